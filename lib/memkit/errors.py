@@ -1,0 +1,40 @@
+"""The one error type, and the one way to warn."""
+
+from __future__ import annotations
+
+import sys
+
+program = "mem"
+held: list[str] | None = None  # hooks and MCP collect warnings here, since their stderr is not the user's
+
+
+class MemkitError(Exception):
+    """A failure the user can act on. The message is one line: the cause, then the fix."""
+
+    status = 1
+
+
+class UsageError(MemkitError):
+    status = 2
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    steering = [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+    return text.translate(dict.fromkeys(steering))
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        reason = error.strerror.lower()
+        return f"{error.filename}: {reason}" if error.filename else reason
+    return str(error) or type(error).__name__
+
+
+def warn(message: str) -> None:
+    if held is not None:
+        held.append(message)
+    else:
+        print(f"{program}: {printable(message)}", file=sys.stderr)
