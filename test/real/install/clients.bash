@@ -1,0 +1,12 @@
+# The real agent clients, and the reference readers of what we write for them. Sourced by test/run --real.
+
+npm_tool opencode1 opencode-ai@1.19.5
+npm_tool opencode2 @opencode/cli@2.2.5
+npm_tool claude @anthropic-ai/claude-code@2.1.358
+npm_tool codex @openai/codex@0.177.4
+npm_tool gemini @google/gemini-cli@0.72.0
+npm_tool yaml yaml@2.7.0
+pip_tool validators mcp==2.4.1 skills-ref==0.1.1 PyYAML==6.0.2
+
+# The interpreter itself, because a version manager's shim needs the caller's environment.
+[ -x "$MEM_TEST_TOOLS/node" ] || ln -sf "$(node -p process.execPath)" "$MEM_TEST_TOOLS/node"
