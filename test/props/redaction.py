@@ -1,0 +1,162 @@
+"""Secrets go, everything else stays, and a second pass changes nothing."""
+
+import json
+import random
+import subprocess
+import sys
+
+from memkit.secrets import REDACTED, redact
+from planted import PLANTED, plant
+
+ORDINARY = r"""
+Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8, see 3f2a1bc
+The request id was 123e4567-e89b-12d3-a456-426614174000
+The key is in /home/dev/.ssh/id_ed25519 and the token is in ~/.config/gh/hosts.yml
+password = os.environ["X"]
+password = getpass.getpass("Password: ")
+password = self.password2
+password = form.cleaned_data['password1']
+connect(user=user, password=password)
+token = base64.b64decode(raw)
+const apiKey = process.env.OPENAI_API_KEY;
+token: $TOKEN
+token: ${{ secrets.GITHUB_TOKEN }}
+DB_PASSWORD=$(pass show db)
+PASSWORD_FILE=/run/secrets/db1
+API_KEY=<your key>
+API_KEY=your-api-key-here
+OPENAI_API_KEY=sk-...
+GITHUB_TOKEN=ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+max_tokens=4096
+max_token=4096
+api_key: str
+password: Optional[str] = None
+password: required
+password: SecretStr
+id-token: write
+{"password": "Enter your password"}
+the password is stored in 1Password
+the password is argon2id-hashed
+the password is wrong
+The token is base64-encoded and the key is RS256
+The API key is OPENAI_API_KEY
+The token expires on 2027-01-02
+The password must be 12 characters long
+Move the password to 1Password
+Use sk-learn, or sk-learn-compatible-estimator-v2
+task-4f9c2b7a1d3e4f5a6b7c8d9e0f1a2b3c is done
+git@github.com:acme/billing.git
+ssh://git@example.com:2222/acme/billing.git
+http://localhost:3000/@scope/package
+postgres://user:password@localhost/db
+postgres://app:${DB_PASSWORD}@db/app
+Authorization: Bearer $TOKEN
+Authorization: Bearer <token>
+Use Bearer authentication
+curl -u "$USER:$PASS" https://example.com
+docker login --password-stdin
+Use the --password flag
+mysql -u root -p billing
+mysql -P3306 billing
+cache key: 9fceb02d0ae598e95dc970b74767f19372d61af8
+The idempotency key is 123e4567-e89b-12d3-a456-426614174000
+sorted(rows, key=itemgetter(0))
+The first pass: 1200ms
+PWD=/srv/app2
+Tests pass: 120/120
+auth: 9fceb02d0ae598e95dc970b74767f19372d61af8
+password: config/db2.yml
+Use $TOKEN as the password
+pw = pw[:-1]
+def login(user='', passwd='', acct=''):
+RegEnumKey = win32api.RegEnumKey
+ssh://687fb701029421ae5549d998@jobs.example.com
+The secret is db-credentials
+""".strip().splitlines()
+
+# Ways to write a password, and passwords that people really choose.
+FORMS = [
+    "PGPASSWORD=@@ psql",
+    "DB_PASS=@@",
+    "password: @@",
+    'password = "@@"',
+    'password: str = "@@"',
+    "'password' => '@@',",
+    'config["password"] = "@@"',
+    r'"{\"password\": \"@@\"}"',
+    "login --password=@@ now",
+    "login --db-password @@ now",
+    "sshpass -p '@@' ssh host",
+    "amqp://guest:@@@queue.example.com",
+    'The password is "@@".',
+]
+PROSE = [
+    "the password is @@",
+    "The wifi password is `@@`.",
+    "**Password:** @@",
+    "I changed the password to @@ yesterday",
+    "Log in as admin with password @@ (staging only)",
+    "The password is “@@”",
+    "Use @@ as the password",
+    "my password's @@",
+    "<password>@@</password>",
+]
+PASSWORDS = ["hunter2x9", "Tr0ub4dor&3", "p@ssw0rd!", "correct-horse-42", "Größe2027", "password123", "84629175"]
+
+
+def secrets_go_and_their_surroundings_stay():
+    for seed in range(20):
+        for kind, sentence, value in plant(seed):
+            assert redact(sentence) == sentence.replace(value, REDACTED), (kind, sentence, redact(sentence))
+    cases = [(form, value) for form in FORMS + PROSE for value in PASSWORDS] + [(form, "swordfish") for form in FORMS]
+    cases += [("SECRET_KEY=@@", "insecure-ab3(x!k)9z"), ("JWT_SECRET=@@", "supersecret"), ("pw: @@", "hunter2x9")]
+    cases += [("password: @@", "supersecret"), ('password = "@@"', "[x9Kq2m")]
+    for form, value in cases:
+        text = form.replace("@@", value, 1)
+        assert redact(text) == form.replace("@@", REDACTED, 1), (text, redact(text))
+
+
+def ordinary_text_is_untouched():
+    for text in [*ORDINARY, "\n".join(ORDINARY)]:
+        assert redact(text) == text, (text, redact(text))
+
+
+def secrets_go_from_any_document():
+    rng = random.Random(1)
+    for _ in range(100):
+        planted = rng.sample(PLANTED, 5)
+        lines = [sentence for _, sentence, _ in planted] + rng.sample(ORDINARY, 5) + ["İß 日本語 \ud800"]
+        rng.shuffle(lines)
+        text = "\n".join(lines)
+        for document in (text, text.replace("\n", "\r\n"), text.replace("\n", "\n> "), json.dumps(text)):
+            clean = redact(document)
+            for kind, _, value in planted:
+                assert value[:12] not in clean and value[-12:] not in clean, (kind, clean)
+
+
+def a_second_pass_changes_nothing():
+    rng = random.Random(2)
+    pieces = [word for _, sentence, _ in PLANTED for word in sentence.split()] + " ".join(ORDINARY + FORMS).split()
+    pieces += [REDACTED, "password", "token", "key", "**"] * 20
+    for _ in range(3000):
+        text = "".join(rng.choice(pieces) + rng.choice(["", " ", " ", "=", ": ", '"', "\n"]) for _ in range(8))
+        once = redact(text)
+        assert redact(once) == once, text
+
+
+def plain_sentences_need_no_regular_expression():
+    check = """
+import sys
+sys.path[:0] = sys.argv[1:]
+from memkit.secrets import redact
+redact("Tests pass, and the API key comes from the vault. The password is never logged.")
+redact("Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8 (src/app.py), see https://example.com/a")
+assert "re" not in sys.modules"""
+    subprocess.run([sys.executable, "-I", "-S", "-c", check, *sys.path], check=True)
+
+
+secrets_go_and_their_surroundings_stay()
+ordinary_text_is_untouched()
+secrets_go_from_any_document()
+a_second_pass_changes_nothing()
+plain_sentences_need_no_regular_expression()
