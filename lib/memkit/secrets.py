@@ -134,7 +134,8 @@ _JARGON = (
 _LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _IN_TOKEN = _LETTERS + b"0123456789_-+%~"
 _TOKEN_SHAPE = bytes(120 if byte in _IN_TOKEN else 32 for byte in range(256))
-_PROSE_CHARACTERS = _LETTERS.decode() + " .,\n"
+_PROSE_CHARACTERS = _LETTERS.decode() + " .,;?/_()-\n"
+_LINKS = ("is", "was", "for", "of", "on", "to", "in", "at", "changed", "reset")
 _PUNCTUATION = ".:?)]}>"
 _LONG_RUN = b"x" * 20
 _REACH = 256
@@ -260,12 +261,21 @@ def _value_before(before: str, at: int) -> Spans:
 
 
 def _value_after(name: str, before: str, text: str, end: int) -> Match[str] | None:
-    after = text[end : end + 80]
-    if not after.strip(_PROSE_CHARACTERS) and not _is_flag(before):
+    if not _may_hold_value(text[end : end + 120]) and not _is_flag(before):
         return None
     if name == "cookie":
         return _match(r"(?P<sign>: )[\w.-]{1,60}=" + _VALUE, text, end)
     return _match(f"(?:{_ASSIGNMENT}|{_PROSE}){_VALUE}", text, end)
+
+
+def _may_hold_value(after: str) -> bool:
+    """Rules out, with no pattern, a sentence that merely goes on after the name."""
+    words = after.split(None, 1)
+    if not words or (after[0] in ".," and len(words[0]) == 1):
+        return False
+    if words[0] in _LINKS or after[0] in "_-":
+        return bool(after.strip(_PROSE_CHARACTERS)) or max(map(len, after.split())) >= 20
+    return len(words[0]) >= 16 or bool(words[0].strip(_PROSE_CHARACTERS))
 
 
 def _value_span(found: Match[str]) -> tuple[int, int]:

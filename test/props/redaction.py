@@ -151,6 +151,7 @@ sys.path[:0] = sys.argv[1:]
 from memkit.secrets import redact
 redact("Tests pass, and the API key comes from the vault. The password is never logged.")
 redact("Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8 (src/app.py), see https://example.com/a")
+redact("The API key lives in src/app2.py; mind the key, as of 2027. The token is in ci/env.")
 assert "re" not in sys.modules"""
     subprocess.run([sys.executable, "-I", "-S", "-c", check, *sys.path], check=True)
 
