@@ -1,0 +1,59 @@
+"""An embeddings endpoint with no model: fake_embedder.py [--dimensions N]
+
+It prints its URL, answers POST /v1/embeddings, and has the faults and request log of loopback.py.
+A text's vector is the sum of one fixed, dense vector for each of its words, at unit length. So the cosine of two texts
+is about their share of common words, give or take 0.05, and sign bits mean something, as with a real model.
+Words of one line of SYNONYMS count as one, which lets a test find by meaning what no keyword would.
+"""
+
+import argparse
+import functools
+import math
+import random
+import re
+
+from embeddings_api import embeddings_api
+from loopback import serve
+
+SYNONYMS = (
+    "car automobile vehicle",
+    "dog puppy canine",
+    "database postgres postgresql datastore",
+    "theme dark appearance",
+    "editor ide neovim",
+    "deploy release ship",
+    "coffee espresso latte",
+)
+MEANING = {word: line.split()[0] for line in SYNONYMS for word in line.split()}
+FILLER = {"a", "an", "and", "do", "for", "i", "in", "is", "my", "of", "on", "the", "to", "we", "what", "which"}
+
+
+def words(text):
+    """The set of a text's meanings; never empty."""
+    stems = (
+        word if word in MEANING else word.removesuffix("s") for word in set(re.findall(r"\w+", text.lower())) - FILLER
+    )
+    return {MEANING.get(stem, stem) for stem in stems} or {""}
+
+
+def cosine(some, others):
+    return len(some & others) / math.sqrt(len(some) * len(others))
+
+
+@functools.lru_cache(maxsize=4096)
+def direction(word, dimensions):
+    rng = random.Random(word)
+    return [rng.random() - 0.5 for _ in range(dimensions)]
+
+
+def vector(text, dimensions):
+    total = [sum(column) for column in zip(*(direction(word, dimensions) for word in sorted(words(text))))]
+    length = math.hypot(*total)
+    return [round(value / length, 6) for value in total]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--dimensions", type=int, default=384)
+    size = parser.parse_args().dimensions
+    serve(embeddings_api(lambda texts: [vector(text, size) for text in texts]))
