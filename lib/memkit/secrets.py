@@ -103,7 +103,7 @@ _ASSIGNMENT = (
 )
 _PROSE = (
     r"(?: (?:for|of|on|to|in|at)(?: \S{1,40}){1,5}?(?= is | was |: ))?"
-    r"(?P<verb>:|['’]s| (?:(?:is|was)(?: now| still| set to| changed to)?:?|(?:changed |reset )?to))?[ \t]{1,3}"
+    r"(?P<verb>:|['’]s| (?:(?:is|was)(?: now| still| set to| changed to)?:?|(?:changed |reset )?to))?[ \t]{1,3}\(?"
 )
 
 _PLACEHOLDER = (

@@ -98,6 +98,7 @@ PROSE = [
     "Log in as admin with password @@ (staging only)",
     "The password is “@@”",
     "Use @@ as the password",
+    "The password (@@) works",
     "my password's @@",
     "<password>@@</password>",
 ]
