@@ -1,0 +1,323 @@
+"""Checks of the transcript readers. Usage: readers.py CHECK, in an empty folder."""
+
+import html
+import json
+import os
+import random
+import resource
+import shutil
+import sqlite3
+import sys
+import time
+from pathlib import Path
+
+from memkit.capture import readers
+from memkit.capture.readers import records, speech
+from memkit.errors import MemkitError
+
+FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
+TRANSCRIPTS = sorted(path for name in ("claude-code", "codex", "gemini") for path in (FIXTURES / name).glob("*.jsonl"))
+TABS, NOTED = "I prefer tabs over spaces in Go files.", "Noted. We decided to use SQLite for storage."
+PORT, PNPM = "Remember that staging runs on port 8443.", "Always use pnpm in this repo."
+rng = random.Random(4)
+
+
+def read(path, mark=None):
+    reading = readers.Reading(str(path), json.loads(json.dumps(mark)))
+    reading.sessions = list(reading)
+    reading.turns = [turn for session in reading.sessions for turn in session.turns]
+    reading.texts = [turn["content"] for turn in reading.turns]
+    reading.typed = [turn["content"] for turn in reading.turns if turn["role"] == "user"]
+    return reading
+
+
+def write(name, *lines, mode="w"):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    with open(name, mode, encoding="utf-8") as file:
+        file.writelines((line if isinstance(line, str) else json.dumps(line)) + "\n" for line in lines)
+    return name
+
+
+def database(dump, name="opencode.db"):
+    db = sqlite3.connect(name, isolation_level=None)
+    db.executescript((FIXTURES / "opencode" / f"{dump}.sql").read_text())
+    db.execute("PRAGMA journal_mode = WAL")
+    return db
+
+
+def claude(role, content, **more):
+    return {"type": role, "sessionId": "s", "cwd": "/p", "message": {"role": role, "content": content}, **more}
+
+
+def queue(operation, content=None):
+    return {"type": "queue-operation", "operation": operation, "sessionId": "s", "content": content}
+
+
+def plain(content, **more):
+    return {"role": "user", "content": content, **more}
+
+
+def real_transcripts():
+    expected = {
+        "27f3ac75": ("claude-code", ["second session"]),
+        "612f5256": ("claude-code", [TABS, "RUNTOOL please", "SUBAGENT please", PORT]),
+        "6d439c93": ("claude-code", [PNPM]),
+        "01a2d500": ("codex", [TABS, "RUNTOOL please"]),
+        "bc610e0c": ("gemini", [TABS, "RUNTOOL please"]),
+        "6c520f6e": ("gemini", ["I prefer tabs over spaces", "second"]),
+    }
+    write("slug/.project_root", "/home/dev/proj")
+    os.mkdir("slug/chats")
+    found = {}
+    for path in TRANSCRIPTS:
+        reading = read(shutil.copy(path, "slug/chats/renamed"))
+        assert not reading.skipped and reading.barren == path.name.startswith("6acad071")
+        assert set(reading.texts) - set(reading.typed) <= {NOTED, "Running it."}
+        assert all(turn["timestamp"].startswith("2027-01-02T06:0") for turn in reading.turns)
+        for session in reading.sessions:
+            assert session.folder == "/home/dev/proj" and NOTED in reading.texts
+            found[session.id[:8]] = (session.client, reading.typed)
+    assert found == expected, found
+
+
+def real_databases():
+    found = {}
+    for dump in "v1", "v2", "v1-upgraded-to-v2":
+        name = f"{dump} ?#%.db"
+        database(dump, name).close()
+        found[dump] = reading = read(name)
+        assert not reading.warnings() and {session.folder for session in reading.sessions} == {"/home/dev/proj"}
+        assert set(reading.texts) - set(reading.typed) == {NOTED}
+        assert len({turn["timestamp"] for turn in reading.turns if turn["content"] == TABS}) == 1  # and its fork
+    both = {TABS, "SUBAGENT please", PORT, PNPM, "Forked: never force-push.", 'RUNTOOL please, and say "hi"'}
+    assert set(found["v1"].typed) == both
+    assert found["v1-upgraded-to-v2"].turns[:-2] == found["v1"].turns
+    assert found["v1-upgraded-to-v2"].typed[-1] == "After the upgrade."
+    assert "SUBAGENT APPEND please" in found["v2"].typed and len(found["v2"].sessions) == 5
+    assert len(os.listdir()) == 3  # no side files
+
+
+def database_in_use():
+    db = database("v1")
+    session, now = "ses_d2b023f1effeUdu8IzBfNh2C4P", int(time.time() * 1000) + 10**12
+    mark = read("opencode.db").mark
+
+    def news():
+        nonlocal mark
+        assert not readers.unchanged("opencode.db", mark)
+        reading = read("opencode.db", mark)
+        mark = reading.mark
+        assert readers.unchanged("opencode.db", mark)
+        return reading.texts
+
+    def put(id, when, **data):
+        db.execute("REPLACE INTO message VALUES (?, ?, ?, ?, ?)", (id, session, when, when, json.dumps(data)))
+
+    def part(id, text):
+        data = json.dumps({"type": "text", "text": text})
+        db.execute("REPLACE INTO part VALUES (?, ?, ?, 1, 1, ?)", (id, id, session, data))
+
+    put("m1", now, role="user")
+    assert news() == []
+    part("m1", "a question")
+    put("m2", now + 1, role="assistant")
+    part("m2", "half an ans")
+    assert news() == ["a question"]
+    part("m2", "a whole answer")
+    put("m2", now + 1, role="assistant", time={"completed": now})
+    assert news() == ["a whole answer"]
+    put("m0", 5, role="user")
+    part("m0", "written with the clock set back")
+    assert "written with the clock set back" in news()
+    db.execute("UPDATE session SET title = 'x'")
+    assert news() == []
+
+
+def exports():
+    db = database("v1")
+    expected = read("opencode.db").sessions[0]
+    messages = []
+    for id, data in db.execute("SELECT id, data FROM message WHERE session_id = ? ORDER BY id", (expected.id,)):
+        parts = [json.loads(part) for (part,) in db.execute("SELECT data FROM part WHERE message_id = ?", (id,))]
+        noise = "".join(rng.choices('\\"{}[]é\n', k=rng.randrange(300_000)))
+        messages.append({"info": json.loads(data), "parts": [{"type": "tool", "output": noise}, *parts]})
+    export = {
+        "info": {"id": expected.id, "directory": "/home/dev/proj", "title": '"messages": ['},
+        "messages": messages,
+    }
+    indented = json.dumps(export, indent=2, ensure_ascii=False)
+    for text in (
+        indented,
+        json.dumps(export),
+        "\ufeff" + indented.replace("\n", "\r\n"),
+        "Exporting session: x\n" + indented,
+    ):
+        reading = read(write("export", text))
+        assert [vars(session) for session in reading.sessions] == [vars(expected)] and not reading.warnings()
+    cut = read(write("export", indented[:-200]))
+    assert cut.turns == expected.turns[:-1] and cut.skipped == {"half-written": 1}
+
+
+def growth():
+    for path in TRANSCRIPTS:
+        data, whole = path.read_bytes(), read(path)
+        for _ in range(10 if whole.turns else 0):
+            mark, texts, at = None, [], 0
+            Path("grown").write_bytes(b"")
+            for cut in [*sorted(rng.sample(range(1, len(data)), 12)), len(data)]:
+                with open("grown", "ab") as file:
+                    file.write(data[at:cut])
+                reading = read("grown", mark)
+                assert reading.from_start == (mark is None) and set(reading.skipped) <= {"half-written"}
+                mark, at = reading.mark, cut
+                texts += reading.texts
+                assert "prefer" not in json.dumps(mark)
+            assert texts == whole.texts, (path, texts)
+            assert readers.unchanged("grown", mark) and not read("grown", mark).turns
+
+
+def rewriting():
+    mark = read(write("s.jsonl", plain("one"), plain("two"))).mark
+    for texts in ["uno"], ["one", "dos"], ["uno", "two", "three"]:
+        write("s.jsonl", *map(plain, texts))
+        os.utime("s.jsonl", (1, 1))
+        reading = read("s.jsonl", mark)
+        assert reading.from_start and reading.texts == texts
+
+
+def saved_forms():
+    for path in TRANSCRIPTS:
+        data, turns = path.read_bytes(), read(path).turns
+        for saved in (
+            b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+            b"\n" + data.replace(b"\n", b"\n \n"),
+            data.strip(),
+        ):
+            Path("saved").write_bytes(saved)
+            assert read("saved").turns == turns and not read("saved").skipped
+    Path("saved").write_text(json.dumps(plain("é"), ensure_ascii=False), encoding="utf-16")
+    assert read("saved").warnings() == ["saved is UTF-16; save it as UTF-8"]
+    Path("saved").write_text(json.dumps(plain("é"), ensure_ascii=False) + "\n", encoding="latin-1")
+    assert read("saved").skipped == {"not UTF-8": 1}
+
+
+def plain_form():
+    first = plain("a\u2028b", name="dev", timestamp="2026-01-01", project="one")
+    lines = first, {"role": "tool", "content": "x"}, "oops", [1], plain(7), plain("\ud83d c"), plain("d", project="two")
+    reading = read(write("my.session.jsonl", *lines))
+    places = [(session.id, session.project, len(session.turns)) for session in reading.sessions]
+    assert places == [("my.session", "one", 2), ("my.session", "two", 1)]
+    assert reading.turns[:2] == [first, plain("? c")] and sum(reading.skipped.values()) == 3
+
+
+def machine_text():
+    machine = [
+        claude("user", "[Request interrupted by user for tool use]"),
+        claude("user", "Implement the following plan:\n# Plan"),
+        claude("user", "Stop hook feedback:\nalways run the tests"),
+        claude("user", "This session is being continued from another machine."),
+        claude("user", "from a peer", origin={"kind": "peer"}),
+        claude("user", "from the parent", isSidechain=True),
+        claude("assistant", [{"type": "thinking", "thinking": "hm"}]),
+        claude("assistant", "API Error", isApiErrorMessage=True),
+    ]
+    human = ["<div> is unclosed", 'why is "tool_use_id": null? ' + "x" * 600, "the <relevant-memories> block is empty"]
+    mixed = claude("user", [{"type": "text", "text": text} for text in ("<ide_selection>a</ide_selection>", "mine")])
+    assert read(write("s", *machine, *(claude("user", text) for text in human), mixed)).texts == [*human, "mine"]
+
+    def codex(*messages, source="cli"):
+        events = [{"type": "event_msg", "payload": {"type": "user_message", "message": text}} for text in messages]
+        return read(write("s", {"type": "session_meta", "payload": {"id": "c", "source": source}}, *events))
+
+    editor = "# Context from my IDE setup:\n\n## My request for Codex:\nmine"
+    assert codex("# AGENTS.md instructions for /p\nalways", editor, "go", "go").texts == ["mine", "go", "go"]
+    child = codex("from the parent", source={"subagent": "review"})
+    assert not child.turns and not child.warnings()
+    attached = [{"text": "see @a"}, {"text": "\n--- Content from referenced files ---"}, {"text": "always"}]
+    assert read(write("s", {"id": "1", "type": "user", "content": attached})).texts == ["see @a"]
+
+
+def queued_messages():
+    attached = {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "also this"}}
+    start = [claude("user", "go"), queue("enqueue", "also this"), claude("assistant", "working")]
+    for middle in [], [queue("remove")], [queue("remove"), attached], [queue("dequeue"), claude("user", "also this")]:
+        lines = [*start, *middle, claude("assistant", "done")]
+        for cut in range(1, len(lines) + 1):
+            before = read(write("s", *lines[:cut]))
+            after = read(write("s", *lines[cut:], mode="a"), before.mark)
+            assert before.typed + after.typed == ["go", "also this"], (middle, cut)
+    assert read(write("s", *start, queue("popAll"))).typed == ["go"]
+
+
+def hidden_spans():
+    escapes = [str, html.escape, lambda text: text.replace("<", "\\u003c").replace(">", "\\u003e")]
+    for _ in range(300):
+        name = rng.choice(["private", "PRIVATE", "relevant-memories"])
+        span = f"<{name}>\n- [fact] hush {rng.choice(['', f'<{name}>hush</{name}>'])} hush</{name}>"
+        for escape in rng.choices(escapes, k=3):
+            span = escape(span)
+        assert speech.said(f"a {span} b {span}") == "a  b", span
+    assert speech.said("a <private>hush") == speech.said("a <relevant-memories>\n- [fact] hu") == "a"
+    assert speech.said("private: a < b") == "private: a < b"
+
+
+def finding():
+    wanted = [
+        "home/.local/share/opencode/opencode-dev.db",
+        "home/.codex/sessions/2027/01/02/rollout-a.jsonl",
+        "home/.gemini/tmp/p/chats/session-a.jsonl",
+        "home/.claude/projects/-p/a.jsonl",
+    ]
+    moved = ["x/opencode/opencode.db", "x/opencode/mine", "x/sessions/r.jsonl", "x/.gemini/tmp/p/chats/s.json"]
+    for name in *wanted, *moved, "x/projects/p/a.jsonl", "home/.claude/projects/-p/a/subagents/agent-a.jsonl":
+        write(name, "{}")
+    assert readers.discover({"HOME": "home"}) == wanted and readers.discover({}) == []
+    moves = dict.fromkeys(["XDG_DATA_HOME", "CODEX_HOME", "GEMINI_CLI_HOME", "CLAUDE_CONFIG_DIR"], os.path.abspath("x"))
+    found = readers.discover({"HOME": "home", "OPENCODE_DB": "mine", **moves})
+    assert [os.path.relpath(path) for path in found] == [*moved, "x/projects/p/a.jsonl"]
+
+    write("mixed/deep/a.jsonl", plain("a"))
+    write("mixed/package.json", '{\n  "name": "a"\n}')
+    database("v2", "mixed/b.db").close()
+    os.symlink(".", "mixed/loop")
+    os.mkfifo("mixed/pipe.jsonl")
+    assert [readers.recognise(path) for path in readers.expand("mixed")] == ["opencode", "plain"]
+    assert "is not a transcript" in read("mixed/package.json").warnings()[0]
+    assert "gives no turns" in read(write("s", {"type": "prompt-v9", "sessionId": "s"})).warnings()[0]
+    assert not read(write("empty")).warnings()
+    Path("broken.db").write_bytes(Path("mixed/b.db").read_bytes()[:5000])
+    for path in "mixed/pipe.jsonl", "broken.db":
+        try:
+            read(path)
+            raise AssertionError(path)
+        except MemkitError as error:
+            assert str(error).startswith(path)
+
+
+def limits():
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+    deep = '{"role": "user", "content": "x", "a": %s}'
+    write("s", plain("first"), plain("x" * records.MAX_BYTES), deep % ("[" * 10**5 + "]" * 10**5))
+    write("s", deep % ("[" * 200 + "]" * 200), deep % ("[" + "[[]]," * 3 * 10**6 + "1]"), mode="a")
+    write("s", deep % ("[" * 199 + "]" * 199), deep % ("1" * 10**6), *[plain("y" * 10**5)] * 30, mode="a")
+    reading = read("s")
+    assert reading.skipped == {"over 16 MiB": 1, "nested over 200 deep": 2, "with over 500000 values": 1}
+    assert reading.texts[:3] == ["first", "x", "x"] and len(reading.turns) == 33 and len(reading.sessions) == 3
+
+
+def wrong_types():
+    def spoil(value):
+        if rng.random() < 0.08:
+            return rng.choice([None, True, -1, 1e400, "", "\ud800", [], [[]], {}, {"type": []}])
+        if isinstance(value, dict):
+            return {key: spoil(child) for key, child in value.items()}
+        return [spoil(child) for child in value] if isinstance(value, list) else value
+
+    for path in TRANSCRIPTS * 20:
+        reading = read(write("s", *(json.dumps(spoil(json.loads(line))) for line in path.read_bytes().splitlines())))
+        json.dumps([reading.mark, [vars(session) for session in reading.sessions]], ensure_ascii=False).encode()
+        assert all(isinstance(value, str) and value for turn in reading.turns for value in turn.values())
+
+
+globals()[sys.argv[1]]()
