@@ -134,6 +134,9 @@ def database_in_use():
 
 
 def exports():
+    for name, typed in ("export-v1.json", "hello  one"), ("export-v2.json", "hello two"):
+        reading = read(FIXTURES / "opencode" / name)
+        assert reading.texts == [typed, "OK"] and reading.sessions[0].folder == "/home/dev/proj"
     db = database("v1")
     expected = read("opencode.db").sessions[0]
     messages = []
@@ -154,6 +157,8 @@ def exports():
     ):
         reading = read(write("export", text))
         assert [vars(session) for session in reading.sessions] == [vars(expected)] and not reading.warnings()
+    chat = {"sessionId": "g", "projectHash": "h", "messages": [{"id": "1", "type": "user", "content": "older Gemini"}]}
+    assert read(write("chat.json", json.dumps(chat, indent=2))).texts == ["older Gemini"]
     cut = read(write("export", indented[:-200]))
     assert cut.turns == expected.turns[:-1] and cut.skipped == {"half-written": 1}
 

@@ -25,7 +25,9 @@ FILLER = (
     r"|anyway|right|wait|ugh)"
 )
 START = rf"(?:^|[,;:(] ?|[.!?] | [-–—] | (?:and|but|so|because|since|btw|fyi) )(?:{FILLER},? ){{0,4}}"  # of a clause
-POINTER = r"(?:it|its|this|that|these|those|them|the|your|yours|option|number|both|either|one|here|what|how|[a-d]|\d+)\b"
+POINTER = (
+    r"(?:it|its|this|that|these|those|them|the|your|yours|option|number|both|either|one|here|what|how|[a-d]|\d+)\b"
+)
 RULE_FILE = r"(?:(?:agents|claude|gemini)\.md|(?:your|long.term) (?:memory|notes))"
 WHOLE = r"(?:repo|repository|monorepo|project|codebase|code base|team|company|org|shop|stack)"
 ACT = (
@@ -82,7 +84,8 @@ SIGNS = [
      rf"|{START}(?:by default|next time|for (?:anything|any|every|all)|(?:ask|check with) (?:me )?(?:first|before))\b"),
     (2, "preference", False, r"\bin general\b|\bgenerally\b|\bgeneral (?:thing|preference)\b|\bas a habit\b"),
     (1, "", False, rf"{MANNER}|\b(?:i want|id like) you to\b"),
-    (3, "preference", True, rf"\bi (?:\w+ly |much )?(?:prefer|hate|dislike|cant stand|despise) (?!{POINTER}|to (?:keep|say|ask|be))"),
+    (3, "preference", True, rf"\bi (?:\w+ly |much )?(?:prefer|hate|dislike|cant stand"
+     rf"|despise) (?!{POINTER}|to (?:keep|say|ask|be))"),
     (2, "preference", True, rf"\bi (?:dont )?(?:like|love) (?!{POINTER}|where)|\b(?:im not a fan of|id rather)\b"
      rf"|{START}(?:stop|quit) \w+ing (?!{POINTER})|\byour (?:answers|replies|responses|messages|explanations)\b"),
     # The person and their machine
@@ -149,7 +152,8 @@ SIGNS = [
     # A correction
     (1, "", False, r"^(?:no|nope|wrong|careful)[,.!] |\b(?:i told you|as i said|you (?:keep \w+ing|used|forgot))\b"),
     # What makes any of those likelier to be general: a quantifier, a reason, a consequence, a contrast
-    (1, "", False, r"\b(?:always|never|ever|everywhere|anywhere|everything|anything|every|(?<!at )all|any|only|most|nobody)\b"),
+    (1, "", False, r"\b(?:always|never|ever|everywhere|anywhere|everything|anything|every"
+     r"|(?<!at )all|any|only|most|nobody)\b"),
     (1, "", False, r"\b(?:because|cause|since|otherwise|thats (?:why|what))\b|, [\w ]{3,30} (?:needs?|requires?) "),
     (1, "", False, rf"\bso (?:dont|no|never|keep|use|avoid)\b|{START}(?:(?:dont|do not) (?:edit"
      rf"|touch|use)|stick to|avoid) "),

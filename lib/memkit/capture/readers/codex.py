@@ -40,7 +40,7 @@ class Codex(Reader):
 
     def read(self, record: Record) -> list[Turn]:
         kind, payload = record.get("type"), mapping(record.get("payload"))
-        if kind == "session_meta" and "child" not in self.state:  # a fork repeats its parent's header after its own
+        if kind == "session_meta" and "child" not in self.state:  # any later header was copied from a parent
             self.state["child"] = "subagent" in mapping(payload.get("source")) or (
                 payload.get("thread_source") == "subagent"
             )
@@ -50,8 +50,7 @@ class Codex(Reader):
             self.move_to(payload.get("cwd"))
         elif kind == "event_msg" and not self.state.get("child"):
             item = mapping(payload.get("item")) if payload.get("type") == "item_completed" else payload
-            # A fork stamps the lines that it copies anew, so the event's own time comes first.
-            return self._message(item, payload.get("completed_at_ms") or record.get("timestamp"))
+            return self._message(item, record.get("timestamp"))
         return []
 
     def _message(self, item: Record, when: object) -> list[Turn]:

@@ -110,6 +110,7 @@ class Lines:
                     if not blank:
                         error.count(self.skipped)
             self.offset += size
+            del line  # or two huge ones would be in memory at once
 
 
 class Document(Lines):
