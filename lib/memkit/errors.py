@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 program = "mem"
+quiet = False
 held: list[str] | None = None  # hooks and MCP collect warnings here, since their stderr is not the user's
 
 
@@ -38,3 +39,22 @@ def warn(message: str) -> None:
         held.append(message)
     else:
         print(f"{program}: {printable(message)}", file=sys.stderr)
+
+
+def inform(message: str) -> None:
+    """A message that --quiet drops, since nothing is wrong."""
+    if not quiet and held is None:
+        warn(message)
+
+
+def progress(doing: str, done: int, total: int) -> None:
+    """On a terminal, one line that counts up through long work and is gone at its end."""
+    if total >= 200 and not quiet and held is None and sys.stderr.isatty():
+        print(
+            "\r\x1b[K" + (f"{doing} {done:,} of {total:,}" if done < total else ""), end="", file=sys.stderr, flush=True
+        )
+
+
+def counted(number: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith(("ry", "py")) else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"

@@ -1,0 +1,41 @@
+# shellcheck shell=sh disable=SC2154  # the wrapper sets lib
+# Finds Python and execs an entry point of memkit.cli. Builtins only: this runs on every prompt.
+
+# Sets python: MEM_PYTHON from the environment or the config, else the one install.sh recorded, else python3.
+find_python() {
+  python=${MEM_PYTHON-}
+  config=${XDG_CONFIG_HOME:-${HOME-}/.config}/memkit/config
+  if [ -z "$python" ] && [ -f "$config" ] && [ -r "$config" ]; then
+    while read -r line || [ -n "$line" ]; do
+      case $line in *MEM_PYTHON*=*) python_from "$line" ;; esac
+    done <"$config"
+  fi
+  [ -z "$python" ] || return 0
+  recorded=${XDG_STATE_HOME:-${HOME-}/.local/state}/memkit/python
+  [ ! -r "$recorded" ] || read -r python <"$recorded"
+  [ -x "$python" ] || python=python3
+}
+
+python_from() {
+  case ${1%%MEM_PYTHON*} in *'#'*) return ;; esac
+  python=${1#*=}
+  python=${python%%[[:space:]]#*}
+  python=${python#"${python%%[![:space:]\"\']*}"}
+  python=${python%"${python##*[![:space:]\"\']}"}
+  case $python in \~/* | \$HOME/* | \$\{HOME\}/*) python=${HOME-}/${python#*/} ;; esac
+}
+
+launch() {
+  find_python
+  if ! command -v "$python" >/dev/null; then
+    echo "${0##*/}: $python was not found; install Python 3.9 or later, or set MEM_PYTHON" >&2
+    [ "$1 ${2-}" = "mem hook" ] && exit 0
+    exit 1
+  fi
+  exec "$python" -I -S -X utf8 -c '
+import sys
+sys.version_info >= (3, 9) or sys.exit("mem: %s is older than Python 3.9; set MEM_PYTHON" % sys.executable)
+sys.path.insert(0, sys.argv.pop(1))
+import memkit.cli
+getattr(memkit.cli, sys.argv.pop(1))()' "$lib" "$@"
+}

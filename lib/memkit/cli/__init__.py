@@ -1,0 +1,106 @@
+"""The commands' entry points.
+
+Each verb is a module here. Its docstring is its help, `add_arguments(parser)` declares its flags, and
+`run(args, workspace)` returns a Reply. A verb that must start without a workspace has `main(args)` instead.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .. import errors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import NoReturn
+
+VERBS = (
+    *("store", "recall", "capture", "show", "list", "edit", "forget", "restore", "review", "link", "merge", "core"),
+    *(
+        "reflect",
+        "tags",
+        "health",
+        "maintain",
+        "import",
+        "export",
+        "sync",
+        "doctor",
+        "setup",
+        "completion",
+        "hook",
+        "mcp",
+    ),
+)
+
+
+def mem() -> NoReturn:
+    verb, *arguments = sys.argv[1:] or [""]
+    if verb in VERBS:
+        _main(f"mem {verb}", verb, arguments)
+    _main("mem", "overview", sys.argv[1:])
+
+
+def mem_store() -> NoReturn:
+    _main("mem-store", "store", sys.argv[1:])
+
+
+def mem_recall() -> NoReturn:
+    _main("mem-recall", "recall", sys.argv[1:])
+
+
+def mem_capture() -> NoReturn:
+    _main("mem-capture", "capture", sys.argv[1:])
+
+
+def load(verb: str) -> ModuleType:
+    name = f"{__name__}.{verb}" + ("_" if verb in ("import", "list") else "")
+    __import__(name)
+    return sys.modules[name]
+
+
+def _run(verb: str, arguments: list[str]) -> int:
+    from ..workspace import Workspace
+    from .arguments import parse
+
+    module = load(verb)
+    args = parse(errors.program, module, arguments)
+    errors.quiet = args.quiet
+    if hasattr(module, "main"):
+        return int(module.main(args))
+    return int(module.run(args, Workspace(dry_run=args.dry_run)).emit(args))
+
+
+def _main(program: str, verb: str, arguments: list[str]) -> NoReturn:
+    """The one place where an error becomes a message and a status."""
+    errors.program = program
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, "w" if descriptor else "r"))  # noqa: SIM115
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    message = ""
+    try:
+        try:
+            status = _run(verb, arguments)
+        except SystemExit as stop:  # --help and --version
+            status = int(stop.code or 0)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = 0  # the reader has all that it wants, and our work was done before we printed
+    except KeyboardInterrupt:
+        status, message = 130, "interrupted; nothing that was acknowledged is lost"
+    except Exception as error:
+        if os.environ.get("MEM_DEBUG"):
+            raise
+        status, message = getattr(error, "status", 1), errors.describe(error)
+        if not isinstance(error, (errors.MemkitError, OSError, MemoryError)):
+            message = f"internal error ({type(error).__name__}: {message}); MEM_DEBUG=1 shows where"
+    try:
+        if message:
+            errors.held = None
+            errors.warn(message)
+        sys.stderr.flush()
+    finally:
+        # To a client, a hook's status 2 means "block the prompt". Skipping Python's teardown saves a millisecond.
+        os._exit(0 if verb == "hook" else status)

@@ -1,0 +1,110 @@
+"""Parsing the command line, and the flags that several verbs share."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from .. import VERSION
+from ..errors import MemkitError, UsageError
+from ..files import decode
+from ..filters import Filters, since_date
+from ..memory import CATEGORIES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any, NoReturn
+
+    from ..workspace import Workspace
+
+TEXT_MARK = "\0"  # put before text that starts with a dash; no real argument can hold it
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        hint = "; put text in quotes, and after -- if it looks like a flag" if "unrecognized" in message else ""
+        raise UsageError(f"{message.replace(TEXT_MARK, '')}{hint} (see {self.prog} --help)")
+
+
+def build(program: str, verb: ModuleType) -> Parser:
+    def formatter(prog: str) -> argparse.HelpFormatter:
+        # A fixed width, since asking the terminal imports shutil and with it three compression libraries.
+        return argparse.RawDescriptionHelpFormatter(prog, max_help_position=28, width=100)
+
+    parser = Parser(program, getattr(verb, "USAGE", None), verb.__doc__, formatter_class=formatter, allow_abbrev=False)
+    verb.add_arguments(parser)
+    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--quiet", action="store_true", help="print only what was asked for, and problems")
+    parser.add_argument("--version", action="version", version=f"memkit {VERSION}", help="print the version")
+    return parser
+
+
+def _is_text(argument: str) -> bool:
+    """True for `-rf`, `- a bullet` and `--- a/file`, which argparse would take for flags."""
+    if argument.startswith("--"):
+        name = argument[2:].partition("=")[0]
+        return argument != "--" and not (name[:1].isalpha() and name.replace("-", "").isalnum())
+    return argument.startswith("-") and len(argument) > 2 and not argument[1:].isdigit()
+
+
+def parse(program: str, verb: ModuleType, arguments: list[str]) -> argparse.Namespace:
+    def unmarked(value: Any) -> Any:
+        if isinstance(value, list):
+            return [unmarked(item) for item in value]
+        return value.removeprefix(TEXT_MARK) if isinstance(value, str) else value
+
+    args = build(program, verb).parse_args([TEXT_MARK + item if _is_text(item) else item for item in arguments])
+    return argparse.Namespace(**{name: unmarked(value) for name, value in vars(args).items()})
+
+
+def positive(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and 0 < int(text[:10]) < 10**9):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def read_input(limit: int) -> str:
+    data = sys.stdin.buffer.read(limit + 1)
+    if len(data) > limit:
+        raise MemkitError(f"the input is larger than the limit of {limit:,} bytes")
+    return decode(data, "the input")
+
+
+def add_filters(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--category", metavar="C", type=str.lower, choices=CATEGORIES, help=", ".join(CATEGORIES))
+    parser.add_argument("--tag", metavar="T", action="append", help="only with this tag or one under it; repeatable")
+    parser.add_argument("--since", metavar="DATE", help="only from this day on: 2027-01-31, 7d, 2w, today, yesterday")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--project", metavar="P", help="this project, in place of the current one")
+    scope.add_argument("--all-projects", action="store_true", help="every project")
+
+
+def filters_of(args: argparse.Namespace, workspace: Workspace) -> Filters:
+    projects = None if args.all_projects else workspace.project(args.project).names
+    return Filters(projects, category=args.category or "", tags=args.tag or (), since=since_date(args.since or ""))
+
+
+def add_fields(parser: argparse.ArgumentParser) -> None:
+    """The flags that mem-store and mem edit share."""
+    parser.add_argument("--category", metavar="C", help=", ".join(CATEGORIES))
+    parser.add_argument(
+        "--cues", metavar="WORDS", help="10 to 15 words that a later request would hold, and the text does not"
+    )
+    parser.add_argument("--title", metavar="T", help="the note's heading")
+    parser.add_argument("--context", metavar="T", help="why, or how it came up")
+    parser.add_argument("--tag", metavar="T", action="append", dest="tags", help="add a tag; repeatable")
+    parser.add_argument("--importance", metavar="I", help="critical, high, medium or low")
+    parser.add_argument("--kind", metavar="K", help="procedure or insight")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--project", metavar="P", help="an origin, a folder or a name")
+    scope.add_argument("--global", action="store_true", dest="is_global", help="for every project")
+
+
+def fields_of(args: argparse.Namespace) -> dict[str, Any]:
+    names = ("category", "cues", "title", "context", "tags", "importance", "kind", "project")
+    fields = {name: value for name in names if (value := getattr(args, name)) is not None}
+    if not fields.get("project", "given").strip():
+        raise UsageError("--project is empty; use --global for no project")
+    return {**fields, "project": None} if args.is_global else fields

@@ -1,0 +1,49 @@
+"""Archive memories so that they are not recalled, or erase them for good.
+
+  mem forget m-7f3a
+  mem forget m-7f3a --purge
+  mem forget --session 612f5256
+
+mem restore undoes archiving. A purge erases the text from every place where memkit wrote it, and
+leaves a tombstone so that capture, import and sync do not bring it back.
+"""
+
+from __future__ import annotations
+
+from ..errors import UsageError, counted, inform
+from ..store import change_statuses
+from .reply import Reply, changes_reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from ..workspace import Workspace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="ID", help="an id, the start of one, or a note's path")
+    parser.add_argument("--purge", action="store_true", help="erase, with no way back")
+    parser.add_argument("--session", metavar="ID", help="erase a captured session, and its memories that await review")
+
+
+def run(args: Namespace, workspace: Workspace) -> Reply:
+    if bool(args.names) == bool(args.session):
+        raise UsageError("name the memories to forget, or give --session ID, but not both")
+    if not (args.purge or args.session):
+        return changes_reply(workspace, change_statuses(workspace, args.names, "archived"))
+    from ..upkeep import purge
+
+    session, results = (
+        purge.purge_session(workspace, args.session) if args.session else ("", purge.purge(workspace, args.names))
+    )
+    reply = changes_reply(workspace, results)
+    if session:
+        reply.data["session"] = session
+        reply.report = [
+            f"erased session {session} and {counted(len(results), 'memory')} that awaited review",
+            *reply.report,
+        ]
+    reply.data["not_erased"] = purge.out_of_reach(workspace)
+    inform("memkit cannot erase " + "; ".join(reply.data["not_erased"]))
+    return reply

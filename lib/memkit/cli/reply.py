@@ -1,0 +1,79 @@
+"""What a verb gives back, and how memories look on a terminal."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..errors import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+    from collections.abc import Iterable
+    from typing import Any
+
+    from ..memory import Memory
+    from ..store import Stored
+    from ..workspace import Workspace
+
+BOLD, DIM, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
+
+
+class Styled(str):
+    """A line that is coloured on a terminal."""
+
+    style = ""
+
+
+def styled(line: str, style: str) -> str:
+    result = Styled(line)
+    result.style = style
+    return result
+
+
+class Reply:
+    """`data` is for --json. `answer` is what was asked for, and `report`, which --quiet drops, what was done."""
+
+    def __init__(
+        self, data: dict[str, Any], *, answer: Iterable[str] = (), report: Iterable[str] = (), status: int = 0
+    ) -> None:
+        self.data, self.answer, self.report, self.status = data, answer, report, status
+
+    def emit(self, args: Namespace) -> int:
+        if args.json:
+            import json
+
+            text = json.dumps({**self.data, "dry_run": True} if args.dry_run else self.data, ensure_ascii=False)
+            print(text if printable(text) == text else json.dumps(json.loads(text)))
+            return self.status
+        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        for line in self.answer:
+            text = printable(line)
+            print(f"\x1b[{line.style}m{text}\x1b[0m" if colour and isinstance(line, Styled) else text)
+        for line in () if args.quiet else self.report:
+            print(("dry run: " if args.dry_run else "") + printable(line))
+        return self.status
+
+
+def scope_of(memory: Memory) -> str:
+    return f"project {memory.project}" if memory.project else "global"
+
+
+def label(memory: Memory) -> str:
+    return "[" + ", ".join(filter(None, (memory.category, memory.kind, memory.status))) + "]"
+
+
+def one_line(memory: Memory) -> str:
+    return f"{memory.id}  {memory.updated}  {label(memory)} {memory.summary()}"
+
+
+def indented(text: str) -> str:
+    return text.replace("\n", "\n  ")
+
+
+def changes_reply(workspace: Workspace, results: list[Stored]) -> Reply:
+    """For verbs that change memories. A single result's fields also stand at the top."""
+    data = [result.as_json(workspace) for result in results]
+    report = [f"{result.action} {result.memory.id} {result.memory.summary(80)}".rstrip() for result in results]
+    return Reply({**(data[0] if len(data) == 1 else {}), "results": data}, report=report)

@@ -1,0 +1,33 @@
+"""mem setup --vault: adopts a vault, and brings along what was stored so far."""
+
+from __future__ import annotations
+
+import os
+
+from ...errors import UsageError, warn
+from ...upkeep.adoption import adopt
+from ..reply import Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from ...workspace import Workspace
+
+ORDER = 10
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--vault", metavar="DIR", help="keep memories in this Obsidian vault, or any folder")
+
+
+def run(args: Namespace, workspace: Workspace) -> Reply | None:
+    if args.vault is None:
+        return None
+    if args.remove or not args.vault.strip():
+        raise UsageError("--vault takes the folder to use from now on; the notes in a vault are never removed")
+    root = os.path.abspath(os.path.expanduser(args.vault))
+    changes = adopt(workspace, root)
+    if os.environ.get("MEM_VAULT") and workspace.vault.root != root:
+        warn(f"MEM_VAULT in the environment still names {workspace.vault.root}, and beats the config; unset it")
+    return Reply({"vault": root}, report=changes)

@@ -1,0 +1,96 @@
+"""Show a memory with its links both ways, or the turns around a hit in history.
+
+mem show m-7f3a
+mem show 612f5256:14 --around 5
+"""
+
+from __future__ import annotations
+
+from ..errors import MemkitError
+from ..recall import refresh
+from ..strength import phase, strength
+from ..upkeep.links import links_around
+from ..usage import UNUSED
+from .arguments import positive
+from .reply import BOLD, DIM, Reply, indented, label, scope_of, styled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from ..memory import Memory
+    from ..workspace import Workspace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="ID", help="an id, the start of one, a note's path, or SESSION:TURN")
+    parser.add_argument(
+        "--around", metavar="N", type=positive, default=3, help="turns to show on each side (default 3)"
+    )
+
+
+def _memory(memory: Memory, workspace: Workspace) -> Reply:
+    use = workspace.usage.of([memory.id]).get(memory.id, UNUSED)
+    outward, inward = links_around(workspace.index, memory)
+    targets = workspace.index.get_many([link.target for link in outward])
+    runs = use.successes + use.failures
+    facts = {
+        "path": workspace.path_of(memory) or "staged, not in the vault yet",
+        "dates": f"created {memory.created}, updated {memory.updated}",
+        "importance": memory.importance,
+        "strength": f"{strength(memory, use):.2f}, {phase(memory, use)}; uses: {use.count}",
+        "success": runs and f"{use.successes} of {runs} runs ({use.successes / runs:.0%})",
+        "tags": " ".join(memory.tags),
+        **{
+            name: getattr(memory, name)
+            for name in ("cues", "context", "source", "session", "evidence", "supersedes", "mem0_id")
+        },
+    }
+    lines = [styled(f"{memory.id} {label(memory)} {scope_of(memory)}: {memory.title}", BOLD), "", memory.text, ""]
+    lines += [f"{name + ':':<12}{indented(value)}" for name, value in facts.items() if value]
+    for link in outward:
+        target = targets.get(link.target)
+        lines.append(f"-> {link.relation} " + (f"{target.id} {target.summary(70)}" if target else f"[[{link.name}]]"))
+    lines += [f"<- {link.source.id} {link.relation} this: {link.source.summary(70)}" for link in inward]
+    workspace.usage.count([memory.id])
+    data = {
+        **workspace.as_json(memory),
+        "strength": round(strength(memory, use), 3),
+        "phase": phase(memory, use),
+        "uses": use.count,
+        "success_rate": use.successes / runs if runs else None,
+        "links": [{"relation": link.relation, "id": link.target or None, "name": link.name} for link in outward],
+        "backlinks": [{"relation": link.relation, "id": link.source.id} for link in inward],
+    }
+    return Reply(data, answer=lines)
+
+
+def _turns(args: Namespace, workspace: Workspace, not_a_memory: MemkitError) -> Reply:
+    from ..history import History
+
+    history = History(workspace)
+    name, _, number = args.name.rpartition(":")
+    if not (name and number.isascii() and number.isdigit()):
+        name, number = args.name, "0"
+        if not any(session.startswith(name) for session in history.sessions.ids()):
+            raise not_a_memory
+    hits = history.around(history.find(name), int(number[:10]), args.around)
+    lines = []
+    for hit in hits:
+        heading = (
+            f"{hit.session}:{hit.number}  {hit.turn.get('name') or hit.turn['role']}  {hit.turn.get('timestamp', '')}"
+        )
+        lines += [
+            styled(heading.rstrip(), BOLD if hit.number == int(number) else DIM),
+            "  " + indented(hit.turn["content"]),
+        ]
+    return Reply({"results": [hit.as_json() for hit in hits]}, answer=lines)
+
+
+def run(args: Namespace, workspace: Workspace) -> Reply:
+    refresh(workspace)
+    try:
+        memory = workspace.find(args.name)
+    except MemkitError as error:
+        return _turns(args, workspace, error)
+    return _memory(memory, workspace)

@@ -1,0 +1,176 @@
+"""What a caller gives for a memory, checked and made safe. All text passes through here before it is written."""
+
+from __future__ import annotations
+
+import re
+
+from .errors import UsageError, printable
+from .filters import since_date
+from .memory import CATEGORIES, FOLDERS, IMPORTANCES, KINDS, SOURCES, shorten, unite
+from .secrets import redact
+from .vault.note import AUTOMATIC_TAGS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_TEXT = 100_000  # characters of a memory's text, and of its context
+MAX_LINE = 4_000  # of any other field
+MAX_TAGS = 100
+CHOICES = {"category": CATEGORIES, "importance": IMPORTANCES, "source": SOURCES, "kind": KINDS}
+BLOCKS = ("text", "context", "extra")
+LINES = ("title", "status", "session", "evidence", "supersedes", "mem0_id", "id", "project")
+
+TASTES = "prefer like love hate dislike avoid enjoy always never usually"
+PREFERENCE_OPENINGS = (
+    "prefer ",
+    "prefers ",
+    "likes ",
+    "dislikes ",
+    "hates ",
+    "loves ",
+    "call me ",
+    "my preferred ",
+    "my favo",
+)
+DECISION_SIGNS = (
+    *(
+        "decided",
+        "decision",
+        "chose",
+        "chosen",
+        "we agreed",
+        "settled on",
+        "going with",
+        "go with",
+        "opted",
+        "we picked",
+    ),
+    *("switched to", "we will use", "we'll use", "we adopted"),
+)
+ENTITY_SIGNS = (
+    *("is our", "is my", "works at", "works on", "reports to", "owns", "maintains", "leads", "manages", "stands for"),
+    *("email is", "is the lead", "is the owner", "is the maintainer", "is the tech lead", "is responsible for"),
+)
+
+
+def clean(text: str) -> str:
+    """Text with no secrets, terminal codes or carriage returns."""
+    if not text.isprintable():
+        if "\x1b" in text:
+            text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
+        text = printable(text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff"))
+        text = text.encode(errors="replace").decode()
+    return redact(text).strip()
+
+
+def _text(name: str, value: object, limit: int) -> str:
+    if not isinstance(value, str):
+        raise UsageError(f"{name} must be text, not {type(value).__name__}")
+    if len(value) > limit:
+        raise UsageError(f"{name} is longer than the limit of {limit:,} characters")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise UsageError(f"{name} is not valid UTF-8") from None
+    return clean(value)
+
+
+def _line(name: str, value: object) -> str:
+    return " ".join(_text(name, value, MAX_LINE).split())
+
+
+def _words(name: str, value: object) -> list[str]:
+    items = value if isinstance(value, (list, tuple)) else [value]
+    return [_line(name, str(item) if isinstance(item, (int, float)) else item) for item in items if item is not None]
+
+
+def tag(name: str) -> str:
+    """The nearest thing that Obsidian takes for a tag."""
+    kept = "".join(
+        char if char.isalnum() or char in "_-/" or char > "\u02ff" else " " for char in name.replace("\u2060", "")
+    )
+    name = "-".join(kept.split()).strip("/")
+    return "n" + name if name.isdigit() else name
+
+
+def choice(name: str, value: str) -> str:
+    value = next((of for of, folder in FOLDERS.items() if folder == value.lower()), value.lower())
+    if value not in CHOICES[name]:
+        raise UsageError(f"{name} must be one of {', '.join(CHOICES[name])}, not {shorten(value, 40)!r}")
+    return value
+
+
+def checked(given: dict[str, Any]) -> dict[str, Any]:
+    """The memory fields among `given`, ready to write. Fields that are None are left out."""
+    fields: dict[str, Any] = {}
+    for name, value in given.items():
+        if value is None:
+            continue
+        if name in BLOCKS:
+            fields[name] = _text(name, value, MAX_TEXT)
+        elif name in ("created", "updated"):
+            if day := since_date(_line(name, value)):
+                fields[name] = day
+        elif name in LINES:
+            fields[name] = _line(name, value)
+        elif name in CHOICES:
+            if word := _line(name, value):
+                fields[name] = choice(name, word)
+        elif name == "cues":
+            fields[name] = " ".join(unite(_line(name, " ".join(_words(name, value))).replace(",", " ").split()))
+        elif name == "tags":
+            tags = [tag(part) for word in _words(name, value) for part in word.replace(" #", ",").split(",")]
+            fields[name] = unite([word for word in tags if word and word.lower() not in AUTOMATIC_TAGS])
+            if len(fields[name]) > MAX_TAGS:
+                raise UsageError(f"a memory has more tags than the limit of {MAX_TAGS}")
+        elif name == "links":
+            fields[name] = tuple(filter(None, _words(name, value)))
+    if fields.get("status", "").lower() == "purged":
+        raise UsageError("the status purged is memkit's own; mem forget --purge gives it")
+    if "status" in fields:
+        fields["status"] = fields["status"].lower()
+    if fields.get("text") == "":
+        raise UsageError("the memory's text is empty")
+    return fields
+
+
+def title_of(text: str) -> str:
+    """The first sentence, or as much of it as makes a title."""
+    sentence = text[:300].partition("\n")[0]
+    end = sentence.find(". ", 15)
+    return shorten(sentence[:end] if end > 0 else sentence, 70).rstrip(".:").strip() or "Memory"
+
+
+def guess_category(text: str) -> str:
+    """A preference is global, so only words about a person make one; a rule for this code stays in its project."""
+    words = [word.strip('.,;:!?()"') for word in text[:1000].lower().replace("’", "'").split()]
+    line = f" {' '.join(words)} "
+    if any(f" {sign} " in line for sign in DECISION_SIGNS):
+        return "decision"
+    tastes = TASTES.split()
+    for at, word in enumerate(words):
+        if word in ("i", "i'd", "user") and any(
+            next_.removesuffix("s") in (*tastes, "rather") for next_ in words[at + 1 : at + 4]
+        ):
+            return "preference"
+    if line[1:].startswith(PREFERENCE_OPENINGS):
+        return "preference"
+    if any(f" {sign} " in line for sign in ENTITY_SIGNS):
+        return "entity"
+    has_reason = " because " in line and any(
+        f" {sign} " in line for sign in ("use", "uses", "instead of", "over", "not")
+    )
+    return "decision" if has_reason else "fact"
+
+
+def procedure_text(text: str, steps: list[str], preconditions: list[str], postconditions: list[str]) -> str:
+    """A procedure is plain Markdown in the memory's text, so that recall gives its steps."""
+    blocks = [text]
+    for heading, items in (("Preconditions", preconditions), ("Steps", steps), ("Postconditions", postconditions)):
+        if lines := [line for line in _words(heading.lower(), items) if line]:
+            marked = (
+                f"{number}. {line}" if heading == "Steps" else f"- {line}" for number, line in enumerate(lines, 1)
+            )
+            blocks.append("\n".join([heading + ":", *marked]))
+    return "\n\n".join(blocks)

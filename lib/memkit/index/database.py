@@ -1,0 +1,146 @@
+"""A disposable SQLite file that is rebuilt when damaged, and stood in for by memory when it cannot be written."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from ..errors import MemkitError
+from ..files import make_private_folder, remove
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any, Callable, TypeVar
+
+    T = TypeVar("T")
+
+OUT_OF_REACH = ("locked", "readonly", "unable to open", "is full", "i/o error", "permission")
+
+
+def marks(values: Sequence[object]) -> str:
+    return ",".join("?" * len(values))
+
+
+def batches(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+class Database:
+    SCHEMA = ""
+    VERSION = 0  # raise it with any change to the schema or to what is indexed
+    patience = 5.0  # seconds to wait for another process's lock
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.in_memory = False
+        self._connection: sqlite3.Connection | None = None
+        self._attempting = False
+
+    def refill(self) -> None:
+        """Catch up with the source, after a remedy."""
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if self._connection is None:
+            try:
+                make_private_folder(os.path.dirname(self.path))
+            except OSError:
+                self.in_memory = True
+            self._connection = sqlite3.connect(
+                ":memory:" if self.in_memory else self.path, self.patience, isolation_level=None
+            )
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+            if self._version() != self.VERSION:
+                self.write(self._create)
+        return self._connection
+
+    def _version(self) -> int:
+        return int(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _create(self) -> None:
+        if self._version() == 0:
+            for statement in self.SCHEMA.split(";"):
+                self.db.execute(statement)
+            self.db.execute(f"PRAGMA user_version = {self.VERSION}")
+        elif self._version() != self.VERSION:
+            raise sqlite3.DatabaseError("another version made it")
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def discard(self) -> None:
+        self.close()
+        try:
+            for suffix in ("-journal", ""):
+                remove(self.path + suffix)
+        except OSError:
+            self.in_memory = True
+
+    def _move_to_memory(self) -> None:
+        copy = sqlite3.connect(":memory:", isolation_level=None)
+        try:
+            if self._connection:
+                self._connection.execute("PRAGMA busy_timeout = 0")
+                self._connection.execute("BEGIN")  # holds a read lock, without which the copy would wait for ever
+                if self._version() == self.VERSION:
+                    self._connection.backup(copy)
+                    self._connection.close()
+                    self._connection, self.in_memory = copy, True
+                    return
+        except sqlite3.DatabaseError:
+            copy.close()
+        self.close()
+        self.in_memory = True
+
+    def attempt(self, work: Callable[[], T]) -> T:
+        """Run work that uses the database, again after a remedy if the database fails."""
+        if self._attempting:
+            return work()
+        self._attempting = True
+        try:
+            for tries in range(4):
+                try:
+                    if tries:
+                        self.refill()
+                    return work()
+                except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                    cause = str(error).lower()
+                if "no such module" in cause:
+                    raise MemkitError("this Python's SQLite has no FTS5; set MEM_PYTHON to another Python")
+                if self.in_memory:
+                    self.close()
+                elif tries or any(words in cause for words in OUT_OF_REACH):
+                    self._move_to_memory()
+                else:
+                    self.discard()
+            raise MemkitError(f"index {self.path}: {cause}")
+        finally:
+            self._attempting = False
+
+    def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        return self.attempt(lambda: self.db.execute(sql, values).fetchall())
+
+    def write(self, work: Callable[[], T]) -> T:
+        """Run work as one transaction."""
+
+        def transaction() -> T:
+            db = self.db
+            if db.in_transaction:
+                return work()
+            db.execute("BEGIN IMMEDIATE")
+            with db:
+                return work()
+
+        return self.attempt(transaction)
+
+    def scrub(self, *text_tables: str) -> None:
+        """Leave no trace of deleted rows in the file."""
+        for table in text_tables:
+            self.rows(f"INSERT INTO {table}({table}) VALUES ('optimize')")
+        self.rows("VACUUM")
+        if self.in_memory:
+            for suffix in ("-journal", ""):
+                remove(self.path + suffix)

@@ -1,0 +1,110 @@
+"""Finds which notes changed behind the index's back, at a cost that does not grow with the vault."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import describe
+from ..vault.folder import settled_stamp, stamp
+from ..vault.layout import ROOT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from ..vault.folder import Vault
+
+CHECK_ALL_UP_TO = 1200
+ROLLING_WINDOW = 400
+MAX_DEPTH = 20
+
+
+def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
+    """Of these paths and stamps, the paths whose stamp is no longer true."""
+    try:
+        root = os.open(vault.root, os.O_RDONLY)
+    except OSError:
+        return [path for path, _ in known]
+    changed = []
+    for path, old in known:
+        try:
+            if stamp(os.lstat(path, dir_fd=root)) != old:
+                changed.append(path)
+        except OSError:
+            changed.append(path)
+    os.close(root)
+    return changed
+
+
+def due_for_check(db: Connection, cursor_path: str) -> list[tuple[str, int]]:
+    """Every note of a small vault; of a large one, the next few in turn and those caught in mid-save."""
+    if not db.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (CHECK_ALL_UP_TO,)).fetchone():
+        return db.execute("SELECT path, stamp FROM files").fetchall()
+    try:
+        cursor = os.open(cursor_path, os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError:
+        cursor = None
+    last = db.execute("SELECT max(n) FROM files").fetchone()[0]
+    after = int.from_bytes(os.urandom(4) if cursor is None else os.read(cursor, 4), "big") % last
+    rows = db.execute("SELECT n, path, stamp FROM files WHERE n > ? LIMIT ?", (after, ROLLING_WINDOW)).fetchall()
+    if cursor is not None:
+        try:
+            os.pwrite(cursor, rows[-1][0].to_bytes(4, "big"), 0)
+        except OSError:
+            pass  # a full disk: the same notes are checked again
+        finally:
+            os.close(cursor)
+    return [row[1:] for row in rows] + db.execute("SELECT path, stamp FROM files WHERE stamp = 0").fetchall()
+
+
+class Survey:
+    """Lists each folder whose stamp moved, which it does when a note is added, moved, removed or saved by rename."""
+
+    def __init__(self, db: Connection, vault: Vault, *, everything: bool) -> None:
+        self.db, self.vault = db, vault
+        self.paths: list[str] = []
+        self.folders: dict[str, tuple[int, str] | None] = {}  # a new stamp and problem, or None if it is gone
+        rows = db.execute("SELECT path, stamp, problem FROM folders").fetchall()
+        self.known = {path: (old, problem) for path, old, problem in rows}
+        for folder in self.known or [ROOT]:
+            self._visit(folder, everything)
+        self.folders = {path: now for path, now in self.folders.items() if now != self.known.get(path)}
+
+    def _visit(self, folder: str, everything: bool = True) -> None:
+        absolute = self.vault.absolute(folder)
+        notes, subfolders = {}, []
+        try:
+            status = os.stat(absolute)
+            if not everything and self.known.get(folder) == (stamp(status), ""):
+                return
+            with os.scandir(absolute) as entries:
+                for entry in entries:
+                    name = entry.name
+                    if name[0] == ".":
+                        if name.endswith(".md.icloud"):  # evicted by iCloud, not deleted
+                            notes[f"{folder}/{name[1:-7]}"] = 0
+                    elif entry.is_dir(follow_symlinks=False):
+                        subfolders.append(f"{folder}/{name}")
+                    elif name[-3:].lower() == ".md":
+                        notes[f"{folder}/{name}"] = entry.inode() & 0x7FFFFFFFFFFFFFFF
+            self.folders[folder] = (settled_stamp(status), "")
+        except (FileNotFoundError, NotADirectoryError):
+            self.folders[folder] = None
+        except OSError as error:
+            self.folders[folder] = (0, describe(error).removeprefix(absolute + ": "))
+            return
+        for path, inode in self.db.execute("SELECT path, inode FROM files WHERE folder = ?", (folder,)):
+            if notes.pop(path, None) != inode:
+                self.paths.append(path)
+        self.paths += sorted(self._named_in_utf8(folder, list(notes)))
+        for subfolder in self._named_in_utf8(folder, subfolders):
+            if subfolder.count("/") > MAX_DEPTH:
+                self.folders[folder] = (0, f"its folders are nested deeper than the limit of {MAX_DEPTH}")
+            elif subfolder not in self.known:
+                self._visit(subfolder)
+
+    def _named_in_utf8(self, folder: str, paths: list[str]) -> list[str]:
+        bad = [path for path in paths if not path.isascii() and path.encode(errors="replace").decode() != path]
+        if bad:
+            self.folders[folder] = (0, f"the name {os.fsencode(os.path.basename(bad[0]))!r} is not UTF-8; rename it")
+        return [path for path in paths if path not in bad]

@@ -1,0 +1,151 @@
+"""The FTS5 table that memories and history share: rows of stems, and a bounded look-up of a query's terms.
+
+A row's id also says who may see it, so that a filter needs nothing but the posting.
+"""
+
+from __future__ import annotations
+
+import math
+
+from .english import EVERYDAY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from sqlite3 import Connection
+    from typing import Any
+
+SCHEMA = """
+    CREATE TABLE passages(id INTEGER PRIMARY KEY, stems TEXT, {columns});
+    CREATE VIRTUAL TABLE search USING fts5(stems, content=passages, content_rowid=id,
+                                           tokenize=ascii, detail=none, columnsize=0);
+    CREATE TABLE scopes(id INTEGER PRIMARY KEY, project TEXT UNIQUE, size INT, length INT)
+"""
+SHIFT = 20
+MASK = (1 << SHIFT) - 1
+POSTINGS = 2000  # read for one query, rarest terms first
+K1 = 1.2
+RELATIVE = 0.3  # what "production" counts for when the query says "prod"
+EVERYDAY_WEIGHT = 0.5
+
+
+def scope_id(db: Connection, project: str) -> int:
+    row = db.execute("SELECT id FROM scopes WHERE project = ?", (project,)).fetchone()
+    return int(row[0] if row else db.execute("INSERT INTO scopes VALUES (NULL, ?, 0, 0)", (project,)).lastrowid or 0)
+
+
+def add(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int) -> None:
+    """Rows are an id, a list of stems, and the schema's other columns. Rising ids are the fastest to add."""
+    if rows:
+        # Two spaces between stems, so that str.count sees one that is repeated.
+        padded = [(row[0], f" {'  '.join(row[1])} ", *row[2:]) for row in rows]
+        db.executemany(f"INSERT INTO passages VALUES ({','.join('?' * len(rows[0]))})", padded)
+        db.executemany("INSERT INTO search(rowid, stems) VALUES (?, ?)", [row[:2] for row in padded])
+        _tally(db, rows, scope_shift, 1)
+
+
+def remove(db: Connection, prefix: int, scope_shift: int) -> None:
+    """Remove the rows whose ids start with this prefix."""
+    span = (prefix << SHIFT, prefix << SHIFT | MASK)
+    if rows := db.execute("SELECT id, stems FROM passages WHERE id BETWEEN ? AND ?", span).fetchall():
+        db.executemany("INSERT INTO search(search, rowid, stems) VALUES ('delete', ?, ?)", rows)
+        db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
+        _tally(db, [(row, stems.split()) for row, stems in rows], scope_shift, -1)
+
+
+def _tally(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int, sign: int) -> None:
+    lengths: dict[int, list[int]] = {}
+    for row in rows:
+        lengths.setdefault(row[0] >> scope_shift & MASK, []).append(len(row[1]))
+    changes = [(sign * len(each), sign * sum(each), scope) for scope, each in lengths.items()]
+    db.executemany("UPDATE scopes SET size = size + ?, length = length + ? WHERE id = ?", changes)
+
+
+def fetch(db: Connection, ids: Iterable[int], columns: str) -> list[Any]:
+    return db.execute(f"SELECT id, stems, {columns} FROM passages WHERE id IN ({','.join(map(str, ids))})").fetchall()
+
+
+def weight_of(stem: str) -> float:
+    trivial = stem in EVERYDAY or (len(stem) == 1 and stem.isascii()) or (len(stem) == 2 and stem.isdigit())
+    return EVERYDAY_WEIGHT if trivial else 1.0
+
+
+def idf(count: float, total: int) -> float:
+    """Unlike FTS5's own, it stays above zero in a store of five."""
+    return math.log(1 + (total - count + 0.5) / (count + 0.5))
+
+
+def saturate(frequency: float) -> float:
+    return frequency * (K1 + 1) / (frequency + K1)
+
+
+def best(scores: dict[int, float], count: int | None = None) -> list[int]:
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:count]
+
+
+class Term:
+    """A stem, with the stems that it starts or that start it. `count` rows hold it, `visible` of them in scope."""
+
+    def __init__(self, stem: str, *, relatives: bool) -> None:
+        self.stem = stem
+        relatives = relatives and len(stem) >= 4 and stem.isalpha()
+        shorter = [stem[:end] for end in range(4, min(len(stem), 10))] if relatives else []
+        self.match = " OR ".join([f'"{stem}"' + "*" * relatives, *(f'"{short}"' for short in shorter)])
+        self._exact, self._start = f" {stem} ", f" {stem}" if relatives else f" {stem} "
+        self._shorter = [f" {short} " for short in shorter]
+        self.count = self.visible = 0
+        self.rows: list[int] = []
+
+    def frequency(self, stems: str) -> float:
+        if self._start[:5] not in stems:
+            return 0
+        exact = stems.count(self._exact)
+        return exact + RELATIVE * (stems.count(self._start) - exact + sum(map(stems.count, self._shorter)))
+
+
+class View:
+    """The rows that a search may see. `scope_shift` finds the scope in an id; `also` is SQL on `search.rowid`."""
+
+    def __init__(self, db: Connection, projects: Iterable[str] | None, scope_shift: int, also: str = "1") -> None:
+        self.db, self.also = db, also
+        scopes = db.execute("SELECT id, project, size, length FROM scopes").fetchall()
+        names = None if projects is None else {"", *projects}
+        seen = [scope for scope in scopes if names is None or scope[1] in names]
+        self.total, self.visible = sum(scope[2] for scope in scopes), sum(scope[2] for scope in seen)
+        self.mean_length = max(sum(scope[3] for scope in scopes), 1) / max(self.total, 1)
+        self.global_scope = next((scope[0] for scope in scopes if not scope[1]), None)
+        ids = ",".join(str(scope[0]) for scope in seen)
+        self.in_scope = "1" if self.visible == self.total else f"rowid >> {scope_shift} & {MASK} IN ({ids})"
+
+    def _newest(self, match: str, limit: int) -> list[int]:
+        rows = f"SELECT rowid FROM search(?) WHERE {self.in_scope} AND {self.also} ORDER BY rowid DESC LIMIT ?"
+        found = self.db.execute(f"SELECT group_concat(rowid) FROM ({rows})", (match, limit)).fetchone()[0]
+        return list(map(int, found.split(","))) if found else []
+
+    def rarity(self, stem: str, most: int) -> int:
+        """How many rows in scope hold a stem, counting no further than `most`."""
+        sql = f"SELECT count(*) FROM (SELECT 1 FROM search(?) WHERE {self.in_scope} LIMIT {most})"
+        return int(self.db.execute(sql, (f'"{stem}"',)).fetchone()[0])
+
+    def look_up(self, stems: Iterable[str], *, relatives: bool = True, postings: int = POSTINGS) -> list[Term]:
+        terms = [Term(stem, relatives=relatives) for stem in stems]
+        for term in terms:
+            sql = f"SELECT count(*), count(CASE WHEN {self.in_scope} THEN 1 END) FROM search(?)"
+            term.count, term.visible = self.db.execute(sql, (term.match,)).fetchone()
+        left, frequent = postings, []
+        for term in sorted((term for term in terms if term.visible), key=lambda term: term.visible):
+            if term.visible <= left:
+                term.rows = self._newest(term.match, left)
+                left -= len(term.rows)
+            else:
+                frequent.append(term)
+        if frequent and left > postings // 2:  # mostly frequent words: the rows where they meet, and the newest
+            meetings = {len(frequent), min(len(frequent), 2)}
+            shared = [
+                row
+                for size in meetings
+                for row in self._newest(" AND ".join(f"({term.match})" for term in frequent[:size]), left // 4)
+            ]
+            for term in frequent[:2]:
+                term.rows = list(dict.fromkeys(shared + self._newest(term.match, left // 4)))
+        return terms

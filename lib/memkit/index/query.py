@@ -1,0 +1,61 @@
+"""Chooses the terms of a prompt that are worth searching for, however much was pasted into it."""
+
+from __future__ import annotations
+
+from . import words
+from .passages import weight_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .passages import View
+
+MAX_TERMS = 20
+MAX_CANDIDATES = 250
+END_LINES = 8  # people type above or below what they paste
+PASTED = 0.25
+ERROR_SIGNS = ("rror:", "ERROR", "xception:", "fatal", "panic:")
+
+
+def _looks_typed(line: str) -> bool:
+    tokens = line[:1000].split()
+    plain = sum(token.strip(".,?!\"'`()").replace("'", "").isalpha() for token in tokens)
+    return not line[0].isspace() and plain >= 0.7 * len(tokens)
+
+
+def _ends_first(items: list[str], count: int) -> list[str]:
+    return [items[at] for step in range(min(count, len(items))) for at in (step, -1 - step)]
+
+
+def _main_lines(lines: list[str]) -> list[str]:
+    """What the user typed, and the error that is the point of what they pasted."""
+    if len(lines) <= 2:
+        return lines
+    errors = [line for line in lines if any(sign in line for sign in ERROR_SIGNS)]
+    return [line for line in _ends_first(lines, END_LINES) if _looks_typed(line)] + errors[:1] + errors[-1:]
+
+
+class Query:
+    """`asked` weighs what the prompt is about. `terms` is the same, or of a long prompt the stems that can match."""
+
+    def __init__(self, prompt: str, view: View) -> None:
+        lines = [line for line in prompt.splitlines() if line.strip()]
+        groups = [(line if len(line) < 1000 else f"{line[:500]} {line[-500:]}", 1.0) for line in _main_lines(lines)]
+        texts = [words.split(line) for line, _ in groups]
+        if len(lines) > 2 or len(prompt) >= 1000:
+            groups += [(line[:500], PASTED) for line in _ends_first(lines, END_LINES)]
+            texts += [words.split(line) for line, _ in groups[len(texts) :]]
+            rest = [word for word in dict.fromkeys(words.split(prompt)) if word[:4].isalpha() and len(word) > 3]
+            groups.append(("", PASTED))
+            texts.append(_ends_first(rest, MAX_CANDIDATES // 2))
+        weights: dict[str, float] = {}
+        for (_, weight), stems in zip(groups, words.stems_of_words(texts)):
+            for stem in stems:
+                if len(weights) < MAX_CANDIDATES:
+                    weights.setdefault(stem, weight)
+        self.asked = self.terms = weights
+        if len(weights) > MAX_TERMS:
+            self.asked = dict(list(weights.items())[:MAX_TERMS])
+            counts = {stem: view.rarity(stem, 30) for stem in weights}
+            known = [stem for stem in weights if counts[stem] or stem in self.asked]
+            known.sort(key=lambda stem: (-weights[stem] * weight_of(stem), counts[stem] or 31))
+            self.terms = {stem: weights[stem] for stem in known[:MAX_TERMS]}

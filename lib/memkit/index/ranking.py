@@ -1,0 +1,118 @@
+"""Ranks memories by a query's words, and judges whether any is relevant enough to inject."""
+
+from __future__ import annotations
+
+import math
+
+from . import passages
+from .english import SHOP_TALK
+from .passages import MASK, SHIFT, View, best, idf, saturate, weight_of
+from .query import Query
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from ..filters import Filters
+    from .passages import Term
+
+CANDIDATES = 50
+LENGTH_WEIGHT = 0.5  # BM25's b
+FEEDBACK, FEEDBACK_HITS, FEEDBACK_TERMS = 0.2, 10, 10
+GATE, FOLLOWER = 0.76, 0.5  # the evidence that the best memory needs, and the share of it that the others need
+SMALL_STORE, TINY_STORE = 100, 20
+OWN_PROJECT, DILUTION = 1.2, 0.3
+SMALL_TALK, SHOP_WEIGHT = 0.25, 0.5
+
+Reasons = dict[str, float]  # the parts of a score, which add up to it
+
+
+class Match:
+    def __init__(self, row: int, stems: str, frequencies: dict[Term, float], reasons: Reasons) -> None:
+        self.row, self.stems, self.frequencies, self.reasons = row, stems, frequencies, reasons
+        self.score = sum(reasons.values())
+
+
+def view_of(db: Connection, filters: Filters) -> View:
+    if filters.only_scope:
+        return View(db, filters.projects, 0)
+    db.create_function(
+        "accepts", 3, lambda category, tags, updated: filters.accepts_fields(category, tags.split("\n"), updated)
+    )
+    return View(
+        db,
+        filters.projects,
+        0,
+        f"(SELECT accepts(category, tags, updated) FROM memories WHERE n = search.rowid >> {SHIFT})",
+    )
+
+
+def match(
+    view: View, weights: dict[str, float], limit: int = 0, *, relatives: bool = True
+) -> tuple[list[Match], list[Term]]:
+    """BM25 over the rows that hold the most telling terms, best first."""
+    terms = view.look_up(weights, relatives=relatives, postings=max(passages.POSTINGS, 4 * limit))
+    worth = {
+        term: weights[term.stem] * weight_of(term.stem) * idf(term.count, view.total) for term in terms if term.visible
+    }
+    rough: dict[int, float] = {}
+    for term, value in worth.items():
+        for row in term.rows:
+            rough[row] = rough.get(row, 0) + value
+    matches = []
+    for row, stems, length in passages.fetch(view.db, best(rough, max(CANDIDATES, 2 * limit)), "length"):
+        frequencies = {term: frequency for term in worth if (frequency := term.frequency(stems))}
+        norm = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length / view.mean_length
+        reasons = {term.stem: worth[term] * saturate(frequency / norm) for term, frequency in frequencies.items()}
+        matches.append(Match(row, stems, frequencies, reasons))
+    return sorted(matches, key=lambda found: -found.score), terms
+
+
+def search(db: Connection, text: str, filters: Filters, limit: int) -> dict[int, Reasons] | None:
+    """Scores by `memories.n`. None if the text has no word to search for."""
+    view = view_of(db, filters)
+    weights = Query(text, view).terms
+    if not weights:
+        return None
+    matches, _ = match(view, weights, limit)
+    scores = {found.row >> SHIFT: found.reasons for found in matches}
+    # A sentence that no memory covers is probably worded unlike its answer, so the first hits lend it their words.
+    if len(matches) > 1 and len(weights) >= 3 and len(matches[0].frequencies) < len(weights):
+        votes: dict[str, float] = {}
+        for found in matches[:FEEDBACK_HITS]:
+            for stem in dict.fromkeys(found.stems.split()[:200]):
+                if stem not in weights and weight_of(stem) == 1:
+                    votes[stem] = votes.get(stem, 0) + found.score
+        lent = {stem: votes[stem] for stem in sorted(votes, key=votes.__getitem__, reverse=True)[:FEEDBACK_TERMS]}
+        related, _ = match(view, lent, relatives=False)
+        for found in related:
+            share = FEEDBACK * matches[0].score * found.score / related[0].score
+            scores.setdefault(found.row >> SHIFT, {})["words of the first hits"] = share
+    return scores
+
+
+def evidence(db: Connection, prompt: str, filters: Filters) -> dict[int, Reasons]:
+    """How much of a prompt each of the best matches explains, where GATE is enough. By `memories.n`.
+
+    A word that only one memory holds is worth 1 in a store of any size, unlike a BM25 score.
+    """
+    view = view_of(db, filters)
+    query = Query(prompt, view)
+    matches, terms = match(view, query.terms)
+    counts = {term.stem: term.count for term in terms}
+    scale = math.log(max(view.total, SMALL_STORE) + 1)
+
+    def worth(stem: str, weight: float) -> float:
+        kind = SMALL_TALK if weight_of(stem) < 1 else SHOP_WEIGHT if stem in SHOP_TALK else 1
+        return weight**2 * kind * math.sqrt(1 - math.log(counts.get(stem) or 1) / scale)
+
+    worths = {stem: worth(stem, weight) for stem, weight in {**query.asked, **query.terms}.items()}
+    asked = math.pow(1 + sum(worths.values()), DILUTION)
+    asked *= math.sqrt(math.log(max(view.visible, TINY_STORE), SMALL_STORE))  # more memories, more chance matches
+    scores = {}
+    for found in matches:
+        share = (1 if found.row & MASK == view.global_scope else OWN_PROJECT) / asked
+        scores[found.row >> SHIFT] = {
+            term.stem: worths[term.stem] * min(count, 1) * share for term, count in found.frequencies.items()
+        }
+    return scores

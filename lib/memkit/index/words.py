@@ -1,0 +1,110 @@
+"""Turns text into the stems that are indexed and searched for."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from .english import IRREGULAR, STOP_WORDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+MAX_WORD = 40
+MAX_REMEMBERED = 100_000
+UNSPACED = (
+    (0x0E00, 0x0EFF),
+    (0x1000, 0x109F),
+    (0x1780, 0x17FF),
+    (0x3040, 0x9FFF),
+    (0xAC00, 0xD7AF),
+    (0x20000, 0x3FFFF),
+)
+SPELLINGS = (("won't", ""), ("n't", "nt"), ("c++", "cpp "), ("C++", "cpp "), ("c# ", "csharp "), ("C#", "csharp "))
+UNDECOMPOSED = dict(zip("øØłŁđĐıæÆœŒ", ("o", "O", "l", "L", "d", "D", "i", "ae", "Ae", "oe", "Oe")))
+ASCII_WORDS = bytes(byte if chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
+
+
+class _Letters(dict[int, str]):
+    """For str.translate: letters without their accents, and a space for all else."""
+
+    def __missing__(self, code: int) -> str:
+        import unicodedata
+
+        letters = UNDECOMPOSED.get(chr(code)) or unicodedata.normalize("NFKD", chr(code))
+        bare = unicodedata.normalize("NFC", "".join(char for char in letters if not "\u0300" <= char <= "\u036f"))
+        self[code] = "".join(char if char == "_" or unicodedata.category(char)[0] in "LNM" else " " for char in bare)
+        return self[code]
+
+
+_letters = _Letters({0x2060: "", 0xAD: "", 0xFE0F: ""})
+_stems_of: dict[str, list[str]] = {}
+_porter: list[sqlite3.Connection] = []
+
+
+def split(text: str) -> list[str]:
+    text = text.replace("’", "'")
+    for written, indexed in SPELLINGS:
+        text = text.replace(written, indexed)
+    if text.isascii():
+        return text.encode().translate(ASCII_WORDS).decode().split()
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text).translate(_letters).split()
+
+
+def is_unspaced(char: str) -> bool:
+    return any(low <= ord(char) <= high for low, high in UNSPACED)
+
+
+def _starts_part(word: str, at: int) -> bool:
+    """True at the S of parseStream and of HTTPServer, but not at the L of URLs."""
+    after = word[at + 1 : at + 3]
+    return word[at].isupper() and (not word[at - 1].isupper() or (len(after) == 2 and all(map(str.islower, after))))
+
+
+def _parts(word: str) -> list[str]:
+    """userId and user_id give user, id and userid. Scripts that have no spaces give each pair of characters."""
+    if not word.isascii() and any(map(is_unspaced, word)):
+        from itertools import groupby
+
+        parts: list[str] = []
+        for unspaced, chars in groupby(word, is_unspaced):
+            run = "".join(chars)
+            parts += [run[at : at + 2] for at in range(max(len(run) - 1, 1))] if unspaced else _parts(run)
+        return parts
+    word = word[: 4 * MAX_WORD]
+    if "_" not in word and (word[1:].islower() or word.isupper() or word.isdigit()):
+        return [word.casefold()[:MAX_WORD]]
+    spaced = "".join(" " + char if _starts_part(word, at) else char for at, char in enumerate(word))
+    parts = spaced.replace("_", " ").casefold().split()
+    return [part[:MAX_WORD] for part in ([*parts, "".join(parts)] if len(parts) > 1 else parts)]
+
+
+def _stem(words: list[str]) -> dict[str, str]:
+    """SQLite's Porter stemmer has no function to call, so the words pass through a scratch table."""
+    if not _porter:
+        db = sqlite3.connect(":memory:", check_same_thread=False)
+        db.execute("CREATE VIRTUAL TABLE words USING fts5(word, tokenize='porter ascii', content='', columnsize=0)")
+        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
+        _porter.append(db)
+    db = _porter[0]
+    db.execute("INSERT INTO words(rowid, word) VALUES (1, ?)", (" ".join(words),))
+    found = {words[at]: stem for stem, at in db.execute("SELECT term, offset FROM stems")}
+    db.rollback()
+    return found
+
+
+def stems_of_words(texts: list[list[str]]) -> list[list[str]]:
+    if len(_stems_of) > MAX_REMEMBERED:
+        _stems_of.clear()
+    if new := set().union(*texts).difference(_stems_of):
+        parts = {word: [IRREGULAR.get(part, part) for part in _parts(word) if part not in STOP_WORDS] for word in new}
+        stem = _stem([part for part in set().union(*parts.values()) if part.isascii()])
+        _stems_of.update((word, [stem.get(part, part) for part in parts[word]]) for word in new)
+    return [[stem for word in words for stem in _stems_of[word]] for words in texts]
+
+
+def stems(texts: Iterable[str]) -> list[list[str]]:
+    """Each text's stems in order, without stop words. Give many texts at once; that is faster."""
+    return stems_of_words([split(text) for text in texts])

@@ -1,0 +1,104 @@
+"""A memory: its fields, their allowed values and its identity."""
+
+from __future__ import annotations
+
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FOLDERS = {
+    "preference": "preferences",
+    "fact": "facts",
+    "decision": "decisions",
+    "entity": "entities",
+    "other": "other",
+}
+CATEGORIES = tuple(FOLDERS)
+IMPORTANCES = ("critical", "high", "medium", "low")
+SOURCES = ("explicit", "auto-capture", "import")
+KINDS = ("procedure", "insight")
+AWAITING_REVIEW = ("unconfirmed", "pending")
+RETIRED = ("superseded", "archived", "rejected", "purged")
+NOT_RECALLED = ("pending", *RETIRED)
+
+
+class Memory:
+    """Treat as immutable: `but` gives a changed copy. An absent value is "", so a global memory's project is ""."""
+
+    id: str = ""
+    text: str = ""
+    title: str = ""
+    context: str = ""
+    category: str = "other"
+    kind: str = ""
+    source: str = "explicit"
+    importance: str = "medium"
+    project: str = ""
+    cues: str = ""
+    status: str = ""
+    created: str = ""
+    updated: str = ""
+    mem0_id: str = ""
+    session: str = ""  # the session that it was captured from
+    evidence: str = ""  # the human's words in that session
+    supersedes: str = ""  # the id that it will replace once it is confirmed
+    extra: str = ""  # the note's other sections: searched, never edited
+    path: str = ""  # from the vault's root; "" while only staged
+    tags: tuple[str, ...] = ()  # without memory and memory/CATEGORY, which every note carries
+    links: tuple[str, ...] = ()  # the lines under ## Related
+
+    def __init__(self, **fields: Any) -> None:
+        self.__dict__ = fields
+
+    def but(self, **fields: Any) -> Memory:
+        return Memory(**{**self.__dict__, **fields})
+
+    @property
+    def recallable(self) -> bool:
+        return self.status not in NOT_RECALLED
+
+    def summary(self, width: int = 120) -> str:
+        return shorten(self.text, width)
+
+
+FIELDS = tuple(Memory.__annotations__)
+LIST_FIELDS = ("tags", "links")
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d")
+
+
+def shorten(text: str, width: int) -> str:
+    """One line of at most `width` characters."""
+    line = " ".join(text[: width * 4].split())
+    if len(line) <= width and len(text) <= width * 4:
+        return line
+    cut = line[: width - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[width // 2 :] else cut) + "…"
+
+
+def make_id(*parts: str) -> str:
+    import hashlib
+
+    return "m-" + hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:12]
+
+
+def content_key(project: str, text: str) -> str:
+    """What makes two texts the same memory. It is also a new memory's id, so that two machines agree."""
+    if not text.isascii():
+        import unicodedata
+
+        text = unicodedata.normalize("NFC", text)
+    return make_id(project, " ".join(text.casefold().split()))
+
+
+def unite(*groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:
+    """Words in their first order and spelling, once each whatever their case."""
+    seen: dict[str, str] = {}
+    for group in groups:
+        for word in group:
+            seen.setdefault(word.casefold(), word)
+    return tuple(seen.values())

@@ -1,0 +1,1 @@
+"""Clients of outside programs: Mem0, an embeddings endpoint, MemPalace and git."""

@@ -1,0 +1,88 @@
+"""The stage: changes to memories that were acknowledged, and have not yet reached the vault.
+
+They share one file, replaced in one step, so a change to several memories happens whole or not at all.
+"""
+
+from __future__ import annotations
+
+from ..errors import MemkitError
+from ..files import parse_json, read_text, remove, write_atomically
+from ..memory import LIST_FIELDS, Memory, unite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORMAT = 1
+
+
+class Change:
+    """A memory as it was (None for a new one) and as it should be.
+
+    A purge is a memory with the status "purged", and the content key of what it was in place of any text.
+    """
+
+    def __init__(self, before: Memory | None, after: Memory, key: str = "") -> None:
+        self.before, self.after, self.key = before, after, key
+
+    def applied_to(self, current: Memory) -> Memory:
+        """Our change on top of what the note holds now, which the user may have edited since."""
+        after = self.after
+        before = self.before or after.but(tags=(), links=(), cues="")
+        fields: dict[str, Any] = {}
+        for name in {*vars(before), *vars(after)}:
+            was, value = getattr(before, name), getattr(after, name)
+            if was == value or name == "path":
+                continue
+            if name in LIST_FIELDS:
+                value = _merged(was, value, getattr(current, name))
+            elif name == "cues" and current.cues != was:
+                value = " ".join(_merged(was.split(), value.split(), current.cues.split()))
+            fields[name] = value
+        if not self.before and after.source == "explicit" and not after.status:
+            fields["status"] = ""
+        return current.but(**fields)
+
+
+def _merged(was: list[str], wanted: list[str], current: list[str]) -> tuple[str, ...]:
+    kept = [item for item in current if item in wanted or item not in was]
+    return unite(kept, [item for item in wanted if item not in was])
+
+
+def _memory(fields: dict[str, Any]) -> Memory:
+    return Memory(**{name: tuple(value) if name in LIST_FIELDS else value for name, value in fields.items()})
+
+
+class Stage:
+    def __init__(self, state: str) -> None:
+        self.path = state + "/stage/memories.jsonl"
+
+    def load(self) -> dict[str, Change]:
+        changes = {}
+        for number, line in enumerate(read_text(self.path, 1 << 32).split("\n"), 1):
+            if line.strip():
+                where = f"{self.path} line {number}"
+                entry = parse_json(line, where)
+                if not isinstance(entry, dict) or entry.get("format") != FORMAT:
+                    raise MemkitError(f"{where} is not in a format that this memkit knows; upgrade memkit")
+                after = _memory(entry["after"])
+                changes[after.id] = Change(entry["before"] and _memory(entry["before"]), after, entry["key"])
+        return changes
+
+    def save(self, changes: dict[str, Change]) -> None:
+        if not changes:
+            remove(self.path)
+            return
+        import json
+
+        entries = (
+            {
+                "format": FORMAT,
+                "before": change.before and vars(change.before),
+                "after": vars(change.after),
+                "key": change.key,
+            }
+            for change in changes.values()
+        )
+        encode = json.JSONEncoder(ensure_ascii=False).encode
+        write_atomically(self.path, "".join(encode(entry) + "\n" for entry in entries).encode())

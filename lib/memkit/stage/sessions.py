@@ -1,0 +1,98 @@
+"""Captured sessions in the plain form: one file each, one turn a line. They outlive the clients' own transcripts."""
+
+from __future__ import annotations
+
+import os
+
+from ..files import Lock, make_private_folder, read_text, remove, sync_folder, write_atomically
+from ..memory import make_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+Turn = dict[str, str]  # role and content, and where known name, timestamp and project
+SUFFIX = ".jsonl"
+
+
+def safe_id(session: str) -> str:
+    """A session's id as we know it: itself if it is fit for a file name."""
+    if session.isprintable() and "/" not in session and session[:1] not in ("", ".") and len(session.encode()) <= 200:
+        return session
+    return "session-" + make_id(session)[2:]
+
+
+def encode(turns: Iterable[Turn]) -> bytes:
+    import json
+
+    line = json.JSONEncoder(ensure_ascii=False).encode
+    return "".join(line(turn) + "\n" for turn in turns).encode(errors="replace")
+
+
+class Sessions:
+    """Ids must be safe, and text clean. Writers hold `lock`."""
+
+    def __init__(self, state: str) -> None:
+        self.folder = state + "/stage/sessions"
+        self.forgotten_path = state + "/stage/forgotten-sessions"
+        self.lock_path = state + "/sessions.lock"
+
+    def lock(self, *, wait: bool = True) -> Lock:
+        return Lock(self.lock_path, wait=wait)
+
+    def path(self, session: str) -> str:
+        return f"{self.folder}/{session}{SUFFIX}"
+
+    def ids(self) -> list[str]:
+        names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
+        return sorted(name.removesuffix(SUFFIX) for name in names if name.endswith(SUFFIX) and name[0] != ".")
+
+    def read(self, session: str, offset: int = 0) -> Iterator[tuple[int, int, Turn]]:
+        """The turns from a byte offset on, each after its start and end. Damaged lines are passed over."""
+        import json
+
+        with open(self.path(session), "rb") as file:
+            file.seek(offset)
+            for line in file:
+                start, offset = offset, offset + len(line)
+                try:
+                    turn = json.loads(line) if line.endswith(b"\n") else None
+                except (ValueError, RecursionError):
+                    continue
+                if isinstance(turn, dict) and isinstance(turn.get("content"), str) and "role" in turn:
+                    yield start, offset, turn
+
+    def turns(self, session: str) -> Iterator[Turn]:
+        return (turn for _, _, turn in self.read(session))
+
+    def append(self, session: str, turns: Iterable[Turn]) -> int:
+        """Add turns durably, and give the file's new size."""
+        make_private_folder(self.folder)
+        with open(os.open(self.path(session), os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
+            size = file.tell()
+            torn = (
+                size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+            )  # by a kill; end it, so that it spoils no other
+            file.write((b"\n" if torn else b"") + encode(turns))
+            file.flush()
+            os.fsync(file.fileno())
+            os.utime(self.folder)  # the history index watches the folder
+            if not size:
+                sync_folder(self.folder)
+            return file.tell()
+
+    def replace(self, session: str, turns: Iterable[Turn]) -> None:
+        write_atomically(self.path(session), encode(turns))
+
+    def remove(self, session: str) -> None:
+        remove(self.path(session))
+
+    def forgotten(self) -> set[str]:
+        """Sessions that the user erased, and that must not be captured again."""
+        return set(read_text(self.forgotten_path).split("\n")) - {""}
+
+    def forget(self, session: str) -> None:
+        write_atomically(
+            self.forgotten_path, "".join(f"{name}\n" for name in sorted({session, *self.forgotten()})).encode()
+        )
+        self.remove(session)

@@ -1,0 +1,166 @@
+"""Storing: a text becomes a new memory, or adds to the one that already says it."""
+
+from __future__ import annotations
+
+from . import draft
+from .errors import UsageError
+from .index.similar import similar_to
+from .memory import AWAITING_REVIEW, RETIRED, Memory, content_key, today, unite
+from .secrets import REDACTED
+from .vault.layout import link_to
+from .writer import Transaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from .workspace import Workspace
+
+SUPERSEDES, SUPERSEDED_BY = "supersedes", "superseded by"
+REPLACEABLE = ("title", "context", "category", "importance", "kind")
+PROCEDURE_PARTS = ("steps", "preconditions", "postconditions")
+STATUS_ACTIONS = {  # the status that each gives, and those that it applies to (None: any)
+    "archived": ("archived", None),
+    "restored": ("", RETIRED),
+    "confirmed": ("", (*AWAITING_REVIEW, "rejected")),
+    "rejected": ("rejected", AWAITING_REVIEW),
+}
+
+
+class Request:
+    """One memory to store, from a mapping with the keys of `mem-store --jsonl`. Making one checks it.
+
+    `project` absent means the default scope, and None means global.
+    """
+
+    def __init__(self, workspace: Workspace, given: dict[str, Any]) -> None:
+        if given.get("text") is None:
+            raise UsageError('"text" is missing')
+        self.fields = fields = draft.checked(given)
+        if any(parts := [given.get(name) or [] for name in PROCEDURE_PARTS]):
+            fields.update(draft.checked({"text": draft.procedure_text(fields["text"], *parts)}), kind="procedure")
+        self.redacted = fields["text"].count(REDACTED) > given["text"].count(REDACTED)
+        self.guessed = "category" not in fields
+        self.category = fields.get("category") or (
+            "other" if fields.get("kind") else draft.guess_category(fields["text"])
+        )
+        self.replaces = fields.pop("supersedes", "")
+        if given.get("pending") or (workspace.settings.is_on("MEM_PENDING") and fields.get("status") not in RETIRED):
+            fields["status"] = "pending"
+        name = fields.pop("project", None) or None
+        self.scopes: tuple[str, ...] = ("",)
+        if name or ("project" not in given and self.category != "preference"):
+            project = workspace.project(name)
+            if name or project.is_repository:
+                self.scopes = (draft.clean(project.name), *project.names[1:])
+
+
+class Stored:
+    """`action` is created, updated, unchanged, staged, or skipped for what the user has turned down before."""
+
+    def __init__(self, memory: Memory, action: str, *, guessed: bool = False) -> None:
+        self.memory, self.action, self.guessed = memory, action, guessed
+        self.similar: list[Memory] = []
+
+    def as_json(self, workspace: Workspace) -> dict[str, Any]:
+        similar = [{"id": other.id, "text": other.text, "path": workspace.path_of(other)} for other in self.similar]
+        return {**workspace.as_json(self.memory), "action": self.action, "similar": similar}
+
+
+def store(workspace: Workspace, requests: Iterable[Request], *, find_similar: bool = True) -> list[Stored]:
+    with Transaction(workspace) as transaction:
+        results = [put(transaction, request) for request in requests]
+    new = [result for result in finish(transaction, results) if result.action in ("created", "staged")]
+    if new and find_similar:
+        similar = similar_to(workspace.index, list({result.memory.id: result.memory for result in new}.values()))
+        for result in new:
+            others = similar.get(result.memory.id, ())
+            result.similar = [other for other in others if transaction.changed.get(other.id, other).recallable]
+    return results
+
+
+def finish(transaction: Transaction, results: list[Stored]) -> list[Stored]:
+    """After a transaction: give each result its path and mem0_id, and say which are still only staged."""
+    for result in results:
+        result.memory = transaction.outcome(result.memory)
+        if transaction.is_staged(result.memory.id) and result.action != "skipped":
+            result.action = "staged"
+    return results
+
+
+def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> list[Stored]:
+    """Apply one of STATUS_ACTIONS to the named memories, all or none."""
+    status, applies_to = STATUS_ACTIONS[action]
+    results = []
+    with Transaction(workspace) as transaction:
+        for memory in [workspace.find(name) for name in names]:
+            changed = memory
+            if applies_to is None or memory.status in applies_to:
+                changed = set_status(transaction, memory, status)
+            results.append(Stored(changed, "unchanged" if changed is memory else action))
+    return finish(transaction, results)
+
+
+def put(transaction: Transaction, request: Request) -> Stored:
+    """Store one memory within a transaction that may hold other changes."""
+    fields = request.fields
+    keys = [content_key(scope, fields["text"]) for scope in request.scopes]
+    on_purpose = fields.get("source", "explicit") == "explicit"
+    known = transaction.with_key(keys) or (None if on_purpose else transaction.get(fields.get("id") or keys[0]))
+    turned_down = ("rejected", "purged") if fields.get("status") == "pending" else ()
+    if known and known.status in (turned_down if on_purpose else RETIRED):
+        return Stored(known, "unchanged" if known.status == fields.get("status") else "skipped")
+    if known and known.status != "purged":
+        memory, action = _add_to(transaction, known, fields, on_purpose=on_purpose), "updated"
+    else:
+        reuse = known and known.path  # the id of a tombstone in the vault, which this lifts
+        memory_id = known.id if known and reuse else transaction.free_id(fields.get("id") or keys[0])
+        defaults = {"created": fields.get("updated") or today(), "updated": fields.get("created") or today()}
+        fields = {**defaults, **fields, "title": fields.get("title") or draft.title_of(fields["text"])}
+        memory = Memory(**fields).but(id=memory_id, category=request.category, project=request.scopes[0])
+        memory, action = transaction.add(memory, keys[0]), "created"
+    if request.replaces:
+        old = transaction.changed.get(request.replaces) or transaction.workspace.find(request.replaces, purged=True)
+        if memory.status in AWAITING_REVIEW:
+            memory = transaction.update(memory, supersedes=old.id)
+        else:
+            memory = supersede(transaction, old, memory)
+    return Stored(memory, "unchanged" if memory is known else action, guessed=request.guessed and action == "created")
+
+
+def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, on_purpose: bool) -> Memory:
+    status = fields.get("status", "")
+    if status in AWAITING_REVIEW and known.status not in (status, *RETIRED):
+        return known  # what still needs review does not alter what has passed it
+    changes = {name: fields[name] for name in REPLACEABLE if fields.get(name) and on_purpose}
+    changes["tags"] = unite(known.tags, fields.get("tags", ()))
+    changes["links"] = unite(known.links, fields.get("links", ()))
+    if (cues := unite(known.cues.split(), fields.get("cues", "").split())) != unite(known.cues.split()):
+        changes["cues"] = " ".join(cues)
+    memory = transaction.update(known, **changes)
+    if on_purpose and known.status in (*RETIRED, *AWAITING_REVIEW):
+        memory = set_status(transaction, memory, status)
+    return memory
+
+
+def set_status(transaction: Transaction, memory: Memory, status: str) -> Memory:
+    """With "", the memory is recalled again, and replaces the one that it was waiting to supersede."""
+    links = memory.links if status else tuple(link for link in memory.links if not link.startswith(SUPERSEDED_BY))
+    memory = transaction.update(memory, status=status, links=links)
+    if not status and memory.supersedes:
+        old = transaction.get(memory.supersedes)
+        memory = transaction.update(memory, supersedes="")
+        if old and old.status != "purged":
+            memory = supersede(transaction, old, memory)
+    return memory
+
+
+def supersede(transaction: Transaction, old: Memory, new: Memory) -> Memory:
+    if old.id == new.id:
+        raise UsageError(f"{old.id} already says this, so it cannot supersede itself")
+    if old.status == "purged":
+        return new
+    old = transaction.changed.get(old.id, old)
+    transaction.update(old, status="superseded", links=unite(old.links, [link_to(new, SUPERSEDED_BY)]))
+    return transaction.update(new, links=unite(new.links, [link_to(old, SUPERSEDES)]))

@@ -1,0 +1,78 @@
+"""Brings every layer up to date with the vault."""
+
+from __future__ import annotations
+
+from .errors import MemkitError, counted, describe, warn
+from .recall import refresh
+from .writer import Transaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+    from .workspace import Workspace
+
+
+class Outcome:
+    """What was done to each layer, as counts, and what could not be."""
+
+    def __init__(self) -> None:
+        self.counts: dict[str, dict[str, int]] = {}
+        self.problems: list[str] = []
+
+    def attempt(self, layer: str, step: Callable[[], dict[str, int]]) -> None:
+        """A layer that is down delays only itself."""
+        counts = self.counts.setdefault(layer, {})
+        try:
+            for name, count in step().items():
+                counts[name] = counts.get(name, 0) + count
+        except (MemkitError, OSError) as error:
+            if describe(error) not in self.problems:
+                self.problems.append(describe(error))
+                warn(describe(error))
+
+    def lines(self) -> list[str]:
+        return [
+            f"{layer}: "
+            + (", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "nothing to do")
+            for layer, counts in self.counts.items()
+            if counts
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self.counts, "problems": self.problems}
+
+
+def _vault(workspace: Workspace) -> dict[str, int]:
+    workspace.index.refresh(everything=True)
+    staged = len(workspace.stage.load())
+    with Transaction(workspace, push_to_mem0=False) as transaction:
+        pass
+    if waiting := transaction.waiting or workspace.index.outage:
+        raise MemkitError(f"{counted(len(transaction.changes), 'change')} staged; {waiting}")
+    return {"staged changes written": staged}
+
+
+def sync(workspace: Workspace) -> Outcome:
+    outcome, settings = Outcome(), workspace.settings
+    outcome.attempt("vault", lambda: _vault(workspace))
+    uses_git = settings.is_on("MEM_GIT") and not workspace.index.outage
+    if uses_git:
+        from .remotes import git
+
+        outcome.attempt("git", lambda: git.exchange(workspace))
+    if settings.get("MEM0_URL"):
+        from .mirror.reconcile import reconcile
+
+        outcome.attempt("mem0", lambda: reconcile(workspace))
+        if uses_git and not workspace.dry_run and any(outcome.counts["mem0"].values()):
+            outcome.attempt("git", lambda: git.exchange(workspace))  # the notes and mem0_ids that Mem0 just gave
+    if settings.get("MEM_EMBED_URL"):
+        from .embedding import embed_missing
+
+        outcome.attempt("embeddings", lambda: {"made": embed_missing(workspace)})
+    if not workspace.index.outage:
+        refresh(workspace)
+    for copy, kept in workspace.index.copies().items():
+        warn(f"{workspace.vault.absolute(copy)} is not recalled, since {kept} has its id; keep one of the two")
+    return outcome

@@ -1,0 +1,1 @@
+"""Keeping a large store sharp: links, merging, reflection, generated pages, purging, import and export."""

@@ -1,0 +1,1 @@
+"""Notes on disk: their text (inert, header, note) and their folder (folder, layout)."""

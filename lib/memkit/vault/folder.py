@@ -1,0 +1,211 @@
+"""The vault's files: whether they can be reached, and reads and writes that never leave half a note."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from ..errors import MemkitError, describe
+from ..files import make_private_folder, remove, sync_folder
+from ..settings import Settings, default_vault
+from .layout import ROOT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable, TypeVar
+
+    T = TypeVar("T")
+
+MAX_NOTE_BYTES = 2 << 20
+TICK_NS = 20_000_000  # file times move in steps; a file this fresh can change again without its time changing
+BULK = 64  # above this many notes, one sync of the disk is faster than one for each
+
+
+def stamp(status: os.stat_result) -> int:
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+
+
+def settled_stamp(status: os.stat_result) -> int:
+    """The stamp to remember, or 0 if the file is too fresh for it to prove anything."""
+    tick = TICK_NS if status.st_mtime_ns % 1_000_000_000 else 2_000_000_000
+    return stamp(status) if abs(time.time_ns() - status.st_mtime_ns) >= tick else 0
+
+
+def _backdate(target: str | int) -> None:
+    """Make what we just wrote look a tick old, so that the very next change to it is visible."""
+    then = time.time_ns() - TICK_NS
+    try:
+        os.utime(target, ns=(then, then))
+    except OSError:
+        return  # not our folder; the index looks again instead
+
+
+class Vault:
+    """Paths given to its methods start at the vault's root."""
+
+    def __init__(self, root: str, settings: Settings, state: str) -> None:
+        self.root, self.settings = root, settings
+        self.is_default = root == default_vault()
+        self.used_mark = state + "/vault"
+        self.own_changes: dict[str, tuple[int, int]] = {}  # a folder's stamps, where only we moved it between them
+        self._safe: set[str] = set()
+
+    def absolute(self, path: str) -> str:
+        return f"{self.root}/{path}"
+
+    def outage(self) -> str:
+        """Why the notes are out of reach, with the fix; "" if they are not."""
+        try:
+            os.scandir(self.absolute(ROOT)).close()
+            return ""
+        except FileNotFoundError:
+            if self.is_default and not os.path.islink(self.root):
+                return ""
+            if not os.path.isdir(self.root):
+                cause = "is missing"
+            elif os.path.exists(self.used_mark):  # a mount point without its disk looks just like this
+                cause = f"has lost its {ROOT} folder"
+            else:
+                return ""
+        except OSError as error:
+            cause = f"cannot be read: {(error.strerror or '').lower()}"
+        origin = self.settings.origin("MEM_VAULT")
+        return f"vault {self.root} {cause} ({origin}); mount it or run mem setup --vault DIR"
+
+    def read(self, path: str) -> tuple[bytes, os.stat_result]:
+        try:
+            descriptor = os.open(self.absolute(path), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        except OSError:
+            if os.path.islink(self.absolute(path)):
+                raise MemkitError("it is a symbolic link") from None
+            raise
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise MemkitError("it is not a regular file")
+            if status.st_size > MAX_NOTE_BYTES:
+                raise MemkitError(f"it is larger than the limit of {MAX_NOTE_BYTES:,} bytes")
+            return os.read(descriptor, status.st_size + 1), status
+        finally:
+            os.close(descriptor)
+
+    def make_folder(self, folder: str) -> None:
+        if folder in self._safe:
+            return
+        if outage := self.outage():
+            raise MemkitError(outage)
+        if self.is_default:
+            make_private_folder(self.root)
+        if os.path.realpath(self.absolute(folder)) != os.path.normpath(f"{os.path.realpath(self.root)}/{folder}"):
+            raise MemkitError(f"{self.absolute(folder)} goes through a symbolic link; replace the link by a folder")
+        if not os.path.isdir(self.absolute(folder)):
+            os.makedirs(self.absolute(folder), exist_ok=True)
+            for parent in {"", os.path.dirname(folder)}:
+                sync_folder(self.absolute(parent))
+        if not os.path.exists(self.used_mark) and os.path.isdir(self.absolute(ROOT)):
+            make_private_folder(os.path.dirname(self.used_mark))
+            with open(self.used_mark, "wb") as mark:
+                mark.write(os.fsencode(self.root))
+        self._safe.add(folder)
+
+    def _in_folder(self, path: str, action: Callable[[], T]) -> T:
+        """Add or remove a name, noting that the change is ours, so that the index need not list the folder."""
+        folder = os.path.dirname(path)
+        before = stamp(os.stat(self.absolute(folder)))
+        result = action()
+        _backdate(self.absolute(folder))
+        first, last = self.own_changes.get(folder, (before, before))
+        self.own_changes[folder] = (first if last == before else before, settled_stamp(os.stat(self.absolute(folder))))
+        return result
+
+    def _temporary(self, path: str) -> str:
+        """Hidden from Obsidian, and the same each time, so that what a kill leaves behind is reused."""
+        folder, _, name = path.rpartition("/")
+        return self.absolute(f"{folder}/.{name[-60:]}.tmp")
+
+    def _draft(self, path: str, data: bytes, *, mode: int | None = None, alone: bool = True) -> None:
+        temporary = self._temporary(path)
+
+        def create() -> int:
+            flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+            try:
+                return os.open(temporary, flags, 0o666)
+            except FileExistsError:
+                os.unlink(temporary)
+                return os.open(temporary, flags, 0o666)
+
+        descriptor = self._in_folder(path, create) if alone else create()
+        try:
+            while data:
+                data = data[os.write(descriptor, data) :]
+            if mode is not None:
+                os.fchmod(descriptor, mode)
+            _backdate(descriptor)
+            if alone:
+                os.fsync(descriptor)
+        except OSError as error:
+            remove(temporary)
+            raise OSError(error.errno, error.strerror, self.absolute(path)) from None
+        finally:
+            os.close(descriptor)
+
+    def _publish(self, path: str) -> None:
+        os.replace(self._temporary(path), self.absolute(path))
+
+    def create(self, notes: dict[str, str]) -> None:
+        """Write files whole and durably."""
+        folders = {os.path.dirname(path) for path in notes}
+        for folder in folders:
+            self.make_folder(folder)
+        alone = len(notes) <= BULK
+        try:
+            for path, text in notes.items():
+                self._draft(path, text.encode(), alone=alone)
+            if not alone:
+                os.sync()
+            for path in notes:
+                self._in_folder(path, lambda path=path: self._publish(path)) if alone else self._publish(path)  # type: ignore[misc]
+        except OSError:
+            for path in notes:
+                if os.path.lexists(self._temporary(path)):
+                    remove(self._temporary(path))
+            raise
+        for folder in folders:
+            sync_folder(self.absolute(folder))
+
+    def rewrite(self, path: str, edit: Callable[[bytes], bytes]) -> None:
+        """Edit a file. If the user saves it meanwhile, the edit is made again on what they saved."""
+        self.make_folder(os.path.dirname(path))
+        for _ in range(20):
+            old, status = self.read(path)
+            new = edit(old)
+            if new == old:
+                return
+            if not os.access(self.absolute(path), os.W_OK):
+                raise MemkitError(f"{self.absolute(path)} is read-only")
+            self._draft(path, new, mode=stat.S_IMODE(status.st_mode))
+
+            def publish_if_unchanged(old: bytes = old) -> bool:
+                unchanged = self.read(path)[0] == old
+                self._publish(path) if unchanged else remove(self._temporary(path))
+                return unchanged
+
+            if self._in_folder(path, publish_if_unchanged):
+                sync_folder(self.absolute(os.path.dirname(path)))
+                return
+        raise MemkitError(f"{self.absolute(path)} keeps changing; try again")
+
+    def delete(self, path: str) -> None:
+        self.make_folder(os.path.dirname(path))
+        remove(self._temporary(path))
+        remove(self.absolute(path))
+        sync_folder(self.absolute(os.path.dirname(path)))
+
+    def unwritable(self) -> str:
+        """Why a note could not be written now; "" if it could."""
+        folder = self.absolute(ROOT)
+        while not os.path.exists(folder):
+            folder = os.path.dirname(folder)
+        denied = describe(PermissionError(13, "Not writable", folder))
+        return self.outage() or ("" if os.access(folder, os.W_OK | os.X_OK) else denied)

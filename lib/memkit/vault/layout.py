@@ -1,0 +1,49 @@
+"""Where each kind of file goes in the vault, and how notes name each other."""
+
+from __future__ import annotations
+
+from ..memory import FOLDERS, Memory
+
+ROOT = "80-memory"
+TOMBSTONE, EPISODE, PAGE = "memory-tombstone", "memory-episode", "memory-page"  # values of the header's `type`
+NOT_MEMORIES = (EPISODE, PAGE)
+ID_PART = 8
+
+
+def slug(title: str, limit: int = 60) -> str:
+    """A name that every file system and Obsidian Sync accept, at most `limit` bytes long."""
+    if not title.isascii():
+        import unicodedata
+
+        title = unicodedata.normalize("NFC", title)
+    words = "".join(char if char.isalnum() else " " for char in title.lower().replace("'", "")).split()
+    return "-".join(words).encode()[:limit].decode(errors="ignore").strip("-")
+
+
+def id_part(memory_id: str) -> str:
+    return memory_id.removeprefix("m-")[:ID_PART].lower()
+
+
+def note_path(memory: Memory) -> str:
+    """Where a memory's note is, or will be."""
+    return memory.path or f"{ROOT}/{FOLDERS[memory.category]}/{slug(memory.title) or 'memory'}-{id_part(memory.id)}.md"
+
+
+def tombstone_path(memory_id: str) -> str:
+    # A Markdown file in a visible folder, because Obsidian Sync carries nothing else by default.
+    return f"{ROOT}/tombstones/{memory_id}.md"
+
+
+def original_path(path: str) -> str:
+    """The note that a sync tool's conflict copy stands beside. Any other path comes back as it is."""
+    if "conflict" not in path.lower():
+        return path
+    import re
+
+    return re.sub(r"(?i)(\.sync-conflict-[\w-]+| \([^()/]*conflicted copy[^()/]*\))+(?=\.md$)", "", path)
+
+
+def link_to(memory: Memory, relation: str) -> str:
+    """A line for ## Related. It always holds the target's id or its first part, which outlive a rename."""
+    target = note_path(memory)[:-3]
+    return f"{relation} [[{target}]]" + ("" if target.endswith("-" + id_part(memory.id)) else f" ({memory.id})")

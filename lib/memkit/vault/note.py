@@ -1,0 +1,240 @@
+"""A note's text: read into a memory, written from one, and edited in place."""
+
+from __future__ import annotations
+
+import time
+
+from ..memory import CATEGORIES, FOLDERS, IMPORTANCES, SOURCES, Memory, make_id, unite
+from ..project import normalise
+from ..secrets import redact
+from .header import Header, quote
+from .inert import defuse, restore
+from .layout import NOT_MEMORIES, TOMBSTONE, original_path
+
+SECTIONS = {"content": "text", "context": "context", "related": "links"}
+OPTIONAL_KEYS = ("kind", "status", "project", "cues", "supersedes", "session", "evidence")
+TEXT_KEYS = ("category", "mem0_id", "source", "importance", *OPTIONAL_KEYS)
+CATEGORY_OF = {**{category: category for category in CATEGORIES}, **{name: of for of, name in FOLDERS.items()}}
+AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
+
+
+def _is_date(value: str) -> bool:
+    return len(value) >= 10 and value[4] == value[7] == "-" and (value[:4] + value[5:7] + value[8:10]).isdigit()
+
+
+def _date(value: str) -> str:
+    return value if _is_date(value) and len(value) == 10 else quote(value)
+
+
+def render(memory: Memory) -> str:
+    lines = [
+        "---",
+        "type: memory",
+        f"id: {quote(memory.id)}",
+        f"category: {memory.category}",
+        f"mem0_id: {quote(memory.mem0_id)}" if memory.mem0_id else "mem0_id:",
+        f"source: {memory.source}",
+        f"importance: {memory.importance}",
+        *(f"{key}: {quote(value)}" for key in OPTIONAL_KEYS if (value := getattr(memory, key))),
+        f"created: {_date(memory.created)}",
+        f"updated: {_date(memory.updated)}",
+        f"tags:\n  - memory\n  - memory/{memory.category}",
+        *(f"  - {quote(tag)}" for tag in memory.tags),
+        "sync_targets: []",
+        f"---\n\n# {defuse(memory.title)}\n\n## Content\n{defuse(memory.text)}\n\n## Context",
+        *([defuse(memory.context)] if memory.context else []),
+        "\n## Related",
+        *map(_link_line, memory.links),
+    ]
+    if memory.extra:  # from an import: its headings stay headings, so that it is read back as it came
+        lines += ["", *(_extra_line(line) for line in memory.extra.split("\n"))]
+    return "\n".join(lines) + "\n"
+
+
+def _extra_line(line: str) -> str:
+    is_heading = line.startswith("## ") and line[3:].strip().lower() not in SECTIONS
+    return "## " + defuse(line[3:]) if is_heading else defuse(line)
+
+
+def _link_line(link: str) -> str:
+    return defuse("- " + link)
+
+
+def _link(line: str) -> str:
+    line = restore(line).strip()
+    return line[2:].strip() if line[:2] in ("- ", "* ", "+ ") else line
+
+
+def render_tombstone(memory_id: str, key: str) -> str:
+    return f"---\ntype: {TOMBSTONE}\nid: {quote(memory_id)}\nkey: {quote(key)}\n---\n\nThis memory was purged.\n"
+
+
+class Note:
+    def __init__(self, text: str, path: str) -> None:
+        self.path = path
+        self.newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
+        end = self.newline[-1]
+        lines = [line + end for line in text.split(end)]
+        self.unterminated = lines[-1] != end
+        lines[-1:] = [lines[-1][:-1] + self.newline] if self.unterminated else []
+        self.problem = ""
+        opening = next((at for at, line in enumerate(lines) if line.strip()), 0)
+        closing = -1
+        if lines and lines[opening].rstrip() == "---":
+            closing = next((at for at in range(opening + 1, len(lines)) if lines[at].rstrip() in ("---", "...")), -1)
+            if closing < 0:
+                self.problem = "its header has no closing ---"
+        self.fences = ("".join(lines[: opening + 1]), lines[closing]) if closing > 0 else None
+        self.body = lines[closing + 1 :]
+        if self.problem:  # read what there is, so that its project and status still hold
+            closing = next((at for at in range(opening, len(lines)) if not lines[at].strip()), len(lines))
+            self.body = lines[closing:] or lines
+        self.header = Header(self._from_json(lines[opening + 1 : max(closing, 0)]), self.newline)
+        self.problem = self.problem or self.header.problem
+
+    def _from_json(self, lines: list[str]) -> list[str]:
+        """Obsidian also accepts a JSON object between the fences."""
+        if not lines or not lines[0].startswith("{"):
+            return lines
+        import json
+
+        self.problem = "its header is JSON; change a property in Obsidian to turn it into YAML"
+        try:
+            return [f"{key}: {json.dumps(value)}\n" for key, value in json.loads("".join(lines)).items()]
+        except (ValueError, RecursionError):
+            return lines
+
+    def __str__(self) -> str:
+        opening, closing = self.fences or (("---" + self.newline,) * 2 if self.header.lines else ("", ""))
+        text = "".join([opening, *self.header.lines, closing, *self.body])
+        return text.removesuffix(self.newline) if self.unterminated else text
+
+    def _outline(self) -> tuple[int, dict[str, tuple[int, int]]]:
+        """The title's line, or -1, and the lines of each section. Without ## Content, the text is the opening."""
+        first = next((at for at, line in enumerate(self.body) if line.strip()), 0)
+        title = first if self.body and self.body[first].startswith("# ") else -1
+        headings, fenced = {}, False
+        for at, line in enumerate(self.body):
+            if line[0] == "#" and at != title and line.startswith(("# ", "## ")):
+                field = SECTIONS.get(line[2:].strip().lower(), "") if line[1] == "#" else ""
+                if field or not fenced:
+                    headings[at], fenced = field, False
+            elif line[0] in "`~" and line[:3] in ("```", "~~~"):
+                fenced = not fenced
+        if "text" not in headings.values():
+            headings = {title: "text", **{at: field for at, field in headings.items() if field}}
+        spans: dict[str, tuple[int, int]] = {}
+        for (at, field), end in zip(headings.items(), [*list(headings)[1:], len(self.body)]):
+            if field:
+                spans.setdefault(field, (at + 1, end))
+        return title, spans
+
+    def _read(self, lines: list[str]) -> str:
+        return redact(restore("".join(lines).replace(self.newline, "\n")).strip())
+
+    def _tags(self) -> list[str]:
+        words = " ".join(self.header.values("tags")).replace(",", " ").split()
+        return [tag for word in words if (tag := word.lstrip("#"))]
+
+    def id(self) -> str:
+        """The header's id if it is fit for a file name; else one derived from it, or from the path."""
+        given = self.header.get("id")
+        if not given or "{{" in given or "<%" in given:
+            return make_id("path", original_path(self.path))
+        fit = len(given) <= 64 and given.isascii() and given.replace("-", "").replace("_", "").isalnum()
+        return given if fit else make_id("id", given)
+
+    def memory(self, modified: float) -> Memory | None:
+        """The memory in this note, with secrets replaced. Empty notes, episodes and generated pages have none."""
+        header = self.header
+        kind_of_note = header.get("type")
+        if kind_of_note in NOT_MEMORIES:
+            return None
+        if kind_of_note == TOMBSTONE:
+            return Memory(id=self.id(), status="purged", path=self.path)
+        at, spans = self._outline()
+        sections = {field: self.body[start:end] for field, (start, end) in spans.items()}
+        title = self._read([self.body[at][2:]]) if at >= 0 else redact(header.get("title"))
+        others = self.body[:]
+        for start, end in [(at + 1, at + 1), *spans.values()]:
+            others[max(start - 1, 0) : end] = [""] * (end - max(start - 1, 0))
+        extra = self._read(others)
+        text = self._read(sections["text"]) or extra or title
+        if not text:
+            return None
+        fields = {key: redact(header.get(key)) for key in TEXT_KEYS if key in header.entries}
+        tags = self._tags()
+        created, updated = (value[:10] if _is_date(value) else "" for value in map(header.get, ("created", "updated")))
+        updated = updated or created or time.strftime("%Y-%m-%d", time.localtime(modified))
+        source, importance = fields.get("source", "").lower(), fields.get("importance", "").lower()
+        return Memory(**fields).but(
+            id=self.id(),
+            text=text,
+            title=title or redact(self.path.rpartition("/")[2][:-3]),
+            context=self._read(sections.get("context", [])),
+            links=tuple(redact(link) for line in sections.get("links", []) if (link := _link(line))),
+            extra=extra if extra != text else "",
+            category=self._category(fields.get("category", ""), tags),
+            source=source if source in SOURCES else "explicit",
+            importance=importance if importance in IMPORTANCES else "medium",
+            kind=fields.get("kind", "").lower(),
+            status=fields.get("status", "").lower().replace("purged", "archived"),
+            project=redact(normalise(header.get("project"))),
+            tags=unite([redact(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
+            created=created or updated,
+            updated=updated,
+            path=self.path,
+        )
+
+    def _category(self, named: str, tags: list[str]) -> str:
+        """The header beats a memory/ tag, which beats the folder."""
+        tagged = (tag[7:] for tag in tags if tag.startswith("memory/"))
+        names = (name.lower() for name in (named, *tagged, *self.path.split("/")[1:2]))
+        return next((CATEGORY_OF[name] for name in names if name in CATEGORY_OF), "other")
+
+    def edit(self, old: Memory, new: Memory) -> None:
+        """Change the lines of the fields that differ. The id is written too, so that it survives a rename."""
+        header = self.header
+        if self.id() == make_id("path", original_path(self.path)) != header.get("id"):
+            header.set("id", quote(new.id))
+        for key in (*TEXT_KEYS, "created", "updated"):
+            if (value := getattr(new, key)) != getattr(old, key):
+                header.set(key, value and (quote(value) if key in TEXT_KEYS else _date(value)))
+        if new.updated != old.updated and "created" not in header.entries:
+            header.set("created", _date(new.created))
+        tags = self._tags()
+        wanted = [tag for tag in tags if tag.lower() in AUTOMATIC_TAGS or redact(tag) in new.tags]
+        wanted = [f"memory/{new.category}" if tag == f"memory/{old.category}" else tag for tag in wanted]
+        wanted += [tag for tag in new.tags if tag not in old.tags]
+        if wanted != tags:
+            header.set_list("tags", wanted)
+        for field in ("text", "context"):
+            if getattr(new, field) != getattr(old, field):
+                self._set_text(field, getattr(new, field))
+        if new.links != old.links:
+            self._set_links(new.links)
+        if new.title != old.title:
+            at = self._outline()[0]
+            line = f"# {defuse(new.title)}{self.newline}"
+            self.body[max(at, 0) : at + 1] = [line] if at >= 0 else [line, self.newline]
+
+    def _section(self, field: str) -> tuple[int, int]:
+        """A section's lines without the blank ones around them. A missing section is added at the end."""
+        if field not in self._outline()[1]:
+            heading = next(name for name, of in SECTIONS.items() if of == field).title()
+            self.body += [self.newline, f"## {heading}{self.newline}"]
+        start, end = self._outline()[1][field]
+        filled = [at for at in range(start, end) if self.body[at].strip()]
+        return (filled[0], filled[-1] + 1) if filled else (start, start)
+
+    def _set_text(self, field: str, text: str) -> None:
+        start, end = self._section(field)
+        as_written = {redact(restore(line.rstrip("\r\n"))): line for line in self.body[start:end]}
+        lines = zip(text.split("\n"), defuse(text).split("\n")) if text else ()
+        self.body[start:end] = [as_written.get(line, safe + self.newline) for line, safe in lines]
+
+    def _set_links(self, links: tuple[str, ...]) -> None:
+        start, end = self._section("links")
+        kept = [line for line in self.body[start:end] if redact(_link(line)) in ("", *links)]
+        present = {redact(_link(line)) for line in kept}
+        self.body[start:end] = kept + [_link_line(link) + self.newline for link in links if link not in present]
