@@ -1,0 +1,81 @@
+"""Runs git with a time limit, without prompts, and on the repository that we name rather than the caller's."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+
+from ..errors import MemkitError
+from ..secrets import redact
+
+TIME_LIMIT = 120
+INHERITED = (  # a git hook that runs us has these set for its own repository
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE"),
+    *("GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE", "GIT_CONFIG", "GIT_CONFIG_PARAMETERS"),
+    *("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"),
+    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+)
+UNATTENDED = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
+}
+
+
+class GitError(MemkitError):
+    """Git ran, and failed."""
+
+
+def run(
+    folder: str,
+    *arguments: str,
+    stdin: bytes = b"",
+    variables: dict[str, str] | None = None,
+    seconds: float = TIME_LIMIT,
+) -> bytes:
+    """What git prints. If it is missing, too slow or fails, the error gives the reason in one line."""
+    inherited = {name: value for name, value in os.environ.items() if name not in INHERITED}
+    try:
+        process = subprocess.Popen(
+            ["git", "-C", folder, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**inherited, **UNATTENDED, **(variables or {})},
+            start_new_session=True,  # without a terminal, ssh cannot ask for a passphrase
+        )
+    except FileNotFoundError:
+        raise MemkitError("git was not found; install it, or put it on PATH") from None
+    try:
+        output, complaint = process.communicate(stdin, seconds)
+    except subprocess.TimeoutExpired:
+        raise MemkitError(f"git {arguments[0]} took longer than {seconds:g} seconds") from None
+    finally:
+        if process.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGTERM)  # on which git removes its lock files
+    if process.returncode:
+        raise GitError(f"git {arguments[0]} failed: {_reason(complaint) or f'status {process.returncode}'}")
+    return output
+
+
+def ask(folder: str, *arguments: str, seconds: float = TIME_LIMIT) -> str:
+    """Git's answer without its last line break, or "" if it says no."""
+    try:
+        return os.fsdecode(run(folder, *arguments, seconds=seconds)).removesuffix("\n")
+    except GitError:
+        return ""
+
+
+def _reason(complaint: bytes) -> str:
+    lines = [" ".join(line.split()) for line in complaint[:10_000].decode(errors="replace").splitlines()]
+    telling = (
+        line for line in lines if line and not line.startswith(("hint:", "To ", "From ", "Warning:", "warning:"))
+    )
+    return redact(next(telling, "").removeprefix("fatal: ").removeprefix("error: "))[:300]
