@@ -80,7 +80,7 @@ def _line(name: str, value: object) -> str:
     return " ".join(_text(name, value, MAX_LINE).split())
 
 
-def _words(name: str, value: object) -> list[str]:
+def words(name: str, value: object) -> list[str]:
     items = value if isinstance(value, (list, tuple)) else [value]
     return [_line(name, str(item) if isinstance(item, (int, float)) else item) for item in items if item is not None]
 
@@ -118,14 +118,14 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             if word := _line(name, value):
                 fields[name] = choice(name, word)
         elif name == "cues":
-            fields[name] = " ".join(unite(_line(name, " ".join(_words(name, value))).replace(",", " ").split()))
+            fields[name] = " ".join(unite(_line(name, " ".join(words(name, value))).replace(",", " ").split()))
         elif name == "tags":
-            tags = [tag(part) for word in _words(name, value) for part in word.replace(" #", ",").split(",")]
+            tags = [tag(part) for word in words(name, value) for part in word.replace(" #", ",").split(",")]
             fields[name] = unite([word for word in tags if word and word.lower() not in AUTOMATIC_TAGS])
             if len(fields[name]) > MAX_TAGS:
                 raise UsageError(f"a memory has more tags than the limit of {MAX_TAGS}")
         elif name == "links":
-            fields[name] = tuple(filter(None, _words(name, value)))
+            fields[name] = tuple(filter(None, words(name, value)))
     if fields.get("status", "").lower() == "purged":
         raise UsageError("the status purged is memkit's own; mem forget --purge gives it")
     if "status" in fields:
@@ -144,14 +144,14 @@ def title_of(text: str) -> str:
 
 def guess_category(text: str) -> str:
     """A preference is global, so only words about a person make one; a rule for this code stays in its project."""
-    words = [word.strip('.,;:!?()"') for word in text[:1000].lower().replace("’", "'").split()]
-    line = f" {' '.join(words)} "
+    said = [word.strip('.,;:!?()"') for word in text[:1000].lower().replace("’", "'").split()]
+    line = f" {' '.join(said)} "
     if any(f" {sign} " in line for sign in DECISION_SIGNS):
         return "decision"
     tastes = TASTES.split()
-    for at, word in enumerate(words):
+    for at, word in enumerate(said):
         if word in ("i", "i'd", "user") and any(
-            next_.removesuffix("s") in (*tastes, "rather") for next_ in words[at + 1 : at + 4]
+            next_.removesuffix("s") in (*tastes, "rather") for next_ in said[at + 1 : at + 4]
         ):
             return "preference"
     if line[1:].startswith(PREFERENCE_OPENINGS):
@@ -168,7 +168,7 @@ def procedure_text(text: str, steps: list[str], preconditions: list[str], postco
     """A procedure is plain Markdown in the memory's text, so that recall gives its steps."""
     blocks = [text]
     for heading, items in (("Preconditions", preconditions), ("Steps", steps), ("Postconditions", postconditions)):
-        if lines := [line for line in _words(heading.lower(), items) if line]:
+        if lines := [line for line in words(heading.lower(), items) if line]:
             marked = (
                 f"{number}. {line}" if heading == "Steps" else f"- {line}" for number, line in enumerate(lines, 1)
             )

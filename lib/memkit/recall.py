@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from . import errors
 from .errors import UsageError
+from .hit import Hit, Reasons
 from .index import ranking, words
 from .strength import strength
 from .usage import UNUSED
@@ -11,29 +12,14 @@ from .usage import UNUSED
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
-    from typing import Any, Callable
+    from typing import Callable
 
     from .filters import Filters
-    from .index.ranking import Reasons
-    from .memory import Memory
     from .workspace import Workspace
 
 MAX_QUERY = 1_000_000
 STRENGTH_SHARE = 0.2  # how far age, use and importance can move a score: enough to reorder near-equals
 MAX_WARNINGS = 3
-
-
-class Hit:
-    def __init__(self, memory: Memory, reasons: Reasons) -> None:
-        self.memory, self.reasons = memory, reasons
-
-    @property
-    def score(self) -> float:
-        return sum(self.reasons.values())
-
-    def as_json(self, workspace: Workspace, *, explain: bool = False) -> dict[str, Any]:
-        why = {"why": self.reasons} if explain else {}
-        return {**workspace.as_json(self.memory), "score": round(self.score, 4), **why}
 
 
 def refresh(workspace: Workspace) -> None:

@@ -73,6 +73,7 @@ class Settings:
     def __init__(self) -> None:
         self.path = config_path()
         self.text = read_text(self.path, 1 << 20)
+        self.flags: dict[str, str] = {}
         self.config: dict[str, str] = {}
         for number, line in enumerate(self.text.splitlines(), 1):
             if line.strip()[:1] not in ("", "#"):
@@ -82,10 +83,12 @@ class Settings:
                 self.config[assignment[0]] = assignment[1]
 
     def get(self, name: str) -> str:
-        return os.environ.get(name) or self.config.get(name) or DEFAULTS[name]
+        return self.flags.get(name) or os.environ.get(name) or self.config.get(name) or DEFAULTS[name]
 
     def origin(self, name: str) -> str:
         """Where a setting came from, worded to go in brackets after its value."""
+        if self.flags.get(name):
+            return "given on the command line"
         if os.environ.get(name):
             return "set in the environment"
         return f"set in {self.path}" if self.config.get(name) else "the default"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from . import draft
-from .errors import UsageError
-from .index.similar import similar_to
+from .errors import MemkitError, UsageError, warn
+from .index.similar import FEW, similar_to
 from .memory import AWAITING_REVIEW, RETIRED, Memory, content_key, today, unite
 from .secrets import REDACTED
 from .vault.layout import link_to
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from .workspace import Workspace
 
-SUPERSEDES, SUPERSEDED_BY = "supersedes", "superseded by"
+SUPERSEDES, SUPERSEDED_BY, BUILDS_ON = "supersedes", "superseded by", "builds on"
 REPLACEABLE = ("title", "context", "category", "importance", "kind")
 PROCEDURE_PARTS = ("steps", "preconditions", "postconditions")
 STATUS_ACTIONS = {  # the status that each gives, and those that it applies to (None: any)
@@ -46,6 +46,7 @@ class Request:
             "other" if fields.get("kind") else draft.guess_category(fields["text"])
         )
         self.replaces = fields.pop("supersedes", "")
+        self.builds_on = draft.words("builds_on", given.get("builds_on"))
         if given.get("pending") or (workspace.settings.is_on("MEM_PENDING") and fields.get("status") not in RETIRED):
             fields["status"] = "pending"
         name = fields.pop("project", None) or None
@@ -77,6 +78,13 @@ def store(workspace: Workspace, requests: Iterable[Request], *, find_similar: bo
         for result in new:
             others = similar.get(result.memory.id, ())
             result.similar = [other for other in others if transaction.changed.get(other.id, other).recallable]
+    if len(new) > FEW and workspace.settings.get("MEM_EMBED_URL"):  # a few are embedded by the next recall
+        from .embedding import embed_missing
+
+        try:
+            embed_missing(workspace)
+        except MemkitError as error:
+            warn(f"the new memories are not embedded yet: {error}; mem sync will do it")
     return results
 
 
@@ -120,6 +128,10 @@ def put(transaction: Transaction, request: Request) -> Stored:
         fields = {**defaults, **fields, "title": fields.get("title") or draft.title_of(fields["text"])}
         memory = Memory(**fields).but(id=memory_id, category=request.category, project=request.scopes[0])
         memory, action = transaction.add(memory, keys[0]), "created"
+    if request.builds_on:
+        bases = [transaction.workspace.find(name) for name in request.builds_on]
+        links = unite(memory.links, [link_to(base, BUILDS_ON) for base in bases if base.id != memory.id])
+        memory = transaction.update(memory, links=links)
     if request.replaces:
         old = transaction.changed.get(request.replaces) or transaction.workspace.find(request.replaces, purged=True)
         if memory.status in AWAITING_REVIEW:

@@ -58,19 +58,19 @@ def sync(workspace: Workspace) -> Outcome:
     outcome.attempt("vault", lambda: _vault(workspace))
     uses_git = settings.is_on("MEM_GIT") and not workspace.index.outage
     if uses_git:
-        from .remotes import git
+        from .sharing.exchange import exchange
 
-        outcome.attempt("git", lambda: git.exchange(workspace))
+        outcome.attempt("git", lambda: exchange(workspace))
     if settings.get("MEM0_URL"):
         from .mirror.reconcile import reconcile
 
         outcome.attempt("mem0", lambda: reconcile(workspace))
         if uses_git and not workspace.dry_run and any(outcome.counts["mem0"].values()):
-            outcome.attempt("git", lambda: git.exchange(workspace))  # the notes and mem0_ids that Mem0 just gave
+            outcome.attempt("git", lambda: exchange(workspace))  # the notes and mem0_ids that Mem0 just gave
     if settings.get("MEM_EMBED_URL"):
         from .embedding import embed_missing
 
-        outcome.attempt("embeddings", lambda: {"made": embed_missing(workspace)})
+        outcome.attempt("embeddings", lambda: {"made": embed_missing(workspace, insist=True)})
     if not workspace.index.outage:
         refresh(workspace)
     for copy, kept in workspace.index.copies().items():

@@ -57,6 +57,7 @@ class Transaction:
             return
         try:
             if not error and self.changed:
+                self.mirror_later(list(self.changed.values()))
                 self.workspace.stage.save(self.changes)
                 self._push()
         finally:
@@ -67,7 +68,7 @@ class Transaction:
             if self.workspace.settings.get("MEM0_URL"):
                 from .mirror.push import push_waiting
 
-                push_waiting(self.workspace)
+                push_waiting(self.workspace, len(self.changed))
 
     def get(self, memory_id: str) -> Memory | None:
         return self.changed.get(memory_id) or self.index.get(memory_id)
@@ -127,15 +128,14 @@ class Transaction:
         return key
 
     def mirror_later(self, memories: list[Memory]) -> None:
-        """Note that Mem0 must catch up with these, before the stage lets go of them."""
-        if self.workspace.settings.get("MEM0_URL"):
-            from .mirror import ledger
+        """Note that Mem0 must catch up with these."""
+        if self.push_to_mem0 and self.workspace.settings.get("MEM0_URL"):
+            from .mirror.ledger import Ledger
 
-            ledger.enqueue(self.workspace, memories)
+            Ledger(self.workspace.state).enqueue(memories)
 
     def _push(self) -> None:
         if self.changes:
-            self.mirror_later([change.after for change in self.changes.values()])
             push = Push(self.workspace, self.changes)
             push.run()
             self.waiting = push.waiting

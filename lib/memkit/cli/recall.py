@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from ..filters import Filters
-    from ..recall import Hit
+    from ..hit import Hit
     from ..workspace import Workspace
 
 USAGE = "mem-recall [--inject | --history] QUERY [options]"

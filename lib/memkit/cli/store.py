@@ -36,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--jsonl", metavar="FILE", help="one JSON object a line (- for stdin); flags give the defaults")
     add_fields(parser)
     parser.add_argument("--supersedes", metavar="ID", help="the memory that this one replaces")
+    parser.add_argument("--builds-on", metavar="ID", action="append", help="link it to this memory; repeatable")
     parser.add_argument("--pending", action="store_true", help="hold it for mem review")
     for name in PROCEDURE_PARTS:
         parser.add_argument(
@@ -78,7 +79,10 @@ def _report(result: Stored, workspace: Workspace) -> str:
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if (args.text is None) == (args.jsonl is None):
         raise UsageError("give the memory's text, - for stdin, or --jsonl FILE, and only one of them")
-    given = {**fields_of(args), **{name: getattr(args, name) for name in ("supersedes", "pending", *PROCEDURE_PARTS)}}
+    given = {
+        **fields_of(args),
+        **{name: getattr(args, name) for name in ("supersedes", "builds_on", "pending", *PROCEDURE_PARTS)},
+    }
     if args.jsonl is None:
         requests = [Request(workspace, {**given, "text": read_input(4 * MAX_TEXT) if args.text == "-" else args.text})]
     else:

@@ -48,7 +48,7 @@ class NoteIndex(Database):
     A live memory that is recalled has one passage, whose id is its `n` followed by its scope.
     """
 
-    VERSION = 1
+    VERSION = 4
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT);
@@ -57,9 +57,14 @@ class NoteIndex(Database):
         CREATE INDEX broken_files ON files(path) WHERE problem != '';
         CREATE TABLE stage(stamp INT);
         INSERT INTO stage VALUES (0);
+        CREATE TABLE edition(token INT);
+        INSERT INTO edition VALUES (random());
         CREATE TABLE memories(n INTEGER PRIMARY KEY, live INT, key TEXT, {COLUMNS});
         CREATE INDEX memories_by_id ON memories(id);
         CREATE INDEX memories_by_key ON memories(key);
+        CREATE INDEX standing_memories ON memories(project, status, importance, updated, id, category, live)
+            WHERE live AND (category = 'preference' OR importance = 'critical');
+        CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
         CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
         {passages.SCHEMA.format(columns="length INT, text_length INT")}
     """
@@ -186,6 +191,8 @@ class NoteIndex(Database):
     def _settle(self, ids: list[str]) -> None:
         """Choose the live row of each of these ids, and make the new live rows searchable."""
         added, self._added = self._added, {}
+        if any(ids):
+            self.db.execute("UPDATE edition SET token = random()")  # tells what is derived from us to look again
         for batch in batches(ids):
             unsettled = (
                 f"SELECT id FROM memories WHERE id IN ({marks(batch)}) GROUP BY id HAVING count(*) > 1 OR NOT min(live)"
@@ -264,6 +271,11 @@ class NoteIndex(Database):
             f"SELECT path, problem FROM {table} WHERE problem != ''" for table in ("folders", "files")
         )
         return dict(self.rows(sql))
+
+    def unread(self) -> bool:
+        """True if some note or folder could not be read at all, so that a memory may be in it unseen."""
+        files = "SELECT 1 FROM files WHERE problem != '' AND n NOT IN (SELECT n FROM memories)"
+        return bool(self.rows(f"SELECT 1 FROM folders WHERE problem != '' UNION ALL {files} LIMIT 1"))
 
     def copies(self) -> dict[str, str]:
         """Notes that are hidden because another file has their id, as sync conflicts leave them, and that file."""

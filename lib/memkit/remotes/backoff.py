@@ -9,24 +9,42 @@ import zlib
 from ..errors import MemkitError
 from ..files import read_text, remove, write_atomically
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..settings import Settings
+
 SECONDS = 60
+LAYERS = {
+    "mem0": ("MEM0_URL", "MEM0_API_KEY", "MEM0_USER_ID"),
+    "embeddings": ("MEM_EMBED_URL", "MEM_EMBED_MODEL", "MEM_EMBED_API_KEY"),
+}
 
 
 class Backoff:
-    def __init__(self, state: str, *destination: str) -> None:
-        """A changed address or key is a new destination, and is tried at once."""
-        self.path = f"{state}/down-{zlib.crc32(os.fsencode(' '.join(destination))):08x}"
+    """Around the use of a layer. Entering raises its recent failure, unless `insist`; leaving records how it went."""
 
-    def cause(self) -> str:
-        """Why the layer failed, if that was a moment ago."""
-        try:
-            return read_text(self.path) if abs(time.time() - os.stat(self.path).st_mtime) < SECONDS else ""
-        except (OSError, MemkitError):
-            return ""
+    def __init__(
+        self, layer: str, settings: Settings, state: str, *, insist: bool = False, read_only: bool = False
+    ) -> None:
+        destination = os.fsencode(" ".join(map(settings.get, LAYERS[layer])))  # a corrected setting is tried at once
+        self.path = f"{state}/{layer}-down-{zlib.crc32(destination):08x}"
+        self.insist, self.read_only = insist, read_only
 
-    def record(self, cause: str) -> None:
-        """With "", the layer works again."""
+    def __enter__(self) -> None:
         try:
-            write_atomically(self.path, cause.encode(errors="replace")) if cause else remove(self.path)
+            cause = read_text(self.path) if abs(time.time() - os.stat(self.path).st_mtime) < SECONDS else ""
+        except OSError:
+            return
+        if cause and not self.insist:
+            raise MemkitError(f"{cause} a moment ago")
+
+    def __exit__(self, _type: object, error: BaseException | None, _trace: object) -> None:
+        try:
+            if self.read_only:
+                return
+            if error is None:
+                remove(self.path)
+            elif getattr(error, "worth_avoiding", False):
+                write_atomically(self.path, str(error).partition("; ")[0].encode(errors="replace"))
         except OSError:
             return  # a sandbox, or a full disk

@@ -24,6 +24,8 @@ MAX_REPLY_BYTES = 32 << 20
 class RemoteError(MemkitError):
     """`code` is the HTTP status, or 0. `lasting` is true where trying again at once is no use."""
 
+    worth_avoiding = True  # for the next commands; see backoff
+
     def __init__(self, message: str, code: int = 0, *, lasting: bool = False) -> None:
         super().__init__(message)
         self.code, self.lasting = code, lasting or 300 <= code < 500 and code not in (408, 429)
@@ -91,10 +93,10 @@ def call(name: str, method: str, url: str, body: object = None, *, headers: dict
         cause = describe(outcome[0]) if isinstance(outcome[0], BaseException) else str(outcome[0])
         untrusted = "certificate" in cause.lower()
         hint = "; point SSL_CERT_FILE at the right roots" if untrusted else ""
-        raise RemoteError(
-            f"{name} failed: {shorten(cause, 200)}{hint}",
-            lasting=untrusted or isinstance(outcome[0], ConnectionRefusedError),
-        )
+        refused = isinstance(outcome[0], ConnectionRefusedError)
+        error = RemoteError(f"{name} failed: {shorten(cause, 200)}{hint}", lasting=untrusted or refused)
+        error.worth_avoiding = not refused  # a refusal costs no wait, and the server may be back at any moment
+        raise error
     code, location, reply = outcome[0]
     if 300 <= code < 400:
         raise RemoteError(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from ..embedding import prune_vectors
 from ..errors import MemkitError, warn
 from ..files import remove, write_atomically
 from ..history import History
@@ -53,6 +54,7 @@ def _purge(workspace: Workspace, names: Sequence[str], history: History) -> list
             results.append(Stored(transaction.changed.get(memory.id, memory), "purged" if left else "unchanged"))
     if not workspace.dry_run:
         workspace.index.scrub("search")
+        prune_vectors(workspace)
         if os.path.exists(history.index.path):
             history.index.refresh(everything=True)
             history.index.scrub("search")

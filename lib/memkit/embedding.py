@@ -1,0 +1,97 @@
+"""Keeps a vector for each recalled memory, and finds those nearest to a query."""
+
+from __future__ import annotations
+
+import os
+import time
+import zlib
+
+from .errors import counted, inform, progress
+from .index.database import batches, marks
+from .index.passages import SHIFT
+from .index.vectors import Vectors
+from .remotes.backoff import Backoff
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from .workspace import Workspace
+
+BATCH = 32
+BATCH_SECONDS = 120.0  # a server may load its model first
+
+
+def _vectors(workspace: Workspace) -> Vectors:
+    model = os.fsencode(workspace.settings.get("MEM_EMBED_MODEL") or workspace.settings.get("MEM_EMBED_URL"))
+    vectors = Vectors(f"{workspace.cache}/vectors-{zlib.crc32(model):08x}.db")
+    vectors.patience = workspace.index.patience
+    return vectors
+
+
+def _catch_up(workspace: Workspace, vectors: Vectors, deadline: float | None) -> int:
+    """Embed what lacks a vector, while there is time for another batch. Gives how many that was."""
+    from .remotes.embeddings import embed
+
+    index = workspace.index
+    edition = index.rows("SELECT token FROM edition")[0][0]
+    if vectors.is_packed(edition):
+        return 0
+    projects = dict(index.rows(f"SELECT key, project FROM memories WHERE n IN (SELECT id >> {SHIFT} FROM passages)"))
+    missing = sorted(projects.keys() - vectors.keys())
+    made, slowest = 0, 0.0
+    try:
+        for keys in batches(missing, BATCH):
+            start = time.monotonic()
+            if deadline and start + 2 * slowest > deadline:
+                inform(f"{counted(len(missing) - made, 'memory')} not embedded yet; mem sync does the rest")
+                break
+            texts = dict(
+                index.rows(f"SELECT key, text FROM memories WHERE key IN ({marks(keys)}) AND text != ''", keys)
+            )
+            found = embed(workspace.settings, list(texts.values()), deadline - start if deadline else BATCH_SECONDS)
+            if vectors.dimensions() not in (0, len(found[0])):  # another model under the same name
+                vectors.discard()
+                return _catch_up(workspace, vectors, deadline)
+            vectors.add(dict(zip(texts, found)))
+            made, slowest = made + len(keys), max(slowest, time.monotonic() - start)
+            progress("embedding", made, len(missing))
+    finally:
+        vectors.pack(projects, edition if made == len(missing) else None)
+    return made
+
+
+def embed_missing(workspace: Workspace, *, insist: bool = False) -> int:
+    if workspace.dry_run:
+        keys = workspace.index.rows(f"SELECT key FROM memories WHERE n IN (SELECT id >> {SHIFT} FROM passages)")
+        return len({key for (key,) in keys} - _vectors(workspace).keys())
+    with Backoff("embeddings", workspace.settings, workspace.state, insist=insist):
+        return _catch_up(workspace, _vectors(workspace), None)
+
+
+def cosines(
+    workspace: Workspace, query: str, projects: Sequence[str] | None, also: Iterable[str], deadline: float
+) -> dict[str, float]:
+    """By content key, for the nearest memories in scope and for the keys in `also`."""
+    with Backoff("embeddings", workspace.settings, workspace.state, read_only=workspace.dry_run):
+        from .remotes.embeddings import embed
+
+        (vector,) = embed(workspace.settings, [query], deadline - time.monotonic())
+        vectors = _vectors(workspace)
+        if vectors.dimensions() not in (0, len(vector)):
+            vectors.discard()
+        _catch_up(workspace, vectors, deadline)
+    return vectors.cosines(vector, projects, also)
+
+
+def prune_vectors(workspace: Workspace) -> None:
+    """Erase every model's vectors of texts that no note holds any longer."""
+    names = (
+        [name for name in os.listdir(workspace.cache) if name.startswith("vectors-") and name.endswith(".db")]
+        if os.path.isdir(workspace.cache)
+        else []
+    )
+    for name in names:
+        vectors = Vectors(f"{workspace.cache}/{name}")
+        if vectors.keep_only({key for (key,) in workspace.index.rows("SELECT key FROM memories WHERE text != ''")}):
+            vectors.scrub()

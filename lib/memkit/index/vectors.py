@@ -1,0 +1,106 @@
+"""One model's vectors, cached by content, and a search of them that needs no numerical library."""
+
+from __future__ import annotations
+
+import heapq
+import operator
+from array import array
+
+from .database import Database, batches, marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+RESCORED = 150
+KEY_BYTES = 14  # of a content key
+ONES = bytes(bin(byte).count("1") for byte in range(256))
+
+
+def sign_bits(vector: array[float]) -> bytes:
+    return int("".join("1" if value > 0 else "0" for value in vector), 2).to_bytes((len(vector) + 7) // 8, "big")
+
+
+def hamming(rows: bytes, query: bytes) -> array[int]:
+    """How many bits of each row differ from the query's. All rows are added at once, as lanes of one big integer."""
+    width, count = len(query), len(rows) // len(query)
+    every_byte = int.from_bytes(bytes(range(256)), "big")
+    total, lanes = 0, bytearray(2 * count)
+    for start in range(0, width, 31):  # 31 bytes differ in at most 248 bits, which a one-byte lane holds
+        part = 0
+        for at in range(start, min(start + 31, width)):
+            differing = (
+                (every_byte ^ int.from_bytes(query[at : at + 1] * 256, "big")).to_bytes(256, "big").translate(ONES)
+            )
+            part += int.from_bytes(rows[at::width].translate(differing), "little")
+        lanes[::2] = part.to_bytes(count, "little")
+        total += int.from_bytes(lanes, "little")
+    return array("H", total.to_bytes(2 * count, "little"))
+
+
+class Vectors(Database):
+    """`packs` holds each project's keys and sign bits side by side, as of one edition of the note index."""
+
+    VERSION = 1
+    SCHEMA = """
+        CREATE TABLE vectors(key TEXT PRIMARY KEY, bits BLOB, vector BLOB);
+        CREATE INDEX bits_by_key ON vectors(key, bits);
+        CREATE TABLE packs(project TEXT PRIMARY KEY, keys TEXT, bits BLOB);
+        CREATE TABLE edition(token INT)
+    """
+
+    def is_packed(self, edition: int) -> bool:
+        return self.rows("SELECT token FROM edition") == [(edition,)]
+
+    def dimensions(self) -> int:
+        return next((size // 4 for (size,) in self.rows("SELECT length(vector) FROM vectors LIMIT 1")), 0)
+
+    def keys(self) -> set[str]:
+        return {key for (key,) in self.rows("SELECT key FROM vectors")}
+
+    def add(self, vectors: dict[str, array[float]]) -> None:
+        rows = [(key, sign_bits(vector), vector.tobytes()) for key, vector in vectors.items()]
+        self.write(lambda: self.db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows))
+
+    def keep_only(self, keys: set[str]) -> bool:
+        unused = [(key,) for key in self.keys() - keys]
+        if unused:
+            self.write(lambda: self.db.executemany("DELETE FROM vectors WHERE key = ?", unused))
+            self.pack({}, None)
+        return bool(unused)
+
+    def pack(self, projects: dict[str, str], edition: int | None) -> None:
+        """`projects` has the project of each key. With no edition, the packs are used but made again next time."""
+
+        def work() -> None:
+            packs: dict[str, list[tuple[str, bytes]]] = {}
+            for key, bits in self.db.execute("SELECT key, bits FROM vectors INDEXED BY bits_by_key"):
+                if key in projects:
+                    packs.setdefault(projects[key], []).append((key, bits))
+            self.db.execute("DELETE FROM packs")
+            for project, rows in packs.items():
+                keys, bits = zip(*rows)
+                self.db.execute("INSERT INTO packs VALUES (?, ?, ?)", (project, "".join(keys), b"".join(bits)))
+            self.db.execute("DELETE FROM edition")
+            self.db.execute("INSERT INTO edition VALUES (?)", (edition,))
+
+        self.write(work)
+
+    def cosines(self, query: array[float], projects: Sequence[str] | None, also: Iterable[str]) -> dict[str, float]:
+        """By key: exact cosines for the rows whose signs are nearest, and for the keys in `also`."""
+        names = ["", *(projects or ())]
+        packs = self.rows(
+            "SELECT keys, bits FROM packs" + (f" WHERE project IN ({marks(names)})" if projects else ""),
+            names if projects else (),
+        )
+        keys = "".join(pack[0] for pack in packs)
+        distances = hamming(b"".join(pack[1] for pack in packs), sign_bits(query))
+        nearest = heapq.nsmallest(RESCORED, range(len(distances)), key=distances.__getitem__)
+        wanted = list({*also, *(keys[at * KEY_BYTES : (at + 1) * KEY_BYTES] for at in nearest)})
+        rows = [
+            row
+            for batch in batches(wanted)
+            for row in self.rows(f"SELECT key, vector FROM vectors WHERE key IN ({marks(batch)})", batch)
+        ]
+        values = query.tolist()
+        return {key: sum(map(operator.mul, values, array("f", vector))) for key, vector in rows}

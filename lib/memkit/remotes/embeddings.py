@@ -1,0 +1,37 @@
+"""Any OpenAI-compatible embeddings endpoint, such as Ollama's or llama.cpp's."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from urllib.parse import urlsplit
+
+from .http import RemoteError, call, checked_url
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..settings import Settings
+
+MAX_CHARACTERS = 1500  # of a text; small models read no further, and some servers refuse more
+MAX_DIMENSIONS = 8192
+
+
+def embed(settings: Settings, texts: Sequence[str], seconds: float) -> list[array[float]]:
+    """A vector of length 1 for each text."""
+    url = checked_url(settings.get("MEM_EMBED_URL"), f"MEM_EMBED_URL ({settings.origin('MEM_EMBED_URL')})")
+    if not url.endswith("/embeddings"):
+        url += "/embeddings" if urlsplit(url).path else "/v1/embeddings"
+    name, key = f"the embeddings endpoint {url}", settings.get("MEM_EMBED_API_KEY").strip()
+    body = {"model": settings.get("MEM_EMBED_MODEL"), "input": [text[:MAX_CHARACTERS] for text in texts]}
+    reply = call(name, "POST", url, body, headers={"Authorization": f"Bearer {key}"} if key else {}, seconds=seconds)
+    try:
+        vectors = [item["embedding"] for item in sorted(reply["data"], key=lambda item: item.get("index", 0))]
+        lengths = [math.hypot(*vector) for vector in vectors]
+        (size,) = set(map(len, vectors))
+        if len(vectors) == len(texts) and size <= MAX_DIMENSIONS and all(map(math.isfinite, lengths)):
+            return [array("f", [value / (length or 1) for value in vector]) for vector, length in zip(vectors, lengths)]
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        pass
+    raise RemoteError(f"{name} did not answer with a vector for each text")

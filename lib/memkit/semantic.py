@@ -1,0 +1,144 @@
+"""Asks the semantic layers, Mem0 and embeddings, and folds their answers into the keyword ranking."""
+
+from __future__ import annotations
+
+import time
+
+from .errors import MemkitError, warn
+from .hit import Hit
+from .index import words
+from .index.database import marks
+from .index.passages import weight_of
+from .memory import Memory, content_key
+from .remotes.backoff import Backoff
+from .secrets import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .filters import Filters
+    from .remotes.mem0 import Row
+    from .workspace import Workspace
+
+SECONDS = 3.0  # for each layer, unless the workspace has a deadline for both
+QUERY_ENDS = 700  # characters from each end of a long prompt
+ROWS = 100
+MEANING = 1.0  # the weight of the nearest meaning, where the best keyword match has 1
+EVIDENCE = 3.0
+LEAD = 0.15
+
+Near = dict[str, tuple[Memory, float]]  # a memory and its cosine, by id
+
+
+def fuse(workspace: Workspace, query: str, filters: Filters, hits: list[Hit]) -> list[Hit]:
+    """Both rankings on one scale. A memory that no word matches must also pass the threshold."""
+    near = _near(workspace, query, filters, hits)
+    if not near:
+        return hits
+    threshold = workspace.settings.number("MEM_SEMANTIC_THRESHOLD", 1)
+    cosines = [cosine for _, cosine in near.values()]
+    top, floor = max(cosines), min(*cosines, threshold)
+    best_keywords = max((hit.score for hit in hits), default=1)
+    fused = {
+        hit.memory.id: Hit(hit.memory, {part: value / best_keywords for part, value in hit.reasons.items()})
+        for hit in hits
+    }
+    for memory, cosine in near.values():
+        if memory.id in fused or cosine >= threshold:
+            share = (cosine - floor) / max(top - floor, 0.2)
+            fused.setdefault(memory.id, Hit(memory, {})).reasons[f"meaning (cosine {cosine:.2f})"] = MEANING * share
+    return list(fused.values())
+
+
+def add_evidence(workspace: Workspace, prompt: str, filters: Filters, hits: list[Hit]) -> list[Hit]:
+    """For injection, only a meaning that stands well above the threshold and above the other memories counts."""
+    if not any(weight_of(stem) == 1 for stem in words.stems([prompt[:2000]])[0]):
+        return hits  # "yes, go on" is not worth a request
+    near = _near(workspace, prompt, filters, hits)
+    cosines = sorted((cosine for _, cosine in near.values()), reverse=True)
+    floor = max([workspace.settings.number("MEM_SEMANTIC_THRESHOLD", 1), *cosines[9:10]]) + LEAD
+    fused = {hit.memory.id: hit for hit in hits}
+    for memory, cosine in near.values():
+        if cosine > floor:
+            fused.setdefault(memory.id, Hit(memory, {})).reasons[f"meaning (cosine {cosine:.2f})"] = EVIDENCE * (
+                cosine - floor
+            )
+    return list(fused.values())
+
+
+def _near(workspace: Workspace, query: str, filters: Filters, hits: list[Hit]) -> Near:
+    query = redact(query).strip()
+    if len(query) > 2 * QUERY_ENDS:
+        query = f"{query[:QUERY_ENDS]}\n{query[-QUERY_ENDS:]}"
+    layers = [
+        ask
+        for name, ask in (("MEM0_URL", _from_mem0), ("MEM_EMBED_URL", _from_vectors))
+        if workspace.settings.get(name)
+    ]
+    near: Near = {}
+    for number, ask in enumerate(layers):
+        now = time.monotonic()
+        seconds = (workspace.deadline - now) / (len(layers) - number) if workspace.deadline else SECONDS
+        try:
+            if seconds > 0:
+                near.update(ask(workspace, query.replace("\0", " "), filters, hits, now + seconds))
+        except MemkitError as error:
+            warn(f"answering from the local index: {error}")
+    return {memory_id: found for memory_id, found in near.items() if found[0].recallable and filters.accepts(found[0])}
+
+
+def _from_vectors(workspace: Workspace, query: str, filters: Filters, hits: list[Hit], deadline: float) -> Near:
+    from .embedding import cosines
+
+    index = workspace.index
+    ids = [hit.memory.id for hit in hits[:ROWS]]
+    also = [key for (key,) in index.rows(f"SELECT key FROM memories WHERE live AND id IN ({marks(ids)})", ids)]
+    found = cosines(workspace, query, filters.projects, also, deadline)
+    keys = list({*also, *sorted(found, key=found.__getitem__, reverse=True)[: ROWS // 2]} & found.keys())
+    owners = dict(index.rows(f"SELECT id, key FROM memories WHERE live AND key IN ({marks(keys)})", keys))
+    memories = {hit.memory.id: hit.memory for hit in hits}
+    memories.update(index.get_many(list(owners.keys() - memories.keys())))
+    return {memory_id: (memories[memory_id], found[key]) for memory_id, key in owners.items() if memory_id in memories}
+
+
+def _from_mem0(workspace: Workspace, query: str, filters: Filters, hits: list[Hit], deadline: float) -> Near:
+    with Backoff("mem0", workspace.settings, workspace.state, read_only=workspace.dry_run):
+        from .mirror.ledger import Ledger
+        from .remotes.mem0 import Mem0
+
+        server, ledger = Mem0(workspace.settings, deadline), Ledger(workspace.state)
+        if not ledger.is_checked(server.url):
+            server.check_generation()
+        rows = server.search(query, ROWS)
+        if len(rows) == ROWS and sum(filters.in_scope(row.field("project")) for row in rows) < 10:
+            rows += server.search(query, ROWS, ["", *(filters.projects or ())])  # other projects crowded this one out
+    index = workspace.index
+    memories = index.get_many([row.note_id for row in rows if row.note_id])
+    strangers = [row for row in rows if row.note_id not in memories]
+    near = {row.note_id: (memories[row.note_id], row.cosine) for row in rows if row.note_id in memories}
+    if strangers:
+        deleted = set() if index.outage else ledger.seen()
+        near = {**_without_notes(workspace, [row for row in strangers if row.note_id not in deleted]), **near}
+    return near
+
+
+def _without_notes(workspace: Workspace, rows: list[Row]) -> Near:
+    """Rows of other clients, and ours whose notes have not arrived. Where the vault knows one, the vault decides."""
+    from .mirror.rows import fields_of
+
+    index, near = workspace.index, {}
+    ids = [row.id for row in rows]
+    adopted = {
+        memory.mem0_id: memory
+        for memory in index.select_fresh(f"live AND mem0_id != '' AND mem0_id IN ({marks(ids)})", ids)
+    }
+    for row in reversed(rows):
+        if fields := fields_of(row):
+            key = content_key(fields["project"], fields["text"])
+            known = adopted.get(row.id) or next(
+                iter(index.select_fresh("live AND (key = ? OR id = ?)", (key, key))), None
+            )
+            own_id = row.note_id if row.note_id.isascii() and row.note_id.replace("-", "").isalnum() else key
+            status = "unconfirmed" if row.field("status") == "unconfirmed" else ""
+            memory = known or Memory(**fields, id=own_id[:64], mem0_id=row.id, status=status)
+            near[memory.id] = (memory, row.cosine)
+    return near

@@ -1,0 +1,75 @@
+"""Speed of storing and recalling, as whole processes through the installed links: speed.py [SIZE]..."""
+
+import shutil
+import sys
+import time
+
+from harness import PROJECTS, Home, jsonl, memories, prompts
+
+RUNS = 41
+SCOPE = ["--project", PROJECTS[-1]]
+TURNS_A_SESSION = 40
+
+
+def pasted_log(request, size=50_000):
+    lines = (
+        f'  File "/srv/app/{line.split()[1]}.py", line {number}, in {line.split()[-1].strip(".")}\n    {line}'
+        for number, line in enumerate(prompts(900, seed=len(request)))
+    )
+    return f"{request}\n\n" + "\n".join(lines)[:size]
+
+
+def rate(label, count, seconds):
+    print(f"{label:<44}{count / seconds:9,.0f} a second", flush=True)
+
+
+def notes(home, size):
+    rate("mem-store --jsonl", size, home.seconds("mem-store", "--jsonl", "-", "--json", stdin=jsonl(memories(size))))
+    shutil.rmtree(home.path / ".cache")
+    rate("index rebuild", size, home.seconds("mem-recall", "anything"))
+    asked = prompts(RUNS)
+    home.time("mem-recall", [(["mem-recall", *SCOPE, text], "") for text in asked])
+    home.time("mem-recall --json", [(["mem-recall", "--json", *SCOPE, text], "") for text in asked])
+    home.time("mem-recall --inject", [(["mem-recall", "--inject", *SCOPE, text], "") for text in asked])
+    home.time("mem-recall --inject, 50 KB", [(["mem-recall", "--inject", *SCOPE, "-"], pasted_log(text)) for text in asked])
+    new = memories(RUNS, seed=3)
+    home.time("mem-store", [(["mem-store", each["text"], "--cues", each["cues"], *SCOPE], "") for each in new])
+    paths = sorted((home.vault / "80-memory/facts").iterdir())[:: size // 100]
+
+    def save_by_rename():
+        path = paths.pop()
+        draft = path.with_suffix(".tmp")
+        draft.write_text(path.read_text().replace("## Context", "Edited by hand.\n\n## Context"))
+        draft.replace(path)
+        time.sleep(0.05)
+
+    home.time("mem-recall after a hand edit", [(["mem-recall", *SCOPE, text], "") for text in asked[:21]], save_by_rename)
+    names = [str(path) for path in paths[:11]]
+    home.time("mem show", [(["mem", "show", name], "") for name in names])
+    home.time("mem edit", [(["mem", "edit", name, "--importance", "high"], "") for name in names])
+    home.time("mem forget", [(["mem", "forget", name], "") for name in names])
+    home.time("mem forget --purge", [(["mem", "forget", "--purge", name], "") for name in names[:4]])
+    for verb in (["list", *SCOPE], ["sync"], ["doctor"]):
+        home.time(f"mem {verb[0]}", [(["mem", *verb], "")] * 4)
+
+
+def history(home, size):
+    turns = [
+        {"role": ("user", "assistant")[number % 2], "content": each["text"], "timestamp": f"2026-03-{number // 4000 + 1:02}T12:00:00"}
+        for number, each in enumerate(memories(size, seed=4))
+    ]
+    (home.path / "sessions").mkdir()
+    for start in range(0, size, TURNS_A_SESSION):
+        project = PROJECTS[-1 - start // TURNS_A_SESSION % 3]
+        session = [{**turn, "project": project} for turn in turns[start : start + TURNS_A_SESSION]]
+        (home.path / f"sessions/{start}.jsonl").write_text(jsonl(session))
+    home.run("mem-capture", "sessions", "--extractor", "none")
+    home.time("mem-recall --history", [(["mem-recall", "--history", *SCOPE, text], "") for text in prompts(RUNS)])
+
+
+if __name__ == "__main__":
+    for size in map(int, sys.argv[1:] or (1_000, 10_000, 100_000)):
+        print(f"\n{size:,} notes or turns")
+        with Home() as home:
+            notes(home, size)
+            history(home, size)
