@@ -107,7 +107,8 @@ def _line(fields: dict[str, str], text: str, limit: int) -> str:
     if len(data) > limit:  # people speak before and after what they paste
         data = data[: limit // 2] + GAP.encode() + data[-limit // 2 :]
     line = json.dumps({**fields, "text": data.decode(errors="ignore")}, ensure_ascii=False)
-    return line.replace("</", "<\\/") + "\n"  # so that no text can close the section that holds it
+    # No text may close the section that holds it, or make a client attach the file that an @ names.
+    return line.replace("</", "<\\/").replace("@", "\\u0040") + "\n"
 
 
 def _fitting(lines: Iterable[str], room: int) -> list[str]:
@@ -191,25 +192,33 @@ def ground(candidates: Iterable[Candidate], turns: Iterable[Turn], known: Iterab
 
     `known` is the ids that the prompt showed: a candidate can supersede no other.
     """
-    said = [_comparable(turn["content"]) for turn in turns if turn["role"] == "user"]
+    said = [comparable(turn["content"]) for turn in turns if turn["role"] == "user"]
     ids = set(known)
     kept: dict[str, Candidate] = {}
     for candidate in candidates:
         evidence = candidate["evidence"]
-        quote = _comparable(evidence).strip("\"'.,;:!? ")
-        if _is_substantial(quote) and any(quote in text for text in said):
+        quote = comparable(evidence)
+        if is_substantial(quote) and any(quote in text for text in said):
             grounded = candidate.copy()
             if grounded["supersedes"] not in ids:
                 grounded["supersedes"] = None
-            kept.setdefault(_comparable(candidate["text"]), grounded)
+            kept.setdefault(comparable(candidate["text"]), grounded)
     return list(kept.values())[:MAX_CANDIDATES]
 
 
-def _is_substantial(quote: str) -> bool:
+def quoted_turn(evidence: str, turns: Sequence[Turn]) -> Turn | None:
+    """The last human turn that holds a quote."""
+    quote = comparable(evidence)
+    return next(
+        (turn for turn in reversed(turns) if turn["role"] == "user" and quote in comparable(turn["content"])), None
+    )
+
+
+def is_substantial(quote: str) -> bool:
     """Enough words that it can't be found in any session by chance. Scripts with no spaces count by character."""
     unspaced = sum(unicodedata.east_asian_width(char) == "W" or "\u0e00" <= char <= "\u0eff" for char in quote)
     return unspaced >= MIN_EVIDENCE // 2 or (len(quote) >= MIN_EVIDENCE and " " in quote)
 
 
-def _comparable(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(LOOKALIKES).casefold().split())
+def comparable(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(LOOKALIKES).casefold().split()).strip("\"'.,;:!? ")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 
 from ..files import Lock, make_private_folder, read_text, remove, sync_folder, write_atomically
 from ..memory import make_id
@@ -29,12 +30,18 @@ def encode(turns: Iterable[Turn]) -> bytes:
     return "".join(line(turn) + "\n" for turn in turns).encode(errors="replace")
 
 
+def sketch(stems: Iterable[str]) -> frozenset[str]:
+    """Enough to recognise a paraphrase. With ten bits a stem, each stands for too many words to be read back."""
+    return frozenset(f"{zlib.crc32(stem.encode()) & 1023:03x}" for stem in stems)
+
+
 class Sessions:
     """Ids must be safe, and text clean. Writers hold `lock`."""
 
     def __init__(self, state: str) -> None:
         self.folder = state + "/stage/sessions"
         self.forgotten_path = state + "/stage/forgotten-sessions"
+        self.purged_path = state + "/stage/purged-sketches"
         self.lock_path = state + "/sessions.lock"
 
     def lock(self, *, wait: bool = True) -> Lock:
@@ -62,8 +69,11 @@ class Sessions:
                 if isinstance(turn, dict) and isinstance(turn.get("content"), str) and "role" in turn:
                     yield start, offset, turn
 
-    def turns(self, session: str) -> Iterator[Turn]:
-        return (turn for _, _, turn in self.read(session))
+    def turns(self, session: str, skip: int = 0) -> Iterator[Turn]:
+        """The turns after `skip` lines. Lines, unlike offsets, stay in place when a purge rewrites the file."""
+        with open(self.path(session), "rb") as file:
+            offset = sum(len(file.readline()) for _ in range(skip))
+        return (turn for _, _, turn in self.read(session, offset))
 
     def append(self, session: str, turns: Iterable[Turn]) -> int:
         """Add turns durably, and give the file's new size."""
@@ -96,3 +106,14 @@ class Sessions:
             self.forgotten_path, "".join(f"{name}\n" for name in sorted({session, *self.forgotten()})).encode()
         )
         self.remove(session)
+
+    def purged(self) -> set[frozenset[str]]:
+        """The sketches of purged memories, which must not be captured again in other words."""
+        return {frozenset(line.split()) for line in read_text(self.purged_path).splitlines()}
+
+    def note_purged(self, texts: Iterable[Iterable[str]]) -> None:
+        """`texts` are the stems of each memory's text, and of its evidence."""
+        known = self.purged()
+        if new := {sketch(stems) for stems in texts} - {frozenset(), *known}:
+            lines = sorted(" ".join(sorted(each)) + "\n" for each in known | new)
+            write_atomically(self.purged_path, "".join(lines).encode())

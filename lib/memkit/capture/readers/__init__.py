@@ -89,8 +89,9 @@ def _stamp(path: str, wal: str | None) -> list[int]:
 class Reading:
     """One pass over what a source has gained since its mark. The attributes are final once it has been iterated."""
 
-    def __init__(self, path: str, mark: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, path: str, mark: Mapping[str, Any] | None = None, *, only: str = "") -> None:
         self.path = path
+        self.only = only  # the one session to read from a database; the others stay for a later pass
         self.mark: dict[str, Any] = dict(mark or {})
         self.client: str | None = None  # None: not a transcript
         self.from_start = True  # False: only what follows the mark was read
@@ -125,14 +126,16 @@ class Reading:
 
         mark["wal"] = os.path.realpath(self.path) + "-wal"
         mark["stamp"] = _stamp(self.path, mark["wal"])
-        database = Database(self.path, mark.get("sessions", {}), self.skipped)
+        database = Database(self.path, mark.get("sessions", {}), self.skipped, self.only)
         self.from_start = not mark.get("sessions")
         for turn in database.turns():
             self.client, mark["fruitful"] = database.client, True
             yield database, turn
         self.client = database.client if database.known else None
-        self.barren = not database.known or (bool(database.progress) and not mark.get("fruitful"))
+        self.barren = not database.known or (bool(database.progress) and not mark.get("fruitful") and not self.only)
         mark["sessions"] = database.progress
+        if database.passed_over:
+            mark["stamp"] = []
 
     def _transcript(self, file: BinaryIO, head: bytes, mark: dict[str, Any]) -> Iterator[tuple[Reader, Turn]]:
         document = records.is_document(head)

@@ -42,9 +42,10 @@ class Database(Export):
     One watermark for the whole database would miss forks and imports, whose rows are new but have old times.
     """
 
-    def __init__(self, path: str, before: dict[str, list[int]], skipped: dict[str, int]) -> None:
+    def __init__(self, path: str, before: dict[str, list[int]], skipped: dict[str, int], only: str) -> None:
         super().__init__(path, {})
-        self.before, self.skipped = before, skipped
+        self.before, self.skipped, self.only = before, skipped, only
+        self.passed_over = False
         self.progress: dict[str, list[int]] = {}
         self.known = False
 
@@ -81,7 +82,9 @@ class Database(Export):
                 migrated[session] = updated
                 key = f"{layout.sessions}/{session}"
                 self.progress[key] = self.before.get(key, [0, -1])
-                if self.progress[key] != extent:
+                if self.progress[key] != extent and self.only not in ("", session):
+                    self.passed_over = True
+                elif self.progress[key] != extent:
                     self.state = {"id": str(session)}
                     self.note("folder", folder)
                     yield from self._messages(layout, session, key)

@@ -1,0 +1,39 @@
+"""The folders and projects that the user keeps out of capture."""
+
+from __future__ import annotations
+
+import os
+from fnmatch import fnmatchcase
+
+from ..project import named, normalise
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..workspace import Workspace
+
+
+class Exclusion:
+    """MEM_EXCLUDE: folders, projects and globs of either, separated by commas. Each covers what is under it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.patterns: set[str] = set()
+        for entry in workspace.settings.get("MEM_EXCLUDE").split(","):
+            if entry := os.path.expanduser(os.path.expandvars(entry.strip().strip("\"'"))):
+                self.patterns.add(normalise(entry).casefold())
+                if os.path.isabs(entry):
+                    self.patterns.add(os.path.realpath(entry).casefold())
+                    if os.path.exists(entry + "/.git"):
+                        self.patterns.add(named(entry, record=False).name.casefold())
+
+    def covers(self, *names: str) -> bool:
+        """A pattern that is not a path may also match in the middle, so `billing` covers github.com/acme/billing."""
+        for pattern in self.patterns:
+            inside = "/" + pattern.strip("/") + "/"
+            for name in (f"/{name.casefold().strip('/')}/" for name in names if name):
+                if pattern.startswith("/"):
+                    found = name.startswith(inside) or fnmatchcase(name, inside + "*") or pattern == "/"
+                else:
+                    found = inside in name or fnmatchcase(name, f"*{inside}*")
+                if found:
+                    return True
+        return False

@@ -1,0 +1,155 @@
+"""Extraction: the sessions that are due give candidates, by the rules or by a model, and the best are stored."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from collections import Counter, deque
+from itertools import chain
+
+from .. import recall
+from ..draft import clean
+from ..errors import MemkitError, describe, inform, progress
+from ..files import Lock
+from ..filters import Filters
+from ..stage.sessions import Sessions
+from . import prompt
+from .admission import admit
+from .exclusion import Exclusion
+from .extractors import OutOfBudget
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+    from ..workspace import Workspace
+    from . import Candidate, Turn
+    from .extractors import Extractor
+    from .ledger import Ledger
+    from .run import Outcome
+
+WINDOW = 1_000_000  # characters of a session's newest turns that one extraction looks at
+LONGEST_TURN = 20_000
+RELATED = 15
+PATIENCE = 3  # failures, of one session or in a row of one client, before it is left alone
+REST_SECONDS = 6 * 3600
+
+
+class Extraction:
+    def __init__(
+        self, workspace: Workspace, ledger: Ledger, extractor: Extractor, outcome: Outcome, limit: int
+    ) -> None:
+        self.workspace, self.ledger, self.extractor = workspace, ledger, extractor
+        self.outcome, self.limit = outcome, limit
+        self.sessions, self.exclusion = Sessions(workspace.state), Exclusion(workspace)
+        self.done: list[tuple[int, bool, int, str]] = []
+
+    def _locked(self, lock: Lock) -> contextlib.AbstractContextManager[object]:
+        return contextlib.nullcontext() if self.workspace.dry_run else lock
+
+    def run(self, unsaved: Mapping[str, Sequence[Turn]]) -> None:
+        """One run extracts at a time. The next waits, so that no session is put to a model twice."""
+        with self._locked(Lock(self.workspace.state + "/capture/extraction.lock")):
+            due = self._due()
+            failures: Counter[str] = Counter()
+            spent = False
+            for number, (session, client, extracted, turns) in enumerate(due, 1):
+                by_model = self.extractor.uses_model(client)
+                if by_model and (self.workspace.dry_run or spent or failures[client] >= PATIENCE):
+                    continue
+                try:
+                    self._extract(session, client, self._window(session, extracted, unsaved.get(session, ())))
+                except OutOfBudget as error:
+                    inform(str(error))
+                    spent = True
+                except (MemkitError, OSError) as error:
+                    failures[client] += 1
+                    self._failed(session, describe(error))
+                else:
+                    failures[client] = 0
+                    self.done.append((turns, not by_model, turns, session))
+                    if by_model:
+                        self._record()
+                progress("extracting", number, len(due))
+            self._record()
+            self.outcome.waiting = self.ledger.value("SELECT count(*) FROM sessions WHERE due")
+
+    def _due(self) -> list[tuple[str, str, int, int]]:
+        """What the caller named first, then the newest."""
+        sql = f"""SELECT id, client, extracted, turns FROM sessions
+                  WHERE due AND (failures < {PATIENCE} OR abs(? - failed_at) > {REST_SECONDS})
+                  ORDER BY failures, latest DESC, id"""
+        named = set(self.outcome.named or ())
+        return sorted(self.ledger.db.execute(sql, (time.time(),)), key=lambda row: row[0] not in named)
+
+    def _record(self) -> None:
+        sql = "UPDATE sessions SET extracted = ?, by_rules = ?, due = turns > ?, failures = 0 WHERE id = ?"
+        with self._locked(self.sessions.lock()), self.ledger.db:
+            self.ledger.db.executemany(sql, self.done)
+        self.done.clear()
+
+    def _failed(self, session: str, cause: str) -> None:
+        problem = f"extraction failed, and will be tried again: {cause}"
+        if problem not in self.outcome.problems:
+            self.outcome.problems.append(problem)
+        with self._locked(self.sessions.lock()), self.ledger.db:
+            self.ledger.update(session, "failures = failures + 1, failed_at = ?", time.time())
+
+    def _window(self, session: str, extracted: int, unsaved: Iterable[Turn]) -> list[Turn]:
+        """The human turns not yet extracted from, each after the answer that it replies to."""
+        staged = self.sessions.turns(session, max(extracted - 1, 0)) if self._is_staged(session) else iter(())
+        before = next(staged, None) if extracted else None
+        answer = [before] if before and before["role"] != "user" else []
+        window: deque[Turn] = deque()
+        size = 0
+        for turn in chain(staged, unsaved):
+            if turn["role"] != "user":
+                answer = [turn]
+                continue
+            if turn["content"] and not self.exclusion.covers(turn.get("project", "")):
+                for kept in (*answer, turn):
+                    window.append(_shortened(kept, LONGEST_TURN if kept is turn else prompt.ASSISTANT_TURN))
+                    size += len(window[-1]["content"]) + 100
+                while size > WINDOW:
+                    size -= len(window.popleft()["content"]) + 100
+            answer = []
+        return list(window)
+
+    def _is_staged(self, session: str) -> bool:
+        return os.path.exists(self.sessions.path(session))
+
+    def _extract(self, session: str, client: str, turns: list[Turn]) -> None:
+        if self.extractor.uses_model(client):
+            candidates = self._ask(session, client, turns)
+        else:
+            from . import rules
+
+            candidates = rules.extract(turns)
+        if candidates:
+            with self._locked(self.sessions.lock()):
+                if self.workspace.dry_run or self._is_staged(session):  # it may have been forgotten meanwhile
+                    unsaved = self.outcome.memories if self.workspace.dry_run else ()
+                    self.outcome.memories += admit(
+                        self.workspace, session, candidates, turns, self.limit, unsaved=unsaved
+                    )
+
+    def _ask(self, session: str, client: str, turns: list[Turn]) -> list[Candidate]:
+        said = [turn["content"] for turn in turns if turn["role"] == "user"]
+        if not any(map(prompt.is_substantial, said)):
+            return []
+        projects = {turn.get("project", "") for turn in turns} - {""}
+        filters = Filters([name for project in projects for name in self.workspace.project(project).names])
+        query = "\n".join(said)[-prompt.MAX_PROMPT :]
+        hits = recall.search(self.workspace, query, filters, limit=RELATED, count_use=False)
+        own = [
+            memory for memory in self.workspace.index.select("live AND session = ?", (session,)) if memory.recallable
+        ]
+        related = {memory.id: clean(memory.text) for memory in (*own, *(hit.memory for hit in hits))}
+        reply = self.extractor.ask(prompt.build(turns, related.items()), client)
+        return prompt.ground(prompt.parse(reply), turns, related)
+
+
+def _shortened(turn: Turn, limit: int) -> Turn:
+    text = turn["content"]
+    return turn if len(text) <= limit else {**turn, "content": text[: limit // 2] + prompt.GAP + text[-limit // 2 :]}

@@ -1,0 +1,82 @@
+"""The extractor that the user chose, and the one way to put a prompt to a model."""
+
+from __future__ import annotations
+
+from ..errors import MemkitError, UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable
+
+    from ..workspace import Workspace
+
+CHOICES = "agent, rules, none, cmd:COMMAND or the URL of an OpenAI-compatible API"
+
+
+class OutOfBudget(MemkitError):
+    """Not a failure: the work waits for tomorrow."""
+
+
+class Extractor:
+    """`kind` is agent, rules, none, cmd or endpoint."""
+
+    def __init__(self, workspace: Workspace, choice: str = "") -> None:
+        self.workspace, self.settings = workspace, workspace.settings
+        self.choice = (choice or self.settings.get("MEM_EXTRACTOR")).strip()
+        if self.choice.lower() in ("agent", "rules", "none"):
+            self.kind = self.choice.lower()
+        elif self.choice.startswith("cmd:") and self.choice[4:].strip():
+            self.kind = "cmd"
+        elif self.choice.startswith(("http://", "https://")):
+            self.kind = "endpoint"
+        elif choice:
+            raise UsageError(f"--extractor must be {CHOICES}, not {choice!r}")
+        else:
+            raise self.settings.invalid("MEM_EXTRACTOR", CHOICES)
+
+    def uses_model(self, client: str) -> bool:
+        """A session in the plain form has no client to ask, so under `agent` the rules read it."""
+        return self.kind in ("cmd", "endpoint") or (self.kind == "agent" and client not in ("", "plain"))
+
+    def ask(self, prompt: str, client: str) -> str:
+        """The model's reply. It costs one call of the day's budget, whether or not it succeeds."""
+        from .budget import Budget
+
+        call = self.caller(client)
+        seconds = self.settings.number("MEM_EXTRACTOR_TIMEOUT", 86_400)
+        budget = Budget(self.workspace)
+        if not budget.spend():
+            raise OutOfBudget(f"today's {budget.daily} model calls are spent; MEM_DAILY_BUDGET raises the limit")
+        return call(prompt, seconds)
+
+    def caller(self, client: str) -> Callable[[str, float], str]:
+        """Raises MemkitError, at no cost, if the model is not set up."""
+        if self.kind == "agent":
+            from .headless import Headless
+
+            return Headless(self.workspace, client).ask
+        if self.kind == "cmd":
+            from .process import run
+
+            command = ["/bin/sh", "-c", self.choice[4:]]
+            return lambda prompt, seconds: run("the extractor's command", command, prompt, seconds)
+        from ..remotes.http import checked_url
+
+        url = checked_url(self.choice, "the extractor").removesuffix("/chat/completions")
+        if not self.settings.get("MEM_EXTRACTOR_MODEL"):
+            raise MemkitError(f"the extractor {url} needs a model's name; set MEM_EXTRACTOR_MODEL")
+        url += "/v1" * (url.count("/") == 2) + "/chat/completions"
+        return lambda prompt, seconds: self._complete(url, prompt, seconds)
+
+    def _complete(self, url: str, prompt: str, seconds: float) -> str:
+        from ..remotes.http import call
+        from .readers.session import text_of
+
+        key = self.settings.get("MEM_EXTRACTOR_API_KEY")
+        body = {"model": self.settings.get("MEM_EXTRACTOR_MODEL"), "messages": [{"role": "user", "content": prompt}]}
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        reply = call(f"the extractor {url}", "POST", url, body, headers=headers, seconds=seconds)
+        try:
+            return text_of(reply["choices"][0]["message"]["content"])
+        except (LookupError, TypeError):
+            raise MemkitError(f"the reply of the extractor {url} is not a chat completion") from None

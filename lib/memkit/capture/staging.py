@@ -1,0 +1,187 @@
+"""Staging: what the sources have gained becomes clean turns in the stage, each exactly once."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import time
+from collections import deque
+
+from ..draft import clean
+from ..errors import MemkitError, describe, progress, warn
+from ..memory import make_id, shorten
+from ..project import of_folder
+from ..stage.sessions import Sessions, safe_id
+from .exclusion import Exclusion
+from .ledger import utc
+from .readers import Reading, unchanged
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from ..workspace import Workspace
+    from . import Turn
+    from .ledger import Ledger
+    from .readers.session import Session
+
+UNKNOWN_PROJECT = "unknown"  # for a client's session with no folder; global would show it in every project
+DRY_RUN_TURNS = 200
+
+
+def turn_hash(turn: Turn, session: str = "") -> int:
+    """Without a session, it is the same in a fork."""
+    parts = (session, turn["role"], turn.get("name", ""), turn.get("timestamp", ""), turn["content"])
+    digest = hashlib.sha256("\0".join(parts).encode(errors="replace")).digest()
+    return int.from_bytes(digest[:8], "big", signed=True)
+
+
+def _forks(client: str, turn: Turn) -> bool:
+    """Whether the same turn anywhere else is a copy. Only a client's own times are exact enough to tell."""
+    return client != "plain" and "timestamp" in turn
+
+
+class Staging:
+    """One pass under the sessions' lock. In a dry run, each session's last new turns stay in `unsaved`."""
+
+    def __init__(self, workspace: Workspace, ledger: Ledger, *, only: str = "", extract_after: str = "") -> None:
+        self.workspace, self.ledger, self.only, self.extract_after = workspace, ledger, only, extract_after
+        self.sessions, self.exclusion = Sessions(workspace.state), Exclusion(workspace)
+        self.forgotten = self.sessions.forgotten()
+        self.grown: dict[str, int] = {}  # new turns by session
+        self.unsaved: dict[str, deque[Turn]] = {}
+        self.problems: list[str] = []
+        self.skipped = 0
+        self._projects: dict[str, str | None] = {}
+
+    def recover(self) -> None:
+        """Record the turns that a killed run staged, and read again the sources that it may have been reading."""
+        for session in self.sessions.ids():
+            size = os.path.getsize(self.sessions.path(session))
+            row = self.ledger.db.execute("SELECT turns, size FROM sessions WHERE id = ?", (session,)).fetchone()
+            count, known_size = row or (0, 0)
+            if size == known_size or self.ledger.value("SELECT 1 FROM docs WHERE session = ?", session):
+                continue
+            for number, turn in enumerate(self.sessions.turns(session)):
+                if number >= count and turn["role"] != "doc":
+                    count = number + 1
+                    for key in (turn_hash(turn), turn_hash(turn, session)):  # which of the two applies is not known
+                        self.ledger.set_times(key, self.ledger.times(key) + 1)
+            self.ledger.update(session, "turns = ?, size = ?", count, size)
+        for source in map(os.fsdecode, self.ledger.column("SELECT source FROM marks")):
+            if not os.path.isfile(source) or not unchanged(source, self.ledger.mark(source)):
+                self.ledger.set_mark(source, None)
+
+    def read(self, sources: Sequence[str]) -> None:
+        committed = time.monotonic()
+        for done, source in enumerate(sources, 1):
+            self._read(source)
+            progress("reading transcripts", done, len(sources))
+            if time.monotonic() - committed > 2:
+                self.ledger.db.commit()
+                committed = time.monotonic()
+
+    def _read(self, source: str) -> None:
+        mark = self.ledger.mark(source)
+        setting = self.workspace.settings.get("MEM_EXCLUDE")
+        if mark and mark.get("excluded", setting) != setting:
+            mark = None
+        reading = Reading(source, mark, only=self.only)
+        problems = len(self.problems)
+        seen: dict[int, int] = {}
+        name, excluded = (mark or {}).get("name", ""), False
+        for piece in self._pieces(reading):
+            if self.only not in ("", piece.id, safe_id(piece.id)):
+                return  # a file of another session, whose mark must not move
+            if self.ledger.value("SELECT settled FROM capture"):
+                self.ledger.settle(False)
+            turns = self._cleaned(piece)
+            excluded = excluded or len(turns) < len(piece.turns)
+            session = safe_id(clean(piece.id))
+            if piece.client == "plain" and turns:
+                session = name = name or self._free_name(session, source, turns[0])
+            if turns and session not in self.forgotten:
+                new = [turn for turn in turns if self._is_new(turn, session, reading, seen)]
+                self._add(session, piece.client, source, new, turns[-1])
+        if len(self.problems) > problems:
+            self.ledger.set_mark(source, None)
+            return
+        self.skipped += sum(reading.skipped.values())
+        lines = reading.warnings()
+        if reading.barren and not reading.client and not source.endswith(".zst"):
+            self.problems.append(lines.pop())
+        else:
+            extras = {**({"name": name} if name else {}), **({"excluded": setting} if excluded else {})}
+            self.ledger.set_mark(source, {**reading.mark, **extras})
+        for line in lines:
+            warn(line)
+
+    def _pieces(self, reading: Reading) -> Iterator[Session]:
+        """A source that fails is one problem. An error of the caller's, such as a full disk, ends the run."""
+        try:
+            yield from reading
+        except (OSError, MemkitError) as error:
+            self.problems.append(describe(error))
+
+    def _free_name(self, name: str, source: str, first: Turn) -> str:
+        """Two plain files of one name are one session only if they open alike."""
+        owner = self.ledger.value("SELECT source FROM sessions WHERE id = ?", name)
+        if owner in (None, os.fsencode(source)) or self.ledger.times(turn_hash(first, name)):
+            return name
+        return safe_id(f"{name}-{make_id(str(turn_hash(first)))[2:8]}")
+
+    def _cleaned(self, piece: Session) -> list[Turn]:
+        turns = []
+        for turn in piece.turns:
+            place = turn.get("project", "") if piece.client == "plain" else piece.folder or UNKNOWN_PROJECT
+            if (project := self._project(place)) is not None:
+                made = {"role": turn["role"], "content": clean(turn["content"])}
+                if "name" in turn:
+                    made["name"] = shorten(clean(turn["name"][:1000]), 200)
+                if re.fullmatch(r"\d{4}-\d\d-\d\d(?:[T ][\d:.,+Z -]{0,30})?", turn.get("timestamp", "")):
+                    made["timestamp"] = turn["timestamp"]
+                if project:
+                    made["project"] = project
+                turns.append(made)
+        return turns
+
+    def _project(self, place: str) -> str | None:
+        """The project of a folder or a name: "" for global, and None if it is excluded."""
+        if place not in self._projects:
+            name = " ".join(clean(place[:1000]).split())
+            names: tuple[str, ...] = ("",)
+            if place.startswith("/") and place.isprintable():
+                names = (*of_folder(place, record=not self.workspace.dry_run).names, os.path.realpath(place))
+            elif name:
+                names = self.workspace.project(name).names
+            is_ours = os.path.realpath(self.workspace.state) + "/capture/extractor" in names
+            self._projects[place] = None if is_ours or self.exclusion.covers(place, *names) else clean(names[0])
+        return self._projects[place]
+
+    def _is_new(self, turn: Turn, session: str, reading: Reading, seen: dict[int, int]) -> bool:
+        """`seen` counts the turns of this reading, since the third "ok" is new if only two were staged."""
+        forks = _forks(reading.client or "", turn)
+        key = turn_hash(turn, "" if forks else session)
+        times = self.ledger.times(key)
+        if forks:
+            nth = 1
+        else:
+            nth = seen[key] = seen.get(key, 0 if reading.from_start else times) + 1
+        if nth > times:
+            self.ledger.set_times(key, nth)
+        return nth > times
+
+    def _add(self, session: str, client: str, source: str, new: list[Turn], last: Turn) -> None:
+        if new:
+            self.grown[session] = self.grown.get(session, 0) + len(new)
+            if self.workspace.dry_run:
+                self.unsaved.setdefault(session, deque(maxlen=DRY_RUN_TURNS)).extend(new)
+                size = 0
+            else:
+                size = self.sessions.append(session, new)
+            self.ledger.update(session, "turns = turns + ?, size = ?", len(new), size)
+        latest = last.get("timestamp") or utc(os.path.getmtime(source))
+        due = bool(self.extract_after) and latest >= self.extract_after
+        changes = "client = ?, source = ?, latest = max(latest, ?), due = due OR (? AND extracted < turns)"
+        self.ledger.update(session, changes, client, os.fsencode(source), latest, due)

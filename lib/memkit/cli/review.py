@@ -1,0 +1,97 @@
+"""Confirm or reject the memories that were captured, or stored as pending.
+
+  mem review
+  mem review --confirm m-7f3a m-1c9e --reject m-52be
+  mem review --confirm all
+
+With no flag it lists them with their evidence, and on a terminal asks about each in turn.
+A rejected memory is not captured again.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from ..errors import MemkitError, UsageError, counted, inform, printable
+from ..filters import Filters
+from ..memory import AWAITING_REVIEW
+from ..recall import refresh
+from ..store import Stored, change_statuses
+from .reply import Reply, changes_reply, indented, label, scope_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from ..memory import Memory
+    from ..workspace import Workspace
+
+ANSWERS = {"y": "confirmed", "yes": "confirmed", "n": "rejected", "no": "rejected"}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--confirm", metavar="ID", nargs="+", action="extend", help="keep these, or all")
+    parser.add_argument("--reject", metavar="ID", nargs="+", action="extend", help="turn these down, or all")
+    parser.add_argument("--list", action="store_true", help="only list them, even on a terminal")
+    parser.add_argument("--status", choices=AWAITING_REVIEW, help="only captured ones, or only pending ones")
+    parser.add_argument("--project", metavar="P", help="only this project's and global ones (default: every project's)")
+
+
+def _lines(memory: Memory, workspace: Workspace) -> list[str]:
+    old = workspace.index.get(memory.supersedes) if memory.supersedes else None
+    details = (
+        ", ".join(filter(None, (scope_of(memory), memory.created, memory.session and f"session {memory.session}"))),
+        memory.evidence and f'evidence: "{memory.evidence}"',
+        old and f"would replace {old.id}: {old.summary()}",
+    )
+    return [f"{memory.id} {label(memory)} {indented(memory.text)}", *(f"  {line}" for line in details if line)]
+
+
+def _ask_each(waiting: list[Memory], workspace: Workspace) -> list[Stored]:
+    results = []
+    for memory in waiting:
+        print(printable("\n".join(_lines(memory, workspace))))
+        answer = None
+        while answer not in (*ANSWERS, "s", "", "q"):
+            print("keep it? [y]es, [n]o, [s]kip, [q]uit: ", end="", flush=True)
+            answer = (sys.stdin.readline() or "q").strip().lower()
+        if answer == "q":
+            break
+        if answer in ANSWERS:
+            results += change_statuses(workspace, [memory.id], ANSWERS[answer])
+    return results
+
+
+def _decide(args: Namespace, waiting: list[Memory], workspace: Workspace) -> list[Stored]:
+    """`all` stands for those that the other flag does not name. Every name is checked before any is acted on."""
+    given = {"confirmed": args.confirm or [], "rejected": args.reject or []}
+    named = {action: [workspace.find(name) for name in names if name != "all"] for action, names in given.items()}
+    confirmed, rejected = ({memory.id for memory in memories} for memories in named.values())
+    if confirmed & rejected or all("all" in names for names in given.values()):
+        raise UsageError("a memory cannot be both confirmed and rejected")
+    for memory in named["rejected"]:
+        if memory.status not in (*AWAITING_REVIEW, "rejected"):
+            raise MemkitError(f"{memory.id} does not await review; mem forget {memory.id} archives it")
+    rest = [memory for memory in waiting if memory.id not in confirmed | rejected]
+    results = []
+    for action, names in given.items():
+        if ids := dict.fromkeys(memory.id for memory in named[action] + rest * ("all" in names)):
+            results += change_statuses(workspace, ids, action)
+    return results
+
+
+def run(args: Namespace, workspace: Workspace) -> Reply:
+    refresh(workspace)
+    filters = Filters(None if args.project is None else workspace.project(args.project).names)
+    found = workspace.index.select_fresh("live AND status IN (?, ?) ORDER BY created, n", AWAITING_REVIEW)
+    waiting = [memory for memory in found if filters.accepts(memory) and args.status in (None, memory.status)]
+    if not waiting:
+        inform("nothing awaits review")
+    if args.confirm or args.reject:
+        return changes_reply(workspace, _decide(args, waiting, workspace))
+    if sys.stdin.isatty() and sys.stdout.isatty() and not (args.list or args.json or args.quiet):
+        return changes_reply(workspace, _ask_each(waiting, workspace))
+    if waiting:
+        inform(f"{counted(len(waiting), 'memory')} to review: mem review --confirm ID... --reject ID..., or all")
+    lines = [line for memory in waiting for line in _lines(memory, workspace)]
+    return Reply({"results": [workspace.as_json(memory) for memory in waiting]}, answer=lines)
