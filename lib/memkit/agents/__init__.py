@@ -1,0 +1,3 @@
+"""What connects memkit to agent clients: hooks, their set-up, and MCP."""
+
+CLIENTS = ("opencode", "claude", "codex", "gemini")

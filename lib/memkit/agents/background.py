@@ -1,0 +1,32 @@
+"""Starts the work that a hook cannot wait for, in a process that outlives both the hook and its client."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..files import Lock
+
+INDEX, CAPTURE, CAPTURE_ONCE_QUIET = "index", "capture", "capture-once-quiet"
+BOOTSTRAP = "import sys; sys.path.insert(0, sys.argv[1]); from memkit.agents.worker import main; main(*sys.argv[2:])"
+
+
+def start(client: str, job: str, *arguments: str) -> None:
+    lib = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    command = [sys.executable, "-I", "-S", "-X", "utf8", "-c", BOOTSTRAP, lib, client, job, *arguments]
+    # A client waits until the hook's output is closed, and may then kill its process group.
+    silence = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in range(3)]
+    os.posix_spawn(sys.executable, command, os.environ, file_actions=silence, setpgroup=0)
+
+
+def index_lock(state: str) -> Lock:
+    return Lock(state + "/indexing.lock", wait=False)
+
+
+def is_indexing(state: str) -> bool:
+    """While a worker builds the index, a prompt would only wait out its deadline again."""
+    lock = index_lock(state)
+    if not os.path.exists(lock.path):
+        return False
+    with lock as is_free:
+        return not is_free

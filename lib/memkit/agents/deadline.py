@@ -1,0 +1,30 @@
+"""Ends the process on time, whatever it is waiting for."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable
+
+GRACE = 0.5  # seconds for the last words, which may wait on the same dead disk
+
+
+def set_deadline(seconds: float, last_words: Callable[[], None]) -> None:
+    """A thread, because a signal's handler cannot run while SQLite or a network file system is waiting."""
+
+    def end(after: float, first: Callable[[], object]) -> None:
+        time.sleep(after)
+        try:
+            first()
+        finally:
+            os._exit(0)
+
+    def speak() -> None:
+        _thread.start_new_thread(end, (GRACE, time.time))
+        last_words()
+
+    _thread.start_new_thread(end, (seconds, speak))

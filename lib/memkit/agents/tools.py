@@ -1,0 +1,154 @@
+"""The tools of the MCP server. Each gives what the command of the same name prints with --json."""
+
+from __future__ import annotations
+
+from .. import recall
+from ..errors import UsageError
+from ..filters import Filters, since_date
+from ..history import History
+from ..memory import AWAITING_REVIEW, CATEGORIES, IMPORTANCES
+from ..store import Request, change_statuses, store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+    from ..workspace import Workspace
+
+    Json = dict[str, Any]
+
+MAX_RESULTS = 100
+TYPES = {"string": str, "boolean": bool, "integer": int, "array": list}
+
+
+def _field(kind: str, description: str, **more: object) -> Json:
+    return {"type": kind, "description": description, **({"items": {"type": "string"}} if kind == "array" else more)}
+
+
+FIELDS = {
+    "query": _field("string", "any text; not every word need match"),
+    "history": _field("boolean", "search the turns of past sessions instead of memories"),
+    "limit": _field("integer", "how many results (default 10)", minimum=1, maximum=MAX_RESULTS),
+    "since": _field("string", "only from this day on: 2027-01-31, 7d, 2w"),
+    "project": _field("string", "a repository's folder or origin; the default is the server's working folder"),
+    "all_projects": _field("boolean", "look in every project"),
+    "category": _field("string", "the kind of statement", enum=CATEGORIES),
+    "tags": _field("array", "topics"),
+    "text": _field("string", "one statement that makes sense by itself"),
+    "cues": _field("string", "10 to 15 words that a later request would contain, and the text does not"),
+    "context": _field("string", "why, or how it came up"),
+    "importance": _field("string", "critical ones are given to every session", enum=IMPORTANCES),
+    "global": _field("boolean", "true if it holds in every project, as a preference does by default"),
+    "supersedes": _field("string", "the id of the memory that this one replaces"),
+    "id": _field("string", "a memory's id, or the start of one"),
+    "confirm": _field("array", "the ids that the user wants to keep"),
+    "reject": _field("array", "the ids that the user does not want"),
+}
+
+
+class Tool:
+    """The function's docstring is what the model reads. Of `fields`, the first `required` must be given."""
+
+    def __init__(self, run: Callable[[Workspace, Json], Json], fields: str, *, required: int, reads: bool) -> None:
+        self.run, self.name, self.reads = run, run.__name__.lstrip("_"), reads
+        self.fields = {name: FIELDS[name] for name in fields.split()}
+        self.required = fields.split()[:required]
+
+    def definition(self) -> Json:
+        return {
+            "name": self.name,
+            "description": " ".join((self.run.__doc__ or "").split()),
+            "inputSchema": {"type": "object", "properties": self.fields, "required": self.required},
+            "annotations": {"readOnlyHint": self.reads, "destructiveHint": False, "idempotentHint": True},
+        }
+
+    def call(self, workspace: Workspace, arguments: object) -> Json:
+        if not isinstance(arguments, dict):
+            raise UsageError("the arguments must be an object")
+        # Some models fill every optional argument with an empty value.
+        given = {name: value for name, value in arguments.items() if value not in (None, "")}
+        for name in self.required:
+            if name not in given:
+                raise UsageError(f"{name} is missing")
+        for name, value in given.items():
+            if name not in self.fields:
+                raise UsageError(f"{self.name} takes {', '.join(self.fields)}, and no {name[:40]}")
+            _check(name, value, self.fields[name])
+        return self.run(workspace, given)
+
+
+def _check(name: str, value: Any, field: Json) -> None:
+    if type(value) is not TYPES[field["type"]]:
+        raise UsageError(f"{name} must be of type {field['type']}")
+    if isinstance(value, list) and not all(isinstance(item, str) for item in value):
+        raise UsageError(f"{name} must hold only strings")
+    if "enum" in field and value not in field["enum"]:
+        raise UsageError(f"{name} must be one of {', '.join(field['enum'])}")
+    if "minimum" in field and not field["minimum"] <= value <= field["maximum"]:
+        raise UsageError(f"{name} must be from {field['minimum']} to {field['maximum']}")
+
+
+def _filters(workspace: Workspace, given: Json) -> Filters:
+    projects = None if given.get("all_projects") else workspace.project(given.get("project")).names
+    since = since_date(given.get("since", ""))
+    return Filters(projects, category=given.get("category", ""), tags=given.get("tags", ()), since=since)
+
+
+def _recall(workspace: Workspace, given: Json) -> Json:
+    """Search the user's long-term memory, best match first: this project's memories and the global ones."""
+    filters, limit = _filters(workspace, given), given.get("limit", 10)
+    if not given.get("history"):
+        hits = recall.search(workspace, given["query"], filters, limit=limit)
+        return {"results": [hit.as_json(workspace) for hit in hits]}
+    if filters.category or filters.tags:
+        raise UsageError("turns have no category or tags")
+    turns = History(workspace).search(given["query"], filters, limit)
+    return {"results": [{**turn.as_json(), "text": turn.excerpt} for turn in turns]}
+
+
+def _store(workspace: Workspace, given: Json) -> Json:
+    """Store a preference, fact, decision or entity that will still matter in a month. Always give cues. If the
+    result lists a `similar` memory that is now out of date, store again with `supersedes`."""
+    if given.pop("global", False):
+        if "project" in given:
+            raise UsageError("give project or global, not both")
+        given["project"] = None
+    return store(workspace, [Request(workspace, given)])[0].as_json(workspace)
+
+
+def _show(workspace: Workspace, given: Json) -> Json:
+    """Show one memory in full, with its links."""
+    recall.refresh(workspace)
+    memory = workspace.find(given["id"])
+    workspace.usage.count([memory.id])
+    return {**workspace.as_json(memory), "related": list(memory.links)}
+
+
+def _forget(workspace: Workspace, given: Json) -> Json:
+    """Archive a memory when the user asks, so that it is no longer recalled. The user can restore it."""
+    return change_statuses(workspace, [given["id"]], "archived")[0].as_json(workspace)
+
+
+def _review(workspace: Workspace, given: Json) -> Json:
+    """List the memories that await the user's review, or confirm and reject some as the user has decided."""
+    recall.refresh(workspace)
+    verdicts = {"confirmed": given.get("confirm", []), "rejected": given.get("reject", [])}
+    ids = {action: [workspace.find(name).id for name in names] for action, names in verdicts.items() if names}
+    if ids:
+        results = [result for action in ids for result in change_statuses(workspace, ids[action], action)]
+        return {"results": [result.as_json(workspace) for result in results]}
+    filters = _filters(workspace, given)
+    waiting = workspace.index.select_fresh("live AND status IN (?, ?) ORDER BY updated DESC", AWAITING_REVIEW)
+    return {"results": [workspace.as_json(memory) for memory in waiting if filters.accepts(memory)][:MAX_RESULTS]}
+
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool(_recall, "query limit category tags since project all_projects history", required=1, reads=True),
+        Tool(_store, "text cues category importance context tags project global supersedes", required=1, reads=False),
+        Tool(_show, "id", required=1, reads=True),
+        Tool(_forget, "id", required=1, reads=False),
+        Tool(_review, "confirm reject project all_projects", required=0, reads=False),
+    )
+}

@@ -1,0 +1,29 @@
+"""Serve memory over MCP on stdin and stdout, for clients that have no shell.
+
+  claude mcp add --scope user memory -- mem mcp
+
+The tools are recall, store, show, forget and review. The project is that of the working folder,
+unless a call names another.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..agents.mcp import Server
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """It has only the common flags."""
+
+
+def main(args: Namespace) -> int:
+    with open(os.dup(sys.stdout.fileno()), "wb") as protocol:
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever else prints must not reach the client
+        Server(dry_run=args.dry_run).serve(sys.stdin.buffer, protocol)
+    return 0

@@ -1,0 +1,139 @@
+"""mem setup AGENT: gives a client our hooks, the skill and, if the user agrees, allow rules."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import shutil
+import sys
+from argparse import ArgumentTypeError
+
+from ...agents import CLIENTS
+from ...agents.clients import ALLOWED, every_client
+from ...agents.wiring import Config, Plan
+from ...errors import inform, warn
+from ...secrets import redact
+from ...settings import home, state_home
+from ..reply import Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from ...agents.clients import Client
+    from ...settings import Settings
+    from ...workspace import Workspace
+
+ORDER = 50
+
+
+def _agent(name: str) -> str:
+    if name.lower() not in (*CLIENTS, "all"):
+        raise ArgumentTypeError(f"{name!r} is not one of {', '.join(CLIENTS)} or all")
+    return name.lower()
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    about = f"{', '.join(CLIENTS)}, or all that are installed: add hooks, the skill and allow rules"
+    parser.add_argument("agents", nargs="*", metavar="AGENT", type=_agent, help=about)
+
+
+def _agrees(question: str, args: Namespace) -> bool | None:
+    """None if there is nobody to ask. A dry run shows what a yes would do."""
+    if args.yes or not sys.stdin.isatty():
+        return args.yes or None
+    if args.dry_run:
+        return True
+    print(f"{question} [Y/n] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    return bool(answer) and answer.strip().lower() in ("", "y", "yes")
+
+
+def _wants_rules(client: Client, args: Namespace) -> bool:
+    plan = Plan([client.rules])
+    if client.rules.is_present() or not (plan.steps or plan.obstacles):
+        return client.rules.is_present()
+    agrees = _agrees(f"Let {client.name} run {', '.join(ALLOWED)} without asking?", args)
+    if agrees is None:
+        inform(f"{client.name} may ask before it runs mem-store; mem setup {client.name} --yes adds allow rules")
+    return bool(agrees)
+
+
+def _removal(client: Client, staying: list[Client]) -> Plan:
+    shared = [other.skill.path for other in staying]
+    if os.path.exists(state_home() + "/python"):  # install.sh made this link, and removes it
+        shared.append(home() + "/.agents/skills/memory")
+    return Plan([client.hooks, client.rules, *([] if client.skill.path in shared else [client.skill])], removing=True)
+
+
+def _changes(client: Client, plan: Plan, args: Namespace) -> list[str]:
+    lines = []
+    for part, before, after in plan.steps:
+        change = f"remove the {part.what} from" if args.remove else f"add the {part.what} to"
+        lines.append(f"{client.name}: {change} {part.path}")
+        if args.dry_run and part is not client.skill and (isinstance(part, Config) or part is client.rules):
+            diff = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=0, lineterm=""))[2:]
+            lines += ["  " + redact(line) for line in diff if not line.startswith("@@")]
+    return lines
+
+
+def _left_to_the_user(client: Client, plan: Plan, args: Namespace) -> list[str]:
+    lines = []
+    for part, cause in plan.obstacles.items():
+        if args.remove:
+            warn(f"{cause}; remove memkit's {part.what} from {part.path} by hand")
+        else:
+            warn(f"{cause}; add the {part.what} by hand, then run mem setup {client.name} again")
+            lines += [f"Add to {part.path}:", *part.by_hand().splitlines(), ""]
+    return lines
+
+
+def _choose_extractor(settings: Settings, args: Namespace) -> list[str]:
+    if settings.config.get("MEM_EXTRACTOR") or os.environ.get("MEM_EXTRACTOR"):
+        return []
+    question = "Let your agent's own model pick memories from its finished sessions? It uses a little of your quota."
+    extractor = "rules" if _agrees(question, args) is False else "agent"
+    settings.save({"MEM_EXTRACTOR": extractor}, dry_run=args.dry_run)
+    return [f"set MEM_EXTRACTOR={extractor} in {settings.path}"]
+
+
+def run(args: Namespace, workspace: Workspace) -> Reply | None:
+    if not args.agents:
+        return None
+    clients, settings = every_client(), workspace.settings
+    chosen = [
+        client
+        for client in clients
+        if client.name in args.agents or ("all" in args.agents and (args.remove or client.is_installed()))
+    ]
+    if not chosen:
+        warn(f"none of {', '.join(CLIENTS)} is installed; name one to set it up anyway")
+    wired = [client for client in clients if client.hooks.is_present()]
+    staying = [client for client in wired if client not in chosen]
+    report, by_hand, done, status = [], [], [], 0
+    written: set[str] = set()  # so that a dry run names the shared skill once
+    for client in chosen:
+        if args.remove:
+            plan = _removal(client, staying)
+        else:
+            plan = Plan([client.hooks, *([client.rules] if _wants_rules(client, args) else []), client.skill])
+        plan.steps = [step for step in plan.steps if step[0].path not in written]
+        written.update(part.path for part, _, _ in plan.steps)
+        if not args.dry_run:
+            plan.carry_out()
+        report += _changes(client, plan, args)
+        by_hand += _left_to_the_user(client, plan, args)
+        if not all(part.optional for part in plan.obstacles):
+            status = 1
+            continue
+        done.append(client.name)
+        if client.advice and not (args.remove or args.dry_run) and any(step[0] is client.hooks for step in plan.steps):
+            inform(client.advice)
+    if done and not args.remove:
+        report += _choose_extractor(settings, args)
+        if not shutil.which("mem-store"):
+            warn("mem-store is not on PATH, so agents cannot run it; see install.sh, or add its folder to PATH")
+    elif args.remove and wired and not (staying or status) and settings.config.get("MEM_EXTRACTOR") == "agent":
+        settings.save({"MEM_EXTRACTOR": ""}, dry_run=args.dry_run)
+        report.append(f"remove MEM_EXTRACTOR=agent from {settings.path}")
+    return Reply({"agents": done, "by_hand": "\n".join(by_hand)}, answer=by_hand, report=report, status=status)
