@@ -18,7 +18,7 @@ UNCONFIRMED = 0.75
 
 def freshness(memory: Memory, use: Use) -> float:
     """1 when just written or used, halving with each half-life, which importance, kind and use lengthen."""
-    if memory.status != "unconfirmed" and (memory.importance == "critical" or memory.category == "preference"):
+    if memory.importance == "critical" or (memory.category == "preference" and memory.status != "unconfirmed"):
         return 1.0
     try:
         touched = max(date.fromisoformat(memory.updated), date.fromtimestamp(use.last))

@@ -7,9 +7,11 @@ mem show 612f5256:14 --around 5
 from __future__ import annotations
 
 from ..errors import MemkitError
+from ..filters import Filters
 from ..recall import refresh
 from ..strength import phase, strength
 from ..upkeep.links import links_around
+from ..upkeep.selection import upkeep_scope
 from ..usage import UNUSED
 from .arguments import positive
 from .reply import BOLD, DIM, Reply, indented, label, scope_of, styled
@@ -48,10 +50,16 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
     }
     lines = [styled(f"{memory.id} {label(memory)} {scope_of(memory)}: {memory.title}", BOLD), "", memory.text, ""]
     lines += [f"{name + ':':<12}{indented(value)}" for name, value in facts.items() if value]
+    scope = upkeep_scope(workspace)
+    filters = Filters(scope and (*scope, memory.project))
+
+    def about(other: Memory) -> str:
+        return other.summary(70) if filters.in_scope(other.project) else "(in another project)"
+
     for link in outward:
         target = targets.get(link.target)
-        lines.append(f"-> {link.relation} " + (f"{target.id} {target.summary(70)}" if target else f"[[{link.name}]]"))
-    lines += [f"<- {link.source.id} {link.relation} this: {link.source.summary(70)}" for link in inward]
+        lines.append(f"-> {link.relation} " + (f"{target.id} {about(target)}" if target else f"[[{link.name}]]"))
+    lines += [f"<- {link.source.id} {link.relation} this: {about(link.source)}" for link in inward]
     workspace.usage.count([memory.id])
     data = {
         **workspace.as_json(memory),

@@ -12,18 +12,20 @@ from ..usage import UNUSED
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
-    from typing import Callable
+    from typing import Callable, TypeVar
 
     from ..filters import Filters
     from ..index.notes import NoteIndex
     from ..usage import Use
     from ..workspace import Workspace
 
+    T = TypeVar("T")
+
 RECALLED = f"live AND status NOT IN {NOT_RECALLED}"
 STANDING = "(category = 'preference' OR importance = 'critical')"  # word for word as in the index that serves it
 RANKED_BY = "id, category, kind, importance, status, updated"
 UNCONFIRMED_FOR = "30d"
-SHORTEST_LINE = 20  # tokens
+SHORTEST_LINE = 30  # tokens
 
 
 def tokens_of(text: str) -> int:
@@ -71,15 +73,12 @@ def strongest(memories: Iterable[Memory], uses: dict[str, Use]) -> list[Memory]:
     )
 
 
-def within(index: NoteIndex, ranked: Sequence[Memory], tokens: int, shown: Callable[[Memory], str]) -> list[Memory]:
-    """The first of these sketches that fit when `shown`, as whole memories checked against their notes."""
-    ranked = ranked[: tokens // SHORTEST_LINE + 1]
-    whole = index.get_many([sketch.id for sketch in ranked])
+def fitting(items: Iterable[T], tokens: int, shown: Callable[[T], str]) -> list[T]:
+    """The first items that fit when `shown`. A long one does not keep out the shorter ones after it."""
     chosen = []
-    for sketch in ranked:
-        memory = whole.get(sketch.id)
-        if memory and memory.recallable and (cost := tokens_of(shown(memory))) <= tokens:
-            chosen.append(memory)
+    for item in items:
+        if (cost := tokens_of(shown(item))) <= tokens:
+            chosen.append(item)
             tokens -= cost
     return chosen
 
@@ -95,5 +94,7 @@ def standing(workspace: Workspace, filters: Filters, tokens: int) -> list[Memory
     room = min(tokens // SHORTEST_LINE + 1, 300)
     shortlist = [*ids[:room], *sorted(uses, key=lambda memory_id: -uses[memory_id].count)[:room]]
     ranked = strongest(sketches(workspace.index, RANKED_BY, f"live AND id IN ({marks(shortlist)})", shortlist), uses)
-    chosen = within(workspace.index, ranked, tokens, line)
-    return [memory for memory in chosen if is_standing(memory) and filters.accepts(memory)]
+    best = [sketch.id for sketch in ranked[:room]]
+    current = map(workspace.index.get_many(best).get, best)  # checked against the notes, which may have changed
+    wanted = (one for one in current if one and one.recallable and is_standing(one) and filters.accepts(one))
+    return fitting(wanted, tokens, line)

@@ -1,0 +1,34 @@
+"""Merge memories that say the same into one.
+
+  mem merge m-7f3a m-52be
+  mem merge m-7f3a m-52be --text 'Billing uses PostgreSQL 16, for transactional DDL'
+
+KEEP gains the others' content, tags, cues and links, and the highest importance. Links to them are
+redirected, and they are archived. All must belong to one project, or all be global.
+"""
+
+from __future__ import annotations
+
+from ..draft import MAX_TEXT
+from ..upkeep.merge import merge
+from .arguments import read_input
+from .reply import Reply, changes_reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from ..workspace import Workspace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("keep", metavar="KEEP", help="an id, the start of one, or a note's path")
+    parser.add_argument("absorb", metavar="ABSORB", nargs="+", help="the memories that go into it")
+    parser.add_argument("--text", metavar="T", help="your wording, in place of the joined texts; - reads stdin")
+
+
+def run(args: Namespace, workspace: Workspace) -> Reply:
+    text = read_input(4 * MAX_TEXT) if args.text == "-" else args.text
+    reply = changes_reply(workspace, merge(workspace, args.keep, args.absorb, text))
+    reply.data = {**reply.data["results"][0], **reply.data}
+    return reply

@@ -1,0 +1,146 @@
+"""The text of the generated pages. None holds the time, so a page changes only when the memories do."""
+
+from __future__ import annotations
+
+import re
+
+from ..errors import counted
+from ..memory import FOLDERS, shorten
+from ..usage import UNUSED
+from ..vault.layout import PAGE
+from .collection import by_project, tag_counts
+from .links import MERGED_INTO, Resolver
+from .markdown import bullet, document, entry, sections, wikilink
+from .selection import fitting, sketches, tokens_of
+from .themes import Theme, holders_of, themes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from ..memory import Memory
+    from .collection import Collection
+
+CORE_TOKENS, IDENTITY_TOKENS = 3000, 1000
+CANDIDATES = 100  # lines of one section, more than any budget holds
+LISTED = 10  # lines of a section of REFLECTION.md
+ABOUT_THE_USER = re.compile(r"(?i)(?:i|i['’](?:m|ve)|my|(?:the )?user(?:['’]s| is| has| works| lives| speaks| uses))\s")
+PROFILE_TAGS = {"profile", "identity", "me"}
+
+
+def _page(title: str, command: str, parts: Mapping[str, Sequence[str]]) -> str:
+    notice = f"Written by `{command}`, which will replace any edit. Change the notes instead."
+    return document({"type": PAGE}, title, ["", notice, *sections(parts, "Nothing yet.")])
+
+
+def _within(title: str, parts: dict[str, list[str]], tokens: int) -> dict[str, list[str]]:
+    """Share a page's budget evenly among its sections. What a short one leaves goes to the others."""
+    tokens -= tokens_of(_page(title, "mem core", dict.fromkeys(parts, ())))
+    kept = {}
+    for left, heading in zip(range(len(parts), 0, -1), sorted(parts, key=lambda heading: len(parts[heading]))):
+        kept[heading] = fitting(parts[heading], tokens // left, str)
+        tokens -= sum(map(tokens_of, kept[heading]))
+    return {heading: kept[heading] for heading in parts}
+
+
+def _line(collection: Collection, memory: Memory) -> str:
+    use = collection.uses.get(memory.id, UNUSED)
+    runs = use.successes + use.failures
+    return entry(memory, memory.project, f"worked {use.successes} of {runs} times" if runs else "")
+
+
+def core(collection: Collection, ranked: Sequence[Memory]) -> str:
+    groups: dict[str, list[Memory]] = {name: [] for name in (*FOLDERS.values(), "key procedures")}
+    for memory in ranked:
+        groups["key procedures" if memory.kind == "procedure" else FOLDERS[memory.category]].append(memory)
+    parts = {
+        heading.capitalize(): [_line(collection, memory) for memory in memories[:CANDIDATES]]
+        for heading, memories in groups.items()
+    }
+    return _page("Core memories", "mem core", _within("Core memories", parts, CORE_TOKENS))
+
+
+def _is_profile(memory: Memory) -> bool:
+    if memory.project or memory.kind or memory.category == "preference":
+        return False
+    return bool(ABOUT_THE_USER.match(memory.text) or PROFILE_TAGS.intersection(map(str.lower, memory.tags)))
+
+
+def _projects(collection: Collection) -> dict[str, str]:
+    """A line about each project, the most familiar first."""
+    rows = []
+    for name, memories in by_project(collection.memories).items():
+        if name:
+            uses = sum(collection.uses.get(memory.id, UNUSED).count for memory in memories)
+            topics = ", ".join(shorten(tag, 30) for tag, count in tag_counts(memories)[:3] if count > 1)
+            about = f"{shorten(name, 120)}: {counted(len(memories), 'memory')}" + (topics and f", often on {topics}")
+            rows.append((-len(memories) - uses, name, about))
+    return {name: about for _, name, about in sorted(rows)}
+
+
+def identity(collection: Collection, ranked: Sequence[Memory]) -> tuple[str, list[str], dict[str, str]]:
+    """The page, the ids of the memories on it, and the line about each project."""
+    groups = {
+        "Profile": [memory for memory in ranked if _is_profile(memory)],
+        "Projects by familiarity": [],
+        "Working patterns": [memory for memory in ranked if memory.kind],
+        "Learned preferences": [memory for memory in ranked if memory.category == "preference" and not memory.kind],
+    }
+    lines = {
+        heading: {_line(collection, memory): memory.id for memory in memories[:CANDIDATES]}
+        for heading, memories in groups.items()
+    }
+    projects = _projects(collection)
+    parts = {heading: list(ids) for heading, ids in lines.items()}
+    parts["Projects by familiarity"] = [bullet(about) for about in list(projects.values())[:CANDIDATES]]
+    parts = _within("Identity", parts, IDENTITY_TOKENS)
+    ids = [memory_id for heading, of in lines.items() for line, memory_id in of.items() if line in parts[heading]]
+    return _page("Identity", "mem core", parts), ids, projects
+
+
+def _theme_line(theme: Theme, extent: str) -> str:
+    return bullet(f"{theme.name}: {extent}, such as {' and '.join(map(wikilink, theme.memories[:2]))}")
+
+
+def _consolidated(collection: Collection) -> list[str]:
+    """Insights, and memories that absorbed others, newest first."""
+    absorbed = sketches(
+        collection.index, "id, links", f"live AND status = 'archived' AND instr(links, '{MERGED_INTO}')"
+    )
+    counts: dict[str, int] = {}
+    if absorbed:
+        resolver = Resolver(collection.index)
+        for link in (link for memory in absorbed for link in resolver.links_of(memory)):
+            counts[link.target] = counts.get(link.target, 0) + (link.relation == MERGED_INTO)
+    memories = [memory for memory in collection.memories if memory.kind == "insight" or counts.get(memory.id)]
+    return [
+        entry(memory, memory.kind, f"absorbed {counts[memory.id]}" if counts.get(memory.id) else "")
+        for memory in sorted(memories, key=lambda memory: (memory.updated, memory.id), reverse=True)[:LISTED]
+    ]
+
+
+def _patterns(collection: Collection, holders: dict[str, list[Memory]]) -> list[str]:
+    """Themes that several projects have, each named after what its typical memories in them share."""
+    owned = ((stem, [memory for memory in held if memory.project]) for stem, held in holders.items())
+    shared = {stem: held for stem, held in owned if any(memory.project != held[0].project for memory in held)}
+    lines = []
+    for theme in themes(collection, shared, LISTED):
+        typical = [memories[0] for memories in by_project(theme.memories).values()]
+        if len(typical) > 1:
+            lines.append(_theme_line(Theme(collection, theme.stem, typical), f"in {len(typical):,} projects"))
+    return lines
+
+
+def reflection(collection: Collection) -> str:
+    holders = holders_of(collection, collection.memories)
+    used = [memory for memory in collection.memories if memory.id in collection.uses]
+    used.sort(key=lambda memory: (-collection.uses[memory.id].count, memory.id))
+    parts = {
+        "Themes": [
+            _theme_line(theme, counted(len(theme.memories), "memory")) for theme in themes(collection, holders, LISTED)
+        ],
+        "Cross-project patterns": _patterns(collection, holders),
+        "Most used": [entry(memory, counted(collection.uses[memory.id].count, "use")) for memory in used[:LISTED]],
+        "Consolidated": _consolidated(collection),
+    }
+    return _page("Reflection", "mem reflect", parts)

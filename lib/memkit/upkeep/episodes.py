@@ -1,0 +1,108 @@
+"""Episodes: a dated file for each thing that happened. They are a diary, and are never recalled."""
+
+from __future__ import annotations
+
+import os
+
+from .. import draft
+from ..errors import MemkitError, describe, warn
+from ..files import decode
+from ..memory import RETIRED, make_id, shorten, today
+from ..remotes import git
+from ..vault.layout import EPISODE, ROOT
+from ..writer import Transaction
+from .markdown import bullet, document, entry, sections
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from ..memory import Memory
+    from ..workspace import Workspace
+
+FOLDER = f"{ROOT}/episodes"
+STORED, MEMORIES = "stored", "Memories"
+MAX_LINES = 100  # of one section
+MAX_READ = 1000  # the latest episodes, in which reflection looks for repeats
+GIT_SECONDS = 5
+
+
+def _names(workspace: Workspace) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(workspace.vault.absolute(FOLDER)) if name[0] != ".")
+    except FileNotFoundError:
+        return []
+
+
+def log(workspace: Workspace, kind: str, key: Sequence[str], parts: Mapping[str, list[str]], project: str = "") -> str:
+    """Write an episode unless one has this key, and give its absolute path. The caller holds the vault's lock.
+
+    The name has no text, which a purge could not erase, and ends at random, so that machines never share one.
+    """
+    middle = f"-{kind}-{make_id(*key)[2:]}-"
+    known = next((name for name in _names(workspace) if middle in name), None)
+    path = f"{FOLDER}/{known or f'{today()}{middle}{os.urandom(4).hex()}.md'}"
+    if not (known or workspace.dry_run):
+        cut = {
+            heading: lines[:MAX_LINES] + [f"- and {len(lines) - MAX_LINES:,} more"] * (len(lines) > MAX_LINES)
+            for heading, lines in parts.items()
+        }
+        header = {"type": EPISODE, "kind": kind, "project": project, "created": today()}
+        workspace.vault.create({path: document(header, f"{kind.title()} on {today()}", sections(cut))})
+        workspace.index.note_own_writes([path])
+    return workspace.vault.absolute(path)
+
+
+def _repository(folder: str) -> tuple[str, dict[str, list[str]]]:
+    """The commit that is checked out, and the sections about it."""
+
+    def ask(*arguments: str) -> list[str]:
+        answer = os.fsencode(git.ask(folder, *arguments, seconds=GIT_SECONDS)).decode(errors="replace")
+        return [field for field in answer.split("\0") if field]
+
+    facts: list[str] = []
+    commit, committed, uncommitted = "", list[str](), list[str]()
+    try:
+        facts += [f"branch: {name}" for name in ask("symbolic-ref", "--short", "--quiet", "HEAD")]
+        if last := ask("log", "-1", "--no-show-signature", "--format=%H%x00%B"):
+            commit = last[0]
+            facts.append(f"commit {commit[:12]}: {shorten(draft.clean(' '.join(last[1:])), 500)}")
+            committed = ask("diff-tree", "--root", "--no-commit-id", "--name-only", "-r", "-z", commit)
+        uncommitted = [line[3:] for line in ask("status", "--porcelain", "--no-renames", "-z")]
+    except MemkitError as error:
+        warn(f"the episode lacks some of the repository's state: {error}")
+    files = {"Changed in that commit": committed, "Changed since": uncommitted}
+    parts = {heading: [bullet(f"`{draft.clean(name)}`") for name in names] for heading, names in files.items()}
+    return commit, {"Repository": [bullet(draft.clean(fact)) for fact in facts], **parts}
+
+
+def log_stored(workspace: Workspace, memories: Sequence[Memory]) -> str | None:
+    """The episode of storing these memories at this commit, or None if it could not be written."""
+    ids = sorted({memory.id for memory in memories if memory.status not in RETIRED})
+    if not ids:
+        return None
+    project = workspace.project()
+    commit, parts = _repository(workspace.folder or ".") if project.is_repository else ("", {})
+    name = draft.clean(project.name) if project.is_repository else ""
+    try:
+        with Transaction(workspace, push_to_mem0=False):
+            if workspace.index.outage:
+                raise MemkitError(workspace.index.outage)
+            current = {memory.id: memory for memory in memories} | workspace.index.get_many(ids)
+            lines = [entry(current[memory_id]) for memory_id in ids if current[memory_id].text]
+            return log(workspace, STORED, [name, commit, *ids], {MEMORIES: lines, **parts}, name)
+    except (OSError, MemkitError) as error:
+        warn(f"the episode was not written, so repeat the command later: {describe(error)}")
+        return None
+
+
+def latest_stored(workspace: Workspace) -> dict[str, list[str]]:
+    """By file name, the lines in which each of the latest episodes links its memories."""
+    episodes = {}
+    for name in [name for name in _names(workspace) if f"-{STORED}-" in name][-MAX_READ:]:
+        try:
+            lines = decode(workspace.vault.read(f"{FOLDER}/{name}")[0], name).splitlines()
+        except (OSError, MemkitError):
+            continue  # the index has named it already
+        episodes[name] = [line for line in lines if line.startswith("- [[")]
+    return episodes

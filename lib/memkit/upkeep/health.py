@@ -1,0 +1,47 @@
+"""What needs tidying among the memories of a scope."""
+
+from __future__ import annotations
+
+from ..strength import phase
+from ..usage import UNUSED
+from ..vault.layout import original_path
+from . import tags
+from .links import Resolver, VaultNames
+from .overlaps import Overlaps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..workspace import Workspace
+    from .collection import Collection
+    from .links import Link
+
+
+class Health:
+    """`broken` links lead nowhere in Obsidian; one that has a `target` is mended by mem maintain."""
+
+    def __init__(self, workspace: Workspace, collection: Collection) -> None:
+        memories, index = collection.memories, workspace.index
+        resolver, names = Resolver(index), VaultNames(workspace.vault)
+        links = [link for memory in memories if memory.links for link in resolver.links_of(memory)]
+        self.broken: list[Link] = []
+        linked = {link.target for link in links}
+        for link in links:
+            is_staged = link.target in collection.by_id and not collection.by_id[link.target].path
+            if is_staged or index.outage or link.name in names:
+                linked.add(link.source.id)
+            else:
+                self.broken.append(link)
+        self.untagged = [memory for memory in memories if not memory.tags]
+        self.unlinked = [memory for memory in memories if memory.id not in linked]
+        self.cueless = [memory for memory in memories if not memory.cues]
+        self.dormant = [one for one in memories if phase(one, collection.uses.get(one.id, UNUSED)) == "dormant"]
+        overlaps = Overlaps(collection)
+        self.duplicates, self.contradictions = overlaps.duplicates, overlaps.contradictions
+        self.lopsided = tags.lopsided(collection)
+        rows = index.rows(f"SELECT path FROM memories WHERE n > 0 AND {collection.scope}", collection.values)
+        copies = index.copies()
+        self.copies = {
+            path: copies.get(path, original_path(path))
+            for (path,) in rows
+            if path in copies or original_path(path) != path
+        }

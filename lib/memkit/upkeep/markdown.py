@@ -1,0 +1,46 @@
+"""Lines for pages, episodes and reports, in which stored text stays text."""
+
+from __future__ import annotations
+
+from ..errors import printable
+from ..memory import shorten
+from ..vault.header import quote
+from ..vault.inert import defuse
+from ..vault.layout import link_to
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from ..memory import Memory
+
+WIDTH = 100
+
+
+def bullet(text: str) -> str:
+    return defuse("- " + printable(" ".join(text.split())))
+
+
+def wikilink(memory: Memory) -> str:
+    return link_to(memory, "").lstrip()
+
+
+def entry(memory: Memory, *remarks: str, lead: str = "") -> str:
+    """One line that quotes a memory. It links it too, which is how a purge finds the line."""
+    remark = ", ".join(filter(None, ("unconfirmed" * (memory.status == "unconfirmed"), *remarks)))
+    return bullet(f"{lead} {wikilink(memory)}: {shorten(memory.text, WIDTH)}" + (f" ({remark})" if remark else ""))
+
+
+def sections(parts: Mapping[str, Sequence[str]], empty: str = "") -> list[str]:
+    """A heading and lines for each part. One with no lines says `empty`, or is left out."""
+    return [
+        line
+        for heading, lines in parts.items()
+        if lines or empty
+        for line in ("", f"## {heading}", *(lines or [empty]))
+    ]
+
+
+def document(header: Mapping[str, str], title: str, lines: Sequence[str]) -> str:
+    properties = [f"{key}: {quote(value)}" for key, value in header.items() if value]
+    return "\n".join(["---", *properties, "---", "", f"# {title}", *lines, ""])

@@ -1,0 +1,159 @@
+"""Reflection: the material in what is new that calls for judgement, each piece with the commands that act on it."""
+
+from __future__ import annotations
+
+import shlex
+
+from ..errors import counted
+from ..filters import Filters
+from ..index.similar import close_pairs
+from ..store import BUILDS_ON
+from ..writer import Transaction
+from . import digests, episodes, pages
+from .collection import by_project
+from .links import Resolver
+from .markdown import bullet, entry
+from .overlaps import Overlaps, keeper_first
+from .reflection_due import mark_reflected, reflected
+from .themes import holders_of, themes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..memory import Memory
+    from ..workspace import Workspace
+    from .collection import Collection
+
+SHOWN = 6  # memories of one finding
+REPEATS = 3  # episodes that make a habit
+ALIKE = 0.5  # episodes tell of the same work in looser words than duplicates do
+KINDS = ("clusters", "duplicates", "contradictions", "procedures")
+
+
+class Finding:
+    """`commands` are alternatives, each with what it is for, and run as they are."""
+
+    def __init__(self, about: str, memories: Sequence[Memory], commands: dict[str, list[str]]) -> None:
+        self.about, self.memories, self.project = about, memories, memories[0].project
+        self.commands = {purpose: shlex.join(words) for purpose, words in commands.items()}
+
+
+class Reflection:
+    """`findings` has at most `limit` of each of KINDS, and `totals` how many there were."""
+
+    def __init__(self) -> None:
+        self.new = 0
+        self.findings: dict[str, list[Finding]] = {kind: [] for kind in KINDS}
+        self.totals = dict.fromkeys(KINDS, 0)
+        self.episode: str | None = None
+        self.page: str | None = None
+
+
+def _store(text: str, kind: str, sources: Sequence[Memory], *more: str) -> list[str]:
+    scope = f"--project={sources[0].project}" if sources[0].project else "--global"
+    links = [word for memory in sources for word in ("--builds-on", memory.id)]
+    return ["mem-store", text, "--kind", kind, *more, scope, *links]
+
+
+def _clusters(collection: Collection, new: Sequence[Memory], limit: int) -> list[Finding]:
+    groups = by_project(memory for memory in new if memory.kind != "insight").values()
+    found = [theme for group in groups for theme in themes(collection, holders_of(collection, group), limit)]
+    return [
+        Finding(
+            f"{theme.name} ({counted(len(theme.memories), 'memory')})",
+            shown := theme.memories[:SHOWN],
+            {"put what they teach in place of this text": _store(f"Recurring theme: {theme.name}", "insight", shown)},
+        )
+        for theme in sorted(found, key=lambda theme: -len(theme.memories))
+    ]
+
+
+def _duplicate(group: Sequence[Memory]) -> Finding:
+    command = ["mem", "merge", *(memory.id for memory in group[:SHOWN])]
+    return Finding("they say nearly the same", group[:SHOWN], {"join them; --text rewords the result": command})
+
+
+def _contradiction(older: Memory, newer: Memory, why: str) -> Finding:
+    commands = {
+        "if the second is right": ["mem", "link", newer.id, older.id, "--as", "supersedes"],
+        "if the first is right": ["mem", "forget", newer.id],
+        "if they agree after all": ["mem", "merge", *(memory.id for memory in keeper_first([older, newer]))],
+        "if it is unsettled": ["mem", "link", newer.id, older.id, "--as", "contradicts"],
+    }
+    return Finding(why, [older, newer], commands)
+
+
+def _episodes(workspace: Workspace, collection: Collection, filters: Filters) -> dict[str, list[Memory]]:
+    """The memories in scope of each episode, less those that are a procedure or have gone into one."""
+    if not (lines := episodes.latest_stored(workspace)):
+        return {}
+    resolver, found = Resolver(workspace.index), {}
+    procedures = [memory for memory in collection.memories if memory.kind == "procedure"]
+    done = {link.target for memory in procedures for link in resolver.links_of(memory) if link.relation == BUILDS_ON}
+    for name, entries in lines.items():
+        targets = [resolver.first_target(line) for line in entries]
+        memories = [collection.by_id[target] for target in targets if target in collection.by_id and target not in done]
+        if memories := [one for one in memories if one.kind != "procedure" and filters.in_scope(one.project)]:
+            found[name] = memories
+    return found
+
+
+def _habits(collection: Collection, told: dict[str, list[Memory]], new: set[str]) -> list[Finding]:
+    episodes_of: dict[str, set[str]] = {}
+    for name, memories in told.items():
+        for memory in memories:
+            episodes_of.setdefault(memory.id, set()).add(name)
+    findings = []
+    for memories in by_project(collection.by_id[memory_id] for memory_id in episodes_of).values():
+        leaders: dict[int, int] = {}
+        for at, other, _ in close_pairs([frozenset(collection.text_stems(memory)) for memory in memories], ALIKE):
+            leaders.setdefault(at, leaders.get(other, other))
+        groups: dict[int, list[Memory]] = {}
+        for at, memory in enumerate(memories):
+            groups.setdefault(leaders.get(at, at), []).append(memory)
+        for group in groups.values():
+            names = set().union(*(episodes_of[memory.id] for memory in group))
+            if len(names) >= REPEATS and names & new:
+                shown, text = group[-SHOWN:], group[-1].summary(200)
+                command = _store(f"Procedure: {text}", "procedure", shown, f"--step={text}")
+                purpose = "name the procedure, and give each step its own --step"
+                findings.append(Finding(f"{len(names)} episodes", shown, {purpose: command}))
+    return findings
+
+
+def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything: bool, limit: int) -> Reflection:
+    """With `everything`, what earlier reflections covered is looked at again."""
+    result, filters = Reflection(), Filters(projects)
+    with Transaction(workspace, push_to_mem0=False):
+        collection, seen = pages.whole_vault(workspace), reflected(workspace)
+        keys = {memory.id: vars(memory)["key"] for memory in collection.memories if filters.in_scope(memory.project)}
+        told = _episodes(workspace, collection, filters)
+        unseen = sorted({*keys.values(), *told} - seen)
+        new = [collection.by_id[memory_id] for memory_id, key in keys.items() if everything or key not in seen]
+        result.new = len(new)
+        overlaps = Overlaps(collection, {memory.id for memory in new})
+        clusters = _clusters(collection, new, limit)
+        habits = _habits(collection, told, set(told if everything else unseen))
+        totals = (len(clusters), len(overlaps.duplicates), len(overlaps.contradictions), len(habits))
+        result.totals = dict(zip(KINDS, totals))
+        duplicates = [_duplicate(group) for group in overlaps.duplicates[:limit]]
+        contradictions = [_contradiction(*pair) for pair in overlaps.contradictions[::-1][:limit]]
+        result.findings = dict(zip(KINDS, (clusters[:limit], duplicates, contradictions, habits[:limit])))
+        if unseen:
+            _record(workspace, collection, result, unseen)
+            if not workspace.dry_run:
+                mark_reflected(workspace, filters, unseen)  # last, so that a kill only means reflecting again
+    return result
+
+
+def _record(workspace: Workspace, collection: Collection, result: Reflection, unseen: list[str]) -> None:
+    counts = ", ".join(f"{kind}: {total:,}" for kind, total in result.totals.items())
+    parts = {"Summary": [bullet(f"{counted(result.new, 'memory')} looked at; {counts}")]}
+    for kind, findings in result.findings.items():
+        parts[kind.title()] = [
+            entry(memory, lead=f"({number})") for number, found in enumerate(findings, 1) for memory in found.memories
+        ]
+    result.episode = episodes.log(workspace, "reflection", unseen, parts)
+    for path, outcome in pages.write(workspace, {pages.REFLECTION: digests.reflection(collection)}).items():
+        result.page = None if outcome == pages.SKIPPED else path

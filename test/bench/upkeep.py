@@ -1,0 +1,74 @@
+"""Times the upkeep verbs, and what a hook spends on a session's start.
+
+python3 test/bench/upkeep.py [NOTES ...]    10000 and 100000 by default
+"""
+
+import json
+import statistics
+import sys
+
+from harness import PYTHON, ROOT, Home, jsonl, memories
+
+HOOK = """
+import json, sys, time
+sys.path.insert(0, sys.argv[1])
+from memkit.filters import Filters
+from memkit.upkeep import identity, reflection_due, selection
+from memkit.workspace import Workspace
+
+workspace, names, spent = Workspace(), ["example.com/team/project-1"], {}
+workspace.index.refresh()
+for name, call in {
+    "standing": lambda: selection.standing(workspace, Filters(names), 1000),
+    "identity_lines": lambda: identity.identity_lines(workspace, names),
+    "is_due": lambda: reflection_due.is_due(workspace),
+}.items():
+    start = time.perf_counter()
+    call()
+    spent[name] = time.perf_counter() - start
+print(json.dumps(spent))
+"""
+
+
+def measure(count):
+    print(f"{count:,} notes")
+    with Home() as home:
+        records = memories(count)
+        for number, record in enumerate(records):
+            if record["category"] == "preference":
+                record["project"] = None
+            record["updated"] = f"{2024 + number % 2}-{number % 12 + 1:02}-01"
+        for start in range(0, count, 10_000):
+            home.run("mem-store", "--jsonl", "-", "--quiet", stdin=jsonl(records[start : start + 10_000]))
+        first, second = (result["id"] for result in home.store(records[:2]))
+        home.run("mem", "link", first, second)
+        home.run("mem-recall", records[0]["text"], "--all-projects", "--limit", "100")
+
+        def forget_reflections():
+            for record in home.path.glob(".local/state/memkit/vaults/*/reflected.jsonl"):
+                record.unlink()
+
+        runs = 4 if count <= 10_000 else 2
+        figures = {}
+        for label, words, before in [
+            ("core", ["core"], None),
+            ("tags list", ["tags", "list"], None),
+            ("tags related", ["tags", "related", "topic-1"], None),
+            ("tags suggest", ["tags", "suggest", first, "--all-projects"], None),
+            ("health", ["health"], None),
+            ("reflect, all of them new", ["reflect", "--everything"], forget_reflections),
+            ("reflect, nothing new", ["reflect"], None),
+            ("show", ["show", first], None),
+        ]:
+            figures[label] = home.time(f"  mem {label}", [(["mem", *words], "")] * runs, before)
+        samples = [json.loads(home.run(PYTHON, "-I", "-S", "-c", HOOK, ROOT / "lib")) for _ in range(9)]
+        for name in samples[0]:
+            print(f"  {name:<42}{statistics.median(sample[name] for sample in samples) * 1000:9.2f} ms")
+        return figures
+
+
+if __name__ == "__main__":
+    sizes = [int(size) for size in sys.argv[1:]] or [10_000, 100_000]
+    results = [measure(size) for size in sizes]
+    for label in results[0] if len(sizes) > 1 else ():
+        print(f"mem {label}: {results[-1][label] / results[0][label]:.1f} times as long at {sizes[-1]:,}")
