@@ -210,8 +210,8 @@ def plain_form():
     first = plain("a\u2028b", name="dev", timestamp="2026-01-01", project="one")
     lines = first, {"role": "tool", "content": "x"}, "oops", [1], plain(7), plain("\ud83d c"), plain("d", project="two")
     reading = read(write("my.session.jsonl", *lines))
-    places = [(session.id, session.project, len(session.turns)) for session in reading.sessions]
-    assert places == [("my.session", "one", 2), ("my.session", "two", 1)]
+    assert [session.id for session in reading.sessions] == ["my.session"]
+    assert [turn.get("project") for turn in reading.turns] == ["one", None, "two"]
     assert reading.turns[:2] == [first, plain("? c")] and sum(reading.skipped.values()) == 3
 
 

@@ -53,7 +53,10 @@ def admit(
                 continue
             fields = {
                 **candidate,
-                **{"text": text, "evidence": evidence, "session": session, "source": "auto-capture"},
+                "text": text,
+                "evidence": evidence,
+                "session": session,
+                "source": "auto-capture",
                 "status": "unconfirmed",
                 "project": None if candidate["personal"] else project or None,
                 "supersedes": replaced.supersedes if replaced and replaced.id == new.supersedes else new.supersedes,

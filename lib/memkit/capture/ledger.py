@@ -39,8 +39,9 @@ def utc(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
 
 
-def ledger_path(workspace: Workspace) -> str:
-    return workspace.state + "/capture/ledger.db"
+def extractor_folder(workspace: Workspace) -> str:
+    """Where a client runs as our extractor. A session from there is never captured."""
+    return os.path.realpath(workspace.state) + "/capture/extractor"
 
 
 class Ledger:
@@ -50,7 +51,7 @@ class Ledger:
     """
 
     def __init__(self, workspace: Workspace, *, scratch: bool = False) -> None:
-        self.path, self.scratch = ledger_path(workspace), scratch or workspace.dry_run
+        self.path, self.scratch = workspace.state + "/capture/ledger.db", scratch or workspace.dry_run
 
     def __enter__(self) -> Ledger:
         try:

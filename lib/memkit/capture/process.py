@@ -48,7 +48,7 @@ def run(
                 if sum(os.fstat(file.fileno()).st_size for file in (out, err)) > MAX_OUTPUT:
                     raise MemkitError(f"{name} printed more than the limit of {MAX_OUTPUT:,} bytes")
                 if child.returncode is None and time.monotonic() > deadline:
-                    raise MemkitError(f"{name} did not answer within {seconds:g} s (MEM_EXTRACTOR_TIMEOUT)")
+                    raise MemkitError(f"{name} did not answer in time; MEM_EXTRACTOR_TIMEOUT sets how long it has")
         reply, complaint = (os.pread(file.fileno(), MAX_OUTPUT, 0).decode(errors="replace") for file in (out, err))
     if child.returncode:
         cause = shorten(clean(complaint.strip() or reply).rpartition("\n")[2], 200)

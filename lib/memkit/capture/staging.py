@@ -14,7 +14,7 @@ from ..memory import make_id, shorten
 from ..project import of_folder
 from ..stage.sessions import Sessions, safe_id
 from .exclusion import Exclusion
-from .ledger import utc
+from .ledger import extractor_folder, utc
 from .readers import Reading, unchanged
 
 TYPE_CHECKING = False
@@ -155,7 +155,7 @@ class Staging:
                 names = (*of_folder(place, record=not self.workspace.dry_run).names, os.path.realpath(place))
             elif name:
                 names = self.workspace.project(name).names
-            is_ours = os.path.realpath(self.workspace.state) + "/capture/extractor" in names
+            is_ours = extractor_folder(self.workspace) in names
             self._projects[place] = None if is_ours or self.exclusion.covers(place, *names) else clean(names[0])
         return self._projects[place]
 

@@ -4,12 +4,12 @@
         if unchanged(path, marks.get(path)):     # one stat; two for a database
             continue
         reading = Reading(path, marks.get(path))
-        for session in reading:                  # .id .client .folder .project .turns
+        for session in reading:                  # .id .client .folder .turns
             ...
         marks[path] = reading.mark               # only once the turns are safe
         for line in reading.warnings(): ...
 
-A session comes in pieces that share its id: about a megabyte each, and a new one when its folder or project changes.
+A session comes in pieces that share its id: about a megabyte each, and a new one when its folder changes.
 A turn can come twice (a fork, a rewritten file), with the same role, content and timestamp.
 A mark is opaque JSON, and holds no text of a turn. A source that can't be opened raises OSError or MemkitError.
 The limits of size and nesting are in `records`.

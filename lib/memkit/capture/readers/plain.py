@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memkit.capture.readers.records import Unusable
-from memkit.capture.readers.session import Reader, string, text_of, turn
+from memkit.capture.readers.session import Reader, string, text_of
 from memkit.capture.readers.speech import said
 
 TYPE_CHECKING = False
@@ -24,13 +24,12 @@ class Plain(Reader):
 
     def read(self, record: Record) -> list[Turn]:
         role, content = string(record.get("role")).strip().lower(), record.get("content", False)
-        self.note("project", record.get("project"))
         if role in NOT_SPEAKERS:
             return []
         if role not in ROLES:
             raise Unusable("whose role is not user or assistant")
         if content is not None and not isinstance(content, (str, list)):
             raise Unusable("with no text as content")
-        turns = turn(ROLES[role], said(text_of(content)), string(record.get("timestamp")))
-        extras = {key: string(record.get(key)) for key in ("name", "project") if string(record.get(key))}
-        return [{**made, **extras} for made in turns]
+        extras = {key: text for key in ("name", "timestamp", "project") if (text := string(record.get(key)).strip())}
+        # A turn with nothing left to keep still holds its place, so that the next has the number that its writer knows.
+        return [{"role": ROLES[role], "content": said(text_of(content)), **extras}]

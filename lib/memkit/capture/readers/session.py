@@ -21,10 +21,10 @@ YEAR_10000_MS = 253402300800000
 
 
 class Session:
-    """A run of one session's turns. `project` is set only by the plain form, and `folder` only by the clients."""
+    """A run of one session's turns. Only the clients know a `folder`; a plain turn names its own project."""
 
-    def __init__(self, client: str, id: str, folder: str | None, project: str | None) -> None:
-        self.client, self.id, self.folder, self.project = client, id, folder, project
+    def __init__(self, client: str, id: str, folder: str | None) -> None:
+        self.client, self.id, self.folder = client, id, folder
         self.turns: list[Turn] = []
 
 
@@ -57,8 +57,8 @@ class Reader:
         """The turns that were held back to see what followed."""
         return []
 
-    def place(self) -> tuple[str, str | None, str | None]:
-        return self.state["id"], self.state.get("folder"), self.state.get("project")
+    def place(self) -> tuple[str, str | None]:
+        return self.state["id"], self.state.get("folder")
 
     def note(self, key: str, value: object) -> None:
         if value != self.state.get(key) and string(value):
