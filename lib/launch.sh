@@ -29,8 +29,10 @@ launch() {
   find_python
   if ! command -v "$python" >/dev/null; then
     echo "${0##*/}: $python was not found; install Python 3.9 or later, or set MEM_PYTHON" >&2
-    [ "$1 ${2-}" = "mem hook" ] && exit 0
-    exit 1
+    [ "$1 ${2-}" = "mem hook" ] || exit 1
+    # A hook's stderr goes nowhere, so leave the cause for mem doctor.
+    echo "$python was not found" 2>/dev/null >"${XDG_STATE_HOME:-${HOME-}/.local/state}/memkit/no-python"
+    exit 0
   fi
   exec "$python" -I -S -X utf8 -c '
 import sys

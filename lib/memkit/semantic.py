@@ -116,7 +116,7 @@ def _from_mem0(workspace: Workspace, query: str, filters: Filters, hits: list[Hi
     strangers = [row for row in rows if row.note_id not in memories]
     near = {row.note_id: (memories[row.note_id], row.cosine) for row in rows if row.note_id in memories}
     if strangers:
-        deleted = set() if index.outage else ledger.seen()
+        deleted = set() if index.outage else ledger.seen() | ledger.lost()
         near = {**_without_notes(workspace, [row for row in strangers if row.note_id not in deleted]), **near}
     return near
 

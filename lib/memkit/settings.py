@@ -66,7 +66,7 @@ def _assignment(line: str) -> tuple[str, str] | None:
             return name, inside
         if value[-1] == value[0]:
             return name, value[1:-1]
-    return name, value.replace("\t#", " #").partition(" #")[0].rstrip()
+    return name, value.replace("\t#", " #").partition(" #")[0].rstrip().replace("\\ ", " ")
 
 
 class Settings:

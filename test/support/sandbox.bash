@@ -69,7 +69,7 @@ py() {
 
 # json EXPRESSION: evaluate Python on the JSON from stdin, named j. Text prints bare, the rest as JSON.
 json() {
-  python3 -X utf8 -c '
+  python3 -I -S -X utf8 -c '
 import json, sys
 value = eval(sys.argv[1], {"j": json.load(sys.stdin)})
 print(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))' "$1"

@@ -48,7 +48,7 @@ class NoteIndex(Database):
     A live memory that is recalled has one passage, whose id is its `n` followed by its scope.
     """
 
-    VERSION = 4
+    VERSION = 5
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT);
@@ -64,6 +64,8 @@ class NoteIndex(Database):
         CREATE INDEX memories_by_key ON memories(key);
         CREATE INDEX standing_memories ON memories(project, status, importance, updated, id, category, live)
             WHERE live AND (category = 'preference' OR importance = 'critical');
+        CREATE INDEX unconfirmed_memories ON memories(updated, id, project, status, live)
+            WHERE live AND status = 'unconfirmed';
         CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
         CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
         {passages.SCHEMA.format(columns="length INT, text_length INT")}

@@ -66,6 +66,13 @@ class Ledger:
     def saw_only(self, ids: Iterable[str]) -> None:
         self._replace("seen", sorted(ids))
 
+    def lost(self) -> set[str]:
+        """Notes that went when the vault did not look whole. Their rows are neither recalled nor deleted."""
+        return set(self._lines("lost"))
+
+    def lost_only(self, ids: Iterable[str]) -> None:
+        self._replace("lost", sorted(ids))
+
     def is_checked(self, url: str) -> bool:
         return self._lines("checked") == [url]
 

@@ -72,5 +72,11 @@ def record(workspace: Workspace, ledger: Ledger, settled: dict[str, str], taken:
         for memory in memories.values():
             if memory.status != "purged" and memory.path not in broken:
                 transaction.update(memory, touch=False, mem0_id=settled[memory.id])
+        if len(workspace.index.rows("SELECT 1 FROM memories WHERE live LIMIT ?", (len(memories) + 1,))) <= len(
+            memories
+        ):
+            # The vault holds only these, so it was empty a moment ago. That it looks whole now must not mislead sync.
+            ledger.lost_only((ledger.lost() | ledger.seen()) - memories.keys())
+            ledger.saw_only(())
         ledger.saw(memories)
         ledger.dequeue(taken, set(settled))

@@ -64,7 +64,8 @@ class Reconciliation:
             self._bring_in(foreign)
         # With the vault away, the index is only what it used to hold; just the changes made here are pushed.
         memories = [memory for memory in self.index.each("live") if not self.index.outage or memory.id in self.known_as]
-        gone = self._gone({memory.id for memory in memories})
+        present = {memory.id for memory in memories}
+        gone, lost = self._missing(present)
         settled = self._settle_all([*memories, *(Memory(id=memory_id, status="purged") for memory_id in gone)])
         if self.uncertain and not self.failures:
             time.sleep(max(0, max(self.uncertain.values()) + LATE - time.monotonic()))
@@ -73,9 +74,9 @@ class Reconciliation:
         if not workspace.dry_run:
             self.ledger.set_checked(self.server.url)
             with Transaction(workspace, push_to_mem0=False):
-                present = {memory.id for memory in memories}
                 self.ledger.dequeue(taken, settled | (set() if self.index.outage else self.known_as.keys() - present))
-                self.ledger.saw_only((self.ledger.seen() - (gone & settled)) | present)
+                self.ledger.lost_only((self.ledger.lost() | lost) - present)
+                self.ledger.saw_only((self.ledger.seen() - (gone & settled) - lost) | present)
         if self.failures:
             raise MemkitError(f"{counted(len(self.failures), 'push')} to Mem0 still waiting: {self.failures[0]}")
         return {"added": 0, **self.counts}
@@ -100,8 +101,11 @@ class Reconciliation:
         owners = {row_id: memory_id for memory_id, ids in self.known_as.items() for row_id in ids}
         owners.update(self.index.rows("SELECT mem0_id, id FROM memories WHERE mem0_id != '' ORDER BY live"))
         paths = dict(self.index.rows("SELECT path, id FROM memories WHERE live AND path != '' AND mem0_id = ''"))
+        ids = {memory_id for (memory_id,) in self.index.rows("SELECT id FROM memories")}
         foreign = []
         for row in rows:
+            if row.note_id not in ids and row.id in owners:
+                row.note_id = ""  # a note with no id of its own was moved, which gave it a new one
             reference = row.field("obsidian_ref").removeprefix(self.workspace.vault.root + "/")
             if (
                 owner := row.note_id
@@ -131,17 +135,18 @@ class Reconciliation:
                     self.rows[result.memory.id] = [row]
                     self.known_as.setdefault(result.memory.id, set()).add(row.id)
 
-    def _gone(self, present: set[str]) -> set[str]:
-        """The mirrored notes that the user has deleted. Any doubt about the vault means none."""
+    def _missing(self, present: set[str]) -> tuple[set[str], set[str]]:
+        """Of the mirrored notes that are missing: those the user deleted, and those lost with most of the vault."""
         seen = self.ledger.seen()
-        gone, left = seen - present, len(seen & present)
-        if not gone or self.index.outage:
-            return set()
-        if left and len(gone) <= max(left, 3) and not self.index.unread():
-            return gone
-        if mirrored := gone & self.rows.keys():
-            warn(f"Mem0 keeps the rows of {counted(len(mirrored), 'missing note')}, since the vault may not be whole")
-        return set()
+        missing, left = seen - present, len(seen & present)
+        if not missing or self.index.outage or self.index.unread():
+            return set(), set()
+        if left and len(missing) <= max(left, 3):
+            return missing, set()
+        if kept := sorted(missing & self.rows.keys()):
+            rows = f"{counted(len(kept), 'missing note')} ({', '.join(kept[:3])}{', …' * (len(kept) > 3)})"
+            warn(f"Mem0 keeps the rows of {rows}, since the vault does not look whole; mem forget --purge removes one")
+        return set(), missing
 
     def _settle_all(self, memories: list[Memory]) -> set[str]:
         """Gives the ids that are now as they should be."""

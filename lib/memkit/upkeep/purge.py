@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from ..embedding import prune_vectors
 from ..errors import MemkitError, warn
 from ..files import remove, write_atomically
 from ..history import History
-from ..memory import AWAITING_REVIEW
+from ..index import words
+from ..memory import AWAITING_REVIEW, RETIRED, Memory
 from ..project import git_folder
 from ..store import Stored, finish
 from ..vault.inert import defuse
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Callable
 
-    from ..memory import Memory
     from ..workspace import Workspace
 
 PURGED = "[purged]"
@@ -37,12 +38,20 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
         return _purge(workspace, names, history)
 
 
+def _find(workspace: Workspace, name: str) -> Memory:
+    """A whole id also names a row of Mem0's that has no note here; the tombstone then removes it."""
+    if workspace.settings.get("MEM0_URL") and re.fullmatch(r"m-[0-9a-f]{12}", name):
+        return workspace.index.get(name) or Memory(id=name)
+    return workspace.find(name, purged=True)
+
+
 def _purge(workspace: Workspace, names: Sequence[str], history: History) -> list[Stored]:
     # Copies go first: once the note is gone, a second try after a kill would not know what to look for.
     with Transaction(workspace) as transaction:
-        memories = [workspace.find(name, purged=True) for name in names]
+        memories = [_find(workspace, name) for name in names]
         versions = [version for memory in memories for version in (memory, *workspace.index.notes_of(memory.id))]
         if not workspace.dry_run:
+            history.sessions.note_purged(words.stems(text for each in versions for text in (each.text, each.evidence)))
             _erase_from_state(workspace, versions)
             _erase_from_pages(workspace, versions)
         _unlink(transaction, versions)
@@ -75,7 +84,7 @@ def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
                     _rewrite(path, lambda text: _without_lines(text, [session]))
     with Transaction(workspace) as transaction:
         captured = workspace.index.select_fresh("live AND session = ?", (session,))
-        unwanted = [memory.id for memory in captured if memory.status in (*AWAITING_REVIEW, "rejected")]
+        unwanted = [memory.id for memory in captured if memory.status in (*AWAITING_REVIEW, *RETIRED)]
         for memory in captured:
             if memory.id not in unwanted:
                 transaction.update(memory, touch=False, evidence="")

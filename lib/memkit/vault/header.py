@@ -49,6 +49,10 @@ def _item(line: str) -> str:
     return _scalar(_split_comment(line.lstrip()[1:])[0])
 
 
+def _escape(code: int) -> str:
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+
 def quote(value: str) -> str:
     """A scalar that every YAML reader takes as this text."""
     value = defuse(value)
@@ -58,7 +62,7 @@ def quote(value: str) -> str:
     if len(value) == 36 and value.count("-") == 4 and value[8] == "-" and not value.strip("0123456789abcdef-"):
         return value  # a UUID
     value = value.replace("\\", "\\\\").replace('"', '\\"')
-    return '"' + "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in value) + '"'
+    return '"' + "".join(char if char.isprintable() else _escape(ord(char)) for char in value) + '"'
 
 
 class Header:

@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154  # bats sets stderr
+load support/sandbox
+load support/notes
+load support/fakes
+
+setup() { sandbox && start_fake_embedder; }
+batch_sizes() { requests "$URL" | json '[len(each["body"]["input"]) for each in j]'; }
+
+@test "recall finds by meaning, within the scope and filters" {
+  store 'My dog sleeps' --tag home
+  store 'The office dog barks' --project elsewhere
+  store 'Lunch is at noon'
+  assert_equal "$(recalled puppy)" 'My dog sleeps'
+  assert_equal "$(recalled puppy --tag work)" ""
+  assert_contains "$(mem-recall --inject 'the puppy')" 'My dog sleeps'
+  assert_equal "$(MEM_SEMANTIC_THRESHOLD=0.99 recalled puppy)|$(MEM_EMBED_URL='' recalled puppy)" "|"
+}
+
+@test "the sign bits find one memory among many" {
+  { many 700 && echo '{"text": "My dog sleeps"}'; } | mem-store --quiet --jsonl -
+  assert_equal "$(recalled puppy)" 'My dog sleeps'
+}
+
+@test "vectors are made in batches, once for each text and model" {
+  many 40 | mem-store --quiet --jsonl -
+  assert_equal "$(batch_sizes)" '[32, 8]'
+  forget_requests "$URL"
+  store 'My dog sleeps'
+  mem-recall puppy
+  mem edit "$ID" --tag pets
+  rm "$CACHE"/vaults/*/notes.db
+  mem-recall puppy
+  assert_equal "$(batch_sizes)" '[1, 1, 1]'
+  assert_contains "$(MEM_EMBED_MODEL=another mem sync)" "embeddings: 41 made"
+}
+
+@test "an edit, or another model under the same name, is followed" {
+  store 'My dog sleeps'
+  mem-recall puppy
+  replace_in "$NOTE" dog car
+  assert_equal "$(recalled puppy)|$(recalled automobile)" '|My car sleeps'
+  start_fake_embedder --dimensions 100
+  assert_equal "$(recalled automobile)" 'My car sleeps'
+}
+
+@test "with the endpoint failing, recall is by keyword and says so" {
+  store 'My dog sleeps'
+  for trouble in down 500 'nonsense body={"data":[{"embedding":["x"]}]}' 'nonsense body={"data":[]}'; do
+    # shellcheck disable=SC2086
+    fault "$URL" $trouble
+    find "$STATE" -name '*-down-*' -delete
+    run --separate-stderr mem-recall dog
+    assert_contains "$output" 'My dog sleeps'
+    assert_contains "$stderr" 'answering from the local index'
+  done
+  run mem doctor
+  assert_status 1
+}

@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154  # bats sets stderr
+load support/sandbox
+load support/notes
+
+@test "a note added, edited, moved or removed by hand shows in the very next command" {
+  store 'The VPN needs a token'
+  write_note deep/er/mine.md <<<'The printer is upstairs'
+  assert_equal "$(recalled printer)" 'The printer is upstairs'
+  replace_in "$NOTE" 'a token' 'a badge'
+  assert_equal "$(recalled badge)|$(recalled token)" 'The VPN needs a badge|'
+  mv "$NOTE" "$VAULT/80-memory/deep/renamed.md"
+  assert_equal "$(field "$ID" path)" "$VAULT/80-memory/deep/renamed.md"
+  rm -r "$VAULT/80-memory/deep"
+  assert_equal "$(recalled 'vpn printer')" ""
+}
+
+@test "in a large vault, additions and removals show at once, old text is never served, and edits are found in turn" {
+  many 2000 | mem-store --quiet --jsonl -
+  store 'The VPN needs a token'
+  write_note facts/mine.md <<<'The printer is upstairs'
+  assert_equal "$(recalled printer)" 'The printer is upstairs'
+  replace_in "$NOTE" 'a token' 'a badge'
+  assert_equal "$(recalled token)" ""
+  replace_in "$VAULT/80-memory/facts/mine.md" upstairs downstairs
+  for _ in $(seq 12); do mem-recall --quiet nothing; done
+  assert_equal "$(recalled downstairs)" 'The printer is downstairs'
+  replace_in "$NOTE" 'a badge' 'a dongle'
+  mem sync
+  assert_equal "$(recalled dongle)" 'The VPN needs a dongle'
+}
+
+@test "a deleted, truncated or overwritten index costs only a rebuild" {
+  many 300 | mem-store --quiet --jsonl -
+  index=$(find "$CACHE" -name notes.db)
+  for damage in "rm $index" "dd of=$index bs=1 seek=9000 count=0" "dd of=$index bs=4096 count=1 conv=notrunc" \
+    "dd of=$index bs=4096 seek=1 count=40 conv=notrunc"; do
+    $damage </dev/urandom 2>/dev/null
+    assert_equal "$(recalled number17 --limit 1 2>&1)" 'Service number17 listens on port 10017'
+  done
+}
+
+@test "headers are read as Obsidian rewrites them and as people type them" {
+  write_note other/typed.md <<'NOTE'
+---
+# kept by hand
+Type: memory
+category: "Preference"   # not a fact
+importance: 'HIGH'
+project:
+status:
+  - Waiting on legal
+created: 2026-03-04T10:00:00
+aliases: {a: b}
+cues: >-
+  theme
+  appearance
+tags:
+- memory
+-
+- "#ui/dark"
+nested:
+  category: entity
+---
+# Dark mode
+
+## Content
+Likes dark mode.
+
+---
+
+## Context
+Said twice.
+NOTE
+  assert_equal "$(mem-recall --json appearance | json '[j["results"][0][key] for key in ("text", "category", "importance", "project", "status", "created", "tags", "context")]')" \
+    '["Likes dark mode.\n\n---", "preference", "high", null, "waiting on legal", "2026-03-04", ["ui/dark"], "Said twice."]'
+}
+
+@test "a BOM, CRLF, a JSON header, no final newline or no header give the same memory" {
+  printf '\357\273\277---\r\ncategory: decision\r\ntags: [a, "b"]\r\n--- \r\n# Title\r\n\r\nTwo\r\nlines' | write_note a.md
+  printf -- '---\n{"category": "decision", "tags": ["a", "b"]}\n---\n# Title\nTwo\nlines\n' | write_note b.MD
+  printf '\n---\ncategory: decisions\ntags: a, b\n---\nTwo\nlines\n' | write_note c.md
+  assert_equal "$(mem list --json | json '[list(each) for each in {(m["text"], m["category"], " ".join(m["tags"])) for m in j["results"]}], len(j["results"])')" \
+    '[[["Two\nlines", "decision", "a b"]], 3]'
+  write_note 'entities/Build server.md' <<<'It is in the cellar.'
+  assert_equal "$(mem-recall --json 'build server' | json 'j["results"][0]["category"]')" entity
+}
+
+@test "a broken note is named, is indexed as far as it goes, refuses edits, and blocks nothing" {
+  store 'The VPN needs a token'
+  printf -- '---\ntags: [a]\ntags: [b]\n---\nThe VPN is slow\n' | write_note twice.md
+  printf 'The VPN caf\351\n' | write_note latin1.md
+  printf -- '---\nproject: elsewhere\n\nThe VPN is secret\n' | write_note unclosed.md
+  run --separate-stderr mem-recall vpn
+  assert_status 0
+  assert_equal "$(grep -c VPN <<<"$output")" 3
+  for problem in 'twice.md: its header has `tags` twice' 'latin1.md: it is not UTF-8' 'unclosed.md: its header has no closing'; do
+    assert_contains "$stderr" "$problem"
+  done
+  before=$(snapshot "$VAULT")
+  run mem edit 80-memory/twice.md --tag c
+  assert_status 1
+  assert_equal "$(snapshot "$VAULT")" "$before"
+}
+
+@test "links, pipes, UTF-16 and huge files are named and passed over" {
+  store 'The VPN needs a token'
+  echo 'The VPN password file' >"$TMP/outside.md"
+  ln -s "$TMP/outside.md" "$VAULT/80-memory/link.md"
+  mkfifo "$VAULT/80-memory/pipe.md"
+  printf '\377\376V\0P\0N\0' | write_note wide.md
+  dd if=/dev/zero bs=1024 count=3000 2>/dev/null | tr '\0' x | write_note huge.md
+  assert_equal "$(recalled vpn)" 'The VPN needs a token'
+  run mem doctor
+  assert_status 1
+  for problem in 'link.md: it is a symbolic link' 'pipe.md: it is not a regular file' 'wide.md: it is not UTF-8' 'huge.md: it is larger'; do
+    assert_contains "$output" "$problem"
+  done
+}
+
+@test "a note or folder that cannot be read is not a deleted one" {
+  store 'The VPN needs a token'
+  for locked in "$NOTE" "$VAULT/80-memory/facts"; do
+    chmod 000 "$locked"
+    run --separate-stderr unprivileged mem-recall vpn
+    assert_contains "$output" 'The VPN needs a token'
+    assert_contains "$stderr" "$locked: permission denied"
+    chmod 700 "$locked"
+  done
+  assert_equal "$(mem-recall vpn 2>&1 | grep -c denied)" 0
+}
+
+@test "only 80-memory is indexed, without its dot-folders and empty notes" {
+  write_note .trash/old.md <<<'The VPN is old'
+  write_note ../diary.md <<<'The VPN annoys me'
+  write_note 'VPN.md' </dev/null
+  assert_equal "$(recalled vpn)" ""
+}
+
+@test "conflict copies are recalled once, and reported" {
+  store 'The VPN needs a token'
+  cp "$NOTE" "${NOTE%.md} 2.md"
+  write_note plain.md <<<'The printer is upstairs'
+  write_note plain.sync-conflict-20270101-120000-ABCDEFG.md <<<'The printer is up the stairs'
+  assert_equal "$(recalled 'vpn printer' | sort)" $'The VPN needs a token\nThe printer is upstairs'
+  assert_equal "$(mem sync 2>&1 | grep -c 'is not recalled, since')" 2
+  rm "$NOTE"
+  assert_equal "$(field "$ID" path)" "${NOTE%.md} 2.md"
+  assert_equal "$(recalled vpn)" 'The VPN needs a token'
+}
+
+@test "any text comes back as it was, and any edit keeps every other byte" {
+  py props/notes.py
+}
