@@ -38,7 +38,8 @@ class Health:
         overlaps = Overlaps(collection)
         self.duplicates, self.contradictions = overlaps.duplicates, overlaps.contradictions
         self.lopsided = tags.lopsided(collection)
-        rows = index.rows(f"SELECT path FROM memories WHERE n > 0 AND {collection.scope}", collection.values)
+        elsewhere = f"SELECT n FROM memories WHERE NOT {collection.scope}"
+        rows = index.rows(f"SELECT path FROM files WHERE n NOT IN ({elsewhere}) ORDER BY path", collection.values)
         copies = index.copies()
         self.copies = {
             path: copies.get(path, original_path(path))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from .. import draft
-from ..errors import MemkitError, UsageError
+from ..errors import MemkitError, UsageError, warn
 from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, unite
 from ..store import SUPERSEDED_BY, Stored, finish
 from ..vault.layout import link_to
 from ..writer import Transaction
-from .links import MERGED_INTO, Resolver, redirect
+from .links import MERGED_INTO, Resolver, links_around, redirect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +36,28 @@ def merge(workspace: Workspace, keep_name: str, names: Sequence[str], text: str 
     results = [Stored(before, "merged" if transaction.changed else "unchanged")]
     results += [Stored(other, "archived" if other.id in due else "unchanged") for other in others.values()]
     return finish(transaction, results)
+
+
+def withdraw(transaction: Transaction, purged: Sequence[Memory]) -> None:
+    """Before a purge: take these memories out of those that absorbed them, and name those that they absorbed."""
+    ids = {memory.id for memory in purged}
+    for memory in purged:
+        outward, inward = links_around(transaction.index, memory) if memory.text else ([], [])
+        for link in inward:
+            if link.relation == MERGED_INTO and link.source.id not in ids:
+                other = link.source.id
+                warn(f"{memory.id} absorbed {other}, whose archived note remains; mem forget {other} --purge erases it")
+        for link in outward:
+            if link.relation == MERGED_INTO and link.target not in ids and (keep := transaction.get(link.target)):
+                text = _without(keep.text, memory.text)
+                context = _without(_without(keep.context, memory.context), memory.extra)
+                transaction.update(keep, touch=False, text=text or keep.text, context=context)
+                if text in ("", keep.text):
+                    warn(f"{memory.id} was merged into {keep.id}, which may still say the same")
+
+
+def _without(text: str, paragraphs: str) -> str:
+    return f"\n\n{text}\n\n".replace(f"\n\n{paragraphs}\n\n", "\n\n").strip()
 
 
 def _is_merged(resolver: Resolver, keep: Memory, other: Memory) -> bool:

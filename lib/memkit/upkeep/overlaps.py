@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import groupby
+from os.path import commonprefix
 from sys import intern
 
 from ..index.english import STOP_WORDS
@@ -17,11 +17,12 @@ if TYPE_CHECKING:
     from ..memory import Memory
     from .collection import Collection
 
+WORD = re.compile(r"\w+")
 NEGATION = re.compile(r"\b(?:not|no|never|without|avoids?|cannot|dislikes?|hates?|stop(?:ped)?|dont)\b|n['’]t\b")
 NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 COMPARISON = re.compile(r"\b(?:over|than|instead|not|before|after|from)\b")
 OPPOSITES = ({"on", "off"}, {"before", "after"}, {"above", "below"}, {"up", "down"})  # stop words, so not stems
-MAX_SWAPPED = 3  # stems, of which PostgreSQL has three; a longer difference is more likely a rewording
+MAX_SWAPPED = 2  # words; a longer difference is more likely a rewording
 
 
 class Overlaps:
@@ -71,11 +72,11 @@ class Overlaps:
         if _negated(first, second) != _negated(second, first):
             return "one of them is negated"
         if not (ours or theirs):
-            if set(re.findall(r"\w+", first)) ^ set(re.findall(r"\w+", second)) in OPPOSITES:
+            if set(WORD.findall(first)) ^ set(WORD.findall(second)) in OPPOSITES:
                 return "they use opposite words"
             swapped = words != other_words and COMPARISON.search(first) and COMPARISON.search(second)
             return "the same things are in another order" if swapped else ""
-        is_swap = max(len(ours), len(theirs)) <= MAX_SWAPPED and _frame(words, ours) == _frame(other_words, theirs)
+        is_swap = ours and theirs and _differ_in_one_place(_words(first), _words(second))
         return "they name different things in the same place" if is_swap else ""
 
 
@@ -84,17 +85,17 @@ def keeper_first(memories: list[Memory]) -> list[Memory]:
     return sorted(memories, key=lambda memory: memory.status == "unconfirmed")
 
 
-def _frame(words: list[str], own: set[str]) -> list[str]:
-    """The words, with one gap for each run of those that the other text lacks."""
-    return [word for word, _ in groupby("" if word in own else word for word in words)]
+def _words(text: str) -> list[str]:
+    return [word for word in WORD.findall(text) if word not in STOP_WORDS]
+
+
+def _differ_in_one_place(one: list[str], other: list[str]) -> bool:
+    start = len(commonprefix([one, other]))
+    end = len(commonprefix([one[start:][::-1], other[start:][::-1]]))
+    return all(0 < len(words) - start - end <= MAX_SWAPPED for words in (one, other))
 
 
 def _negated(text: str, other: str) -> bool:
     """True if the text negates something that the other mentions. In "A, not B" and "A", nothing is denied."""
-    for match in NEGATION.finditer(text):
-        following = (
-            word for word in re.findall(r"\w+", text[match.end() : match.end() + 80]) if word not in STOP_WORDS
-        )
-        if next(following, "")[:4] in other:
-            return True
-    return False
+    denied = (_words(text[match.end() : match.end() + 80]) or [""] for match in NEGATION.finditer(text))
+    return any(words[0][:4] in other for words in denied)

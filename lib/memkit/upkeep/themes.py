@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from functools import cache
 
 from ..index import words
 from ..index.english import EVERYDAY, SHOP_TALK
@@ -37,8 +38,13 @@ class Theme:
         self.name = ", ".join(self.words)
 
 
+@cache
+def _is_telling(stem: str) -> bool:
+    return stem not in UNTELLING and not stem.isdigit() and (len(stem) > 2 or not stem.isascii())
+
+
 def _telling(stems: list[str]) -> set[str]:
-    return set(stems) - UNTELLING
+    return {stem for stem in stems if _is_telling(stem)}
 
 
 def _spelled(stems: list[str], memories: Sequence[Memory]) -> list[str]:
@@ -58,22 +64,18 @@ def holders_of(collection: Collection, memories: Sequence[Memory]) -> dict[str, 
     for memory in memories:
         for stem in set(collection.stems(memory)):
             holders.setdefault(stem, []).append(memory)
-    return {
-        stem: held
-        for stem, held in holders.items()
-        if len(held) > 1 and stem not in UNTELLING and not (stem.isdigit() or (len(stem) < 3 and stem.isascii()))
-    }
+    return {stem: held for stem, held in holders.items() if len(held) > 1 and _is_telling(stem)}
 
 
 def themes(collection: Collection, holders: dict[str, list[Memory]], limit: int) -> list[Theme]:
-    """Themes that share no memory. A word counts for more as more memories hold it, until most of them do."""
-    total = max(map(len, holders.values()), default=0)
+    """Themes that share no memory. A word is best when many memories hold it, and many more do not."""
+    total = 2 * max(map(len, holders.values()), default=0)
     tags = {tag for held in holders.values() for memory in held[:3] for tag in memory.tags}
     tagged = {stem for stems in words.stems(tags) for stem in stems}
 
     def worth(stem: str) -> tuple[float, str]:
         count = len(holders[stem])
-        return -count * math.log(1 + total / count) * (2 if stem in tagged else 1), stem
+        return -math.log(count) * math.log(1 + total / count) * (1.5 if stem in tagged else 1), stem
 
     found: list[Theme] = []
     taken: set[str] = set()
