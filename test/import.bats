@@ -1,0 +1,162 @@
+# shellcheck disable=SC2154  # bats sets stderr
+load support/sandbox
+
+# write PATH LINE...
+write() { mkdir -p "$(dirname "$1")" && printf '%s\n' "${@:2}" >"$1"; }
+
+# memories EXPRESSION: that expression of each memory m, sorted.
+memories() { mem list --all-projects --status all --json | json "sorted(($1) for m in j['results'])"; }
+
+notes_folder() {
+  write 'notes/Coffee Brewing.md' --- 'title: Coffee Brewing' 'type: note' 'tags: [coffee, drinks]' 'permalink: brewing' \
+    'created: 2024-05-06T10:00:00Z' --- '# Coffee Brewing' '## Observations' '- [method] Pour over is clearest #brewing' \
+    '## Relations' '- made_by [[people/ada]]' '- requires [[A Grinder]]'
+  write notes/people/Ada.md --- 'type: Person' 'permalink: people/ada' --- 'Ada roasts the beans.'
+  write notes/procedures/release.md '# Release' '1. Tag' '2. Push'
+  write notes/dns.md --- 'type: fix' 'date: 2024-01-15' --- 'Flush the resolver cache.'
+  write notes/flaky.md --- 'type: insight' 'tags: tests, ci' --- 'Flaky tests share a clock.'
+  write notes/_templates/daily.md '# {{title}}'
+  write notes/.obsidian/app.json '{}'
+  write notes/empty.md ''
+  write notes/photo.png 'not a note'
+}
+
+@test "a folder of notes comes in with its types, tags, dates and relations, and every file is accounted for" {
+  notes_folder
+  source=$(snapshot notes)
+  run -0 mem import notes
+  assert_equal "$output" "skipped notes/empty.md: it is empty
+skipped notes/photo.png: it is not Markdown
+skipped notes/_templates/daily.md: it is a template or an attachment
+imported 5 memories as global
+8 items: 5 imported, 3 skipped"
+  assert_equal "$(memories '" ".join([m["title"], m["category"], m["kind"] or "-", m["source"], *m["tags"]])')" \
+    '["Ada entity - import", "Coffee Brewing fact - import coffee drinks", "Release other procedure import", "dns fact - import fix", "flaky other insight import tests ci"]'
+  assert_contains "$(memories 'm["title"] + " " + m["created"]')" '"Coffee Brewing 2024-05-06"'
+  assert_contains "$(cat "$VAULT"/80-memory/facts/coffee-*)" "- made_by [[80-memory/entities/$(basename "$VAULT"/80-memory/entities/* .md)]]"
+  assert_contains "$(mem-recall 'pour over')" "[method] Pour over is clearest #brewing"
+  assert_equal "$(snapshot notes)" "$source"
+}
+
+@test "a dry run changes nothing, and nor does a second import from inside a repository" {
+  notes_folder
+  run -0 mem import notes --dry-run
+  assert_contains "$output" "dry run: 8 items: 5 imported"
+  assert_equal "$(snapshot "$HOME/.local")" ""
+  mem import notes
+  before=$(snapshot "$VAULT")
+  repo shop
+  run -0 mem import "$TMP/work/notes"
+  assert_contains "$output" "8 items: 5 unchanged, 3 skipped"
+  assert_equal "$(snapshot "$VAULT")" "$before"
+}
+
+@test "another vault's memories keep their ids and projects, and its pages and other notes stay out" {
+  machine other
+  mem setup --vault "$TMP/other vault"
+  id=$(mem-store --json 'Billing uses PostgreSQL' --project billing | json 'j["id"]')
+  mem forget --purge "$(mem-store --json 'The office is in Lyon' | json 'j["id"]')"
+  write "$TMP/other vault/80-memory/preferences/tea.md" 'Green tea, no sugar'
+  mem core
+  machine home
+  repo shop
+  mem import "$TMP/other vault"
+  assert_equal "$(memories '[m["text"], m["category"], m["project"], m["source"]]')" \
+    '[["Billing uses PostgreSQL", "fact", "billing", "import"], ["Green tea, no sugar", "preference", null, "import"]]'
+  mem show "$id"
+  run -1 mem import "$VAULT"
+  assert_contains "$output" "the vault in use"
+}
+
+@test "each bullet of a CLAUDE.md is a memory of its repository, with what is nested under it" {
+  repo shop https://example.com/team/shop.git
+  write CLAUDE.md '# Shop' 'Read this first.' '' '## Preferences' '- Use pnpm,' '  never npm' '* Before a release:' \
+    '    - run the tests' '' '---' '```sh' '- not a bullet' '```' '<!--' '- nor this' '-->' '## Notes' '1. Staging is in Frankfurt'
+  cd "$TMP"
+  run -0 mem import shop/CLAUDE.md
+  assert_contains "$output" "imported 3 memories into project example.com/team/shop"
+  assert_contains "$output" "skipped shop/CLAUDE.md line 2: it is not a bullet"
+  assert_equal "$(memories '[m["text"], m["category"]]')" \
+    '[["Before a release:\n  - run the tests", "preference"], ["Staging is in Frankfurt", "fact"], ["Use pnpm,\nnever npm", "preference"]]'
+  write "$HOME/.claude/CLAUDE.md" '- The laptop runs Debian'
+  cd shop
+  assert_contains "$(mem import "$HOME/.claude/CLAUDE.md")" "imported 1 memory as global"
+}
+
+@test "JSON, JSON Lines and files as Windows saves them give the same memories" {
+  one='{"title": "DNS", "content": "Flush the cache.", "type": "fix", "tags": "net, ops"}'
+  two='{"Title": "Release", "Content": "Tag, then push.", "Type": "Procedure", "Tags": null}'
+  write a.json "[$one," "$two]"
+  write b.jsonl "$one" '' "$two"
+  write c.json "{\"notes\": [$one, $two]}"
+  printf '\357\273\277%s\r\n%s\r\n\r\n' "$one" "$two" >d.txt
+  for file in a.json b.jsonl c.json d.txt; do
+    machine "$file"
+    mem import "$file" --tag old --project ops
+    assert_equal "$(memories '[m["title"], m["text"], m["kind"], m["tags"], m["project"]]')" \
+      '[["DNS", "Flush the cache.", null, ["net", "ops", "fix", "old"], "ops"], ["Release", "Tag, then push.", "procedure", ["old"], "ops"]]'
+  done
+  machine home
+  printf '\357\273\277- Use pnpm\r\n-\tUse tabs\r\n' >list.md
+  printf '\357\273\277---\r\ntags: [a]\r\n---\r\n# Tea\r\nGreen\r\nonly\r\n' >note.md
+  mem import list.md note.md
+  assert_equal "$(memories '[m["text"], m["tags"]]')" '[["Green\nonly", ["a"]], ["Use pnpm", []], ["Use tabs", []]]'
+}
+
+@test "a Mem0 dump keeps its metadata, dates and row ids" {
+  grep '"name":"list"' "$FIXTURES/mem0/current.jsonl" | head -n 1 | json 'j["reply"]' >dump.json
+  repo shop
+  mem import "$TMP/work/dump.json"
+  assert_contains "$(memories '[m["text"], m["category"], m["tags"], m["project"], m["created"], m["mem0_id"]]')" \
+    '["I prefer dark mode in all my editors", "preference", ["ui", "editor"], null, "2027-01-02", "da7d6dd6-a211-4755-9f06-ec7e160ec56d"]'
+}
+
+@test "what was purged, rejected, archived or edited here stays so" {
+  write MEMORY.md '- Purge this one' '- Reject this one' '- Archive this one' '- Edit this one'
+  read -r purged rejected archived edited < <(mem import MEMORY.md --pending --json | json '" ".join(r["id"] for r in j["results"])')
+  mem forget --purge "$purged"
+  mem review --reject "$rejected"
+  mem forget "$archived"
+  mem edit "$edited" --text 'Edited'
+  before=$(snapshot "$VAULT")
+  run -0 mem import MEMORY.md
+  assert_contains "$output" "line 2: it was rejected here"
+  assert_contains "$output" "4 items: 1 unchanged, 3 skipped"
+  assert_equal "$(snapshot "$VAULT")" "$before"
+}
+
+@test "bad items are named and the good ones come in, without their secrets" {
+  py support/planted.py | json '{"text": j[0][1]}' >mixed.jsonl
+  printf '%s\n' '{"text": ' '{"text": 7}' '{"txet": "x"}' '{"text": "x", "created": "01/02/2024"}' >>mixed.jsonl
+  mkdir notes && printf 'caf\351\n' >notes/latin.md
+  run -1 --separate-stderr mem import mixed.jsonl notes
+  assert_contains "$output" "6 items: 1 imported, 5 failed"
+  assert_contains "$stderr" "mixed.jsonl line 3 was not imported: text must be text"
+  assert_contains "$stderr" "notes/latin.md was not imported: it is not UTF-8 (line 1)"
+  refute_stored "$(py support/planted.py | json 'j[0][2]')"
+}
+
+@test "a source that is missing, broken, too deep or too large is refused whole" {
+  write good.json '["Fine"]'
+  write cut.json '[' '{"text": "a"},'
+  python3 -c 'print("[" * 5000 + "]" * 5000)' >deep.json
+  dd if=/dev/null of=huge.json bs=1 seek=200000000 2>/dev/null
+  write table.csv 'a,b'
+  for case in 'gone.json:no such file' 'cut.json:not valid JSON' 'deep.json:nested deeper' 'huge.json:larger than' \
+    'table.csv:not Markdown or JSON'; do
+    run -1 mem import good.json "${case%%:*}"
+    assert_contains "$output" "${case#*:}"
+    assert_equal "${#lines[@]}" 1
+  done
+  assert_equal "$(memories 'm')" "[]"
+}
+
+@test "no id or path in an export leads outside the memory folder" {
+  mkdir -p "$VAULT/80-memory" "$TMP/outside" && ln -s "$TMP/outside" "$VAULT/80-memory/link"
+  write bad.json '{"format": "memkit", "version": 1, "tombstones": [{"id": "../../x"}], "memories": [' \
+    '{"id": "a", "text": "One", "path": "80-memory/../../x.md"}, {"id": "b", "text": "Two", "path": "80-memory/link/x.md"},' \
+    '{"id": "../c", "text": "Three"}]}'
+  run -1 mem import bad.json
+  assert_equal "$(memories 'm["path"].rpartition("/vault/")[2]')" '["80-memory/other/one-a.md", "80-memory/other/two-b.md"]'
+  assert_equal "$(ls -A "$TMP/outside")" ""
+}
