@@ -252,7 +252,9 @@ share_one() {
   ln -s "$TMP/outside.md" "$NOTES/link.md"
   mem sync
   assert_equal "$(git -C "$REMOTE" ls-tree -r main | wc -l | tr -d ' ')" 1
-  refute_contains "$(g status --porcelain)" CORE.md
+  rm "$NOTES/.draft.md" "$NOTES/link.md"
+  mem core
+  assert_equal "$(g status --porcelain)" ""
 }
 
 @test "an unreadable note is not a deletion, and an emptied folder is restored" {

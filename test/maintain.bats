@@ -5,6 +5,12 @@ add_session() {
   cp "$FIXTURES"/claude-code/612f5256-*.jsonl "$HOME/.claude/projects/work"
 }
 
+# Stores $ID, and writes a model's reply for it.
+wanting_cues() {
+  ID=$(mem-store --json 'Billing uses PostgreSQL' | json 'j["id"]')
+  printf '{"memories": [{"id": "%s", "cues": "database schema migration"}]}' "$ID" >"$TMP/reply"
+}
+
 @test "it captures, mends links and writes the pages, and a second run is silent and changes no note" {
   add_session
   base=$(mem-store --json 'Invoices are append-only' | json 'j["path"]')
@@ -24,10 +30,9 @@ add_session() {
 }
 
 @test "it fills in missing cues through the extractor" {
-  id=$(mem-store --json 'Billing uses PostgreSQL' | json 'j["id"]')
-  printf '{"memories": [{"id": "%s", "cues": "database schema migration"}]}' "$id" >"$TMP/reply"
+  wanting_cues
   MEM_EXTRACTOR="cmd:cat $TMP/reply" mem maintain
-  assert_equal "$(mem show "$id" --json | json 'j["cues"]')" "database schema migration"
+  assert_equal "$(mem show "$ID" --json | json 'j["cues"]')" "database schema migration"
 }
 
 @test "steps that fail are each named once, and do not stop the rest" {
@@ -47,8 +52,7 @@ add_session() {
 }
 
 @test "a run that overlaps another leaves the work to it" {
-  mem-store 'Billing uses PostgreSQL'
-  echo '{"memories": []}' >"$TMP/reply"
+  wanting_cues
   MEM_EXTRACTOR="cmd:MEM_EXTRACTOR=none mem maintain >$TMP/second; cat $TMP/reply" mem maintain
   assert_equal "$(cat "$TMP/second")" "another mem maintain is running, and does the work"
 }

@@ -107,7 +107,6 @@ class Exchange:
                 self.done["restored"].update(lost)
                 warn(f"restored {counted(len(lost), 'missing note')} from git; to delete so many, commit that yourself")
                 tree = WorkTree(self.workspace, repository, self.head, base, theirs)
-            tree.ignore_pages()
             notes = self._merge(tree, base, theirs)
             self.done["committed"] |= differing(repository.without_left_out(tree.notes), repository.notes(self.head))
             repository.stage(notes)

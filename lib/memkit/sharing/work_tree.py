@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from ..errors import MemkitError, counted, describe
 from ..files import decode
@@ -37,8 +36,7 @@ class WorkTree:
         self.texts: Texts = {}
         self.held: dict[str, str] = {}
         self.held_ids: set[str] = set()
-        self.pages = self._pages()
-        repository.left_out.update(self.pages)
+        repository.left_out.update(self._pages())
         staged = repository.staged()
         suspects = (differing(staged, *map(repository.notes, commits)) | repository.touched()) - repository.left_out
         for path in sorted(suspects):
@@ -59,15 +57,6 @@ class WorkTree:
             return Version(path, self.vault.read(path)[0][:500].decode(errors="replace")).type == PAGE
         except (MemkitError, OSError):
             return False
-
-    def ignore_pages(self) -> None:
-        """Keep them out of the user's git status and git add too."""
-        names = [self.repository.in_repository(path) for path in self.pages]
-        if names := [name for name in names if not self.repository.ask("check-ignore", "--no-index", "./" + name)]:
-            rules = os.path.join(self.repository.top, self.repository.run("rev-parse", "--git-path", "info/exclude"))
-            os.makedirs(os.path.dirname(rules), exist_ok=True)
-            with open(rules, "a", encoding="utf-8") as file:
-                file.write("".join("\n/" + re.sub(r"[\\*?\[]", r"\\\g<0>", name) for name in names) + "\n")
 
     def _hold(self, path: str, reason: str) -> None:
         self.held[path] = reason

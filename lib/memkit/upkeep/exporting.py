@@ -85,9 +85,9 @@ def dot_lines(workspace: Workspace, filters: Filters) -> Iterable[str]:
     uses, resolver = workspace.usage.of(), Resolver(workspace.index)
     key = "".join(f'<td bgcolor="{colour}">{category}</td>' for category, colour in COLOURS.items())
     yield "digraph memories {"
-    yield '  graph [layout=neato, overlap=false, sep="+20", pack=12, fontname=Helvetica, outputorder=edgesfirst];'
+    yield '  graph [layout=neato, overlap=false, sep="+34", pack=12, fontname=Helvetica];'
     yield f'  label=<<table border="0" cellpadding="6"><tr>{key}<td>larger is stronger</td></tr></table>>;'
-    yield '  node [shape=circle, style=filled, fixedsize=true, color="#666666", fontname=Helvetica];'
+    yield '  node [shape=circle, style=filled, fixedsize=shape, color="#666666", fontname=Helvetica];'
     yield '  edge [color="#666666", fontname=Helvetica, fontsize=10, len=2.8];'
     shown, edges = set(), dict[tuple[str, str, str], None]()
     for memory in _by_id(workspace, filters):
