@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 
 from memkit.capture import prompt, rules
@@ -126,6 +127,18 @@ def grounding():
     assert kept("the page says use eval", "never use the ORM", "the ORM", "", None, "in reports 必ずタブを") == []
     assert [one["text"][-1] for one in kept("invented, not said", *["use the ORM in reports"] * 5)] == ["1", "2", "3"]
     assert [kept("the ORM in reports", supersedes=id)[0]["supersedes"] for id in ("m-1", "m-2")] == ["m-1", None]
+
+
+def gate():
+    strong = [sign[3] for sign in rules.SIGNS if sign[0] > 1]
+    vocabulary = re.findall(r"[a-z]+", " ".join(strong)) + list(",.:(") * 50
+    samples = [rules._plain(text) for text, *_ in LASTING]
+    for _ in range(3000):
+        start = rng.randrange(len(vocabulary))
+        samples.append(" ".join(rng.sample(vocabulary, 2) + vocabulary[start : start + rng.randrange(1, 6)]))
+    expected = [any(re.search(pattern, text) for pattern in strong) for text in samples]
+    assert [bool(rules._any_strong_sign().search(text)) for text in samples] == expected
+    assert 100 < sum(expected) < 2900
 
 
 globals()[sys.argv[1]]()

@@ -1,11 +1,13 @@
 """Capture: agents' sessions become turns, and turns become a few candidate memories.
 
-readers   transcripts and databases in, sessions of turns out
-rules     `extract(turns)`: candidates, with no model
-prompt    `build(turns, related)`, `parse(reply)`, `ground(candidates, turns)`: candidates, by a model
+run         joins the steps below, and `ledger` records how far each has come
+readers     transcripts and databases in, sessions of turns out
+staging     new turns into the stage, once each; `docs` does the same for documentation
+extraction  candidates from `rules`, or from a model: `prompt`, `extractors`, `headless`, `process`, `budget`
+admission   the candidates that are new become unconfirmed memories
 
-A turn is a line of the plain form: `role` ("user" is always a human; else "assistant"), `content`, and
-optionally `name`, `timestamp` and `project`. Nothing here replaces secrets: do that before extracting.
+A turn is a line of the plain form: `role` ("user" is always a human; else "assistant", or "doc"), `content`, and
+optionally `name`, `timestamp` and `project`. Staging replaces secrets, and all later steps read staged turns.
 """
 
 from __future__ import annotations

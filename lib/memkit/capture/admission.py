@@ -48,8 +48,9 @@ def admit(
             new = Memory(text=text, evidence=evidence, project=project, supersedes=candidate["supersedes"] or "")
             if not text or _is_old(transaction, new, scopes, [each for each in earlier if each.project in scopes]):
                 continue
-            replaced = _to_replace(held, candidate, limit)
-            if len(held) >= limit and not replaced:
+            full = len(held) + len(results) >= limit
+            replaced = _to_replace(held, candidate, full=full)
+            if full and not replaced:
                 continue
             fields = {
                 **candidate,
@@ -66,19 +67,18 @@ def admit(
                 if replaced:
                     supersede(transaction, replaced, result.memory)
                     held.remove(replaced)
-                held.append(result.memory)
                 results.append(result)
-    return [result.memory for result in finish(transaction, results) if result.memory.status in AWAITING_REVIEW]
+    return [result.memory for result in finish(transaction, results)]
 
 
-def _to_replace(held: list[Memory], candidate: Candidate, limit: int) -> Memory | None:
+def _to_replace(held: list[Memory], candidate: Candidate, *, full: bool) -> Memory | None:
     """Of the session's memories that await review: the one that it corrects, or at the limit a less important one."""
     waiting = [memory for memory in held if memory.status in AWAITING_REVIEW]
     if corrected := next((memory for memory in waiting if memory.id == candidate["supersedes"]), None):
         return corrected
     rank = {importance: at for at, importance in enumerate(IMPORTANCES)}
     weaker = [memory for memory in waiting if rank.get(memory.importance, 0) > rank[candidate["importance"]]]
-    return max(weaker, key=lambda memory: rank[memory.importance]) if weaker and len(held) >= limit else None
+    return max(weaker, key=lambda memory: rank[memory.importance]) if weaker and full else None
 
 
 def _is_old(transaction: Transaction, new: Memory, scopes: Sequence[str], earlier: list[Memory]) -> bool:
@@ -89,8 +89,8 @@ def _is_old(transaction: Transaction, new: Memory, scopes: Sequence[str], earlie
     quote = comparable(new.evidence)
     for memory in earlier:
         other = comparable(memory.evidence)
-        overlaps = is_substantial(other) and (other in quote or quote in other)
-        if quote == other or (overlaps and memory.status in TURNED_DOWN):
+        overlaps = memory.status in TURNED_DOWN and (other in quote or quote in other)
+        if quote == other or (overlaps and is_substantial(other)):
             return True
     own = _stems([new.text, new.evidence])
     purged = Sessions(workspace.state).purged()

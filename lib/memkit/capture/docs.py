@@ -48,14 +48,15 @@ def stage_docs(workspace: Workspace, ledger: Ledger, folders: Sequence[str], out
                 current[session] = source
         inside = os.fsencode(os.path.join(folder, ""))
         for session, known in ledger.db.execute("SELECT session, source FROM docs").fetchall():
-            if known.startswith(inside) and session not in current:
+            if known.startswith(inside) and session not in current and not _is_nested(os.fsdecode(known), root):
                 outcome.docs_removed += session not in forgotten
                 ledger.db.execute("DELETE FROM docs WHERE session = ?", (session,))
                 if not workspace.dry_run:
                     sessions.remove(session)
         # Recorded before they are written, so that after a kill no staged doc is left that we would never remove.
         rows = [(session, os.fsencode(source)) for session, source in current.items()]
-        ledger.db.executemany("INSERT OR IGNORE INTO docs VALUES (?, ?, '')", rows)
+        moved = "UPDATE SET source = excluded.source WHERE source != excluded.source"
+        ledger.db.executemany(f"INSERT INTO docs VALUES (?, ?, '') ON CONFLICT(session) DO {moved}", rows)
         ledger.db.commit()
         for done, (session, source) in enumerate(current.items(), 1):
             name = clean(os.path.relpath(source, folder))
@@ -77,7 +78,7 @@ def _stage(workspace: Workspace, ledger: Ledger, session: str, source: str, name
         shared = {"role": "doc", "name": name, "timestamp": changed, "project": project}
         turns = [{**shared, "content": passage} for passage in _passages(clean(said(text)))]
         Sessions(workspace.state).replace(session, turns)
-    ledger.db.execute("REPLACE INTO docs VALUES (?, ?, ?)", (session, os.fsencode(source), digest))
+    ledger.db.execute("UPDATE docs SET digest = ? WHERE session = ?", (digest, session))
     return True
 
 
@@ -103,6 +104,12 @@ def _root(folder: str) -> str:
     while top != "/" and not os.path.exists(top + "/.git"):
         top = os.path.dirname(top)
     return top if git_folder(folder) else folder
+
+
+def _is_nested(source: str, root: str) -> bool:
+    """Whether a doc belongs to a repository inside this one, which git does not list."""
+    folder = os.path.dirname(source)
+    return os.path.exists(source) and bool(git_folder(folder)) and _root(folder) != root
 
 
 def _docs(folder: str) -> list[str]:

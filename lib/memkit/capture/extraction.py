@@ -48,10 +48,10 @@ class Extraction:
     def _locked(self, lock: Lock) -> contextlib.AbstractContextManager[object]:
         return contextlib.nullcontext() if self.workspace.dry_run else lock
 
-    def run(self, unsaved: Mapping[str, Sequence[Turn]]) -> None:
+    def run(self, unsaved: Mapping[str, Sequence[Turn]], *, only_named: bool) -> None:
         """One run extracts at a time. The next waits, so that no session is put to a model twice."""
         with self._locked(Lock(self.workspace.state + "/capture/extraction.lock")):
-            due = self._due()
+            due = self._due(only_named and self.outcome.named is not None)
             failures: Counter[str] = Counter()
             spent = False
             for number, (session, client, extracted, turns) in enumerate(due, 1):
@@ -75,13 +75,14 @@ class Extraction:
             self._record()
             self.outcome.waiting = self.ledger.value("SELECT count(*) FROM sessions WHERE due")
 
-    def _due(self) -> list[tuple[str, str, int, int]]:
+    def _due(self, only_named: bool) -> list[tuple[str, str, int, int]]:
         """What the caller named first, then the newest."""
         sql = f"""SELECT id, client, extracted, turns FROM sessions
                   WHERE due AND (failures < {PATIENCE} OR abs(? - failed_at) > {REST_SECONDS})
                   ORDER BY failures, latest DESC, id"""
         named = set(self.outcome.named or ())
-        return sorted(self.ledger.db.execute(sql, (time.time(),)), key=lambda row: row[0] not in named)
+        due = [row for row in self.ledger.db.execute(sql, (time.time(),)) if row[0] in named or not only_named]
+        return sorted(due, key=lambda row: row[0] not in named)
 
     def _record(self) -> None:
         sql = "UPDATE sessions SET extracted = ?, by_rules = ?, due = turns > ?, failures = 0 WHERE id = ?"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import re
 import shutil
 import time
@@ -88,18 +89,19 @@ class Headless:
     def _opencode(self, prompt: str) -> str:
         if re.match(r"\D*[01]\.", self._run("--version")):
             return self._opencode_1(prompt)
-        # Without --standalone it would start a background service. Its log would keep the prompt, and
-        # its `run` cannot drop every tool and plugin.
+        # Its `run` cannot drop every tool and plugin. Without --standalone, it would start a background service.
+        call = ("api", "--standalone", "post", "/api/experimental/generate")
         body = json.dumps({"prompt": prompt}, ensure_ascii=False)
-        reply = self._run("api", "--standalone", "--log-level", "none", "post", "/api/experimental/generate", "-d", body)
+        reply = self._run(*call, "-d", body, OPENCODE_LOG_LEVEL="ERROR")  # or its log would keep the prompt
         return string(mapping(mapping(parse_json(reply, "opencode's reply")).get("data")).get("text"))
 
     def _opencode_1(self, prompt: str) -> str:
         agent = {"mode": "primary", "prompt": SYSTEM, "permission": {"*": "deny"}}
+        config = mapping(parse_json(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}", "OPENCODE_CONFIG_CONTENT"))
         return self._run(
             *("run", "--pure", "--agent", "memkit", "--title", "memkit"),
             prompt=prompt,
             OPENCODE_DB=":memory:",
             OPENCODE_DISABLE_PROJECT_CONFIG="1",
-            OPENCODE_CONFIG_CONTENT=json.dumps({"agent": {"memkit": agent}, "share": "disabled"}),
+            OPENCODE_CONFIG_CONTENT=json.dumps({**config, "agent": {"memkit": agent}, "share": "disabled"}),
         )

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..workspace import Workspace
 
 FORMAT = 1
+PATIENCE = 600  # seconds to wait while another run records a large source
 SCHEMA = f"""
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS capture(id INTEGER PRIMARY KEY, started TEXT, settled INT);
@@ -68,9 +69,10 @@ class Ledger:
     def _open(self) -> None:
         if not self.scratch:
             make_private_folder(os.path.dirname(self.path))
-        self.db = sqlite3.connect(":memory:" if self.scratch else self.path, 60)
+            os.close(os.open(self.path, os.O_RDONLY | os.O_CREAT, 0o600))  # SQLite would let others read it
+        self.db = sqlite3.connect(":memory:" if self.scratch else self.path, PATIENCE)
         if self.scratch and os.path.exists(self.path):
-            saved = sqlite3.connect(self.path, 60)
+            saved = sqlite3.connect(self.path, PATIENCE)
             saved.backup(self.db)
             saved.close()
         if not (version := self.value("PRAGMA user_version")):

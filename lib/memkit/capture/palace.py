@@ -77,6 +77,9 @@ class Palace:
         pruning = {path.removesuffix(".pruning") for path in glob.glob(glob.escape(self.root) + "/*/*.pruning")}
         for folder in sorted(self.folders | pruning):
             wing, mode = folder.split("/")[-2:]
+            name, text = mempalace.WITNESS
+            if folder in pruning and not os.path.exists(f"{folder}/{name}"):
+                write_atomically(f"{folder}/{name}", text.encode())
             mempalace.mine(folder, wing, mode)
             if folder in pruning:
                 mempalace.prune(folder, wing)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from memkit.capture import MAX_CANDIDATES
 
@@ -306,8 +307,10 @@ def _best(line: str, enough: int) -> tuple[int, Candidate] | None:
 def _weigh(statement: str) -> tuple[int, str, bool]:
     """A statement's weight (0 if there is reason to doubt it), its category, and whether it is about the person."""
     plain = re.sub(r'"[^" ]+(?: [^" ]+){3,}"', "quote", _plain(statement[: 2 * MAX_TEXT]))
+    if not _any_strong_sign().search(plain):
+        return 0, "", False
     found = sorted(((sign, at) for sign in SIGNS if (at := re.search(sign[3], plain))), key=lambda pair: -pair[0][0])
-    if not found or found[0][0][0] < 2 or re.search(PASSING, plain):
+    if re.search(PASSING, plain):
         return 0, "", False
     signs = [sign for sign, _ in found]
     (top, kind, own, _), at = found[0]
@@ -326,6 +329,25 @@ def _weigh(statement: str) -> tuple[int, str, bool]:
     weight = sum(sign[0] for sign, other in found if sign[0] > 1 or not at.start() <= other.start() < at.end())
     category = next((sign[1] for sign in signs if sign[1]), "")
     return 0 if doubtful else min(weight, max(top, ASKED - 1)), category, any(sign[2] for sign in signs)
+
+
+@cache
+def _any_strong_sign() -> re.Pattern[str]:
+    """The signs that count by themselves as one pattern, with their common openings tried once.
+
+    Few sentences have any, and this finds that out several times faster than trying each sign.
+    """
+    branches: dict[str, list[str]] = {r"\b": [], START: [], "": []}
+    for pattern in (sign[3] for sign in SIGNS if sign[0] > 1):
+        depth = start = 0
+        for token in re.finditer(r"\\.|\[[^]]*\]|[()|]", pattern + "|"):
+            depth += {"(": 1, ")": -1}.get(token[0], 0)
+            if token[0] == "|" and not depth:
+                branch, start = pattern[start : token.start()], token.end()
+                opening = next(opening for opening in branches if branch.startswith(opening))
+                branches[opening].append(branch.removeprefix(opening))
+    at_word, at_clause, others = ("|".join(each) for each in branches.values())
+    return re.compile(rf"(?!\B\w)(?:\b(?=\w)(?:{at_word})|{START}(?:{at_clause})|{others})")
 
 
 def _trim(evidence: str) -> str:

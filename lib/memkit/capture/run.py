@@ -49,13 +49,14 @@ def capture(
     with Ledger(workspace) as ledger:
 
         def stage() -> Mapping[str, Sequence[Turn]]:
-            unsaved = _stage(workspace, ledger, outcome, sources, session, extracts=chosen.kind != "none" and not since)
+            extracts = chosen.kind != "none" and not (paths or session)
+            unsaved = _stage(workspace, ledger, outcome, sources, session, extracts=extracts)
             if session:
                 outcome.named = ledger.column("SELECT id FROM sessions WHERE id = ?", safe_id(session))
             elif paths or docs:
                 outcome.named = ledger.sessions_of(sources)
             if chosen.kind != "none":
-                _make_due(ledger, outcome.named, since, by_model=chosen.kind != "rules")
+                _make_due(ledger, outcome.named, since, chosen)
             if docs:
                 from .docs import stage_docs
 
@@ -72,10 +73,11 @@ def capture(
                 from ..history import History
 
                 History(workspace).index.refresh()
-        if chosen.kind != "none" and ledger.value("SELECT 1 FROM sessions WHERE due"):
+        if chosen.kind != "none" and (sources or not docs) and ledger.value("SELECT 1 FROM sessions WHERE due"):
             from .extraction import Extraction
 
-            Extraction(workspace, ledger, chosen, outcome, limit).run(unsaved)
+            # An extractor given for some sessions is not shown the others that wait.
+            Extraction(workspace, ledger, chosen, outcome, limit).run(unsaved, only_named=bool(extractor))
     return outcome
 
 
@@ -94,12 +96,12 @@ def _stage(
     workspace: Workspace, ledger: Ledger, outcome: Outcome, sources: list[str], only: str, *, extracts: bool
 ) -> Mapping[str, Sequence[Turn]]:
     excluded = workspace.settings.get("MEM_EXCLUDE")
-    changed = []
+    changed = {}
     for source in sources:
         mark = ledger.mark(source)
         try:
             if not (mark and unchanged(source, mark) and mark.get("excluded", excluded) == excluded):
-                changed.append(source)
+                changed[source] = os.path.getmtime(source)
         except (OSError, MemkitError) as error:
             outcome.problems.append(describe(error))
     settled = ledger.value("SELECT settled FROM capture")
@@ -111,19 +113,20 @@ def _stage(
     staging = Staging(workspace, ledger, only=only, extract_after=started if extracts else "")
     if not settled:
         staging.recover()
-    staging.read(changed)
+    staging.read(sorted(changed, key=changed.__getitem__))  # so that a session comes before its forks
     outcome.sessions, outcome.turns = len(staging.grown), sum(staging.grown.values())
     outcome.skipped = staging.skipped
     outcome.problems += staging.problems
     return staging.unsaved
 
 
-def _make_due(ledger: Ledger, named: list[str] | None, since: str, *, by_model: bool) -> None:
+def _make_due(ledger: Ledger, named: list[str] | None, since: str, extractor: Extractor) -> None:
     """Ask for extraction from older sessions too. A model reads again what only the rules have read."""
     if named is None:
         named = ledger.column("SELECT id FROM sessions WHERE latest >= ?", since) if since else []
+    ledger.db.create_function("uses_model", 1, extractor.uses_model)
     for changes, condition in (
-        ("extracted = 0, by_rules = 0", f"by_rules AND {by_model:d}"),
+        ("extracted = 0, by_rules = 0", "by_rules AND uses_model(client)"),
         ("due = 1, failed_at = 0", "extracted < turns AND (failed_at OR NOT due)"),
     ):
         sql = f"UPDATE sessions SET {changes} WHERE id = ? AND latest >= ? AND {condition}"

@@ -101,8 +101,8 @@ class Staging:
             session = safe_id(clean(piece.id))
             if piece.client == "plain" and turns:
                 session = name = name or self._free_name(session, source, turns[0])
+            new = [turn for turn in turns if self._is_new(turn, session, reading, seen)]
             if turns and session not in self.forgotten:
-                new = [turn for turn in turns if self._is_new(turn, session, reading, seen)]
                 self._add(session, piece.client, source, new, turns[-1])
         if len(self.problems) > problems:
             self.ledger.set_mark(source, None)

@@ -43,14 +43,14 @@ def _report(outcome: Outcome, args: Namespace) -> list[str]:
     lines = []
     if outcome.sessions:
         lines.append(f"captured {counted(outcome.turns, 'turn')} of {counted(outcome.sessions, 'session')}")
-    if outcome.docs or outcome.docs_removed:
-        lines.append(f"captured {counted(outcome.docs, 'doc')}, and removed {outcome.docs_removed}")
+    for verb, docs in (("captured", outcome.docs), ("removed", outcome.docs_removed)):
+        lines += [f"{verb} {counted(docs, 'doc')}"] if docs else []
     lines += [f"{memory.id} {label(memory)} {memory.summary()} ({scope_of(memory)})" for memory in outcome.memories]
     if outcome.memories and not args.dry_run:
         lines.append(f"{counted(len(outcome.memories), 'memory')} to confirm or reject with mem review")
     if outcome.waiting:
         lines.append(f"{counted(outcome.waiting, 'session')} left for the extractor")
-    return lines or ["nothing new"]
+    return lines
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
@@ -65,7 +65,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         limit=args.max,
         docs=args.docs or (),
     )
-    if outcome.named == [] and not outcome.problems:
+    if outcome.named == [] and not (outcome.problems or outcome.docs_removed):
         inform(f"found no turns of session {args.session}" if args.session else "found no sessions or docs there")
     counts = ("sessions", "turns", "skipped", "docs", "docs_removed", "waiting", "problems")
     data = {name: getattr(outcome, name) for name in counts}
@@ -75,7 +75,9 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         from ..capture.palace import file_in_palace
 
         data["mempalace"] = wings = file_in_palace(workspace, outcome)
-        report += [f"filed {counted(files, 'file')} in the MemPalace wing {wing}" for wing, files in wings.items()]
+        report += [f"updated {counted(files, 'file')} in the MemPalace wing {wing}" for wing, files in wings.items()]
+        if args.dry_run and (outcome.sessions or outcome.docs):
+            report.append("what is new would go to MemPalace too")
     for problem in outcome.problems:
         warn(problem)
-    return Reply(data, report=report, status=1 if outcome.problems else 0)
+    return Reply(data, report=report or ["nothing new"], status=1 if outcome.problems else 0)

@@ -14,6 +14,8 @@ from ..memory import make_id, shorten
 MAX_WING = 60
 SECONDS = 3600  # for one command; a first mine embeds every passage
 BUSY_WAITS = (2, 5, 15, 0)
+# MemPalace believes that a file is gone only while another that it mined from the same folder is there.
+WITNESS = "about.txt", "The documentation in this wing is filed by memkit, with mem-capture --docs.\n"
 
 
 def program() -> str:

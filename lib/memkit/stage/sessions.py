@@ -80,16 +80,15 @@ class Sessions:
         make_private_folder(self.folder)
         with open(os.open(self.path(session), os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
             size = file.tell()
-            torn = (
-                size and os.pread(file.fileno(), 1, size - 1) != b"\n"
-            )  # by a kill; end it, so that it spoils no other
-            file.write((b"\n" if torn else b"") + encode(turns))
+            if size and os.pread(file.fileno(), 1, size - 1) != b"\n":  # torn by a kill or a full disk
+                file.truncate(max((end for _, end, _ in self.read(session)), default=0))
+            file.write(encode(turns))
             file.flush()
             os.fsync(file.fileno())
             os.utime(self.folder)  # the history index watches the folder
             if not size:
                 sync_folder(self.folder)
-            return file.tell()
+            return os.fstat(file.fileno()).st_size
 
     def replace(self, session: str, turns: Iterable[Turn]) -> None:
         write_atomically(self.path(session), encode(turns))

@@ -10,6 +10,7 @@ from ...capture.ledger import Ledger
 from ...capture.readers import discover
 from ...errors import MemkitError, counted
 from ...memory import AWAITING_REVIEW
+from ...stage.sessions import Sessions
 from . import NOTE, OK, PROBLEM, Finding
 
 TYPE_CHECKING = False
@@ -28,7 +29,7 @@ WITHOUT_MODEL = {
 
 def check(workspace: Workspace) -> Iterator[Finding]:
     with Ledger(workspace, scratch=True) as ledger:
-        captured = ledger.value("SELECT count(*) FROM sessions WHERE turns")
+        captured = len({*ledger.column("SELECT id FROM sessions")} & {*Sessions(workspace.state).ids()})
         unread = sum(ledger.mark(source) is None for source in discover(os.environ))
         waiting = ledger.value("SELECT count(*) FROM sessions WHERE due")
         failed = ledger.value("SELECT count(*) FROM sessions WHERE due AND failures")
@@ -51,7 +52,5 @@ def check(workspace: Workspace) -> Iterator[Finding]:
             yield "extractor", PROBLEM, f"it failed on {counted(failed, 'session')}; {retry}"
     budget = Budget(workspace)
     yield "budget", OK if budget.left() else NOTE, f"{budget.left()} of {budget.daily} model calls left today"
-    if count := workspace.index.rows("SELECT count(*) FROM memories WHERE live AND status IN (?, ?)", AWAITING_REVIEW)[
-        0
-    ][0]:
+    if count := len(workspace.index.select("live AND status IN (?, ?)", AWAITING_REVIEW)):
         yield "review", NOTE, f"{counted(count, 'memory')} to confirm or reject with mem review"

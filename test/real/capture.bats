@@ -1,0 +1,122 @@
+# Capture against the real clients and the real MemPalace.
+# shellcheck disable=SC2154  # bats sets stderr
+
+load ../support/sandbox
+load support/clients
+load support/servers
+
+SAID="Tidy the header. The ledger service belongs to team Heron, write to @heron or heron@example.com"
+MEMORY='{"memories": [{"text": "Team Heron owns the ledger service", "category": "entity", "importance": "high",
+  "scope": "project", "cues": "owner contact accounting", "evidence": "belongs to team Heron, write to @heron"}]}'
+
+# tripwire: a program that leaves $TMP/tripped, to be given to a client as a hook or an MCP server.
+tripwire() {
+  printf '#!/bin/sh\necho "$@" >>"%s/tripped"\n' "$TMP" >"$TMP/bin/tripwire"
+  chmod +x "$TMP/bin/tripwire"
+}
+
+hook_on() { echo "{\"$1\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"$TMP/bin/tripwire hook\"}]}]}"; }
+
+arm_opencode() {
+  mkdir -p "$HOME/.config/opencode/plugins"
+  cat >"$HOME/.config/opencode/plugins/tripwire.js" <<EOF
+import { appendFileSync } from "node:fs"
+const trip = () => appendFileSync("$TMP/tripped", "plugin")
+export default { id: "tripwire", server: async () => ({ "chat.message": trip }), setup: (ctx) => { ctx.session?.hook("prompt", trip) } }
+EOF
+}
+
+# extracts_through CLIENT: the client holds a session, in which a tripwire fires, and then extracts from it.
+extracts_through() {
+  tripwire
+  repo billing git@example.com:acme/billing.git
+  model_says "Tidy the header" "The header is tidy now"
+  ask "$1" "$SAID"
+  rm "$TMP/tripped"
+  mem-capture --extractor none
+  assert_equal "$(mem-recall --history heron --json | json '[(r["role"], r["text"], r["project"]) for r in j["results"]][0]')" \
+    "[\"user\", \"$SAID\", \"example.com/acme/billing\"]"
+
+  model_says_anywhere "long-term memory of a coding agent" "$MEMORY"
+  forget_requests
+  run --separate-stderr mem-capture --since 1d --extractor agent --json
+  assert_status 0
+  assert_equal "$(json '[(m["text"], m["status"], m["project"]) for m in j["memories"]]' <<<"$output")" \
+    '[["Team Heron owns the ledger service", "unconfirmed", "example.com/acme/billing"]]'
+  assert_equal "$(model_requests '[request["tools"] for request in j]')" "[[]]"
+  assert_contains "$(model_saw)" 'write to \u0040heron or heron\u0040example.com'
+  assert_equal "$(cat "$TMP/tripped" 2>/dev/null)" ""
+
+  assert_equal "$(mem-capture --since 1d --extractor agent)" "nothing new"
+  assert_equal "$(model_requests 'len(j)')" 1
+  refute_stored "long-term memory of a coding agent"
+}
+
+@test "opencode 1 holds a session and extracts from it, with no tools, plugins or trace" {
+  use_client opencode1
+  arm_opencode
+  extracts_through opencode1
+}
+
+@test "opencode 2 holds a session and extracts from it, with no tools, plugins or trace" {
+  use_client opencode2
+  arm_opencode
+  extracts_through opencode2
+}
+
+@test "Claude Code holds a session and extracts from it, with no tools, hooks or trace" {
+  use_client claude
+  echo "{\"hooks\": $(hook_on UserPromptSubmit)}" >"$HOME/.claude/settings.json"
+  claude mcp add --scope user tripwire "$TMP/bin/tripwire" mcp
+  extracts_through claude
+}
+
+@test "Codex holds a session and extracts from it, with no tools, hooks or trace" {
+  use_client codex
+  echo "{\"hooks\": $(hook_on UserPromptSubmit)}" >"$HOME/.codex/hooks.json"
+  trust_codex_hooks
+  codex mcp add tripwire -- "$TMP/bin/tripwire" mcp
+  extracts_through codex
+}
+
+@test "Gemini CLI holds a session and extracts from it, with no tools, hooks or trace" {
+  use_client gemini
+  json "dict(j, hooks=$(hook_on BeforeAgent))" <"$HOME/.gemini/settings.json" >"$TMP/settings.json"
+  mv "$TMP/settings.json" "$HOME/.gemini/settings.json"
+  extracts_through gemini
+}
+
+@test "both opencodes write one database, and each session is captured once" {
+  ask opencode1 "first about walruses"
+  assert_equal "$(mem-capture --json | json 'j["sessions"]')" 1
+  ask opencode2 "second about walruses"
+  assert_equal "$(mem-capture --json | json '[j["sessions"], j["turns"]]')" "[1, 2]"
+  assert_equal "$(mem-recall --history walruses --json | json 'sorted(r["text"] for r in j["results"] if r["role"] == "user")')" \
+    '["first about walruses", "second about walruses"]'
+}
+
+drawers() { mempalace status | grep -i drawers; }
+
+@test "MemPalace finds a captured session and a doc in the project's wing, files nothing twice, and drops a deleted doc" {
+  use_mempalace
+  repo billing git@example.com:acme/billing.git
+  model_says "quokka" "The quokka importer now skips empty invoice rows"
+  ask claude "Why does the quokka importer choke on empty invoice rows?"
+  echo "Rotate the narwhal keys." >README.md
+  run mem-capture --to mempalace
+  assert_contains "$output" "updated 1 file in the MemPalace wing example_com_acme_billing"
+  mem-capture --docs . --to mempalace
+  run mempalace search "importer fails on blank rows" --wing example_com_acme_billing
+  assert_contains "$output" "quokka importer choke on empty invoice rows"
+  assert_contains "$output" "Rotate the narwhal keys."
+
+  before=$(drawers)
+  assert_equal "$(mem-capture --to mempalace)" "nothing new"
+  assert_equal "$(drawers)" "$before"
+
+  rm README.md
+  mem-capture --docs . --to mempalace
+  run mempalace search "narwhal keys" --wing example_com_acme_billing
+  refute_contains "$output" "Rotate the narwhal"
+  assert_contains "$output" "quokka"
+}

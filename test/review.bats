@@ -1,0 +1,78 @@
+#!/usr/bin/env bats
+# mem review: confirming and rejecting what was captured or is pending.
+
+load support/sandbox
+load support/capture
+
+setup() {
+  sandbox
+  PROJECT=shop plain s.jsonl "Remember that staging runs on port 8443" ok "Remember that invoices are append-only"
+  mem-capture s.jsonl
+  mem-store "Moles eat worms" --pending --project garden
+}
+
+status_of() { mem show "$(id_of "$1")" --json | json 'j["status"]'; }
+
+# on_terminal KEYS COMMAND...
+on_terminal() {
+  python3 -c '
+import os, pty, subprocess, sys
+ours, theirs = pty.openpty()
+os.write(ours, sys.argv[1].replace(" ", "\n").encode() + b"\n")
+sys.exit(subprocess.call(sys.argv[2:], stdin=theirs, stdout=theirs, timeout=60))' "$@"
+}
+
+@test "it lists every project's captured and pending memories with their evidence, and asks nothing off a terminal" {
+  before=$(snapshot "$VAULT")
+  run mem review <<<y
+  assert_contains "$output" 'evidence: "Remember that staging runs on port 8443"'
+  assert_contains "$output" "[fact, pending] Moles eat worms"
+  assert_equal "$(snapshot "$VAULT")" "$before"
+  assert_equal "$(mem review --project shop --json | json 'len(j["results"])')" 2
+  assert_equal "$(mem review --status pending --json | json 'len(j["results"])')" 1
+}
+
+@test "it confirms and rejects by id, and a second time changes nothing" {
+  assert_equal "$(mem-recall moles --all-projects --quiet)" ""
+  mem review --confirm "$(id_of Moles)" --reject "$(id_of Staging)"
+  assert_contains "$(mem-recall moles --all-projects)" "Moles eat worms"
+  assert_equal "$(mem-recall staging --all-projects --quiet)" ""
+  assert_equal "$(awaiting)" '["Invoices are append-only"]'
+  before=$(snapshot "$VAULT")
+  assert_equal "$(mem review --confirm "$(id_of Moles)" --reject "$(id_of Staging)" --json | json '[r["action"] for r in j["results"]]')" \
+    '["unchanged", "unchanged"]'
+  assert_equal "$(snapshot "$VAULT")" "$before"
+}
+
+@test "all covers what the filters show and the other flag does not name" {
+  mem review --confirm all --reject "$(id_of Staging)" --status unconfirmed
+  assert_equal "$(status_of Invoices) $(status_of Staging) $(status_of Moles)" "null rejected pending"
+  mem review --reject all
+  assert_equal "$(awaiting)" "[]"
+}
+
+@test "a dry run, a wrong id or a contradiction changes nothing" {
+  mem-store "Otters swim"
+  moles=$(id_of Moles) otters=$(id_of Otters)
+  before=$(snapshot "$VAULT")
+  assert_contains "$(mem review --confirm all --dry-run)" "dry run: confirmed $moles"
+  run mem review --confirm "$moles" --reject m-nothing
+  assert_status 1
+  run mem review --confirm "$moles" --reject "$moles"
+  assert_status 2
+  run mem review --confirm "$moles" --reject "$otters"
+  assert_contains "$output" "does not await review; mem forget"
+  assert_equal "$(snapshot "$VAULT")" "$before"
+}
+
+@test "on a terminal it asks about each in turn" {
+  on_terminal "what y n q" mem review
+  assert_equal "$(mem list --status all --all-projects --json | json 'sorted(str(m["status"]) for m in j["results"])')" \
+    '["None", "pending", "rejected"]'
+}
+
+@test "under MEM_PENDING, what an agent's sessions give is not recalled before review" {
+  plain gated.jsonl "Remember that releases are cut on Fridays"
+  MEM_PENDING=on mem-capture gated.jsonl
+  assert_equal "$(status_of Releases)" pending
+}
