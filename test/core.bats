@@ -44,6 +44,8 @@ written $VAULT/80-memory/IDENTITY.md"
 @test "the pages stay out of git, and the user's ignore lines and own page are kept" {
   remember 'Billing uses PostgreSQL'
   git init --quiet "$VAULT"
+  mem core
+  assert_equal "$(git -C "$VAULT" status --porcelain -uall | grep -v facts/)" ""
   printf '*.bak\r\ndrafts/' >"$VAULT/80-memory/.gitignore"
   mem core
   refute_contains "$(git -C "$VAULT" status --porcelain -uall)" CORE.md

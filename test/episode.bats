@@ -29,7 +29,7 @@ episodes() { find "$VAULT/80-memory/episodes" -name '*.md' | wc -l | tr -d ' '; 
 
 ## Changed since
 - \`draft.sql\`"
-  assert_equal "$(mem-recall 'schema invoices draft' --json | json 'j["results"]')" "[]"
+  assert_equal "$(mem-recall 'draft branch' --json | json 'j["results"]')" "[]"
 }
 
 @test "repeating the command writes no second episode, and a new commit does" {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..recall import refresh
-from ..upkeep.collection import Collection
+from ..upkeep.collection import COLUMNS, Collection
 from ..upkeep.selection import upkeep_scope
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ def projects_of(args: Namespace, workspace: Workspace) -> Sequence[str] | None:
     return None if args.all_projects else upkeep_scope(workspace)
 
 
-def collection_of(workspace: Workspace, projects: Sequence[str] | None) -> Collection:
+def collection_of(workspace: Workspace, projects: Sequence[str] | None, columns: str = COLUMNS) -> Collection:
     workspace.index.refresh(everything=True)
     refresh(workspace)
-    return Collection(workspace, projects)
+    return Collection(workspace, projects, columns)

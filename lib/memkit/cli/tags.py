@@ -12,7 +12,7 @@ from __future__ import annotations
 from .. import draft
 from ..errors import UsageError
 from ..upkeep import tags
-from ..upkeep.collection import tag_counts
+from ..upkeep.collection import ONLY_TAGS, tag_counts
 from .arguments import positive
 from .reply import Reply
 from .scope import add_scope, collection_of, projects_of
@@ -40,19 +40,19 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         raise UsageError("write mem tags list, mem tags related TAG, or mem tags suggest ID")
     projects = projects_of(args, workspace)
     if args.action == "list":
-        counts = tag_counts(collection_of(workspace, projects).memories)[: args.limit]
+        counts = tag_counts(collection_of(workspace, projects, ONLY_TAGS).memories)[: args.limit]
         data = [{"tag": tag, "count": count} for tag, count in counts]
         return Reply({"results": data}, answer=[f"{count:>6}  {tag}" for tag, count in counts])
     if args.action == "related":
         if not (wanted := draft.tag(args.name).lower()):
             raise UsageError("the tag is empty")
-        rows = tags.related(collection_of(workspace, projects), wanted)[: args.limit]
+        rows = tags.related(collection_of(workspace, projects, ONLY_TAGS), wanted)[: args.limit]
         data = [{"tag": tag, "count": count, "score": round(score, 3)} for tag, count, score in rows]
         return Reply({"results": data}, answer=[f"{count:>6}  {score:.2f}  {tag}" for tag, count, score in rows])
     workspace.index.refresh()
     memory = workspace.find(args.name)
     if memory.project and args.project is None and not args.all_projects:
         projects = (memory.project, *workspace.project(memory.project).names)
-    scores = tags.suggested(collection_of(workspace, projects), memory)[: args.limit or SUGGESTIONS]
+    scores = tags.suggested(collection_of(workspace, projects, ONLY_TAGS), memory)[: args.limit or SUGGESTIONS]
     data = [{"tag": tag, "score": score} for tag, score in scores]
     return Reply({"id": memory.id, "results": data}, answer=[f"{score:.2f}  {tag}" for tag, score in scores])

@@ -17,20 +17,17 @@ if TYPE_CHECKING:
     from ..workspace import Workspace
 
 COLUMNS = f"{RANKED_BY}, project, created, title, text, tags, links, cues, path, key"
+ONLY_TAGS = "id, tags"
 
 
 class Collection:
-    """`memories` are oldest first. They lack the fields that upkeep does not read, and have the content `key`."""
+    """`memories` are oldest first. They have only `columns`, among which `key` is the content key."""
 
-    def __init__(self, workspace: Workspace, projects: Sequence[str] | None = None) -> None:
+    def __init__(self, workspace: Workspace, projects: Sequence[str] | None = None, columns: str = COLUMNS) -> None:
         self.index = workspace.index
         self.scope, self.values = in_scope(projects)
-        gc.disable()  # nothing here has cycles, and looking for them takes longer the more is loaded
-        try:
-            self.memories = sketches(self.index, COLUMNS, f"{RECALLED} AND {self.scope}", self.values)
-            gc.freeze()
-        finally:
-            gc.enable()
+        gc.disable()  # the command ends soon, and looking for cycles takes longer the more is loaded
+        self.memories = sketches(self.index, columns, f"{RECALLED} AND {self.scope}", self.values)
         self.memories.sort(key=lambda memory: memory.created)
         self.by_id = {memory.id: memory for memory in self.memories}
         self.uses = workspace.usage.of()

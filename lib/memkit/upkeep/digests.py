@@ -121,7 +121,8 @@ def _consolidated(collection: Collection) -> list[str]:
 
 def _patterns(collection: Collection, holders: dict[str, list[Memory]]) -> list[str]:
     """Themes that several projects have, each named after what its typical memories in them share."""
-    owned = ((stem, [memory for memory in held if memory.project]) for stem, held in holders.items())
+    scoped = {memory for memory in collection.memories if memory.project}  # faster to ask than each memory
+    owned = ((stem, list(filter(scoped.__contains__, held))) for stem, held in holders.items())
     shared = {stem: held for stem, held in owned if any(memory.project != held[0].project for memory in held)}
     lines = []
     for theme in themes(collection, shared, LISTED):

@@ -6,6 +6,7 @@ import re
 from os.path import commonprefix
 from sys import intern
 
+from ..index import words
 from ..index.english import STOP_WORDS
 from ..index.similar import SIMILAR, close_pairs, likeness
 from .collection import by_project
@@ -17,10 +18,10 @@ if TYPE_CHECKING:
     from ..memory import Memory
     from .collection import Collection
 
-WORD = re.compile(r"\w+")
-NEGATION = re.compile(r"\b(?:not|no|never|without|avoids?|cannot|dislikes?|hates?|stop(?:ped)?|dont)\b|n['’]t\b")
 NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
-COMPARISON = re.compile(r"\b(?:over|than|instead|not|before|after|from)\b")
+NEGATIONS = {"not", "no", "never", "without", "cannot", "dont", "stop", "stopped"}
+NEGATIONS |= {verb + ending for verb in ("avoid", "dislike", "hate") for ending in ("", "s")}
+COMPARISONS = {"over", "than", "instead", "not", "before", "after", "from"}
 OPPOSITES = ({"on", "off"}, {"before", "after"}, {"above", "below"}, {"up", "down"})  # stop words, so not stems
 MAX_SWAPPED = 2  # words; a longer difference is more likely a rewording
 
@@ -51,33 +52,16 @@ class Overlaps:
         for at, (_, other) in closest.items():
             # Each is held against its group's first, so that a group cannot drift and no memory is merged twice.
             first = leaders.get(other, other)
-            if why := self._conflict(memories[other], memories[at]):
+            if why := _conflict(memories[other], memories[at], texts[other], texts[at]):
                 older, newer = sorted((memories[other], memories[at]), key=lambda memory: memory.updated)
                 self.contradictions.append((older, newer, why))
             elif first == other or (
-                likeness(texts[at], texts[first]) >= SIMILAR and not self._conflict(memories[first], memories[at])
+                likeness(texts[at], texts[first]) >= SIMILAR
+                and not _conflict(memories[first], memories[at], texts[first], texts[at])
             ):
                 leaders[at] = first
                 groups.setdefault(first, [memories[first]]).append(memories[at])
         self.duplicates += map(keeper_first, groups.values())
-
-    def _conflict(self, one: Memory, other: Memory) -> str:
-        """Why two texts that are alike may not agree, or ""."""
-        first, second = one.text.lower(), other.text.lower()
-        numbers, other_numbers = set(NUMBER.findall(first)), set(NUMBER.findall(second))
-        if numbers - other_numbers and other_numbers - numbers:
-            return "the numbers differ"
-        words, other_words = self.collection.text_stems(one), self.collection.text_stems(other)
-        ours, theirs = set(words) - set(other_words), set(other_words) - set(words)
-        if _negated(first, second) != _negated(second, first):
-            return "one of them is negated"
-        if not (ours or theirs):
-            if set(WORD.findall(first)) ^ set(WORD.findall(second)) in OPPOSITES:
-                return "they use opposite words"
-            swapped = words != other_words and COMPARISON.search(first) and COMPARISON.search(second)
-            return "the same things are in another order" if swapped else ""
-        is_swap = ours and theirs and _differ_in_one_place(_words(first), _words(second))
-        return "they name different things in the same place" if is_swap else ""
 
 
 def keeper_first(memories: list[Memory]) -> list[Memory]:
@@ -85,17 +69,45 @@ def keeper_first(memories: list[Memory]) -> list[Memory]:
     return sorted(memories, key=lambda memory: memory.status == "unconfirmed")
 
 
+def _conflict(one: Memory, other: Memory, ours: frozenset[str], theirs: frozenset[str]) -> str:
+    """Why two texts that are alike, with these stems, may not agree; or ""."""
+    numbers = set(NUMBER.findall(one.text))
+    if numbers and not (numbers <= (others := set(NUMBER.findall(other.text))) or others <= numbers):
+        return "the numbers differ"
+    first, second = _words(one.text), _words(other.text)
+    if _negated(first, second) != _negated(second, first):
+        return "one of them is negated"
+    if ours == theirs:
+        if set(first) ^ set(second) in OPPOSITES:
+            return "they use opposite words"
+        compare = COMPARISONS.intersection(first, second)
+        reordered = compare and words.stems([one.text]) != words.stems([other.text])
+        return "the same things are in another order" if reordered else ""
+    # A name such as PostgreSQL has three stems.
+    few_differ = all(0 < len(own) <= 3 * MAX_SWAPPED for own in (ours - theirs, theirs - ours))
+    if few_differ and _differ_in_one_place(_meaningful(first), _meaningful(second)):
+        return "they name different things in the same place"
+    return ""
+
+
 def _words(text: str) -> list[str]:
-    return [word for word in WORD.findall(text) if word not in STOP_WORDS]
+    return words.split(text.lower().replace("’", "'").replace("n't", " not"))
+
+
+def _meaningful(text: list[str]) -> list[str]:
+    return [word for word in text if word not in STOP_WORDS]
 
 
 def _differ_in_one_place(one: list[str], other: list[str]) -> bool:
     start = len(commonprefix([one, other]))
     end = len(commonprefix([one[start:][::-1], other[start:][::-1]]))
-    return all(0 < len(words) - start - end <= MAX_SWAPPED for words in (one, other))
+    return all(0 < len(text) - start - end <= MAX_SWAPPED for text in (one, other))
 
 
-def _negated(text: str, other: str) -> bool:
+def _negated(text: list[str], other: list[str]) -> bool:
     """True if the text negates something that the other mentions. In "A, not B" and "A", nothing is denied."""
-    denied = (_words(text[match.end() : match.end() + 80]) or [""] for match in NEGATION.finditer(text))
-    return any(words[0][:4] in other for words in denied)
+    if NEGATIONS.isdisjoint(text):
+        return False
+    mentioned = {"", *(word[:4] for word in other)}
+    denied = (_meaningful(text[at + 1 : at + 9]) or [""] for at, word in enumerate(text) if word in NEGATIONS)
+    return any(following[0][:4] in mentioned for following in denied)

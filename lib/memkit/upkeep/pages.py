@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..workspace import Workspace
 
 CORE, IDENTITY, REFLECTION = NAMES = ("CORE.md", "IDENTITY.md", "REFLECTION.md")
+IGNORE = ".gitignore"
 WRITTEN, UNCHANGED, SKIPPED = "written", "unchanged", "skipped"
 BEGIN, END = b"# memkit:begin (each machine generates these)", b"# memkit:end"
 
@@ -40,18 +41,21 @@ def _is_users(workspace: Workspace, name: str) -> bool:
 
 
 def _ignore(workspace: Workspace) -> None:
-    """Name every page, written or not, so that all machines make the same file. A user's file stays in git."""
-    lines = [BEGIN, *(f"/{name}".encode() for name in NAMES if not _is_users(workspace, name)), END, b""]
+    """Name every page, written or not, so that all machines make the same file. What is the user's stays in git."""
+    names = [name for name in NAMES if not _is_users(workspace, name)]
+    ours = {f"/{name}".encode() for name in (*NAMES, IGNORE)}
 
     def edit(data: bytes) -> bytes:
         newline = b"\r\n" if b"\r\n" in data else b"\n"
-        ours = b"|".join(re.escape(f"/{name}".encode()) for name in NAMES)
-        if not (block := re.search(rb"(?s)%b\r?\n(.*?)%b(?:\r?\n|\Z)" % (re.escape(BEGIN), re.escape(END)), data)):
-            return data + newline * (data[-1:] not in b"\n") + newline.join(lines)
-        theirs = re.sub(rb"(?m)^(?:%b)\r?\n" % ours, b"", block[1])
-        return data[: block.start()] + newline.join(lines) + theirs + data[block.end() :]
+        if block := re.search(rb"(?s)%b\r?\n(.*?)%b(?:\r?\n|\Z)" % (re.escape(BEGIN), re.escape(END)), data):
+            strays = [line for line in block[1].splitlines(keepends=True) if line.rstrip() not in ours]
+            before, after = data[: block.start()], b"".join([*strays, data[block.end() :]])
+        else:
+            before, after = data + newline * (data[-1:] not in (b"", b"\n")), b""
+        ignored = names if (before + after).strip() else [*names, IGNORE]
+        return before + newline.join([BEGIN, *(f"/{name}".encode() for name in ignored), END, after])
 
-    path = f"{ROOT}/.gitignore"
+    path = f"{ROOT}/{IGNORE}"
     try:
         if os.path.lexists(workspace.vault.absolute(path)):
             workspace.vault.rewrite(path, edit)
