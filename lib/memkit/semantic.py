@@ -8,7 +8,7 @@ from .errors import MemkitError, warn
 from .hit import Hit
 from .index import words
 from .index.database import marks
-from .index.passages import weight_of
+from .index.passages import idf, weight_of
 from .memory import Memory, content_key
 from .remotes.backoff import Backoff
 from .secrets import redact
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 SECONDS = 3.0  # for each layer, unless the workspace has a deadline for both
 QUERY_ENDS = 700  # characters from each end of a long prompt
 ROWS = 100
-MEANING = 1.0  # the weight of the nearest meaning, where the best keyword match has 1
-EVIDENCE = 3.0
-LEAD = 0.15
+# What a cosine of 1 is worth, in words that only one memory holds. Cues already bridge most gaps in wording.
+MEANING, MEANING_WITH_CUES = 8.0, 1.4
+EVIDENCE, LEAD = 3.0, 0.1
 
 Near = dict[str, tuple[Memory, float]]  # a memory and its cosine, by id
 
@@ -35,18 +35,19 @@ def fuse(workspace: Workspace, query: str, filters: Filters, hits: list[Hit]) ->
     if not near:
         return hits
     threshold = workspace.settings.number("MEM_SEMANTIC_THRESHOLD", 1)
-    cosines = [cosine for _, cosine in near.values()]
-    top, floor = max(cosines), min(*cosines, threshold)
-    best_keywords = max((hit.score for hit in hits), default=1)
-    fused = {
-        hit.memory.id: Hit(hit.memory, {part: value / best_keywords for part, value in hit.reasons.items()})
-        for hit in hits
-    }
+    floor = min(threshold, *(cosine for _, cosine in near.values()))
+    cued = sum(bool(memory.cues) for memory, _ in near.values()) / len(near)
+    total = workspace.index.rows("SELECT total(size) FROM scopes")[0][0]
+    weight = (cued * MEANING_WITH_CUES + (1 - cued) * MEANING) * idf(1, max(int(total), 10))
+    fused = {hit.memory.id: hit for hit in hits}
     for memory, cosine in near.values():
         if memory.id in fused or cosine >= threshold:
-            share = (cosine - floor) / max(top - floor, 0.2)
-            fused.setdefault(memory.id, Hit(memory, {})).reasons[f"meaning (cosine {cosine:.2f})"] = MEANING * share
+            _credit(fused, memory, cosine, weight * (cosine - floor))
     return list(fused.values())
+
+
+def _credit(hits: dict[str, Hit], memory: Memory, cosine: float, score: float) -> None:
+    hits.setdefault(memory.id, Hit(memory, {})).reasons[f"meaning (cosine {cosine:.2f})"] = score
 
 
 def add_evidence(workspace: Workspace, prompt: str, filters: Filters, hits: list[Hit]) -> list[Hit]:
@@ -59,9 +60,7 @@ def add_evidence(workspace: Workspace, prompt: str, filters: Filters, hits: list
     fused = {hit.memory.id: hit for hit in hits}
     for memory, cosine in near.values():
         if cosine > floor:
-            fused.setdefault(memory.id, Hit(memory, {})).reasons[f"meaning (cosine {cosine:.2f})"] = EVIDENCE * (
-                cosine - floor
-            )
+            _credit(fused, memory, cosine, EVIDENCE * (cosine - floor))
     return list(fused.values())
 
 

@@ -37,6 +37,9 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._attempting = False
 
+    def prepare(self) -> None:
+        """Fill in what a new database starts with."""
+
     def refill(self) -> None:
         """Catch up with the source, after a remedy."""
 
@@ -62,6 +65,7 @@ class Database:
         if self._version() == 0:
             for statement in self.SCHEMA.split(";"):
                 self.db.execute(statement)
+            self.prepare()
             self.db.execute(f"PRAGMA user_version = {self.VERSION}")
         elif self._version() != self.VERSION:
             raise sqlite3.DatabaseError("another version made it")
@@ -136,10 +140,8 @@ class Database:
 
         return self.attempt(transaction)
 
-    def scrub(self, *text_tables: str) -> None:
+    def scrub(self) -> None:
         """Leave no trace of deleted rows in the file."""
-        for table in text_tables:
-            self.rows(f"INSERT INTO {table}({table}) VALUES ('optimize')")
         self.rows("VACUUM")
         if self.in_memory:
             for suffix in ("-journal", ""):

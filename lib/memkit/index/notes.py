@@ -10,7 +10,7 @@ from ..memory import FIELDS, LIST_FIELDS, Memory, content_key
 from ..vault.folder import settled_stamp, stamp
 from ..vault.layout import original_path
 from . import freshness, passages, words
-from .database import Database, batches, marks
+from .database import batches, marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,13 +42,13 @@ def _precedence(row: tuple[int, str, str]) -> tuple[object, ...]:
     return n > 0, status != "purged", original_path(path) != path, len(path), path
 
 
-class NoteIndex(Database):
+class NoteIndex(passages.PassageIndex):
     """`memories.n` is the note's `files.n`, or negative for a staged change. One row of each id is `live`.
 
     A live memory that is recalled has one passage, whose id is its `n` followed by its scope.
     """
 
-    VERSION = 5
+    VERSION = 6
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT);

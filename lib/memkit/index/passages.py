@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 
+from .database import Database, marks
 from .english import EVERYDAY
 
 TYPE_CHECKING = False
@@ -19,6 +20,7 @@ SCHEMA = """
     CREATE TABLE passages(id INTEGER PRIMARY KEY, stems TEXT, {columns});
     CREATE VIRTUAL TABLE search USING fts5(stems, content=passages, content_rowid=id,
                                            tokenize=ascii, detail=none, columnsize=0);
+    CREATE TABLE thesaurus(stem TEXT PRIMARY KEY, spellings TEXT, synonyms TEXT) WITHOUT ROWID;
     CREATE TABLE scopes(id INTEGER PRIMARY KEY, project TEXT UNIQUE, size INT, length INT)
 """
 SHIFT = 20
@@ -26,7 +28,20 @@ MASK = (1 << SHIFT) - 1
 POSTINGS = 2000  # read for one query, rarest terms first
 K1 = 1.2
 RELATIVE = 0.3  # what "production" counts for when the query says "prod"
+SYNONYM = 0.4
+SENTENCE = 3  # terms; fewer are keywords, and are taken at their word
 EVERYDAY_WEIGHT = 0.5
+
+
+class PassageIndex(Database):
+    def prepare(self) -> None:
+        from . import thesaurus
+
+        thesaurus.install(self.db)
+
+    def scrub(self) -> None:
+        self.rows("INSERT INTO search(search) VALUES ('optimize')")
+        super().scrub()
 
 
 def scope_id(db: Connection, project: str) -> int:
@@ -84,23 +99,28 @@ def best(scores: dict[int, float], count: int | None = None) -> list[int]:
 
 
 class Term:
-    """A stem, with the stems that it starts or that start it. `count` rows hold it, `visible` of them in scope."""
+    """A stem, with the stems that it starts or that start it, and its synonyms.
 
-    def __init__(self, stem: str, *, relatives: bool) -> None:
+    `count` rows hold any of them, `visible` of those in scope, and `rows` are the ones that were read.
+    """
+
+    def __init__(self, stem: str, synonyms: list[str], *, relatives: bool) -> None:
         self.stem = stem
         relatives = relatives and len(stem) >= 4 and stem.isalpha()
         shorter = [stem[:end] for end in range(4, min(len(stem), 10))] if relatives else []
-        self.match = " OR ".join([f'"{stem}"' + "*" * relatives, *(f'"{short}"' for short in shorter)])
+        synonyms = [other for other in synonyms if other not in shorter and not (relatives and other.startswith(stem))]
+        self.match = " OR ".join([f'"{stem}"' + "*" * relatives, *(f'"{other}"' for other in shorter + synonyms)])
         self._exact, self._start = f" {stem} ", f" {stem}" if relatives else f" {stem} "
-        self._shorter = [f" {short} " for short in shorter]
+        self._shorter, self._synonyms = ([f" {other} " for other in group] for group in (shorter, synonyms))
         self.count = self.visible = 0
         self.rows: list[int] = []
 
     def frequency(self, stems: str) -> float:
-        if self._start[:5] not in stems:
-            return 0
-        exact = stems.count(self._exact)
-        return exact + RELATIVE * (stems.count(self._start) - exact + sum(map(stems.count, self._shorter)))
+        found = SYNONYM if self._synonyms and any(map(stems.__contains__, self._synonyms)) else 0
+        if self._start[:5] in stems:
+            exact = stems.count(self._exact)
+            found += exact + RELATIVE * (stems.count(self._start) - exact + sum(map(stems.count, self._shorter)))
+        return found
 
 
 class View:
@@ -128,7 +148,10 @@ class View:
         return int(self.db.execute(sql, (f'"{stem}"',)).fetchone()[0])
 
     def look_up(self, stems: Iterable[str], *, relatives: bool = True, postings: int = POSTINGS) -> list[Term]:
-        terms = [Term(stem, relatives=relatives) for stem in stems]
+        stems = list(stems)
+        sql = f"SELECT stem, {'synonyms' if len(stems) >= SENTENCE else 'spellings'} FROM thesaurus"
+        others = dict(self.db.execute(f"{sql} WHERE stem IN ({marks(stems)})", stems)) if relatives else {}
+        terms = [Term(stem, others.get(stem, "").split(), relatives=relatives) for stem in stems]
         for term in terms:
             sql = f"SELECT count(*), count(CASE WHEN {self.in_scope} THEN 1 END) FROM search(?)"
             term.count, term.visible = self.db.execute(sql, (term.match,)).fetchone()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 CANDIDATES = 50
 LENGTH_WEIGHT = 0.5  # BM25's b
 FEEDBACK, FEEDBACK_HITS, FEEDBACK_TERMS = 0.2, 10, 10
-GATE, FOLLOWER = 0.76, 0.5  # the evidence that the best memory needs, and the share of it that the others need
+GATE, FOLLOWER = 0.78, 0.5  # the evidence that the best memory needs, and the share of it that the others need
 SMALL_STORE, TINY_STORE = 100, 20
 OWN_PROJECT, DILUTION = 1.2, 0.3
 SMALL_TALK, SHOP_WEIGHT = 0.25, 0.5
@@ -77,7 +77,7 @@ def search(db: Connection, text: str, filters: Filters, limit: int) -> dict[int,
     matches, _ = match(view, weights, limit)
     scores = {found.row >> SHIFT: found.reasons for found in matches}
     # A sentence that no memory covers is probably worded unlike its answer, so the first hits lend it their words.
-    if len(matches) > 1 and len(weights) >= 3 and len(matches[0].frequencies) < len(weights):
+    if len(matches) > 1 and len(weights) >= passages.SENTENCE and len(matches[0].frequencies) < len(weights):
         votes: dict[str, float] = {}
         for found in matches[:FEEDBACK_HITS]:
             for stem in dict.fromkeys(found.stems.split()[:200]):

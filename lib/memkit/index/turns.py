@@ -8,7 +8,6 @@ import zlib
 from ..errors import progress
 from ..vault.folder import settled_stamp, stamp
 from . import passages, words
-from .database import Database
 from .passages import MASK, SHIFT
 
 TYPE_CHECKING = False
@@ -23,10 +22,10 @@ def thread_of(row: int) -> int:
     return row >> 2 * SHIFT
 
 
-class TurnIndex(Database):
+class TurnIndex(passages.PassageIndex):
     """A thread is what a session said on one day in one project. A passage's id is its thread, scope and position."""
 
-    VERSION = 1
+    VERSION = 2
     SCHEMA = f"""
         CREATE TABLE folder(stamp INT);
         INSERT INTO folder VALUES (0);

@@ -15,8 +15,9 @@ from ..memory import AWAITING_REVIEW, RETIRED, Memory
 from ..project import git_folder
 from ..store import Stored, finish
 from ..vault.inert import defuse
-from ..vault.layout import NOT_MEMORIES, note_path
+from ..vault.layout import ID_PART, NOT_MEMORIES, id_part, note_path
 from ..writer import Transaction
+from .merge import withdraw
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def _purge(workspace: Workspace, names: Sequence[str], history: History) -> list
             history.sessions.note_purged(words.stems(text for each in versions for text in (each.text, each.evidence)))
             _erase_from_state(workspace, versions)
             _erase_from_pages(workspace, versions)
+        withdraw(transaction, memories)
         _unlink(transaction, versions)
         results = []
         for memory in memories:
@@ -62,11 +64,11 @@ def _purge(workspace: Workspace, names: Sequence[str], history: History) -> list
                 transaction.purge(memory)
             results.append(Stored(transaction.changed.get(memory.id, memory), "purged" if left else "unchanged"))
     if not workspace.dry_run:
-        workspace.index.scrub("search")
+        workspace.index.scrub()
         prune_vectors(workspace)
         if os.path.exists(history.index.path):
             history.index.refresh(everything=True)
-            history.index.scrub("search")
+            history.index.scrub()
     return finish(transaction, results)
 
 
@@ -119,19 +121,13 @@ def _phrases(memories: Sequence[Memory]) -> list[str]:
     return sorted(spellings, key=len, reverse=True)
 
 
-def _note_names(memories: Sequence[Memory]) -> list[str]:
-    """How links name these notes. A file name repeats the start of the text, so links go too."""
-    return [
-        f"{note_path(memory)[:-3].rpartition('/')[2]}{end}"
-        for memory in memories
-        if memory.text
-        for end in ("]]", "|", "#", ".md")
-    ]
-
-
 def _mentions(memories: Sequence[Memory]) -> list[str]:
+    """How links name these notes, before and after a rename. A file name repeats the text's start, so links go too."""
+    names = [note_path(memory)[:-3].rpartition("/")[2] for memory in memories if memory.text]
+    starts = [before + name for name in names for before in ("/", "[[")]
+    starts += ["-" + part for memory in memories if len(part := id_part(memory.id)) == ID_PART]
     return [
-        *(before + name for name in _note_names(memories) for before in ("/", "[[")),
+        *(start + end for start in starts for end in ("]]", "|", "#", ".md")),
         *(f"({memory.id})" for memory in memories),
     ]
 
@@ -210,6 +206,7 @@ def _unlink(transaction: Transaction, memories: Sequence[Memory]) -> None:
     for other in transaction.index.each("live AND links != ''"):
         if other.id not in ids:
             try:
+                other = transaction.changed.get(other.id, other)
                 links = tuple(link for link in other.links if not any(sign in link for sign in signs))
                 transaction.update(other, touch=False, links=links)
             except MemkitError as error:

@@ -27,6 +27,9 @@ def _date(value: str) -> str:
 
 
 def render(memory: Memory) -> str:
+    # Other sections come from an import. Their headings stay headings, so that they are read back as they came.
+    extra = [_extra_line(line) for line in memory.extra.split("\n")] if memory.extra else []
+    opening = [*extra, ""] if extra and not extra[0].startswith("## ") else []  # at the end, it would read as links
     lines = [
         "---",
         "type: memory",
@@ -41,13 +44,14 @@ def render(memory: Memory) -> str:
         f"tags:\n  - memory\n  - memory/{memory.category}",
         *(f"  - {quote(tag)}" for tag in memory.tags),
         "sync_targets: []",
-        f"---\n\n# {defuse(memory.title)}\n\n## Content\n{defuse(memory.text)}\n\n## Context",
+        f"---\n\n# {defuse(memory.title)}\n",
+        *opening,
+        f"## Content\n{defuse(memory.text)}\n\n## Context",
         *([defuse(memory.context)] if memory.context else []),
         "\n## Related",
         *map(_link_line, memory.links),
+        *(["", *extra] if extra and not opening else []),
     ]
-    if memory.extra:  # from an import: its headings stay headings, so that it is read back as it came
-        lines += ["", *(_extra_line(line) for line in memory.extra.split("\n"))]
     return "\n".join(lines) + "\n"
 
 

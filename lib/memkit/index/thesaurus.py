@@ -1,0 +1,23 @@
+"""Loads assets/thesaurus.txt into a new index, so that a query looks up only its own words."""
+
+from __future__ import annotations
+
+import os
+
+from ..files import read_text
+from . import words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+
+def install(db: Connection) -> None:
+    text = read_text(os.path.dirname(os.path.dirname(__file__)) + "/assets/thesaurus.txt")
+    others: dict[str, tuple[set[str], set[str]]] = {}
+    for kind, section in enumerate(text.split("# Near-synonyms")):
+        for group in words.stems(line for line in section.split("\n")[1:] if line[:1] != "#"):
+            for stem in group:
+                others.setdefault(stem, (set(), set()))[kind].update(other for other in group if other != stem)
+    rows = [(stem, " ".join(sorted(same)), " ".join(sorted(same | near))) for stem, (same, near) in others.items()]
+    db.executemany("INSERT INTO thesaurus VALUES (?, ?, ?)", rows)
