@@ -3,6 +3,7 @@
 FOLDER/rules.jsonl is read for each request. The last rule that matches wins, and with none the answer is "OK".
     {"in": "prompt", "find": "hello", "say": "hi"}   "in" is "prompt" (the latest user message) or "text" (everything)
     {"in": "prompt", "find": "list", "run": "ls", "say": "done"}   call the client's shell tool, then answer
+    {"in": "prompt", "find": "look", "call": "grep", "with": "{...}", "say": "done"}   the same with any tool
 A rule with "run" matches only a request that offers a shell tool, which title and extraction requests do not.
 
 FOLDER/requests.jsonl gets a line for each request, before it is answered:
@@ -57,6 +58,8 @@ def decide(request, rules):
             continue
         if "run" in rule and not request["results"]:
             return None, (shell, {SHELL_TOOLS[shell]: rule["run"]})
+        if "call" in rule and request["tools"] and not request["results"]:
+            return None, (rule["call"], json.loads(rule["with"]))
         return rule["say"], None
     return "OK", None
 

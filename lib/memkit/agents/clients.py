@@ -23,7 +23,7 @@ ALLOWED = ("mem-store", "mem-recall", *(f"mem {verb}" for verb in VERBS))
 def program() -> str:
     """The absolute path of `mem`, since a client's PATH may not be the shell's."""
     lib = os.path.dirname(os.path.dirname(ASSETS))
-    return os.path.dirname(lib) + "/bin/mem" if os.path.exists(lib + "/launch.sh") else os.path.abspath(sys.argv[0])
+    return os.path.dirname(lib) + "/bin/mem" if os.path.exists(lib + "/launch.sh") else os.path.realpath(sys.argv[0])
 
 
 def _folder(variable: str, default: str) -> str:

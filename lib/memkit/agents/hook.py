@@ -133,7 +133,8 @@ class Hook:
         if self.client == "claude":
             return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
         if self.client == "codex":
-            return b'"source":"exec"' not in self._transcript(0, 4096).replace(b" ", b"")
+            is_ephemeral = self.payload.get("transcript_path", "") is None
+            return not is_ephemeral and b'"source":"exec"' not in self._transcript(0, 4096).replace(b" ", b"")
         return bool(self.payload.get("attended", session.prompted))
 
     def _transcript(self, start: int, size: int) -> bytes:

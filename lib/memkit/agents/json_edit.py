@@ -56,9 +56,10 @@ class _Editor:
             return self._fresh(new, margin)
         members, pieces, inner = list(self._members(start)), [], margin + self.indent
         closing = text[members[-1][3] : end]
-        for name in new:
+        in_place = isinstance(new, list) and len(new) == len(members)
+        for at, name in enumerate(new):
             value = new[name] if isinstance(new, dict) else name
-            if kept := next((member for member in reversed(members) if member[0] == name), None):
+            if kept := members[at] if in_place else next((each for each in members[::-1] if each[0] == name), None):
                 pieces.append(text[kept[1] : kept[2]] + self.render(kept[2], value, inner))
             else:
                 label = json.dumps(name, ensure_ascii=False) + ": " if isinstance(new, dict) else ""

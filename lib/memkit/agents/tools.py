@@ -134,6 +134,8 @@ def _review(workspace: Workspace, given: Json) -> Json:
     recall.refresh(workspace)
     verdicts = {"confirmed": given.get("confirm", []), "rejected": given.get("reject", [])}
     ids = {action: [workspace.find(name).id for name in names] for action, names in verdicts.items() if names}
+    if set(ids.get("confirmed", ())).intersection(ids.get("rejected", ())):
+        raise UsageError("a memory cannot be both confirmed and rejected")
     if ids:
         results = [result for action in ids for result in change_statuses(workspace, ids[action], action)]
         return {"results": [result.as_json(workspace) for result in results]}

@@ -23,16 +23,27 @@ function hook(event, session, fields) {
 // The sessions that this process has prompted, each as the fields that name it to the hook.
 function sessionsOf(lookUp, directory, attended) {
   const known = new Map()
+  const latest = new Map()
+  // One session's events reach the hook in order, although opencode does not wait for all of them.
+  const send = (event, id, fields) => {
+    const session = known.get(id) ?? { session_id: id }
+    latest.set(id, Promise.resolve(latest.get(id)).then(() => hook(event, session, fields)))
+    return latest.get(id)
+  }
   return {
     async prompt(id, prompt) {
       const info = await lookUp(id).catch(() => {})
       const cwd = info?.location?.directory ?? info?.directory ?? directory
       known.set(id, { session_id: id, cwd, attended, agent_id: info?.parentID ? id : undefined })
-      return hook("UserPromptSubmit", known.get(id), { prompt })
+      return send("UserPromptSubmit", id, { prompt })
     },
-    compact: (id) => hook("PreCompact", known.get(id) ?? { session_id: id }),
-    idle: (id) => known.has(id) && hook("Stop", known.get(id)),
-    end: () => Promise.all([...known.values()].map((session) => hook("SessionEnd", session))),
+    compact: (id) => send("PreCompact", id),
+    idle: (id) => known.has(id) && send("Stop", id),
+    async end() {
+      const ended = [...known.keys()].map((id) => send("SessionEnd", id))
+      known.clear()
+      await Promise.all(ended)
+    },
   }
 }
 
@@ -40,7 +51,7 @@ const harmless = (handler) => (...given) => handler(...given).then(() => {}, () 
 
 async function server({ client, directory }) {
   const lookUp = async (id) => (await client.session.get({ path: { id } })).data
-  const sessions = sessionsOf(lookUp, directory, process.argv[2] !== "run")
+  const sessions = sessionsOf(lookUp, directory, !process.argv.includes("run"))
   return {
     "chat.message": harmless(async ({ sessionID }, { message, parts }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored)

@@ -1,0 +1,220 @@
+# mem setup AGENT, mem setup --print, and what mem doctor says of agents.
+
+load support/sandbox
+load support/hooks
+
+ALL=(opencode claude codex gemini)
+
+# has PATH TEXT: the user's file, with backslash escapes.
+has() {
+  mkdir -p "$(dirname "$HOME/$1")"
+  printf %b "$2" >"$HOME/$1"
+}
+
+files() { (cd "$HOME" && find . \( -type f -o -type l \) ! -path '*/memkit/*' | LC_ALL=C sort | paste -s -d ' ' -); }
+command_of() { json "j['hooks']['$1'][-1]['hooks'][0]['command']" <"$HOME/$2"; }
+
+# on_a_terminal ANSWERS COMMAND...
+on_a_terminal() {
+  python3 -c '
+import os, pty, subprocess, sys
+ours, theirs = pty.openpty()
+os.write(ours, sys.argv[1].encode())
+sys.exit(subprocess.call(sys.argv[2:], stdin=theirs))' "$@"
+}
+
+@test "set-up adds each client's parts, a second run changes nothing, and --remove undoes it" {
+  mem setup "${ALL[@]}" --yes
+  assert_equal "$(files)" "./.agents/skills/memory ./.claude/settings.json ./.claude/skills/memory ./.codex/hooks.json \
+./.codex/rules/memkit.rules ./.config/opencode/plugins/memkit.js ./.gemini/policies/memkit.toml ./.gemini/settings.json"
+  assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=agent
+  cmp "$HOME/.claude/skills/memory/SKILL.md" "$ROOT/SKILL.md"
+  before=$(snapshot "$HOME")
+  assert_equal "$(mem setup all --yes 2>&1)" "nothing to change"
+  assert_contains "$(mem setup all --remove --dry-run)" "dry run: codex: remove the hooks from"
+  assert_equal "$(snapshot "$HOME")" "$before"
+  mem setup all --remove
+  assert_equal "$(files)" ""
+  assert_equal "$(cat "$HOME/.config/memkit/config")" ""
+  assert_equal "$(mem setup all --remove 2>&1)" "nothing to change"
+}
+
+@test "a dry run shows the change, and makes none" {
+  has .claude/settings.json '{\n  "model": "opus"\n}\n'
+  before=$(snapshot "$HOME")
+  run mem setup all --yes --dry-run
+  assert_contains "$output" "+            \"command\": \"$ROOT/bin/mem hook claude 2>/dev/null || true\""
+  assert_contains "$output" 'Bash(mem-store:*)'
+  refute_contains "$output" codex
+  assert_equal "$(snapshot "$HOME")" "$before"
+}
+
+@test "the user's config comes back byte for byte, however it was saved" {
+  theirs='{"hooks": [{"type": "command", "command": "say hi"}]}'
+  for text in \
+    "{\n\t\"hooks\": {\"SessionEnd\": [$theirs]},\n\t\"n\": 1.50e3, \"é\": \"\\\\u00e9 // no comment\"\n}" \
+    "\0357\0273\0277{\r\n    \"permissions\": {\r\n        \"allow\": [\"Read\", \"Edit\"]\r\n    }\r\n}\r\n\r\n" \
+    '{"a":{"b":[]},"permissions":{"deny":["WebFetch"]}}'; do
+    has .claude/settings.json "$text"
+    cp "$HOME/.claude/settings.json" original
+    mem setup claude --yes
+    sed $'1s/^\357\273\277//' "$HOME/.claude/settings.json" | json 'j["hooks"]["SessionEnd"][-1]' | grep -q 'hook claude'
+    mem setup claude --remove
+    cmp original "$HOME/.claude/settings.json"
+  done
+}
+
+@test "an edit of JSON gives the wanted value, and undoing it gives the text" {
+  py props/json_edit.py
+}
+
+@test "a linked config stays linked, and keeps its mode" {
+  has dotfiles/claude.json '{"model": "opus"}\n'
+  chmod 664 "$HOME/dotfiles/claude.json"
+  mkdir "$HOME/.claude"
+  ln -s ../dotfiles/claude.json "$HOME/.claude/settings.json"
+  mem setup claude
+  [ -L "$HOME/.claude/settings.json" ]
+  grep -q 'hook claude' "$(find "$HOME/dotfiles" -type f -perm 664)"
+}
+
+@test "a config that is read-only, invalid or has comments is left alone, and what to add is printed" {
+  while IFS='|' read -r mode text cause; do
+    rm -rf "$HOME/.gemini"
+    has .gemini/settings.json "$text"
+    chmod "$mode" "$HOME/.gemini/settings.json"
+    before=$(snapshot "$HOME")
+    run --separate-stderr mem setup gemini --yes
+    assert_status 1
+    # shellcheck disable=SC2154
+    assert_contains "$stderr" "$cause"
+    assert_equal "$(sed 1d <<<"$output" | json 'list(j["hooks"])')" '["BeforeAgent", "PreCompress", "SessionEnd"]'
+    assert_equal "$(snapshot "$HOME")" "$before"
+    mem setup gemini --remove
+  done <<'CASES'
+444|{}|is read-only
+644|{"a": 1,}|is not valid JSON
+644|{\n // mine\n}|has comments
+644|[]|is not a JSON object
+644|{"hooks": []}|is not an object
+644|\0377\0376{\0000}\0000|is not UTF-8
+CASES
+}
+
+@test "once the hooks are added by hand, set-up does the rest, and --remove says what is left to do" {
+  has .gemini/settings.json '// mine\n{}'
+  { echo '// mine' && mem setup gemini | sed 1d; } >by-hand
+  mv by-hand "$HOME/.gemini/settings.json"
+  mem setup gemini --yes
+  [ -f "$HOME/.gemini/policies/memkit.toml" ]
+  run mem setup gemini --remove
+  assert_status 1
+  assert_contains "$output" "remove memkit's hooks from $HOME/.gemini/settings.json by hand"
+}
+
+@test "a plugin or skill of the same name that is not ours stays" {
+  has .claude/skills/memory/SKILL.md mine
+  has .config/opencode/plugins/memkit.js mine
+  run mem setup claude opencode
+  assert_contains "$output" "is another skill"
+  assert_contains "$output" "is not memkit's"
+  grep -q 'hook claude' "$HOME/.claude/settings.json"
+  mem setup all --remove
+  assert_equal "$(files)" "./.claude/skills/memory/SKILL.md ./.config/opencode/plugins/memkit.js"
+}
+
+@test "allow rules need a yes, and the extractor is on unless it is declined" {
+  run mem setup claude </dev/null
+  assert_contains "$output" "--yes adds allow rules"
+  refute_stored 'Bash('
+  assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=agent
+  machine declining
+  on_a_terminal $'n\nn\n' mem setup claude
+  refute_stored 'Bash('
+  mem setup claude --yes
+  assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=rules
+  machine agreeing
+  on_a_terminal $'\n\n' mem setup claude
+  grep -q 'Bash(mem-store' "$HOME/.claude/settings.json"
+  assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=agent
+}
+
+@test "opencode gets allow rules only if it asks, after the rule that makes it ask" {
+  config=.config/opencode/opencode.json
+  has $config '{"permission": {"bash": {"*": "ask", "mem edit *": "deny"}}}'
+  cp "$HOME/$config" original
+  mem setup opencode --yes
+  assert_equal "$(json 'list(j["permission"]["bash"].items())[:3]' <"$HOME/$config")" \
+    '[["*", "ask"], ["mem edit *", "deny"], ["mem-store *", "allow"]]'
+  mem setup opencode --remove
+  cmp original "$HOME/$config"
+  has "${config}c" '// mine\n{}'
+  mem setup opencode --yes --quiet 2>said
+  assert_equal "$(cat said "$HOME/${config}c")" $'// mine\n{}'
+}
+
+@test "the shared skill and the extractor stay while another client needs them" {
+  mem setup codex gemini
+  mem setup codex --remove
+  assert_equal "$(files)" "./.agents/skills/memory ./.gemini/settings.json"
+  assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=agent
+}
+
+@test "each client's own variable moves its folder" {
+  CLAUDE_CONFIG_DIR=$HOME/a CODEX_HOME=$HOME/b GEMINI_CLI_HOME=$HOME/c XDG_CONFIG_HOME=$HOME/d mem setup "${ALL[@]}"
+  assert_equal "$(files)" "./.agents/skills/memory ./a/settings.json ./a/skills/memory ./b/hooks.json \
+./c/.agents/skills/memory ./c/.gemini/settings.json ./d/opencode/plugins/memkit.js"
+}
+
+@test "the hook runs from a path with a space and a quote, is harmless once that is gone, and is then mended" {
+  copy="$TMP/it's a copy"
+  mkdir "$copy"
+  cp -R "$ROOT/bin" "$ROOT/lib" "$copy"
+  mem-store 'Prefers short answers' --quiet
+  "$copy/bin/mem" setup claude
+  hook=$(command_of UserPromptSubmit .claude/settings.json)
+  assert_contains "$(payload claude-UserPromptSubmit | sh -c "$hook")" "short answers"
+  rm -r "$copy"
+  run sh -c "$hook"
+  assert_equal "$status $output" "0 "
+  run mem doctor
+  assert_status 1
+  assert_contains "$output" "calls another copy of memkit); run mem setup claude"
+  mem setup claude --yes
+  assert_equal "$(grep -c 'hook claude' "$HOME/.claude/settings.json")" 3
+  assert_equal "$(mem doctor | grep claude)" "ok      claude: hooks in $HOME/.claude/settings.json"
+}
+
+@test "an installed package registers its own script" {
+  mkdir -p "$TMP/my venv/bin"
+  cp -R "$ROOT/lib/memkit" "$TMP/my venv/bin"
+  printf '#!/usr/bin/env python3\nfrom memkit.cli import mem\nmem()\n' >"$TMP/my venv/bin/mem"
+  chmod +x "$TMP/my venv/bin/mem"
+  "../my venv/bin/mem" setup codex
+  assert_equal "$(command_of SessionEnd .codex/hooks.json)" "'$TMP/my venv/bin/mem' hook codex 2>/dev/null || true"
+}
+
+@test "install.sh --agents sets up the installed clients, and --uninstall undoes it" {
+  has .claude/settings.json '{"model": "opus"}\n'
+  "$ROOT/install.sh" --agents --yes
+  grep -q 'hook claude' "$HOME/.claude/settings.json"
+  [ ! -e "$HOME/.codex" ]
+  "$ROOT/install.sh" --uninstall
+  assert_equal "$(files)" ./.claude/settings.json
+  assert_equal "$(cat "$HOME/.claude/settings.json")" '{"model": "opus"}'
+}
+
+@test "an unknown agent is wrong usage" {
+  run mem setup emacs
+  assert_status 2
+  assert_contains "$output" "'emacs' is not one of opencode, claude, codex, gemini or all"
+}
+
+@test "--print gives the settings as a block, without keys" {
+  mem setup codex --quiet
+  run env MEM0_URL=http://mem0.invalid MEM0_API_KEY=hunter2 MEM0_USER_ID=me mem setup --print
+  assert_contains "$output" "- Notes: \`$VAULT/80-memory/\`"
+  assert_contains "$output" "- Mem0: \`http://mem0.invalid\`, user \`me\`"
+  assert_contains "$output" "on in codex"
+  refute_contains "$output" hunter2
+}

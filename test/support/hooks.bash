@@ -1,0 +1,25 @@
+# Sends a client's events to mem hook, in the shapes that the real clients wrote. Load it after the sandbox.
+
+# payload FIXTURE [FIELD=TEXT]...: with this folder, and the session $SESSION.
+payload() {
+  python3 -X utf8 -c '
+import json, os, sys
+fields = dict(pair.split("=", 1) for pair in sys.argv[3:])
+print(json.dumps({**json.load(open(sys.argv[1])), "cwd": os.getcwd(), "session_id": sys.argv[2], **fields}))' \
+    "$FIXTURES/hooks/$1.json" "${SESSION:-one}" "${@:2}"
+}
+
+# send FIXTURE [FIELD=TEXT]...: prints the block, if any. The fixture's name starts with the client's.
+send() {
+  local reply
+  reply=$(payload "$@" | mem hook "${1%%-*}")
+  [ -z "$reply" ] || json 'j["hookSpecificOutput"]["additionalContext"]' <<<"$reply"
+}
+
+prompt() { send claude-UserPromptSubmit "prompt=$1" "${@:2}"; }
+
+logged() { mem doctor --json | json '"\n".join(c["message"] for c in j["checks"] if c["layer"] == "hooks")'; }
+
+# A worker that captures a transcript of this test has its path among its arguments.
+workers_are_done() { eventually no_worker_is_running; }
+no_worker_is_running() { [ -z "$(pgrep -f "memkit.agents.worker.* $TMP/")" ]; }
