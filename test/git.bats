@@ -1,4 +1,4 @@
-# shellcheck disable=SC2154  # bats sets stderr
+# shellcheck disable=SC2030,SC2031  # each test sets its own ID
 load support/sandbox
 load support/fakes
 
@@ -149,6 +149,7 @@ share_one() {
   on a && on b && offline
   for name in a b; do
     on "$name"
+    empty_mem0 # so that each machine's note gets another mem0_id
     store "Only machine $name knows this"
     ID=$(store 'Billing uses PostgreSQL')
   done
@@ -171,6 +172,28 @@ share_one() {
   sync_on a b a
   assert_converged
   assert_equal "$(note_count) $(field "$ID" mem0_id) $(field "$ID" created)" "1 a1 2020-02-02"
+}
+
+@test "a captured memory that the other machine stored on purpose ends up confirmed" {
+  on a
+  ID=$(store 'Billing uses PostgreSQL')
+  on b
+  mem-store --jsonl - <<<'{"text": "Billing uses PostgreSQL", "status": "unconfirmed", "source": "auto-capture"}'
+  sync_on b a b
+  assert_equal "$(note_count) $(field "$ID" status) $(field "$ID" source)" "1 null explicit"
+}
+
+@test "a hand-written note without dates is joined with an edit, and gets no false date" {
+  share_one
+  echo 'Tea is at four' >"$NOTES/tea.md"
+  sync_on b a
+  mem edit "$NOTES/tea.md" --tag office
+  on b
+  echo 'Tea is at five' >"$NOTES/tea.md"
+  sync_on a b a
+  assert_converged
+  assert_equal "$(field "$NOTES/tea.md" text) $(field "$NOTES/tea.md" tags)" 'Tea is at five ["office"]'
+  refute_contains "$(cat "$NOTES/tea.md")" 'created: 19'
 }
 
 @test "edits to different fields are joined, across a move, and the user's own lines are kept" {

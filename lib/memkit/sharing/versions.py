@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from ..memory import AWAITING_REVIEW, Memory, content_key, make_id
 from ..stage.changes import Change
 from ..vault.layout import NOT_MEMORIES, TOMBSTONE, original_path, tombstone_path
@@ -27,7 +29,7 @@ class Version:
 
     def memory(self) -> Memory | None:
         note = self.note()
-        return note.memory(0) if self.id and not note.problem else None
+        return note.memory(time.time()) if self.id and not note.problem else None
 
     def edited(self, old: Memory, new: Memory) -> str:
         note = self.note()
@@ -99,10 +101,14 @@ def _lines(text: str) -> set[str]:
 
 
 def _as_first_stored(mine: Memory, other: Memory) -> Memory:
-    """A base for a memory that both machines made. The text that gave it its id is the one that nobody edited."""
+    """A base for a memory that both machines made. It has the values that must give way.
+
+    Those are the text that gave it its id, which nobody edited, a status that awaits review, and an automatic source.
+    """
     first = next((each for each in (mine, other) if content_key(each.project, each.text) == each.id), Memory())
     status = next((each.status for each in (mine, other) if each.status in AWAITING_REVIEW), "")
-    return Memory(text=first.text, project=first.project, status=status)
+    source = next((each.source for each in (mine, other) if each.source != "explicit"), "")
+    return Memory(text=first.text, project=first.project, status=status, source=source)
 
 
 def _fields(was: Memory, mine: Memory, other: Memory) -> Memory | None:

@@ -90,8 +90,8 @@ def dot_lines(workspace: Workspace, filters: Filters) -> Iterable[str]:
     yield '  node [shape=circle, style=filled, fixedsize=shape, color="#666666", fontname=Helvetica];'
     yield '  edge [color="#666666", fontname=Helvetica, fontsize=10, len=2.8];'
     shown, edges = set(), dict[tuple[str, str, str], None]()
-    for memory in _by_id(workspace, filters):
-        if memory.recallable:
+    for memory in workspace.index.each():
+        if memory.recallable and filters.accepts(memory):
             shown.add(memory.id)
             inches = 0.8 + 1.2 * strength(memory, uses.get(memory.id, UNUSED))
             look = f'width={inches:.2f}, fontsize={inches * 7:.1f}, fillcolor="{COLOURS[memory.category]}"'

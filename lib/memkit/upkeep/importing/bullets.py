@@ -47,7 +47,7 @@ def _blocks(text: str) -> list[Block]:
     first = len(note.header.lines) + 2 + text[: text.find("---")].count("\n") if note.fences else 0
     end, block, after_gap = "", None, False
     for number, line in enumerate(text.split("\n")[first:], first + 1):
-        line = re.sub(r"^(\s*[-*+•])\t", r"\1 ", line.rstrip())
+        line = re.sub(r"^(\s*(?:[-*+•]|\d+[.)]|#+))\s", r"\1 ", line.rstrip())
         indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
         line = " " * indent + line.lstrip()
         if block and (end or not line):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ...workspace import Workspace
 
 FORMS = ("note", "list", "json")
-MAX_BYTES = 128 << 20
+MAX_BYTES = 100 << 20
 MARKDOWN, JSON = (".md", ".markdown"), (".json", ".jsonl", ".ndjson")
 LISTS = ("memory.md", "claude.md", "claude.local.md", "agents.md", "gemini.md")
 CLIENT_FOLDERS = (".claude", ".codex", ".gemini", ".config/opencode")  # where a list is about the person
