@@ -45,6 +45,8 @@ extracts_through() {
     '[["Team Heron owns the ledger service", "unconfirmed", "example.com/acme/billing"]]'
   assert_equal "$(model_requests '[request["tools"] for request in j]')" "[[]]"
   assert_contains "$(model_saw)" 'write to \u0040heron or heron\u0040example.com'
+  # Codex offers its real models their tools among the messages.
+  assert_equal "$(model_requests '[tool for item in j[0]["body"].get("input", []) for tool in item.get("tools", [])]')" "[]"
   assert_equal "$(cat "$TMP/tripped" 2>/dev/null)" ""
 
   assert_equal "$(mem-capture --since 1d --extractor agent)" "nothing new"
@@ -74,6 +76,9 @@ extracts_through() {
 @test "Codex holds a session and extracts from it, with no tools, hooks or trace" {
   use_client codex
   echo "{\"hooks\": $(hook_on UserPromptSubmit)}" >"$HOME/.codex/hooks.json"
+  # Its default model, since an unknown name gets fewer tools.
+  grep -v '^model = ' "$HOME/.codex/config.toml" >"$TMP/config.toml"
+  mv "$TMP/config.toml" "$HOME/.codex/config.toml"
   trust_codex_hooks
   codex mcp add tripwire -- "$TMP/bin/tripwire" mcp
   extracts_through codex

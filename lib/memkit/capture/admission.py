@@ -9,7 +9,7 @@ from ..index import words
 from ..index.similar import SIMILAR, likeness, similar_to
 from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, content_key
 from ..stage.sessions import Sessions, sketch
-from ..store import Request, finish, put, supersede
+from ..store import Request, Stored, finish, put, supersede
 from ..writer import Transaction
 from .prompt import comparable, is_substantial, quoted_turn
 
@@ -36,7 +36,7 @@ def admit(
     unsaved: Sequence[Memory],
 ) -> list[Memory]:
     """Store the candidates that earn it, as unconfirmed, and give them. `unsaved` is what a dry run has admitted."""
-    results = []
+    results: list[Stored] = []
     with Transaction(workspace) as transaction:
         earlier = workspace.index.select("live AND (evidence != '' OR status IN (?, ?))", TURNED_DOWN)
         earlier += unsaved

@@ -32,6 +32,12 @@ CODEX_SETTINGS = (
     *(f"tools.{tool}.enabled=false" for tool in ("update_plan", "experimental_request_user_input")),
     *(f"features.{feature}=false" for feature in CODEX_FEATURES.split()),
 )
+# A model's entry in Codex's catalog turns tools on whatever the features say, so we pass a copy without these.
+CODEX_MODEL: dict[str, object] = {
+    **dict.fromkeys(("tool_mode", "multi_agent_version", "apply_patch_tool_type")),
+    "experimental_supported_tools": [],
+    "supports_search_tool": False,
+}
 GEMINI_SETTINGS = {
     "hooksConfig": {"enabled": False},
     "tools": {"core": []},
@@ -41,7 +47,7 @@ GEMINI_SETTINGS = {
 
 
 class Headless:
-    """It runs in an empty folder of ours, so that no project's instructions or settings apply."""
+    """It runs in a folder of ours, so that no project's instructions or settings apply."""
 
     def __init__(self, workspace: Workspace, client: str) -> None:
         self.name = COMMANDS[client]
@@ -61,6 +67,11 @@ class Headless:
         command, seconds = [self.program, *arguments], self.deadline - time.monotonic()
         return process.run(self.name, command, prompt, seconds, variables=variables, folder=self.folder)
 
+    def _write(self, name: str, text: str) -> str:
+        with Lock(self.folder + ".lock"):
+            write_atomically(f"{self.folder}/{name}", text.encode())
+        return f"{self.folder}/{name}"
+
     def _claude(self, prompt: str) -> str:
         flags = ("--no-session-persistence", "--safe-mode", "--strict-mcp-config", "--tools", "")
         return self._run("--print", *flags, "--system-prompt", SYSTEM, prompt=prompt)
@@ -69,15 +80,17 @@ class Headless:
         overrides = [word for setting in CODEX_SETTINGS for word in ("-c", setting)]
         for server in parse_json(self._run("mcp", "list", "--json", *overrides), "codex's list of MCP servers"):
             overrides += ["-c", f"mcp_servers.{mapping(server).get('name')}.enabled=false"]
+        catalog = mapping(parse_json(self._run("debug", "models"), "codex's list of models"))
+        models = [{**mapping(model), **CODEX_MODEL} for model in catalog.get("models", ())]
+        path = self._write("codex-models", json.dumps({**catalog, "models": models}))
+        overrides += ["-c", f"model_catalog_json={json.dumps(path, ensure_ascii=False)}"]
         flags = ("--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only")
         return self._run("exec", *flags, *overrides, "-", prompt=prompt)
 
     def _gemini(self, prompt: str) -> str:
-        with Lock(self.folder + ".lock"):
-            write_atomically(self.folder + "/.gemini/settings.json", json.dumps(GEMINI_SETTINGS).encode())
-            write_atomically(self.folder + "/system.md", SYSTEM.encode())
+        self._write(".gemini/settings.json", json.dumps(GEMINI_SETTINGS))
         # The folder's settings count only if it is trusted, and --skip-trust is not enough for that.
-        variables = {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_SYSTEM_MD": self.folder + "/system.md"}
+        variables = {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_SYSTEM_MD": self._write("system.md", SYSTEM)}
         flags, chat = ("-e", "none", "--allowed-mcp-server-names", "none"), str(uuid.uuid4())
         try:
             return self._run(*flags, "--session-id", chat, prompt=prompt, **variables)
