@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from harness import PROJECTS, Home, memories, prompts
+from harness import FLOOR, PROJECTS, Home, memories, prompts
 
 RUNS = 41
 
@@ -36,6 +36,17 @@ def time_mcp(home, queries):
     print(f"{'MCP recall':<44}{statistics.median(times) * 1000:9.1f} ms")
 
 
+def time_ends(home, calls):
+    """Each capture gets time to finish, or it would slow the floor that is timed next."""
+    ours, floors = [], []
+    for command, stdin in calls:
+        floors.append(min(home.seconds(*FLOOR) for _ in range(2)))
+        ours.append(home.seconds(*command, stdin=stdin))
+        time.sleep(0.3)
+    label, median = "a session's end", statistics.median(ours)
+    print(f"{label:<44}{median * 1000:9.1f} ms {median / statistics.median(floors):7.2f}x floor")
+
+
 def measure(count):
     print(f"{count:,} notes")
     with Home(MEM_EXTRACTOR="rules") as home:
@@ -53,9 +64,7 @@ def measure(count):
         time_mcp(home, prompts(200, seed=4))
         transcript = home.path / "chat.jsonl"
         transcript.write_text('{"role": "user", "content": "hello"}\n')
-        ends = hook_calls(home, [""] * RUNS, event="SessionEnd", transcript_path=str(transcript))
-        home.time("a session's end", ends, before=lambda: time.sleep(0.15))  # the last capture's time to finish
-        time.sleep(1)
+        time_ends(home, hook_calls(home, [""] * RUNS, event="SessionEnd", transcript_path=str(transcript)))
 
 
 if __name__ == "__main__":
