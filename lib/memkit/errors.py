@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+STEERING = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
+
 program = "mem"
 quiet = False
 held: list[str] | None = None  # hooks and MCP collect warnings here, since their stderr is not the user's
@@ -23,8 +25,7 @@ def printable(text: str) -> str:
     """Text that cannot steer a terminal."""
     if text.isprintable():
         return text
-    steering = [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
-    return text.translate(dict.fromkeys(steering))
+    return text.translate(STEERING)
 
 
 def describe(error: BaseException) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from .errors import MemkitError
 
@@ -18,7 +19,7 @@ def decode(data: bytes, name: str) -> str:
         text = data.decode("utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise MemkitError(f"{name} is not UTF-8 (line {line}); save it as UTF-8") from None
+        raise MemkitError(f"{name} is not UTF-8{f' (line {line})' * (line > 1)}; save it as UTF-8") from None
     if "\0" in text:
         raise MemkitError(f"{name} holds NUL bytes, so it is binary or UTF-16; save it as UTF-8")
     return text.removeprefix("\ufeff")
@@ -47,6 +48,8 @@ def parse_json(text: str | bytes, name: str) -> Any:
         raise too_deep from None
     except ValueError as error:
         raise MemkitError(f"{name} is not valid JSON ({error})") from None
+    if (text.count("[") + text.count("{") if isinstance(text, str) else len(text)) <= MAX_JSON_DEPTH:
+        return value
     level = [value]
     for _ in range(MAX_JSON_DEPTH + 1):
         nests = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, (dict, list))]
@@ -78,6 +81,19 @@ def remove(path: str) -> None:
         os.unlink(path)
     except FileNotFoundError:
         return
+
+
+def exchange(one: str, other: str) -> bool:
+    """Swap two files in one step. False where the system or the file system cannot."""
+    try:
+        import ctypes
+
+        system, first, second = ctypes.CDLL(None), os.fsencode(one), os.fsencode(other)
+        if sys.platform == "darwin":
+            return not system.renamex_np(first, second, 2)  # RENAME_SWAP
+        return not system.renameat2(-100, first, -100, second, 2)  # AT_FDCWD, RENAME_EXCHANGE
+    except (ImportError, OSError, AttributeError):
+        return False
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:

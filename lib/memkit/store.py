@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from . import draft
-from .errors import MemkitError, UsageError, warn
-from .index.similar import FEW, similar_to
+from .errors import UsageError
+from .index.similar import Sieve, similar_to
 from .memory import AWAITING_REVIEW, RETIRED, Memory, content_key, today, unite
-from .secrets import REDACTED
 from .vault.layout import link_to
 from .writer import Transaction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from .workspace import Workspace
 
 SUPERSEDES, SUPERSEDED_BY, BUILDS_ON = "supersedes", "superseded by", "builds on"
+BATCH = 500
+FEW = 20  # up to this many new memories are each searched for
 REPLACEABLE = ("title", "context", "category", "importance", "kind")
 PROCEDURE_PARTS = ("steps", "preconditions", "postconditions")
 STATUS_ACTIONS = {  # the status that each gives, and those that it applies to (None: any)
@@ -40,7 +43,6 @@ class Request:
         self.fields = fields = draft.checked(given)
         if any(parts := [given.get(name) or [] for name in PROCEDURE_PARTS]):
             fields.update(draft.checked({"text": draft.procedure_text(fields["text"], *parts)}), kind="procedure")
-        self.redacted = fields["text"].count(REDACTED) > given["text"].count(REDACTED)
         self.guessed = "category" not in fields
         self.category = fields.get("category") or (
             "other" if fields.get("kind") else draft.guess_category(fields["text"])
@@ -69,23 +71,29 @@ class Stored:
         return {**workspace.as_json(self.memory), "action": self.action, "similar": similar}
 
 
-def store(workspace: Workspace, requests: Iterable[Request], *, find_similar: bool = True) -> list[Stored]:
-    with Transaction(workspace) as transaction:
-        results = [put(transaction, request) for request in requests]
-    new = [result for result in finish(transaction, results) if result.action in ("created", "staged")]
-    if new and find_similar:
-        similar = similar_to(workspace.index, list({result.memory.id: result.memory for result in new}.values()))
-        for result in new:
-            others = similar.get(result.memory.id, ())
-            result.similar = [other for other in others if transaction.changed.get(other.id, other).recallable]
-    if len(new) > FEW and workspace.settings.get("MEM_EMBED_URL"):  # a few are embedded by the next recall
-        from .embedding import embed_missing
+def store(workspace: Workspace, requests: Iterable[Request]) -> list[Stored]:
+    return list(store_each(workspace, requests))
 
-        try:
-            embed_missing(workspace)
-        except MemkitError as error:
-            warn(f"the new memories are not embedded yet: {error}; mem sync will do it")
-    return results
+
+def store_each(workspace: Workspace, requests: Iterable[Request], *, find_similar: bool = True) -> Iterator[Stored]:
+    """Any number of requests in little memory, a batch to a transaction, so that other writers get their turn."""
+    requests, sieve = iter(requests), None
+    transaction = Transaction(workspace)
+    while batch := list(islice(requests, BATCH)):
+        if not workspace.dry_run:  # a dry run writes nothing, so only its one transaction knows what came before
+            transaction = Transaction(workspace)
+        with transaction:
+            results = [put(transaction, request) for request in batch]
+        new = [result for result in finish(transaction, results) if result.action in ("created", "staged")]
+        if new and find_similar:
+            if sieve or len(new) > FEW:
+                sieve = sieve or Sieve(workspace.index)
+                sieve.catch_up()
+            similar = similar_to(workspace.index, [result.memory for result in new], sieve)
+            for result in new:
+                others = similar[result.memory.id]
+                result.similar = [other for other in others if transaction.changed.get(other.id, other).recallable]
+        yield from results
 
 
 def finish(transaction: Transaction, results: list[Stored]) -> list[Stored]:

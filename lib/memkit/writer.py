@@ -39,7 +39,7 @@ class Transaction:
     def __enter__(self) -> Transaction:
         if self.workspace.dry_run:
             self.index.refresh()
-            self.changes = self.workspace.stage.load()
+            self.changes = {**self.workspace.stage.load(), **self.changes}
             return self
         self.lock.__enter__()
         try:

@@ -46,4 +46,4 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         one_line(memory) + (f"  ({memory.project})" if memory.project and args.all_projects else "")
         for memory in memories
     )
-    return Reply({"results": [workspace.as_json(memory) for memory in memories] if args.json else []}, answer=lines)
+    return Reply({"results": map(workspace.as_json, memories)}, answer=lines)

@@ -10,7 +10,7 @@ from ..errors import printable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from ..memory import Memory
@@ -32,6 +32,28 @@ def styled(line: str, style: str) -> str:
     return result
 
 
+def _json(data: dict[str, Any]) -> Iterator[str]:
+    """One line of JSON in pieces, so that `results` may be any iterable, of any length."""
+    import json
+
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+
+    def text(value: object) -> str:
+        written = encode(value)
+        return written if printable(written) == written else json.dumps(value)
+
+    yield "{"
+    for number, (name, value) in enumerate(data.items()):
+        yield f"{', ' if number else ''}{text(name)}: "
+        if name == "results":
+            yield "["
+            yield from (f"{', ' if at else ''}{text(item)}" for at, item in enumerate(value))
+            yield "]"
+        else:
+            yield text(value)
+    yield "}\n"
+
+
 class Reply:
     """`data` is for --json. `answer` is what was asked for, and `report`, which --quiet drops, what was done."""
 
@@ -42,10 +64,7 @@ class Reply:
 
     def emit(self, args: Namespace) -> int:
         if args.json:
-            import json
-
-            text = json.dumps({**self.data, "dry_run": True} if args.dry_run else self.data, ensure_ascii=False)
-            print(text if printable(text) == text else json.dumps(json.loads(text)))
+            sys.stdout.writelines(_json({**self.data, "dry_run": True} if args.dry_run else self.data))
             return self.status
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         for line in self.answer:

@@ -11,12 +11,12 @@ cues and tags.
 
 from __future__ import annotations
 
-import os
-
 from ..draft import MAX_TEXT
-from ..errors import MemkitError, UsageError, counted, inform
-from ..files import parse_json, read_text
-from ..store import PROCEDURE_PARTS, Request, Stored, store
+from ..errors import MemkitError, UsageError, counted, inform, progress, warn
+from ..files import decode, parse_json
+from ..secrets import REDACTED
+from ..spool import Spool
+from ..store import BATCH, FEW, PROCEDURE_PARTS, Request, Stored, store_each
 from .arguments import add_fields, fields_of, read_input
 from .reply import Reply, scope_of
 
@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from ..workspace import Workspace
 
 USAGE = "mem-store [TEXT | - | --jsonl FILE] [options]"
-MAX_JSONL_BYTES = 64 << 20
+MAX_LINE_BYTES = 2 << 20
+MAX_HINTS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,27 +46,37 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--episode", action="store_true", help="also log a dated episode, with the repository's state")
 
 
-def _requests(source: str, defaults: dict[str, Any], workspace: Workspace) -> list[Request]:
-    if source != "-" and not os.path.exists(source):
-        raise MemkitError(f"{source}: no such file")
-    text = read_input(MAX_JSONL_BYTES) if source == "-" else read_text(source, MAX_JSONL_BYTES)
-    requests = []
-    for number, line in enumerate(text.replace("\r", "\n" * ("\n" not in text)).split("\n"), 1):
-        if line := line.strip().lstrip("\ufeff"):
-            where = f"{'the input' if source == '-' else source} line {number}"
+def _request(line: bytes, defaults: dict[str, Any], workspace: Workspace) -> Request | None:
+    if len(line) > MAX_LINE_BYTES:
+        raise MemkitError(f"it is longer than the limit of {MAX_LINE_BYTES:,} bytes")
+    if not (text := decode(line, "it").strip()):
+        return None
+    given = parse_json(text, "it")
+    if not isinstance(given, dict):
+        raise MemkitError("it is not a JSON object; mem import takes a JSON list")
+    given = {key: value for key, value in given.items() if key != "id" and (value is not None or key == "project")}
+    return Request(workspace, {**defaults, **given})
+
+
+def _read_jsonl(source: str, defaults: dict[str, Any], workspace: Workspace, requests: Spool) -> None:
+    """Every line is checked before any is stored."""
+    with open(0 if source == "-" else source, "rb") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
             try:
-                given = parse_json(line, "it")
-                if not isinstance(given, dict):
-                    raise MemkitError("it is not a JSON object; mem import takes a JSON list")
-                given = {
-                    key: value
-                    for key, value in given.items()
-                    if key != "id" and (value is not None or key == "project")
-                }
-                requests.append(Request(workspace, {**defaults, **given}))
+                if request := _request(line, defaults, workspace):
+                    requests.append(request)
             except MemkitError as error:
-                raise MemkitError(f"{where}: {error}; nothing was stored") from None
-    return requests
+                where = "the input" if source == "-" else source
+                raise MemkitError(f"{where} line {number}: {error}; nothing was stored") from None
+
+
+def _embed(workspace: Workspace) -> None:
+    from ..embedding import embed_missing
+
+    try:
+        embed_missing(workspace)
+    except MemkitError as error:
+        warn(f"the new memories are not embedded yet: {error}; mem sync will do it")
 
 
 def _report(result: Stored, workspace: Workspace) -> str:
@@ -83,25 +94,33 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         **fields_of(args),
         **{name: getattr(args, name) for name in ("supersedes", "builds_on", "pending", *PROCEDURE_PARTS)},
     }
+    requests, output = Spool(), Spool()
     if args.jsonl is None:
-        requests = [Request(workspace, {**given, "text": read_input(4 * MAX_TEXT) if args.text == "-" else args.text})]
+        requests.append(
+            Request(workspace, {**given, "text": read_input(4 * MAX_TEXT) if args.text == "-" else args.text})
+        )
     else:
-        requests = _requests(args.jsonl, given, workspace)
-    results = store(workspace, requests, find_similar=args.json or not args.quiet)
-    data = [result.as_json(workspace) for result in results] if args.json else [{}]
-    if redacted := sum(request.redacted for request in requests):
-        inform(f"replaced a secret in {counted(redacted, 'memory')}")
-    for result in [result for result in results if result.similar][:5]:
-        other = result.similar[0]
-        fix = f"to replace that one, add --supersedes {other.id}"
-        inform(f"{result.memory.id} is similar to {other.id} ({other.summary(80)}); {fix}")
-    reply = Reply(
-        {"results": data} if args.jsonl else data[0], report=[_report(result, workspace) for result in results]
-    )
+        _read_jsonl(args.jsonl, given, workspace, requests)
+    redacted, hints, episode = 0, 0, []
+    for result in store_each(workspace, requests, find_similar=args.json or not args.quiet):
+        output.append(result.as_json(workspace) if args.json else _report(result, workspace))
+        redacted += REDACTED in result.memory.text
+        episode += [result.memory] if args.episode else []
+        if result.similar and (hints := hints + 1) <= MAX_HINTS:
+            other = result.similar[0]
+            fix = f"to replace that one, add --supersedes {other.id}"
+            inform(f"{result.memory.id} is similar to {other.id} ({other.summary(80)}); {fix}")
+        if len(output) % BATCH == 0 or len(output) == len(requests):
+            progress("storing", len(output), len(requests))
+    if redacted:
+        inform(f"{REDACTED} stands for a secret in {counted(redacted, 'memory')}")
+    if len(requests) > FEW and workspace.settings.get("MEM_EMBED_URL"):  # a few are embedded by the next recall
+        _embed(workspace)
+    data = {"results": output} if args.jsonl or not args.json else next(iter(output))
     if args.episode:
         from ..upkeep.episodes import log_stored
 
-        path = log_stored(workspace, [result.memory for result in results])
-        reply.data["episode"] = path
-        reply.report = [*reply.report, *([f"episode {path}"] if path else [])]
-    return reply
+        data["episode"] = log_stored(workspace, episode)
+        if data["episode"] and not args.json:
+            output.append(f"episode {data['episode']}")
+    return Reply(data, report=output)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 from ..errors import MemkitError, describe, progress
 from ..files import decode
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ..stage.changes import Stage
     from ..vault.folder import Vault
 
+BATCH = 500
 COLUMNS = ", ".join(FIELDS)
 TEXT_FIELDS = FIELDS[: -len(LIST_FIELDS)]
 
@@ -94,7 +96,8 @@ class NoteIndex(passages.PassageIndex):
             due = self.db.execute("SELECT path, stamp FROM files").fetchall()
         else:
             due = freshness.due_for_check(self.db, self.path + ".cursor")
-        self.reread(list(dict.fromkeys(survey.paths + freshness.changed_files(self.vault, due))))
+        survey.paths += freshness.changed_files(self.vault, due)
+        self.reread(survey.paths)
 
         def record_folders() -> None:
             for path, state in survey.folders.items():
@@ -125,19 +128,25 @@ class NoteIndex(passages.PassageIndex):
 
     def reread(self, paths: Sequence[str]) -> None:
         """Index these notes as they are now, in short transactions so that other commands get their turn."""
-        for number, batch in enumerate(batches(paths, 2000), 1):
-            self.write(lambda batch=batch: self._settle([id_ for path in batch for id_ in self._reread(path)]))  # type: ignore[misc]
-            progress("indexing", number * 2000, len(paths))
+        for number, batch in enumerate(batches(paths, BATCH), 1):
+            self.write(partial(self._reread_batch, batch))
+            if len(paths) > BATCH:
+                progress("indexing", number * BATCH, len(paths))
+
+    def _reread_batch(self, paths: Sequence[str]) -> None:
+        self._settle([memory_id for path in dict.fromkeys(paths) for memory_id in self._reread(path)])
 
     def note_own_writes(self, paths: Sequence[str]) -> None:
+        """Index what we wrote, and trust the folders that only we changed, so that they need no listing."""
+        stamps = [(after, folder, before) for folder, (before, after) in self.vault.own_changes.items()]
+        self.vault.own_changes.clear()
+
         def work() -> None:
             self.reread(paths)
-            for folder, (before, after) in self.vault.own_changes.items():
-                self.db.execute("UPDATE folders SET stamp = ? WHERE path = ? AND stamp = ?", (after, folder, before))
+            self.db.executemany("UPDATE folders SET stamp = ? WHERE path = ? AND stamp = ?", stamps)
 
         if paths:
-            self.write(work) if self.vault.own_changes else self.reread(paths)
-        self.vault.own_changes.clear()
+            self.write(work)
 
     def _reread(self, path: str) -> list[str]:
         """Returns the ids that it touched."""
@@ -226,8 +235,8 @@ class NoteIndex(passages.PassageIndex):
         paths = [] if self.outage else [memory.path for memory in memories if memory.path]
         sql = "SELECT path, stamp FROM files WHERE stamp != 0 AND path IN ({})"
         known = [row for batch in batches(paths) for row in self.rows(sql.format(marks(batch)), batch)]
-        changed = freshness.changed_files(self.vault, known) if known else []
-        self.reread(changed)
+        if changed := freshness.changed_files(self.vault, known) if known else []:
+            self.reread(changed)
         return not changed
 
     def select(self, where: str = "live", values: Sequence[object] = ()) -> list[Memory]:
@@ -236,7 +245,7 @@ class NoteIndex(passages.PassageIndex):
 
     def select_fresh(self, where: str, values: Sequence[object] = ()) -> list[Memory]:
         memories = self.select(where, values)
-        return memories if self.verify(memories) else self.select(where, values)
+        return memories if not memories or self.verify(memories) else self.select(where, values)
 
     def get(self, memory_id: str) -> Memory | None:
         return next(iter(self.select_fresh("live AND id = ?", (memory_id,))), None)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import combinations
 
 from . import ranking, words
-from .passages import SHIFT, View
+from .database import marks
+from .passages import SHIFT, View, best
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +17,12 @@ if TYPE_CHECKING:
     from .notes import NoteIndex
 
 SIMILAR = 0.6
-RAREST = 5  # two texts are compared if they share one of their rarest stems
-NEIGHBOURS = 12  # and a stem brings at most this many of them
-FEW = 20  # up to this many memories are searched for one by one; more are compared with the whole store
-MAX_SIMILAR = 3
+RAREST = 5  # two texts are compared if they share two of their rarest stems
+NEIGHBOURS = 3  # and a pair of stems brings at most this many of them
+RECENT = 48  # in a bulk store, the holders of a stem that are kept
+MAX_STEMS, MAX_CANDIDATES, MAX_SIMILAR = 100_000, 12, 3
+TEXTS = f"""SELECT memories.id, project, stems, text_length FROM passages JOIN memories ON n = passages.id >> {SHIFT}
+            WHERE passages.id IN ({{}})"""
 
 
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:
@@ -33,58 +37,72 @@ def close_pairs(
     """For each text from `start` on: its position, that of an earlier text that is like it, and how alike they are."""
     counts = Counter(stem for text in texts for stem in text)
     rank = {stem: at for at, stem in enumerate(sorted(sorted(counts), key=counts.__getitem__)) if counts[stem] > 1}
-    holders: dict[int, list[int]] = {}
+    holders: dict[tuple[int, ...], tuple[int, ...]] = {}
     for at, text in enumerate(texts):
         candidates: set[int] = set()
-        for stem in sorted([rank[stem] for stem in text if stem in rank])[:RAREST]:
-            earlier = holders.setdefault(stem, [])
-            if at >= start:
-                candidates.update(earlier[-NEIGHBOURS:])
-            earlier.append(at)
-        for other in sorted(candidates):
+        rarest = sorted([rank[stem] for stem in text if stem in rank])[:RAREST]
+        for pair in combinations(rarest, 1 if len(text) == 1 else 2):
+            earlier = holders.get(pair, ())
+            candidates.update(earlier)
+            holders[pair] = (at, *earlier[: NEIGHBOURS - 1])
+        for other in sorted(candidates) if at >= start else ():
             if (alike := likeness(text, texts[other])) >= least:
                 yield at, other, alike
 
 
-def text_stems(index: NoteIndex, where: str = "1") -> dict[str, tuple[str, frozenset[str]]]:
-    """The project, and the stems of the text alone, of each recalled memory by id, oldest first."""
-    sql = f"""SELECT memories.id, project, stems, text_length FROM passages JOIN memories ON n = passages.id >> {SHIFT}
-              WHERE {where} ORDER BY passages.id"""
-    shared: dict[str, str] = {}
-    return {
-        memory_id: (project, frozenset([shared.setdefault(stem, stem) for stem in stems.split()[:length]]))
-        for memory_id, project, stems, length in index.rows(sql)
-    }
+def similar_to(index: NoteIndex, memories: Sequence[Memory], sieve: Sieve | None = None) -> dict[str, list[Memory]]:
+    """For each of these new memories by id, the closest others that are seen together with it."""
+    closest = {}
+    for memory, listed in zip(memories, words.stems(memory.text for memory in memories)):
+        stems = frozenset(listed)
+        others = sieve.candidates(stems) if sieve else _searched(index, memory.project, stems)
+        found = [
+            (likeness(stems, frozenset(text.split()[:length])), other)
+            for other, project, text, length in (index.rows(TEXTS.format(marks(others)), others) if others else ())
+            if other != memory.id and project in ("", memory.project)
+        ]
+        closest[memory.id] = [other for alike, other in sorted(found, reverse=True)[:MAX_SIMILAR] if alike >= SIMILAR]
+    loaded = index.get_many(list({other for others in closest.values() for other in others}))
+    return {memory_id: [loaded[other] for other in others if other in loaded] for memory_id, others in closest.items()}
 
 
-def _searched(index: NoteIndex, project: str, stems: frozenset[str]) -> list[tuple[float, str]]:
+def _searched(index: NoteIndex, project: str, stems: frozenset[str]) -> list[int]:
     weights = dict.fromkeys(sorted(stems, key=lambda stem: (-len(stem), stem))[:10], 1.0)
     matches, _ = index.attempt(lambda: ranking.match(View(index.db, [project], 0), weights, relatives=False))
-    others = text_stems(index, f"passages.id IN ({','.join(str(match.row) for match in matches[:20])})")
-    return [(likeness(stems, other), other_id) for other_id, (_, other) in others.items()]
+    return [match.row for match in matches[:20]]
 
 
-def similar_to(index: NoteIndex, memories: Sequence[Memory]) -> dict[str, list[Memory]]:
-    """For each of these new memories by id, the closest others that are seen together with it."""
-    own = [frozenset(stems) for stems in words.stems(memory.text for memory in memories)]
-    found: dict[str, list[tuple[float, str]]] = {}
-    if len(memories) <= FEW:
-        for memory, stems in zip(memories, own):
-            found[memory.id] = _searched(index, memory.project, stems)
-    else:
-        known = text_stems(index)
-        for memory, stems in zip(memories, own):
-            known.pop(memory.id, None)
-            known[memory.id] = (memory.project, stems)
-        ids = list(known)
-        for at, other, alike in close_pairs([stems for _, stems in known.values()], start=len(ids) - len(memories)):
-            if known[ids[other]][0] in ("", known[ids[at]][0]):
-                found.setdefault(ids[at], []).append((alike, ids[other]))
-    closest = {
-        memory_id: [other for alike, other in sorted(pairs, reverse=True) if alike >= SIMILAR and other != memory_id][
-            :MAX_SIMILAR
-        ]
-        for memory_id, pairs in found.items()
-    }
-    loaded = index.get_many([other for others in closest.values() for other in others])
-    return {memory_id: [loaded[other] for other in others if other in loaded] for memory_id, others in closest.items()}
+class Sieve:
+    """Stands in for a search when thousands of memories are stored. It holds the last few passages of each stem."""
+
+    def __init__(self, index: NoteIndex) -> None:
+        self.index = index
+        self.holders: dict[str, list[int]] = {}
+        self.last = 0
+
+    def catch_up(self) -> None:
+        sql = "SELECT id, stems, text_length FROM passages WHERE id > ? ORDER BY id LIMIT 1000"
+        while rows := self.index.rows(sql, (self.last,)):
+            for self.last, stems, length in rows:
+                for stem in set(stems.split()[:length]):
+                    holders = self.holders.setdefault(stem, [])
+                    holders.append(self.last)
+                    if len(holders) > 2 * RECENT:
+                        del holders[:RECENT]
+        if len(self.holders) > MAX_STEMS:
+            self.holders = dict(list(self.holders.items())[-MAX_STEMS // 2 :])
+
+    def candidates(self, stems: frozenset[str]) -> list[int]:
+        lists = sorted([holders for stem in sorted(stems) if len(holders := self.holders.get(stem, ())) > 1], key=len)
+        once: set[int] = set()
+        twice: set[int] = set()
+        for holders in lists[:RAREST]:
+            twice |= once.intersection(holders)
+            once.update(holders)
+        if len(twice) <= MAX_CANDIDATES:
+            return sorted(twice) if len(twice) > 1 else []  # one of them is the memory itself
+        scores = dict.fromkeys(sorted(twice), 0.0)
+        for holders in lists[:RAREST]:
+            for row in twice.intersection(holders):
+                scores[row] += 1 / len(holders)
+        return best(scores, MAX_CANDIDATES)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import stat
 import time
+from functools import partial
 
 from ..errors import MemkitError, describe
-from ..files import make_private_folder, remove, sync_folder
+from ..files import exchange, make_private_folder, remove, sync_folder
 from ..settings import Settings, default_vault
 from .layout import ROOT
 
@@ -74,6 +75,14 @@ class Vault:
         return f"vault {self.root} {cause} ({origin}); mount it or run mem setup --vault DIR"
 
     def read(self, path: str) -> tuple[bytes, os.stat_result]:
+        for _ in range(50):
+            data, status = self._read(path)
+            if data or settled_stamp(status):
+                break
+            time.sleep(0.001)  # an editor empties a file just before it fills it
+        return data, status
+
+    def _read(self, path: str) -> tuple[bytes, os.stat_result]:
         try:
             descriptor = os.open(self.absolute(path), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         except OSError:
@@ -111,12 +120,13 @@ class Vault:
 
     def _in_folder(self, path: str, action: Callable[[], T]) -> T:
         """Add or remove a name, noting that the change is ours, so that the index need not list the folder."""
-        folder = os.path.dirname(path)
-        before = stamp(os.stat(self.absolute(folder)))
+        folder = path.rpartition("/")[0]
+        absolute = self.absolute(folder)
+        before = stamp(os.stat(absolute))
         result = action()
-        _backdate(self.absolute(folder))
+        _backdate(absolute)
         first, last = self.own_changes.get(folder, (before, before))
-        self.own_changes[folder] = (first if last == before else before, settled_stamp(os.stat(self.absolute(folder))))
+        self.own_changes[folder] = (first if last == before else before, settled_stamp(os.stat(absolute)))
         return result
 
     def _temporary(self, path: str) -> str:
@@ -135,7 +145,7 @@ class Vault:
                 os.unlink(temporary)
                 return os.open(temporary, flags, 0o666)
 
-        descriptor = self._in_folder(path, create) if alone else create()
+        descriptor = self._in_folder(path, create)
         try:
             while data:
                 data = data[os.write(descriptor, data) :]
@@ -165,11 +175,10 @@ class Vault:
             if not alone:
                 os.sync()
             for path in notes:
-                self._in_folder(path, lambda path=path: self._publish(path)) if alone else self._publish(path)  # type: ignore[misc]
+                self._in_folder(path, partial(self._publish, path))
         except OSError:
             for path in notes:
-                if os.path.lexists(self._temporary(path)):
-                    remove(self._temporary(path))
+                self.drop_draft(path)
             raise
         for folder in folders:
             sync_folder(self.absolute(folder))
@@ -177,28 +186,43 @@ class Vault:
     def rewrite(self, path: str, edit: Callable[[bytes], bytes]) -> None:
         """Edit a file. If the user saves it meanwhile, the edit is made again on what they saved."""
         self.make_folder(os.path.dirname(path))
-        for _ in range(20):
+        for _ in range(100):
             old, status = self.read(path)
             new = edit(old)
             if new == old:
+                self.drop_draft(path)
                 return
             if not os.access(self.absolute(path), os.W_OK):
                 raise MemkitError(f"{self.absolute(path)} is read-only")
             self._draft(path, new, mode=stat.S_IMODE(status.st_mode))
-
-            def publish_if_unchanged(old: bytes = old) -> bool:
-                unchanged = self.read(path)[0] == old
-                self._publish(path) if unchanged else remove(self._temporary(path))
-                return unchanged
-
-            if self._in_folder(path, publish_if_unchanged):
-                sync_folder(self.absolute(os.path.dirname(path)))
+            if self._in_folder(path, partial(self._publish_over, path, old)):
                 return
         raise MemkitError(f"{self.absolute(path)} keeps changing; try again")
 
+    def _publish_over(self, path: str, old: bytes) -> bool:
+        """Put the draft in place only if the file still holds `old`, even at the very instant of the change."""
+        draft, target = self._temporary(path), self.absolute(path)
+        published = self._read(path)[0] == old
+        if published and exchange(draft, target):
+            sync_folder(os.path.dirname(target))
+            with open(draft, "rb") as displaced:
+                published = displaced.read() == old
+            if not published:
+                exchange(draft, target)
+        elif published:
+            os.replace(draft, target)
+            sync_folder(os.path.dirname(target))
+        remove(draft)
+        return published
+
+    def drop_draft(self, path: str) -> None:
+        """Remove what a killed write of this file left behind."""
+        if os.path.lexists(self._temporary(path)):
+            remove(self._temporary(path))
+
     def delete(self, path: str) -> None:
         self.make_folder(os.path.dirname(path))
-        remove(self._temporary(path))
+        self.drop_draft(path)
         remove(self.absolute(path))
         sync_folder(self.absolute(os.path.dirname(path)))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from functools import lru_cache
 
 from ..memory import CATEGORIES, FOLDERS, IMPORTANCES, SOURCES, Memory, make_id, unite
 from ..project import normalise
@@ -16,6 +17,9 @@ OPTIONAL_KEYS = ("kind", "status", "project", "cues", "supersedes", "session", "
 TEXT_KEYS = ("category", "mem0_id", "source", "importance", *OPTIONAL_KEYS)
 CATEGORY_OF = {**{category: category for category in CATEGORIES}, **{name: of for of, name in FOLDERS.items()}}
 AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
+
+
+_redact_often = lru_cache(256)(redact)  # most header values repeat from note to note
 
 
 def _is_date(value: str) -> bool:
@@ -134,7 +138,8 @@ class Note:
         return title, spans
 
     def _read(self, lines: list[str]) -> str:
-        return redact(restore("".join(lines).replace(self.newline, "\n")).strip())
+        text = "".join(lines).strip()
+        return text and redact(restore(text.replace(self.newline, "\n")).strip())
 
     def _tags(self) -> list[str]:
         words = " ".join(self.header.values("tags")).replace(",", " ").split()
@@ -166,7 +171,7 @@ class Note:
         text = self._read(sections["text"]) or extra or title
         if not text:
             return None
-        fields = {key: redact(header.get(key)) for key in TEXT_KEYS if key in header.entries}
+        fields = {key: _redact_often(header.get(key)) for key in TEXT_KEYS if key in header.entries}
         tags = self._tags()
         created, updated = (value[:10] if _is_date(value) else "" for value in map(header.get, ("created", "updated")))
         updated = updated or created or time.strftime("%Y-%m-%d", time.localtime(modified))
@@ -183,8 +188,8 @@ class Note:
             importance=importance if importance in IMPORTANCES else "medium",
             kind=fields.get("kind", "").lower(),
             status=fields.get("status", "").lower().replace("purged", "archived"),
-            project=redact(normalise(header.get("project"))),
-            tags=unite([redact(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
+            project=_redact_often(normalise(header.get("project"))),
+            tags=unite([_redact_often(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
             created=created or updated,
             updated=updated,
             path=self.path,
