@@ -24,9 +24,10 @@ load support/fakes
   py trials/saves.py
 }
 
+needs_small_disk() { unshare -rm mount -t tmpfs none "$TMP/work" || skip "needs Linux's mount namespaces"; }
+
 # on_small_disk FOLDER SCRIPT: run a script with FOLDER on a file system of its own, which `fill` fills and `free` frees.
 on_small_disk() {
-  unshare -rm true 2>/dev/null || skip "needs Linux's mount namespaces"
   mkdir -p "$1"
   DISK=$1 unshare -rm bash -ec 'mount -t tmpfs -o size=1m none "$DISK"
     fill() { dd if=/dev/zero of="$DISK/filler" bs=4k 2>/dev/null || true; }
@@ -35,6 +36,7 @@ on_small_disk() {
 }
 
 @test "with the vault's disk full, a store or edit is staged and no note is damaged" {
+  needs_small_disk
   named_vault
   store 'Lunch is at noon' --dry-run
   run on_small_disk "$VAULT" 'mem-store --quiet "Lunch is at noon"; fill
@@ -47,6 +49,7 @@ on_small_disk() {
 }
 
 @test "with the whole disk full, a store fails in one line, and recall still answers" {
+  needs_small_disk
   run on_small_disk "$HOME" 'mem-store --quiet "Lunch is at noon"; fill
     mem-store "The VPN needs a token" || echo "status $?"
     mem-recall lunch | head -n 1; free; mem-store --quiet "The lift is slow"; mem list | wc -l | tr -d " "'

@@ -131,3 +131,14 @@ JSON
   store 'The VPN needs a token'
   assert_equal "$(recalled vpn)" 'The VPN needs a token'
 }
+
+@test "abbreviations match, and in a sentence so do synonyms" {
+  store 'The Kubernetes cluster is in Frankfurt'
+  store 'That defect came from the old parser'
+  assert_equal "$(recalled k8s)" 'The Kubernetes cluster is in Frankfurt'
+  assert_equal "$(recalled 'any known bugs worth watching?')|$(recalled bugs)" 'That defect came from the old parser|'
+}
+
+@test "random texts are recalled as they were, and random queries run" {
+  py props/queries.py
+}

@@ -8,7 +8,7 @@ import zlib
 from .errors import MemkitError, UsageError
 from .index.notes import NoteIndex
 from .project import Project, named, of_folder
-from .settings import Settings, cache_home, state_home
+from .settings import Settings, cache_home, default_vault, state_home
 from .stage.changes import Stage
 from .usage import Usage
 from .vault.folder import Vault
@@ -20,6 +20,15 @@ if TYPE_CHECKING:
     from .memory import Memory
 
 
+def _key(vault: str) -> str:
+    """Names a vault's state and cache. The default vault's does not change when the home folder moves."""
+    real = os.path.realpath(vault)
+    if vault == default_vault() or real == os.path.realpath(default_vault()):
+        return "default"
+    path = os.fsencode(real)
+    return f"{zlib.crc32(path):08x}{zlib.adler32(path):08x}"  # hashlib would cost a recall 2 ms
+
+
 class Workspace:
     """With `dry_run`, operations report what they would do, and change nothing but the index."""
 
@@ -29,8 +38,7 @@ class Workspace:
         self.folder = folder  # the working folder; "" for the process's own
         self.deadline: float | None = None  # on time.monotonic(), for all remote layers together
         root = vault or self.settings.vault()
-        real = os.fsencode(os.path.realpath(root))
-        name = f"vaults/{zlib.crc32(real):08x}{zlib.adler32(real):08x}"  # hashlib would cost a recall 2 ms
+        name = "vaults/" + _key(root)
         self.state, self.cache = f"{state_home()}/{name}", f"{cache_home()}/{name}"
         self.vault = Vault(root, self.settings, self.state)
         self.stage = Stage(self.state)

@@ -6,6 +6,7 @@ Each verb is a module here. Its docstring is its help, `add_arguments(parser)` d
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -75,6 +76,7 @@ def _run(verb: str, arguments: list[str]) -> int:
 def _main(program: str, verb: str, arguments: list[str]) -> NoReturn:
     """The one place where an error becomes a message and a status."""
     errors.program = program
+    gc.set_threshold(20_000)  # most commands then end before the first collection
     for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, "w" if descriptor else "r"))  # noqa: SIM115

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 TEXT_MARK = "\0"  # put before text that starts with a dash; no real argument can hold it
 
+# memkit has no translations, and argparse's search for them costs every command more than a millisecond.
+argparse._ = str  # type: ignore[attr-defined]
+
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -27,12 +30,20 @@ class Parser(argparse.ArgumentParser):
         raise UsageError(f"{message.replace(TEXT_MARK, '')}{hint} (see {self.prog} --help)")
 
 
+def _description(verb: ModuleType) -> str:
+    """A verb's docstring is a summary, then examples, then any prose."""
+    summary, examples, *prose = (verb.__doc__ or "").strip().split("\n\n")
+    return "\n\n".join([summary, "\n".join("  " + line.strip() for line in examples.split("\n")), *prose])
+
+
 def build(program: str, verb: ModuleType) -> Parser:
     def formatter(prog: str) -> argparse.HelpFormatter:
         # A fixed width, since asking the terminal imports shutil and with it three compression libraries.
         return argparse.RawDescriptionHelpFormatter(prog, max_help_position=28, width=100)
 
-    parser = Parser(program, getattr(verb, "USAGE", None), verb.__doc__, formatter_class=formatter, allow_abbrev=False)
+    parser = Parser(
+        program, getattr(verb, "USAGE", None), _description(verb), formatter_class=formatter, allow_abbrev=False
+    )
     verb.add_arguments(parser)
     parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
     parser.add_argument("--json", action="store_true", help="print one JSON object")

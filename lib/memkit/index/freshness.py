@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..vault.folder import Vault
 
 CHECK_ALL_UP_TO = 1200
-ROLLING_WINDOW = 400
+ROLLING_WINDOW = 250
 MAX_DEPTH = 20
 
 

@@ -20,12 +20,17 @@ SCHEMA = """
     CREATE TABLE passages(id INTEGER PRIMARY KEY, stems TEXT, {columns});
     CREATE VIRTUAL TABLE search USING fts5(stems, content=passages, content_rowid=id,
                                            tokenize=ascii, detail=none, columnsize=0);
+    CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row);
+    CREATE TABLE frequent(stem TEXT PRIMARY KEY, share REAL) WITHOUT ROWID;
+    CREATE TABLE surveyed(size INT);
+    INSERT INTO surveyed VALUES (0);
     CREATE TABLE thesaurus(stem TEXT PRIMARY KEY, spellings TEXT, synonyms TEXT) WITHOUT ROWID;
     CREATE TABLE scopes(id INTEGER PRIMARY KEY, project TEXT UNIQUE, size INT, length INT)
 """
 SHIFT = 20
 MASK = (1 << SHIFT) - 1
 POSTINGS = 2000  # read for one query, rarest terms first
+FREQUENT = 1000  # rows; a stem in more is not counted for each query, but when the index has grown by a quarter
 K1 = 1.2
 RELATIVE = 0.3  # what "production" counts for when the query says "prod"
 SYNONYM = 0.4
@@ -74,6 +79,12 @@ def _tally(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int, sign: 
         lengths.setdefault(row[0] >> scope_shift & MASK, []).append(len(row[1]))
     changes = [(sign * len(each), sign * sum(each), scope) for scope, each in lengths.items()]
     db.executemany("UPDATE scopes SET size = size + ?, length = length + ? WHERE id = ?", changes)
+    size, surveyed = db.execute("SELECT total(size), (SELECT size FROM surveyed) FROM scopes").fetchone()
+    if abs(size - surveyed) > max(FREQUENT, surveyed / 4):
+        db.execute("INSERT INTO search(search) VALUES ('optimize')")
+        db.execute("DELETE FROM frequent")
+        db.execute("INSERT INTO frequent SELECT term, doc / ? FROM vocabulary WHERE doc > ?", (size, FREQUENT))
+        db.execute("UPDATE surveyed SET size = ?", (size,))
 
 
 def fetch(db: Connection, ids: Iterable[int], columns: str) -> list[Any]:
@@ -98,6 +109,10 @@ def best(scores: dict[int, float], count: int | None = None) -> list[int]:
     return sorted(scores, key=scores.__getitem__, reverse=True)[:count]
 
 
+def _numbers(listed: str | None) -> list[int]:
+    return list(map(int, listed.split(","))) if listed else []
+
+
 class Term:
     """A stem, with the stems that it starts or that start it, and its synonyms.
 
@@ -109,11 +124,13 @@ class Term:
         relatives = relatives and len(stem) >= 4 and stem.isalpha()
         shorter = [stem[:end] for end in range(4, min(len(stem), 10))] if relatives else []
         synonyms = [other for other in synonyms if other not in shorter and not (relatives and other.startswith(stem))]
-        self.match = " OR ".join([f'"{stem}"' + "*" * relatives, *(f'"{other}"' for other in shorter + synonyms)])
+        self.others, self.span = shorter + synonyms, (stem, stem + "\U0010ffff" * relatives)
+        self.match = " OR ".join([f'"{stem}"' + "*" * relatives, *(f'"{other}"' for other in self.others)])
         self._exact, self._start = f" {stem} ", f" {stem}" if relatives else f" {stem} "
         self._shorter, self._synonyms = ([f" {other} " for other in group] for group in (shorter, synonyms))
         self.count = self.visible = 0
         self.rows: list[int] = []
+        self.whole = False  # whether those are all that may be seen
 
     def frequency(self, stems: str) -> float:
         found = SYNONYM if self._synonyms and any(map(stems.__contains__, self._synonyms)) else 0
@@ -139,8 +156,18 @@ class View:
 
     def _newest(self, match: str, limit: int) -> list[int]:
         rows = f"SELECT rowid FROM search(?) WHERE {self.in_scope} AND {self.also} ORDER BY rowid DESC LIMIT ?"
-        found = self.db.execute(f"SELECT group_concat(rowid) FROM ({rows})", (match, limit)).fetchone()[0]
-        return list(map(int, found.split(","))) if found else []
+        return _numbers(self.db.execute(f"SELECT group_concat(rowid) FROM ({rows})", (match, limit)).fetchone()[0])
+
+    def _count(self, term: Term) -> str:
+        """Count a term's rows. For a term that is not frequent, the same pass lists those in scope."""
+        known = f"SELECT total(share) FROM frequent WHERE stem IN ({marks(term.others)}) OR stem BETWEEN ? AND ?"
+        if self.total > FREQUENT and (share := self.db.execute(known, (*term.others, *term.span)).fetchone()[0]):
+            term.count, term.visible = (math.ceil(min(share, 1) * size) for size in (self.total, self.visible))
+            return ""
+        in_scope = f"CASE WHEN {self.in_scope} THEN rowid END"
+        sql = f"SELECT count(*), count({in_scope}), group_concat({in_scope}) FROM search(?)"
+        term.count, term.visible, listed = self.db.execute(sql, (term.match,)).fetchone()
+        return listed or "" if self.also == "1" else ""
 
     def rarity(self, stem: str, most: int) -> int:
         """How many rows in scope hold a stem, counting no further than `most`."""
@@ -152,13 +179,12 @@ class View:
         sql = f"SELECT stem, {'synonyms' if len(stems) >= SENTENCE else 'spellings'} FROM thesaurus"
         others = dict(self.db.execute(f"{sql} WHERE stem IN ({marks(stems)})", stems)) if relatives else {}
         terms = [Term(stem, others.get(stem, "").split(), relatives=relatives) for stem in stems]
-        for term in terms:
-            sql = f"SELECT count(*), count(CASE WHEN {self.in_scope} THEN 1 END) FROM search(?)"
-            term.count, term.visible = self.db.execute(sql, (term.match,)).fetchone()
+        listed = {term: self._count(term) for term in terms}
         left, frequent = postings, []
         for term in sorted((term for term in terms if term.visible), key=lambda term: term.visible):
             if term.visible <= left:
-                term.rows = self._newest(term.match, left)
+                term.rows = _numbers(listed[term])[::-1] or self._newest(term.match, left)
+                term.whole = len(term.rows) < left
                 left -= len(term.rows)
             else:
                 frequent.append(term)

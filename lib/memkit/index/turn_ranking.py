@@ -58,7 +58,7 @@ def search(db: Connection, text: str, filters: Filters, limit: int) -> list[Plac
     reasons: dict[int, dict[str, float]] = {row: {"its session": topic[thread_of(row)]} for row in rows}
     for term, value in worth.items():
         spread: dict[int, float] = {}
-        for row in rows.keys() & term.rows if term.visible == len(term.rows) else rows:
+        for row in rows.keys() & term.rows if term.whole else rows:
             if frequency := term.frequency(rows[row][0]):
                 for step, share in SPREAD[rows[row][1]]:
                     spread[row + step] = spread.get(row + step, 0) + share * frequency

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import glob
 import os
 import sqlite3
 import sys
@@ -54,6 +55,11 @@ def check(workspace: Workspace) -> Iterator[Finding]:
         yield "stage", PROBLEM, f"{workspace.state} cannot be written, so nothing can be stored; fix its permissions"
     else:
         yield "stage", OK, f"nothing is staged in {workspace.state}"
+    for path in glob.glob(
+        glob.escape(os.path.dirname(workspace.state)) + "/*" + workspace.stage.path.removeprefix(workspace.state)
+    ):
+        if path != workspace.stage.path:
+            yield "stage", NOTE, f"{path} holds changes for another vault; run mem sync with MEM_VAULT set to that one"
     if index.in_memory:
         yield (
             "index",

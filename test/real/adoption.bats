@@ -1,0 +1,20 @@
+#!/usr/bin/env bats
+load ../support/sandbox
+
+@test "the wheel that pipx builds from a git URL has no dependencies, and the same commands and assets" {
+  PATH="$MEM_TEST_TOOLS/installed by pipx:$PATH"
+  assert_equal "$(find "$MEM_TEST_TOOLS/pipx-home/venvs/memkit" -name '*.dist-info' | wc -l | tr -d ' ')" 1
+  mem setup --vault "$TMP/my notes"
+  mem-store 'The Kubernetes cluster is in Frankfurt'
+  assert_contains "$(mem-recall k8s)" "$TMP/my notes/80-memory/facts/"
+  mem-capture
+  mem setup claude --yes && mem setup opencode --yes
+  [ -f "$HOME/.claude/skills/memory/SKILL.md" ]
+  hook=$(json 'j["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]' <"$HOME/.claude/settings.json")
+  refute_contains "$hook" "$ROOT"
+  assert_contains "$(sh -c "$hook" <<<'{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "kubernetes cluster"}')" Frankfurt
+}
+
+@test "our headers read the same in real YAML parsers, and survive Obsidian's rewrite" {
+  PYTHONPATH=$ROOT/lib:$SUPPORT:$ROOT/test/props "$MEM_TEST_TOOLS/validators/bin/python" -X utf8 "$ROOT/test/real/support/headers.py"
+}
