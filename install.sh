@@ -6,6 +6,7 @@
 #   --uninstall  remove the links, hooks and schedule; memories and settings stay
 #   --yes        ask nothing
 #   --dry-run    say what would happen, and change nothing
+# shellcheck disable=SC2329  # functions are also run through `change`
 set -eu
 
 unset CDPATH

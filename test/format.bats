@@ -47,12 +47,12 @@ The queue is RabbitMQ|fact|superseded'
 }
 
 @test "ids and a vault's state folder are derived as they were" {
+  cp -R "$STATE/vaults/default" "$STATE/vaults/7f63ff6b2591054a"
+  assert_equal "$(MEM_VAULT=/no/such/vault recalled vpn)" 'The VPN needs a token'
   assert_equal "$(mem-store --json --project example.com/team/old 'Billing uses PostgreSQL, not MySQL' | json 'j["action"]')" unchanged
   assert_contains "$(mem-store --jsonl - <<<'{"text": "The safe is behind the painting", "source": "import"}')" 'skipped m-98279bda42d4'
   write_note 'facts/By hand.md' <<<'The printer is upstairs'
   assert_equal "$(field '80-memory/facts/By hand.md' id)" m-9e6b291a60e1
-  mv "$STATE/vaults/default" "$STATE/vaults/7f63ff6b2591054a"
-  assert_equal "$(MEM_VAULT=/no/such/vault recalled vpn)" 'The VPN needs a token'
 }
 
 @test "history is there, and what was captured, forgotten or reflected on is not new" {

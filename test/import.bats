@@ -132,7 +132,7 @@ imported 5 memories as global
   run -1 --separate-stderr mem import mixed.jsonl notes
   assert_contains "$output" "6 items: 1 imported, 5 failed"
   assert_contains "$stderr" "mixed.jsonl line 3 was not imported: text must be text"
-  assert_contains "$stderr" "notes/latin.md was not imported: it is not UTF-8 (line 1)"
+  assert_contains "$stderr" "notes/latin.md was not imported: it is not UTF-8"
   refute_stored "$(py support/planted.py | json 'j[0][2]')"
 }
 

@@ -52,7 +52,7 @@ refused() {
 }
 
 @test "awkward text at the limits is stored, recalled and searched for" {
-  for piece in 'a ' $'\n#' '`' ' -' '<%' 'aB' '東' '[[ ' '"' 'password=' '\'; do
+  for piece in 'a ' $'\n#' '`' ' -' '<%' 'aB' '東' '[[ ' '"' 'password=' "\\"; do
     { echo "kumquat$((number += 1))" && repeated "$piece" $((90000 / ${#piece})); } >text
     capped mem-store --quiet - <text
     assert_equal "$(capped mem-recall --json --limit 1 "kumquat$number" | json 'len(j["results"][0]["text"]) > 9000')" true

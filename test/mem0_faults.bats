@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154  # bats sets stderr
+# shellcheck disable=SC2154,SC2089,SC2090  # bats sets stderr; faults hold literal JSON
 load support/sandbox
 load support/notes
 load support/fakes

@@ -78,18 +78,18 @@ pair() {
   pair
   mem link "$other" "$absorb"
   cp -Rp "$HOME" "$TMP/before"
-  for step in 1 2 3 4 5; do
+  for step in 1 2 3 4 5 6 7 8 9; do
     rm -rf "$HOME" && cp -Rp "$TMP/before" "$HOME"
     PYTHONPATH=$ROOT/lib run python3 -c '
 import os, sys
 from memkit import cli
-left, replace = [int(sys.argv.pop(1))], os.replace
-def dying(*paths):
+left = [int(sys.argv.pop(1))]
+def dying(descriptor):
     left[0] -= 1
-    replace(*paths) if left[0] else os.kill(os.getpid(), 9)
-os.replace = dying
+    left[0] or os.kill(os.getpid(), 9)
+os.fsync = dying
 cli.mem()' "$step" merge "$keep" "$absorb"
-    assert_status $((step < 5 ? 137 : 0))
+    assert_status $((step < 9 ? 137 : 0))
     assert_equal "$(mem-recall Postgres --json | json 'sum("Postgres 16" in hit["text"] for hit in j["results"])')" 1
     mem merge "$keep" "$absorb"
     assert_equal "$(grep -c 'Postgres 16' "$(note_of "$keep")") $(links_of "$other")" "1 relates to $keep"

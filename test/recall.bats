@@ -34,7 +34,7 @@ The entry point is src/app.py|src/app.py
 
 @test "any text is a valid query" {
   store 'Lunch is at noon'
-  for query in '"' "'" '*' '(' 'a AND' 'NEAR(a b)' 'col:x' '^x' '' ' ' '%' '_' '\' $'\xff\xfe' '--- a/file' '😀'; do
+  for query in '"' "'" '*' '(' 'a AND' 'NEAR(a b)' 'col:x' '^x' '' ' ' '%' '_' "\\" $'\xff\xfe' '--- a/file' '😀'; do
     run --separate-stderr mem-recall --json "$query"
     assert_status 0
     assert_equal "$output" '{"results": []}'

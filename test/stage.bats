@@ -4,7 +4,7 @@ load support/sandbox
 load support/notes
 
 @test "a named vault that is missing is not created, and the memory waits for the next write" {
-  export MEM_VAULT=$TMP/disk/vault VAULT=$TMP/disk/vault
+  named_vault && rm -r "$TMP/disk"
   run --separate-stderr mem-store --json 'The VPN needs a token'
   assert_status 0
   assert_equal "$(json 'j["action"], j["path"]' <<<"$output")" '["staged", null]'

@@ -28,7 +28,7 @@ def notes(vault):
         header = dict(re.findall(r"(?m)^(\w+): *(.*)$", text.split("---\n")[1]))
         if header.get("type", "memory") == "memory":
             content = re.search(r"(?s)## Content\n(.*?)\n\n## ", text)
-            found[str(path.relative_to(vault))] = {**header, "text": content and content[1]}
+            found[str(path.relative_to(vault))] = {**header, "text": content and content[1].replace("\u2060", "")}
     return found
 
 
