@@ -81,6 +81,31 @@ print(fill_missing(Workspace()))'
   assert_equal "$(awaiting)" '["The depot closes at noon"]'
 }
 
+@test "--max raises the limit, for the rules and for a model" {
+  plain s.jsonl "Remember that moles eat worms" ok "Remember that owls hunt mice" ok "Remember that bees make honey" ok \
+    "Remember that cats chase string"
+  assert_equal "$(captured s.jsonl --max 4 --dry-run | json 'len(j)')" 4
+  answers "Moles dig|moles eat worms" "Owls fly|owls hunt mice" "Bees buzz|bees make honey" "Cats play|cats chase string"
+  assert_equal "$(captured s.jsonl --max 4 | json 'len(j)')" 4
+  assert_contains "$(cat "$TMP/prompt")" "at most 4 memories"
+}
+
+@test "what is known already does not use up a session's limit" {
+  known=("Remember that moles eat worms" ok "Remember that owls hunt mice" ok "Remember that bees make honey")
+  plain one.jsonl "${known[@]}"
+  mem-capture one.jsonl
+  plain two.jsonl "Remember that cats chase string" ok "${known[@]}"
+  assert_equal "$(captured two.jsonl)" '["Cats chase string"]'
+}
+
+@test "a dry run names the memories that the real run makes, when sessions repeat each other" {
+  plain chats/one.jsonl "Remember that staging runs on port 8443 in Oslo"
+  plain chats/two.jsonl "Remember that in Oslo staging runs on port 8443"
+  foretold=$(captured chats --dry-run)
+  assert_equal "$(captured chats)" "$foretold"
+  assert_equal "$(json 'len(j)' <<<"$foretold")" 1
+}
+
 @test "what is known is not captured again, but its opposite or a change to it is" {
   mem-store "Prefers tabs over spaces"
   mem-store "Billing keeps its invoices and refunds in a Postgres database"

@@ -76,6 +76,7 @@ replies() { { echo '[' && mem mcp | paste -s -d , - && echo ']'; } | json "$1"; 
   assert_equal "$(call review '{}' 'len(j["results"])')" 2
   assert_equal "$(call review "{\"confirm\": [\"$keep\"], \"reject\": [\"$drop\"]}" '[r["action"] for r in j["results"]]')" \
     '["confirmed", "rejected"]'
+  assert_contains "$(call review "{\"reject\": [\"$keep\"]}")" "does not await review"
   assert_equal "$(found '{"query": "zeppelin", "history": true}')" "The zeppelin has landed"
 }
 

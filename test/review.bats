@@ -65,6 +65,17 @@ sys.exit(subprocess.call(sys.argv[2:], stdin=theirs, stdout=theirs, timeout=60))
   assert_equal "$(snapshot "$VAULT")" "$before"
 }
 
+@test "an agent started with MEM_PENDING cannot confirm what is held, but a user who has it in the config can" {
+  MEM_PENDING=on run mem review --confirm all
+  assert_status 1
+  assert_contains "$output" "leave that to its lead"
+  assert_equal "$(status_of Moles) $(status_of Staging)" "pending unconfirmed"
+  mkdir -p "$HOME/.config/memkit"
+  echo MEM_PENDING=on >>"$HOME/.config/memkit/config"
+  mem review --confirm all
+  assert_equal "$(awaiting)" "[]"
+}
+
 @test "on a terminal it asks about each in turn" {
   on_terminal "what y n q" mem review
   assert_equal "$(mem list --status all --all-projects --json | json 'sorted(str(m["status"]) for m in j["results"])')" \

@@ -263,6 +263,7 @@ def hidden_spans():
             span = escape(span)
         assert speech.said(f"a {span} b {span}") == "a  b", span
     assert speech.said("a <private>hush") == speech.said("a <relevant-memories>\n- [fact] hu") == "a"
+    assert speech.said("a<private\n>hush</private\t>") == "a"
     assert speech.said("private: a < b") == "private: a < b"
 
 

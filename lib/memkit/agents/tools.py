@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from .. import recall
+from ..capture.review import awaiting, decide
 from ..errors import UsageError
 from ..filters import Filters, since_date
 from ..history import History
-from ..memory import AWAITING_REVIEW, CATEGORIES, IMPORTANCES
+from ..memory import CATEGORIES, IMPORTANCES
 from ..store import Request, change_statuses, store
 
 TYPE_CHECKING = False
@@ -132,16 +133,11 @@ def _forget(workspace: Workspace, given: Json) -> Json:
 def _review(workspace: Workspace, given: Json) -> Json:
     """List the memories that await the user's review, or confirm and reject some as the user has decided."""
     recall.refresh(workspace)
-    verdicts = {"confirmed": given.get("confirm", []), "rejected": given.get("reject", [])}
-    ids = {action: [workspace.find(name).id for name in names] for action, names in verdicts.items() if names}
-    if set(ids.get("confirmed", ())).intersection(ids.get("rejected", ())):
-        raise UsageError("a memory cannot be both confirmed and rejected")
-    if ids:
-        results = [result for action in ids for result in change_statuses(workspace, ids[action], action)]
-        return {"results": [result.as_json(workspace) for result in results]}
-    filters = _filters(workspace, given)
-    waiting = workspace.index.select_fresh("live AND status IN (?, ?) ORDER BY updated DESC", AWAITING_REVIEW)
-    return {"results": [workspace.as_json(memory) for memory in waiting if filters.accepts(memory)][:MAX_RESULTS]}
+    confirmed, rejected = ([workspace.find(name) for name in given.get(key, ())] for key in ("confirm", "reject"))
+    if confirmed or rejected:
+        return {"results": [result.as_json(workspace) for result in decide(workspace, confirmed, rejected)]}
+    newest = awaiting(workspace, _filters(workspace, given))[::-1][:MAX_RESULTS]
+    return {"results": [workspace.as_json(memory) for memory in newest]}
 
 
 TOOLS = {

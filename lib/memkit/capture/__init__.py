@@ -3,8 +3,9 @@
 run         joins the steps below, and `ledger` records how far each has come
 readers     transcripts and databases in, sessions of turns out
 staging     new turns into the stage, once each; `docs` does the same for documentation
-extraction  candidates from `rules`, or from a model: `prompt`, `extractors`, `headless`, `process`, `budget`
-admission   the candidates that are new become unconfirmed memories
+extraction  candidates from `rules`, or from a model: `prompt`, `answer`, `grounding`
+extractors  reaching that model: `headless`, `process`, `budget`
+admission   the candidates that are new become unconfirmed memories, which `review` confirms or rejects
 
 A turn is a line of the plain form: `role` ("user" is always a human; else "assistant", or "doc"), `content`, and
 optionally `name`, `timestamp` and `project`. Staging replaces secrets, and all later steps read staged turns.
@@ -12,7 +13,8 @@ optionally `name`, `timestamp` and `project`. Staging replaces secrets, and all 
 
 from __future__ import annotations
 
-MAX_CANDIDATES = 3
+MAX_CANDIDATES = 3  # memories a session, unless --max says otherwise
+MAX_CUES = 15
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

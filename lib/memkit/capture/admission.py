@@ -11,7 +11,7 @@ from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, content_key
 from ..stage.sessions import Sessions, sketch
 from ..store import Request, Stored, finish, put, supersede
 from ..writer import Transaction
-from .prompt import comparable, is_substantial, quoted_turn
+from .grounding import comparable, is_substantial, quoted_turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 TURNED_DOWN = ("rejected", "archived")
 SAME = 0.75
+SPARE = 7  # candidates past the limit, which get their turn if better ones are known already
 FRAMING = "user prefer like want use always please remember"  # words in which two tellings of one thing differ
 CONTRAST = r"(?:\b(?:not|no|never|over|than|instead of|avoid|dont)|n't) (?:(?:to|use|using|the|an?) )*(\w+)"
 
@@ -41,16 +42,16 @@ def admit(
         earlier = workspace.index.select("live AND (evidence != '' OR status IN (?, ?))", TURNED_DOWN)
         earlier += unsaved
         held = [memory for memory in earlier if memory.session == session and memory.status not in RETIRED]
-        for candidate in candidates:
+        for candidate in candidates[: limit + SPARE]:
+            full = len(held) + len(results) >= limit
+            replaced = _to_replace(held, candidate, full=full)
+            if full and not replaced:
+                continue
             project = (quoted_turn(candidate["evidence"], turns) or turns[-1]).get("project", "")
             scopes = ("", *(workspace.project(project).names if project else ()))
             text, evidence = clean(candidate["text"]), clean(candidate["evidence"][: MAX_LINE // 2])
             new = Memory(text=text, evidence=evidence, project=project, supersedes=candidate["supersedes"] or "")
-            if not text or _is_old(transaction, new, scopes, [each for each in earlier if each.project in scopes]):
-                continue
-            full = len(held) + len(results) >= limit
-            replaced = _to_replace(held, candidate, full=full)
-            if full and not replaced:
+            if not text or _is_old(transaction, new, scopes, earlier, unsaved):
                 continue
             fields = {
                 **candidate,
@@ -81,11 +82,14 @@ def _to_replace(held: list[Memory], candidate: Candidate, *, full: bool) -> Memo
     return max(weaker, key=lambda memory: rank[memory.importance]) if weaker and full else None
 
 
-def _is_old(transaction: Transaction, new: Memory, scopes: Sequence[str], earlier: list[Memory]) -> bool:
+def _is_old(
+    transaction: Transaction, new: Memory, scopes: Sequence[str], earlier: Sequence[Memory], unsaved: Sequence[Memory]
+) -> bool:
     """Whether it, a paraphrase or its evidence is known already, or was rejected, forgotten or purged."""
     workspace = transaction.workspace
     if any(transaction.with_key([content_key(scope, new.text)]) for scope in scopes):
         return True
+    earlier, unsaved = ([memory for memory in each if memory.project in scopes] for each in (earlier, unsaved))
     quote = comparable(new.evidence)
     for memory in earlier:
         other = comparable(memory.evidence)
@@ -100,7 +104,7 @@ def _is_old(transaction: Transaction, new: Memory, scopes: Sequence[str], earlie
     for text, stems in zip(refused, _stems(refused)):
         if max(likeness(each, stems) for each in own) >= SIMILAR and not _numbers_differ(text, new.text):
             return True
-    known = (*similar_to(workspace.index, [new])[new.id], *transaction.changed.values())
+    known = (*similar_to(workspace.index, [new])[new.id], *transaction.changed.values(), *unsaved)
     return not new.supersedes and any(_repeats(new.text, memory.text) for memory in known)
 
 

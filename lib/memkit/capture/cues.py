@@ -6,7 +6,7 @@ from ..draft import checked, clean
 from ..files import Lock, read_text, write_atomically
 from ..index.database import batches
 from ..writer import Transaction
-from . import prompt
+from . import answer, prompt
 from .budget import Budget
 from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
@@ -40,7 +40,7 @@ def fill_missing(workspace: Workspace) -> int:
                 reply = extractor.ask(prompt.build_for_cues((each.id, clean(each.text)) for each in batch), client)
             except OutOfBudget:
                 break
-            filled += _store(workspace, batch, prompt.parse_cues(reply))
+            filled += _store(workspace, batch, answer.parse_cues(reply))
     return filled
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import tempfile
 
 from ..draft import clean
 from ..errors import MemkitError, describe, progress, warn
 from ..files import read_text
-from ..memory import make_id, shorten
+from ..memory import make_id
 from ..project import git_folder, of_folder
+from ..remotes import git
 from ..stage.sessions import Sessions
 from .exclusion import Exclusion
 from .ledger import utc
@@ -30,6 +30,7 @@ SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".
 BARE_NAMES = ("readme", "changelog", "changes", "contributing", "news", "faq")
 NOT_PROSE = ("requirements", "constraints", "cmakelists", "robots", "license", "licence")  # as .txt
 NOT_OURS = {"node_modules", "vendor", "third_party", "site-packages", "venv", ".venv", ".tox", ".obsidian", ".trash"}
+NO_MONITOR = {"GIT_CONFIG_PARAMETERS": "'core.fsmonitor=false'"}  # or a repository's config could name a command to run
 
 
 def stage_docs(workspace: Workspace, ledger: Ledger, folders: Sequence[str], outcome: Outcome) -> None:
@@ -117,12 +118,12 @@ def _docs(folder: str) -> list[str]:
     os.listdir(folder)  # raises the usual errors
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     if git_folder(folder):
-        found = _git(folder, *listing)
+        found = git.run(folder, *listing, variables=NO_MONITOR)
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            _git(scratch, "init", "--quiet", "--bare")
-            found = _git(folder, "--git-dir", scratch, "--work-tree", ".", *listing)
-    paths = [path for path in sorted(set(found.split("\0"))) if _is_doc(path)]
+            git.run(scratch, "init", "--quiet", "--bare")
+            found = git.run(folder, *listing, variables={**NO_MONITOR, "GIT_DIR": scratch, "GIT_WORK_TREE": "."})
+    paths = [path for path in sorted(set(os.fsdecode(found).split("\0"))) if _is_doc(path)]
     # A link could lead out of the project, to anything.
     return [path for path in paths if os.path.isfile(f"{folder}/{path}") and not os.path.islink(f"{folder}/{path}")]
 
@@ -132,16 +133,3 @@ def _is_doc(path: str) -> bool:
     if NOT_OURS.intersection(folders) or (name.endswith(".txt") and any(word in path.lower() for word in NOT_PROSE)):
         return False
     return name.endswith(SUFFIXES) or name in BARE_NAMES
-
-
-def _git(folder: str, *arguments: str) -> str:
-    inherited = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # as when a git hook runs us
-    environment = {name: value for name, value in os.environ.items() if name not in inherited}
-    command = ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments]
-    try:
-        done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    except FileNotFoundError:
-        raise MemkitError("--docs needs git on PATH, to honour .gitignore") from None
-    if done.returncode:
-        raise MemkitError(f"git cannot list {folder}: {shorten(os.fsdecode(done.stderr), 200)}")
-    return os.fsdecode(done.stdout)

@@ -16,8 +16,10 @@ from ..filters import Filters
 from ..stage.sessions import Sessions
 from . import prompt
 from .admission import admit
+from .answer import parse
 from .exclusion import Exclusion
 from .extractors import OutOfBudget
+from .grounding import ground, is_substantial
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -137,7 +139,7 @@ class Extraction:
 
     def _ask(self, session: str, client: str, turns: list[Turn]) -> list[Candidate]:
         said = [turn["content"] for turn in turns if turn["role"] == "user"]
-        if not any(map(prompt.is_substantial, said)):
+        if not any(map(is_substantial, said)):
             return []
         projects = {turn.get("project", "") for turn in turns} - {""}
         filters = Filters([name for project in projects for name in self.workspace.project(project).names])
@@ -147,8 +149,8 @@ class Extraction:
             memory for memory in self.workspace.index.select("live AND session = ?", (session,)) if memory.recallable
         ]
         related = {memory.id: clean(memory.text) for memory in (*own, *(hit.memory for hit in hits))}
-        reply = self.extractor.ask(prompt.build(turns, related.items()), client)
-        return prompt.ground(prompt.parse(reply), turns, related)
+        reply = self.extractor.ask(prompt.build(turns, related.items(), self.limit), client)
+        return ground(parse(reply), turns, related)
 
 
 def _shortened(turn: Turn, limit: int) -> Turn:

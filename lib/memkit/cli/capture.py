@@ -80,4 +80,6 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             report.append("what is new would go to MemPalace too")
     for problem in outcome.problems:
         warn(problem)
-    return Reply(data, report=report or ["nothing new"], status=1 if outcome.problems else 0)
+    if outcome.problems:
+        return Reply(data, report=report, status=1)
+    return Reply(data, report=report or ["nothing new"])

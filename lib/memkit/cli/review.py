@@ -12,11 +12,11 @@ from __future__ import annotations
 
 import sys
 
-from ..errors import MemkitError, UsageError, counted, inform, printable
+from ..capture.review import awaiting, decide
+from ..errors import UsageError, counted, inform, printable
 from ..filters import Filters
 from ..memory import AWAITING_REVIEW
 from ..recall import refresh
-from ..store import Stored, change_statuses
 from .reply import Reply, changes_reply, indented, label, scope_of
 
 TYPE_CHECKING = False
@@ -24,9 +24,10 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from ..memory import Memory
+    from ..store import Stored
     from ..workspace import Workspace
 
-ANSWERS = {"y": "confirmed", "yes": "confirmed", "n": "rejected", "no": "rejected"}
+YES, NO = ("y", "yes"), ("n", "no")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -52,39 +53,31 @@ def _ask_each(waiting: list[Memory], workspace: Workspace) -> list[Stored]:
     for memory in waiting:
         print(printable("\n".join(_lines(memory, workspace))))
         answer = None
-        while answer not in (*ANSWERS, "s", "", "q"):
+        while answer not in (*YES, *NO, "s", "", "q"):
             print("keep it? [y]es, [n]o, [s]kip, [q]uit: ", end="", flush=True)
             answer = (sys.stdin.readline() or "q").strip().lower()
         if answer == "q":
             break
-        if answer in ANSWERS:
-            results += change_statuses(workspace, [memory.id], ANSWERS[answer])
+        if answer in (*YES, *NO):
+            results += decide(workspace, [memory], []) if answer in YES else decide(workspace, [], [memory])
     return results
 
 
 def _decide(args: Namespace, waiting: list[Memory], workspace: Workspace) -> list[Stored]:
-    """`all` stands for those that the other flag does not name. Every name is checked before any is acted on."""
-    given = {"confirmed": args.confirm or [], "rejected": args.reject or []}
-    named = {action: [workspace.find(name) for name in names if name != "all"] for action, names in given.items()}
-    confirmed, rejected = ({memory.id for memory in memories} for memories in named.values())
-    if confirmed & rejected or all("all" in names for names in given.values()):
-        raise UsageError("a memory cannot be both confirmed and rejected")
-    for memory in named["rejected"]:
-        if memory.status not in (*AWAITING_REVIEW, "rejected"):
-            raise MemkitError(f"{memory.id} does not await review; mem forget {memory.id} archives it")
-    rest = [memory for memory in waiting if memory.id not in confirmed | rejected]
-    results = []
-    for action, names in given.items():
-        if ids := dict.fromkeys(memory.id for memory in named[action] + rest * ("all" in names)):
-            results += change_statuses(workspace, ids, action)
-    return results
+    """`all` stands for those that the other flag does not name."""
+    given = (args.confirm or [], args.reject or [])
+    if all("all" in names for names in given):
+        raise UsageError("only one of --confirm and --reject can be all")
+    confirmed, rejected = ([workspace.find(name) for name in names if name != "all"] for names in given)
+    named = {memory.id for memory in confirmed + rejected}
+    rest = [memory for memory in waiting if memory.id not in named]
+    return decide(workspace, confirmed + rest * ("all" in given[0]), rejected + rest * ("all" in given[1]))
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
     filters = Filters(None if args.project is None else workspace.project(args.project).names)
-    found = workspace.index.select_fresh("live AND status IN (?, ?) ORDER BY created, n", AWAITING_REVIEW)
-    waiting = [memory for memory in found if filters.accepts(memory) and args.status in (None, memory.status)]
+    waiting = [memory for memory in awaiting(workspace, filters) if args.status in (None, memory.status)]
     if not waiting:
         inform("nothing awaits review")
     if args.confirm or args.reject:

@@ -20,16 +20,16 @@ from __future__ import annotations
 import os
 import stat
 
-from memkit.capture.readers import claude_code, codex, gemini, opencode, plain, records
-from memkit.capture.readers.session import Reader, Session, files
-from memkit.errors import MemkitError
+from ...errors import MemkitError
+from . import claude_code, codex, gemini, opencode, plain, records
+from .session import Reader, Session, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
     from typing import Any, BinaryIO
 
-    from memkit.capture import Turn
+    from .. import Turn
 
 READERS: tuple[type[Reader], ...] = (opencode.Export, codex.Codex, gemini.Gemini, claude_code.ClaudeCode, plain.Plain)
 PIECE_SIZE = 1 << 20
@@ -116,13 +116,13 @@ class Reading:
         counts = ", ".join(f"{count} {reason}" for reason, count in self.skipped.items())
         lines = [f"{self.path}: skipped records: {counts}"] if counts else []
         if self.barren and self.client:
-            lines.append(f"{self.path} has data but gives no turns; has the {self.client} format changed?")
+            lines.append(f"{self.path} has data but gives no turns: nothing was said, or {self.client}'s format is new")
         elif self.barren:
             lines.append(f"{self.path} {self._trouble}")
         return lines
 
     def _database(self, mark: dict[str, Any]) -> Iterator[tuple[Reader, Turn]]:
-        from memkit.capture.readers.opencode_db import Database
+        from .opencode_db import Database
 
         mark["wal"] = os.path.realpath(self.path) + "-wal"
         mark["stamp"] = _stamp(self.path, mark["wal"])

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 import zlib
 
-from memkit.capture.readers.session import Reader, entries, files, mapping, root, text_of, turn
-from memkit.capture.readers.speech import said, typed
+from .session import Reader, entries, files, mapping, root, text_of, turn
+from .speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from memkit.capture import Turn
-    from memkit.capture.readers.session import Record
+    from .. import Turn
+    from .session import Record
 
 
 MAX_QUEUE = 100

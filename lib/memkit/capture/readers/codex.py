@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 
-from memkit.capture.readers.session import Reader, files, mapping, root, string, text_of, turn
-from memkit.capture.readers.speech import said, typed
+from .session import Reader, files, mapping, root, string, text_of, turn
+from .speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from memkit.capture import Turn
-    from memkit.capture.readers.session import Record
+    from .. import Turn
+    from .session import Record
 
 ROLES = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import re
 
-from memkit.capture.readers.session import Reader, files, mapping, root, string, text_of, turn
-from memkit.capture.readers.speech import said, typed
+from .session import Reader, files, mapping, root, string, text_of, turn
+from .speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from memkit.capture import Turn
-    from memkit.capture.readers.session import Record
+    from .. import Turn
+    from .session import Record
 
 # A slash command is stored as its template, with no flag. These open the built-in ones.
 TEMPLATES = (

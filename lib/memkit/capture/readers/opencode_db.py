@@ -6,17 +6,17 @@ import os
 import sqlite3
 import time
 
-from memkit.capture.readers import records
-from memkit.capture.readers.opencode import Export, message
-from memkit.capture.readers.session import mapping
-from memkit.errors import MemkitError
+from ...errors import MemkitError
+from . import records
+from .opencode import Export, message
+from .session import mapping
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memkit.capture import Turn
-    from memkit.capture.readers.session import Record
+    from .. import Turn
+    from .session import Record
 
 ABANDONED_AFTER_MS = 3_600_000  # an answer that has not moved for this long will never be completed
 DATA = f"substr(CAST(coalesce(data, '') AS BLOB), 1, {records.MAX_BYTES + 1})"

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from memkit.capture.readers.records import Unusable
-from memkit.capture.readers.session import Reader, string, text_of
-from memkit.capture.readers.speech import said
+from .records import Unusable
+from .session import Reader, string, text_of
+from .speech import said
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memkit.capture import Turn
-    from memkit.capture.readers.session import Record
+    from .. import Turn
+    from .session import Record
 
 ROLES = {"user": "user", "human": "user", "assistant": "assistant", "model": "assistant", "ai": "assistant"}
 NOT_SPEAKERS = ("system", "developer", "tool", "function")

@@ -7,20 +7,21 @@ import json
 import re
 import zlib
 
+from ...files import MAX_JSON_DEPTH
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any, BinaryIO
 
-    from memkit.capture.readers.session import Record
+    from .session import Record
 
-# A record past any of these is skipped and counted.
+# A record past one of these, or nested too deep, is skipped and counted.
 MAX_BYTES = 16 << 20
-MAX_DEPTH = 200
 MAX_VALUES = 500_000  # judged by its brackets and commas; parsed, each can take 200 bytes
 
 TOO_LONG = f"over {MAX_BYTES >> 20} MiB"
-TOO_DEEP = f"nested over {MAX_DEPTH} deep"
+TOO_DEEP = f"nested over {MAX_JSON_DEPTH} deep"
 NOT_JSON = "not valid JSON"
 CUT_SHORT = "half-written"
 SHORT_LINE = 512  # always parsed: it is cheap, and shows damage
@@ -51,14 +52,14 @@ def parse(data: bytes) -> Record:
         raise Unusable(TOO_DEEP) from None
     if not isinstance(record, dict):
         raise Unusable("not a JSON object")
-    if brackets > MAX_DEPTH and _too_deep(record):
+    if brackets > MAX_JSON_DEPTH and _too_deep(record):
         raise Unusable(TOO_DEEP)
     return record
 
 
 def _too_deep(record: Record) -> bool:
     level: list[Any] = [record]
-    for _ in range(MAX_DEPTH):
+    for _ in range(MAX_JSON_DEPTH):
         children = (child for value in level for child in (value.values() if isinstance(value, dict) else value))
         level = [child for child in children if isinstance(child, (dict, list))]
         if not level:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import time
 
-from memkit.errors import describe, warn
+from ...errors import describe, warn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memkit.capture import Turn
+    from .. import Turn
 
     Record = dict[str, Any]
 

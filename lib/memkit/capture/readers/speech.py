@@ -49,7 +49,7 @@ def _without(text: str, names: str) -> str:
     """Text without the spans between tags of these names, nested or not."""
     spans: list[tuple[int, int]] = []
     opened: dict[str, list[re.Match[str]]] = {}
-    for tag in re.finditer(rf"(?i){OPEN}({SLASH})?({names})(?: [^<>&\n]{{0,200}})?{CLOSE}", text):
+    for tag in re.finditer(rf"(?i){OPEN}({SLASH})?({names})(?:\s[^<>&\n]{{0,200}})?{CLOSE}", text):
         stack = opened.setdefault(tag[2].lower(), [])
         if not tag[1]:
             stack.append(tag)

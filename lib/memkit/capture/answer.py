@@ -1,0 +1,94 @@
+"""The candidates or cues in a model's reply, however it wraps them."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from ..errors import MemkitError
+from ..memory import CATEGORIES, IMPORTANCES
+from . import MAX_CUES
+from .prompt import CLOSING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from . import Candidate
+
+# In characters.
+MAX_REPLY = 200_000
+MAX_TEXT = 600
+
+
+def parse(reply: str) -> list[Candidate]:
+    """The candidates in a reply, still to be grounded. Raises MemkitError if it holds no answer."""
+    items = _answer(reply)
+    candidates = [candidate for item in items or () if (candidate := _candidate(item))]
+    if items is None or (items and not candidates):
+        raise MemkitError('the extractor\'s reply holds no usable JSON of the form {"memories": [...]}')
+    return candidates
+
+
+def _answer(reply: str) -> list[object] | None:
+    """The last `memories` list in the reply, since drafts come first; failing that, bare memories or a bare list."""
+    if len(reply) > MAX_REPLY:
+        raise MemkitError(f"the extractor's reply is over {MAX_REPLY} characters")
+    reply = reply.rpartition(CLOSING.strip())[2]  # a command may echo its input
+    reply = re.sub(r"(?s)^\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", "", reply)
+    decoder = json.JSONDecoder(strict=False, parse_int=float)
+    wrapped: list[object] | None = None
+    bare: list[object] = []
+    end = failures = 0
+    for start in re.finditer(r'\{(?=\s*")|\[(?=\s*\{)', reply):
+        if start.start() < end:
+            continue
+        try:
+            value, end = decoder.raw_decode(reply, start.start())
+        except (ValueError, RecursionError):
+            failures += 1
+            if failures > 100:
+                break
+            continue
+        if isinstance(value, dict) and "memories" in value:
+            memories = value["memories"]
+            wrapped = memories if isinstance(memories, list) else [] if memories is None else [memories]
+        else:
+            bare += [item for item in (value if isinstance(value, list) else [value]) if _candidate(item)]
+    if wrapped is not None:
+        return wrapped
+    return bare or ([] if re.search(r"(?m)^[ \t]*\[\s*\]\s*$", reply) else None)
+
+
+def _candidate(item: object) -> Candidate | None:
+    if not isinstance(item, dict):
+        return None
+    text = _string(item.get("text"))
+    if not text or len(text) > MAX_TEXT or "role" in item:  # with a role, it is a line of the prompt echoed back
+        return None
+    category, importance = _string(item.get("category")).lower(), _string(item.get("importance")).lower()
+    evidence = item.get("evidence")
+    return {
+        "text": text,
+        "category": category if category in CATEGORIES else "other",
+        "importance": importance if importance in IMPORTANCES else "medium",
+        "personal": _string(item.get("scope")).lower() == "global",
+        "cues": _cues(item.get("cues")),
+        "evidence": _string(evidence[0] if isinstance(evidence, list) and evidence else evidence),
+        "supersedes": _string(item.get("supersedes")) or None,
+    }
+
+
+def _cues(value: object) -> str:
+    words = " ".join(map(_string, value if isinstance(value, list) else [value])).lower()
+    return " ".join(list(dict.fromkeys(re.findall(r"[^\s,;]{1,40}", words)))[:MAX_CUES])
+
+
+def parse_cues(reply: str) -> dict[str, str]:
+    """Cues by id. Raises MemkitError if the reply holds none."""
+    items = [item for item in _answer(reply) or () if isinstance(item, dict)]
+    if not (cues := {_string(item.get("id")): words for item in items if (words := _cues(item.get("cues")))}):
+        raise MemkitError('the extractor\'s reply holds no usable JSON of the form {"memories": [{"id", "cues"}]}')
+    return cues
+
+
+def _string(value: object) -> str:
+    return " ".join(value.encode(errors="replace").decode().split()) if isinstance(value, str) else ""
