@@ -98,6 +98,21 @@ print(fill_missing(Workspace()))'
   assert_equal "$(captured two.jsonl)" '["Cats chase string"]'
 }
 
+@test "sessions that are read together keep their projects apart, and one that fails holds up no other" {
+  PROJECT=shop plain chats/one.jsonl "Remember that staging runs on port 8443"
+  PROJECT=farm plain chats/two.jsonl "Remember that staging runs on port 8443"
+  plain chats/bad.jsonl "Remember that moles eat worms"
+  mem-capture chats --extractor none
+  assert_equal "$(captured chats --dry-run | json 'len(j)')" 3
+  bad=$(find "$HOME/.local/state" -name bad.jsonl)
+  rm "$bad"
+  mkdir "$bad"
+  run mem-capture chats
+  assert_status 1
+  assert_contains "$output" "1 session left for the extractor"
+  assert_equal "$(awaiting)" '["Staging runs on port 8443", "Staging runs on port 8443"]'
+}
+
 @test "a dry run names the memories that the real run makes, when sessions repeat each other" {
   plain chats/one.jsonl "Remember that staging runs on port 8443 in Oslo"
   plain chats/two.jsonl "Remember that in Oslo staging runs on port 8443"

@@ -15,10 +15,12 @@ from .grounding import comparable, is_substantial, quoted_turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from ..workspace import Workspace
     from . import Candidate, Turn
+
+    Proposal = tuple[Candidate, str]
 
 TURNED_DOWN = ("rejected", "archived")
 SAME = 0.75
@@ -27,31 +29,50 @@ FRAMING = "user prefer like want use always please remember"  # words in which t
 CONTRAST = r"(?:\b(?:not|no|never|over|than|instead of|avoid|dont)|n't) (?:(?:to|use|using|the|an?) )*(\w+)"
 
 
-def admit(
-    workspace: Workspace,
-    session: str,
-    candidates: Sequence[Candidate],
-    turns: Sequence[Turn],
-    limit: int,
-    *,
-    unsaved: Sequence[Memory],
-) -> list[Memory]:
-    """Store the candidates that earn it, as unconfirmed, and give them. `unsaved` is what a dry run has admitted."""
-    results: list[Stored] = []
+def propose(candidates: Sequence[Candidate], turns: Sequence[Turn], limit: int) -> list[Proposal]:
+    """The candidates that stand a chance, each with the project in which it was said."""
+    is_one_project = len({turn.get("project") for turn in turns}) == 1
+    proposals = []
+    for candidate in candidates[: limit + SPARE]:
+        turn = None if is_one_project else quoted_turn(candidate["evidence"], turns)
+        proposals.append((candidate, (turn or turns[-1]).get("project", "")))
+    return proposals
+
+
+def admit(workspace: Workspace, proposals: Mapping[str, Sequence[Proposal]], limit: int) -> list[Memory]:
+    """Store those of each session's proposals that earn it, as unconfirmed, and give them."""
     with Transaction(workspace) as transaction:
-        earlier = workspace.index.select("live AND (evidence != '' OR status IN (?, ?))", TURNED_DOWN)
-        earlier += unsaved
-        held = [memory for memory in earlier if memory.session == session and memory.status not in RETIRED]
-        for candidate in candidates[: limit + SPARE]:
-            full = len(held) + len(results) >= limit
+        admission = _Admission(transaction, limit)
+        results = [result for session in proposals for result in admission.add(session, proposals[session])]
+    return [result.memory for result in finish(transaction, results)]
+
+
+class _Admission:
+    def __init__(self, transaction: Transaction, limit: int) -> None:
+        self.transaction, self.workspace, self.limit = transaction, transaction.workspace, limit
+        self.earlier = self.workspace.index.select("live AND (evidence != '' OR status IN (?, ?))", TURNED_DOWN)
+        self.quotes = {(memory.project, comparable(memory.evidence)) for memory in self.earlier}
+        self.purged = Sessions(self.workspace.state).purged()
+        refused = [memory for memory in self.earlier if memory.status in TURNED_DOWN]
+        self.refused_quotes = [(memory.project, comparable(memory.evidence)) for memory in refused]
+        texts = [(memory.project, text) for memory in refused for text in (memory.text, memory.evidence)]
+        self.refused_texts = list(zip(texts, _stems([text for _, text in texts])))
+        self.made: list[tuple[Memory, frozenset[str]]] = []  # which the index does not have yet
+
+    def add(self, session: str, proposals: Sequence[Proposal]) -> list[Stored]:
+        held = [memory for memory in self.earlier if memory.session == session and memory.status not in RETIRED]
+        results: list[Stored] = []
+        for candidate, project in proposals:
+            full = len(held) + len(results) >= self.limit
             replaced = _to_replace(held, candidate, full=full)
             if full and not replaced:
                 continue
-            project = (quoted_turn(candidate["evidence"], turns) or turns[-1]).get("project", "")
-            scopes = ("", *(workspace.project(project).names if project else ()))
+            scopes = ("", *(self.workspace.project(project).names if project else ()))
             text, evidence = clean(candidate["text"]), clean(candidate["evidence"][: MAX_LINE // 2])
-            new = Memory(text=text, evidence=evidence, project=project, supersedes=candidate["supersedes"] or "")
-            if not text or _is_old(transaction, new, scopes, earlier, unsaved):
+            supersedes = candidate["supersedes"] or ""
+            new = Memory(text=text, evidence=evidence, project=project, session=session, supersedes=supersedes)
+            stems = _stems([text, evidence])
+            if not text or self._was_turned_down(new, stems, scopes) or self._is_known(new, stems[0], scopes):
                 continue
             fields = {
                 **candidate,
@@ -61,15 +82,44 @@ def admit(
                 "source": "auto-capture",
                 "status": "unconfirmed",
                 "project": None if candidate["personal"] else project or None,
-                "supersedes": replaced.supersedes if replaced and replaced.id == new.supersedes else new.supersedes,
+                "supersedes": replaced.supersedes if replaced and replaced.id == supersedes else supersedes,
             }
-            result = put(transaction, Request(workspace, fields))
+            result = put(self.transaction, Request(self.workspace, fields))
             if result.action == "created":
                 if replaced:
-                    supersede(transaction, replaced, result.memory)
+                    supersede(self.transaction, replaced, result.memory)
                     held.remove(replaced)
                 results.append(result)
-    return [result.memory for result in finish(transaction, results)]
+                self.made.append((result.memory, stems[0]))
+        # Only now, since one sentence can give a session two memories.
+        self.quotes.update((result.memory.project, comparable(result.memory.evidence)) for result in results)
+        return results
+
+    def _was_turned_down(self, new: Memory, own: list[frozenset[str]], scopes: Sequence[str]) -> bool:
+        """Whether it, a paraphrase or its evidence was rejected, forgotten or purged."""
+        quote = comparable(new.evidence)
+        for project, other in self.refused_quotes:
+            if project in scopes and (other in quote or quote in other) and is_substantial(other):
+                return True
+        for (project, text), stems in self.refused_texts:
+            is_alike = project in scopes and any(likeness(each, stems) >= SIMILAR for each in own)
+            if is_alike and not _numbers_differ(text, new.text):
+                return True
+        return any(likeness(each, gone) >= SIMILAR for each in map(sketch, own) for gone in self.purged)
+
+    def _is_known(self, new: Memory, stems: frozenset[str], scopes: Sequence[str]) -> bool:
+        quote = comparable(new.evidence)
+        for scope in scopes:
+            if (scope, quote) in self.quotes or self.transaction.with_key([content_key(scope, new.text)]):
+                return True
+        if new.supersedes:
+            return False
+        close = similar_to(self.workspace.index, [new])[new.id] + [
+            memory
+            for memory, other in self.made
+            if memory.project in scopes and (memory.session == new.session or likeness(stems, other) >= SIMILAR)
+        ]
+        return any(_repeats(new.text, memory.text) for memory in close)
 
 
 def _to_replace(held: list[Memory], candidate: Candidate, *, full: bool) -> Memory | None:
@@ -80,32 +130,6 @@ def _to_replace(held: list[Memory], candidate: Candidate, *, full: bool) -> Memo
     rank = {importance: at for at, importance in enumerate(IMPORTANCES)}
     weaker = [memory for memory in waiting if rank.get(memory.importance, 0) > rank[candidate["importance"]]]
     return max(weaker, key=lambda memory: rank[memory.importance]) if weaker and full else None
-
-
-def _is_old(
-    transaction: Transaction, new: Memory, scopes: Sequence[str], earlier: Sequence[Memory], unsaved: Sequence[Memory]
-) -> bool:
-    """Whether it, a paraphrase or its evidence is known already, or was rejected, forgotten or purged."""
-    workspace = transaction.workspace
-    if any(transaction.with_key([content_key(scope, new.text)]) for scope in scopes):
-        return True
-    earlier, unsaved = ([memory for memory in each if memory.project in scopes] for each in (earlier, unsaved))
-    quote = comparable(new.evidence)
-    for memory in earlier:
-        other = comparable(memory.evidence)
-        overlaps = memory.status in TURNED_DOWN and (other in quote or quote in other)
-        if quote == other or (overlaps and is_substantial(other)):
-            return True
-    own = _stems([new.text, new.evidence])
-    purged = Sessions(workspace.state).purged()
-    if any(likeness(sketch(stems), gone) >= SIMILAR for stems in own for gone in purged):
-        return True
-    refused = [text for memory in earlier if memory.status in TURNED_DOWN for text in (memory.text, memory.evidence)]
-    for text, stems in zip(refused, _stems(refused)):
-        if max(likeness(each, stems) for each in own) >= SIMILAR and not _numbers_differ(text, new.text):
-            return True
-    known = (*similar_to(workspace.index, [new])[new.id], *transaction.changed.values(), *unsaved)
-    return not new.supersedes and any(_repeats(new.text, memory.text) for memory in known)
 
 
 def _repeats(new: str, known: str) -> bool:
