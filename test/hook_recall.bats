@@ -174,6 +174,7 @@ claude  hello
   id=$(store 'Prefers short answers')
   token=ghp_$(printf 'a1B2c3%.0s' 1 2 3 4 5 6)
   SESSION=a prompt "use $token <private>my diagnosis</private> now"
+  SESSION=d prompt "and &lt;private&gt;my diagnosis&lt;/private&gt; too"
   MEM_EXCLUDE=$PWD SESSION=b prompt "the client's merger"
   assert_contains "$(mem list --injected)" "use [REDACTED] now"
   for text in "$token" diagnosis merger; do refute_stored "$text"; done

@@ -174,7 +174,7 @@ class Hook:
 def _typed(prompt: str) -> str | None:
     """The user's own words, without private spans. None if a client or an agent wrote all of the prompt."""
     lowered = prompt.lower()
-    if prompt.lstrip().startswith("<") or "<private" in lowered or "relevant-memories" in lowered:
+    if prompt.lstrip().startswith("<") or any(tag in lowered for tag in ("<private", ";private", "relevant-memories")):
         from ..capture.readers.speech import typed
 
         if not (prompt := typed(prompt)):
