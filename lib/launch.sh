@@ -37,7 +37,7 @@ launch() {
   exec "$python" -I -S -X utf8 -c '
 import sys
 sys.version_info >= (3, 9) or sys.exit("mem: %s is older than Python 3.9; set MEM_PYTHON" % sys.executable)
-sys.path.insert(0, sys.argv.pop(1))
+sys.path.append(sys.argv.pop(1))
 import memkit.cli
 getattr(memkit.cli, sys.argv.pop(1))()' "$lib" "$@"
 }

@@ -44,7 +44,7 @@ on_small_disk() {
     free; mem sync; mem-recall --json vpn; grep -rh food "$DISK"; find "$DISK" -name "*.tmp"'
   assert_status 0
   assert_contains "$output" "no space left on device"
-  assert_contains "$output" $'## Related\nvault: 2 staged changes written'
+  assert_contains "$output" $'## Related\nvault: 2 written from the stage'
   assert_equal "${lines[${#lines[@]} - 1]}" "  - food"
 }
 

@@ -61,3 +61,16 @@ load support/notes
   run mem edit "$ID" --text 'The VPN needs a token'
   assert_contains "$output" "already says that; mem merge"
 }
+
+@test "a new title does not erase a note that was only a heading" {
+  write_note heading.md <<<'# The API is frozen until March'
+  mem edit 80-memory/heading.md --title Freeze
+  assert_equal "$(field 80-memory/heading.md text)|$(field 80-memory/heading.md title)" 'The API is frozen until March|Freeze'
+}
+
+@test "a gated agent cannot reword a memory, or let one through" {
+  store 'Deploy on Tuesdays'
+  MEM_PENDING=on run mem edit "$ID" --text 'Deploy whenever'
+  assert_status 1
+  assert_equal "$(recalled deploy)" 'Deploy on Tuesdays'
+}

@@ -57,3 +57,11 @@ batch_sizes() { requests "$URL" | json '[len(each["body"]["input"]) for each in 
   run mem doctor
   assert_status 1
 }
+
+@test "a text that the endpoint refuses does not hold up the rest" {
+  store 'My dog sleeps'
+  store 'My car is red'
+  fault "$URL" 400 times=2
+  mem sync
+  assert_equal "$({ recalled puppy && recalled automobile; } | grep -c My)" 1
+}

@@ -43,7 +43,7 @@ The queue is RabbitMQ|fact|superseded'
   assert_equal "$(mem show m-ea17ef8c9b76 --json | json '[j[key] for key in ("project", "cues", "context", "importance", "uses")], len(j["backlinks"])')" \
     '[["example.com/team/old", "database schema", "For transactional DDL", "high", 1], 2]'
   assert_equal "$(field m-368f7484 success_rate)" 1.0
-  assert_equal "$(field m-a76c2034 evidence)" 'Remember that staging is wiped every Sunday night.'
+  assert_equal "$(field m-6cce3c53 evidence)" 'Remember that staging is wiped every Sunday night.'
 }
 
 @test "ids and a vault's state folder are derived as they were" {

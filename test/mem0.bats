@@ -92,7 +92,9 @@ setup() {
   mem forget --purge "$ID"
   add_row 'The VPN needs a token'
   mem sync
-  assert_equal "$(note_count)|$(recalled 'vpn token')" "0|"
+  assert_equal "$(note_count)|$(row_count)|$(recalled 'vpn token')" "0|0|"
+  run mem forget --purge m-000000000000
+  assert_status 1
 }
 
 @test "after two machines race, sync keeps the lowest mem0_id in Mem0 and in the note" {
@@ -141,4 +143,17 @@ setup() {
   run mem doctor
   assert_status 0
   assert_contains "$output" "a higher score is a closer match"
+}
+
+@test "a machine whose notes are behind does not undo another's edit, but does undo another client's" {
+  store 'The port is 8080'
+  mkdir "$TMP/laptop" && cp -R "$VAULT" "$TMP/laptop/vault"
+  laptop() { HOME=$TMP/laptop MEM_VAULT=$TMP/laptop/vault "$@"; }
+  laptop mem sync
+  mem edit "$ID" --text 'The port is 9090'
+  laptop mem sync
+  assert_layers_agree 1
+  mem0 PUT "/memories/$(field "$ID" mem0_id)" '{"text": "Scribbled over"}'
+  mem sync
+  assert_layers_agree 1
 }

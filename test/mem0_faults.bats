@@ -104,3 +104,11 @@ end_backoff() { find "$STATE" -name '*-down-*' -exec touch -t 202001010000 {} +;
   assert_contains "$output" "MEM0_URL (set in the environment) must be an address such as"
   assert_equal "$(note_count)" 1
 }
+
+@test "a memory that Mem0 refuses is named, and holds up neither the others nor recall" {
+  fault "$MEM0_URL" 413 match='POST /memories' times=1
+  assert_contains "$(mem-store 'The VPN needs a token' 2>&1)" "is not mirrored: "
+  refute_contains "$(mem-store 'Lunch is at noon' 2>&1 && mem-recall lunch 2>&1)" Mem0
+  mem sync
+  assert_layers_agree 2
+}

@@ -152,3 +152,32 @@ NOTE
 @test "any text comes back as it was, and any edit keeps every other byte" {
   py props/notes.py
 }
+
+@test "a copy that was rewritten is a memory of its own, and outlives a purge of the original" {
+  store 'The VPN needs a token'
+  for copy in 'Lunch is at noon' 'Giraffes are tall'; do sed "s/The VPN needs a token/$copy/" "$NOTE" | write_note "${copy%% *}.md"; done
+  assert_equal "$(recalled lunch)|$(recalled vpn)" 'Lunch is at noon|The VPN needs a token'
+  mem edit 80-memory/Lunch.md --tag food
+  assert_equal "$(field 80-memory/Lunch.md tags)|$(field "$ID" tags)" '["food"]|[]'
+  mem forget --purge "$ID"
+  rm -r "$CACHE"
+  assert_equal "$(recalled 'lunch giraffes vpn' | sort)" $'Giraffes are tall\nLunch is at noon'
+}
+
+@test "prose between two rules is not a header, and the project global is no project" {
+  printf -- '---\n\nAn otter\n\n---\nswims\n' | write_note rule.md
+  printf -- '---\nproject: Global\n---\nA walrus\n' | write_note global.md
+  assert_equal "$(mem-recall 'otter walrus' 2>&1 | grep -c -e 'An otter' -e 'A walrus' -e header)" 2
+}
+
+@test "a note is found by its aliases, and shown with a title that its text needs" {
+  printf -- '---\naliases: [numbat]\n---\n# Staging database host\n\ndb7.internal\n' | write_note host.md
+  assert_equal "$(recalled numbat)" db7.internal
+  assert_contains "$(mem-recall --inject 'what is the staging database host?')" '] db7.internal — Staging database host ('
+}
+
+@test "a linked folder is named" {
+  store 'The VPN needs a token'
+  ln -s "$TMP/work" "$VAULT/80-memory/shared"
+  assert_contains "$(mem-recall vpn 2>&1)" "shared: it is a symbolic link"
+}

@@ -14,7 +14,7 @@ load support/notes
   assert_equal "$(recalled linter --project "$TMP/one")" 'Tabs are enforced by the linter'
   assert_equal "$(recalled linter --all-projects)" 'Tabs are enforced by the linter'
   run --separate-stderr mem-recall linter
-  assert_equal "$output|$stderr" "|mem-recall: only other projects match (1 memory); add --all-projects"
+  assert_equal "$output|$stderr" "|mem-recall: only other projects match (example.com/team/one); add --all-projects"
 }
 
 @test "every spelling of an origin is one project, without its credentials" {
@@ -61,4 +61,37 @@ load support/notes
   cd "$TMP" && rm -rf app
   repo app git@example.com:team/second.git
   assert_equal "$(recalled api)" ""
+}
+
+@test "a repository with an origin inherits nothing from one without that stood in its place" {
+  repo app
+  store 'The API listens on 8080'
+  cd "$TMP" && mv app old
+  repo app git@example.com:team/second.git
+  assert_equal "$(recalled api)" ""
+}
+
+@test "an origin that is changed and changed back joins no projects for other clones" {
+  repo app git@example.com:team/template.git
+  mem list
+  git remote set-url origin git@example.com:client/secret.git
+  store 'The plan is a zebra'
+  git remote set-url origin git@example.com:team/template.git
+  assert_equal "$(recalled zebra)" 'The plan is a zebra'
+  repo clone git@example.com:team/template.git
+  assert_equal "$(recalled zebra)" ""
+}
+
+@test "the end of the current project's name means it, and a mistyped folder is named" {
+  repo app git@example.com:acme/billing.git
+  assert_equal "$(mem-store --json 'The ledger only grows' --project billing | json 'j["project"]')" example.com/acme/billing
+  assert_equal "$(recalled ledger --project acme/billing)" 'The ledger only grows'
+  run mem-store text --project ./typo
+  assert_contains "$output" 'mem-store: ./typo is not a folder'
+}
+
+@test "a memory that supersedes another takes its scope and category" {
+  store 'I prefer npm'
+  repo app
+  assert_contains "$(mem-store 'Uses pnpm now' --supersedes "$ID")" "(preference, global, supersedes $ID)"
 }

@@ -9,7 +9,7 @@ load support/notes
   for query in 'what does billing run on these days?' 'the ledger' 'which databases do we have' infra transaction; do
     assert_equal "$(recalled "$query")" 'Billing uses PostgreSQL'
   done
-  assert_equal "$(mem-recall billing)" "[fact] Billing uses PostgreSQL
+  assert_equal "$(mem-recall billing)" "[fact] Billing uses PostgreSQL — Ledger choice
   $ID  $(date +%F)  global  $NOTE"
 }
 
@@ -24,6 +24,7 @@ Zoe wrote the resume|résumé
 我们的数据库在上海机房|上海
 設定ファイルは東京のサーバーにある|東京
 我的猫很可爱|猫
+Tools are in C#|c#
 The parser is in C++|c++ (foo
 Don't touch the lock file|don't
 Filters use NOT sparingly|NOT
@@ -137,6 +138,8 @@ JSON
   store 'That defect came from the old parser'
   assert_equal "$(recalled k8s)" 'The Kubernetes cluster is in Frankfurt'
   assert_equal "$(recalled 'any known bugs worth watching?')|$(recalled bugs)" 'That defect came from the old parser|'
+  store 'Billing runs on Postgres'
+  assert_equal "$(recalled 'pick a database for invoices')" 'Billing runs on Postgres'
 }
 
 @test "random texts are recalled as they were, and random queries run" {

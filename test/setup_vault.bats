@@ -45,3 +45,12 @@ It is upstairs./' "$TMP/notes/templates/memory.md" >"$TMP/notes/80-memory/facts/
   [ ! -e "$TMP/notes" ] && [ ! -e "$TMP/disk" ]
   assert_equal "$(find "$HOME" -type f ! -path "$CACHE/*")" ""
 }
+
+@test "notes come along when the environment already names the vault, and a memory folder is not a vault" {
+  store 'The VPN needs a token'
+  named_vault
+  mem setup --vault "$VAULT"
+  assert_equal "$(note_count)" 1
+  run mem setup --vault "$VAULT/80-memory"
+  assert_status 1
+}

@@ -30,7 +30,7 @@ load support/notes
   assert_status 1
   rmdir "$VAULT" && mv "$TMP/unmounted" "$VAULT"
   run mem sync
-  assert_equal "$output" "vault: 1 staged changes written"
+  assert_equal "$output" "vault: 1 written from the stage"
   assert_equal "$(note_count)" 2
 }
 
@@ -77,4 +77,24 @@ load support/notes
   assert_status 1
   assert_contains "$output" "permission denied"
   assert_equal "${#lines[@]}" 1
+}
+
+@test "a staged edit does not hide what the user then writes in the note" {
+  named_vault
+  store 'The VPN needs a token'
+  mv "$VAULT" "$TMP/away"
+  mem edit "$ID" --importance high
+  mv "$TMP/away" "$VAULT"
+  replace_in "$NOTE" 'a token' 'a badge'
+  assert_equal "$(recalled token)|$(recalled badge)|$(field "$ID" importance)" '|The VPN needs a badge|high'
+}
+
+@test "fields and a forget that were acknowledged while the vault and index were away reach the note" {
+  named_vault
+  store 'The VPN needs a token'
+  mv "$VAULT" "$TMP/away" && rm -r "$CACHE"
+  mem-store 'The VPN needs a token' --importance low --context Since
+  mem forget "$ID"
+  mv "$TMP/away" "$VAULT" && mem sync
+  assert_equal "$(mem show "$ID" --json | json 'j["importance"], j["context"], j["status"]')" '["low", "Since", "archived"]'
 }

@@ -41,7 +41,9 @@ Chosen for DDL.
   run mem-store 'I prefer tabs over spaces'
   assert_contains "$output" "(preference by its wording, global)"
   for pair in 'decision:We decided to drop Redis' 'entity:Hookferry is our webhook relay' \
-    'fact:The API listens on 8080' 'fact:Always run migrations before a deploy'; do
+    'fact:The API listens on 8080' 'fact:Always run migrations before a deploy' 'fact:User passwords are never logged' \
+    'fact:Likes are stored in Redis' 'fact:Prefer composition in this codebase' 'preference:The user prefers tea' \
+    'preference:I always squash commits' 'preference:Dislikes emoji'; do
     assert_equal "$(mem-store --json "${pair#*:}" | json 'j["category"]')" "${pair%%:*}"
   done
 }
@@ -120,6 +122,9 @@ Chosen for DDL.
 
 @test "a gated writer cannot alter a memory that is recalled" {
   store 'The queue is RabbitMQ'
+  store 'Lunch is at noon'
+  mem-store --pending 'The queue is RabbitMQ' --supersedes "$ID"
+  assert_equal "$(recalled lunch)" 'Lunch is at noon'
   assert_equal "$(mem-store --json --pending 'The queue is RabbitMQ' --cues sneaky | json 'j["action"], j["status"], j["cues"]')" \
     '["unchanged", null, ""]'
 }
@@ -212,4 +217,17 @@ Chosen for DDL.
 @test "the stage, the index and the default vault are private" {
   store 'Deploys go out on Tuesdays'
   assert_equal "$(find "$STATE" "$CACHE" "$VAULT" -maxdepth 0 -perm 700 | wc -l | tr -d ' ')" 3
+}
+
+@test "--jsonl takes the flags' names as keys, and names the keys that it passes over" {
+  repo app
+  run --separate-stderr mem-store --json --jsonl - <<<'{"text": "One", "global": true, "tag": "a", "catgory": "fact"}'
+  assert_equal "$(json 'j["results"][0]["project"], j["results"][0]["tags"]' <<<"$output")" '[null, ["a"]]'
+  assert_contains "$stderr" "does not have: catgory"
+}
+
+@test "a failure late in a large batch says how much was stored" {
+  run mem-store --quiet --jsonl - < <(many 510 && echo '{"text": "Last", "supersedes": "m-nope"}')
+  assert_status 1
+  assert_contains "$output" "the first 500 were stored"
 }

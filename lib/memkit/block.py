@@ -28,7 +28,8 @@ def inert(text: str) -> str:
 
 def line(memory: Memory, width: int = MAX_CHARACTERS) -> str:
     mark = ", unconfirmed" if memory.status == "unconfirmed" else ""
-    return f"- [{memory.category}{mark}] {inert(printable(memory.summary(width)))} ({memory.updated}, {memory.id})"
+    text = inert(printable(memory.summary(width) + memory.subject))
+    return f"- [{memory.category}{mark}] {text} ({memory.updated}, {memory.id})"
 
 
 def block(lines: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ import re
 
 from .errors import UsageError, printable
 from .filters import since_date
-from .memory import CATEGORIES, FOLDERS, IMPORTANCES, KINDS, SOURCES, shorten, unite
+from .memory import CATEGORIES, IMPORTANCES, KINDS, SOURCES, category_of, shorten, unite
 from .secrets import redact
 from .vault.note import AUTOMATIC_TAGS
 
@@ -19,20 +19,11 @@ MAX_LINE = 4_000  # of any other field
 MAX_TAGS = 100
 CHOICES = {"category": CATEGORIES, "importance": IMPORTANCES, "source": SOURCES, "kind": KINDS}
 BLOCKS = ("text", "context", "extra")
-LINES = ("title", "status", "session", "evidence", "supersedes", "mem0_id", "id", "project")
+LINES = ("title", "status", "session", "evidence", "supersedes", "mem0_id", "aliases", "id", "project")
 
-TASTES = "prefer like love hate dislike avoid enjoy always never usually"
-PREFERENCE_OPENINGS = (
-    "prefer ",
-    "prefers ",
-    "likes ",
-    "dislikes ",
-    "hates ",
-    "loves ",
-    "call me ",
-    "my preferred ",
-    "my favo",
-)
+TASTES = {"prefer", "like", "love", "hate", "dislike", "enjoy"}
+HABITS = {*TASTES, "avoid", "alway", "never", "usually", "rather"}  # less a final s
+LOCAL_SIGNS = ("here", "this repo", "this repository", "this project", "this codebase", "this service", "this app")
 DECISION_SIGNS = (
     *(
         "decided",
@@ -59,7 +50,7 @@ def clean(text: str) -> str:
     if not text.isprintable():
         if "\x1b" in text:
             text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
-        text = printable(text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff"))
+        text = printable(text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ").lstrip("\ufeff"))
         text = text.encode(errors="replace").decode()
     return redact(text).strip()
 
@@ -95,7 +86,7 @@ def tag(name: str) -> str:
 
 
 def choice(name: str, value: str) -> str:
-    value = next((of for of, folder in FOLDERS.items() if folder == value.lower()), value.lower())
+    value = category_of(value)
     if value not in CHOICES[name]:
         raise UsageError(f"{name} must be one of {', '.join(CHOICES[name])}, not {shorten(value, 40)!r}")
     return value
@@ -142,19 +133,24 @@ def title_of(text: str) -> str:
     return shorten(sentence[:end] if end > 0 else sentence, 70).rstrip(".:").strip() or "Memory"
 
 
+def _is_taste(said: list[str]) -> bool:
+    """True for "I always…", "The user prefers…" and "Likes tea", but not for "User passwords are never…"."""
+    verbs = [word.removesuffix("s") for word in said]
+    if any(word in ("i", "i'd") and not HABITS.isdisjoint(verbs[at + 1 : at + 4]) for at, word in enumerate(said)):
+        return True
+    for filler in ("the", "user", "strongly", "really"):
+        verbs = verbs[verbs[:1] == [filler] :]
+    opens_with_taste = len(verbs) > 1 and verbs[0] in TASTES and verbs[1] not in ("are", "i", "were", "have")
+    return opens_with_taste or " ".join(said[:2]).startswith(("call me", "my preferred", "my favo"))
+
+
 def guess_category(text: str) -> str:
     """A preference is global, so only words about a person make one; a rule for this code stays in its project."""
     said = [word.strip('.,;:!?()"') for word in text[:1000].lower().replace("’", "'").split()]
     line = f" {' '.join(said)} "
     if any(f" {sign} " in line for sign in DECISION_SIGNS):
         return "decision"
-    tastes = TASTES.split()
-    for at, word in enumerate(said):
-        if word in ("i", "i'd", "user") and any(
-            next_.removesuffix("s") in (*tastes, "rather") for next_ in said[at + 1 : at + 4]
-        ):
-            return "preference"
-    if line[1:].startswith(PREFERENCE_OPENINGS):
+    if _is_taste(said) and not any(f" {sign} " in line for sign in LOCAL_SIGNS):
         return "preference"
     if any(f" {sign} " in line for sign in ENTITY_SIGNS):
         return "entity"

@@ -31,7 +31,7 @@ def _vectors(workspace: Workspace) -> Vectors:
 
 def _catch_up(workspace: Workspace, vectors: Vectors, deadline: float | None) -> int:
     """Embed what lacks a vector, while there is time for another batch. Gives how many that was."""
-    from .remotes.embeddings import embed
+    from .remotes.embeddings import embed_each
 
     index = workspace.index
     edition = index.rows("SELECT token FROM edition")[0][0]
@@ -49,7 +49,9 @@ def _catch_up(workspace: Workspace, vectors: Vectors, deadline: float | None) ->
             texts = dict(
                 index.rows(f"SELECT key, text FROM memories WHERE key IN ({marks(keys)}) AND text != ''", keys)
             )
-            found = embed(workspace.settings, list(texts.values()), deadline - start if deadline else BATCH_SECONDS)
+            found = embed_each(
+                workspace.settings, list(texts.values()), deadline - start if deadline else BATCH_SECONDS
+            )
             if vectors.dimensions() not in (0, len(found[0])):  # another model under the same name
                 vectors.discard()
                 return _catch_up(workspace, vectors, deadline)

@@ -44,6 +44,7 @@ class Memory:
     session: str = ""  # the session that it was captured from
     evidence: str = ""  # the human's words in that session
     supersedes: str = ""  # the id that it will replace once it is confirmed
+    aliases: str = ""  # Obsidian's other names for the note: searched, never edited
     extra: str = ""  # the note's other sections: searched, never edited
     path: str = ""  # from the vault's root; "" while only staged
     tags: tuple[str, ...] = ()  # without memory and memory/CATEGORY, which every note carries
@@ -62,9 +63,21 @@ class Memory:
     def summary(self, width: int = 120) -> str:
         return shorten(self.text, width)
 
+    @property
+    def subject(self) -> str:
+        """What to show after the text: the title, where it adds something, as in "db7.internal — Staging host"."""
+        words, text = self.title.rstrip("…").lower().split(), self.text[:2000].lower()
+        return f" — {shorten(self.title, 80)}" if len(words) > 1 and not all(word in text for word in words) else ""
+
 
 FIELDS = tuple(Memory.__annotations__)
 LIST_FIELDS = ("tags", "links")
+
+
+def category_of(word: str) -> str:
+    """A category as people write it, or its folder's name. Any other word comes back in lower case."""
+    word = word.lower()
+    return word if word in FOLDERS else next((of for of, folder in FOLDERS.items() if folder == word), word)
 
 
 def today() -> str:
@@ -92,7 +105,7 @@ def content_key(project: str, text: str) -> str:
         import unicodedata
 
         text = unicodedata.normalize("NFC", text)
-    return make_id(project, " ".join(text.casefold().split()))
+    return make_id(project, " ".join(text.casefold().split()).removesuffix("."))
 
 
 def unite(*groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:

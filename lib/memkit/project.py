@@ -19,8 +19,10 @@ class Project:
 
 
 def normalise(name: str) -> str:
-    """An origin in any of git's spellings as host/path, without credentials. Other names stay as they are."""
+    """An origin in any of git's spellings as host/path, without credentials. Other names stay, but for global."""
     name = name.strip().removeprefix("file://")
+    if name.lower() == "global":
+        return ""
     scheme, has_scheme, rest = name.partition("://")
     if has_scheme:
         host, _, path = rest.rpartition("@")[2].partition("/")
@@ -32,6 +34,7 @@ def normalise(name: str) -> str:
         if not separator or not ("." in host or "@" in host):
             return name
         host = host.rpartition("@")[2]
+    host = host.lower().removeprefix("www.").removeprefix("ssh.")
     return f"{host}/{path.partition('?')[0].strip('/').removesuffix('.git')}".lower()
 
 
@@ -86,22 +89,25 @@ def _fingerprint(git: str) -> str:
     return f"{os.stat(git).st_ino}-{os.stat(description).st_mtime_ns if os.path.exists(description) else 0}"
 
 
-def _earlier_names(name: str, fingerprint: str = "", *, record: bool = False) -> list[str]:
-    """Names that a repository had before this one, from a log of each name that we saw each repository under."""
-    log = state_home() + "/projects"
+def _sightings() -> list[list[str]]:
+    """A log of each name that we saw each repository under, by its fingerprint."""
     try:
-        sightings = [line.split("\t", 1) for line in read_text(log).split("\n") if "\t" in line]
+        return [line.split("\t", 1) for line in read_text(state_home() + "/projects").split("\n") if "\t" in line]
     except (OSError, MemkitError):
         return []
-    if fingerprint and [seen for which, seen in sightings if which == fingerprint][-1:] != [name]:
-        sightings.append([fingerprint, name])
-        if record and name.isprintable():
-            try:
-                make_private_folder(state_home())
-                with open(log, "a", encoding="utf-8") as file:
-                    file.write(f"{fingerprint}\t{name}\n")
-            except OSError:
-                pass  # a sandbox; the next command outside it records the name
+
+
+def _record(fingerprint: str, name: str) -> None:
+    try:
+        make_private_folder(state_home())
+        with open(state_home() + "/projects", "a", encoding="utf-8") as file:
+            file.write(f"{fingerprint}\t{name}\n")
+    except OSError:
+        return  # a sandbox; the next command outside it records the name
+
+
+def _earlier_names(sightings: list[list[str]], name: str) -> list[str]:
+    """The names that any repository had before it first had this one, and so on backwards."""
     names, renamed = {name: None}, set()
     for which, seen in reversed(sightings):
         if seen in names or which in renamed:
@@ -118,7 +124,14 @@ def of_folder(folder: str, *, record: bool = True) -> Project:
         return Project(_text(folder))
     root, git = found
     name = _text(_repository_name(root, git))
-    return Project(name, _text(root), *_earlier_names(name, _fingerprint(git), record=record), is_repository=True)
+    fingerprint, sightings = _fingerprint(git), _sightings()
+    own = [seen for which, seen in sightings if which == fingerprint]
+    if record and name not in own and name.isprintable():
+        _record(fingerprint, name)
+    earlier = [each for seen in (name, *own) for each in _earlier_names(sightings, seen)]
+    # Memories from before it had an origin carry its path, unless another repository stood there then.
+    place = [] if any(seen == _text(root) for _, seen in sightings) else [_text(root)]
+    return Project(name, *earlier, *place, is_repository=True)
 
 
 def _text(path: str) -> str:
@@ -131,4 +144,4 @@ def named(name: str, *, record: bool = True) -> Project:
     if name.startswith(("/", ".", "~")) and os.path.isdir(folder):
         return of_folder(folder, record=record)
     name = normalise(_text(name))
-    return Project(name, *_earlier_names(name))
+    return Project(name, *_earlier_names(_sightings(), name))

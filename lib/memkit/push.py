@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 from .errors import MemkitError, describe
 from .files import decode
 from .memory import Memory, content_key, make_id
+from .stage.changes import Change
 from .vault.layout import note_path, tombstone_path
 from .vault.note import Note, render, render_tombstone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .stage.changes import Change
     from .workspace import Workspace
 
 BOM = b"\xef\xbb\xbf"
@@ -53,6 +54,11 @@ class Push:
         self.index.refresh_stage()
 
     def _bury(self, change: Change, notes: list[Memory]) -> None:
+        for other in self.index.borrowers(
+            change.after.id
+        ):  # they get ids of their own, or the tombstone would hide them
+            self.vault.rewrite(other.path, partial(self._edited, Change(other, other), other))
+            self.touched.append(other.path)
         if not any(note.status == "purged" for note in notes):
             path = tombstone_path(change.after.id)
             self.vault.create({path: render_tombstone(change.after.id, change.key)})
@@ -73,7 +79,7 @@ class Push:
                 memory = memory.but(id=make_id(memory.id, "salt"))
                 notes = self.index.notes_of(memory.id)
         if notes:
-            self.vault.rewrite(notes[0].path, lambda data: self._edited(change, notes[0], data))
+            self.vault.rewrite(notes[0].path, partial(self._edited, change, notes[0]))
             return
         path = note_path(memory)
         while path in self.new or os.path.lexists(self.vault.absolute(path)):
@@ -87,13 +93,22 @@ class Push:
         where = self.vault.absolute(indexed.path)
         note = Note(decode(data, where), indexed.path)
         current = note.memory(os.stat(where).st_mtime)
+        if (
+            current and not note.problem and indexed.id == make_id("path", indexed.path) != current.id
+        ):  # its id is another note's
+            note.header.set("id", indexed.id)
+            return self._edited(change, indexed, _encoded(note, like=data))
         if note.problem or not current or current.id != indexed.id:
             raise MemkitError(f"{where} was not edited: {note.problem or 'it changed while we read it'}")
         wanted = change.applied_to(current)
         if vars(wanted) == vars(current):
             return data
         note.edit(current, wanted)
-        return (BOM if data.startswith(BOM) else b"") + str(note).encode()
+        return _encoded(note, like=data)
+
+
+def _encoded(note: Note, *, like: bytes) -> bytes:
+    return (BOM if like.startswith(BOM) else b"") + str(note).encode()
 
 
 def _key(memory: Memory) -> str:

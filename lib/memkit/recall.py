@@ -74,13 +74,12 @@ def relevant(
     return [hit for hit in _by_strength(workspace, hits)[:limit] if hit.memory.id not in seen]
 
 
-def count_elsewhere(workspace: Workspace, query: str, filters: Filters) -> int:
-    """How many memories of other projects a query finds, up to ten."""
+def projects_that_match(workspace: Workspace, query: str, filters: Filters) -> list[str]:
+    """The other projects in which a query finds something, best first."""
     if filters.projects is None:
-        return 0
-    return len(
-        workspace.index.attempt(lambda: _keyword_hits(workspace, checked_query(query), filters.everywhere(), 10))[:10]
-    )
+        return []
+    hits = workspace.index.attempt(lambda: _keyword_hits(workspace, checked_query(query), filters.everywhere(), 10))
+    return list(dict.fromkeys(hit.memory.project for hit in hits if not filters.in_scope(hit.memory.project)))
 
 
 def _has_semantic_layer(workspace: Workspace) -> bool:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SECONDS = 3.0  # for each layer, unless the workspace has a deadline for both
 QUERY_ENDS = 700  # characters from each end of a long prompt
-ROWS = 100
+ROWS, NEAREST = 100, 30  # asked of Mem0, which cannot filter as we do, and taken from the vectors
 # What a cosine of 1 is worth, in words that only one memory holds. Cues already bridge most gaps in wording.
 MEANING, MEANING_WITH_CUES = 8.0, 1.4
 EVIDENCE, LEAD = 3.0, 0.1
@@ -92,7 +92,7 @@ def _from_vectors(workspace: Workspace, query: str, filters: Filters, hits: list
     ids = [hit.memory.id for hit in hits[:ROWS]]
     also = [key for (key,) in index.rows(f"SELECT key FROM memories WHERE live AND id IN ({marks(ids)})", ids)]
     found = cosines(workspace, query, filters.projects, also, deadline)
-    keys = list({*also, *sorted(found, key=found.__getitem__, reverse=True)[: ROWS // 2]} & found.keys())
+    keys = list({*also, *sorted(found, key=found.__getitem__, reverse=True)[:NEAREST]} & found.keys())
     owners = dict(index.rows(f"SELECT id, key FROM memories WHERE live AND key IN ({marks(keys)})", keys))
     memories = {hit.memory.id: hit.memory for hit in hits}
     memories.update(index.get_many(list(owners.keys() - memories.keys())))
@@ -115,7 +115,7 @@ def _from_mem0(workspace: Workspace, query: str, filters: Filters, hits: list[Hi
     strangers = [row for row in rows if row.note_id not in memories]
     near = {row.note_id: (memories[row.note_id], row.cosine) for row in rows if row.note_id in memories}
     if strangers:
-        deleted = set() if index.outage else ledger.seen() | ledger.lost()
+        deleted = set() if index.outage else ledger.lost().union(ledger.seen())
         near = {**_without_notes(workspace, [row for row in strangers if row.note_id not in deleted]), **near}
     return near
 

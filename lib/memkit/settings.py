@@ -111,7 +111,8 @@ class Settings:
         raise self.invalid(name, f"a number from 0 to {most:,.0f}")
 
     def vault(self) -> str:
-        path = os.path.expanduser(os.path.expandvars(self.get("MEM_VAULT"))) or default_vault()
+        first, slash, rest = self.get("MEM_VAULT").partition("/")
+        path = os.path.expanduser(os.path.expandvars(first)) + slash + rest or default_vault()
         if not os.path.isabs(path) and not os.environ.get("MEM_VAULT"):
             raise self.invalid("MEM_VAULT", "an absolute path")
         return os.path.abspath(path)

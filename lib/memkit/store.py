@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 
 from . import draft
-from .errors import UsageError
+from .errors import MemkitError, UsageError
 from .index.similar import Sieve, similar_to
 from .memory import AWAITING_REVIEW, RETIRED, Memory, content_key, today, unite
 from .vault.layout import link_to
@@ -49,9 +49,12 @@ class Request:
         )
         self.replaces = fields.pop("supersedes", "")
         self.builds_on = draft.words("builds_on", given.get("builds_on"))
+        if given.get("pending") not in (None, True, False):
+            raise UsageError("pending must be true or false")
         if given.get("pending") or (workspace.settings.is_on("MEM_PENDING") and fields.get("status") not in RETIRED):
             fields["status"] = "pending"
         name = fields.pop("project", None) or None
+        self.scope_given = "project" in given
         self.scopes: tuple[str, ...] = ("",)
         if name or ("project" not in given and self.category != "preference"):
             project = workspace.project(name)
@@ -65,6 +68,7 @@ class Stored:
     def __init__(self, memory: Memory, action: str, *, guessed: bool = False) -> None:
         self.memory, self.action, self.guessed = memory, action, guessed
         self.similar: list[Memory] = []
+        self.superseded = ""
 
     def as_json(self, workspace: Workspace) -> dict[str, Any]:
         similar = [{"id": other.id, "text": other.text, "path": workspace.path_of(other)} for other in self.similar]
@@ -77,13 +81,19 @@ def store(workspace: Workspace, requests: Iterable[Request]) -> list[Stored]:
 
 def store_each(workspace: Workspace, requests: Iterable[Request], *, find_similar: bool = True) -> Iterator[Stored]:
     """Any number of requests in little memory, a batch to a transaction, so that other writers get their turn."""
-    requests, sieve = iter(requests), None
+    requests, sieve, stored = iter(requests), None, 0
     transaction = Transaction(workspace)
     while batch := list(islice(requests, BATCH)):
         if not workspace.dry_run:  # a dry run writes nothing, so only its one transaction knows what came before
             transaction = Transaction(workspace)
-        with transaction:
-            results = [put(transaction, request) for request in batch]
+        try:
+            with transaction:
+                results = [put(transaction, request) for request in batch]
+        except MemkitError as error:
+            if not stored:
+                raise
+            raise MemkitError(f"{error}; the first {stored:,} were stored, and it is safe to run this again") from None
+        stored += len(batch)
         new = [result for result in finish(transaction, results) if result.action in ("created", "staged")]
         if new and find_similar:
             if sieve or len(new) > FEW:
@@ -121,7 +131,13 @@ def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> 
 def put(transaction: Transaction, request: Request) -> Stored:
     """Store one memory within a transaction that may hold other changes."""
     fields = request.fields
-    keys = [content_key(scope, fields["text"]) for scope in request.scopes]
+    category, scopes, old = request.category, request.scopes, None
+    if request.replaces:
+        old = transaction.changed.get(request.replaces) or transaction.workspace.find(request.replaces, purged=True)
+        if old.text:  # it takes the old one's place, or projects that had that one would be left with neither
+            category = old.category if request.guessed else category
+            scopes = scopes if request.scope_given or old.project in scopes else (old.project,)
+    keys = [content_key(scope, fields["text"]) for scope in scopes]
     on_purpose = fields.get("source", "explicit") == "explicit"
     known = transaction.with_key(keys) or (None if on_purpose else transaction.get(fields.get("id") or keys[0]))
     turned_down = ("rejected", "purged") if fields.get("status") == "pending" else ()
@@ -134,19 +150,20 @@ def put(transaction: Transaction, request: Request) -> Stored:
         memory_id = known.id if known and reuse else transaction.free_id(fields.get("id") or keys[0])
         defaults = {"created": fields.get("updated") or today(), "updated": fields.get("created") or today()}
         fields = {**defaults, **fields, "title": fields.get("title") or draft.title_of(fields["text"])}
-        memory = Memory(**fields).but(id=memory_id, category=request.category, project=request.scopes[0])
+        memory = Memory(**fields).but(id=memory_id, category=category, project=scopes[0])
         memory, action = transaction.add(memory, keys[0]), "created"
     if request.builds_on:
         bases = [transaction.workspace.find(name) for name in request.builds_on]
         links = unite(memory.links, [link_to(base, BUILDS_ON) for base in bases if base.id != memory.id])
         memory = transaction.update(memory, links=links)
-    if request.replaces:
-        old = transaction.changed.get(request.replaces) or transaction.workspace.find(request.replaces, purged=True)
-        if memory.status in AWAITING_REVIEW:
-            memory = transaction.update(memory, supersedes=old.id)
-        else:
-            memory = supersede(transaction, old, memory)
-    return Stored(memory, "unchanged" if memory is known else action, guessed=request.guessed and action == "created")
+    if old and memory.status in AWAITING_REVIEW:
+        memory = transaction.update(memory, supersedes=old.id)
+    elif old and fields.get("status") not in AWAITING_REVIEW:
+        memory = supersede(transaction, old, memory)
+    guessed = request.guessed and action == "created" and not (old or memory.kind)
+    result = Stored(memory, "unchanged" if memory is known else action, guessed=guessed)
+    result.superseded = old.id if old and fields.get("status") not in AWAITING_REVIEW else ""
+    return result
 
 
 def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, on_purpose: bool) -> Memory:

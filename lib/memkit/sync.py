@@ -40,7 +40,11 @@ class Outcome:
         ]
 
     def as_json(self) -> dict[str, Any]:
-        return {**self.counts, "problems": self.problems}
+        layers = {
+            layer: {name.replace(" ", "_"): count for name, count in counts.items() if count}
+            for layer, counts in self.counts.items()
+        }
+        return {**layers, "problems": self.problems}
 
 
 def _vault(workspace: Workspace) -> dict[str, int]:
@@ -50,7 +54,7 @@ def _vault(workspace: Workspace) -> dict[str, int]:
         pass
     if waiting := transaction.waiting or workspace.index.outage:
         raise MemkitError(f"{counted(len(transaction.changes), 'change')} staged; {waiting}")
-    return {"staged changes written": staged}
+    return {"written from the stage": staged}
 
 
 def sync(workspace: Workspace) -> Outcome:
@@ -74,5 +78,5 @@ def sync(workspace: Workspace) -> Outcome:
     if not workspace.index.outage:
         refresh(workspace)
     for copy, kept in workspace.index.copies().items():
-        warn(f"{workspace.vault.absolute(copy)} is not recalled, since {kept} has its id; keep one of the two")
+        warn(workspace.vault.describe_copy(copy, kept))
     return outcome

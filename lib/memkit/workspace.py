@@ -82,7 +82,8 @@ class Workspace:
         if len(found) > 1:
             raise MemkitError(f"{name} names several memories ({', '.join(m.id for m in found)}); give more of the id")
         if not found:
-            raise MemkitError(f"no memory has the id or path {name}; {self.index.outage or 'mem list shows them'}")
+            fix = "mem list shows them" + ", and mem sync brings in those of Mem0" * bool(self.settings.get("MEM0_URL"))
+            raise MemkitError(f"no memory has the id or path {name}; {self.index.outage or fix}")
         if found[0].status == "purged" and not purged:
             raise MemkitError(f"{found[0].id} was purged, and its text is gone")
         return found[0]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 
 from .. import VERSION
-from ..errors import MemkitError, UsageError
+from ..errors import MemkitError, UsageError, warn
 from ..files import decode
 from ..filters import Filters, since_date
-from ..memory import CATEGORIES
+from ..memory import CATEGORIES, category_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +67,13 @@ def parse(program: str, verb: ModuleType, arguments: list[str]) -> argparse.Name
             return [unmarked(item) for item in value]
         return value.removeprefix(TEXT_MARK) if isinstance(value, str) else value
 
-    args = build(program, verb).parse_args([TEXT_MARK + item if _is_text(item) else item for item in arguments])
+    parser = build(program, verb)
+    args, rest = parser.parse_known_args([TEXT_MARK + item if _is_text(item) else item for item in arguments])
+    listed = getattr(args, "query", None) or getattr(args, "names", None)
+    if listed and not any(item.startswith("-") for item in rest):
+        listed += rest  # words on both sides of a flag
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return argparse.Namespace(**{name: unmarked(value) for name, value in vars(args).items()})
 
 
@@ -84,7 +91,7 @@ def read_input(limit: int) -> str:
 
 
 def add_filters(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--category", metavar="C", type=str.lower, choices=CATEGORIES, help=", ".join(CATEGORIES))
+    parser.add_argument("--category", metavar="C", type=category_of, choices=CATEGORIES, help=", ".join(CATEGORIES))
     parser.add_argument("--tag", metavar="T", action="append", help="only with this tag or one under it; repeatable")
     parser.add_argument("--since", metavar="DATE", help="only from this day on: 2027-01-31, 7d, 2w, today, yesterday")
     scope = parser.add_mutually_exclusive_group()
@@ -92,8 +99,18 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     scope.add_argument("--all-projects", action="store_true", help="every project")
 
 
+def full_name(name: str, workspace: Workspace) -> str:
+    """In github.com/acme/billing, --project billing or acme/billing means this repository."""
+    if name.startswith(("./", "../", "~/")) and not os.path.isdir(os.path.expanduser(name)):
+        warn(f"{name} is not a folder, so it is taken as a project's name")
+    here = workspace.project()
+    return "." if here.is_repository and here.name.lower().endswith("/" + name.lower()) else name
+
+
 def filters_of(args: argparse.Namespace, workspace: Workspace) -> Filters:
     projects = None if args.all_projects else workspace.project(args.project).names
+    if projects and args.project:
+        projects += workspace.project(full_name(args.project, workspace)).names
     return Filters(projects, category=args.category or "", tags=args.tag or (), since=since_date(args.since or ""))
 
 
@@ -113,9 +130,11 @@ def add_fields(parser: argparse.ArgumentParser) -> None:
     scope.add_argument("--global", action="store_true", dest="is_global", help="for every project")
 
 
-def fields_of(args: argparse.Namespace) -> dict[str, Any]:
+def fields_of(args: argparse.Namespace, workspace: Workspace) -> dict[str, Any]:
     names = ("category", "cues", "title", "context", "tags", "importance", "kind", "project")
     fields = {name: value for name in names if (value := getattr(args, name)) is not None}
     if not fields.get("project", "given").strip():
         raise UsageError("--project is empty; use --global for no project")
+    if args.project:
+        fields["project"] = full_name(args.project, workspace)
     return {**fields, "project": None} if args.is_global else fields

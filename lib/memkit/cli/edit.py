@@ -60,10 +60,14 @@ def _in_editor(workspace: Workspace, name: str) -> Stored:
 
 
 def _edited(transaction: Transaction, memory: Memory, args: Namespace) -> Memory:
-    given = {**fields_of(args), "text": args.text}
+    given = {**fields_of(args, transaction.workspace), "text": args.text}
     fields = draft.checked(given)
+    if transaction.workspace.settings.is_on("MEM_PENDING") and (
+        args.status is not None or (args.text and memory.recallable)
+    ):
+        raise MemkitError(f"MEM_PENDING is on, so propose the change with mem-store --supersedes {memory.id}")
     if "project" in given:
-        fields["project"] = draft.clean(transaction.workspace.project(args.project).name) if args.project else ""
+        fields["project"] = draft.clean(transaction.workspace.project(given["project"]).name) if args.project else ""
     if args.kind == "":
         fields["kind"] = ""
     unwanted = {draft.tag(tag).casefold() for tag in args.untag}
@@ -85,7 +89,7 @@ def _edited(transaction: Transaction, memory: Memory, args: Namespace) -> Memory
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    if not (fields_of(args) or args.untag or args.outcome) and args.text is None and args.status is None:
+    if not (fields_of(args, workspace) or args.untag or args.outcome) and args.text is None and args.status is None:
         return changes_reply(workspace, [_in_editor(workspace, args.name)])
     if args.text == "-":
         args.text = read_input(4 * draft.MAX_TEXT)

@@ -44,6 +44,6 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             f"erased session {session} and {counted(len(results), 'memory')} that awaited review",
             *reply.report,
         ]
-    reply.data["not_erased"] = purge.out_of_reach(workspace)
+    reply.data["not_erased"] = purge.out_of_reach(workspace, results)
     inform("memkit cannot erase " + "; ".join(reply.data["not_erased"]))
     return reply

@@ -10,7 +10,7 @@ Any text is a query, and not every word need match. No match is not an error.
 from __future__ import annotations
 
 from .. import block, recall
-from ..errors import UsageError, counted, inform
+from ..errors import UsageError, inform
 from .arguments import add_filters, filters_of, positive, read_input
 from .reply import DIM, Reply, indented, label, scope_of, styled
 
@@ -46,7 +46,7 @@ def _lines(hit: Hit, workspace: Workspace, *, explain: bool) -> list[str]:
     text = memory.text if len(memory.text) <= 2000 else f"{memory.text[:2000]}… (mem show {memory.id})"
     place = workspace.path_of(memory) or "not in the vault yet"
     details = styled(f"  {memory.id}  {memory.updated}  {scope_of(memory)}  {place}", DIM)
-    return [f"{label(memory)} {indented(text)}", details, *([_why(hit.reasons)] if explain else [])]
+    return [f"{label(memory)} {indented(text)}{memory.subject}", details, *([_why(hit.reasons)] if explain else [])]
 
 
 def _history(query: str, filters: Filters, args: Namespace, workspace: Workspace) -> Reply:
@@ -84,7 +84,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         hits = recall.search(workspace, query, filters, limit=args.limit)
         lines = [line for hit in hits for line in _lines(hit, workspace, explain=args.explain)]
         if not hits and not args.quiet:
-            elsewhere = recall.count_elsewhere(workspace, query, filters)
-            others = f"only other projects match ({counted(elsewhere, 'memory')}); add --all-projects"
+            elsewhere = recall.projects_that_match(workspace, query, filters)
+            others = f"only other projects match ({', '.join(elsewhere[:3])}); add --all-projects"
             inform(others if elsewhere else "no memory matches")
     return Reply({"results": [hit.as_json(workspace, explain=args.explain) for hit in hits]}, answer=lines)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..store import Stored
     from ..workspace import Workspace
 
-BOLD, DIM, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
+BOLD, DIM, RED, YELLOW = "1", "2", "31", "33"
 
 
 class Styled(str):
@@ -84,7 +84,7 @@ def label(memory: Memory) -> str:
 
 
 def one_line(memory: Memory) -> str:
-    return f"{memory.id}  {memory.updated}  {label(memory)} {memory.summary()}"
+    return f"{memory.id}  {memory.updated}  {label(memory)} {memory.summary()}{memory.subject}"
 
 
 def indented(text: str) -> str:
@@ -94,5 +94,9 @@ def indented(text: str) -> str:
 def changes_reply(workspace: Workspace, results: list[Stored]) -> Reply:
     """For verbs that change memories. A single result's fields also stand at the top."""
     data = [result.as_json(workspace) for result in results]
-    report = [f"{result.action} {result.memory.id} {result.memory.summary(80)}".rstrip() for result in results]
+    report = []
+    for result in results:
+        memory = result.memory
+        status = f" ({memory.status})" if memory.status not in ("", result.action) else ""
+        report.append(f"{result.action} {memory.id}{status} {memory.summary(80)}".rstrip())
     return Reply({**(data[0] if len(data) == 1 else {}), "results": data}, report=report)

@@ -14,7 +14,8 @@ from __future__ import annotations
 from ..draft import MAX_TEXT
 from ..errors import MemkitError, UsageError, counted, inform, progress, warn
 from ..files import decode, parse_json
-from ..secrets import REDACTED
+from ..memory import FIELDS, shorten
+from ..secrets import REDACTED, redact
 from ..spool import Spool
 from ..store import BATCH, FEW, PROCEDURE_PARTS, Request, Stored, store_each
 from .arguments import add_fields, fields_of, read_input
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 USAGE = "mem-store [TEXT | - | --jsonl FILE] [options]"
 MAX_LINE_BYTES = 2 << 20
 MAX_HINTS = 5
+KEYS = {"tag": "tags", "builds-on": "builds_on"}  # a flag's name serves as a key too
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -46,28 +48,35 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--episode", action="store_true", help="also log a dated episode, with the repository's state")
 
 
-def _request(line: bytes, defaults: dict[str, Any], workspace: Workspace) -> Request | None:
+def _request(line: bytes, defaults: dict[str, Any], workspace: Workspace, unknown: set[str]) -> Request | None:
     if len(line) > MAX_LINE_BYTES:
         raise MemkitError(f"it is longer than the limit of {MAX_LINE_BYTES:,} bytes")
     if not (text := decode(line, "it").strip()):
         return None
-    given = parse_json(text, "it")
-    if not isinstance(given, dict):
+    if text[0] != "{":
         raise MemkitError("it is not a JSON object; mem import takes a JSON list")
-    given = {key: value for key, value in given.items() if key != "id" and (value is not None or key == "project")}
+    given = parse_json(text, "it")
+    given = {KEYS.get(key, key): value for key, value in given.items() if value is not None or key == "project"}
+    if given.pop("global", False) is True:
+        given["project"] = None
+    given.pop("id", None)  # another tool's
+    unknown.update(given.keys() - {*FIELDS, *PROCEDURE_PARTS, "builds_on", "pending"})
     return Request(workspace, {**defaults, **given})
 
 
 def _read_jsonl(source: str, defaults: dict[str, Any], workspace: Workspace, requests: Spool) -> None:
     """Every line is checked before any is stored."""
+    unknown: set[str] = set()
     with open(0 if source == "-" else source, "rb") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
             try:
-                if request := _request(line, defaults, workspace):
+                if request := _request(line, defaults, workspace, unknown):
                     requests.append(request)
             except MemkitError as error:
                 where = "the input" if source == "-" else source
                 raise MemkitError(f"{where} line {number}: {error}; nothing was stored") from None
+    if unknown:
+        warn(f"passing over keys that a memory does not have: {shorten(redact(', '.join(sorted(unknown))), 200)}")
 
 
 def _embed(workspace: Workspace) -> None:
@@ -83,15 +92,20 @@ def _report(result: Stored, workspace: Workspace) -> str:
     memory = result.memory
     if result.action == "skipped":
         return f"skipped {memory.id}, which was {memory.status}"
-    facts = (memory.category + " by its wording" * result.guessed, scope_of(memory), memory.status)
+    facts = (
+        memory.category + " by its wording" * result.guessed,
+        scope_of(memory),
+        memory.status,
+        result.superseded and f"supersedes {result.superseded}",
+    )
     return f"{result.action} {memory.id} ({', '.join(filter(None, facts))}) {workspace.path_of(memory) or ''}".rstrip()
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    if (args.text is None) == (args.jsonl is None):
+    if (args.text is None) == (args.jsonl is None) or args.jsonl == "":
         raise UsageError("give the memory's text, - for stdin, or --jsonl FILE, and only one of them")
     given = {
-        **fields_of(args),
+        **fields_of(args, workspace),
         **{name: getattr(args, name) for name in ("supersedes", "builds_on", "pending", *PROCEDURE_PARTS)},
     }
     requests, output = Spool(), Spool()

@@ -22,6 +22,11 @@ def marks(values: Sequence[object]) -> str:
     return ",".join("?" * len(values))
 
 
+def signed(inode: int) -> int:
+    """Some network file systems use all 64 bits, which SQLite cannot hold."""
+    return inode & (1 << 63) - 1
+
+
 def batches(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 

@@ -7,6 +7,7 @@ import os
 from ..errors import describe
 from ..vault.folder import settled_stamp, stamp
 from ..vault.layout import ROOT
+from .database import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,8 +86,8 @@ class Survey:
                             notes[f"{folder}/{name[1:-7]}"] = 0
                     elif entry.is_dir(follow_symlinks=False):
                         subfolders.append(f"{folder}/{name}")
-                    elif name[-3:].lower() == ".md":
-                        notes[f"{folder}/{name}"] = entry.inode() & 0x7FFFFFFFFFFFFFFF
+                    elif name[-3:].lower() == ".md" or (entry.is_symlink() and entry.is_dir()):  # named as a problem
+                        notes[f"{folder}/{name}"] = signed(entry.inode())
             self.folders[folder] = (settled_stamp(status), "")
         except (FileNotFoundError, NotADirectoryError):
             self.folders[folder] = None

@@ -16,8 +16,10 @@ def install(db: Connection) -> None:
     text = read_text(os.path.dirname(os.path.dirname(__file__)) + "/assets/thesaurus.txt")
     others: dict[str, tuple[set[str], set[str]]] = {}
     for kind, section in enumerate(text.split("# Near-synonyms")):
-        for group in words.stems(line for line in section.split("\n")[1:] if line[:1] != "#"):
-            for stem in group:
+        lines = [line.partition(":") for line in section.split("\n")[1:] if line[:1] != "#"]
+        heads, members = (words.stems(line[part] or line[0] for line in lines) for part in (0, 2))
+        for stems, group in zip(heads, members):
+            for stem in stems:
                 others.setdefault(stem, (set(), set()))[kind].update(other for other in group if other != stem)
     rows = [(stem, " ".join(sorted(same)), " ".join(sorted(same | near))) for stem, (same, near) in others.items()]
     db.executemany("INSERT INTO thesaurus VALUES (?, ?, ?)", rows)

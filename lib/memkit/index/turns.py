@@ -8,6 +8,7 @@ import zlib
 from ..errors import progress
 from ..vault.folder import settled_stamp, stamp
 from . import passages, words
+from .database import signed
 from .passages import MASK, SHIFT
 
 TYPE_CHECKING = False
@@ -25,7 +26,7 @@ def thread_of(row: int) -> int:
 class TurnIndex(passages.PassageIndex):
     """A thread is what a session said on one day in one project. A passage's id is its thread, scope and position."""
 
-    VERSION = 1
+    VERSION = 3
     SCHEMA = f"""
         CREATE TABLE folder(stamp INT);
         INSERT INTO folder VALUES (0);
@@ -74,7 +75,7 @@ class TurnIndex(passages.PassageIndex):
             status = os.stat(self.sessions.path(name))
         except FileNotFoundError:
             return None
-        return [status.st_ino & 0x7FFFFFFFFFFFFFFF, status.st_size]
+        return [signed(status.st_ino), status.st_size]
 
     def is_current(self, name: str) -> bool:
         return [list(row) for row in self.rows("SELECT inode, size FROM sessions WHERE name = ?", (name,))] == [

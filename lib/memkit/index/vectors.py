@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import heapq
-import operator
+import math
 from array import array
 
 from .database import Database, batches, marks
@@ -12,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-RESCORED = 150
+RESCORED = 100
 KEY_BYTES = 14  # of a content key
 ONES = bytes(bin(byte).count("1") for byte in range(256))
 
@@ -95,12 +94,15 @@ class Vectors(Database):
         )
         keys = "".join(pack[0] for pack in packs)
         distances = hamming(b"".join(pack[1] for pack in packs), sign_bits(query))
-        nearest = heapq.nsmallest(RESCORED, range(len(distances)), key=distances.__getitem__)
+        nearest = sorted(range(len(distances)), key=distances.__getitem__)[:RESCORED]
         wanted = list({*also, *(keys[at * KEY_BYTES : (at + 1) * KEY_BYTES] for at in nearest)})
         rows = [
             row
             for batch in batches(wanted)
             for row in self.rows(f"SELECT key, vector FROM vectors WHERE key IN ({marks(batch)})", batch)
         ]
-        values = query.tolist()
-        return {key: sum(map(operator.mul, values, array("f", vector))) for key, vector in rows}
+        # Between vectors of length 1 the distance gives the cosine, and math.dist is the one such loop written in C.
+        point, found = tuple(query), {key: array("f", vector) for key, vector in rows}
+        return {
+            key: 1 - math.dist(point, vector) ** 2 / 2 for key, vector in found.items() if any(vector) and any(point)
+        }

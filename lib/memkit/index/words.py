@@ -20,7 +20,7 @@ UNSPACED = (
     (0xAC00, 0xD7AF),
     (0x20000, 0x3FFFF),
 )
-SPELLINGS = (("won't", ""), ("n't", "nt"), ("c++", "cpp "), ("C++", "cpp "), ("c# ", "csharp "), ("C#", "csharp "))
+SPELLINGS = (("won't", ""), ("n't", "nt"), ("c++", "cpp "), ("C++", "cpp "), ("c#", "csharp "), ("C#", "csharp "))
 UNDECOMPOSED = dict(zip("øØłŁđĐıæÆœŒ", ("o", "O", "l", "L", "d", "D", "i", "ae", "Ae", "oe", "Oe")))
 ASCII_WORDS = bytes(byte if chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
 
@@ -45,7 +45,10 @@ _porter: list[sqlite3.Connection] = []
 def split(text: str) -> list[str]:
     text = text.replace("’", "'")
     for written, indexed in SPELLINGS:
-        text = text.replace(written, indexed)
+        if written in text:  # a language's name only at the start of a word, unlike in "spec#intro"
+            text = (
+                f" {text}".replace(" " + written, " " + indexed) if "#" in written else text.replace(written, indexed)
+            )
     if text.isascii():
         return text.encode().translate(ASCII_WORDS).decode().split()
     import unicodedata

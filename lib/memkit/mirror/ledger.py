@@ -57,14 +57,15 @@ class Ledger:
         left = dict.fromkeys(entry for entry in taken if entry.partition(" ")[0] not in done)
         self._replace("queue", [*left, *self.queue()[len(taken) :]])
 
-    def seen(self) -> set[str]:
-        return set(self._lines("seen"))
+    def seen(self) -> dict[str, str]:
+        """By id, the digest of each note as it was when this machine last compared it with Mem0."""
+        return {memory_id: digest for memory_id, _, digest in (line.partition(" ") for line in self._lines("seen"))}
 
-    def saw(self, ids: Iterable[str]) -> None:
-        self._append("seen", ids)
+    def saw(self, digests: dict[str, str]) -> None:
+        self._append("seen", map(" ".join, digests.items()))
 
-    def saw_only(self, ids: Iterable[str]) -> None:
-        self._replace("seen", sorted(ids))
+    def saw_only(self, digests: dict[str, str]) -> None:
+        self._replace("seen", sorted(map(" ".join, digests.items())))
 
     def lost(self) -> set[str]:
         """Notes that went when the vault did not look whole. Their rows are neither recalled nor deleted."""

@@ -8,10 +8,12 @@ from ..errors import MemkitError, counted, describe, warn
 from ..remotes.backoff import Backoff
 from ..writer import Transaction
 from .ledger import Ledger, row_ids
-from .rows import look_up, settle
+from .rows import look_up, metadata, settle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from ..workspace import Workspace
 
 SECONDS, SECONDS_EACH = 5.0, 0.5  # how long a command goes on pushing, and how much longer for each memory it changed
@@ -39,6 +41,7 @@ def push_waiting(workspace: Workspace, changed: int) -> None:
 
 def _push(workspace: Workspace, ledger: Ledger, deadline: float) -> bool:
     """Gives whether it got through the queue."""
+    from ..remotes.http import RemoteError
     from ..remotes.mem0 import Mem0
 
     with Transaction(workspace, push_to_mem0=False):  # under the lock, every queued change is in the index
@@ -48,23 +51,32 @@ def _push(workspace: Workspace, ledger: Ledger, deadline: float) -> bool:
         server.check_generation()
         ledger.set_checked(server.url)
     settled: dict[str, str] = {}
+    refused: set[str] = set()
     try:
         for memory_id, known_as in row_ids(taken).items():
             if time.monotonic() > deadline:
                 return False
             memory = workspace.index.get(memory_id)
             if memory:
-                settled[memory_id] = settle(server, memory, look_up(server, memory_id, {memory.mem0_id, *known_as}))
+                try:
+                    settled[memory_id] = settle(server, memory, look_up(server, memory_id, {memory.mem0_id, *known_as}))
+                except RemoteError as error:
+                    if not error.about_text:
+                        raise
+                    warn(f"{memory_id} is not mirrored: {error}; mem sync tries again")
+                    refused.add(memory_id)
             elif not workspace.index.outage:
                 settled[memory_id] = ""  # its note is gone; whether its row goes too is for mem sync to judge
         return True
     finally:
-        record(workspace, ledger, settled, taken)
+        record(workspace, ledger, settled, taken, refused)
 
 
-def record(workspace: Workspace, ledger: Ledger, settled: dict[str, str], taken: list[str]) -> None:
+def record(
+    workspace: Workspace, ledger: Ledger, settled: dict[str, str], taken: list[str], refused: Collection[str] = ()
+) -> None:
     """Leave each row's id in its note, and take the memories off the queue."""
-    if not settled:
+    if not (settled or refused):
         return
     with Transaction(workspace, push_to_mem0=False) as transaction:
         broken = workspace.index.problems()
@@ -76,7 +88,7 @@ def record(workspace: Workspace, ledger: Ledger, settled: dict[str, str], taken:
             memories
         ):
             # The vault holds only these, so it was empty a moment ago. That it looks whole now must not mislead sync.
-            ledger.lost_only((ledger.lost() | ledger.seen()) - memories.keys())
-            ledger.saw_only(())
-        ledger.saw(memories)
-        ledger.dequeue(taken, set(settled))
+            ledger.lost_only(ledger.lost().union(ledger.seen()) - memories.keys())
+            ledger.saw_only({})
+        ledger.saw({memory.id: metadata(memory)["digest"] for memory in memories.values()})
+        ledger.dequeue(taken, {*settled, *refused})

@@ -16,7 +16,7 @@ from ..store import Request, put
 from ..writer import Transaction
 from .ledger import Ledger, row_ids
 from .push import push_waiting, record
-from .rows import fields_of, look_up, settle, work_for
+from .rows import digest, fields_of, look_up, metadata, settle, work_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +41,13 @@ def reconcile(workspace: Workspace) -> dict[str, int]:
     return counts
 
 
+def _is_ahead(rows: list[Row], memory: Memory, last_seen: str | None) -> bool:
+    """Whether another machine has changed the row since, and its note is still on the way."""
+    if len(rows) != 1 or rows[0].id != memory.mem0_id or rows[0].field("digest") == last_seen:
+        return False
+    return last_seen == metadata(memory)["digest"] and rows[0].field("digest") == digest(rows[0].text, rows[0].metadata)
+
+
 class Reconciliation:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.index = workspace, workspace.index
@@ -52,6 +59,7 @@ class Reconciliation:
         self.known_as: dict[str, set[str]] = {}
         self.uncertain: dict[str, float] = {}  # memories whose requests failed, and when
         self.failures: list[RemoteError] = []
+        self.refusals: list[str] = []
 
     def run(self) -> dict[str, int]:
         workspace = self.workspace
@@ -76,9 +84,16 @@ class Reconciliation:
             with Transaction(workspace, push_to_mem0=False):
                 self.ledger.dequeue(taken, settled | (set() if self.index.outage else self.known_as.keys() - present))
                 self.ledger.lost_only((self.ledger.lost() | lost) - present)
-                self.ledger.saw_only((self.ledger.seen() - (gone & settled) - lost) | present)
+                dropped = lost | (gone & settled)
+                seen = {name: was for name, was in self.ledger.seen().items() if name not in dropped}
+                seen.update((memory.id, metadata(memory)["digest"]) for memory in memories if memory.id in settled)
+                self.ledger.saw_only(seen)
         if self.failures:
             raise MemkitError(f"{counted(len(self.failures), 'push')} to Mem0 still waiting: {self.failures[0]}")
+        if self.refusals:
+            raise MemkitError(
+                self.refusals[0] + f" (and {len(set(self.refusals)) - 1} more)" * (len(set(self.refusals)) > 1)
+            )
         return {"added": 0, **self.counts}
 
     def _all_rows(self) -> list[Row]:
@@ -131,13 +146,13 @@ class Reconciliation:
                     Request(self.workspace, {**fields, "project": fields["project"] or None, "mem0_id": row.id}),
                 )
                 self.counts["brought in"] += result.action == "created"
-                if result.memory.recallable and result.memory.id not in self.rows:
-                    self.rows[result.memory.id] = [row]
+                if result.memory.status == "purged" or (result.memory.recallable and result.memory.id not in self.rows):
+                    self.rows.setdefault(result.memory.id, []).append(row)
                     self.known_as.setdefault(result.memory.id, set()).add(row.id)
 
     def _missing(self, present: set[str]) -> tuple[set[str], set[str]]:
         """Of the mirrored notes that are missing: those the user deleted, and those lost with most of the vault."""
-        seen = self.ledger.seen()
+        seen = self.ledger.seen().keys()
         missing, left = seen - present, len(seen & present)
         if not missing or self.index.outage or self.index.unread():
             return set(), set()
@@ -150,12 +165,14 @@ class Reconciliation:
 
     def _settle_all(self, memories: list[Memory]) -> set[str]:
         """Gives the ids that are now as they should be."""
-        due, done = [], set()
+        due, done, seen = [], set(), self.ledger.seen()
         for memory in memories:
             rows = self.rows.get(memory.id, [])
             may_be_hidden = not (self.complete or rows)
             wanted_id = rows[0].id if rows and memory.recallable else ""
-            if may_be_hidden or any(work_for(memory, rows).values()) or (memory.text and memory.mem0_id != wanted_id):
+            if memory.recallable and _is_ahead(rows, memory, seen.get(memory.id)):
+                done.add(memory.id)
+            elif may_be_hidden or any(work_for(memory, rows).values()) or (memory.text and memory.mem0_id != wanted_id):
                 due.append(memory)
             else:
                 done.add(memory.id)
@@ -191,6 +208,9 @@ class Reconciliation:
                 return "" if self.workspace.dry_run else settle(self.server, memory, rows, tries), work
             except RemoteError as error:
                 self.uncertain[memory.id], rows = time.monotonic(), None
+                if error.about_text:
+                    self.refusals.append(f"{memory.id} is not mirrored: {error}")
+                    return None
                 if not self.server.may_retry(error, tries):
                     self.failures.append(error)
                     return None

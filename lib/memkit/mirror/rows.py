@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..draft import checked, guess_category
 from ..errors import MemkitError
-from ..memory import CATEGORIES, IMPORTANCES
+from ..memory import CATEGORIES, IMPORTANCES, category_of, make_id
 from ..project import normalise
 from ..secrets import redact
 from ..vault.layout import note_path
@@ -18,21 +18,26 @@ if TYPE_CHECKING:
     from ..remotes.mem0 import Mem0, Row
 
 
+FIELDS = ("category", "source", "project", "importance", "status", "updated")
+
+
 def metadata(memory: Memory) -> dict[str, Any]:
     """Every key is always sent, since an update cannot remove one."""
-    names = ("category", "source", "project", "importance", "status", "updated")
-    return {
-        "note_id": memory.id,
-        "obsidian_ref": redact(note_path(memory)),
-        "tags": list(memory.tags),
-        **{name: getattr(memory, name) for name in names},
-    }
+    fields = {"note_id": memory.id, "obsidian_ref": redact(note_path(memory)), "tags": list(memory.tags)}
+    fields.update((name, getattr(memory, name)) for name in FIELDS)
+    return {**fields, "digest": digest(memory.text, fields)}
+
+
+def digest(text: str, fields: dict[str, Any]) -> str:
+    """Shows whether a row is as some memkit wrote it, and whether a note has changed."""
+    return make_id(text, *(str(fields.get(name)) for name in ("note_id", "obsidian_ref", "tags", *FIELDS)))[2:]
 
 
 def fields_of(row: Row) -> dict[str, Any] | None:
     """A memory's fields from a row that any client may have written; None if it has no usable text."""
     given: dict[str, Any] = {"text": row.text, "project": normalise(row.field("project")), "source": "import"}
-    given["category"] = row.field("category") if row.field("category") in CATEGORIES else guess_category(row.text)
+    category = category_of(row.field("category"))
+    given["category"] = category if category in CATEGORIES else guess_category(row.text)
     given["importance"] = row.field("importance") if row.field("importance") in IMPORTANCES else None
     optional = {
         "tags": row.metadata.get("tags"),

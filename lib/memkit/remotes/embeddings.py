@@ -15,7 +15,23 @@ if TYPE_CHECKING:
     from ..settings import Settings
 
 MAX_CHARACTERS = 1500  # of a text; small models read no further, and some servers refuse more
+SHORT = 200
 MAX_DIMENSIONS = 8192
+
+
+def embed_each(settings: Settings, texts: Sequence[str], seconds: float) -> list[array[float]]:
+    """Like embed, but a text that the server refuses is cut short, and failing that gets an empty vector."""
+    try:
+        return embed(settings, texts, seconds)
+    except RemoteError as error:
+        if not error.about_text:
+            raise
+    if len(texts) > 1:
+        return [embed_each(settings, [text], seconds / len(texts))[0] for text in texts]
+    if len(texts[0]) > SHORT:
+        return embed_each(settings, [texts[0][:SHORT]], seconds)
+    size = len(embed(settings, ["memory"], seconds)[0])  # raises if it refuses every text, as for an unknown model
+    return [array("f", [0] * size)]
 
 
 def embed(settings: Settings, texts: Sequence[str], seconds: float) -> list[array[float]]:

@@ -24,11 +24,11 @@ MAX_REPLY_BYTES = 32 << 20
 class RemoteError(MemkitError):
     """`code` is the HTTP status, or 0. `lasting` is true where trying again at once is no use."""
 
-    worth_avoiding = True  # for the next commands; see backoff
-
     def __init__(self, message: str, code: int = 0, *, lasting: bool = False) -> None:
         super().__init__(message)
-        self.code, self.lasting = code, lasting or 300 <= code < 500 and code not in (408, 429)
+        self.code, self.lasting = code, lasting or (300 <= code < 500 and code not in (408, 429))
+        self.about_text = code in (400, 413, 422)  # it refuses what was sent, and may well take something else
+        self.worth_avoiding = not self.about_text  # for the next commands; see backoff
 
 
 def checked_url(url: str, what: str) -> str:

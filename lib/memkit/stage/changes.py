@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ..errors import MemkitError
 from ..files import parse_json, read_text, remove, write_atomically
-from ..memory import LIST_FIELDS, Memory, unite
+from ..memory import LIST_FIELDS, RETIRED, Memory, unite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,14 @@ class Change:
     def applied_to(self, current: Memory) -> Memory:
         """Our change on top of what the note holds now, which the user may have edited since."""
         after = self.after
-        before = self.before or after.but(tags=(), links=(), cues="")
+        # A new memory can meet its own note, if it was stored while the vault was away. What it gives is then added.
+        given = (
+            "tags",
+            "links",
+            "cues",
+            *(("context", "importance", "kind", "mem0_id") if after.source == "explicit" else ()),
+        )
+        before = self.before or after.but(**{name: getattr(Memory, name) for name in given})
         fields: dict[str, Any] = {}
         for name in {*vars(before), *vars(after)}:
             was, value = getattr(before, name), getattr(after, name)
@@ -39,8 +46,8 @@ class Change:
             elif name == "cues" and current.cues != was:
                 value = " ".join(_merged(was.split(), value.split(), current.cues.split()))
             fields[name] = value
-        if not self.before and after.source == "explicit" and not after.status:
-            fields["status"] = ""
+        if not self.before and (after.status in RETIRED or (after.source == "explicit" and not after.status)):
+            fields["status"] = after.status
         return current.but(**fields)
 
 
@@ -62,7 +69,10 @@ class Stage:
         for number, line in enumerate(read_text(self.path, 1 << 32).split("\n"), 1):
             if line.strip():
                 where = f"{self.path} line {number}"
-                entry = parse_json(line, where)
+                try:
+                    entry = parse_json(line, where)
+                except MemkitError as error:
+                    raise MemkitError(f"{error}; repair that line, or move it to a file of your own") from None
                 if not isinstance(entry, dict) or entry.get("format") != FORMAT:
                     raise MemkitError(f"{where} is not in a format that this memkit knows; upgrade memkit")
                 after = _memory(entry["after"])

@@ -8,6 +8,7 @@ import shutil
 from ..errors import MemkitError, counted, warn
 from ..files import Lock, decode, make_private_folder, remove
 from ..memory import FOLDERS
+from ..settings import default_vault
 from ..vault.layout import ROOT
 from ..workspace import Workspace
 from ..writer import Transaction
@@ -26,6 +27,10 @@ def _asset(name: str) -> str:
 def adopt(old: Workspace, root: str) -> list[str]:
     """Returns a line for each change."""
     new = Workspace(dry_run=old.dry_run, vault=root)
+    if ROOT in root.split("/"):
+        raise MemkitError(f"{root} is in a memory folder; name the vault, which is the folder above {ROOT}")
+    if old.state == new.state and not old.settings.config.get("MEM_VAULT"):
+        old = Workspace(dry_run=old.dry_run, vault=default_vault())  # only the environment named it so far
     changes = []
     if not os.path.isdir(root):
         if os.path.exists(root) or not os.path.isdir(os.path.dirname(root)):

@@ -41,8 +41,11 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
 
 def _find(workspace: Workspace, name: str) -> Memory:
     """A whole id also names a row of Mem0's that has no note here; the tombstone then removes it."""
-    if workspace.settings.get("MEM0_URL") and re.fullmatch(r"m-[0-9a-f]{12}", name):
-        return workspace.index.get(name) or Memory(id=name)
+    if workspace.settings.get("MEM0_URL") and re.fullmatch(r"m-[0-9a-f]{12}", name) and not workspace.index.get(name):
+        from ..remotes.mem0 import Mem0
+
+        if Mem0(workspace.settings).listing(name):
+            return Memory(id=name)
     return workspace.find(name, purged=True)
 
 
@@ -93,14 +96,16 @@ def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
     return session, purge(workspace, unwanted)
 
 
-def out_of_reach(workspace: Workspace) -> list[str]:
+def out_of_reach(workspace: Workspace, purged: Sequence[Stored]) -> list[str]:
     """The places that may still hold what was purged."""
-    places = ["your agents' own transcripts, a MemPalace that it was filed in, backups and sync tools' old versions"]
-    if git_folder(os.path.realpath(workspace.vault.root)):
-        places.insert(0, "the vault's git history")
+    places = []
     if workspace.settings.get("MEM0_URL"):
-        places.insert(0, "Mem0's history of the memory, which only a reset of the server clears")
-    return places
+        places.append("Mem0's history of the memory, which only a reset of the server clears")
+    elif any(result.memory.mem0_id for result in purged):
+        places.append("its row in Mem0, until mem sync runs with MEM0_URL set")
+    if git_folder(os.path.realpath(workspace.vault.root)):
+        places.append("the vault's git history")
+    return [*places, "copies kept by other programs: your agents' transcripts, MemPalace, sync tools and backups"]
 
 
 def _phrases(memories: Sequence[Memory]) -> list[str]:

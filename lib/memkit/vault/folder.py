@@ -10,7 +10,7 @@ from functools import partial
 from ..errors import MemkitError, describe
 from ..files import exchange, make_private_folder, remove, sync_folder
 from ..settings import Settings, default_vault
-from .layout import ROOT
+from .layout import ROOT, tombstone_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +54,14 @@ class Vault:
 
     def absolute(self, path: str) -> str:
         return f"{self.root}/{path}"
+
+    def describe_copy(self, copy: str, kept: str) -> str:
+        """For a note that another file with its id hides."""
+        if kept == tombstone_path(os.path.basename(kept)[:-3]):
+            return (
+                f"{self.absolute(copy)} is not recalled, since it was purged; mem forget --purge erases this copy too"
+            )
+        return f"{self.absolute(copy)} is not recalled, since {kept} has its id; keep one of the two"
 
     def outage(self) -> str:
         """Why the notes are out of reach, with the fix; "" if they are not."""
@@ -99,6 +107,11 @@ class Vault:
         finally:
             os.close(descriptor)
 
+    def _linked(self, folder: str) -> str:
+        if os.path.realpath(self.absolute(folder)) == os.path.normpath(f"{os.path.realpath(self.root)}/{folder}"):
+            return ""
+        return f"{self.absolute(folder)} goes through a symbolic link; replace the link by a folder"
+
     def make_folder(self, folder: str) -> None:
         if folder in self._safe:
             return
@@ -106,8 +119,8 @@ class Vault:
             raise MemkitError(outage)
         if self.is_default:
             make_private_folder(self.root)
-        if os.path.realpath(self.absolute(folder)) != os.path.normpath(f"{os.path.realpath(self.root)}/{folder}"):
-            raise MemkitError(f"{self.absolute(folder)} goes through a symbolic link; replace the link by a folder")
+        if linked := self._linked(folder):
+            raise MemkitError(linked)
         if not os.path.isdir(self.absolute(folder)):
             os.makedirs(self.absolute(folder), exist_ok=True)
             for parent in {"", os.path.dirname(folder)}:
@@ -232,4 +245,4 @@ class Vault:
         while not os.path.exists(folder):
             folder = os.path.dirname(folder)
         denied = describe(PermissionError(13, "Not writable", folder))
-        return self.outage() or ("" if os.access(folder, os.W_OK | os.X_OK) else denied)
+        return self.outage() or self._linked(ROOT) or ("" if os.access(folder, os.W_OK | os.X_OK) else denied)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from functools import lru_cache
 
-from ..memory import CATEGORIES, FOLDERS, IMPORTANCES, SOURCES, Memory, make_id, unite
+from ..memory import CATEGORIES, IMPORTANCES, SOURCES, Memory, category_of, make_id, unite
 from ..project import normalise
 from ..secrets import redact
 from .header import Header, quote
@@ -15,7 +15,6 @@ from .layout import NOT_MEMORIES, TOMBSTONE, original_path
 SECTIONS = {"content": "text", "context": "context", "related": "links"}
 OPTIONAL_KEYS = ("kind", "status", "project", "cues", "supersedes", "session", "evidence")
 TEXT_KEYS = ("category", "mem0_id", "source", "importance", *OPTIONAL_KEYS)
-CATEGORY_OF = {**{category: category for category in CATEGORIES}, **{name: of for of, name in FOLDERS.items()}}
 AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
 
 
@@ -47,6 +46,7 @@ def render(memory: Memory) -> str:
         f"updated: {_date(memory.updated)}",
         f"tags:\n  - memory\n  - memory/{memory.category}",
         *(f"  - {quote(tag)}" for tag in memory.tags),
+        *([f"aliases:\n  - {quote(memory.aliases)}"] if memory.aliases else []),
         "sync_targets: []",
         f"---\n\n# {defuse(memory.title)}\n",
         *opening,
@@ -73,6 +73,10 @@ def _link(line: str) -> str:
     return line[2:].strip() if line[:2] in ("- ", "* ", "+ ") else line
 
 
+def _tags_in(text: str) -> list[str]:
+    return [tag for word in text.replace(",", " ").split() if (tag := word.lstrip("#"))]
+
+
 def render_tombstone(memory_id: str, key: str) -> str:
     return f"---\ntype: {TOMBSTONE}\nid: {quote(memory_id)}\nkey: {quote(key)}\n---\n\nThis memory was purged.\n"
 
@@ -92,6 +96,10 @@ class Note:
             closing = next((at for at in range(opening + 1, len(lines)) if lines[at].rstrip() in ("---", "...")), -1)
             if closing < 0:
                 self.problem = "its header has no closing ---"
+            elif not any(":" in line for line in lines[opening:closing]) and "".join(
+                lines[opening + 1 : closing]
+            ).strip()[:1] not in ("", "#"):
+                closing = -1  # prose between two rules
         self.fences = ("".join(lines[: opening + 1]), lines[closing]) if closing > 0 else None
         self.body = lines[closing + 1 :]
         if self.problem:  # read what there is, so that its project and status still hold
@@ -141,17 +149,17 @@ class Note:
         text = "".join(lines).strip()
         return text and redact(restore(text.replace(self.newline, "\n")).strip())
 
-    def _tags(self) -> list[str]:
-        words = " ".join(self.header.values("tags")).replace(",", " ").split()
-        return [tag for word in words if (tag := word.lstrip("#"))]
-
     def id(self) -> str:
         """The header's id if it is fit for a file name; else one derived from it, or from the path."""
         given = self.header.get("id")
         if not given or "{{" in given or "<%" in given:
             return make_id("path", original_path(self.path))
         fit = len(given) <= 64 and given.isascii() and given.replace("-", "").replace("_", "").isalnum()
-        return given if fit else make_id("id", given)
+        return (
+            given
+            if fit and (given[:2] == "m-" and len(given) == 14 or redact(given) == given)
+            else make_id("id", given)
+        )
 
     def memory(self, modified: float) -> Memory | None:
         """The memory in this note, with secrets replaced. Empty notes, episodes and generated pages have none."""
@@ -169,10 +177,10 @@ class Note:
             others[max(start - 1, 0) : end] = [""] * (end - max(start - 1, 0))
         extra = self._read(others)
         text = self._read(sections["text"]) or extra or title
-        if not text:
+        if not text or (text == title and text.startswith(("{{", "<%"))):  # empty, or a template not filled in
             return None
         fields = {key: _redact_often(header.get(key)) for key in TEXT_KEYS if key in header.entries}
-        tags = self._tags()
+        tags = _tags_in(header.get("tags"))
         created, updated = (value[:10] if _is_date(value) else "" for value in map(header.get, ("created", "updated")))
         updated = updated or created or time.strftime("%Y-%m-%d", time.localtime(modified))
         source, importance = fields.get("source", "").lower(), fields.get("importance", "").lower()
@@ -182,13 +190,14 @@ class Note:
             title=title or redact(self.path.rpartition("/")[2][:-3]),
             context=self._read(sections.get("context", [])),
             links=tuple(redact(link) for line in sections.get("links", []) if (link := _link(line))),
+            aliases=_redact_often(header.get("aliases")),
             extra=extra if extra != text else "",
             category=self._category(fields.get("category", ""), tags),
             source=source if source in SOURCES else "explicit",
             importance=importance if importance in IMPORTANCES else "medium",
             kind=fields.get("kind", "").lower(),
             status=fields.get("status", "").lower().replace("purged", "archived"),
-            project=_redact_often(normalise(header.get("project"))),
+            project=_redact_often(normalise("".join(header.values("project")[:1]))),
             tags=unite([_redact_often(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
             created=created or updated,
             updated=updated,
@@ -198,8 +207,8 @@ class Note:
     def _category(self, named: str, tags: list[str]) -> str:
         """The header beats a memory/ tag, which beats the folder."""
         tagged = (tag[7:] for tag in tags if tag.startswith("memory/"))
-        names = (name.lower() for name in (named, *tagged, *self.path.split("/")[1:2]))
-        return next((CATEGORY_OF[name] for name in names if name in CATEGORY_OF), "other")
+        names = map(category_of, (named, *tagged, *self.path.split("/")[1:2]))
+        return next((name for name in names if name in CATEGORIES), "other")
 
     def edit(self, old: Memory, new: Memory) -> None:
         """Change the lines of the fields that differ. The id is written too, so that it survives a rename."""
@@ -211,14 +220,10 @@ class Note:
                 header.set(key, value and (quote(value) if key in TEXT_KEYS else _date(value)))
         if new.updated != old.updated and "created" not in header.entries:
             header.set("created", _date(new.created))
-        tags = self._tags()
-        wanted = [tag for tag in tags if tag.lower() in AUTOMATIC_TAGS or redact(tag) in new.tags]
-        wanted = [f"memory/{new.category}" if tag == f"memory/{old.category}" else tag for tag in wanted]
-        wanted += [tag for tag in new.tags if tag not in old.tags]
-        if wanted != tags:
-            header.set_list("tags", wanted)
+        self._set_tags(old, new)
         for field in ("text", "context"):
-            if getattr(new, field) != getattr(old, field):
+            was_only_a_title = field == "text" and old.text == old.title != new.title
+            if getattr(new, field) != getattr(old, field) or was_only_a_title:
                 self._set_text(field, getattr(new, field))
         if new.links != old.links:
             self._set_links(new.links)
@@ -226,6 +231,18 @@ class Note:
             at = self._outline()[0]
             line = f"# {defuse(new.title)}{self.newline}"
             self.body[max(at, 0) : at + 1] = [line] if at >= 0 else [line, self.newline]
+
+    def _set_tags(self, old: Memory, new: Memory) -> None:
+        """An item of the user's may hold several tags, and stays as it is if they all stay."""
+        items, wanted = self.header.values("tags"), []
+        for item in items:
+            tags = _tags_in(item)
+            kept = [tag for tag in tags if tag.lower() in AUTOMATIC_TAGS or redact(tag) in new.tags]
+            kept = [f"memory/{new.category}" if tag == f"memory/{old.category}" else tag for tag in kept]
+            wanted += [item] if kept == tags else kept
+        wanted += [tag for tag in new.tags if tag not in old.tags]
+        if wanted != items:
+            self.header.set_list("tags", wanted)
 
     def _section(self, field: str) -> tuple[int, int]:
         """A section's lines without the blank ones around them. A missing section is added at the end."""

@@ -9,7 +9,7 @@ import sqlite3
 import sys
 
 from ... import VERSION
-from ...errors import counted
+from ...errors import MemkitError, counted
 from ...settings import DEFAULTS
 from . import NOTE, OK, PROBLEM, Finding
 
@@ -31,6 +31,14 @@ def check(workspace: Workspace) -> Iterator[Finding]:
     for name in workspace.settings.config.keys() - DEFAULTS.keys():
         close = "".join(f"; did you mean {match}?" for match in difflib.get_close_matches(name.upper(), DEFAULTS, 1))
         yield "config", PROBLEM, f"{name} in {workspace.settings.path} is not a setting{close}"
+    for name, default in DEFAULTS.items():
+        try:
+            if default == "off":
+                workspace.settings.is_on(name)
+            elif default[:1].isdigit():
+                workspace.settings.number(name, 1 if "." in default else 1e9)
+        except MemkitError as error:
+            yield "config", PROBLEM, str(error)
     index, vault = workspace.index, workspace.vault
     if index.rows("PRAGMA quick_check(1)") != [("ok",)]:
         index.discard()
@@ -43,7 +51,7 @@ def check(workspace: Workspace) -> Iterator[Finding]:
     for path, problem in index.problems().items():
         yield "vault", PROBLEM, f"{vault.absolute(path)}: {problem}"
     for copy, kept in index.copies().items():
-        yield "vault", NOTE, f"{vault.absolute(copy)} is not recalled, since {kept} has its id; keep one of the two"
+        yield "vault", NOTE, vault.describe_copy(copy, kept)
     if staged := list(workspace.stage.load()):
         ids = ", ".join(staged[:5]) + ", …" * (len(staged) > 5)
         yield (

@@ -46,7 +46,6 @@ def check(workspace: Workspace) -> Iterator[Finding]:
             yield layer, OK, f"off, as {setting} is not set"
             continue
         try:
-            workspace.settings.number("MEM_SEMANTIC_THRESHOLD", 1)
             yield from findings(workspace)
         except MemkitError as error:
             fix = (

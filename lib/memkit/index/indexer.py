@@ -1,0 +1,156 @@
+"""Writes notes and staged changes into the note index, within one of its transactions."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+
+from ..errors import MemkitError, describe
+from ..files import decode
+from ..memory import FIELDS, LIST_FIELDS, Memory, content_key, make_id
+from ..vault.folder import settled_stamp
+from ..vault.layout import original_path
+from ..vault.note import Note
+from . import passages, words
+from .database import batches, marks, signed
+from .notes import precedence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..stage.changes import Change
+    from .notes import NoteIndex
+
+TEXT_FIELDS = FIELDS[: -len(LIST_FIELDS)]
+
+
+def _other_words(memory: Memory) -> str:
+    repeats_text = " ".join(memory.text[:400].split()).startswith(memory.title.rstrip("…"))
+    return " ".join(
+        ("" if repeats_text else memory.title, memory.cues, memory.aliases, *memory.tags, memory.context, memory.extra)
+    )
+
+
+def _is_copy(memory: Memory, of: Memory) -> bool:
+    """False for a note that only began as a copy, as with Obsidian's "Make a copy", and now says something else."""
+    if not (memory.text and of.text) or original_path(memory.path) != memory.path:
+        return True
+    one, other = map(set, words.stems([memory.text, of.text]))
+    return 4 * len(one & other) >= len(one) + len(other)
+
+
+class Indexer:
+    def __init__(self, index: NoteIndex) -> None:
+        self.index, self.db, self.vault = index, index.db, index.vault
+        self._added: dict[int, Memory] = {}  # not yet searchable
+
+    def notes(self, paths: Sequence[str]) -> None:
+        ids = [memory_id for path in dict.fromkeys(paths) for memory_id in self._reread(path)]
+        self._settle(ids)
+        if any(ids) and self.db.execute("SELECT 1 FROM memories WHERE n < 0").fetchone():
+            self.db.execute("UPDATE stage SET stamp = 1")  # staged edits are shown on top of their notes
+
+    def stage(self, changes: dict[str, Change]) -> None:
+        ids = [self._drop(n) for (n,) in self.db.execute("SELECT n FROM memories WHERE n < 0").fetchall()]
+        written = self.index.ids_with_notes(list(changes))
+        for number, (memory_id, change) in enumerate(changes.items(), 1):
+            memory = change.after
+            if change.before and memory_id in written:
+                note = min(self.index.select("n > 0 AND id = ?", (memory_id,)), key=partial(precedence, 1))
+                memory = change.applied_to(note) if note.text else note
+            ids.append(self._put(-number, memory, change.key))
+        self._settle(ids)
+
+    def _reread(self, path: str) -> list[str]:
+        """Returns the ids that it touched."""
+        folder, _, name = path.rpartition("/")
+        row = self.db.execute("SELECT n, stamp, inode, problem FROM files WHERE path = ?", (path,)).fetchone()
+        memory, key, stale = None, "", True
+        try:
+            data, status = self.vault.read(path)
+            state: tuple[int, int, str] = (settled_stamp(status), signed(status.st_ino), "")
+            if row and state[0] and row[1:3] == state[:2]:
+                return []  # another process got here first
+            try:
+                note = Note(decode(data, "it"), path)
+            except MemkitError as error:
+                note = Note("" if b"\0" in data else data.decode("utf-8-sig", "replace"), path)
+                note.problem = str(error)
+            memory, key = note.memory(status.st_mtime), note.header.get("key")
+            state = (*state[:2], note.problem)
+        except (FileNotFoundError, NotADirectoryError):
+            if not os.path.exists(self.vault.absolute(f"{folder}/.{name}.icloud")):
+                self.db.execute("DELETE FROM files WHERE path = ?", (path,))
+                return [self._drop(row[0])] if row else []
+            state, stale = (0, 0, "iCloud has evicted it; download it"), False
+        except MemkitError as error:
+            status = os.lstat(self.vault.absolute(path))
+            state = (settled_stamp(status), signed(status.st_ino), str(error))
+        except OSError as error:  # unreadable is not deleted: what we knew of it stays
+            state, stale = (0, 0, describe(error).removeprefix(self.vault.absolute(path) + ": ")), False
+        if row:
+            self.db.execute("UPDATE files SET stamp = ?, inode = ?, problem = ? WHERE n = ?", (*state, row[0]))
+            n = row[0]
+        else:
+            n = self.db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", (path, folder, *state)).lastrowid
+        return [self._drop(n) if row and stale else "", self._put(n, memory, key) if memory else ""]
+
+    def _put(self, n: int, memory: Memory, key: str) -> str:
+        key = content_key(memory.project, memory.text) if memory.text else key
+        values = [n, 1, key, *(getattr(memory, name) for name in TEXT_FIELDS)]
+        values += ("\n".join(getattr(memory, name)) for name in LIST_FIELDS)
+        self.db.execute(f"INSERT INTO memories VALUES ({marks(values)})", values)
+        self._added[n] = memory
+        return memory.id
+
+    def _drop(self, n: int) -> str:
+        row = self.db.execute("SELECT id FROM memories WHERE n = ?", (n,)).fetchone()
+        self.db.execute("DELETE FROM memories WHERE n = ?", (n,))
+        self.db.execute("DELETE FROM borrowed WHERE n = ?", (n,))
+        passages.remove(self.db, n, 0)
+        self._added.pop(n, None)
+        return str(row[0]) if row else ""
+
+    def _settle(self, ids: list[str]) -> None:
+        """Choose the live row of each of these ids, and make the new live rows searchable."""
+        added = self._added
+        if any(ids):
+            self.db.execute("UPDATE edition SET token = random()")  # tells what is derived from us to look again
+        for batch in batches(ids):
+            unsettled = (
+                f"SELECT id FROM memories WHERE id IN ({marks(batch)}) GROUP BY id HAVING count(*) > 1 OR NOT min(live)"
+            )
+            for (memory_id,) in self.db.execute(unsettled, batch).fetchall():
+                rows = self.index.numbered(
+                    [n for (n,) in self.db.execute("SELECT n FROM memories WHERE id = ?", (memory_id,))]
+                )
+                for n in rows:
+                    passages.remove(self.db, n, 0)
+                    added.pop(n, None)
+                added.update(self._choose_live(rows))
+        recalled = [(n, memory) for n, memory in sorted(added.items()) if memory.recallable]
+        stems = words.stems(text for _, memory in recalled for text in (memory.text, _other_words(memory)))
+        scopes = {
+            project: passages.scope_id(self.db, project) for project in {memory.project for _, memory in recalled}
+        }
+        passages.add(
+            self.db,
+            [
+                (n << passages.SHIFT | scopes[memory.project], text + rest, len(text) + len(rest), len(text))
+                for (n, memory), text, rest in zip(recalled, stems[::2], stems[1::2])
+            ],
+            0,
+        )
+
+    def _choose_live(self, rows: dict[int, Memory]) -> dict[int, Memory]:
+        """Of rows that share an id, one is live. A note that is no copy of it goes by its path instead."""
+        first, *others = sorted(rows, key=lambda n: precedence(n, rows[n]))
+        live = {first: rows[first]}
+        self.db.execute("UPDATE memories SET live = n = ? WHERE id = ?", (first, rows[first].id))
+        for n in others if first > 0 else others[1:]:
+            if not _is_copy(rows[n], of=rows[first if first > 0 else others[0]]):
+                live[n] = rows[n].but(id=make_id("path", rows[n].path))
+                self.db.execute("UPDATE memories SET live = 1, id = ? WHERE n = ?", (live[n].id, n))
+                self.db.execute("INSERT OR REPLACE INTO borrowed VALUES (?, ?)", (n, rows[n].id))
+        return live
