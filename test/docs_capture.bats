@@ -87,13 +87,13 @@ make_files() {
 
 @test "an excluded or forgotten doc is not captured" {
   mkdir hr
-  echo "otter salaries" >hr/pay.md
-  echo "about otters" >one.md
+  echo "quokka salaries" >hr/pay.md
+  echo "about quokkas" >one.md
   export MEM_EXCLUDE=$PWD/hr
   mem-capture --docs .
-  session=$(found otters)
+  session=$(found quokkas)
   mem forget --session "${session%:*}"
-  echo "more otters" >>one.md
+  echo "more quokkas" >>one.md
   mem-capture --docs .
-  refute_stored otter
+  refute_stored quokka
 }
