@@ -71,3 +71,14 @@ load support/notes
   assert_contains "$(mem forget --purge --dry-run "$ID")" "dry run: purged $ID"
   assert_equal "$(snapshot "$VAULT" "$STATE")" "$before"
 }
+
+@test "sync clears the index of a memory that another machine purged" {
+  store 'The zanzibar account is overdrawn'
+  ours=$VAULT note=$NOTE
+  machine other
+  store 'The zanzibar account is overdrawn' && mem forget --purge "$ID"
+  cp -R "$VAULT/80-memory/tombstones" "$ours/80-memory" && rm "$note"
+  machine home
+  mem sync
+  refute_stored zanzibar
+}

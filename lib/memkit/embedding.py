@@ -34,7 +34,7 @@ def _catch_up(workspace: Workspace, vectors: Vectors, deadline: float | None) ->
     from .remotes.embeddings import embed_each
 
     index = workspace.index
-    edition = index.rows("SELECT token FROM edition")[0][0]
+    edition = index.edition()
     if vectors.is_packed(edition):
         return 0
     projects = dict(index.rows(f"SELECT key, project FROM memories WHERE n IN (SELECT id >> {SHIFT} FROM passages)"))

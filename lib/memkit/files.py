@@ -48,15 +48,20 @@ def parse_json(text: str | bytes, name: str) -> Any:
         raise too_deep from None
     except ValueError as error:
         raise MemkitError(f"{name} is not valid JSON ({error})") from None
-    if (text.count("[") + text.count("{") if isinstance(text, str) else len(text)) <= MAX_JSON_DEPTH:
-        return value
+    brackets = text.count("[") + text.count("{") if isinstance(text, str) else len(text)
+    if brackets > MAX_JSON_DEPTH and is_too_deep(value):
+        raise too_deep
+    return value
+
+
+def is_too_deep(value: object) -> bool:
     level = [value]
     for _ in range(MAX_JSON_DEPTH + 1):
         nests = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, (dict, list))]
         if not nests:
-            return value
+            return False
         level = [item for nest in nests for item in nest]
-    raise too_deep
+    return True
 
 
 def make_private_folder(path: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .embedding import embed_missing, prune_vectors
 from .errors import MemkitError, counted, describe, warn
 from .recall import refresh
 from .writer import Transaction
@@ -57,6 +58,16 @@ def _vault(workspace: Workspace) -> dict[str, int]:
     return {"written from the stage": staged}
 
 
+def _scrub_if_purged_elsewhere(workspace: Workspace) -> None:
+    """A tombstone that a sync tool brought leaves the text in the index's free pages."""
+    index = workspace.index
+    tombstones = index.rows("SELECT count(*) FROM memories WHERE status = 'purged'")
+    if index.rows("SELECT tombstones FROM scrubbed") != tombstones:
+        index.scrub()
+        prune_vectors(workspace)
+        index.rows("UPDATE scrubbed SET tombstones = ?", tombstones[0])
+
+
 def sync(workspace: Workspace) -> Outcome:
     outcome, settings = Outcome(), workspace.settings
     outcome.attempt("vault", lambda: _vault(workspace))
@@ -68,15 +79,15 @@ def sync(workspace: Workspace) -> Outcome:
     if settings.get("MEM0_URL"):
         from .mirror.reconcile import reconcile
 
+        edition = workspace.index.edition()
         outcome.attempt("mem0", lambda: reconcile(workspace))
-        if uses_git and not workspace.dry_run and any(outcome.counts["mem0"].values()):
-            outcome.attempt("git", lambda: exchange(workspace))  # the notes and mem0_ids that Mem0 just gave
+        if uses_git and not workspace.dry_run and workspace.index.edition() != edition:
+            outcome.attempt("git", lambda: exchange(workspace, again=True))  # the notes and ids that Mem0 just gave
     if settings.get("MEM_EMBED_URL"):
-        from .embedding import embed_missing
-
         outcome.attempt("embeddings", lambda: {"made": embed_missing(workspace, insist=True)})
     if not workspace.index.outage:
         refresh(workspace)
+        _scrub_if_purged_elsewhere(workspace)
     for copy, kept in workspace.index.copies().items():
         warn(workspace.vault.describe_copy(copy, kept))
     return outcome

@@ -61,7 +61,7 @@ def _skips(items: list[Item]) -> list[str]:
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if not all(path.strip() for path in args.paths):
         raise UsageError("a PATH is empty")
-    defaults, items = {**fields_of(args), "pending": args.pending}, list[Item]()
+    defaults, items = {**fields_of(args, workspace), "pending": args.pending}, list[Item]()
     for path in args.paths:
         if path == "-":
             items += sources.read_string(read_input(sources.MAX_BYTES), "the input", args.format or "")

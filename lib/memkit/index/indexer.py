@@ -116,7 +116,7 @@ class Indexer:
         """Choose the live row of each of these ids, and make the new live rows searchable."""
         added = self._added
         if any(ids):
-            self.db.execute("UPDATE edition SET token = random()")  # tells what is derived from us to look again
+            self.db.execute("UPDATE edition SET token = random()")
         for batch in batches(ids):
             unsettled = (
                 f"SELECT id FROM memories WHERE id IN ({marks(batch)}) GROUP BY id HAVING count(*) > 1 OR NOT min(live)"

@@ -45,7 +45,7 @@ class NoteIndex(passages.PassageIndex):
     A live memory that is recalled has one passage, whose id is its `n` followed by its scope.
     """
 
-    VERSION = 3
+    VERSION = 4
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT);
@@ -55,6 +55,8 @@ class NoteIndex(passages.PassageIndex):
         CREATE TABLE borrowed(n INTEGER PRIMARY KEY, id TEXT);
         CREATE TABLE stage(stamp INT);
         INSERT INTO stage VALUES (0);
+        CREATE TABLE scrubbed(tombstones INT);
+        INSERT INTO scrubbed VALUES (0);
         CREATE TABLE edition(token INT);
         INSERT INTO edition VALUES (random());
         CREATE TABLE memories(n INTEGER PRIMARY KEY, live INT, key TEXT, {COLUMNS});
@@ -140,6 +142,10 @@ class NoteIndex(passages.PassageIndex):
 
         if paths:
             self.write(work)
+
+    def edition(self) -> int:
+        """Changes whenever a memory does."""
+        return int(self.rows("SELECT token FROM edition")[0][0])
 
     def borrowers(self, memory_id: str) -> list[Memory]:
         """The other memories whose headers hold this id."""
