@@ -7,12 +7,12 @@ import json
 import re
 import zlib
 
-from ...files import MAX_JSON_DEPTH
+from ...files import MAX_JSON_DEPTH, is_too_deep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import Any, BinaryIO
+    from typing import BinaryIO
 
     from .session import Record
 
@@ -52,19 +52,9 @@ def parse(data: bytes) -> Record:
         raise Unusable(TOO_DEEP) from None
     if not isinstance(record, dict):
         raise Unusable("not a JSON object")
-    if brackets > MAX_JSON_DEPTH and _too_deep(record):
+    if brackets > MAX_JSON_DEPTH and is_too_deep(record):
         raise Unusable(TOO_DEEP)
     return record
-
-
-def _too_deep(record: Record) -> bool:
-    level: list[Any] = [record]
-    for _ in range(MAX_JSON_DEPTH):
-        children = (child for value in level for child in (value.values() if isinstance(value, dict) else value))
-        level = [child for child in children if isinstance(child, (dict, list))]
-        if not level:
-            return False
-    return True
 
 
 def fingerprint(file: BinaryIO, offset: int) -> int:
