@@ -120,3 +120,21 @@ I prefer tea"
   assert_contains "$output" "vault $TMP/unmounted is missing"
   [ ! -e "$TMP/unmounted" ]
 }
+
+@test "others write while the pages are worked out, and what they purge meanwhile is not written" {
+  secret=$(remember 'The cellar door sticks')
+  remember 'Billing uses PostgreSQL'
+  PYTHONPATH=$ROOT/lib python3 -c '
+import subprocess, sys
+from memkit.upkeep import digests, pages
+from memkit.workspace import Workspace
+
+def overtaken(*arguments, core=digests.core):
+    subprocess.run(["mem", "forget", "--purge", sys.argv[1]], check=True, timeout=60)
+    return core(*arguments)
+
+digests.core = overtaken
+pages.write_core(Workspace())' "$secret"
+  assert_contains "$(cat "$VAULT/80-memory/CORE.md")" PostgreSQL
+  refute_stored cellar "$VAULT"
+}

@@ -240,6 +240,19 @@ share_one() {
   refute_stored PostgreSQL "$NOTES"
 }
 
+@test "a purge that arrives leaves no trace in the index, until the text is stored again" {
+  share_one
+  doomed=$(store 'the vault opens with zanzibar')
+  sync_on b a
+  mem forget --purge "$doomed"
+  sync_on a b
+  refute_stored zanzibar "$NOTES" "$STATE" "$CACHE"
+  store 'the vault opens with zanzibar'
+  sync_on b a
+  assert_converged
+  assert_equal "$(texts)" '["Billing uses PostgreSQL", "the vault opens with zanzibar"]'
+}
+
 @test "a note with a secret is held back, even once the user commits it, and travels when it is clean" {
   share_one
   path=$(field "$ID" path)
@@ -265,7 +278,7 @@ share_one() {
 @test "no note that memkit redacted is held back" {
   on a
   py support/planted.py | json '"\n".join(__import__("json").dumps({"text": each[1]}) for each in j)' | mem-store --jsonl -
-  assert_equal "$(mem sync --json | json 'j["git"]["held back"]')" 0
+  assert_equal "$(mem sync --json | json 'sorted(j["git"])')" '["committed", "pushed"]'
 }
 
 @test "generated pages, hidden files and symbolic links stay here" {

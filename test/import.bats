@@ -160,3 +160,19 @@ imported 5 memories as global
   assert_equal "$(memories 'm["path"].rpartition("/vault/")[2]')" '["80-memory/other/one-a.md", "80-memory/other/two-b.md"]'
   assert_equal "$(ls -A "$TMP/outside")" ""
 }
+
+@test "items with one text become one memory that keeps every title" {
+  write ports.jsonl '{"title": "Staging port", "content": "5432"}' '{"title": "Analytics port", "content": "5432"}' \
+    '{"title": "Analytics port", "content": "5432"}'
+  mem import ports.jsonl
+  assert_equal "$(memories 'm["title"], m["context"]')" '[["Staging port", "Also titled: Analytics port"]]'
+  assert_equal "$(mem import ports.jsonl)" "3 items: 3 unchanged"
+}
+
+@test "a note keeps its aliases, and a link to one of them finds it" {
+  write notes/host.md --- 'aliases: [Big Bird, zork]' --- 'The build machine is upstairs.'
+  write notes/fan.md 'The fan is loud.' '## Related' '- [[Big Bird]]'
+  mem import notes
+  host=$(mem-recall zork --json | json 'j["results"][0]["id"]')
+  assert_equal "$(mem show "$host" --json | json 'len(j["backlinks"])')" 1
+}

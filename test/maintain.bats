@@ -21,7 +21,7 @@ wanting_cues() {
   assert_equal "$(snapshot "$VAULT" "$STATE")" "$before"
   run -0 mem maintain
   assert_contains "$output" "capture: 1 sessions read"
-  assert_contains "$output" "links: 1 notes mended"
+  assert_contains "$output" "links: 1 mended"
   assert_contains "$(cat "$VAULT/80-memory/CORE.md")" "Billing uses PostgreSQL"
   before=$(snapshot "$VAULT")
   run -0 mem maintain --quiet
@@ -47,7 +47,7 @@ wanting_cues() {
 @test "with the vault away it says so once, captures, and does not make the vault" {
   add_session
   MEM_VAULT=$TMP/unmounted run -1 --separate-stderr mem maintain --json
-  assert_equal "$(json '[j["capture"]["sessions read"], len(j["problems"])]' <<<"$output")" "[1, 1]"
+  assert_equal "$(json '[j["capture"]["sessions_read"], len(j["problems"])]' <<<"$output")" "[1, 1]"
   [ ! -e "$TMP/unmounted" ]
 }
 

@@ -29,6 +29,7 @@ pair() {
   mem link "$other" "$absorb"
   mem merge "$keep" "$absorb" "$other" --text 'Billing keeps append-only invoices in PostgreSQL 16'
   assert_equal "$(shown "$keep" '[j["text"], j["links"]]')" '["Billing keeps append-only invoices in PostgreSQL 16", []]'
+  assert_equal "$(shown "$keep" 'j["title"]')" 'Billing keeps append-only invoices in PostgreSQL 16'
   assert_equal "$(mem list --json | json 'len(j["results"])')" 1
 }
 
@@ -40,9 +41,9 @@ pair() {
 }
 
 @test "a repeated text is not doubled, but a part of a sentence is kept" {
-  kept=$(remember 'Do not squash commits.')
+  kept=$(remember $'Keep the history.\n\nDo not squash commits.')
   mem merge "$kept" "$(remember 'Do not squash commits')" "$(remember 'squash commits')"
-  assert_equal "$(shown "$kept" 'j["text"]')" $'Do not squash commits.\n\nsquash commits'
+  assert_equal "$(shown "$kept" 'j["text"]')" $'Keep the history.\n\nDo not squash commits.\n\nsquash commits'
 }
 
 @test "memories of different scopes are not merged" {

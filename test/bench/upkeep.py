@@ -58,6 +58,8 @@ def measure(count):
             ("health", ["health"], None),
             ("reflect, all of them new", ["reflect", "--everything"], forget_reflections),
             ("reflect, nothing new", ["reflect"], None),
+            ("export", ["export"], None),
+            ("export --format dot", ["export", "--format", "dot"], None),
             ("show", ["show", first], None),
         ]:
             figures[label] = home.time(f"  mem {label}", [(["mem", *words], "")] * runs, before)

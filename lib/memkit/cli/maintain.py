@@ -48,7 +48,7 @@ def _maintain(workspace: Workspace) -> Reply:
     outcome.attempt("cues", lambda: {"filled in": fill_missing(workspace)})
     outcome.attempt("vault", synced)
     if not workspace.vault.outage():  # which sync has reported
-        outcome.attempt("links", lambda: {"notes mended": repair_links(workspace)})
+        outcome.attempt("links", lambda: {"mended": repair_links(workspace)})
         outcome.attempt("pages", lambda: {"written": len(refresh_pages(workspace))})
     return Reply(outcome.as_json(), report=outcome.lines(), status=1 if outcome.problems else 0)
 

@@ -26,7 +26,7 @@ def projects_of(args: Namespace, workspace: Workspace) -> Sequence[str] | None:
     return None if args.all_projects else upkeep_scope(workspace)
 
 
-def collection_of(workspace: Workspace, projects: Sequence[str] | None, columns: str = COLUMNS) -> Collection:
+def collection_of(workspace: Workspace, projects: Sequence[str] | None, columns: Sequence[str] = COLUMNS) -> Collection:
     workspace.index.refresh(everything=True)
     refresh(workspace)
     return Collection(workspace, projects, columns)

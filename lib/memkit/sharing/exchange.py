@@ -24,17 +24,20 @@ TRIES = 8
 UPDATE, PULL, JOIN = "Update memories (memkit)", "Pull memories (memkit)", "Join memories (memkit)"
 
 
-def exchange(workspace: Workspace) -> dict[str, int]:
-    """Counts of what was done. If the remote is out of reach, the notes are committed before the error is raised."""
+def exchange(workspace: Workspace, *, again: bool = False) -> dict[str, int]:
+    """Counts of what was done. If the remote is out of reach, the notes are committed before the error is raised.
+
+    With `again`, this command has already named the notes that are held back.
+    """
     if workspace.dry_run:
-        return Exchange(workspace).preview()
+        return Exchange(workspace, again).preview()
     with Lock(workspace.state + "/git-lock"):
-        return Exchange(workspace).run()
+        return Exchange(workspace, again).run()
 
 
 class Exchange:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, again: bool) -> None:
+        self.workspace, self.again = workspace, again
         self.repository = Repository(workspace)
         self._check()
         self.upstream = Upstream(self.repository)
@@ -47,9 +50,10 @@ class Exchange:
             raise MemkitError(obstacle)
 
     def _counts(self) -> dict[str, int]:
-        for path, reason in self.held.items():
+        held = {} if self.again else self.held
+        for path, reason in held.items():
             warn(f"{self.workspace.vault.absolute(path)} is held back from git: {reason}")
-        return {**{name: len(paths) for name, paths in self.done.items()}, "held back": len(self.held)}
+        return {**{name: len(paths) for name, paths in self.done.items()}, "held back": len(held)}
 
     def preview(self) -> dict[str, int]:
         """Fetching would change the repository, so this says only whether there is something to fetch."""

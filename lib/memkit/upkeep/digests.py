@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from itertools import chain
 
 from ..errors import counted
 from ..memory import FOLDERS, shorten
 from ..usage import UNUSED
 from ..vault.layout import PAGE
-from .collection import by_project, tag_counts
+from .collection import by_project, sketches, tag_counts
 from .links import MERGED_INTO, Resolver
 from .markdown import bullet, document, entry, sections, wikilink
-from .selection import fitting, sketches, tokens_of
+from .selection import fitting, tokens_of
 from .themes import Theme, holders_of, themes
 
 TYPE_CHECKING = False
@@ -105,13 +107,10 @@ def _theme_line(theme: Theme, extent: str) -> str:
 def _consolidated(collection: Collection) -> list[str]:
     """Insights, and memories that absorbed others, newest first."""
     absorbed = sketches(
-        collection.index, "id, links", f"live AND status = 'archived' AND instr(links, '{MERGED_INTO}')"
+        collection.index, ("id", "links"), f"live AND status = 'archived' AND instr(links, '{MERGED_INTO}')"
     )
-    counts: dict[str, int] = {}
-    if absorbed:
-        resolver = Resolver(collection.index)
-        for link in (link for memory in absorbed for link in resolver.links_of(memory)):
-            counts[link.target] = counts.get(link.target, 0) + (link.relation == MERGED_INTO)
+    links = chain.from_iterable(map(Resolver(collection.index).links_of, absorbed))
+    counts = Counter(link.target for link in links if link.relation == MERGED_INTO)
     memories = [memory for memory in collection.memories if memory.kind == "insight" or counts.get(memory.id)]
     return [
         entry(memory, memory.kind, f"absorbed {counts[memory.id]}" if counts.get(memory.id) else "")

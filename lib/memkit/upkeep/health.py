@@ -16,21 +16,26 @@ if TYPE_CHECKING:
     from .links import Link
 
 
+def _links(workspace: Workspace, collection: Collection) -> tuple[set[str], list[Link]]:
+    """The ids at either end of a link, and the links that are broken."""
+    resolver, names = Resolver(workspace.index), VaultNames(workspace.vault)
+    linked, broken = set(), []
+    for link in (link for memory in collection.memories if memory.links for link in resolver.links_of(memory)):
+        linked.add(link.target)
+        is_staged = link.target in collection.by_id and not collection.by_id[link.target].path
+        if is_staged or workspace.index.outage or link.name in names:
+            linked.add(link.source.id)
+        else:
+            broken.append(link)
+    return linked, broken
+
+
 class Health:
     """`broken` links lead nowhere in Obsidian; one that has a `target` is mended by mem maintain."""
 
     def __init__(self, workspace: Workspace, collection: Collection) -> None:
         memories, index = collection.memories, workspace.index
-        resolver, names = Resolver(index), VaultNames(workspace.vault)
-        links = [link for memory in memories if memory.links for link in resolver.links_of(memory)]
-        self.broken: list[Link] = []
-        linked = {link.target for link in links}
-        for link in links:
-            is_staged = link.target in collection.by_id and not collection.by_id[link.target].path
-            if is_staged or index.outage or link.name in names:
-                linked.add(link.source.id)
-            else:
-                self.broken.append(link)
+        linked, self.broken = _links(workspace, collection)
         self.untagged = [memory for memory in memories if not memory.tags]
         self.unlinked = [memory for memory in memories if memory.id not in linked]
         self.cueless = [memory for memory in memories if not memory.cues]

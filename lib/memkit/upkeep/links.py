@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cached_property
 
 from ..errors import MemkitError, UsageError, warn
 from ..files import decode
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 WIKILINK = re.compile(r"\[\[([^\[\]|#]+)([|#][^\[\]]*)?\]\](?: \(([\w-]+)\))?")  # name, heading or alias, id
 RELATES_TO, MERGED_INTO = "relates to", "merged into"
 HAS_LINKS = "live AND (links != '' OR instr(text, '[[') OR instr(context, '[['))"
+LINKABLE = "live AND status != 'purged'"
 MAX_RELATION = 40
 
 
@@ -67,25 +69,31 @@ class Resolver:
     """Finds a link's memory by path or file name, as Obsidian does, and after a rename by the id in the link."""
 
     def __init__(self, index: NoteIndex) -> None:
-        self.by_name: dict[str, str] = {}
-        self.by_id: dict[str, str] = {}
-        self.by_id_part: dict[str, str] = {}
-        rows = index.rows("SELECT id, path FROM memories WHERE live AND status != 'purged' ORDER BY length(path) DESC")
+        self.index = index
+
+    def _id_where(self, condition: str, value: str) -> str:
+        rows = self.index.rows(f"SELECT id FROM memories WHERE {LINKABLE} AND {condition}", (value,))
+        return str(rows[0][0]) if rows else ""
+
+    @cached_property
+    def _tables(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Ids by name, and by their first part. Only a link that is not an exact path needs these."""
+        by_name, by_id_part = dict[str, str](), dict[str, str]()
+        rows = self.index.rows(f"SELECT id, path FROM memories WHERE {LINKABLE} ORDER BY length(path) DESC")
         for memory_id, path in rows:
             name, part = _key(path), id_part(memory_id)
-            self.by_name[name] = self.by_name[name.rpartition("/")[2]] = self.by_id[memory_id] = memory_id
+            by_name[name] = by_name[name.rpartition("/")[2]] = memory_id
             if len(part) == ID_PART:  # a shorter one ends other names by chance
-                self.by_id_part[part] = "" if part in self.by_id_part else memory_id
-        self.by_name.pop("", None)  # staged memories have no path
+                by_id_part[part] = "" if part in by_id_part else memory_id
+        by_name.pop("", None)  # staged memories have no path
+        return by_name, by_id_part
 
     def target(self, match: re.Match[str]) -> str:
-        key = _key(match[1])
-        return (
-            self.by_id.get(match[3])
-            or self.by_name.get(key)
-            or self.by_id_part.get(key.rpartition("-")[2])
-            or self.by_name.get(key.rpartition("/")[2], "")
-        )
+        exact = self._id_where("id = ?", match[3]) if match[3] else ""
+        if exact := exact or self._id_where("n = (SELECT n FROM files WHERE path = ?)", match[1] + ".md"):
+            return exact
+        key, (by_name, by_id_part) = _key(match[1]), self._tables
+        return by_name.get(key) or by_id_part.get(key.rpartition("-")[2]) or by_name.get(key.rpartition("/")[2], "")
 
     def first_target(self, line: str) -> str:
         found = WIKILINK.search(line)
@@ -129,8 +137,6 @@ def links_around(index: NoteIndex, memory: Memory) -> tuple[list[Link], list[Lin
     sign = max(re.split(r"[^ -~]", name), key=len).lower()  # SQLite folds the case of ASCII only
     where = "live AND links != '' AND (instr(lower(links), ?) OR instr(lower(links), ?))"
     sources = index.select_fresh(where, (sign, id_part(memory.id)))
-    if not (sources or memory.links):
-        return [], []
     resolver = Resolver(index)
     inward = [link for source in sources for link in resolver.links_of(source) if link.target == memory.id]
     return resolver.links_of(memory), inward
@@ -146,7 +152,7 @@ def add_link(transaction: Transaction, source: Memory, target: Memory, relation:
     if not is_linkable(target):
         raise MemkitError(f"Obsidian cannot link to {target.path}; take [ ] | and # out of its name")
     _pin_id(transaction, target)
-    known = Resolver(transaction.index).links_of(source) if source.links else []
+    known = Resolver(transaction.index).links_of(source)
     if any((link.target, link.relation) == (target.id, relation) for link in known):
         return source
     return transaction.update(source, touch=False, links=(*source.links, link_to(target, relation)))

@@ -29,7 +29,10 @@ def merge(workspace: Workspace, keep_name: str, names: Sequence[str], text: str 
         for other in due.values():
             _check(workspace, keep, other)
             keep = _absorb(transaction, resolver, keep, other, join_texts=text is None)
-        keep = transaction.update(keep, links=resolver.without(keep.links, due), **draft.checked({"text": text}))
+        reworded = draft.checked({"text": text})
+        if reworded and keep.title == draft.title_of(before.text):  # a title made from the text follows it
+            reworded["title"] = draft.title_of(reworded["text"])
+        keep = transaction.update(keep, links=resolver.without(keep.links, due), **reworded)
         redirect(transaction, lambda source, at: keep if resolver.target(at) in due and source.id not in due else None)
     for use in workspace.usage.of(list(due)).values():
         workspace.usage.add({keep.id: use})

@@ -4,26 +4,47 @@ from __future__ import annotations
 
 import re
 from os.path import commonprefix
-from sys import intern
 
 from ..index import words
 from ..index.english import STOP_WORDS
-from ..index.similar import SIMILAR, close_pairs, likeness
+from ..index.similar import SIMILAR, likeness
+from ..store import BUILDS_ON
+from ..vault.layout import id_part
 from .collection import by_project
+from .pairs import closest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection as Container
+    from collections.abc import Iterable
 
     from ..memory import Memory
     from .collection import Collection
 
-NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
+NUMBER = re.compile(r"\d\d*(?:[.:]\d+)*")  # unlike \d+, a single \d lets the search skip ahead
 NEGATIONS = {"not", "no", "never", "without", "cannot", "dont", "stop", "stopped"}
 NEGATIONS |= {verb + ending for verb in ("avoid", "dislike", "hate") for ending in ("", "s")}
 COMPARISONS = {"over", "than", "instead", "not", "before", "after", "from"}
 OPPOSITES = ({"on", "off"}, {"before", "after"}, {"above", "below"}, {"up", "down"})  # stop words, so not stems
 MAX_SWAPPED = 2  # words; a longer difference is more likely a rewording
+
+
+class Wording:
+    """What two texts that are alike are compared by."""
+
+    def __init__(self, text: str, stems: Iterable[str]) -> None:
+        self.text, self.stems = text, frozenset(stems)
+        self.words = words.split(text.lower().replace("’", "'").replace("n't", " not"))
+        self.used = set(self.words)
+        self.numbers = set(NUMBER.findall(text))
+
+    def denies(self, other: Wording) -> bool:
+        """True if it negates something that the other mentions. In "A, not B" and "A", nothing is denied."""
+        if NEGATIONS.isdisjoint(self.used):
+            return False
+        following = (self.words[at + 1 : at + 9] for at, word in enumerate(self.words) if word in NEGATIONS)
+        denied = {meaningful[0][:4] if (meaningful := _meaningful(after)) else "" for after in following}
+        return "" in denied or any(word[:4] in denied for word in other.used)
 
 
 class Overlaps:
@@ -42,26 +63,32 @@ class Overlaps:
         self.duplicates.sort(key=lambda group: -len(group))
 
     def _search(self, memories: list[Memory], start: int) -> None:
-        texts = [frozenset(map(intern, self.collection.text_stems(memory))) for memory in memories]
-        closest: dict[int, tuple[float, int]] = {}
-        for at, other, alike in close_pairs(texts, start=start):
-            if alike > closest.get(at, (0, 0))[0]:
-                closest[at] = (alike, other)
+        texts = list(map(self.collection.text_stems, memories))
+
+        def wording(at: int) -> Wording:
+            return Wording(memories[at].text, texts[at])
+
         leaders: dict[int, int] = {}
         groups: dict[int, list[Memory]] = {}
-        for at, (_, other) in closest.items():
+        for at, other in closest(texts, SIMILAR, start):
+            if _builds_on(memories[at], memories[other]) or _builds_on(memories[other], memories[at]):
+                continue
             # Each is held against its group's first, so that a group cannot drift and no memory is merged twice.
-            first = leaders.get(other, other)
-            if why := _conflict(memories[other], memories[at], texts[other], texts[at]):
+            first, own = leaders.get(other, other), wording(at)
+            if why := _conflict(wording(other), own):
                 older, newer = sorted((memories[other], memories[at]), key=lambda memory: memory.updated)
                 self.contradictions.append((older, newer, why))
             elif first == other or (
-                likeness(texts[at], texts[first]) >= SIMILAR
-                and not _conflict(memories[first], memories[at], texts[first], texts[at])
+                likeness(own.stems, frozenset(texts[first])) >= SIMILAR and not _conflict(wording(first), own)
             ):
                 leaders[at] = first
                 groups.setdefault(first, [memories[first]]).append(memories[at])
         self.duplicates += map(keeper_first, groups.values())
+
+
+def _builds_on(memory: Memory, base: Memory) -> bool:
+    """An insight or a procedure is meant to be like what it was made from. A link holds its target's id."""
+    return bool(memory.kind) and any(line.startswith(BUILDS_ON) and id_part(base.id) in line for line in memory.links)
 
 
 def keeper_first(memories: list[Memory]) -> list[Memory]:
@@ -69,29 +96,25 @@ def keeper_first(memories: list[Memory]) -> list[Memory]:
     return sorted(memories, key=lambda memory: memory.status == "unconfirmed")
 
 
-def _conflict(one: Memory, other: Memory, ours: frozenset[str], theirs: frozenset[str]) -> str:
-    """Why two texts that are alike, with these stems, may not agree; or ""."""
-    numbers = set(NUMBER.findall(one.text))
-    if numbers and not (numbers <= (others := set(NUMBER.findall(other.text))) or others <= numbers):
+def _conflict(one: Wording, other: Wording) -> str:
+    """Why two texts that are alike may not agree; or ""."""
+    if not (one.numbers <= other.numbers or other.numbers <= one.numbers):
         return "the numbers differ"
-    first, second = _words(one.text), _words(other.text)
-    if _negated(first, second) != _negated(second, first):
+    if one.denies(other) != other.denies(one):
         return "one of them is negated"
-    if ours == theirs:
-        if set(first) ^ set(second) in OPPOSITES:
+    if one.stems == other.stems:
+        if one.used ^ other.used in OPPOSITES:
             return "they use opposite words"
-        compare = COMPARISONS.intersection(first, second)
+        compare = COMPARISONS & one.used & other.used
         reordered = compare and words.stems([one.text]) != words.stems([other.text])
         return "the same things are in another order" if reordered else ""
-    # A name such as PostgreSQL has three stems.
-    few_differ = all(0 < len(own) <= 3 * MAX_SWAPPED for own in (ours - theirs, theirs - ours))
-    if few_differ and _differ_in_one_place(_meaningful(first), _meaningful(second)):
+    few_differ = all(
+        not ours.stems <= theirs.stems and len(ours.used - theirs.used - STOP_WORDS) <= MAX_SWAPPED
+        for ours, theirs in ((one, other), (other, one))
+    )
+    if few_differ and _differ_in_one_place(_meaningful(one.words), _meaningful(other.words)):
         return "they name different things in the same place"
     return ""
-
-
-def _words(text: str) -> list[str]:
-    return words.split(text.lower().replace("’", "'").replace("n't", " not"))
 
 
 def _meaningful(text: list[str]) -> list[str]:
@@ -102,12 +125,3 @@ def _differ_in_one_place(one: list[str], other: list[str]) -> bool:
     start = len(commonprefix([one, other]))
     end = len(commonprefix([one[start:][::-1], other[start:][::-1]]))
     return all(0 < len(text) - start - end <= MAX_SWAPPED for text in (one, other))
-
-
-def _negated(text: list[str], other: list[str]) -> bool:
-    """True if the text negates something that the other mentions. In "A, not B" and "A", nothing is denied."""
-    if NEGATIONS.isdisjoint(text):
-        return False
-    mentioned = {"", *(word[:4] for word in other)}
-    denied = (_meaningful(text[at + 1 : at + 9]) or [""] for at, word in enumerate(text) if word in NEGATIONS)
-    return any(following[0][:4] in mentioned for following in denied)

@@ -15,7 +15,11 @@ from .selection import strongest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Callable, TypeVar
+
     from ..workspace import Workspace
+
+    T = TypeVar("T")
 
 CORE, IDENTITY, REFLECTION = NAMES = ("CORE.md", "IDENTITY.md", "REFLECTION.md")
 IGNORE = ".gitignore"
@@ -90,26 +94,44 @@ def write(workspace: Workspace, texts: dict[str, str]) -> dict[str, str]:
     return outcomes
 
 
-def whole_vault(workspace: Workspace) -> Collection:
-    """Every memory as it is now. Hold the vault's lock, or a page could bring back what was just purged."""
-    workspace.index.refresh(everything=True)
-    if workspace.index.outage:
-        raise MemkitError(workspace.index.outage)
-    return Collection(workspace)
+def from_whole_vault(workspace: Workspace, prepare: Callable[[Collection], Callable[[], T]]) -> T:
+    """`prepare` does the long work while others may write, and gives the step that writes under the vault's lock.
+
+    After a purge in between it starts again, or a page could bring the text back.
+    """
+    index = workspace.index
+
+    def tombstones() -> set[tuple[str]]:
+        if index.outage:
+            raise MemkitError(index.outage)
+        return set(index.rows("SELECT id FROM memories WHERE status = 'purged'"))
+
+    index.refresh(everything=True)
+    while True:
+        before = tombstones()
+        finish = prepare(Collection(workspace))
+        with Transaction(workspace, push_to_mem0=False):
+            if tombstones() <= before:
+                return finish()
 
 
 def write_core(workspace: Workspace, *, with_reflection: bool = False) -> dict[str, str]:
-    with Transaction(workspace, push_to_mem0=False):
-        collection = whole_vault(workspace)
+    def prepare(collection: Collection) -> Callable[[], dict[str, str]]:
         ranked = strongest(collection.memories, collection.uses)
         identity_page, ids, projects = digests.identity(collection, ranked)
         texts = {CORE: digests.core(collection, ranked), IDENTITY: identity_page}
         if with_reflection:
             texts[REFLECTION] = digests.reflection(collection)
-        outcomes = write(workspace, texts)
-        if not workspace.dry_run:
-            identity.record(workspace, ids, projects)
-    return outcomes
+
+        def finish() -> dict[str, str]:
+            outcomes = write(workspace, texts)
+            if not workspace.dry_run:
+                identity.record(workspace, ids, projects)
+            return outcomes
+
+        return finish
+
+    return from_whole_vault(workspace, prepare)
 
 
 def refresh_pages(workspace: Workspace) -> list[str]:

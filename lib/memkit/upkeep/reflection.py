@@ -6,20 +6,20 @@ import shlex
 
 from ..errors import counted
 from ..filters import Filters
-from ..index.similar import close_pairs
 from ..store import BUILDS_ON
-from ..writer import Transaction
 from . import digests, episodes, pages
 from .collection import by_project
 from .links import Resolver
 from .markdown import bullet, entry
 from .overlaps import Overlaps, keeper_first
+from .pairs import closest
 from .reflection_due import mark_reflected, reflected
 from .themes import holders_of, themes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
+    from typing import Callable
 
     from ..memory import Memory
     from ..workspace import Workspace
@@ -84,7 +84,7 @@ def _contradiction(older: Memory, newer: Memory, why: str) -> Finding:
     return Finding(why, [older, newer], commands)
 
 
-def _episodes(workspace: Workspace, collection: Collection, filters: Filters) -> dict[str, list[Memory]]:
+def _episodes(workspace: Workspace, collection: Collection, filters: Filters) -> Mapping[str, Sequence[Memory]]:
     """The memories in scope of each episode, less those that are a procedure or have gone into one."""
     if not (lines := episodes.latest_stored(workspace)):
         return {}
@@ -99,7 +99,7 @@ def _episodes(workspace: Workspace, collection: Collection, filters: Filters) ->
     return found
 
 
-def _habits(collection: Collection, told: dict[str, list[Memory]], new: set[str]) -> list[Finding]:
+def _habits(collection: Collection, told: Mapping[str, Sequence[Memory]], new: set[str]) -> list[Finding]:
     episodes_of: dict[str, set[str]] = {}
     for name, memories in told.items():
         for memory in memories:
@@ -107,8 +107,8 @@ def _habits(collection: Collection, told: dict[str, list[Memory]], new: set[str]
     findings = []
     for memories in by_project(collection.by_id[memory_id] for memory_id in episodes_of).values():
         leaders: dict[int, int] = {}
-        for at, other, _ in close_pairs([frozenset(collection.text_stems(memory)) for memory in memories], ALIKE):
-            leaders.setdefault(at, leaders.get(other, other))
+        for at, other in closest(list(map(collection.text_stems, memories)), ALIKE):
+            leaders[at] = leaders.get(other, other)
         groups: dict[int, list[Memory]] = {}
         for at, memory in enumerate(memories):
             groups.setdefault(leaders.get(at, at), []).append(memory)
@@ -124,10 +124,11 @@ def _habits(collection: Collection, told: dict[str, list[Memory]], new: set[str]
 
 def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything: bool, limit: int) -> Reflection:
     """With `everything`, what earlier reflections covered is looked at again."""
-    result, filters = Reflection(), Filters(projects)
-    with Transaction(workspace, push_to_mem0=False):
-        collection, seen = pages.whole_vault(workspace), reflected(workspace)
-        keys = {memory.id: vars(memory)["key"] for memory in collection.memories if filters.in_scope(memory.project)}
+    filters = Filters(projects)
+
+    def prepare(collection: Collection) -> Callable[[], Reflection]:
+        result, seen = Reflection(), reflected(workspace)
+        keys = {memory.id: memory.key for memory in collection.memories if filters.in_scope(memory.project)}
         told = _episodes(workspace, collection, filters)
         unseen = sorted({*keys.values(), *told} - seen)
         new = [collection.by_id[memory_id] for memory_id, key in keys.items() if everything or key not in seen]
@@ -140,14 +141,21 @@ def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything:
         duplicates = [_duplicate(group) for group in overlaps.duplicates[:limit]]
         contradictions = [_contradiction(*pair) for pair in overlaps.contradictions[::-1][:limit]]
         result.findings = dict(zip(KINDS, (clusters[:limit], duplicates, contradictions, habits[:limit])))
-        if unseen:
-            _record(workspace, collection, result, unseen)
-            if not workspace.dry_run:
-                mark_reflected(workspace, filters, unseen)  # last, so that a kill only means reflecting again
-    return result
+        page = digests.reflection(collection) if unseen else ""
+
+        def finish() -> Reflection:
+            if unseen:
+                _record(workspace, result, page, unseen)
+                if not workspace.dry_run:
+                    mark_reflected(workspace, filters, unseen)  # last, so that a kill only means reflecting again
+            return result
+
+        return finish
+
+    return pages.from_whole_vault(workspace, prepare)
 
 
-def _record(workspace: Workspace, collection: Collection, result: Reflection, unseen: list[str]) -> None:
+def _record(workspace: Workspace, result: Reflection, page: str, unseen: list[str]) -> None:
     counts = ", ".join(f"{kind}: {total:,}" for kind, total in result.totals.items())
     parts = {"Summary": [bullet(f"{counted(result.new, 'memory')} looked at; {counts}")]}
     for kind, findings in result.findings.items():
@@ -155,5 +163,5 @@ def _record(workspace: Workspace, collection: Collection, result: Reflection, un
             entry(memory, lead=f"({number})") for number, found in enumerate(findings, 1) for memory in found.memories
         ]
     result.episode = episodes.log(workspace, "reflection", unseen, parts)
-    for path, outcome in pages.write(workspace, {pages.REFLECTION: digests.reflection(collection)}).items():
+    for path, outcome in pages.write(workspace, {pages.REFLECTION: page}).items():
         result.page = None if outcome == pages.SKIPPED else path

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..block import line
 from ..filters import since_date
 from ..index.database import marks
-from ..memory import NOT_RECALLED, Memory
+from ..memory import NOT_RECALLED
 from ..strength import strength
 from ..usage import UNUSED
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Callable, TypeVar
 
     from ..filters import Filters
-    from ..index.notes import NoteIndex
+    from ..memory import Memory
     from ..usage import Use
     from ..workspace import Workspace
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 RECALLED = f"live AND status NOT IN {NOT_RECALLED}"
 STANDING = "(category = 'preference' OR importance = 'critical')"  # word for word as in the index that serves it
-RANKED_BY = "id, category, kind, importance, status, updated"
 UNCONFIRMED_FOR = "30d"
 SHORTEST_LINE = 30  # tokens
 
@@ -48,19 +47,6 @@ def upkeep_scope(workspace: Workspace) -> Sequence[str] | None:
     """In a repository, upkeep shows no other project's memories. Outside one, it covers the whole vault."""
     project = workspace.project()
     return project.names if project.is_repository else None
-
-
-def sketches(index: NoteIndex, columns: str, where: str = RECALLED, values: Sequence[object] = ()) -> list[Memory]:
-    """Memories with only these fields, which over a whole vault is several times faster and smaller."""
-    names = columns.split(", ")
-    memories = [
-        Memory(**dict(zip(names, row))) for row in index.rows(f"SELECT {columns} FROM memories WHERE {where}", values)
-    ]
-    for name in {"tags", "links"}.intersection(names):
-        for memory in memories:
-            lines = getattr(memory, name)
-            setattr(memory, name, tuple(lines.split("\n")) if lines else ())
-    return memories
 
 
 def strongest(memories: Iterable[Memory], uses: dict[str, Use]) -> list[Memory]:
@@ -93,8 +79,6 @@ def standing(workspace: Workspace, filters: Filters, tokens: int) -> list[Memory
     # These do not fade, so only use can lift one above the order in which they came.
     room = min(tokens // SHORTEST_LINE + 1, 300)
     shortlist = [*ids[:room], *sorted(uses, key=lambda memory_id: -uses[memory_id].count)[:room]]
-    ranked = strongest(sketches(workspace.index, RANKED_BY, f"live AND id IN ({marks(shortlist)})", shortlist), uses)
-    best = [sketch.id for sketch in ranked[:room]]
-    current = map(workspace.index.get_many(best).get, best)  # checked against the notes, which may have changed
-    wanted = (one for one in current if one and one.recallable and is_standing(one) and filters.accepts(one))
-    return fitting(wanted, tokens, line)
+    current = workspace.index.get_many(shortlist).values()  # checked against the notes, which may have changed
+    wanted = (one for one in current if one.recallable and is_standing(one) and filters.accepts(one))
+    return fitting(strongest(wanted, uses)[:room], tokens, line)

@@ -9,7 +9,7 @@ from ...vault import layout
 from ...vault.note import Note
 from . import TOMBSTONE, WHOLE, Item, failed, skipped, typed
 
-KEPT = ("text", "title", "context", "extra", "links", "importance", "cues", "status", "created", "updated")
+KEPT = ("text", "title", "context", "extra", "links", "importance", "cues", "aliases", "status", "created", "updated")
 DATES = {"created": ("created", "date"), "updated": ("updated", "modified")}
 NOT_MEMORIES = {layout.PAGE: "a generated page", layout.EPISODE: "an episode", "schema": "a schema"}
 
@@ -28,7 +28,8 @@ def read(text: str, where: str, path: str, modified: float) -> Item:
     memory = note.memory(modified)
     if not memory:
         return skipped(where, "it is empty")
-    names = (path[:-3], path[:-3].rpartition("/")[2], memory.title, header.get("title"), header.get("permalink"))
+    names = [path[:-3], path[:-3].rpartition("/")[2], memory.title, header.get("title"), header.get("permalink")]
+    names += header.values("aliases")
     is_ours = kind_of_note == "memory" or path.startswith(layout.ROOT + "/")
     if is_ours and header.get("id") == memory.id:
         return Item(where, {**vars(memory), "source": "import"}, WHOLE, names)

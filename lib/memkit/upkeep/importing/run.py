@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...draft import MAX_TEXT
 from ...errors import MemkitError, progress
 from ...memory import RETIRED, Memory, content_key
 from ...store import Request, put
@@ -25,6 +26,7 @@ ACTIONS = (IMPORTED, UPDATED, UNCHANGED, SKIPPED, FAILED)
 def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, Any]) -> None:
     """`defaults` may hold a project (None for global), tags and pending. They do not alter a whole memory."""
     due = sorted((item for item in items if not item.action), key=lambda item: item.form != TOMBSTONE)
+    _keep_other_titles(due)
     with Transaction(workspace) as transaction:
         run = Import(transaction, defaults)
         steps = {DRAFT: run.draft, WHOLE: run.whole, TOMBSTONE: run.tombstone}
@@ -37,6 +39,17 @@ def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, An
         run.link(due)
     counted_here = workspace.usage.of(list(run.uses))
     workspace.usage.add({memory_id: use for memory_id, use in run.uses.items() if memory_id not in counted_here})
+
+
+def _keep_other_titles(items: list[Item]) -> None:
+    """Items with one text become one memory, with the first one's title. The other titles go in its context."""
+    firsts: dict[str, dict[str, Any]] = {}
+    for fields in (item.fields for item in items if item.form == DRAFT):
+        first = firsts.setdefault(content_key(str(fields.get("project")), str(fields["text"])), fields)
+        if (title := fields.get("title")) not in (None, first.get("title"), fields["text"]):
+            context, line = first.get("context") or "", f"Also titled: {title}"
+            if isinstance(context, str) and len(context) < MAX_TEXT // 2 and line not in context.split("\n"):
+                first["context"] = f"{context}\n\n{line}".lstrip()
 
 
 class Import:
