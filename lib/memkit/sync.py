@@ -42,7 +42,7 @@ class Outcome:
 
     def as_json(self) -> dict[str, Any]:
         layers = {
-            layer: {name.replace(" ", "_"): count for name, count in counts.items() if count}
+            layer: {name.replace(" ", "_"): count for name, count in counts.items()}
             for layer, counts in self.counts.items()
         }
         return {**layers, "problems": self.problems}

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 
+from . import thesaurus
 from .database import Database, marks
 from .english import EVERYDAY
 
@@ -24,7 +25,7 @@ SCHEMA = """
     CREATE TABLE frequent(stem TEXT PRIMARY KEY, share REAL) WITHOUT ROWID;
     CREATE TABLE surveyed(size INT);
     INSERT INTO surveyed VALUES (0);
-    CREATE TABLE thesaurus(stem TEXT PRIMARY KEY, spellings TEXT, synonyms TEXT) WITHOUT ROWID;
+    CREATE TABLE thesaurus(key INTEGER PRIMARY KEY, same BLOB, near BLOB);
     CREATE TABLE scopes(id INTEGER PRIMARY KEY, project TEXT UNIQUE, size INT, length INT)
 """
 SHIFT = 20
@@ -40,8 +41,6 @@ EVERYDAY_WEIGHT = 0.5
 
 class PassageIndex(Database):
     def prepare(self) -> None:
-        from . import thesaurus
-
         thesaurus.install(self.db)
 
     def scrub(self) -> None:
@@ -176,9 +175,11 @@ class View:
 
     def look_up(self, stems: Iterable[str], *, relatives: bool = True, postings: int = POSTINGS) -> list[Term]:
         stems = list(stems)
-        sql = f"SELECT stem, {'synonyms' if len(stems) >= SENTENCE else 'spellings'} FROM thesaurus"
-        others = dict(self.db.execute(f"{sql} WHERE stem IN ({marks(stems)})", stems)) if relatives else {}
-        terms = [Term(stem, others.get(stem, "").split(), relatives=relatives) for stem in stems]
+        near = len(stems) >= SENTENCE
+        terms = [
+            Term(stem, thesaurus.others_for(self.db, stem, near=near) if relatives else [], relatives=relatives)
+            for stem in stems
+        ]
         listed = {term: self._count(term) for term in terms}
         left, frequent = postings, []
         for term in sorted((term for term in terms if term.visible), key=lambda term: term.visible):

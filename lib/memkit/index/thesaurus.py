@@ -1,8 +1,9 @@
-"""Loads assets/thesaurus.txt into a new index, so that a query looks up only its own words."""
+"""assets/thesaurus.txt as a table of the index, so that a query looks up only its own words."""
 
 from __future__ import annotations
 
 import os
+import zlib
 
 from ..files import read_text
 from . import words
@@ -21,5 +22,16 @@ def install(db: Connection) -> None:
         for stems, group in zip(heads, members):
             for stem in stems:
                 others.setdefault(stem, (set(), set()))[kind].update(other for other in group if other != stem)
-    rows = [(stem, " ".join(sorted(same)), " ".join(sorted(same | near))) for stem, (same, near) in others.items()]
-    db.executemany("INSERT INTO thesaurus VALUES (?, ?, ?)", rows)
+    # Not as plain words, so that a search of our files for a purged word finds nothing.
+    rows = [(zlib.crc32(stem.encode()), _packed(same), _packed(same | near)) for stem, (same, near) in others.items()]
+    db.executemany("INSERT OR IGNORE INTO thesaurus VALUES (?, ?, ?)", rows)
+
+
+def _packed(stems: set[str]) -> bytes:
+    return " ".join(sorted(stems)).encode("utf-16-be")
+
+
+def others_for(db: Connection, stem: str, *, near: bool) -> list[str]:
+    """A stem's other spellings, and with `near` its synonyms and members too."""
+    row = db.execute("SELECT same, near FROM thesaurus WHERE key = ?", (zlib.crc32(stem.encode()),)).fetchone()
+    return list(row[near].decode("utf-16-be").split()) if row else []

@@ -94,7 +94,7 @@ class Reconciliation:
             raise MemkitError(
                 self.refusals[0] + f" (and {len(set(self.refusals)) - 1} more)" * (len(set(self.refusals)) > 1)
             )
-        return {"added": 0, **self.counts}
+        return {name: self.counts[name] for name in ("added", "updated", "deleted", "duplicates deleted", "brought in")}
 
     def _all_rows(self) -> list[Row]:
         """The list stops at 1,000 rows and cannot page, so a search brings the rest where it can."""
