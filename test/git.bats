@@ -278,7 +278,7 @@ share_one() {
 @test "no note that memkit redacted is held back" {
   on a
   py support/planted.py | json '"\n".join(__import__("json").dumps({"text": each[1]}) for each in j)' | mem-store --jsonl -
-  assert_equal "$(mem sync --json | json 'sorted(j["git"])')" '["committed", "pushed"]'
+  assert_equal "$(mem sync --json | json 'j["git"]["held_back"]')" 0
 }
 
 @test "generated pages, hidden files and symbolic links stay here" {
