@@ -240,9 +240,14 @@ share_one() {
   refute_stored PostgreSQL "$NOTES"
 }
 
-@test "a purge that arrives leaves no trace in the index, until the text is stored again" {
+@test "a purge that arrives leaves no trace in pages, episodes, sessions or indexes, until the text is stored again" {
   share_one
   doomed=$(store 'the vault opens with zanzibar')
+  mem-store --global --episode 'the vault opens with zanzibar'
+  echo '{"role": "user", "content": "As you know, the vault opens with zanzibar these days"}' >talk.jsonl
+  mem-capture talk.jsonl --quiet
+  mem-recall --history vault
+  mem core
   sync_on b a
   mem forget --purge "$doomed"
   sync_on a b

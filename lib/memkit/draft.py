@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .memory import Memory
+
 MAX_TEXT = 100_000  # characters of a memory's text, and of its context
 MAX_LINE = 4_000  # of any other field
 MAX_TAGS = 100
@@ -131,6 +133,11 @@ def title_of(text: str) -> str:
     sentence = text[:300].partition("\n")[0]
     end = sentence.find(". ", 15)
     return shorten(sentence[:end] if end > 0 else sentence, 70).rstrip(".:").strip() or "Memory"
+
+
+def title_after(memory: Memory, text: str) -> str:
+    """A memory's title once it has this text. A title that was made from the old text follows it."""
+    return title_of(text) if memory.title == title_of(memory.text) else memory.title
 
 
 def _is_taste(said: list[str]) -> bool:

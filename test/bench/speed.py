@@ -31,7 +31,9 @@ def notes(home, size):
     home.time("mem-recall", [(["mem-recall", *SCOPE, text], "") for text in asked])
     home.time("mem-recall --json", [(["mem-recall", "--json", *SCOPE, text], "") for text in asked])
     home.time("mem-recall --inject", [(["mem-recall", "--inject", *SCOPE, text], "") for text in asked])
-    home.time("mem-recall --inject, 50 KB", [(["mem-recall", "--inject", *SCOPE, "-"], pasted_log(text)) for text in asked])
+    home.time(
+        "mem-recall --inject, 50 KB", [(["mem-recall", "--inject", *SCOPE, "-"], pasted_log(text)) for text in asked]
+    )
     new = memories(RUNS, seed=3)
     home.time("mem-store", [(["mem-store", each["text"], "--cues", each["cues"], *SCOPE], "") for each in new])
     paths = sorted((home.vault / "80-memory/facts").iterdir())[:: size // 100]
@@ -43,7 +45,9 @@ def notes(home, size):
         draft.replace(path)
         time.sleep(0.05)
 
-    home.time("mem-recall after a hand edit", [(["mem-recall", *SCOPE, text], "") for text in asked[:21]], save_by_rename)
+    home.time(
+        "mem-recall after a hand edit", [(["mem-recall", *SCOPE, text], "") for text in asked[:21]], save_by_rename
+    )
     names = [str(path) for path in paths[:11]]
     home.time("mem show", [(["mem", "show", name], "") for name in names])
     home.time("mem edit", [(["mem", "edit", name, "--importance", "high"], "") for name in names])
@@ -55,7 +59,11 @@ def notes(home, size):
 
 def history(home, size):
     turns = [
-        {"role": ("user", "assistant")[number % 2], "content": each["text"], "timestamp": f"2026-03-{number // 4000 + 1:02}T12:00:00"}
+        {
+            "role": ("user", "assistant")[number % 2],
+            "content": each["text"],
+            "timestamp": f"2026-03-{number // 4000 + 1:02}T12:00:00",
+        }
         for number, each in enumerate(memories(size, seed=4))
     ]
     (home.path / "sessions").mkdir()

@@ -72,8 +72,10 @@ def _edited(transaction: Transaction, memory: Memory, args: Namespace) -> Memory
         fields["kind"] = ""
     unwanted = {draft.tag(tag).casefold() for tag in args.untag}
     fields["tags"] = tuple(tag for tag in unite(memory.tags, fields.get("tags", ())) if tag.casefold() not in unwanted)
-    if fields.get("title") == "" or (args.text and args.title is None and memory.title == draft.title_of(memory.text)):
-        fields["title"] = draft.title_of(fields.get("text", memory.text))  # a title made from the text follows it
+    if fields.get("title") == "":
+        fields["title"] = draft.title_of(fields.get("text", memory.text))
+    elif "text" in fields:
+        fields.setdefault("title", draft.title_after(memory, fields["text"]))
     if "text" in fields or "project" in fields:
         twin = transaction.with_key(
             [content_key(fields.get("project", memory.project), fields.get("text", memory.text))]

@@ -45,7 +45,7 @@ class NoteIndex(passages.PassageIndex):
     A live memory that is recalled has one passage, whose id is its `n` followed by its scope.
     """
 
-    VERSION = 5
+    VERSION = 1
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT);

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from itertools import combinations
-
 from . import ranking, words
 from .database import marks
 from .passages import SHIFT, View, best
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
     from ..memory import Memory
     from .notes import NoteIndex
 
 SIMILAR = 0.6
 RAREST = 5  # two texts are compared if they share two of their rarest stems
-NEIGHBOURS = 3  # and a pair of stems brings at most this many of them
 RECENT = 48  # in a bulk store, the holders of a stem that are kept
 MAX_STEMS, MAX_CANDIDATES, MAX_SIMILAR = 100_000, 12, 3
 TEXTS = f"""SELECT memories.id, project, stems, text_length FROM passages JOIN memories ON n = passages.id >> {SHIFT}
@@ -29,25 +25,6 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
     """From 0 to 1: the share of their stems that two texts have in common."""
     shared = len(one & other)
     return 2 * shared / (len(one) + len(other)) if shared > 1 or (shared and one == other) else 0
-
-
-def close_pairs(
-    texts: Sequence[frozenset[str]], least: float = SIMILAR, start: int = 0
-) -> Iterable[tuple[int, int, float]]:
-    """For each text from `start` on: its position, that of an earlier text that is like it, and how alike they are."""
-    counts = Counter(stem for text in texts for stem in text)
-    rank = {stem: at for at, stem in enumerate(sorted(sorted(counts), key=counts.__getitem__)) if counts[stem] > 1}
-    holders: dict[tuple[int, ...], tuple[int, ...]] = {}
-    for at, text in enumerate(texts):
-        candidates: set[int] = set()
-        rarest = sorted([rank[stem] for stem in text if stem in rank])[:RAREST]
-        for pair in combinations(rarest, 1 if len(text) == 1 else 2):
-            earlier = holders.get(pair, ())
-            candidates.update(earlier)
-            holders[pair] = (at, *earlier[: NEIGHBOURS - 1])
-        for other in sorted(candidates) if at >= start else ():
-            if (alike := likeness(text, texts[other])) >= least:
-                yield at, other, alike
 
 
 def similar_to(index: NoteIndex, memories: Sequence[Memory], sieve: Sieve | None = None) -> dict[str, list[Memory]]:

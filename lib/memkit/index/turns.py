@@ -26,7 +26,7 @@ def thread_of(row: int) -> int:
 class TurnIndex(passages.PassageIndex):
     """A thread is what a session said on one day in one project. A passage's id is its thread, scope and position."""
 
-    VERSION = 4
+    VERSION = 1
     SCHEMA = f"""
         CREATE TABLE folder(stamp INT);
         INSERT INTO folder VALUES (0);

@@ -10,10 +10,12 @@ from __future__ import annotations
 from ..errors import MemkitError, counted, warn
 from ..files import Lock
 from ..remotes.git import GitError
-from ..vault.layout import original_path
+from ..upkeep.purge import purge
+from ..vault.folder import MAX_NOTE_BYTES
+from ..vault.layout import TOMBSTONE, original_path, tombstone_path
 from .repository import Notes, Repository, differing
 from .upstream import Upstream
-from .versions import Texts, merge
+from .versions import Texts, Version, merge
 from .work_tree import Overtaken, WorkTree
 
 TYPE_CHECKING = False
@@ -92,7 +94,20 @@ class Exchange:
         except MemkitError as error:
             self._take(None)
             raise MemkitError(f"memories are committed here, but not pulled or pushed: {error}") from None
+        self._follow_purges(tip)
         self._push(tip, *self._take(tip))
+
+    def _follow_purges(self, tip: str) -> None:
+        """Purge here what was purged there, while the note still says what to erase from our other files."""
+        repository, index = self.repository, self.workspace.index
+        self.head = repository.head()
+        arrived = repository.notes(tip).keys() - repository.notes(self._base(tip)).keys()
+        ids = [name for path in arrived if path == tombstone_path(name := path.rpartition("/")[2][:-3])]
+        paths = {tombstone_path(one.id): one.id for one in index.get_many(ids).values() if one.status != "purged"}
+        files = repository.read(tip, paths, MAX_NOTE_BYTES)
+        if due := [path for path in paths if Version(path, files[path].decode(errors="replace")).type == TOMBSTONE]:
+            purge(self.workspace, [paths[path] for path in due])
+            self.done["pulled"].update(due)
 
     def _take(self, tip: str | None) -> tuple[str, Notes]:
         """Merge the upstream's notes into ours, and commit. Gives the shared commit that has theirs, and the result."""

@@ -30,8 +30,8 @@ def merge(workspace: Workspace, keep_name: str, names: Sequence[str], text: str 
             _check(workspace, keep, other)
             keep = _absorb(transaction, resolver, keep, other, join_texts=text is None)
         reworded = draft.checked({"text": text})
-        if reworded and keep.title == draft.title_of(before.text):  # a title made from the text follows it
-            reworded["title"] = draft.title_of(reworded["text"])
+        if reworded:
+            reworded["title"] = draft.title_after(before, reworded["text"])
         keep = transaction.update(keep, links=resolver.without(keep.links, due), **reworded)
         redirect(transaction, lambda source, at: keep if resolver.target(at) in due and source.id not in due else None)
     for use in workspace.usage.of(list(due)).values():
