@@ -32,7 +32,7 @@ done
 [ -n "${HOME-}" ] || die "HOME is not set"
 bin=$HOME/.local/bin
 skill=$HOME/.agents/skills/memory
-record=${XDG_STATE_HOME:-$HOME/.local/state}/memkit/python
+state=${XDG_STATE_HOME:-$HOME/.local/state}/memkit
 
 # change DESCRIPTION COMMAND...
 change() {
@@ -70,12 +70,16 @@ link_all() {
   link lib/memkit/assets/memory "$skill"
 }
 
-save_python() { (umask 077 && mkdir -p "$(dirname "$record")" && printf '%s\n' "$real" >"$record"); }
+save() { (umask 077 && mkdir -p "$state" && printf '%s\n' "$2" >"$state/$1"); }
+
+# record NAME VALUE, for the commands to read as they start.
+record() { [ "$(cat "$state/$1" 2>/dev/null)" = "$2" ] || change "record $2 in $state/$1" save "$1" "$2"; }
 
 if [ -n "$uninstall" ]; then
-  "$root/bin/mem" setup all --schedule --remove ${dry_run:+"$dry_run"} || status=1
+  removed=$("$root/bin/mem" setup all --schedule --remove ${dry_run:+"$dry_run"}) || status=1
+  case $removed in '' | *'nothing to change') ;; *) echo "$removed" ;; esac
   link_all
-  [ ! -e "$record" ] || change "remove $record" rm "$record"
+  for file in "$state/python" "$state/root"; do [ ! -e "$file" ] || change "remove $file" rm "$file"; done
   echo "Your memories and settings were kept."
   exit "$status"
 fi
@@ -100,7 +104,8 @@ if [ -z "$yes$dry_run" ] && [ -t 0 ] && [ ! -L "$bin/mem" ]; then
   case $answer in [nN]*) exit 1 ;; esac
 fi
 link_all
-[ "$(cat "$record" 2>/dev/null)" = "$real" ] || change "record $real in $record" save_python
+record python "$real"
+record root "$root"
 # Compiled now, because an agent's sandbox cannot write the cache later.
 [ -n "$dry_run" ] || "$real" -I -S -m compileall -qq "$lib" || true
 case :${PATH-}: in

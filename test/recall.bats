@@ -145,3 +145,15 @@ JSON
 @test "random texts are recalled as they were, and random queries run" {
   py props/queries.py
 }
+
+@test "mem list is newest first, within the scope, status and filters" {
+  mem-store --jsonl - <<'JSON'
+{"text": "Old", "updated": "2020-01-05", "tags": ["a"]}
+{"text": "New", "updated": "2021-01-05"}
+{"text": "Held", "pending": true}
+{"text": "Theirs", "project": "elsewhere", "updated": "2019-01-05"}
+JSON
+  listed() { mem list --json "$@" | json '" ".join(memory["text"] for memory in j["results"])'; }
+  assert_equal "$(listed)|$(listed --limit 1)|$(listed --tag a)|$(listed --status pending)" 'New Old|New|Old|Held'
+  assert_equal "$(listed --all-projects --status all)" 'Held New Old Theirs'
+}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from .errors import UsageError, printable
 from .filters import since_date
@@ -66,7 +67,10 @@ def _text(name: str, value: object, limit: int) -> str:
         value.encode()
     except UnicodeEncodeError:
         raise UsageError(f"{name} is not valid UTF-8") from None
-    return clean(value)
+    return _clean_short(value) if len(value) < 50 else clean(value)
+
+
+_clean_short = lru_cache(256)(clean)  # categories, projects and tags repeat through a batch
 
 
 def _line(name: str, value: object) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 import time
+from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ KINDS = ("procedure", "insight")
 AWAITING_REVIEW = ("unconfirmed", "pending")
 RETIRED = ("superseded", "archived", "rejected", "purged")
 NOT_RECALLED = ("pending", *RETIRED)
+SEPARATOR = "\0"
 
 
 class Memory:
@@ -93,10 +96,17 @@ def shorten(text: str, width: int) -> str:
     return (cut.rpartition(" ")[0] if " " in cut[width // 2 :] else cut) + "…"
 
 
-def make_id(*parts: str) -> str:
-    import hashlib
+@cache
+def _sha256() -> Any:
+    """hashlib loads OpenSSL, which would be 2 ms of a store. So take the built-in one, as the random module does."""
+    try:
+        return __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+    except ImportError:
+        return __import__("hashlib").sha256
 
-    return "m-" + hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:12]
+
+def make_id(*parts: str) -> str:
+    return f"m-{_sha256()(SEPARATOR.join(parts).encode('utf-8', 'replace')).hexdigest()[:12]}"
 
 
 def content_key(project: str, text: str) -> str:

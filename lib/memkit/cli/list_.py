@@ -7,6 +7,8 @@ mem list --injected
 
 from __future__ import annotations
 
+from ..index.database import batches
+from ..memory import NOT_RECALLED, Memory
 from ..recall import refresh
 from .arguments import add_filters, filters_of, positive
 from .reply import Reply, one_line
@@ -14,6 +16,7 @@ from .reply import Reply, one_line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
+    from collections.abc import Iterator
 
     from ..workspace import Workspace
 
@@ -34,14 +37,27 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
 
         return list_injected(args, workspace)
     filters = filters_of(args, workspace)
-    memories = [
-        memory
-        for memory in workspace.index.each()
-        if filters.accepts(memory) and (args.status in ("all", memory.status) if args.status else memory.recallable)
-    ]
-    memories = sorted(memories, key=lambda memory: memory.updated)[::-1][: args.limit]
-    if not workspace.index.verify(memories):
-        return run(args, workspace)
+    sql = "SELECT n, status, project, category, tags, updated FROM memories WHERE live AND status != 'purged'"
+
+    def is_wanted(status: str, project: str, category: str, tags: str, updated: str) -> bool:
+        shown = args.status in ("all", status) if args.status else status not in NOT_RECALLED
+        return shown and filters.in_scope(project) and filters.accepts_fields(category, tags.split("\n"), updated)
+
+    index = workspace.index
+    newest = index.attempt(
+        lambda: [n for n, *row in index.db.execute(sql + " ORDER BY updated DESC, n DESC") if is_wanted(*row)]
+    )
+
+    def current() -> Iterator[Memory]:
+        """A page at a time, each checked against its notes."""
+        for page in batches(newest[: args.limit]):
+            found = index.numbered(page)
+            found = found if index.verify(list(found.values())) else index.numbered(page)
+            for memory in filter(None, map(found.get, page)):
+                if is_wanted(memory.status, memory.project, memory.category, "\n".join(memory.tags), memory.updated):
+                    yield memory
+
+    memories = current()
     lines = (
         one_line(memory) + (f"  ({memory.project})" if memory.project and args.all_projects else "")
         for memory in memories

@@ -16,7 +16,8 @@ def slug(title: str, limit: int = 60) -> str:
         import unicodedata
 
         title = unicodedata.normalize("NFC", title)
-    words = "".join(char if char.isalnum() else " " for char in title.lower().replace("'", "")).split()
+    title = title.lower().replace("'", "")
+    words = title.translate({ord(char): " " for char in set(title) if not char.isalnum()}).split()
     return "-".join(words).encode()[:limit].decode(errors="ignore").strip("-")
 
 
