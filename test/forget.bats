@@ -74,10 +74,10 @@ load support/notes
 
 @test "sync clears the index of a memory that another machine purged" {
   store 'The zanzibar account is overdrawn'
-  ours=$VAULT note=$NOTE
+  ours=$VAULT our_copy=$NOTE
   machine other
   store 'The zanzibar account is overdrawn' && mem forget --purge "$ID"
-  cp -R "$VAULT/80-memory/tombstones" "$ours/80-memory" && rm "$note"
+  cp -R "$VAULT/80-memory/tombstones" "$ours/80-memory" && rm "$our_copy"
   machine home
   mem sync
   refute_stored zanzibar
