@@ -32,7 +32,7 @@ refused() {
 
 @test "a JSON line is refused when it is too long or too deep" {
   refused 'line 1: it is longer than the limit' mem-store --jsonl - < <(endless)
-  refused 'nested deeper than the limit of 200' mem-store --jsonl - < <(repeated '[' 900000)
+  refused 'nested deeper than the limit of 200' mem-store --jsonl - < <(printf '{"a": ' && repeated '[' 900000)
   refused 'nested deeper than the limit of 200' mem-store --jsonl - <<<"{\"text\": \"a\", \"x\": $(repeated '[' 250)$(repeated ']' 250)}"
 }
 

@@ -23,7 +23,7 @@ SECONDS = 3.0  # for each layer, unless the workspace has a deadline for both
 QUERY_ENDS = 700  # characters from each end of a long prompt
 ROWS, NEAREST = 100, 30  # asked of Mem0, which cannot filter as we do, and taken from the vectors
 # What a cosine of 1 is worth, in words that only one memory holds. Cues already bridge most gaps in wording.
-MEANING, MEANING_WITH_CUES = 8.0, 1.4
+MEANING, MEANING_WITH_CUES = 10.0, 1.0
 EVIDENCE, LEAD = 3.0, 0.1
 
 Near = dict[str, tuple[Memory, float]]  # a memory and its cosine, by id

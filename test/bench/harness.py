@@ -105,12 +105,12 @@ def sentences():
     return sorted(sentence for sentence in found if sentence[0].isupper() and sentence.isprintable())
 
 
-def memories(count, seed=1):
-    """Records for mem-store --jsonl: two sentences each, with twelve cues, over six projects and global."""
+def memories(count, seed=1, length=2):
+    """Records for mem-store --jsonl: `length` sentences each, with twelve cues, over six projects and global."""
     rng, prose = random.Random(seed), sentences()
     return [
         {
-            "text": " ".join(rng.sample(prose, 2)),
+            "text": " ".join(rng.sample(prose, length)),
             "cues": " ".join(re.findall(r"[a-z]{4,}", " ".join(rng.sample(prose, 4)))[:12]),
             "category": rng.choice(CATEGORIES),
             "project": rng.choice(PROJECTS),

@@ -1,12 +1,13 @@
 """Recall quality through the commands, with default settings: quality.py DATA [--no-cues] [SET]...
 
-DATA holds recall-preferences.json, recall-coding.json and locomo-half.json. The sets are preferences, coding and
-locomo. With MEM0_URL (and MEM0_API_KEY) or MEM_EMBED_URL in the environment, that semantic layer is on.
+DATA holds recall-preferences.json, recall-coding.json and locomo-half.json. The sets are preferences, coding,
+locomo and gate. With MEM0_URL (and MEM0_API_KEY) or MEM_EMBED_URL in the environment, that semantic layer is on.
 """
 
 import argparse
 import json
 import os
+import random
 import re
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ from datetime import datetime
 from pathlib import Path
 from statistics import mean
 
-from harness import Home, jsonl
+from harness import Home, jsonl, memories
 
 LAYERS = ("MEM0_URL", "MEM0_API_KEY", "MEM_EMBED_URL", "MEM_EMBED_MODEL", "MEM_SEMANTIC_THRESHOLD")
 DEPTH = 200  # turns asked for, so that the ranking holds ten distinct sessions
@@ -39,10 +40,10 @@ def percent(values):
     return f"{100 * mean(values):.1f}"
 
 
-def memory_set(path, cues):
+def memory_set(stores, cues):
     """For each prompt: its relevant ids, the first five recalled, and those injected."""
     outcomes = []
-    for store in json.loads(path.read_text()):
+    for store in stores:
         with new_home() as home:
             fields = ("text", "category", "project", *["cues"] * cues)
             stored = home.store([{name: memory[name] for name in fields} for memory in store["memories"]])
@@ -121,6 +122,23 @@ def locomo(path):
     return outcomes
 
 
+def gate(path):
+    """--inject on the coding set in stores of 5, and padded with docstrings to 10,000 in the prompts' own scope."""
+    (store,) = json.loads(path.read_text())
+    rng, small = random.Random(1), []
+    for prompt in store["prompts"]:
+        needed = [memory for memory in store["memories"] if memory["id"] in prompt["relevant"]]
+        others = [
+            each for each in store["memories"] if each not in needed and each["project"] in (None, prompt["project"])
+        ]
+        small.append({"memories": needed + rng.sample(others, 5 - len(needed)), "prompts": [prompt]})
+    report_memories("5 memories", memory_set(small, cues=True))
+    padding = [
+        {**each, "id": "padding", "project": None} for each in memories(10_000 - len(store["memories"]), length=1)
+    ]
+    report_memories("10,000 memories", memory_set([{**store, "memories": store["memories"] + padding}], cues=True))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -130,5 +148,9 @@ if __name__ == "__main__":
     for name in args.sets:
         if name == "locomo":
             report_locomo(locomo(args.data / "locomo-half.json"))
+        elif name == "gate":
+            gate(args.data / "recall-coding.json")
         else:
-            report_memories(name, memory_set(args.data / f"recall-{name}.json", not args.no_cues))
+            report_memories(
+                name, memory_set(json.loads((args.data / f"recall-{name}.json").read_text()), not args.no_cues)
+            )

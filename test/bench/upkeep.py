@@ -1,6 +1,8 @@
 """Times the upkeep verbs, and what a hook spends on a session's start.
 
-python3 test/bench/upkeep.py [NOTES ...]    10000 and 100000 by default
+python3 test/bench/upkeep.py [--distinct] [NOTES ...]    10000 and 100000 by default
+
+There are only so many sentences, so at 100,000 notes of two many are near-duplicates. --distinct gives each note four.
 """
 
 import json
@@ -30,10 +32,10 @@ print(json.dumps(spent))
 """
 
 
-def measure(count):
+def measure(count, length):
     print(f"{count:,} notes")
     with Home() as home:
-        records = memories(count)
+        records = memories(count, length=length)
         for number, record in enumerate(records):
             if record["category"] == "preference":
                 record["project"] = None
@@ -70,7 +72,7 @@ def measure(count):
 
 
 if __name__ == "__main__":
-    sizes = [int(size) for size in sys.argv[1:]] or [10_000, 100_000]
-    results = [measure(size) for size in sizes]
+    sizes = [int(size) for size in sys.argv[1:] if size != "--distinct"] or [10_000, 100_000]
+    results = [measure(size, 4 if "--distinct" in sys.argv else 2) for size in sizes]
     for label in results[0] if len(sizes) > 1 else ():
         print(f"mem {label}: {results[-1][label] / results[0][label]:.1f} times as long at {sizes[-1]:,}")
