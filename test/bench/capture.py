@@ -25,7 +25,7 @@ def write_transcript(path, size, speech, rng):
     """A Claude Code session of about `size` bytes, of which the share `speech` is what was typed and answered."""
     prose, clock = sentences(), datetime(2025, 1, 1) + timedelta(minutes=rng.randrange(400_000))
     outputs = [" ".join(rng.choices(prose, k=rng.randrange(2, 80))) for _ in range(20)]
-    folder = f"/work/project-{rng.randrange(6)}"
+    folder = f"/srv/project-{rng.randrange(6)}"
     written = said = 0
     with path.open("w") as file:
         while written < size:

@@ -16,7 +16,7 @@ SAID = ["ok", "Remember that staging runs on port 8443", "ok", "ok", "Remember t
 def write(count):
     plain = [{"role": "user", "content": text} for text in SAID[:count]]
     client = [
-        {"type": "user", "message": {"content": text}, "timestamp": f"2026-01-01T00:00:0{at}Z", "cwd": "/work/shop"}
+        {"type": "user", "message": {"content": text}, "timestamp": f"2026-01-01T00:00:0{at}Z", "cwd": "/srv/shop"}
         for at, text in enumerate(["ok", "one", "two", "ok", "three"][:count])
     ]
     for name, records in ("plain", plain), ("client", client):
