@@ -115,7 +115,36 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
 }
 
 @test "imports point down the table of layers, and stay in the standard library" {
-  py props/structure.py
+  py props/structure.py layers
+}
+
+@test "no import makes a cycle, even a lazy one" {
+  py props/structure.py cycles
+}
+
+@test "SQL, state files, writing notes, the gate, child processes and each client have one owner" {
+  py props/structure.py owners
+}
+
+@test "no two classes share a name" {
+  py props/structure.py names
+}
+
+@test "a recall, a store and a hook load none of the slow modules" {
+  printf '#!/bin/sh\nexec python3 -X importtime "$@"\n' >"$TMP/bin/timed" && chmod +x "$TMP/bin/timed"
+  export MEM_PYTHON=$TMP/bin/timed
+  {
+    mem-store 'Lunch is at noon'
+    mem-recall lunch
+    mem-recall --history lunch
+    for client in opencode claude codex gemini; do
+      for event in UserPromptSubmit BeforeAgent; do
+        echo '{"hook_event_name": "'$event'", "prompt": "lunch at noon", "attended": true}' | mem hook $client
+      done
+    done
+  } 2>imports
+  grep -q memkit.agents.notices imports
+  assert_equal "$(grep -E '[ |](typing|dataclasses|pathlib|subprocess|shutil|urllib)$' imports || true)" ""
 }
 
 @test "recall, store and the prompt hook import nothing heavy" {

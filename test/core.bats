@@ -35,10 +35,10 @@ written $VAULT/80-memory/IDENTITY.md"
   many
   mem core
   size=$(wc -c <"$VAULT/80-memory/CORE.md")
-  [ "$size" -gt 6000 ] && [ "$size" -le 9000 ] || fail "CORE.md has $size bytes"
+  ((size > 6000 && size <= 9000)) || fail "CORE.md has $size bytes"
   [ "$(wc -c <"$VAULT/80-memory/IDENTITY.md")" -le 3000 ]
   refute_contains "$(cat "$VAULT/80-memory/CORE.md")" "Nothing yet"
-  assert_equal "$(evaluate '0 < len(selection.standing(w, Filters([]), 300)) < 10')" True
+  assert_equal "$(evaluate '0 < len(briefing.standing(w, Filters([]), 300)) < 10')" True
 }
 
 @test "the pages stay out of git, and the user's ignore lines and own page are kept" {
@@ -77,7 +77,7 @@ written $VAULT/80-memory/IDENTITY.md"
 {"text": "I prefer tea", "status": "unconfirmed"}
 {"text": "I prefer coffee", "status": "unconfirmed", "updated": "90d"}
 END
-  assert_equal "$(evaluate '[m.text for m in selection.standing(w, Filters(["one"]), 1000)]')" "Never deploy on Fridays
+  assert_equal "$(evaluate '[m.text for m in briefing.standing(w, Filters(["one"]), 1000)]')" "Never deploy on Fridays
 I prefer tabs
 I prefer tea"
 }
@@ -85,7 +85,7 @@ I prefer tea"
 @test "an old preference that is often used stands ahead of many newer ones" {
   many
   mem show "$(remember_aged 700 'I prefer tabs')"
-  assert_equal "$(evaluate 'selection.standing(w, Filters([]), 200)[0].text')" 'I prefer tabs'
+  assert_equal "$(evaluate 'briefing.standing(w, Filters([]), 200)[0].text')" 'I prefer tabs'
 }
 
 @test "a session gets the identity less other projects, and never a retired line" {
@@ -93,16 +93,16 @@ I prefer tea"
   remember 'I prefer tabs'
   remember 'Ship one' --step 'tag it' --project one
   remember 'Ship two' --step 'tag it' --project two
-  assert_equal "$(evaluate 'identity.identity_lines(w, ["one"])')" ""
+  assert_equal "$(evaluate 'briefing.identity_lines(w, ["one"])')" ""
   mem core
   for text in 'I live in Lisbon' '- two: 1 memory' 'Ship two' 'I prefer tabs'; do
     assert_contains "$(cat "$VAULT/80-memory/IDENTITY.md")" "$text"
   done
-  assert_equal "$(evaluate 'identity.identity_lines(w, ["one"])' | sed 's/ (2.*//')" "- [fact] I live in Lisbon
+  assert_equal "$(evaluate 'briefing.identity_lines(w, ["one"])' | sed 's/ (2.*//')" "- [fact] I live in Lisbon
 - [other] Ship one Steps: 1. tag it
 - [project] one: 1 memory"
   mem forget "$me"
-  refute_contains "$(evaluate 'identity.identity_lines(w, ["one"])')" Lisbon
+  refute_contains "$(evaluate 'briefing.identity_lines(w, ["one"])')" Lisbon
 }
 
 @test "refreshing rewrites only the pages that changed" {

@@ -1,20 +1,23 @@
 #!/usr/bin/env bats
-# The promise that nothing is lost. MEM_TEST_SCALE=25 test/run test/durability.bats runs the trials at full size.
+# The promise that nothing is lost. MEM_TEST_SCALE=25 test/run --trials test/durability.bats runs the trials at full size.
 # shellcheck disable=SC2154,SC2016  # bats sets stderr; scripts get a literal $
 load support/sandbox
 load support/notes
 load support/fakes
 
+# bats test_tags=trial
 @test "kill -9 at any step of a command loses nothing, and the layers agree" {
   start_fake_mem0
   py trials/kills.py $((42 * ${MEM_TEST_SCALE:-1})) >&3
 }
 
+# bats test_tags=trial
 @test "Ctrl-C at any step of a command gives a message, and loses nothing" {
   start_fake_mem0
   py trials/kills.py $((14 * ${MEM_TEST_SCALE:-1})) 2
 }
 
+# bats test_tags=trial
 @test "32 writers with readers, capture and sync meet no lock error, and lose or repeat nothing" {
   start_fake_mem0
   py trials/crowd.py "${MEM_TEST_SCALE:-1}"

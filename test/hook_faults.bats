@@ -113,9 +113,9 @@ hook.Hook("claude", dry_run=False).run()' <"$TMP/prompt.json" >out
 
 @test "the log is bounded" {
   PYTHONPATH=$ROOT/lib python3 -c '
-import sys
-from memkit.agents.journal import log_problems
-log_problems(sys.argv[1], "claude", (f"problem {n} " + "x" * 900 for n in range(2000)))' "$STATE"
+from memkit.state.folder import MachineState
+from memkit.state.journal import log_problems
+log_problems(MachineState(), "claude", (f"problem {n} " + "x" * 900 for n in range(2000)))'
   [ "$(cat "$STATE"/*.log | wc -c)" -lt 70000 ]
   assert_equal "$(logged | wc -l | tr -d ' ')" 10
 }

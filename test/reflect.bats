@@ -106,11 +106,11 @@ END
 
 @test "a reflection is due after 25 new memories, and no longer once it has run" {
   seq 24 | sed 's/^/Fact number /' | store_lines
-  assert_equal "$(evaluate 'reflection_due.is_due(w)')" False
+  assert_equal "$(evaluate 'notices.is_time_to_reflect(w)')" False
   remember 'One more'
-  assert_equal "$(evaluate 'reflection_due.is_due(w)')" True
+  assert_equal "$(evaluate 'notices.is_time_to_reflect(w)')" True
   mem reflect
-  assert_equal "$(evaluate 'reflection_due.is_due(w)')" False
+  assert_equal "$(evaluate 'notices.is_time_to_reflect(w)')" False
 }
 
 @test "a purge takes the memory out of the page and the episode" {

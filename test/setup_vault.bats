@@ -42,7 +42,8 @@ It is upstairs./' "$TMP/notes/templates/memory.md" >"$TMP/notes/80-memory/facts/
   assert_contains "$(mem setup --vault "$TMP/notes" --dry-run)" "dry run: write $TMP/notes/templates/memory.md"
   run mem setup --vault "$TMP/disk/notes"
   assert_status 1
-  [ ! -e "$TMP/notes" ] && [ ! -e "$TMP/disk" ]
+  [ ! -e "$TMP/notes" ]
+  [ ! -e "$TMP/disk" ]
   assert_equal "$(find "$HOME" -type f ! -path "$CACHE/*")" ""
 }
 

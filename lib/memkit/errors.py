@@ -59,3 +59,7 @@ def progress(doing: str, done: int, total: int) -> None:
 def counted(number: int, noun: str) -> str:
     plural = noun[:-1] + "ies" if noun.endswith(("ry", "py")) else noun + ("es" if noun.endswith("sh") else "s")
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def some_of(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (", …" if len(names) > most else "")

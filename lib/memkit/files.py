@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 
-from .errors import MemkitError
+from .errors import MemkitError, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+
 MAX_JSON_DEPTH = 200
+BOM = b"\xef\xbb\xbf"
+ASSETS = os.path.dirname(os.path.abspath(__file__)) + "/assets"
 
 
 def decode(data: bytes, name: str) -> str:
@@ -19,7 +23,7 @@ def decode(data: bytes, name: str) -> str:
         text = data.decode("utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise MemkitError(f"{name} is not UTF-8{f' (line {line})' * (line > 1)}; save it as UTF-8") from None
+        raise MemkitError(f"{name} is not UTF-8{f' (line {line})' if line > 1 else ''}; save it as UTF-8") from None
     if "\0" in text:
         raise MemkitError(f"{name} holds NUL bytes, so it is binary or UTF-16; save it as UTF-8")
     return text.removeprefix("\ufeff")
@@ -64,6 +68,28 @@ def is_too_deep(value: object) -> bool:
     return True
 
 
+def json_pieces(data: dict[str, Any], long_key: str, gap: str = "") -> Iterator[str]:
+    """One line of JSON in pieces, so that the list under `long_key` may be any iterable. `gap` parts its items."""
+    import json
+
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+
+    def text(value: object) -> str:
+        written = encode(value)
+        return written if printable(written) == written else json.dumps(value)
+
+    yield "{"
+    for number, (name, value) in enumerate(data.items()):
+        yield f"{', ' if number else ''}{text(name)}: "
+        if name == long_key:
+            yield "["
+            yield from (("," + (gap or " ") if at else gap) + text(item) for at, item in enumerate(value))
+            yield gap + "]"
+        else:
+            yield text(value)
+    yield "}\n"
+
+
 def make_private_folder(path: str) -> None:
     """Like makedirs, but every folder that it makes is closed to other users."""
     if not os.path.isdir(path):
@@ -101,11 +127,15 @@ def exchange(one: str, other: str) -> bool:
         return False
 
 
+def temporary_path(path: str) -> str:
+    folder, name = os.path.split(path)
+    return f"{folder}/.{name}.tmp"
+
+
 def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
     """Replace a file durably. The temporary name is fixed, so what a kill leaves is reused; callers lock."""
-    folder, name = os.path.split(path)
+    folder, temporary = os.path.dirname(path), temporary_path(path)
     make_private_folder(folder)
-    temporary = f"{folder}/.{name}.tmp"
     remove(temporary)
     try:
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
@@ -117,24 +147,3 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
         remove(temporary)
         raise OSError(error.errno, error.strerror, path) from None
     sync_folder(folder)
-
-
-class Lock:
-    """An exclusive lock that dies with its process. Entering gives False if wait is off and another holds it."""
-
-    def __init__(self, path: str, *, wait: bool = True) -> None:
-        self.path, self.wait = path, wait
-
-    def __enter__(self) -> bool:
-        import fcntl
-
-        make_private_folder(os.path.dirname(self.path))
-        self.descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(self.descriptor, fcntl.LOCK_EX | (0 if self.wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            return False
-        return True
-
-    def __exit__(self, *_: object) -> None:
-        os.close(self.descriptor)

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import sys
 import time
-from functools import cache
+from datetime import date, timedelta
+
+from .errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FOLDERS = {
-    "preference": "preferences",
-    "fact": "facts",
-    "decision": "decisions",
-    "entity": "entities",
-    "other": "other",
-}
-CATEGORIES = tuple(FOLDERS)
+
+CATEGORIES = ("preference", "fact", "decision", "entity", "other")
+FOLDERS = dict(zip(CATEGORIES, ("preferences", "facts", "decisions", "entities", "other")))
+
 IMPORTANCES = ("critical", "high", "medium", "low")
 SOURCES = ("explicit", "auto-capture", "import")
 KINDS = ("procedure", "insight")
@@ -27,31 +24,81 @@ NOT_RECALLED = ("pending", *RETIRED)
 SEPARATOR = "\0"
 
 
+LINE, BLOCK, WORDS, DATE, LIST = "line", "block", "words", "date", "list"
+ALWAYS, IF_SET = "always", "if set"
+REPLACES, ADDS = "replaces", "adds"
+FIELDS: dict[str, Field] = {}
+
+
+class Field:
+    """All that the product knows of one field. Notes, the index, --json, flags, MCP and import all go by this."""
+
+    def __init__(
+        self,
+        form: str = LINE,
+        default: str = "",
+        *,
+        choices: tuple[str, ...] = (),
+        header: str = "",  # when it is a key of the note's header; without, vault/note.py has a place for it
+        json: str = IF_SET,  # when --json gives it, and not null; without, it has no key there
+        searched: bool = False,  # besides the text and the title
+        again: str = "",  # what it does when its memory is stored again
+        guessed: bool = False,  # a memory stored without it gets one from its text
+        flag: tuple[str, ...] = (),  # of mem-store and mem edit: the flag, its value's name and its help
+        tool: str = "",  # its description in MCP's store
+    ) -> None:
+        self.form, self.default, self.choices = form, () if form == LIST else default, choices
+        self.header, self.json, self.searched = header, json, searched
+        self.again, self.guessed, self.flag, self.tool = again, guessed, flag, tool
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        FIELDS[name] = self
+        setattr(owner, name, self.default)
+
+
+_field: Any = Field  # to a type checker, a memory's attribute is its value
+_CUES = "10 to 15 words that a later request would hold, and the text does not"
+_CONTEXT = "why, or how it came up"
+
+
 class Memory:
     """Treat as immutable: `but` gives a changed copy. An absent value is "", so a global memory's project is ""."""
 
-    id: str = ""
-    text: str = ""
-    title: str = ""
-    context: str = ""
-    category: str = "other"
-    kind: str = ""
-    source: str = "explicit"
-    importance: str = "medium"
-    project: str = ""
-    cues: str = ""
-    status: str = ""
-    created: str = ""
-    updated: str = ""
-    mem0_id: str = ""
-    session: str = ""  # the session that it was captured from
-    evidence: str = ""  # the human's words in that session
-    supersedes: str = ""  # the id that it will replace once it is confirmed
-    aliases: str = ""  # Obsidian's other names for the note: searched, never edited
-    extra: str = ""  # the note's other sections: searched, never edited
-    path: str = ""  # from the vault's root; "" while only staged
-    tags: tuple[str, ...] = ()  # without memory and memory/CATEGORY, which every note carries
-    links: tuple[str, ...] = ()  # the lines under ## Related
+    id: str = _field(json=ALWAYS)
+    text: str = _field(BLOCK, json=ALWAYS, tool="one statement that makes sense by itself")
+    title: str = _field(json=ALWAYS, again=REPLACES, guessed=True, flag=("--title", "T", "the note's heading"))
+    category: str = _field(
+        LINE, "other", choices=CATEGORIES, header=ALWAYS, again=REPLACES, guessed=True,
+        flag=("--category", "C", ", ".join(CATEGORIES)), tool="the kind of statement",
+    )  # fmt: skip
+    mem0_id: str = _field(header=ALWAYS)
+    source: str = _field(LINE, "explicit", choices=SOURCES, header=ALWAYS)
+    importance: str = _field(
+        LINE, "medium", choices=IMPORTANCES, header=ALWAYS, again=REPLACES,
+        flag=("--importance", "I", "critical, high, medium or low"), tool="critical ones are given to every session",
+    )  # fmt: skip
+    kind: str = _field(choices=KINDS, header=IF_SET, again=REPLACES, flag=("--kind", "K", "procedure or insight"))
+    status: str = _field(header=IF_SET)
+    project: str = _field(header=IF_SET)
+    cues: str = _field(
+        WORDS, header=IF_SET, json=ALWAYS, searched=True, again=ADDS, flag=("--cues", "WORDS", _CUES), tool=_CUES
+    )
+    supersedes: str = _field(header=IF_SET, tool="the id of the memory that this one replaces")  # once it is confirmed
+    session: str = _field(header=IF_SET)  # the session that it was captured from
+    evidence: str = _field(header=IF_SET)  # the human's words in that session
+    created: str = _field(DATE, header=ALWAYS)
+    updated: str = _field(DATE, header=ALWAYS)
+    aliases: str = _field(json="", searched=True)  # Obsidian's other names for the note; never edited
+    # Without memory and memory/CATEGORY, which every note carries.
+    tags: tuple[str, ...] = _field(
+        LIST, searched=True, again=ADDS, flag=("--tag", "T", "add a tag; repeatable"), tool="topics"
+    )
+    context: str = _field(
+        BLOCK, json=ALWAYS, searched=True, again=REPLACES, flag=("--context", "T", _CONTEXT), tool=_CONTEXT
+    )
+    extra: str = _field(BLOCK, json="", searched=True)  # the note's other sections; never edited
+    links: tuple[str, ...] = _field(LIST, json="", again=ADDS)  # the lines under ## Related
+    path: str = _field("", json="")  # from the vault's root, and "" while only staged; it cannot be given
 
     def __init__(self, **fields: Any) -> None:
         self.__dict__ = fields
@@ -73,8 +120,7 @@ class Memory:
         return f" — {shorten(self.title, 80)}" if len(words) > 1 and not all(word in text for word in words) else ""
 
 
-FIELDS = tuple(Memory.__annotations__)
-LIST_FIELDS = ("tags", "links")
+LIST_FIELDS = tuple(name for name, field in FIELDS.items() if field.form == LIST)
 
 
 def category_of(word: str) -> str:
@@ -87,6 +133,27 @@ def today() -> str:
     return time.strftime("%Y-%m-%d")
 
 
+def utc(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+
+
+def since_date(text: str) -> str:
+    """YYYY-MM-DD from a date, a time, or so many days or weeks ago."""
+    text = text.strip().lower()
+    ago = {"today": "0d", "yesterday": "1d"}.get(text, text)
+    try:
+        if ago[:-1].isdigit() and ago[-1] in "dw":
+            return str(date.today() - timedelta(int(ago[:-1]) * (7 if ago[-1] == "w" else 1)))
+        year, month, day = text.replace("/", "-").replace("t", " ").partition(" ")[0].split("-")
+        if len(year) == 4:
+            return str(date(int(year), int(month), int(day)))
+    except (ValueError, OverflowError):
+        pass
+    if text:
+        raise UsageError(f"{text!r} is not a date; write 2027-01-31, 7d, 2w, today or yesterday")
+    return ""
+
+
 def shorten(text: str, width: int) -> str:
     """One line of at most `width` characters."""
     line = " ".join(text[: width * 4].split())
@@ -96,17 +163,10 @@ def shorten(text: str, width: int) -> str:
     return (cut.rpartition(" ")[0] if " " in cut[width // 2 :] else cut) + "…"
 
 
-@cache
-def _sha256() -> Any:
-    """hashlib loads OpenSSL, which would be 2 ms of a store. So take the built-in one, as the random module does."""
-    try:
-        return __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
-    except ImportError:
-        return __import__("hashlib").sha256
-
-
 def make_id(*parts: str) -> str:
-    return f"m-{_sha256()(SEPARATOR.join(parts).encode('utf-8', 'replace')).hexdigest()[:12]}"
+    import hashlib
+
+    return f"m-{hashlib.sha256(SEPARATOR.join(parts).encode('utf-8', 'replace')).hexdigest()[:12]}"
 
 
 def content_key(project: str, text: str) -> str:

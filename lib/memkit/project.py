@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from .errors import MemkitError
-from .files import make_private_folder, read_text
-from .settings import state_home
+from .errors import MemkitError, UsageError, warn
+from .state.folder import MachineState
 
 
 class Project:
@@ -40,8 +39,8 @@ def normalise(name: str) -> str:
 
 def _read(path: str) -> str:
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(1 << 20)
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read(1 << 20).removeprefix("\ufeff")
     except OSError:
         return ""
 
@@ -92,16 +91,14 @@ def _fingerprint(git: str) -> str:
 def _sightings() -> list[list[str]]:
     """A log of each name that we saw each repository under, by its fingerprint."""
     try:
-        return [line.split("\t", 1) for line in read_text(state_home() + "/projects").split("\n") if "\t" in line]
+        return [line.split("\t", 1) for line in MachineState().projects.lines() if "\t" in line]
     except (OSError, MemkitError):
         return []
 
 
 def _record(fingerprint: str, name: str) -> None:
     try:
-        make_private_folder(state_home())
-        with open(state_home() + "/projects", "a", encoding="utf-8") as file:
-            file.write(f"{fingerprint}\t{name}\n")
+        MachineState().projects.append(f"{fingerprint}\t{name}\n")
     except OSError:
         return  # a sandbox; the next command outside it records the name
 
@@ -116,9 +113,8 @@ def _earlier_names(sightings: list[list[str]], name: str) -> list[str]:
     return list(names)
 
 
-def of_folder(folder: str, *, record: bool = True) -> Project:
+def _of_folder(folder: str, *, record: bool) -> Project:
     """The repository around a folder, or else the folder itself."""
-    folder = os.path.realpath(folder)
     found = git_folder(folder)
     if not found:
         return Project(_text(folder))
@@ -138,10 +134,56 @@ def _text(path: str) -> str:
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
-def named(name: str, *, record: bool = True) -> Project:
-    """A project as the user names it: an origin, a folder's path, or any label."""
-    folder = os.path.expanduser(name)
-    if name.startswith(("/", ".", "~")) and os.path.isdir(folder):
-        return of_folder(folder, record=record)
-    name = normalise(_text(name))
-    return Project(name, *_earlier_names(_sightings(), name))
+class Projects:
+    """Resolves every name of a project, as seen from one working folder ("" for the process's own)."""
+
+    def __init__(self, folder: str, *, record: bool) -> None:
+        self.folder, self.record = folder, record
+        self._known: dict[str, Project] = {}
+
+    def current(self) -> Project:
+        try:
+            return self.at(self.folder or os.getcwd())
+        except FileNotFoundError:  # the working folder was removed
+            return Project("")
+
+    def at(self, folder: str) -> Project:
+        folder = os.path.realpath(folder)
+        if folder not in self._known:
+            self._known[folder] = _of_folder(folder, record=self.record)
+        return self._known[folder]
+
+    def named(self, name: str) -> Project:
+        """By an origin, a folder's path or any label, as a note or a record holds it."""
+        if not name.strip():
+            raise UsageError("the project's name is empty; leave it out for the current project")
+        if (key := "\0" + name) not in self._known:
+            if name.startswith(("/", ".", "~")) and os.path.isdir(folder := os.path.expanduser(name)):
+                self._known[key] = self.at(folder)
+            else:
+                name = normalise(_text(name))
+                self._known[key] = Project(name, *_earlier_names(_sightings(), name))
+        return self._known[key]
+
+    def in_full(self, typed: str) -> str:
+        """A name that a person or an agent gave. In github.com/acme/billing, billing means this repository."""
+        if typed.startswith(("./", "../", "~/")) and not os.path.isdir(os.path.expanduser(typed)):
+            warn(f"{typed} is not a folder, so it is taken as a project's name")
+        here = self.current()
+        return "." if here.is_repository and here.name.lower().endswith("/" + typed.lower()) else typed
+
+    def scope(self, typed: str | None = None) -> tuple[str, ...]:
+        """The names whose memories are seen, besides the global ones: the current project's, or the given one's."""
+        if typed is None:
+            return self.current().names
+        return tuple(dict.fromkeys(self.named(typed).names + self.named(self.in_full(typed)).names))
+
+    def upkeep_scope(self, typed: str | None = None) -> tuple[str, ...] | None:
+        """Like scope, but outside a repository upkeep covers the whole vault, which is None."""
+        return self.scope(typed) if typed is not None or self.current().is_repository else None
+
+    def are_one(self, one: str, other: str) -> bool:
+        """A repository that changed its origin has memories under both names."""
+        return one == other or (
+            bool(one and other) and (one in self.named(other).names or other in self.named(one).names)
+        )

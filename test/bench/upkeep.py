@@ -14,16 +14,17 @@ from harness import PYTHON, ROOT, Home, jsonl, memories
 HOOK = """
 import json, sys, time
 sys.path.insert(0, sys.argv[1])
-from memkit.filters import Filters
-from memkit.upkeep import identity, reflection_due, selection
+from memkit.agents import notices
+from memkit.index.filters import Filters
+from memkit.recall import briefing
 from memkit.workspace import Workspace
 
 workspace, names, spent = Workspace(), ["example.com/team/project-1"], {}
 workspace.index.refresh()
 for name, call in {
-    "standing": lambda: selection.standing(workspace, Filters(names), 1000),
-    "identity_lines": lambda: identity.identity_lines(workspace, names),
-    "is_due": lambda: reflection_due.is_due(workspace),
+    "standing": lambda: briefing.standing(workspace, Filters(names), 1000),
+    "identity_lines": lambda: briefing.identity_lines(workspace, names),
+    "is_due": lambda: notices.is_time_to_reflect(workspace),
 }.items():
     start = time.perf_counter()
     call()

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from memkit.capture.run import capture
-from memkit.stage.sessions import Sessions
+from memkit.state.sessions import Sessions
 from memkit.workspace import Workspace
 
 SAID = ["ok", "Remember that staging runs on port 8443", "ok", "ok", "Remember that invoices are append-only"]

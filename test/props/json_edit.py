@@ -4,7 +4,7 @@ import copy
 import json
 import random
 
-from memkit.agents.json_edit import edited
+from memkit.clients.common.json_edit import edited
 
 rng = random.Random(1)
 WORDS = ["a", "b", "é", '"}', "],", "\\", ": ", "\n"]

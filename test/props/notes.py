@@ -3,9 +3,9 @@
 import random
 import re
 
-from memkit import draft
 from memkit.errors import UsageError
 from memkit.memory import FIELDS, Memory
+from memkit.store import draft
 from memkit.vault.note import Note, render
 from texts import awkward
 

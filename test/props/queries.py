@@ -2,16 +2,16 @@
 
 import random
 
-from memkit import recall
-from memkit.filters import Filters
-from memkit.history import History
-from memkit.store import Request, store
+from memkit.index.filters import Filters
+from memkit.recall import search as recall
+from memkit.recall.history import History
+from memkit.store.add import Request, store_each
 from memkit.workspace import Workspace
 from texts import awkward
 
 rng, workspace, anywhere = random.Random(1), Workspace(), Filters(None)
 texts = [f"marker{number}x {awkward(rng, 30)}".strip() for number in range(300)]
-store(workspace, [Request(workspace, {"text": text}) for text in texts])
+list(store_each(workspace, [Request(workspace, {"text": text}) for text in texts]))
 history = History(workspace)
 history.sessions.append("talk", [{"role": "user", "content": text} for text in texts])
 for number, text in enumerate(texts):

@@ -11,8 +11,8 @@ import sys
 import time
 from pathlib import Path
 
-from memkit.capture import readers
-from memkit.capture.readers import records, speech
+from memkit.capture import reading as readers
+from memkit.clients.common import records, speech
 from memkit.errors import MemkitError
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
@@ -71,7 +71,7 @@ def real_transcripts():
     found = {}
     for path in TRANSCRIPTS:
         reading = read(shutil.copy(path, "slug/chats/renamed"))
-        assert not reading.skipped and reading.barren == path.name.startswith("6acad071")
+        assert not reading.skipped and reading.gives_nothing == path.name.startswith("6acad071")
         assert set(reading.texts) - set(reading.typed) <= {NOTED, "Running it."}
         assert all(turn["timestamp"].startswith("2027-01-02T06:0") for turn in reading.turns)
         for session in reading.sessions:
@@ -277,10 +277,10 @@ def finding():
     moved = ["x/opencode/opencode.db", "x/opencode/mine", "x/sessions/r.jsonl", "x/.gemini/tmp/p/chats/s.json"]
     for name in *wanted, *moved, "x/projects/p/a.jsonl", "home/.claude/projects/-p/a/subagents/agent-a.jsonl":
         write(name, "{}")
-    assert readers.discover({"HOME": "home"}) == wanted and readers.discover({}) == []
+    assert sorted(readers.discover({"HOME": "home"})) == sorted(wanted) and readers.discover({}) == []
     moves = dict.fromkeys(["XDG_DATA_HOME", "CODEX_HOME", "GEMINI_CLI_HOME", "CLAUDE_CONFIG_DIR"], os.path.abspath("x"))
     found = readers.discover({"HOME": "home", "OPENCODE_DB": "mine", **moves})
-    assert [os.path.relpath(path) for path in found] == [*moved, "x/projects/p/a.jsonl"]
+    assert sorted(map(os.path.relpath, found)) == sorted([*moved, "x/projects/p/a.jsonl"])
 
     write("mixed/deep/a.jsonl", plain("a"))
     write("mixed/package.json", '{\n  "name": "a"\n}')

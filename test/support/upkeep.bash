@@ -17,12 +17,15 @@ note_of() { shown "$1" 'j["path"]'; }
 # links_of ID: one line for each link, as RELATION ID.
 links_of() { shown "$1" '"\n".join("%s %s" % (link["relation"], link["id"]) for link in j["links"])'; }
 
-# evaluate EXPRESSION: print what a hook or mem maintain would get from upkeep/, with the workspace named w.
+# evaluate EXPRESSION: print what a hook or mem maintain would get, with the workspace named w.
 evaluate() {
   PYTHONPATH=$ROOT/lib python3 -X utf8 -c '
 import sys
-from memkit.filters import Filters
-from memkit.upkeep import identity, links, pages, reflection_due, selection
+from memkit.agents import notices
+from memkit.index.filters import Filters
+from memkit.recall import briefing
+from memkit.store import links
+from memkit.upkeep import pages
 from memkit.workspace import Workspace
 w = Workspace()
 w.index.refresh()

@@ -1,3 +1,1 @@
-"""What connects memkit to agent clients: hooks, their set-up, and MCP."""
-
-CLIENTS = ("opencode", "claude", "codex", "gemini")
+"""What an agent client calls: the hooks, their background worker, and MCP."""

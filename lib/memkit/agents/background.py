@@ -1,11 +1,9 @@
 """Starts the work that a hook cannot wait for, in a process that outlives both the hook and its client."""
 
-from __future__ import annotations
-
 import os
 import sys
 
-from ..files import Lock
+from ..state.folder import State
 
 INDEX, CAPTURE, CAPTURE_ONCE_QUIET = "index", "capture", "capture-once-quiet"
 BOOTSTRAP = "import sys; sys.path.insert(0, sys.argv[1]); from memkit.agents.worker import main; main(*sys.argv[2:])"
@@ -19,14 +17,10 @@ def start(client: str, job: str, *arguments: str) -> None:
     os.posix_spawn(sys.executable, command, os.environ, file_actions=silence, setpgroup=0)
 
 
-def index_lock(state: str) -> Lock:
-    return Lock(state + "/indexing.lock", wait=False)
-
-
-def is_indexing(state: str) -> bool:
+def is_indexing(state: State) -> bool:
     """While a worker builds the index, a prompt would only wait out its deadline again."""
-    lock = index_lock(state)
-    if not os.path.exists(lock.path):
+    lock = state.lock("indexing", 0)
+    if not lock.file.exists():
         return False
     with lock as is_free:
         return not is_free

@@ -1,14 +1,9 @@
 """Ends the process on time, whatever it is waiting for."""
 
-from __future__ import annotations
-
 import _thread
 import os
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Callable
+from collections.abc import Callable
 
 GRACE = 0.5  # seconds for the last words, which may wait on the same dead disk
 

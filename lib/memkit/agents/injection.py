@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from .. import block, recall
 from ..errors import printable
-from ..filters import Filters
+from ..index.filters import Filters
 from ..memory import shorten
+from ..recall import block
+from ..recall.search import relevant
 from ..secrets import redact
-from .journal import INJECTED, Journal
+from ..state.journal import Journal
+from ..workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..workspace import Workspace
+    from ..state.hook_session import HookSession
     from .notices import Notices
-    from .session import Session
+
 
 STANDING_TOKENS = 1000
 MAX_BYTES = 8000  # Claude Code and Codex cut what a hook gives at about 10,000 characters
@@ -29,17 +31,16 @@ def _id_in(line: str) -> str:
 class Injection:
     """`text` is the block, or "". `attended` says that a person will read the answer."""
 
-    def __init__(self, workspace: Workspace, session: Session, prompt: str, *, attended: bool) -> None:
+    def __init__(self, workspace: Workspace, session: HookSession, prompt: str, *, attended: bool) -> None:
         self.workspace, self.session, self.prompt, self.attended = workspace, session, prompt, attended
-        self.projects = projects = workspace.project().names
+        self.projects = projects = workspace.projects.scope()
         filters = Filters(projects)
-        hits = recall.relevant(workspace, prompt, filters, limit=block.MAX_MEMORIES, seen=session.seen)
+        hits = relevant(workspace, prompt, filters, limit=block.MAX_MEMORIES, seen=session.seen)
         lines = [block.line(hit.memory) for hit in hits]
         self.relevant = [hit.memory.id for hit in hits]
         self.notices: Notices | None = None
         if not session.primed:
-            from ..upkeep.identity import identity_lines
-            from ..upkeep.selection import standing
+            from ..recall.briefing import identity_lines, standing
 
             lines += map(block.line, standing(workspace, filters, STANDING_TOKENS))
             lines += identity_lines(workspace, projects)
@@ -72,7 +73,7 @@ class Injection:
         if self.notices:
             self.notices.mark_given()
         if self.ids:
-            Journal(self.workspace.state, INJECTED).add(
+            Journal(self.workspace.state.injected).add(
                 client=client,
                 session=session.id,
                 project=self.projects[0],
@@ -85,6 +86,6 @@ class Injection:
         if self.workspace.settings.get("MEM_EXCLUDE"):
             from ..capture.exclusion import Exclusion
 
-            if Exclusion(self.workspace).covers(self.workspace.folder, *self.projects):
+            if Exclusion(self.workspace).covers(self.workspace.projects.folder, *self.projects):
                 return ""
         return shorten(redact(printable(self.prompt[: 20 * EXCERPT])), EXCERPT)

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO
 
 from .. import VERSION, errors
 from ..errors import MemkitError
 from ..files import parse_json
 from ..workspace import Workspace
 from .tools import TOOLS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any, BinaryIO
 
 MAX_MESSAGE = 4 << 20
 WITH_HANDSHAKE = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")

@@ -1,22 +1,17 @@
 """What an attended session is asked to pass on to the user: memories to review, and that it is time to reflect."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from datetime import date
 
-from ..block import line
 from ..errors import counted
-from ..upkeep.reflection_due import is_due
-from ..upkeep.selection import in_scope
-from .session import load, save
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ..workspace import Workspace
+from ..index.filters import Filters
+from ..recall.block import line
+from ..state.reflected import Reflected
+from ..workspace import Workspace
 
 MAX_LISTED, WIDTH = 5, 120
+
+ENOUGH_TO_REFLECT = 25
 REFLECT_EVERY = 7  # days; unlike a captured memory, the cause stays until the user acts
 REVIEW = (
     "Notice: {count} captured from earlier sessions, the newest listed below. Finish the user's request first. Then "
@@ -26,26 +21,35 @@ REVIEW = (
 REFLECT = "Notice: many memories are new. After the user's request is done, offer once to tidy them with `mem reflect`."
 
 
+def is_time_to_reflect(workspace: Workspace) -> bool:
+    """True if mem reflect, run in the working folder, would find enough that is new. Refresh the index first."""
+    before, filters = Reflected(workspace.state).sizes(), Filters(workspace.projects.upkeep_scope())
+    grown = (
+        size - before.get(project, 0) for project, size in workspace.index.sizes().items() if filters.in_scope(project)
+    )
+    return sum(max(count, 0) for count in grown) >= ENOUGH_TO_REFLECT
+
+
 class Notices:
     def __init__(self, workspace: Workspace, projects: Sequence[str]) -> None:
-        self.path, today = workspace.state + "/notices.json", date.today().toordinal()
-        self.record = record = load(self.path)
+        self.file, today = workspace.state.notices, date.today().toordinal()
+        self.record = record = self.file.record()
         self.lines: list[str] = []
         if record.get("review") != today:
-            told, (scope, values) = set(record.get("told", ())), in_scope(projects)
-            sql = (
-                f"SELECT id, {scope} FROM memories WHERE live AND status = 'unconfirmed' ORDER BY updated DESC, n DESC"
-            )
-            waiting = workspace.index.rows(sql, values)
-            new = [memory_id for memory_id, is_in_scope in waiting if is_in_scope and memory_id not in told]
+            told, waiting = set(record.get("told", ())), workspace.index.unconfirmed()
+            new = [
+                memory_id
+                for memory_id, project in waiting.items()
+                if project in ("", *projects) and memory_id not in told
+            ]
             if listed := workspace.index.get_many(new[:MAX_LISTED]):
                 count = counted(len(new), "memory") + (" was" if len(new) == 1 else " were")
                 self.lines = [REVIEW.format(count=count), *("  " + line(memory, WIDTH) for memory in listed.values())]
-                record.update(review=today, told=[*new, *(memory_id for memory_id, _ in waiting if memory_id in told)])
-        if abs(today - record.get("reflect", 0)) >= REFLECT_EVERY and is_due(workspace):
+                record.update(review=today, told=[*new, *(memory_id for memory_id in waiting if memory_id in told)])
+        if abs(today - record.get("reflect", 0)) >= REFLECT_EVERY and is_time_to_reflect(workspace):
             self.lines.append(REFLECT)
             record["reflect"] = today
 
     def mark_given(self) -> None:
         if self.lines:
-            save(self.path, self.record)
+            self.file.overwrite(self.record)

@@ -1,22 +1,20 @@
 """The tools of the MCP server. Each gives what the command of the same name prints with --json."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from typing import Any
 
-from .. import recall
-from ..capture.review import awaiting, decide
 from ..errors import UsageError
-from ..filters import Filters, since_date
-from ..history import History
-from ..memory import CATEGORIES, IMPORTANCES
-from ..store import Request, change_statuses, store
+from ..index.filters import Filters
+from ..memory import FIELDS, LIST, since_date
+from ..recall.history import History
+from ..recall.search import refresh, search
+from ..store.add import Request, store_each
+from ..store.review import awaiting, decide
+from ..store.status import change_statuses
+from ..workspace import Workspace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
+Json = dict[str, Any]
 
-    from ..workspace import Workspace
-
-    Json = dict[str, Any]
 
 MAX_RESULTS = 100
 TYPES = {"string": str, "boolean": bool, "integer": int, "array": list}
@@ -26,21 +24,22 @@ def _field(kind: str, description: str, **more: object) -> Json:
     return {"type": kind, "description": description, **({"items": {"type": "string"}} if kind == "array" else more)}
 
 
-FIELDS = {
+STORED = {
+    name: _field(
+        "array" if field.form == LIST else "string", field.tool, **({"enum": field.choices} if field.choices else {})
+    )
+    for name, field in FIELDS.items()
+    if field.tool
+}
+ARGUMENTS = {
+    **STORED,
     "query": _field("string", "any text; not every word need match"),
     "history": _field("boolean", "search the turns of past sessions instead of memories"),
     "limit": _field("integer", "how many results (default 10)", minimum=1, maximum=MAX_RESULTS),
     "since": _field("string", "only from this day on: 2027-01-31, 7d, 2w"),
     "project": _field("string", "a repository's folder or origin; the default is the server's working folder"),
     "all_projects": _field("boolean", "look in every project"),
-    "category": _field("string", "the kind of statement", enum=CATEGORIES),
-    "tags": _field("array", "topics"),
-    "text": _field("string", "one statement that makes sense by itself"),
-    "cues": _field("string", "10 to 15 words that a later request would contain, and the text does not"),
-    "context": _field("string", "why, or how it came up"),
-    "importance": _field("string", "critical ones are given to every session", enum=IMPORTANCES),
     "global": _field("boolean", "true if it holds in every project, as a preference does by default"),
-    "supersedes": _field("string", "the id of the memory that this one replaces"),
     "id": _field("string", "a memory's id, or the start of one"),
     "confirm": _field("array", "the ids that the user wants to keep"),
     "reject": _field("array", "the ids that the user does not want"),
@@ -52,7 +51,7 @@ class Tool:
 
     def __init__(self, run: Callable[[Workspace, Json], Json], fields: str, *, required: int, reads: bool) -> None:
         self.run, self.name, self.reads = run, run.__name__.lstrip("_"), reads
-        self.fields = {name: FIELDS[name] for name in fields.split()}
+        self.fields = {name: ARGUMENTS[name] for name in fields.split()}
         self.required = fields.split()[:required]
 
     def definition(self) -> Json:
@@ -90,7 +89,7 @@ def _check(name: str, value: Any, field: Json) -> None:
 
 
 def _filters(workspace: Workspace, given: Json) -> Filters:
-    projects = None if given.get("all_projects") else workspace.project(given.get("project")).names
+    projects = None if given.get("all_projects") else workspace.projects.scope(given.get("project"))
     since = since_date(given.get("since", ""))
     return Filters(projects, category=given.get("category", ""), tags=given.get("tags", ()), since=since)
 
@@ -99,7 +98,7 @@ def _recall(workspace: Workspace, given: Json) -> Json:
     """Search the user's long-term memory, best match first: this project's memories and the global ones."""
     filters, limit = _filters(workspace, given), given.get("limit", 10)
     if not given.get("history"):
-        hits = recall.search(workspace, given["query"], filters, limit=limit)
+        hits = search(workspace, given["query"], filters, limit=limit)
         return {"results": [hit.as_json(workspace) for hit in hits]}
     if filters.category or filters.tags:
         raise UsageError("turns have no category or tags")
@@ -114,12 +113,14 @@ def _store(workspace: Workspace, given: Json) -> Json:
         if "project" in given:
             raise UsageError("give project or global, not both")
         given["project"] = None
-    return store(workspace, [Request(workspace, given)])[0].as_json(workspace)
+    elif "project" in given:
+        given["project"] = workspace.projects.in_full(given["project"])
+    return next(store_each(workspace, [Request(workspace, given)])).as_json(workspace)
 
 
 def _show(workspace: Workspace, given: Json) -> Json:
     """Show one memory in full, with its links."""
-    recall.refresh(workspace)
+    refresh(workspace)
     memory = workspace.find(given["id"])
     workspace.usage.count([memory.id])
     return {**workspace.as_json(memory), "related": list(memory.links)}
@@ -132,7 +133,7 @@ def _forget(workspace: Workspace, given: Json) -> Json:
 
 def _review(workspace: Workspace, given: Json) -> Json:
     """List the memories that await the user's review, or confirm and reject some as the user has decided."""
-    recall.refresh(workspace)
+    refresh(workspace)
     confirmed, rejected = ([workspace.find(name) for name in given.get(key, ())] for key in ("confirm", "reject"))
     if confirmed or rejected:
         return {"results": [result.as_json(workspace) for result in decide(workspace, confirmed, rejected)]}
@@ -144,7 +145,7 @@ TOOLS = {
     tool.name: tool
     for tool in (
         Tool(_recall, "query limit category tags since project all_projects history", required=1, reads=True),
-        Tool(_store, "text cues category importance context tags project global supersedes", required=1, reads=False),
+        Tool(_store, " ".join([*STORED, "project global"]), required=1, reads=False),
         Tool(_show, "id", required=1, reads=True),
         Tool(_forget, "id", required=1, reads=False),
         Tool(_review, "confirm reject project all_projects", required=0, reads=False),

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 import time
-from typing import Callable
+from collections.abc import Callable
 
 from .. import errors
-from ..files import Lock, remove
-from ..settings import state_home
+from ..state.folder import MachineState, State
+from ..state.hook_session import HookSession, drop_old_sessions
+from ..state.journal import log_problems
 from ..workspace import Workspace
 from . import background
 from .deadline import set_deadline
-from .journal import log_problems
-from .session import Session, drop_old_sessions, load
 
 SECONDS = 1800
 QUIET_SECONDS = 180  # longer than a pause between turns, since each capture may cost a call to the model
@@ -24,7 +23,7 @@ def main(client: str, job: str, *arguments: str) -> None:
         os._exit(0)
     os.setsid()
     os.closerange(3, 1024)  # what the client left open
-    state = state_home()
+    state: State | MachineState = MachineState()
     problems: list[str] = []
     errors.held = problems
     set_deadline(SECONDS, lambda: log_problems(state, client, [f"{job} was stopped after {SECONDS} s"]))
@@ -38,17 +37,17 @@ def main(client: str, job: str, *arguments: str) -> None:
 
 
 def _index(workspace: Workspace) -> None:
-    lock = background.index_lock(workspace.state)
+    lock = workspace.state.lock("indexing", 0)
     with lock as is_ours:
         if is_ours:
             workspace.index.refresh()
-            remove(lock.path)
+            lock.file.remove()
 
 
 def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> None:
     from ..capture.run import capture
 
-    with Lock(workspace.state + "/hook-capture.lock"):
+    with workspace.state.lock("hook capture"):
         for problem in capture(workspace, [transcript] if transcript else [], session=session_id).problems:
             errors.warn(problem)
         drop_old_sessions(workspace.state)
@@ -56,14 +55,10 @@ def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> Non
 
 def _capture_once_quiet(workspace: Workspace, session_id: str, hook_pid: str) -> None:
     """The session's next event removes the mark or writes its own, and this one then has nothing to do."""
-    mark = Session(workspace.state, session_id).idle_mark
-    while load(mark).get("pid") == int(hook_pid):
-        try:
-            is_quiet = abs(time.time() - os.path.getmtime(mark)) >= QUIET_SECONDS
-        except FileNotFoundError:
-            return
-        if is_quiet:
-            remove(mark)
+    mark = HookSession(workspace.state, session_id).idle_mark
+    while mark.record().get("pid") == int(hook_pid):
+        if mark.age() >= QUIET_SECONDS and mark.exists():
+            mark.remove()
             _capture(workspace, session_id)
             return
         time.sleep(1)

@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
 
-from ..draft import MAX_LINE, clean
 from ..index import words
+from ..index.negation import REJECTIONS, denied, plain_words
 from ..index.similar import SIMILAR, likeness, similar_to
 from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, content_key
-from ..stage.sessions import Sessions, sketch
-from ..store import Request, Stored, finish, put, supersede
-from ..writer import Transaction
+from ..secrets import clean
+from ..state.sessions import Sessions, Turn, sketch
+from ..store.add import Request, put
+from ..store.draft import MAX_LINE
+from ..store.results import Stored, finish
+from ..store.status import supersede
+from ..store.transaction import Transaction
+from ..workspace import Workspace
+from .candidate import Candidate
 from .grounding import comparable, is_substantial, quoted_turn
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from ..workspace import Workspace
-    from . import Candidate, Turn
-
-    Proposal = tuple[Candidate, str]
+Proposal = tuple[Candidate, str]
 
 TURNED_DOWN = ("rejected", "archived")
 SAME = 0.75
 SPARE = 7  # candidates past the limit, which get their turn if better ones are known already
 FRAMING = "user prefer like want use always please remember"  # words in which two tellings of one thing differ
-CONTRAST = r"(?:\b(?:not|no|never|over|than|instead of|avoid|dont)|n't) (?:(?:to|use|using|the|an?) )*(\w+)"
 
 
 def propose(candidates: Sequence[Candidate], turns: Sequence[Turn], limit: int) -> list[Proposal]:
@@ -50,7 +49,7 @@ def admit(workspace: Workspace, proposals: Mapping[str, Sequence[Proposal]], lim
 class _Admission:
     def __init__(self, transaction: Transaction, limit: int) -> None:
         self.transaction, self.workspace, self.limit = transaction, transaction.workspace, limit
-        self.earlier = self.workspace.index.select("live AND (evidence != '' OR status IN (?, ?))", TURNED_DOWN)
+        self.earlier = self.workspace.index.captured_or(TURNED_DOWN)
         self.quotes = {(memory.project, comparable(memory.evidence)) for memory in self.earlier}
         self.purged = Sessions(self.workspace.state).purged()
         refused = [memory for memory in self.earlier if memory.status in TURNED_DOWN]
@@ -67,7 +66,7 @@ class _Admission:
             replaced = _to_replace(held, candidate, full=full)
             if full and not replaced:
                 continue
-            scopes = ("", *(self.workspace.project(project).names if project else ()))
+            scopes = ("", *(self.workspace.projects.named(project).names if project else ()))
             text, evidence = clean(candidate["text"]), clean(candidate["evidence"][: MAX_LINE // 2])
             supersedes = candidate["supersedes"] or ""
             new = Memory(text=text, evidence=evidence, project=project, session=session, supersedes=supersedes)
@@ -136,7 +135,8 @@ def _repeats(new: str, known: str) -> bool:
     """Whether a text says no more than a known one. With a word exchanged, as MySQL for Postgres, it is news."""
     framing, *both = _stems([FRAMING, new, known])
     said, held = (stems - framing for stems in both)
-    return _denied(new) == _denied(known) and (said <= held or (held < said and likeness(said, held) >= SAME))
+    one, other = (denied(plain_words(text), REJECTIONS) for text in (new, known))
+    return one == other and (said <= held or (held < said and likeness(said, held) >= SAME))
 
 
 def _stems(texts: list[str]) -> list[frozenset[str]]:
@@ -146,8 +146,3 @@ def _stems(texts: list[str]) -> list[frozenset[str]]:
 def _numbers_differ(one: str, other: str) -> bool:
     first, second = (set(re.findall(r"\d+", text)) for text in (one, other))
     return bool(first - second and second - first)
-
-
-def _denied(text: str) -> set[str]:
-    """What a text speaks against. "Tabs over spaces" and its opposite have the same stems."""
-    return set(re.findall(CONTRAST, comparable(text)))

@@ -7,12 +7,8 @@ import re
 
 from ..errors import MemkitError
 from ..memory import CATEGORIES, IMPORTANCES
-from . import MAX_CUES
+from .candidate import MAX_CUES, Candidate
 from .prompt import CLOSING
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import Candidate
 
 # In characters.
 MAX_REPLY = 200_000

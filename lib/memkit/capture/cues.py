@@ -1,23 +1,19 @@
 """Filling in the cues that memories lack, through the extractor and within the day's budget."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from ..draft import checked, clean
-from ..files import Lock, read_text, write_atomically
-from ..index.database import batches
-from ..writer import Transaction
+from ..batches import batches
+from ..memory import Memory
+from ..secrets import clean
+from ..state.budget import Budget
+from ..state.ledger import Ledger
+from ..store.draft import checked
+from ..store.results import finish
+from ..store.transaction import Transaction
+from ..workspace import Workspace
 from . import answer, prompt
-from .budget import Budget
 from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
-from .ledger import Ledger
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ..memory import Memory
-    from ..workspace import Workspace
 
 BATCH = 25
 
@@ -34,7 +30,7 @@ def fill_missing(workspace: Workspace) -> int:
     if workspace.dry_run:
         return len(_wanting(workspace))
     filled = 0
-    with Lock(workspace.state + "/capture/cues.lock"):
+    with workspace.state.lock("cues"):
         for batch in batches(_wanting(workspace), BATCH):
             try:
                 reply = extractor.ask(prompt.build_for_cues((each.id, clean(each.text)) for each in batch), client)
@@ -46,24 +42,19 @@ def fill_missing(workspace: Workspace) -> int:
 
 def _usual_client(workspace: Workspace) -> str:
     """The client of the latest session. Its model is shown these memories by the hooks in any case."""
-    with Ledger(workspace, scratch=True) as ledger:
-        sql = "SELECT client FROM sessions WHERE client NOT IN ('', 'plain') ORDER BY latest DESC"
-        return ledger.value(sql) or ""
-
-
-def _passed_over_path(workspace: Workspace) -> str:
-    return workspace.state + "/capture/without-cues"
+    with Ledger(workspace.state, scratch=True) as ledger:
+        return ledger.latest_client()
 
 
 def _wanting(workspace: Workspace) -> list[Memory]:
     """As many as today's budget covers, newest first."""
-    budget, exclusion = Budget(workspace), Exclusion(workspace)
+    budget, exclusion = Budget(workspace.settings, workspace.state), Exclusion(workspace)
     workspace.index.refresh()
-    left_alone = {*read_text(_passed_over_path(workspace)).split(), *workspace.index.problems()}
+    left_alone = {*workspace.state.without_cues.lines(), *workspace.index.problems()}
     memories = [
         memory
-        for memory in workspace.index.each("live AND cues = '' AND text != ''")
-        if memory.recallable and not {memory.id, memory.path} & left_alone and not exclusion.covers(memory.project)
+        for memory in workspace.index.without_cues()
+        if not {memory.id, memory.path} & left_alone and not exclusion.covers(memory.project)
     ]
     memories.sort(key=lambda memory: memory.updated, reverse=True)
     return memories[: BATCH * max(budget.left() - budget.daily // 2, 0)]
@@ -75,8 +66,8 @@ def _store(workspace: Workspace, batch: Sequence[Memory], cues: dict[str, str]) 
             memory = transaction.get(asked.id)
             if memory and memory.id in cues and memory.text == asked.text and not memory.cues:
                 transaction.update(memory, touch=False, **checked({"cues": cues[memory.id]}))
+    finish(transaction)
     # What the model declines is not put to it every day.
     if declined := "".join(f"{memory.id}\n" for memory in batch if memory.id not in cues):
-        path = _passed_over_path(workspace)
-        write_atomically(path, (read_text(path) + declined).encode())
+        workspace.state.without_cues.append(declined)
     return len(transaction.changed)

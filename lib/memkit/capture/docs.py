@@ -1,28 +1,22 @@
 """A project's documentation in history: each file is a session, and each of its passages a turn."""
 
-from __future__ import annotations
-
 import os
 import tempfile
+from collections.abc import Iterator, Sequence
 
-from ..draft import clean
+from ..clients.common.speech import said
 from ..errors import MemkitError, describe, progress, warn
+from ..external import git
 from ..files import read_text
-from ..memory import make_id
-from ..project import git_folder, of_folder
-from ..remotes import git
-from ..stage.sessions import Sessions
+from ..memory import make_id, utc
+from ..project import git_folder
+from ..secrets import clean
+from ..state.ledger import Ledger
+from ..state.sessions import Sessions, Turn
+from ..vault.markdown import Fences
+from ..workspace import Workspace
 from .exclusion import Exclusion
-from .ledger import utc
-from .readers.speech import said
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from ..workspace import Workspace
-    from .ledger import Ledger
-    from .run import Outcome
+from .report import CaptureReport
 
 MAX_BYTES = 4 << 20
 PASSAGE = 1200  # characters
@@ -33,13 +27,13 @@ NOT_OURS = {"node_modules", "vendor", "third_party", "site-packages", "venv", ".
 NO_MONITOR = {"GIT_CONFIG_PARAMETERS": "'core.fsmonitor=false'"}  # or a repository's config could name a command to run
 
 
-def stage_docs(workspace: Workspace, ledger: Ledger, folders: Sequence[str], outcome: Outcome) -> None:
+def stage_docs(workspace: Workspace, ledger: Ledger, folders: Sequence[str], report: CaptureReport) -> None:
     """Make the stage match the docs under these folders. The caller holds the sessions' lock."""
     sessions, exclusion = Sessions(workspace.state), Exclusion(workspace)
     forgotten = sessions.forgotten()
     for folder in map(os.path.realpath, folders):
         listed, root = _docs(folder), _root(folder)
-        project = of_folder(root, record=not workspace.dry_run).name
+        project = workspace.projects.at(root).name
         current = {}
         for path in listed:
             source = os.path.join(folder, path)
@@ -47,49 +41,48 @@ def stage_docs(workspace: Workspace, ledger: Ledger, folders: Sequence[str], out
             session = "doc-" + make_id(project, os.path.relpath(source, root))[2:]
             if session not in forgotten and not exclusion.covers(source, project):
                 current[session] = source
-        inside = os.fsencode(os.path.join(folder, ""))
-        for session, known in ledger.db.execute("SELECT session, source FROM docs").fetchall():
-            if known.startswith(inside) and session not in current and not _is_nested(os.fsdecode(known), root):
-                outcome.docs_removed += session not in forgotten
-                ledger.db.execute("DELETE FROM docs WHERE session = ?", (session,))
+        known = ledger.docs()
+        for session, (source, _) in known.items():
+            if source.startswith(os.path.join(folder, "")) and session not in current and not _is_nested(source, root):
+                report.docs_removed += session not in forgotten
+                ledger.drop_doc(session)
                 if not workspace.dry_run:
-                    sessions.remove(session)
+                    workspace.state.sessions.named(session).remove()
         # Recorded before they are written, so that after a kill no staged doc is left that we would never remove.
-        rows = [(session, os.fsencode(source)) for session, source in current.items()]
-        moved = "UPDATE SET source = excluded.source WHERE source != excluded.source"
-        ledger.db.executemany(f"INSERT INTO docs VALUES (?, ?, '') ON CONFLICT(session) DO {moved}", rows)
-        ledger.db.commit()
+        for session, source in current.items():
+            if known.setdefault(session, ("", ""))[0] != source:
+                ledger.set_doc(session, source, known[session][1])
+        ledger.commit()
         for done, (session, source) in enumerate(current.items(), 1):
-            name = clean(os.path.relpath(source, folder))
-            outcome.docs += _stage(workspace, ledger, session, source, name, clean(project))
+            shared = {"role": "doc", "name": clean(os.path.relpath(source, folder)), "project": clean(project)}
+            if digest := _stage(workspace, session, source, shared, known[session][1]):
+                ledger.set_doc(session, source, digest)
+                report.docs += 1
             progress("reading docs", done, len(current))
-        outcome.named = [*(outcome.named or ()), *current]
+        report.named = [*(report.named or ()), *current]
 
 
-def _stage(workspace: Workspace, ledger: Ledger, session: str, source: str, name: str, project: str) -> bool:
+def _stage(workspace: Workspace, session: str, source: str, shared: Turn, old_digest: str) -> str:
+    """Gives the doc's digest if it has changed."""
     try:
         text, changed = read_text(source, MAX_BYTES), utc(os.path.getmtime(source)) + "Z"
     except (OSError, MemkitError) as error:
         warn(f"not captured: {describe(error)}")
-        return False
-    digest = make_id(text)
-    if digest == ledger.value("SELECT digest FROM docs WHERE session = ?", session):
-        return False
+        return ""
+    if (digest := make_id(text)) == old_digest:
+        return ""
     if not workspace.dry_run:
-        shared = {"role": "doc", "name": name, "timestamp": changed, "project": project}
-        turns = [{**shared, "content": passage} for passage in _passages(clean(said(text)))]
+        turns = [{**shared, "timestamp": changed, "content": passage} for passage in _passages(clean(said(text)))]
         Sessions(workspace.state).replace(session, turns)
-    ledger.db.execute("UPDATE docs SET digest = ? WHERE session = ?", (digest, session))
-    return True
+    return digest
 
 
 def _passages(text: str) -> Iterator[str]:
     """Cut before a heading, and in a long section at a blank line, or failing that at any line."""
     lines: list[str] = []
-    size, fenced = 0, False
+    size, fences = 0, Fences()
     for line in text.split("\n"):
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        heading = not fenced and line.startswith("#") and line.lstrip("#").startswith(" ")
+        heading = not fences.is_code(line) and line.startswith("#") and line.lstrip("#").startswith(" ")
         if size and (heading or (size > PASSAGE and not line.strip()) or size > 3 * PASSAGE):
             yield "\n".join(lines).strip()
             lines, size = [], 0

@@ -1,15 +1,10 @@
 """The folders and projects that the user keeps out of capture."""
 
-from __future__ import annotations
-
 import os
 from fnmatch import fnmatchcase
 
-from ..project import named, normalise
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..workspace import Workspace
+from ..project import Projects, normalise
+from ..workspace import Workspace
 
 
 class Exclusion:
@@ -23,7 +18,7 @@ class Exclusion:
                 if os.path.isabs(entry):
                     self.patterns.add(os.path.realpath(entry).casefold())
                     if os.path.exists(entry + "/.git"):
-                        self.patterns.add(named(entry, record=False).name.casefold())
+                        self.patterns.add(Projects("", record=False).named(entry).name.casefold())
 
     def covers(self, *names: str) -> bool:
         """A pattern that is not a path may also match in the middle, so `billing` covers github.com/acme/billing."""

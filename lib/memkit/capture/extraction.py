@@ -1,68 +1,48 @@
 """Extraction: the sessions that are due give candidates, by the rules or by a model, and the best are stored."""
 
-from __future__ import annotations
-
-import contextlib
 import os
 import time
 from collections import Counter, deque
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
-from .. import recall
-from ..draft import clean
+from ..batches import batches
 from ..errors import MemkitError, describe, inform, progress
-from ..files import Lock
-from ..filters import Filters
-from ..index.database import batches
-from ..stage.sessions import Sessions
+from ..index.filters import Filters
+from ..recall.search import search
+from ..secrets import clean
+from ..state.ledger import Due, Ledger
+from ..state.sessions import Sessions, Turn
+from ..workspace import Workspace
 from . import prompt
-from .admission import admit, propose
+from .admission import Proposal, admit, propose
 from .answer import parse
+from .candidate import Candidate
 from .exclusion import Exclusion
-from .extractors import OutOfBudget
+from .extractors import Extractor, OutOfBudget
 from .grounding import ground, is_substantial
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
-    from ..workspace import Workspace
-    from . import Candidate, Turn
-    from .admission import Proposal
-    from .extractors import Extractor
-    from .ledger import Ledger
-    from .run import Outcome
+from .report import CaptureReport
 
 WINDOW = 1_000_000  # characters of a session's newest turns that one extraction looks at
 LONGEST_TURN = 20_000
 RELATED = 15
 BATCH = 50  # sessions that the rules read before their memories are stored
-PATIENCE = 3  # failures, of one session or in a row of one client, before it is left alone
+MAX_FAILURES = 3  # failures, of one session or in a row of one client, before it is left alone
 REST_SECONDS = 6 * 3600
-
-
-class Due:
-    """A session of `turns` turns, of which the first `extracted` are done with."""
-
-    def __init__(self, session: str, client: str, extracted: int, turns: int) -> None:
-        self.session, self.client, self.extracted, self.turns = session, client, extracted, turns
 
 
 class Extraction:
     def __init__(
-        self, workspace: Workspace, ledger: Ledger, extractor: Extractor, outcome: Outcome, limit: int
+        self, workspace: Workspace, ledger: Ledger, extractor: Extractor, report: CaptureReport, limit: int
     ) -> None:
         self.workspace, self.ledger, self.extractor = workspace, ledger, extractor
-        self.outcome, self.limit = outcome, limit
+        self.report, self.limit = report, limit
         self.sessions, self.exclusion = Sessions(workspace.state), Exclusion(workspace)
-
-    def _locked(self, lock: Lock) -> contextlib.AbstractContextManager[object]:
-        return contextlib.nullcontext() if self.workspace.dry_run else lock
 
     def run(self, unsaved: Mapping[str, Sequence[Turn]], *, only_named: bool) -> None:
         """One run extracts at a time. The next waits, so that no session is put to a model twice."""
-        with self._locked(Lock(self.workspace.state + "/capture/extraction.lock")):
-            due = self._due(only_named and self.outcome.named is not None)
+        with self.workspace.state.lock("extraction"):
+            due = self._due(only_named and self.report.named is not None)
             by_rules = [work for work in due if not self.extractor.uses_model(work.client)]
             # One write for many sessions costs far less than one each. A dry run must see all that it would store.
             size = len(due) + 1 if self.workspace.dry_run else BATCH
@@ -71,23 +51,27 @@ class Extraction:
                 progress("extracting", number * size, len(by_rules))
             if not self.workspace.dry_run:
                 self._ask_about([work for work in due if self.extractor.uses_model(work.client)])
-            self.outcome.waiting = self.ledger.value("SELECT count(*) FROM sessions WHERE due")
+            self.report.waiting = len(self.ledger.due())
 
     def _due(self, only_named: bool) -> list[Due]:
         """What the caller named first, then the newest."""
-        sql = f"""SELECT id, client, extracted, turns FROM sessions
-                  WHERE due AND (failures < {PATIENCE} OR abs(? - failed_at) > {REST_SECONDS})
-                  ORDER BY failures, latest DESC, id"""
-        named = set(self.outcome.named or ())
-        due = [Due(*row) for row in self.ledger.db.execute(sql, (time.time(),)) if row[0] in named or not only_named]
-        return sorted(due, key=lambda work: work.session not in named)
+        named = set(self.report.named or ())
+        due = [
+            work
+            for work in self.ledger.due()
+            if work.failures < MAX_FAILURES or abs(time.time() - work.failed_at) > REST_SECONDS
+        ]
+        return sorted(
+            (work for work in due if work.session in named or not only_named),
+            key=lambda work: work.session not in named,
+        )
 
     def _ask_about(self, due: Sequence[Due]) -> None:
         failures: Counter[str] = Counter()
         try:
             for number, work in enumerate(due):
                 progress("asking the model", number, len(due))
-                if failures[work.client] < PATIENCE:
+                if failures[work.client] < MAX_FAILURES:
                     failures[work.client] = 0 if self._extract([work], {}, by_model=True) else failures[work.client] + 1
         except OutOfBudget as error:
             inform(str(error))
@@ -114,23 +98,22 @@ class Extraction:
         return True
 
     def _store(self, batch: Sequence[Due], proposals: Mapping[str, Sequence[Proposal]], *, by_model: bool) -> None:
-        sql = "UPDATE sessions SET extracted = ?, by_rules = ?, due = turns > ?, failures = 0 WHERE id = ?"
-        with self._locked(self.sessions.lock()), self.ledger.db:
+        with self.workspace.state.lock("sessions"):
             kept = {
                 session: each
                 for session, each in proposals.items()
                 if each and (self.workspace.dry_run or self._is_staged(session))  # it may have been forgotten meanwhile
             }
             if kept:
-                self.outcome.memories += admit(self.workspace, kept, self.limit)
-            self.ledger.db.executemany(sql, [(work.turns, not by_model, work.turns, work.session) for work in batch])
+                self.report.memories += admit(self.workspace, kept, self.limit)
+            self.ledger.note_extracted(batch, by_rules=not by_model)
 
     def _failed(self, session: str, cause: str) -> None:
         problem = f"extraction failed, and will be tried again: {cause}"
-        if problem not in self.outcome.problems:
-            self.outcome.problems.append(problem)
-        with self._locked(self.sessions.lock()), self.ledger.db:
-            self.ledger.update(session, "failures = failures + 1, failed_at = ?", time.time())
+        if problem not in self.report.problems:
+            self.report.problems.append(problem)
+        with self.workspace.state.lock("sessions"):
+            self.ledger.note_failure(session)
 
     def _window(self, session: str, extracted: int, unsaved: Iterable[Turn]) -> list[Turn]:
         """The human turns not yet extracted from, each after the answer that it replies to."""
@@ -160,12 +143,10 @@ class Extraction:
         if not any(map(is_substantial, said)):
             return []
         projects = {turn.get("project", "") for turn in turns} - {""}
-        filters = Filters([name for project in projects for name in self.workspace.project(project).names])
+        filters = Filters([name for project in projects for name in self.workspace.projects.named(project).names])
         query = "\n".join(said)[-prompt.MAX_PROMPT :]
-        hits = recall.search(self.workspace, query, filters, limit=RELATED, count_use=False)
-        own = [
-            memory for memory in self.workspace.index.select("live AND session = ?", (session,)) if memory.recallable
-        ]
+        hits = search(self.workspace, query, filters, limit=RELATED, count_use=False)
+        own = [memory for memory in self.workspace.index.of_session(session) if memory.recallable]
         related = {memory.id: clean(memory.text) for memory in (*own, *(hit.memory for hit in hits))}
         reply = self.extractor.ask(prompt.build(turns, related.items(), self.limit), client)
         return ground(parse(reply), turns, related)

@@ -1,14 +1,13 @@
 """The extractor that the user chose, and the one way to put a prompt to a model."""
 
-from __future__ import annotations
+import shutil
+from collections.abc import Callable
 
+from ..clients import every_client
+from ..clients.common.reader import text_of
 from ..errors import MemkitError, UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Callable
-
-    from ..workspace import Workspace
+from ..state.budget import Budget
+from ..workspace import Workspace
 
 CHOICES = "agent, rules, none, cmd:COMMAND or the URL of an OpenAI-compatible API"
 
@@ -40,11 +39,10 @@ class Extractor:
 
     def ask(self, prompt: str, client: str) -> str:
         """The model's reply. It costs one call of the day's budget, whether or not it succeeds."""
-        from .budget import Budget
 
         call = self.caller(client)
         seconds = self.settings.number("MEM_EXTRACTOR_TIMEOUT", 86_400)
-        budget = Budget(self.workspace)
+        budget = Budget(self.settings, self.workspace.state)
         if not budget.spend():
             raise OutOfBudget(f"today's {budget.daily} model calls are spent; MEM_DAILY_BUDGET raises the limit")
         return call(prompt, seconds)
@@ -52,25 +50,27 @@ class Extractor:
     def caller(self, client: str) -> Callable[[str, float], str]:
         """Raises MemkitError, at no cost, if the model is not set up."""
         if self.kind == "agent":
-            from .headless import Headless
+            from ..clients.common.headless import Headless
 
-            return Headless(self.workspace, client).ask
+            own = next(each for each in every_client() if each.reader.client == client)
+            if not shutil.which(own.name):
+                raise MemkitError(f"the agent extractor needs {own.name} on PATH; add its folder, or set MEM_EXTRACTOR")
+            return lambda prompt, seconds: own.ask(Headless(self.workspace.state, own.name, seconds), prompt)
         if self.kind == "cmd":
-            from .process import run
+            from ..external.model import ask_command
 
             command = ["/bin/sh", "-c", self.choice[4:]]
-            return lambda prompt, seconds: run("the extractor's command", command, prompt, seconds)
-        from ..remotes.http import checked_url
+            return lambda prompt, seconds: ask_command("the extractor's command", command, prompt, seconds)
+        from ..external.http import checked_url
 
         url = checked_url(self.choice, "the extractor").removesuffix("/chat/completions")
         if not self.settings.get("MEM_EXTRACTOR_MODEL"):
             raise MemkitError(f"the extractor {url} needs a model's name; set MEM_EXTRACTOR_MODEL")
-        url += "/v1" * (url.count("/") == 2) + "/chat/completions"
+        url += "/v1/chat/completions" if url.count("/") == 2 else "/chat/completions"
         return lambda prompt, seconds: self._complete(url, prompt, seconds)
 
     def _complete(self, url: str, prompt: str, seconds: float) -> str:
-        from ..remotes.http import call
-        from .readers.session import text_of
+        from ..external.http import call
 
         key = self.settings.get("MEM_EXTRACTOR_API_KEY")
         body = {"model": self.settings.get("MEM_EXTRACTOR_MODEL"), "messages": [{"role": "user", "content": prompt}]}

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Iterable, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from . import Candidate, Turn
+from ..state.sessions import Turn
+from .candidate import Candidate
 
 MIN_EVIDENCE = 12  # characters
 LOOKALIKES = str.maketrans("‘’‚‛“”„‟–—", "''''\"\"\"\"--")

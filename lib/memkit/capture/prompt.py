@@ -1,18 +1,12 @@
 """The prompts that ask a model for a session's memories, or for cues."""
 
-from __future__ import annotations
-
 import json
 import re
+from collections.abc import Iterable, Sequence
 
 from ..memory import CATEGORIES
-from . import MAX_CANDIDATES, MAX_CUES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from . import Turn
+from ..state.sessions import Turn
+from .candidate import MAX_CUES, PER_SESSION
 
 # In bytes of UTF-8, so that the prompt also fits in one argument of a command.
 MAX_PROMPT = 32_000
@@ -83,7 +77,7 @@ def build_for_cues(memories: Iterable[tuple[str, str]]) -> str:
     return f"{CUE_INSTRUCTIONS}\n<memories>\n{lines}</memories>\n\n{CUE_CLOSING}"
 
 
-def build(turns: Sequence[Turn], related: Iterable[tuple[str, str]] = (), limit: int = MAX_CANDIDATES) -> str:
+def build(turns: Sequence[Turn], related: Iterable[tuple[str, str]] = (), limit: int = PER_SESSION) -> str:
     """A prompt of at most MAX_PROMPT bytes. `related` is (id, text) of existing memories, closest first."""
     known = _fitting((_line({"id": id}, text, MEMORY) for id, text in related), MAX_RELATED)
     opening = f"{INSTRUCTIONS % limit}\n<known-memories>\n{''.join(known)}</known-memories>\n\n<session>\n"

@@ -1,36 +1,16 @@
 """One run of capture: stage what is new, index it, and extract memories from the sessions that are due."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Mapping, Sequence
 
 from ..errors import MemkitError, describe
-from ..stage.sessions import Sessions, safe_id
-from . import MAX_CANDIDATES
+from ..state.ledger import Ledger
+from ..state.sessions import Sessions, Turn, safe_id
+from ..workspace import Workspace
+from .candidate import PER_SESSION
 from .extractors import Extractor
-from .ledger import Ledger
-from .readers import discover, expand, unchanged
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from ..memory import Memory
-    from ..workspace import Workspace
-    from . import Turn
-
-
-class Outcome:
-    def __init__(self) -> None:
-        self.sessions = 0  # that had something new
-        self.turns = 0
-        self.skipped = 0  # bad lines and rows
-        self.docs = 0  # added or changed
-        self.docs_removed = 0
-        self.memories: list[Memory] = []
-        self.waiting = 0  # sessions whose extraction is left for a later run
-        self.named: list[str] | None = None  # the sessions and docs that the caller named, if any
-        self.problems: list[str] = []  # for the caller to show
+from .reading import discover, expand, unchanged
+from .report import CaptureReport
 
 
 def capture(
@@ -40,45 +20,38 @@ def capture(
     session: str = "",
     since: str = "",
     extractor: str = "",
-    limit: int = MAX_CANDIDATES,
+    limit: int = PER_SESSION,
     docs: Sequence[str] = (),
-) -> Outcome:
+) -> CaptureReport:
     """With no paths, session or docs: every client's sessions. `since` is YYYY-MM-DD."""
-    chosen, outcome = Extractor(workspace, extractor), Outcome()
+    chosen, report = Extractor(workspace, extractor), CaptureReport()
     sources = _sources(paths, session) if paths or session or not docs else []
-    with Ledger(workspace) as ledger:
-
-        def stage() -> Mapping[str, Sequence[Turn]]:
+    with Ledger(workspace.state) as ledger:
+        with workspace.state.lock("sessions"):
             extracts = chosen.kind != "none" and not (paths or session)
-            unsaved = _stage(workspace, ledger, outcome, sources, session, extracts=extracts)
+            unsaved = _stage(workspace, ledger, report, sources, session, extracts=extracts)
             if session:
-                outcome.named = ledger.column("SELECT id FROM sessions WHERE id = ?", safe_id(session))
+                report.named = [name for name in ledger.sessions() if name == safe_id(session)]
             elif paths or docs:
-                outcome.named = ledger.sessions_of(sources)
+                report.named = ledger.sessions_of(sources)
             if chosen.kind != "none":
-                _make_due(ledger, outcome.named, since, chosen)
+                older = report.named if report.named is not None else ledger.sessions(since) if since else []
+                ledger.make_due(older, since, chosen.uses_model)
             if docs:
                 from .docs import stage_docs
 
-                stage_docs(workspace, ledger, docs, outcome)
-            ledger.settle(True)
-            return unsaved
+                stage_docs(workspace, ledger, docs, report)
+            ledger.set_complete(True)
+        if not workspace.dry_run and (report.sessions or report.docs or report.docs_removed):
+            from ..index.turns import TurnIndex
 
-        if workspace.dry_run:
-            unsaved = stage()
-        else:
-            with Sessions(workspace.state).lock():
-                unsaved = stage()
-            if outcome.sessions or outcome.docs or outcome.docs_removed:
-                from ..history import History
-
-                History(workspace).index.refresh()
-        if chosen.kind != "none" and (sources or not docs) and ledger.value("SELECT 1 FROM sessions WHERE due"):
+            TurnIndex(workspace.cache, Sessions(workspace.state)).refresh()
+        if chosen.kind != "none" and (sources or not docs) and ledger.due():
             from .extraction import Extraction
 
             # An extractor given for some sessions is not shown the others that wait.
-            Extraction(workspace, ledger, chosen, outcome, limit).run(unsaved, only_named=bool(extractor))
-    return outcome
+            Extraction(workspace, ledger, chosen, report, limit).run(unsaved, only_named=bool(extractor))
+    return report
 
 
 def _sources(paths: Sequence[str], session: str) -> list[str]:
@@ -93,7 +66,7 @@ def _sources(paths: Sequence[str], session: str) -> list[str]:
 
 
 def _stage(
-    workspace: Workspace, ledger: Ledger, outcome: Outcome, sources: list[str], only: str, *, extracts: bool
+    workspace: Workspace, ledger: Ledger, report: CaptureReport, sources: list[str], only: str, *, extracts: bool
 ) -> Mapping[str, Sequence[Turn]]:
     excluded = workspace.settings.get("MEM_EXCLUDE")
     changed = {}
@@ -103,31 +76,17 @@ def _stage(
             if not (mark and unchanged(source, mark) and mark.get("excluded", excluded) == excluded):
                 changed[source] = os.path.getmtime(source)
         except (OSError, MemkitError) as error:
-            outcome.problems.append(describe(error))
-    settled = ledger.value("SELECT settled FROM capture")
-    if settled and not changed:
+            report.problems.append(describe(error))
+    is_complete = ledger.is_complete()
+    if is_complete and not changed:
         return {}
     from .staging import Staging
 
-    started = ledger.value("SELECT started FROM capture")
-    staging = Staging(workspace, ledger, only=only, extract_after=started if extracts else "")
-    if not settled:
+    staging = Staging(workspace, ledger, only=only, extract_after=ledger.started() if extracts else "")
+    if not is_complete:
         staging.recover()
     staging.read(sorted(changed, key=changed.__getitem__))  # so that a session comes before its forks
-    outcome.sessions, outcome.turns = len(staging.grown), sum(staging.grown.values())
-    outcome.skipped = staging.skipped
-    outcome.problems += staging.problems
+    report.sessions, report.turns = len(staging.grown), sum(staging.grown.values())
+    report.skipped = staging.skipped
+    report.problems += staging.problems
     return staging.unsaved
-
-
-def _make_due(ledger: Ledger, named: list[str] | None, since: str, extractor: Extractor) -> None:
-    """Ask for extraction from older sessions too. A model reads again what only the rules have read."""
-    if named is None:
-        named = ledger.column("SELECT id FROM sessions WHERE latest >= ?", since) if since else []
-    ledger.db.create_function("uses_model", 1, extractor.uses_model)
-    for changes, condition in (
-        ("extracted = 0, by_rules = 0", "by_rules AND uses_model(client)"),
-        ("due = 1, failed_at = 0", "extracted < turns AND (failed_at OR NOT due)"),
-    ):
-        sql = f"UPDATE sessions SET {changes} WHERE id = ? AND latest >= ? AND {condition}"
-        ledger.db.executemany(sql, [(session, since) for session in named])

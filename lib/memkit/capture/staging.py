@@ -7,24 +7,16 @@ import os
 import re
 import time
 from collections import deque
+from collections.abc import Iterator, Sequence
 
-from ..draft import clean
 from ..errors import MemkitError, describe, progress, warn
-from ..memory import make_id, shorten
-from ..project import of_folder
-from ..stage.sessions import Sessions, safe_id
+from ..memory import make_id, shorten, utc
+from ..secrets import clean
+from ..state.ledger import Ledger
+from ..state.sessions import Sessions, Turn, safe_id
+from ..workspace import Workspace
 from .exclusion import Exclusion
-from .ledger import extractor_folder, utc
-from .readers import Reading, unchanged
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from ..workspace import Workspace
-    from . import Turn
-    from .ledger import Ledger
-    from .readers.session import Session
+from .reading import Piece, Reading, unchanged
 
 UNKNOWN_PROJECT = "unknown"  # for a client's session with no folder; global would show it in every project
 DRY_RUN_TURNS = 200
@@ -57,19 +49,19 @@ class Staging:
 
     def recover(self) -> None:
         """Record the turns that a killed run staged, and read again the sources that it may have been reading."""
+        docs = self.ledger.docs()
         for session in self.sessions.ids():
             size = os.path.getsize(self.sessions.path(session))
-            row = self.ledger.db.execute("SELECT turns, size FROM sessions WHERE id = ?", (session,)).fetchone()
-            count, known_size = row or (0, 0)
-            if size == known_size or self.ledger.value("SELECT 1 FROM docs WHERE session = ?", session):
+            count, known_size = self.ledger.extent(session)
+            if size == known_size or session in docs:
                 continue
             for number, turn in enumerate(self.sessions.turns(session)):
                 if number >= count and turn["role"] != "doc":
                     count = number + 1
                     for key in (turn_hash(turn), turn_hash(turn, session)):  # which of the two applies is not known
                         self.ledger.set_times(key, self.ledger.times(key) + 1)
-            self.ledger.update(session, "turns = ?, size = ?", count, size)
-        for source in map(os.fsdecode, self.ledger.column("SELECT source FROM marks")):
+            self.ledger.set_extent(session, count, size)
+        for source in self.ledger.sources():
             if not os.path.isfile(source) or not unchanged(source, self.ledger.mark(source)):
                 self.ledger.set_mark(source, None)
 
@@ -79,7 +71,7 @@ class Staging:
             self._read(source)
             progress("reading transcripts", done, len(sources))
             if time.monotonic() - committed > 2:
-                self.ledger.db.commit()
+                self.ledger.commit()
                 committed = time.monotonic()
 
     def _read(self, source: str) -> None:
@@ -94,8 +86,8 @@ class Staging:
         for piece in self._pieces(reading):
             if self.only not in ("", piece.id, safe_id(piece.id)):
                 return  # a file of another session, whose mark must not move
-            if self.ledger.value("SELECT settled FROM capture"):
-                self.ledger.settle(False)
+            if self.ledger.is_complete():
+                self.ledger.set_complete(False)
             turns = self._cleaned(piece)
             excluded = excluded or len(turns) < len(piece.turns)
             session = safe_id(clean(piece.id))
@@ -109,7 +101,7 @@ class Staging:
             return
         self.skipped += sum(reading.skipped.values())
         lines = reading.warnings()
-        if reading.barren and not reading.client and not source.endswith(".zst"):
+        if reading.gives_nothing and not reading.client and not source.endswith(".zst"):
             self.problems.append(lines.pop())
         else:
             extras = {**({"name": name} if name else {}), **({"excluded": setting} if excluded else {})}
@@ -117,7 +109,7 @@ class Staging:
         for line in lines:
             warn(line)
 
-    def _pieces(self, reading: Reading) -> Iterator[Session]:
+    def _pieces(self, reading: Reading) -> Iterator[Piece]:
         """A source that fails is one problem. An error of the caller's, such as a full disk, ends the run."""
         try:
             yield from reading
@@ -126,12 +118,11 @@ class Staging:
 
     def _free_name(self, name: str, source: str, first: Turn) -> str:
         """Two plain files of one name are one session only if they open alike."""
-        owner = self.ledger.value("SELECT source FROM sessions WHERE id = ?", name)
-        if owner in (None, os.fsencode(source)) or self.ledger.times(turn_hash(first, name)):
+        if self.ledger.source_of(name) in ("", source) or self.ledger.times(turn_hash(first, name)):
             return name
         return safe_id(f"{name}-{make_id(str(turn_hash(first)))[2:8]}")
 
-    def _cleaned(self, piece: Session) -> list[Turn]:
+    def _cleaned(self, piece: Piece) -> list[Turn]:
         turns = []
         for turn in piece.turns:
             place = turn.get("project", "") if piece.client == "plain" else piece.folder or UNKNOWN_PROJECT
@@ -152,10 +143,10 @@ class Staging:
             name = " ".join(clean(place[:1000]).split())
             names: tuple[str, ...] = ("",)
             if place.startswith("/") and place.isprintable():
-                names = (*of_folder(place, record=not self.workspace.dry_run).names, os.path.realpath(place))
+                names = (*self.workspace.projects.at(place).names, os.path.realpath(place))
             elif name:
-                names = self.workspace.project(name).names
-            is_ours = extractor_folder(self.workspace) in names
+                names = self.workspace.projects.named(name).names
+            is_ours = self.workspace.state.extractor_folder() in names
             self._projects[place] = None if is_ours or self.exclusion.covers(place, *names) else clean(names[0])
         return self._projects[place]
 
@@ -180,8 +171,7 @@ class Staging:
                 size = 0
             else:
                 size = self.sessions.append(session, new)
-            self.ledger.update(session, "turns = turns + ?, size = ?", len(new), size)
+            self.ledger.set_extent(session, self.ledger.extent(session)[0] + len(new), size)
         latest = last.get("timestamp") or utc(os.path.getmtime(source))
         due = bool(self.extract_after) and latest >= self.extract_after
-        changes = "client = ?, source = ?, latest = max(latest, ?), due = due OR (? AND extracted < turns)"
-        self.ledger.update(session, changes, client, os.fsencode(source), latest, due)
+        self.ledger.note_reading(session, client, source, latest, due=due)

@@ -1,6 +1,6 @@
 """The commands' entry points.
 
-Each verb is a module here. Its docstring is its help, `add_arguments(parser)` declares its flags, and
+Each verb is a module here. Its docstring is its help, `add_arguments(parser)` declares any flags, and
 `run(args, workspace)` returns a Reply. A verb that must start without a workspace has `main(args)` instead.
 """
 
@@ -9,30 +9,19 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from types import ModuleType
 
 from .. import errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import ModuleType
     from typing import NoReturn
+
 
 VERBS = (
     *("store", "recall", "capture", "show", "list", "edit", "forget", "restore", "review", "link", "merge", "core"),
-    *(
-        "reflect",
-        "tags",
-        "health",
-        "maintain",
-        "import",
-        "export",
-        "sync",
-        "doctor",
-        "setup",
-        "completion",
-        "hook",
-        "mcp",
-    ),
+    *("reflect", "tags", "health", "maintain", "import", "export", "sync", "doctor", "setup", "completion"),
+    *("hook", "mcp"),
 )
 
 
@@ -62,6 +51,14 @@ def load(verb: str) -> ModuleType:
 
 
 def _run(verb: str, arguments: list[str]) -> int:
+    if verb == "hook" and len(arguments) == 1:
+        from ..clients import CLIENTS
+
+        if arguments[0] in CLIENTS:  # as set-up registers it: nothing to parse, and argparse takes a tenth of a hook
+            from ..agents.hook import Hook
+
+            Hook(arguments[0], dry_run=False).run()
+            return 0
     from ..workspace import Workspace
     from .arguments import parse
 

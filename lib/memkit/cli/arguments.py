@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
+from types import ModuleType
 
 from .. import VERSION
-from ..errors import MemkitError, UsageError, warn
+from ..errors import MemkitError, UsageError
 from ..files import decode
-from ..filters import Filters, since_date
-from ..memory import CATEGORIES, category_of
+from ..index.filters import Filters
+from ..memory import CATEGORIES, FIELDS, LIST, category_of, since_date
+from ..workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import ModuleType
     from typing import Any, NoReturn
 
-    from ..workspace import Workspace
 
 TEXT_MARK = "\0"  # put before text that starts with a dash; no real argument can hold it
-
-# memkit has no translations, and argparse's search for them costs every command more than a millisecond.
-argparse._ = str  # type: ignore[attr-defined]
 
 
 class Parser(argparse.ArgumentParser):
@@ -45,7 +41,8 @@ def build(program: str, verb: ModuleType) -> Parser:
     parser = Parser(
         program, getattr(verb, "USAGE", None), _description(verb), formatter_class=formatter, allow_abbrev=False
     )
-    verb.add_arguments(parser)
+    if hasattr(verb, "add_arguments"):
+        verb.add_arguments(parser)
     parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--quiet", action="store_true", help="print only what was asked for, and problems")
@@ -99,42 +96,29 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     scope.add_argument("--all-projects", action="store_true", help="every project")
 
 
-def full_name(name: str, workspace: Workspace) -> str:
-    """In github.com/acme/billing, --project billing or acme/billing means this repository."""
-    if name.startswith(("./", "../", "~/")) and not os.path.isdir(os.path.expanduser(name)):
-        warn(f"{name} is not a folder, so it is taken as a project's name")
-    here = workspace.project()
-    return "." if here.is_repository and here.name.lower().endswith("/" + name.lower()) else name
-
-
 def filters_of(args: argparse.Namespace, workspace: Workspace) -> Filters:
-    projects = None if args.all_projects else workspace.project(args.project).names
-    if projects and args.project:
-        projects += workspace.project(full_name(args.project, workspace)).names
+    projects = None if args.all_projects else workspace.projects.scope(args.project)
     return Filters(projects, category=args.category or "", tags=args.tag or (), since=since_date(args.since or ""))
 
 
 def add_fields(parser: argparse.ArgumentParser) -> None:
     """The flags that mem-store and mem edit share."""
-    parser.add_argument("--category", metavar="C", help=", ".join(CATEGORIES))
-    parser.add_argument(
-        "--cues", metavar="WORDS", help="10 to 15 words that a later request would hold, and the text does not"
-    )
-    parser.add_argument("--title", metavar="T", help="the note's heading")
-    parser.add_argument("--context", metavar="T", help="why, or how it came up")
-    parser.add_argument("--tag", metavar="T", action="append", dest="tags", help="add a tag; repeatable")
-    parser.add_argument("--importance", metavar="I", help="critical, high, medium or low")
-    parser.add_argument("--kind", metavar="K", help="procedure or insight")
+    for name, field in FIELDS.items():
+        if field.flag:
+            flag, value, about = field.flag
+            parser.add_argument(
+                flag, metavar=value, dest=name, action="append" if field.form == LIST else "store", help=about
+            )
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--project", metavar="P", help="an origin, a folder or a name")
     scope.add_argument("--global", action="store_true", dest="is_global", help="for every project")
 
 
 def fields_of(args: argparse.Namespace, workspace: Workspace) -> dict[str, Any]:
-    names = ("category", "cues", "title", "context", "tags", "importance", "kind", "project")
-    fields = {name: value for name in names if (value := getattr(args, name)) is not None}
+    names = [*(name for name, field in FIELDS.items() if field.flag), "project"]
+    fields = {name: value for name in names if (value := getattr(args, name, None)) is not None}
     if not fields.get("project", "given").strip():
         raise UsageError("--project is empty; use --global for no project")
     if args.project:
-        fields["project"] = full_name(args.project, workspace)
+        fields["project"] = workspace.projects.in_full(args.project)
     return {**fields, "project": None} if args.is_global else fields

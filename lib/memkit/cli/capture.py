@@ -9,20 +9,16 @@ With no PATH it reads the sessions of opencode, Claude Code, Codex and Gemini CL
 its first run go into history only, unless --since, --session or a PATH asks for their memories.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
-from ..capture import MAX_CANDIDATES
-from ..capture.run import Outcome, capture
+from ..capture.candidate import PER_SESSION
+from ..capture.report import CaptureReport
+from ..capture.run import capture
 from ..errors import UsageError, counted, inform, warn
-from ..filters import since_date
+from ..memory import since_date
+from ..workspace import Workspace
 from .arguments import positive
 from .reply import Reply, label, scope_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..workspace import Workspace
 
 USAGE = "mem-capture [PATH...] [options]"
 
@@ -33,30 +29,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--since", metavar="DATE", help="extract from the sessions since then: 2027-01-31, 7d, 2w")
     parser.add_argument("--extractor", metavar="E", help="agent, rules, none, cmd:COMMAND, or an OpenAI-compatible URL")
     parser.add_argument(
-        "--max", metavar="N", type=positive, default=MAX_CANDIDATES, help="at most N memories a session (default 3)"
+        "--max", metavar="N", type=positive, default=PER_SESSION, help="at most N memories a session (default 3)"
     )
     parser.add_argument("--docs", metavar="DIR", action="append", help="put a project's documentation into history")
     parser.add_argument("--to", choices=["mempalace"], help="also file the sessions or docs in MemPalace")
 
 
-def _report(outcome: Outcome, args: Namespace) -> list[str]:
+def _report(found: CaptureReport, args: Namespace) -> list[str]:
     lines = []
-    if outcome.sessions:
-        lines.append(f"captured {counted(outcome.turns, 'turn')} of {counted(outcome.sessions, 'session')}")
-    for verb, docs in (("captured", outcome.docs), ("removed", outcome.docs_removed)):
+    if found.sessions:
+        lines.append(f"captured {counted(found.turns, 'turn')} of {counted(found.sessions, 'session')}")
+    for verb, docs in (("captured", found.docs), ("removed", found.docs_removed)):
         lines += [f"{verb} {counted(docs, 'doc')}"] if docs else []
-    lines += [f"{memory.id} {label(memory)} {memory.summary()} ({scope_of(memory)})" for memory in outcome.memories]
-    if outcome.memories and not args.dry_run:
-        lines.append(f"{counted(len(outcome.memories), 'memory')} to confirm or reject with mem review")
-    if outcome.waiting:
-        lines.append(f"{counted(outcome.waiting, 'session')} left for the extractor")
+    lines += [f"{memory.id} {label(memory)} {memory.summary()} ({scope_of(memory)})" for memory in found.memories]
+    if found.memories and not args.dry_run:
+        lines.append(f"{counted(len(found.memories), 'memory')} to confirm or reject with mem review")
+    if found.waiting:
+        lines.append(f"{counted(found.waiting, 'session')} left for the extractor")
     return lines
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if any(value is not None and not value.strip() for value in (args.session, *args.paths, *(args.docs or ()))):
         raise UsageError("a PATH, --session or --docs is empty; leave it out to capture every session")
-    outcome = capture(
+    found = capture(
         workspace,
         args.paths,
         session=args.session or "",
@@ -65,21 +61,21 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         limit=args.max,
         docs=args.docs or (),
     )
-    if outcome.named == [] and not (outcome.problems or outcome.docs_removed):
+    if found.named == [] and not (found.problems or found.docs_removed):
         inform(f"found no turns of session {args.session}" if args.session else "found no sessions or docs there")
     counts = ("sessions", "turns", "skipped", "docs", "docs_removed", "waiting", "problems")
-    data = {name: getattr(outcome, name) for name in counts}
-    data["memories"] = [workspace.as_json(memory) for memory in outcome.memories]
-    report = _report(outcome, args)
+    data = {name: getattr(found, name) for name in counts}
+    data["memories"] = [workspace.as_json(memory) for memory in found.memories]
+    report = _report(found, args)
     if args.to:
         from ..capture.palace import file_in_palace
 
-        data["mempalace"] = wings = file_in_palace(workspace, outcome)
+        data["mempalace"] = wings = file_in_palace(workspace, found)
         report += [f"updated {counted(files, 'file')} in the MemPalace wing {wing}" for wing, files in wings.items()]
-        if args.dry_run and (outcome.sessions or outcome.docs):
+        if args.dry_run and (found.sessions or found.docs):
             report.append("what is new would go to MemPalace too")
-    for problem in outcome.problems:
+    for problem in found.problems:
         warn(problem)
-    if outcome.problems:
+    if found.problems:
         return Reply(data, report=report, status=1)
     return Reply(data, report=report or ["nothing new"])

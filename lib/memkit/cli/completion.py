@@ -6,20 +6,16 @@
 One script completes all four commands.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
-from ..agents import CLIENTS
-from ..memory import CATEGORIES, IMPORTANCES, KINDS
+from ..clients import CLIENTS
+from ..memory import FIELDS
 from . import VERBS, load
 from .arguments import build
 from .reply import Reply
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
 COMMANDS = "mem mem-store mem-recall mem-capture"
-VALUES = {"--category": CATEGORIES, "--importance": IMPORTANCES, "--kind": KINDS}
+VALUES = {field.flag[0]: field.choices for field in FIELDS.values() if field.flag}
 # Prints what may follow a verb and the word before the cursor. Both shells read it.
 WORDS = """_memkit_words() {{
   case "$1 $2" in

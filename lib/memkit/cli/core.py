@@ -7,25 +7,16 @@ IDENTITY.md has the user's profile, projects, working patterns and preferences, 
 hooks give it to each session, less what belongs to other projects.
 """
 
-from __future__ import annotations
+from argparse import Namespace
 
 from ..upkeep.pages import write_core
+from ..workspace import Workspace
 from .reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..workspace import Workspace
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    """It has only the flags that every verb has."""
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    outcomes = write_core(workspace).items()
+    actions = write_core(workspace).items()
     return Reply(
-        {"pages": [{"path": path, "action": action} for path, action in outcomes]},
-        report=[f"{action} {path}" for path, action in outcomes],
+        {"pages": [{"path": path, "action": action} for path, action in actions]},
+        report=[f"{action} {path}" for path, action in actions],
     )

@@ -7,19 +7,14 @@ The JSON holds every status, and mem import brings it back without loss. The gra
 that are recalled, sized by strength and coloured by category.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
 from ..errors import MemkitError
-from ..recall import refresh
-from ..upkeep import exporting
+from ..recall.search import refresh
+from ..transfer import export
+from ..workspace import Workspace
 from .arguments import add_filters, filters_of
 from .reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,8 +31,6 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
     status = 1 if workspace.index.unread() else 0
     if args.format == "dot":
-        lines = exporting.dot_lines(workspace, filters)
+        lines = export.dot_lines(workspace, filters)
         return Reply({"dot": "\n".join(lines)} if args.json else {}, answer=lines, status=status)
-    document = exporting.document(workspace, filters)
-    data = {**document, "memories": list(document["memories"])} if args.json else {}
-    return Reply(data, answer=exporting.json_lines(document), status=status)
+    return Reply(export.document(workspace, filters), status=status, long_key="memories", always_json=True)

@@ -8,17 +8,12 @@ mem restore undoes archiving. A purge erases the text from every place where mem
 leaves a tombstone so that capture, import and sync do not bring it back.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
 from ..errors import UsageError, counted, inform
-from ..store import change_statuses
+from ..store.status import change_statuses
+from ..workspace import Workspace
 from .reply import Reply, changes_reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +27,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         raise UsageError("name the memories to forget, or give --session ID, but not both")
     if not (args.purge or args.session):
         return changes_reply(workspace, change_statuses(workspace, args.names, "archived"))
-    from ..upkeep import purge
+    from ..store import purge
 
     session, results = (
         purge.purge_session(workspace, args.session) if args.session else ("", purge.purge(workspace, args.names))

@@ -8,24 +8,19 @@ tags, broken links and conflict copies, and changes nothing. In a repository it 
 and global memories. mem doctor checks the installation.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from ..errors import counted
+from ..index.links import Link
+from ..memory import Memory
 from ..upkeep.health import Health
-from ..upkeep.markdown import bullet, entry, wikilink
+from ..upkeep.lines import bullet, capped, entry, wikilink
+from ..workspace import Workspace
 from .arguments import positive
 from .reply import Reply
 from .scope import add_scope, collection_of, projects_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Sequence
-    from typing import Any, Callable
-
-    from ..memory import Memory
-    from ..upkeep.links import Link
-    from ..workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -91,7 +86,6 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     for heading, items, shown, advice in parts:
         lines += ["", f"## {heading} ({len(items):,})"]
         if items:
-            lines += ["", advice, "", *map(shown, items[: args.limit])]
-            lines += [f"- and {len(items) - args.limit:,} more"] * (len(items) > args.limit)
+            lines += ["", advice, "", *capped(list(map(shown, items[: args.limit])), args.limit, len(items))]
     data = {"memories": len(collection.memories), **_as_json(health, workspace)} if args.json else {}
     return Reply(data, answer=lines)

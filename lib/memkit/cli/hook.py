@@ -6,14 +6,10 @@ A prompt gets its memories. A compaction or a session's end starts a capture in 
 It ends within 2 seconds with status 0, and mem doctor shows what went wrong. MEM_OFF=1 turns it off.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
-from ..agents import CLIENTS
 from ..agents.hook import Hook
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
+from ..clients import CLIENTS
 
 
 def add_arguments(parser: ArgumentParser) -> None:

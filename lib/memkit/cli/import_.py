@@ -8,22 +8,17 @@ A second import changes nothing, and what was purged, rejected or archived here 
 accounted for. The status is 1 if some could not be read; the others are imported all the same.
 """
 
-from __future__ import annotations
-
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from ..errors import UsageError, counted, warn
 from ..secrets import redact
-from ..upkeep.importing import FAILED, SKIPPED, Item, sources
-from ..upkeep.importing.run import ACTIONS, IMPORTED, import_items
+from ..transfer import sources
+from ..transfer.importing import ACTIONS, IMPORTED, import_items
+from ..transfer.items import FAILED, SKIPPED, Item
+from ..workspace import Workspace
 from .arguments import fields_of, read_input
 from .reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..workspace import Workspace
 
 USAGE = "mem import PATH... [options]"
 MAX_LISTED = 5
@@ -41,7 +36,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     scope.add_argument("--global", action="store_true", dest="is_global", help="make those items global")
     parser.add_argument("--tag", metavar="T", action="append", dest="tags", help="add a tag; repeatable")
     parser.add_argument("--pending", action="store_true", help="hold them for mem review")
-    parser.set_defaults(**dict.fromkeys(("category", "cues", "title", "context", "importance", "kind")))
 
 
 def _skips(items: list[Item]) -> list[str]:
@@ -80,7 +74,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         for project, count in scopes.items()
     ]
     totals = ", ".join(f"{actions[action]:,} {action}" for action in ACTIONS if actions[action])
-    report.append(counted(len(items), "item") + f": {totals}" * bool(totals))
+    report.append(counted(len(items), "item") + (totals and f": {totals}"))
     results = [
         {"source": item.where, "action": item.action, "id": item.id or None, "reason": item.reason or None}
         for item in items

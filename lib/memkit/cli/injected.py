@@ -1,17 +1,12 @@
 """mem list --injected: what the hooks put into prompts lately, newest first."""
 
-from __future__ import annotations
+from argparse import Namespace
 
-from ..agents.journal import INJECTED, Journal
 from ..errors import inform
+from ..state.journal import Journal
+from ..workspace import Workspace
 from .arguments import filters_of
 from .reply import BOLD, Reply, label, styled
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from ..workspace import Workspace
 
 DEFAULT_LIMIT = 20
 REASONS = ("relevant", "standing")
@@ -20,7 +15,7 @@ REASONS = ("relevant", "standing")
 def list_injected(args: Namespace, workspace: Workspace) -> Reply:
     filters = filters_of(args, workspace)
     since, filters.since = filters.since, ""  # it is about the prompt, not the memory
-    entries = Journal(workspace.state, INJECTED).entries("client", "session", "project", "prompt", *REASONS)
+    entries = Journal(workspace.state.injected).entries("client", "session", "project", "prompt", *REASONS)
     results, lines = [], []
     for entry in reversed(entries):
         reasons = {memory_id: reason for reason in REASONS for memory_id in entry.pop(reason)}

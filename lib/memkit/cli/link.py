@@ -7,19 +7,11 @@ The link goes in the first note, and mem show lists it on both. With --as supers
 memory is no longer recalled.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
-from ..errors import MemkitError
-from ..store import SUPERSEDES, Stored, finish, supersede
-from ..upkeep.links import RELATES_TO, add_link, checked_relation, remove_link
-from ..writer import Transaction
+from ..store.links import link
+from ..workspace import Workspace
 from .reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,18 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    relation = ("" if args.remove else RELATES_TO) if args.relation is None else checked_relation(args.relation)
-    with Transaction(workspace) as transaction:
-        source, target = workspace.find(args.source), workspace.find(args.target)
-        if args.remove:
-            changed = remove_link(transaction, source, target, relation) is not source
-        else:
-            changed = add_link(transaction, source, target, relation) is not source
-            if relation == SUPERSEDES and target.status != "superseded":
-                if not source.recallable:
-                    raise MemkitError(f"{source.id} is {source.status}, so neither would be recalled")
-                changed = bool(supersede(transaction, target, transaction.changed.get(source.id, source)))
-    action = "unchanged" if not changed else "unlinked" if args.remove else "linked"
-    (result,) = finish(transaction, [Stored(source, action)])
-    data = {**result.as_json(workspace), "relation": relation or None, "target": target.id}
-    return Reply(data, report=[f"{result.action} {source.id} {relation or 'and'} {target.id}"])
+    result, relation, target = link(workspace, args.source, args.target, args.relation, remove=args.remove)
+    data = {**result.as_json(workspace), "relation": relation or None, "target": target}
+    return Reply(data, report=[f"{result.action} {result.memory.id} {relation or 'and'} {target}"])

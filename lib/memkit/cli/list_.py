@@ -5,20 +5,12 @@ mem list --status archived --all-projects
 mem list --injected
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
-from ..index.database import batches
-from ..memory import NOT_RECALLED, Memory
-from ..recall import refresh
+from ..recall.search import refresh
+from ..workspace import Workspace
 from .arguments import add_filters, filters_of, positive
 from .reply import Reply, one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Iterator
-
-    from ..workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,28 +28,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         from .injected import list_injected
 
         return list_injected(args, workspace)
-    filters = filters_of(args, workspace)
-    sql = "SELECT n, status, project, category, tags, updated FROM memories WHERE live AND status != 'purged'"
-
-    def is_wanted(status: str, project: str, category: str, tags: str, updated: str) -> bool:
-        shown = args.status in ("all", status) if args.status else status not in NOT_RECALLED
-        return shown and filters.in_scope(project) and filters.accepts_fields(category, tags.split("\n"), updated)
-
-    index = workspace.index
-    newest = index.attempt(
-        lambda: [n for n, *row in index.db.execute(sql + " ORDER BY updated DESC, n DESC") if is_wanted(*row)]
-    )
-
-    def current() -> Iterator[Memory]:
-        """A page at a time, each checked against its notes."""
-        for page in batches(newest[: args.limit]):
-            found = index.numbered(page)
-            found = found if index.verify(list(found.values())) else index.numbered(page)
-            for memory in filter(None, map(found.get, page)):
-                if is_wanted(memory.status, memory.project, memory.category, "\n".join(memory.tags), memory.updated):
-                    yield memory
-
-    memories = current()
+    memories = workspace.index.newest(filters_of(args, workspace), args.status, args.limit)
     lines = (
         one_line(memory) + (f"  ({memory.project})" if memory.project and args.all_projects else "")
         for memory in memories

@@ -6,20 +6,11 @@ The tools are recall, store, show, forget and review. The project is that of the
 unless a call names another.
 """
 
-from __future__ import annotations
-
 import os
 import sys
+from argparse import Namespace
 
 from ..agents.mcp import Server
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    """It has only the common flags."""
 
 
 def main(args: Namespace) -> int:

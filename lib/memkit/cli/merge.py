@@ -7,18 +7,13 @@ KEEP gains the others' content, tags, cues and links, and the highest importance
 redirected, and they are archived. All must belong to one project, or all be global.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
-from ..draft import MAX_TEXT
-from ..upkeep.merge import merge
+from ..store.draft import MAX_TEXT
+from ..store.merge import merge
+from ..workspace import Workspace
 from .arguments import read_input
 from .reply import Reply, changes_reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:

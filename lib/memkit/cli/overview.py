@@ -7,14 +7,10 @@
 mem VERB --help describes each verb.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
 from ..errors import UsageError
 from . import VERBS, load
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
 
 USAGE = "mem VERB ..."
 

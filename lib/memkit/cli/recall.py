@@ -7,20 +7,15 @@
 Any text is a query, and not every word need match. No match is not an error.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
-from .. import block, recall
 from ..errors import UsageError, inform
+from ..index.filters import Filters
+from ..recall import block, search
+from ..recall.hit import Hit
+from ..workspace import Workspace
 from .arguments import add_filters, filters_of, positive, read_input
 from .reply import DIM, Reply, indented, label, scope_of, styled
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..filters import Filters
-    from ..hit import Hit
-    from ..workspace import Workspace
 
 USAGE = "mem-recall [--inject | --history] QUERY [options]"
 
@@ -50,7 +45,7 @@ def _lines(hit: Hit, workspace: Workspace, *, explain: bool) -> list[str]:
 
 
 def _history(query: str, filters: Filters, args: Namespace, workspace: Workspace) -> Reply:
-    from ..history import History
+    from ..recall.history import History
 
     if args.category or args.tag:
         raise UsageError("turns have no category or tags; --history takes --since, --project and --all-projects")
@@ -72,19 +67,19 @@ def _history(query: str, filters: Filters, args: Namespace, workspace: Workspace
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if not args.query:
         raise UsageError("the query is missing; mem list shows memories without one")
-    query = read_input(4 * recall.MAX_QUERY) if args.query == ["-"] else " ".join(args.query)
+    query = read_input(4 * search.MAX_QUERY) if args.query == ["-"] else " ".join(args.query)
     filters = filters_of(args, workspace)
     if args.history:
         return _history(query, filters, args, workspace)
     if args.inject:
-        hits = recall.relevant(workspace, query, filters, limit=min(args.limit, block.MAX_MEMORIES))
+        hits = search.relevant(workspace, query, filters, limit=min(args.limit, block.MAX_MEMORIES))
         lines = [block.block(block.line(hit.memory) for hit in hits)] if hits else []
         lines += [f"{hit.memory.id}{_why(hit.reasons)}" for hit in hits if args.explain]
     else:
-        hits = recall.search(workspace, query, filters, limit=args.limit)
+        hits = search.search(workspace, query, filters, limit=args.limit)
         lines = [line for hit in hits for line in _lines(hit, workspace, explain=args.explain)]
         if not hits and not args.quiet:
-            elsewhere = recall.projects_that_match(workspace, query, filters)
+            elsewhere = search.projects_that_match(workspace, query, filters)
             others = f"only other projects match ({', '.join(elsewhere[:3])}); add --all-projects"
             inform(others if elsewhere else "no memory matches")
     return Reply({"results": [hit.as_json(workspace, explain=args.explain) for hit in hits]}, answer=lines)

@@ -8,22 +8,16 @@ episodes that could be a procedure, each with commands to act on it. It changes 
 an episode and writes REFLECTION.md. In a repository it covers that project and global memories.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import Any
 
 from ..errors import counted
-from ..upkeep.reflection import reflect
+from ..upkeep.reflection import Finding, Reflection, reflect
+from ..workspace import Workspace
 from .arguments import positive
 from .reply import BOLD, DIM, Reply, one_line, scope_of, styled
 from .scope import add_scope, projects_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Iterator
-    from typing import Any
-
-    from ..upkeep.reflection import Finding, Reflection
-    from ..workspace import Workspace
 
 HEADINGS = {
     "clusters": "Cluster",

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import sys
+from argparse import Namespace
+from collections.abc import Iterable
 
 from ..errors import printable
+from ..files import json_pieces
+from ..memory import Memory
+from ..workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from argparse import Namespace
-    from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..memory import Memory
-    from ..store import Stored
-    from ..workspace import Workspace
+    from ..store.results import Stored
+
 
 BOLD, DIM, RED, YELLOW = "1", "2", "31", "33"
 
@@ -32,39 +34,26 @@ def styled(line: str, style: str) -> str:
     return result
 
 
-def _json(data: dict[str, Any]) -> Iterator[str]:
-    """One line of JSON in pieces, so that `results` may be any iterable, of any length."""
-    import json
-
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-
-    def text(value: object) -> str:
-        written = encode(value)
-        return written if printable(written) == written else json.dumps(value)
-
-    yield "{"
-    for number, (name, value) in enumerate(data.items()):
-        yield f"{', ' if number else ''}{text(name)}: "
-        if name == "results":
-            yield "["
-            yield from (f"{', ' if at else ''}{text(item)}" for at, item in enumerate(value))
-            yield "]"
-        else:
-            yield text(value)
-    yield "}\n"
-
-
 class Reply:
     """`data` is for --json. `answer` is what was asked for, and `report`, which --quiet drops, what was done."""
 
     def __init__(
-        self, data: dict[str, Any], *, answer: Iterable[str] = (), report: Iterable[str] = (), status: int = 0
+        self,
+        data: dict[str, Any],
+        *,
+        answer: Iterable[str] = (),
+        report: Iterable[str] = (),
+        status: int = 0,
+        long_key: str = "results",
+        always_json: bool = False,
     ) -> None:
+        self.long_key, self.always_json = long_key, always_json
         self.data, self.answer, self.report, self.status = data, answer, report, status
 
     def emit(self, args: Namespace) -> int:
-        if args.json:
-            sys.stdout.writelines(_json({**self.data, "dry_run": True} if args.dry_run else self.data))
+        if args.json or self.always_json:
+            data = {**self.data, "dry_run": True} if args.dry_run and args.json else self.data
+            sys.stdout.writelines(json_pieces(data, self.long_key, "" if args.json else "\n"))
             return self.status
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         for line in self.answer:

@@ -3,16 +3,11 @@
 mem restore m-7f3a
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
-from ..store import change_statuses
+from ..store.status import change_statuses
+from ..workspace import Workspace
 from .reply import Reply, changes_reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:

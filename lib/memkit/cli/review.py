@@ -8,24 +8,17 @@ With no flag it lists them with their evidence, and on a terminal asks about eac
 A rejected memory is not captured again.
 """
 
-from __future__ import annotations
-
 import sys
+from argparse import ArgumentParser, Namespace
 
-from ..capture.review import awaiting, decide
 from ..errors import UsageError, counted, inform, printable
-from ..filters import Filters
-from ..memory import AWAITING_REVIEW
-from ..recall import refresh
+from ..index.filters import Filters
+from ..memory import AWAITING_REVIEW, Memory
+from ..recall.search import refresh
+from ..store.results import Stored
+from ..store.review import awaiting, decide
+from ..workspace import Workspace
 from .reply import Reply, changes_reply, indented, label, scope_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..memory import Memory
-    from ..store import Stored
-    from ..workspace import Workspace
 
 YES, NO = ("y", "yes"), ("n", "no")
 
@@ -71,12 +64,14 @@ def _decide(args: Namespace, waiting: list[Memory], workspace: Workspace) -> lis
     confirmed, rejected = ([workspace.find(name) for name in names if name != "all"] for names in given)
     named = {memory.id for memory in confirmed + rejected}
     rest = [memory for memory in waiting if memory.id not in named]
-    return decide(workspace, confirmed + rest * ("all" in given[0]), rejected + rest * ("all" in given[1]))
+    return decide(
+        workspace, confirmed + (rest if "all" in given[0] else []), rejected + (rest if "all" in given[1] else [])
+    )
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
-    filters = Filters(None if args.project is None else workspace.project(args.project).names)
+    filters = Filters(None if args.project is None else workspace.projects.scope(args.project))
     waiting = [memory for memory in awaiting(workspace, filters) if args.status in (None, memory.status)]
     if not waiting:
         inform("nothing awaits review")

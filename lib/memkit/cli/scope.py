@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from ..recall import refresh
-from ..upkeep.collection import COLUMNS, Collection
-from ..upkeep.selection import upkeep_scope
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Sequence
-
-    from ..workspace import Workspace
+from ..index import bulk
+from ..recall.search import refresh
+from ..upkeep.collection import Collection
+from ..workspace import Workspace
 
 
 def add_scope(parser: ArgumentParser) -> None:
@@ -21,12 +18,12 @@ def add_scope(parser: ArgumentParser) -> None:
 
 
 def projects_of(args: Namespace, workspace: Workspace) -> Sequence[str] | None:
-    if args.project is not None:
-        return workspace.project(args.project).names
-    return None if args.all_projects else upkeep_scope(workspace)
+    return None if args.all_projects else workspace.projects.upkeep_scope(args.project)
 
 
-def collection_of(workspace: Workspace, projects: Sequence[str] | None, columns: Sequence[str] = COLUMNS) -> Collection:
+def collection_of(
+    workspace: Workspace, projects: Sequence[str] | None, columns: Sequence[str] = bulk.COLUMNS
+) -> Collection:
     workspace.index.refresh(everything=True)
     refresh(workspace)
     return Collection(workspace, projects, columns)

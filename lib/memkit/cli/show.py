@@ -4,24 +4,20 @@ mem show m-7f3a
 mem show 612f5256:14 --around 5
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
 from ..errors import MemkitError
-from ..filters import Filters
-from ..recall import refresh
-from ..strength import phase, strength
-from ..upkeep.links import links_around
-from ..upkeep.selection import upkeep_scope
-from ..usage import UNUSED
+from ..index.filters import Filters
+from ..index.links import links_around
+from ..memory import FIELDS, LIST_FIELDS, Memory
+from ..recall.search import refresh
+from ..recall.strength import phase, strength
+from ..state.usage import UNUSED
+from ..workspace import Workspace
 from .arguments import positive
 from .reply import BOLD, DIM, Reply, indented, label, scope_of, styled
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..memory import Memory
-    from ..workspace import Workspace
+SHOWN_ABOVE = ("id", "text", "title", "category", "kind", "status", "project", "created", "updated", "importance")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,15 +38,12 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         "importance": memory.importance,
         "strength": f"{strength(memory, use):.2f}, {phase(memory, use)}; uses: {use.count}",
         "success": runs and f"{use.successes} of {runs} runs ({use.successes / runs:.0%})",
-        "tags": " ".join(memory.tags),
-        **{
-            name: getattr(memory, name)
-            for name in ("cues", "context", "source", "session", "evidence", "supersedes", "mem0_id")
-        },
     }
+    for name in (name for name, field in FIELDS.items() if field.json and name not in SHOWN_ABOVE):
+        facts[name] = " ".join(getattr(memory, name)) if name in LIST_FIELDS else getattr(memory, name)
     lines = [styled(f"{memory.id} {label(memory)} {scope_of(memory)}: {memory.title}", BOLD), "", memory.text, ""]
     lines += [f"{name + ':':<12}{indented(value)}" for name, value in facts.items() if value]
-    scope = upkeep_scope(workspace)
+    scope = workspace.projects.upkeep_scope()
     filters = Filters(scope and (*scope, memory.project))
 
     def about(other: Memory) -> str:
@@ -74,7 +67,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
 
 
 def _turns(args: Namespace, workspace: Workspace, not_a_memory: MemkitError) -> Reply:
-    from ..history import History
+    from ..recall.history import History
 
     history = History(workspace)
     name, _, number = args.name.rpartition(":")
@@ -82,7 +75,7 @@ def _turns(args: Namespace, workspace: Workspace, not_a_memory: MemkitError) -> 
         name, number = args.name, "0"
         if not any(session.startswith(name) for session in history.sessions.ids()):
             raise not_a_memory
-    hits = history.around(history.find(name), int(number[:10]), args.around)
+    hits = history.around(history.sessions.find(name), int(number[:10]), args.around)
     lines = []
     for hit in hits:
         heading = (

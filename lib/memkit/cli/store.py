@@ -11,22 +11,24 @@ cues and tags.
 
 from __future__ import annotations
 
-from ..draft import MAX_TEXT
+from argparse import ArgumentParser, Namespace
+
 from ..errors import MemkitError, UsageError, counted, inform, progress, warn
 from ..files import decode, parse_json
 from ..memory import FIELDS, shorten
 from ..secrets import REDACTED, redact
-from ..spool import Spool
-from ..store import BATCH, FEW, PROCEDURE_PARTS, Request, Stored, store_each
+from ..store.add import BATCH, FEW, PROCEDURE_PARTS, Request, store_each
+from ..store.draft import MAX_TEXT
+from ..store.results import Stored
+from ..workspace import Workspace
 from .arguments import add_fields, fields_of, read_input
 from .reply import Reply, scope_of
+from .spool import Spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
     from typing import Any
 
-    from ..workspace import Workspace
 
 USAGE = "mem-store [TEXT | - | --jsonl FILE] [options]"
 MAX_LINE_BYTES = 2 << 20
@@ -80,7 +82,7 @@ def _read_jsonl(source: str, defaults: dict[str, Any], workspace: Workspace, req
 
 
 def _embed(workspace: Workspace) -> None:
-    from ..embedding import embed_missing
+    from ..recall.embedding import embed_missing
 
     try:
         embed_missing(workspace)
@@ -93,7 +95,7 @@ def _report(result: Stored, workspace: Workspace) -> str:
     if result.action == "skipped":
         return f"skipped {memory.id}, which was {memory.status}"
     facts = (
-        memory.category + " by its wording" * result.guessed,
+        memory.category + (" by its wording" if result.guessed else ""),
         scope_of(memory),
         memory.status,
         result.superseded and f"supersedes {result.superseded}",

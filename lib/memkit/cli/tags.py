@@ -7,21 +7,17 @@
 In a repository it covers that project and global memories. mem edit ID --tag T adds a tag.
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
-from .. import draft
 from ..errors import UsageError
+from ..index.bulk import ONLY_TAGS
+from ..store import draft
 from ..upkeep import tags
-from ..upkeep.collection import ONLY_TAGS, tag_counts
+from ..upkeep.collection import tag_counts
+from ..workspace import Workspace
 from .arguments import positive
 from .reply import Reply
 from .scope import add_scope, collection_of, projects_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ..workspace import Workspace
 
 USAGE = "mem tags [list | related TAG | suggest ID] [options]"
 SUGGESTIONS = 5
@@ -52,7 +48,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     workspace.index.refresh()
     memory = workspace.find(args.name)
     if memory.project and args.project is None and not args.all_projects:
-        projects = (memory.project, *workspace.project(memory.project).names)
+        projects = (memory.project, *workspace.projects.named(memory.project).names)
     scores = tags.suggested(collection_of(workspace, projects, ONLY_TAGS), memory)[: args.limit or SUGGESTIONS]
     data = [{"tag": tag, "score": score} for tag, score in scores]
     return Reply({"id": memory.id, "results": data}, answer=[f"{score:.2f}  {tag}" for tag, score in scores])

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from collections.abc import Callable, Iterator, Sequence
 
 from ..errors import MemkitError
 from ..files import make_private_folder, remove
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any, Callable, TypeVar
+    from typing import Any, TypeVar
 
     T = TypeVar("T")
 
+
 OUT_OF_REACH = ("locked", "readonly", "unable to open", "is full", "i/o error", "permission")
 
-
-def marks(values: Sequence[object]) -> str:
-    return ",".join("?" * len(values))
+PAGE = 2000
 
 
 def signed(inode: int) -> int:
@@ -27,14 +26,10 @@ def signed(inode: int) -> int:
     return inode & (1 << 63) - 1
 
 
-def batches(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
 class Database:
     SCHEMA = ""
     VERSION = 0  # raise it with any change to the schema or to what is indexed
-    patience = 5.0  # seconds to wait for another process's lock
+    lock_seconds = 5.0  # to wait for another process's lock
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -56,7 +51,7 @@ class Database:
             except OSError:
                 self.in_memory = True
             self._connection = sqlite3.connect(
-                ":memory:" if self.in_memory else self.path, self.patience, isolation_level=None
+                ":memory:" if self.in_memory else self.path, self.lock_seconds, isolation_level=None
             )
             self._connection.execute("PRAGMA synchronous = NORMAL")
             if self._version() != self.VERSION:
@@ -132,14 +127,31 @@ class Database:
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         return self.attempt(lambda: self.db.execute(sql, values).fetchall())
 
-    def write(self, work: Callable[[], T]) -> T:
-        """Run work as one transaction."""
+    def pages(self, query: str, order: str, values: Sequence[object] = ()) -> Iterator[list[Any]]:
+        """The rows of a query that ends in a condition and gives `order` last, in pages, for writers' sake."""
+        last: object = -(1 << 62)
+        while rows := self.rows(f"{query} AND {order} > ? ORDER BY {order} LIMIT {PAGE}", (*values, last)):
+            yield rows
+            last = rows[-1][-1]
 
+    def repair(self) -> None:
+        """Check every page, and start again if one is damaged."""
+        if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
+            self.discard()
+
+    def read(self, work: Callable[[], T]) -> T:
+        """Run queries on one state of the database, which also saves locking it for each."""
+        return self._within("BEGIN", work)
+
+    def write(self, work: Callable[[], T]) -> T:
+        return self._within("BEGIN IMMEDIATE", work)
+
+    def _within(self, begin: str, work: Callable[[], T]) -> T:
         def transaction() -> T:
             db = self.db
             if db.in_transaction:
                 return work()
-            db.execute("BEGIN IMMEDIATE")
+            db.execute(begin)
             with db:
                 return work()
 

@@ -1,25 +1,10 @@
 """The day, month or year that a query names, and how near a day is to it."""
 
-from __future__ import annotations
-
 from datetime import date, timedelta
 
 from . import words
 
-MONTHS = (
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-)
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 DAYS_AGO = {"today": (0, 0), "yesterday": (1, 1), "this week": (0, 6), "last week": (3, 13), "last month": (14, 60)}
 LAG = 14  # people tell of things in the days after them
 

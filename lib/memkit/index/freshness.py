@@ -1,23 +1,26 @@
-"""Finds which notes changed behind the index's back, at a cost that does not grow with the vault."""
+"""Keeps the note index true to the vault and the stage, at a cost that does not grow with the vault."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from functools import partial
+from sqlite3 import Connection
 
-from ..errors import describe
-from ..vault.folder import settled_stamp, stamp
+from ..batches import batches, marks
+from ..errors import describe, progress
+from ..memory import Memory
+from ..state.stage import Stage
+from ..vault.folder import Vault, stamp, trusted_stamp
 from ..vault.layout import ROOT
 from .database import signed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
-
-    from ..vault.folder import Vault
+from .tables import NoteTables
 
 CHECK_ALL_UP_TO = 1200
 ROLLING_WINDOW = 250
 MAX_DEPTH = 20
+
+BATCH = 500
 
 
 def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
@@ -88,7 +91,7 @@ class Survey:
                         subfolders.append(f"{folder}/{name}")
                     elif name[-3:].lower() == ".md" or (entry.is_symlink() and entry.is_dir()):  # named as a problem
                         notes[f"{folder}/{name}"] = signed(entry.inode())
-            self.folders[folder] = (settled_stamp(status), "")
+            self.folders[folder] = (trusted_stamp(status), "")
         except (FileNotFoundError, NotADirectoryError):
             self.folders[folder] = None
         except OSError as error:
@@ -109,3 +112,89 @@ class Survey:
         if bad:
             self.folders[folder] = (0, f"the name {os.fsencode(os.path.basename(bad[0]))!r} is not UTF-8; rename it")
         return [path for path in paths if path not in bad]
+
+
+class FreshNotes(NoteTables):
+    def __init__(self, cache: str, vault: Vault, stage: Stage) -> None:
+        super().__init__(cache + "/notes.db")
+        self.vault, self.stage = vault, stage
+        self.outage = ""
+
+    def refill(self) -> None:
+        self.refresh()
+
+    def refresh(self, *, everything: bool = False) -> None:
+        """Catch up with the vault and the stage. With the vault out of reach, what we knew of it stays."""
+        self.outage = self.vault.outage()
+        if not self.outage:
+            self.attempt(lambda: self._refresh_notes(everything))
+        self.refresh_stage()
+
+    def _refresh_notes(self, everything: bool) -> None:
+        survey = Survey(self.db, self.vault, everything=everything)
+        if everything:
+            due = self.db.execute("SELECT path, stamp FROM files").fetchall()
+        else:
+            due = due_for_check(self.db, self.path + ".cursor")
+        survey.paths += changed_files(self.vault, due)
+        self.reread(survey.paths)
+
+        def record_folders() -> None:
+            for path, state in survey.folders.items():
+                self.db.execute("DELETE FROM folders WHERE path = ?", (path,))
+                if state:
+                    self.db.execute("INSERT INTO folders VALUES (?, ?, ?)", (path, *state))
+
+        if survey.folders:
+            self.write(record_folders)
+
+    def refresh_stage(self) -> None:
+        def current() -> int:
+            try:
+                status = os.stat(self.stage.path)
+            except (FileNotFoundError, NotADirectoryError):
+                return 0
+            return stamp(status) ^ hash(status.st_ino)
+
+        def reload() -> None:
+            from .indexer import Indexer
+
+            self.db.execute("UPDATE stage SET stamp = ?", (current(),))
+            Indexer(self, self.vault).stage(self.stage.load())
+
+        if self.rows("SELECT stamp FROM stage")[0][0] != current():
+            self.write(reload)
+
+    def reread(self, paths: Sequence[str]) -> None:
+        """Index these notes as they are now, in short transactions so that other commands get their turn."""
+        for number, batch in enumerate(batches(paths, BATCH), 1):
+            self.write(partial(self._index_notes, batch))
+            if len(paths) > BATCH:
+                progress("indexing", number * BATCH, len(paths))
+
+    def _index_notes(self, paths: Sequence[str]) -> None:
+        from .indexer import Indexer
+
+        Indexer(self, self.vault).notes(paths)
+
+    def note_own_writes(self, paths: Sequence[str]) -> None:
+        """Index what we wrote, and trust the folders that only we changed, so that they need no listing."""
+        stamps = [(after, folder, before) for folder, (before, after) in self.vault.own_changes.items()]
+        self.vault.own_changes.clear()
+
+        def work() -> None:
+            self.reread(paths)
+            self.db.executemany("UPDATE folders SET stamp = ? WHERE path = ? AND stamp = ?", stamps)
+
+        if paths:
+            self.write(work)
+
+    def verify(self, memories: Sequence[Memory]) -> bool:
+        """True if these memories' notes are as indexed. If not, they are indexed again."""
+        paths = [] if self.outage else [memory.path for memory in memories if memory.path]
+        sql = "SELECT path, stamp FROM files WHERE stamp != 0 AND path IN ({})"
+        known = [row for batch in batches(paths) for row in self.rows(sql.format(marks(batch)), batch)]
+        if changed := changed_files(self.vault, known) if known else []:
+            self.reread(changed)
+            self.refresh_stage()
+        return not changed

@@ -1,35 +1,27 @@
 """Writes notes and staged changes into the note index, within one of its transactions."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
 from functools import partial
 
+from ..batches import batches, marks
 from ..errors import MemkitError, describe
 from ..files import decode
-from ..memory import FIELDS, LIST_FIELDS, Memory, content_key, make_id
-from ..vault.folder import settled_stamp
+from ..memory import FIELDS, Memory, content_key, make_id
+from ..state.stage import Change
+from ..vault.folder import Vault, trusted_stamp
 from ..vault.layout import original_path
 from ..vault.note import Note
 from . import passages, words
-from .database import batches, marks, signed
-from .notes import precedence
+from .database import signed
+from .tables import NoteTables, precedence, to_row
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ..stage.changes import Change
-    from .notes import NoteIndex
-
-TEXT_FIELDS = FIELDS[: -len(LIST_FIELDS)]
+SEARCHED = [name for name, field in FIELDS.items() if field.searched]
 
 
 def _other_words(memory: Memory) -> str:
     repeats_text = " ".join(memory.text[:400].split()).startswith(memory.title.rstrip("…"))
-    return " ".join(
-        ("" if repeats_text else memory.title, memory.cues, memory.aliases, *memory.tags, memory.context, memory.extra)
-    )
+    return " ".join(["" if repeats_text else memory.title, *to_row(memory, SEARCHED)])
 
 
 def _is_copy(memory: Memory, of: Memory) -> bool:
@@ -41,13 +33,13 @@ def _is_copy(memory: Memory, of: Memory) -> bool:
 
 
 class Indexer:
-    def __init__(self, index: NoteIndex) -> None:
-        self.index, self.db, self.vault = index, index.db, index.vault
+    def __init__(self, index: NoteTables, vault: Vault) -> None:
+        self.index, self.db, self.vault = index, index.db, vault
         self._added: dict[int, Memory] = {}  # not yet searchable
 
     def notes(self, paths: Sequence[str]) -> None:
         ids = [memory_id for path in dict.fromkeys(paths) for memory_id in self._reread(path)]
-        self._settle(ids)
+        self._make_searchable(ids)
         if any(ids) and self.db.execute("SELECT 1 FROM memories WHERE n < 0").fetchone():
             self.db.execute("UPDATE stage SET stamp = 1")  # staged edits are shown on top of their notes
 
@@ -60,7 +52,7 @@ class Indexer:
                 note = min(self.index.select("n > 0 AND id = ?", (memory_id,)), key=partial(precedence, 1))
                 memory = change.applied_to(note) if note.text else note
             ids.append(self._put(-number, memory, change.key))
-        self._settle(ids)
+        self._make_searchable(ids)
 
     def _reread(self, path: str) -> list[str]:
         """Returns the ids that it touched."""
@@ -69,7 +61,7 @@ class Indexer:
         memory, key, stale = None, "", True
         try:
             data, status = self.vault.read(path)
-            state: tuple[int, int, str] = (settled_stamp(status), signed(status.st_ino), "")
+            state: tuple[int, int, str] = (trusted_stamp(status), signed(status.st_ino), "")
             if row and state[0] and row[1:3] == state[:2]:
                 return []  # another process got here first
             try:
@@ -86,7 +78,7 @@ class Indexer:
             state, stale = (0, 0, "iCloud has evicted it; download it"), False
         except MemkitError as error:
             status = os.lstat(self.vault.absolute(path))
-            state = (settled_stamp(status), signed(status.st_ino), str(error))
+            state = (trusted_stamp(status), signed(status.st_ino), str(error))
         except OSError as error:  # unreadable is not deleted: what we knew of it stays
             state, stale = (0, 0, describe(error).removeprefix(self.vault.absolute(path) + ": ")), False
         if row:
@@ -98,8 +90,7 @@ class Indexer:
 
     def _put(self, n: int, memory: Memory, key: str) -> str:
         key = content_key(memory.project, memory.text) if memory.text else key
-        values = [n, 1, key, *(getattr(memory, name) for name in TEXT_FIELDS)]
-        values += ("\n".join(getattr(memory, name)) for name in LIST_FIELDS)
+        values = [n, 1, key, *to_row(memory)]
         self.db.execute(f"INSERT INTO memories VALUES ({marks(values)})", values)
         self._added[n] = memory
         return memory.id
@@ -107,21 +98,21 @@ class Indexer:
     def _drop(self, n: int) -> str:
         row = self.db.execute("SELECT id FROM memories WHERE n = ?", (n,)).fetchone()
         self.db.execute("DELETE FROM memories WHERE n = ?", (n,))
-        self.db.execute("DELETE FROM borrowed WHERE n = ?", (n,))
+        self.db.execute("DELETE FROM reused_ids WHERE n = ?", (n,))
         passages.remove(self.db, n, 0)
         self._added.pop(n, None)
         return str(row[0]) if row else ""
 
-    def _settle(self, ids: list[str]) -> None:
+    def _make_searchable(self, ids: list[str]) -> None:
         """Choose the live row of each of these ids, and make the new live rows searchable."""
         added = self._added
         if any(ids):
-            self.db.execute("UPDATE edition SET token = random()")
+            self.db.execute("UPDATE revision SET token = random()")
         for batch in batches(ids):
-            unsettled = (
+            contested = (
                 f"SELECT id FROM memories WHERE id IN ({marks(batch)}) GROUP BY id HAVING count(*) > 1 OR NOT min(live)"
             )
-            for (memory_id,) in self.db.execute(unsettled, batch).fetchall():
+            for (memory_id,) in self.db.execute(contested, batch).fetchall():
                 rows = self.index.numbered(
                     [n for (n,) in self.db.execute("SELECT n FROM memories WHERE id = ?", (memory_id,))]
                 )
@@ -152,5 +143,5 @@ class Indexer:
             if not _is_copy(rows[n], of=rows[first if first > 0 else others[0]]):
                 live[n] = rows[n].but(id=make_id("path", rows[n].path))
                 self.db.execute("UPDATE memories SET live = 1, id = ? WHERE n = ?", (live[n].id, n))
-                self.db.execute("INSERT OR REPLACE INTO borrowed VALUES (?, ?)", (n, rows[n].id))
+                self.db.execute("INSERT OR REPLACE INTO reused_ids VALUES (?, ?)", (n, rows[n].id))
         return live

@@ -1,202 +1,210 @@
-"""The index of memories: a row for each note and each staged change, kept true to both."""
+"""The questions that the note index answers. A memory that it gives has been checked against its note."""
 
 from __future__ import annotations
 
-import os
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ..errors import progress
-from ..memory import FIELDS, LIST_FIELDS, Memory
-from ..vault.folder import stamp
-from ..vault.layout import id_part, original_path
-from . import freshness, passages
-from .database import batches, marks
+from ..batches import batches, marks
+from ..memory import AWAITING_REVIEW, NOT_RECALLED, Memory
+from .freshness import FreshNotes
+from .passages import SHIFT
+from .tables import COLUMNS, from_row, precedence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
     from typing import Any
 
-    from ..stage.changes import Stage
-    from ..vault.folder import Vault
-    from .indexer import Indexer
-
-BATCH = 500
-COLUMNS = ", ".join(FIELDS)
+    from .filters import Filters
 
 
-def from_row(row: Sequence[Any]) -> Memory:
-    fields = dict(zip(FIELDS, row))
-    for name in LIST_FIELDS:
-        fields[name] = tuple(fields[name].split("\n")) if fields[name] else ()
-    return Memory(**fields)
+PRESENT = "live AND status != 'purged'"
+RECALLED = f"live AND status NOT IN {NOT_RECALLED}"
+STANDING = "(category = 'preference' OR importance = 'critical')"  # word for word as in the index that serves it
 
 
-def precedence(n: int, memory: Memory) -> tuple[object, ...]:
-    """Among rows with one id: a staged change, then a tombstone, then the note rather than its copies."""
-    path = memory.path
-    named_after_id = path.endswith(f"-{id_part(memory.id)}.md")
-    return n > 0, memory.status != "purged", original_path(path) != path, not named_after_id, len(path), path
+def in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
+    """A condition, with its values, for global memories and those of these projects."""
+    names = ("", *(projects or ()))
+    return ("1", ()) if projects is None else (f"project IN ({marks(names)})", names)
 
 
-class NoteIndex(passages.PassageIndex):
-    """`memories.n` is the note's `files.n`, or negative for a staged change. One row of each id is `live`.
+class NoteIndex(FreshNotes):
+    """A tombstone is a memory with the status "purged". A key is a memory's content key."""
 
-    A live memory that is recalled has one passage, whose id is its `n` followed by its scope.
-    """
-
-    VERSION = 1
-    SCHEMA = f"""
-        CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
-        CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT);
-        CREATE INDEX files_by_folder ON files(folder);
-        CREATE INDEX unsettled_files ON files(stamp) WHERE stamp = 0;
-        CREATE INDEX broken_files ON files(path) WHERE problem != '';
-        CREATE TABLE borrowed(n INTEGER PRIMARY KEY, id TEXT);
-        CREATE TABLE stage(stamp INT);
-        INSERT INTO stage VALUES (0);
-        CREATE TABLE scrubbed(tombstones INT);
-        INSERT INTO scrubbed VALUES (0);
-        CREATE TABLE edition(token INT);
-        INSERT INTO edition VALUES (random());
-        CREATE TABLE memories(n INTEGER PRIMARY KEY, live INT, key TEXT, {COLUMNS});
-        CREATE INDEX memories_by_id ON memories(id);
-        CREATE INDEX memories_by_key ON memories(key);
-        CREATE INDEX standing_memories ON memories(project, status, importance, updated, id, category, live)
-            WHERE live AND (category = 'preference' OR importance = 'critical');
-        CREATE INDEX unconfirmed_memories ON memories(updated, id, project, status, live)
-            WHERE live AND status = 'unconfirmed';
-        CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
-        CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
-        {passages.SCHEMA.format(columns="length INT, text_length INT")}
-    """
-
-    def __init__(self, cache: str, vault: Vault, stage: Stage) -> None:
-        super().__init__(cache + "/notes.db")
-        self.vault, self.stage = vault, stage
-        self.outage = ""
-
-    def refill(self) -> None:
-        self.refresh()
-
-    def refresh(self, *, everything: bool = False) -> None:
-        """Catch up with the vault and the stage. With the vault out of reach, what we knew of it stays."""
-        self.outage = self.vault.outage()
-        if not self.outage:
-            self.attempt(lambda: self._refresh_notes(everything))
-        self.refresh_stage()
-
-    def _refresh_notes(self, everything: bool) -> None:
-        survey = freshness.Survey(self.db, self.vault, everything=everything)
-        if everything:
-            due = self.db.execute("SELECT path, stamp FROM files").fetchall()
-        else:
-            due = freshness.due_for_check(self.db, self.path + ".cursor")
-        survey.paths += freshness.changed_files(self.vault, due)
-        self.reread(survey.paths)
-
-        def record_folders() -> None:
-            for path, state in survey.folders.items():
-                self.db.execute("DELETE FROM folders WHERE path = ?", (path,))
-                if state:
-                    self.db.execute("INSERT INTO folders VALUES (?, ?, ?)", (path, *state))
-
-        if survey.folders:
-            self.write(record_folders)
-
-    def refresh_stage(self) -> None:
-        def current() -> int:
-            try:
-                status = os.stat(self.stage.path)
-            except (FileNotFoundError, NotADirectoryError):
-                return 0
-            return stamp(status) ^ hash(status.st_ino)
-
-        def reload() -> None:
-            self.db.execute("UPDATE stage SET stamp = ?", (current(),))
-            self._indexer().stage(self.stage.load())
-
-        if self.rows("SELECT stamp FROM stage")[0][0] != current():
-            self.write(reload)
-
-    def reread(self, paths: Sequence[str]) -> None:
-        """Index these notes as they are now, in short transactions so that other commands get their turn."""
-        for number, batch in enumerate(batches(paths, BATCH), 1):
-            self.write(partial(lambda paths: self._indexer().notes(paths), batch))
-            if len(paths) > BATCH:
-                progress("indexing", number * BATCH, len(paths))
-
-    def _indexer(self) -> Indexer:
-        from .indexer import Indexer
-
-        return Indexer(self)
-
-    def note_own_writes(self, paths: Sequence[str]) -> None:
-        """Index what we wrote, and trust the folders that only we changed, so that they need no listing."""
-        stamps = [(after, folder, before) for folder, (before, after) in self.vault.own_changes.items()]
-        self.vault.own_changes.clear()
-
-        def work() -> None:
-            self.reread(paths)
-            self.db.executemany("UPDATE folders SET stamp = ? WHERE path = ? AND stamp = ?", stamps)
-
-        if paths:
-            self.write(work)
-
-    def edition(self) -> int:
-        """Changes whenever a memory does."""
-        return int(self.rows("SELECT token FROM edition")[0][0])
-
-    def borrowers(self, memory_id: str) -> list[Memory]:
-        """The other memories whose headers hold this id."""
-        return self.select("n IN (SELECT n FROM borrowed WHERE id = ?)", (memory_id,))
-
-    def verify(self, memories: Sequence[Memory]) -> bool:
-        """True if these memories' notes are as indexed. If not, they are indexed again."""
-        paths = [] if self.outage else [memory.path for memory in memories if memory.path]
-        sql = "SELECT path, stamp FROM files WHERE stamp != 0 AND path IN ({})"
-        known = [row for batch in batches(paths) for row in self.rows(sql.format(marks(batch)), batch)]
-        if changed := freshness.changed_files(self.vault, known) if known else []:
-            self.reread(changed)
-            self.refresh_stage()
-        return not changed
-
-    def select(self, where: str = "live", values: Sequence[object] = ()) -> list[Memory]:
-        """Memories by an SQL condition on their fields, `live` and `key`. Tombstones have the status "purged"."""
-        return [from_row(row) for row in self.rows(f"SELECT {COLUMNS} FROM memories WHERE {where}", values)]
-
-    def select_fresh(self, where: str, values: Sequence[object] = ()) -> list[Memory]:
+    def _fresh(self, where: str, values: Sequence[object] = ()) -> list[Memory]:
         memories = self.select(where, values)
         return memories if not memories or self.verify(memories) else self.select(where, values)
 
+    def _column(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        return [value for (value,) in self.rows(sql, values)]
+
+    def _each(self, where: str, order: str = "n") -> Iterator[Memory]:
+        """Not checked against the notes, since it may be all of them."""
+        for rows in self.pages(f"SELECT {COLUMNS}, {order} FROM memories WHERE {where}", order):
+            yield from map(from_row, rows)
+
+    # By name
+
     def get(self, memory_id: str) -> Memory | None:
-        return next(iter(self.select_fresh("live AND id = ?", (memory_id,))), None)
+        return next(iter(self.with_ids([memory_id])), None)
 
     def get_many(self, ids: Sequence[str]) -> dict[str, Memory]:
-        found = (self.select_fresh(f"live AND id IN ({marks(batch)})", batch) for batch in batches(ids))
-        return {memory.id: memory for memories in found for memory in memories}
+        return {memory.id: memory for memory in self.with_ids(ids)}
 
-    def numbered(self, numbers: Sequence[int]) -> dict[int, Memory]:
-        rows = self.rows(f"SELECT {COLUMNS}, n FROM memories WHERE n IN ({','.join(map(str, numbers))})")
-        return {row[-1]: from_row(row) for row in rows}
+    def with_ids(self, ids: Sequence[str]) -> list[Memory]:
+        return [memory for batch in batches(ids) for memory in self._fresh(f"live AND id IN ({marks(batch)})", batch)]
 
-    def ids_with_notes(self, ids: Sequence[str]) -> set[str]:
-        sql = "SELECT id FROM memories WHERE n > 0 AND id IN ({})"
-        return {row[0] for batch in batches(ids) for row in self.rows(sql.format(marks(batch)), batch)}
+    def with_id_like(self, start: str) -> list[Memory]:
+        """The first few whose id starts so, with or without its m-."""
+        bounds = [bound for prefix in (start, "m-" + start) for bound in (prefix, prefix + "~")]
+        return self._fresh("live AND (id BETWEEN ? AND ? OR id BETWEEN ? AND ?) LIMIT 4", bounds)
+
+    def at_paths(self, paths: Sequence[str]) -> list[Memory]:
+        files = f"SELECT n FROM files WHERE path IN ({marks(paths)})"
+        return self._fresh(f"live AND id IN (SELECT id FROM memories WHERE n IN ({files}))", paths)
+
+    def with_keys(self, keys: Sequence[str], *, or_tombstone: str = "") -> list[Memory]:
+        return self._fresh(
+            f"live AND (key IN ({marks(keys)}) OR (id = ? AND status = 'purged'))", [*keys, or_tombstone]
+        )
+
+    def with_mem0_ids(self, ids: Sequence[str]) -> list[Memory]:
+        return self._fresh(f"live AND mem0_id != '' AND mem0_id IN ({marks(ids)})", ids)
 
     def notes_of(self, memory_id: str) -> list[Memory]:
         """Every file in the vault with this id: its tombstone first, then its note, then copies."""
-        notes = self.select_fresh("n > 0 AND id = ?", (memory_id,))
-        return sorted(notes, key=partial(precedence, 1))
+        return sorted(self._fresh("n > 0 AND id = ?", (memory_id,)), key=partial(precedence, 1))
 
-    def each(self, where: str = "live AND status != 'purged'") -> Iterator[Memory]:
-        """Like select, a page at a time."""
-        last = -(1 << 62)
-        while rows := self.rows(
-            f"SELECT {COLUMNS}, n FROM memories WHERE n > ? AND {where} ORDER BY n LIMIT 2000", (last,)
-        ):
-            yield from map(from_row, rows)
-            last = rows[-1][-1]
+    def reusing_id(self, memory_id: str) -> list[Memory]:
+        """The other memories whose headers hold this id."""
+        return self.select("n IN (SELECT n FROM reused_ids WHERE id = ?)", (memory_id,))
+
+    # By what they hold
+
+    def each(self, *, tombstones: bool = False, by_id: bool = False) -> Iterator[Memory]:
+        return self._each("live" if tombstones else PRESENT, "id" if by_id else "n")
+
+    def newest(self, filters: Filters, status: str | None, limit: int | None) -> Iterator[Memory]:
+        """`status` may be "all", or None for those that are recalled."""
+
+        def is_wanted(has: str, project: str, category: str, tags: str, updated: str) -> bool:
+            shown = status in ("all", has) if status else has not in NOT_RECALLED
+            return shown and filters.in_scope(project) and filters.accepts_fields(category, tags.split("\n"), updated)
+
+        columns = "n, status, project, category, tags, updated"
+        sql = f"SELECT {columns} FROM memories WHERE {PRESENT} ORDER BY updated DESC, n DESC"
+        numbers = self.attempt(lambda: [n for n, *row in self.db.execute(sql) if is_wanted(*row)])
+        for page in batches(numbers[:limit]):
+            found = self.numbered(page)
+            found = found if self.verify(list(found.values())) else self.numbered(page)
+            for memory in filter(None, map(found.get, page)):
+                if is_wanted(memory.status, memory.project, memory.category, "\n".join(memory.tags), memory.updated):
+                    yield memory
+
+    def containing(self, text: str) -> list[Memory]:
+        """The newest that hold this lower-case text as it stands."""
+        return self.select("live AND instr(lower(text), ?) ORDER BY n DESC LIMIT 2000", (text,))
+
+    def of_session(self, session: str) -> list[Memory]:
+        return self._fresh("live AND session = ?", (session,))
+
+    def awaiting_review(self) -> list[Memory]:
+        """Oldest first."""
+        return self._fresh(f"live AND status IN {AWAITING_REVIEW} ORDER BY created, n")
+
+    def captured_or(self, statuses: Sequence[str]) -> list[Memory]:
+        """Those that quote a session, and those with one of these statuses."""
+        return self.select(f"live AND (evidence != '' OR status IN ({marks(statuses)}))", statuses)
+
+    def without_cues(self) -> Iterator[Memory]:
+        return self._each(f"{RECALLED} AND cues = ''")
+
+    def with_links(self) -> Iterator[Memory]:
+        return self._each("live AND (links != '' OR instr(text, '[[') OR instr(context, '[['))")
+
+    def with_links_holding(self, *parts: str) -> list[Memory]:
+        """Parts are in lower-case ASCII, the only case that SQLite folds."""
+        holds = " OR ".join("instr(lower(links), ?)" for _ in parts)
+        return self._fresh(f"live AND links != '' AND ({holds})", parts)
+
+    # Ids, keys and paths alone
+
+    def standing_ids(self, projects: Sequence[str] | None) -> list[str]:
+        """Of preferences and critical memories: the confirmed, the more important and the newer first."""
+        scope, values = in_scope(projects)
+        order = "status = 'unconfirmed', instr('critical high medium low', importance), updated DESC, id DESC"
+        return self._column(
+            f"SELECT id FROM memories WHERE {RECALLED} AND {STANDING} AND {scope} ORDER BY {order}", values
+        )
+
+    def unconfirmed(self) -> dict[str, str]:
+        """The project of each by its id, newest first."""
+        sql = "SELECT id, project FROM memories WHERE live AND status = 'unconfirmed' ORDER BY updated DESC, n DESC"
+        return dict(self.rows(sql))
+
+    def tombstones(self) -> dict[str, str]:
+        """The key of each by its id."""
+        return dict(self.rows("SELECT id, key FROM memories WHERE live AND status = 'purged' ORDER BY id"))
+
+    def ids(self) -> set[str]:
+        return set(self._column("SELECT id FROM memories"))
+
+    def has_more_than(self, count: int) -> bool:
+        return bool(self.rows("SELECT 1 FROM memories WHERE live LIMIT 1 OFFSET ?", (count,)))
+
+    def link_target(self, memory_id: str, path: str) -> str:
+        """The id of the memory that has this id, or else this path; "" for none."""
+        sql = f"SELECT id FROM memories WHERE {PRESENT} AND (id = ? OR n = (SELECT n FROM files WHERE path = ?))"
+        return str(next(iter(self._column(sql + " ORDER BY id != ?", (memory_id, path, memory_id))), ""))
+
+    def paths_by_id(self) -> dict[str, str]:
+        """Longest path first. A staged memory's is ""."""
+        return dict(self.rows(f"SELECT id, path FROM memories WHERE {PRESENT} ORDER BY length(path) DESC"))
+
+    def ids_by_mem0_id(self) -> dict[str, str]:
+        return dict(self.rows("SELECT mem0_id, id FROM memories WHERE mem0_id != '' ORDER BY live"))
+
+    def unmirrored_ids_by_path(self) -> dict[str, str]:
+        return dict(self.rows("SELECT path, id FROM memories WHERE live AND path != '' AND mem0_id = ''"))
+
+    def keys(self) -> set[str]:
+        """Of every text that some note or staged change holds."""
+        return set(self._column("SELECT key FROM memories WHERE text != ''"))
+
+    def keys_by_id(self, ids: Sequence[str]) -> dict[str, str]:
+        return dict(self.rows(f"SELECT id, key FROM memories WHERE live AND id IN ({marks(ids)})", ids))
+
+    def holders_of_keys(self, keys: Sequence[str]) -> list[tuple[str, str, str]]:
+        """The id, key and text of each memory with one of these keys."""
+        return self.rows(
+            f"SELECT id, key, text FROM memories WHERE live AND text != '' AND key IN ({marks(keys)})", keys
+        )
+
+    def recalled_projects_by_key(self) -> dict[str, str]:
+        return dict(self.rows(f"SELECT key, project FROM memories WHERE n IN (SELECT id >> {SHIFT} FROM passages)"))
+
+    # The vault as a whole
+
+    def revision(self) -> int:
+        return int(self._column("SELECT token FROM revision")[0])
+
+    def sizes(self) -> dict[str, int]:
+        """How many memories are recalled in each project."""
+        return dict(self.rows("SELECT project, size FROM scopes"))
+
+    def note_count(self) -> int:
+        return int(self._column(f"SELECT count(*) FROM memories WHERE {PRESENT} AND n > 0")[0])
+
+    def paths(self, projects: Sequence[str] | None = None) -> list[str]:
+        """Every file, less the notes of other projects."""
+        scope, values = in_scope(projects)
+        elsewhere = f"SELECT n FROM memories WHERE NOT {scope}"
+        return self._column(f"SELECT path FROM files WHERE n NOT IN ({elsewhere}) ORDER BY path", values)
+
+    def paths_without_memory(self) -> list[str]:
+        """Episodes, generated pages and empty notes."""
+        return self._column("SELECT path FROM files WHERE problem = '' AND n NOT IN (SELECT n FROM memories)")
 
     def problems(self) -> dict[str, str]:
         """What is wrong with each note or folder that could not be read in full."""
@@ -215,3 +223,11 @@ class NoteIndex(passages.PassageIndex):
         sql = """SELECT copy.path, kept.path FROM memories copy JOIN memories kept USING (id)
                  WHERE NOT copy.live AND kept.live AND kept.n > 0"""
         return dict(self.rows(sql))
+
+    def scrub_after_new_tombstones(self) -> bool:
+        """Whether there were any. One that a sync tool brought leaves the text in the index's free pages."""
+        count = self._column("SELECT count(*) FROM memories WHERE status = 'purged'")
+        if is_due := self._column("SELECT tombstones FROM scrubbed") != count:
+            self.scrub()
+            self.rows("UPDATE scrubbed SET tombstones = ?", count)
+        return is_due

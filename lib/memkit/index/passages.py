@@ -6,16 +6,18 @@ A row's id also says who may see it, so that a filter needs nothing but the post
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
+from sqlite3 import Connection
 
+from ..batches import marks
 from . import thesaurus
-from .database import Database, marks
+from .database import Database
 from .english import EVERYDAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from sqlite3 import Connection
     from typing import Any
+
 
 SCHEMA = """
     CREATE TABLE passages(id INTEGER PRIMARY KEY, stems TEXT, {columns});
@@ -37,6 +39,8 @@ RELATIVE = 0.3  # what "production" counts for when the query says "prod"
 SYNONYM = 0.4
 SENTENCE = 3  # terms; fewer are keywords, and are taken at their word
 EVERYDAY_WEIGHT = 0.5
+
+Reasons = dict[str, float]  # the parts of a score, which add up to it
 
 
 class PassageIndex(Database):
@@ -123,8 +127,8 @@ class Term:
         relatives = relatives and len(stem) >= 4 and stem.isalpha()
         shorter = [stem[:end] for end in range(4, min(len(stem), 10))] if relatives else []
         synonyms = [other for other in synonyms if other not in shorter and not (relatives and other.startswith(stem))]
-        self.others, self.span = shorter + synonyms, (stem, stem + "\U0010ffff" * relatives)
-        self.match = " OR ".join([f'"{stem}"' + "*" * relatives, *(f'"{other}"' for other in self.others)])
+        self.others, self.span = shorter + synonyms, (stem, stem + "\U0010ffff" if relatives else stem)
+        self.match = " OR ".join([f'"{stem}"*' if relatives else f'"{stem}"', *(f'"{other}"' for other in self.others)])
         self._exact, self._start = f" {stem} ", f" {stem}" if relatives else f" {stem} "
         self._shorter, self._synonyms = ([f" {other} " for other in group] for group in (shorter, synonyms))
         self.count = self.visible = 0
@@ -153,7 +157,7 @@ class View:
         ids = ",".join(str(scope[0]) for scope in seen)
         self.in_scope = "1" if self.visible == self.total else f"rowid >> {scope_shift} & {MASK} IN ({ids})"
 
-    def _newest(self, match: str, limit: int) -> list[int]:
+    def newest(self, match: str, limit: int) -> list[int]:
         rows = f"SELECT rowid FROM search(?) WHERE {self.in_scope} AND {self.also} ORDER BY rowid DESC LIMIT ?"
         return _numbers(self.db.execute(f"SELECT group_concat(rowid) FROM ({rows})", (match, limit)).fetchone()[0])
 
@@ -184,7 +188,7 @@ class View:
         left, frequent = postings, []
         for term in sorted((term for term in terms if term.visible), key=lambda term: term.visible):
             if term.visible <= left:
-                term.rows = _numbers(listed[term])[::-1] or self._newest(term.match, left)
+                term.rows = _numbers(listed[term])[::-1] or self.newest(term.match, left)
                 term.whole = len(term.rows) < left
                 left -= len(term.rows)
             else:
@@ -194,8 +198,8 @@ class View:
             shared = [
                 row
                 for size in meetings
-                for row in self._newest(" AND ".join(f"({term.match})" for term in frequent[:size]), left // 4)
+                for row in self.newest(" AND ".join(f"({term.match})" for term in frequent[:size]), left // 4)
             ]
             for term in frequent[:2]:
-                term.rows = list(dict.fromkeys(shared + self._newest(term.match, left // 4)))
+                term.rows = list(dict.fromkeys(shared + self.newest(term.match, left // 4)))
         return terms

@@ -1,13 +1,7 @@
 """Chooses the terms of a prompt that are worth searching for, however much was pasted into it."""
 
-from __future__ import annotations
-
 from . import words
-from .passages import weight_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .passages import View
+from .passages import View, weight_of
 
 MAX_TERMS = 20
 MAX_CANDIDATES = 250

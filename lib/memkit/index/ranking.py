@@ -3,28 +3,25 @@
 from __future__ import annotations
 
 import math
+from sqlite3 import Connection
 
 from . import passages
 from .english import SHOP_TALK
-from .passages import MASK, SHIFT, View, best, idf, saturate, weight_of
+from .passages import MASK, SHIFT, PassageIndex, Reasons, Term, View, best, idf, saturate, weight_of
 from .query import Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sqlite3 import Connection
+    from .filters import Filters
 
-    from ..filters import Filters
-    from .passages import Term
 
 CANDIDATES = 50
 LENGTH_WEIGHT = 0.5  # BM25's b
 FEEDBACK, FEEDBACK_HITS, FEEDBACK_TERMS = 0.2, 10, 10
-GATE, FOLLOWER = 0.78, 0.5  # the evidence that the best memory needs, and the share of it that the others need
+GATE, FOLLOWER = 0.78, 0.5  # the relevance that the best memory needs, and the share of it that the others need
 SMALL_STORE, TINY_STORE = 100, 20
 OWN_PROJECT, DILUTION = 1.2, 0.3
 SMALL_TALK, SHOP_WEIGHT = 0.25, 0.5
-
-Reasons = dict[str, float]  # the parts of a score, which add up to it
 
 
 class Match:
@@ -68,9 +65,9 @@ def match(
     return sorted(matches, key=lambda found: -found.score), terms
 
 
-def search(db: Connection, text: str, filters: Filters, limit: int) -> dict[int, Reasons] | None:
+def search(index: PassageIndex, text: str, filters: Filters, limit: int) -> dict[int, Reasons] | None:
     """Scores by `memories.n`. None if the text has no word to search for."""
-    view = view_of(db, filters)
+    view = view_of(index.db, filters)
     weights = Query(text, view).terms
     if not weights:
         return None
@@ -91,12 +88,12 @@ def search(db: Connection, text: str, filters: Filters, limit: int) -> dict[int,
     return scores
 
 
-def evidence(db: Connection, prompt: str, filters: Filters) -> dict[int, Reasons]:
+def relevance(index: PassageIndex, prompt: str, filters: Filters) -> dict[int, Reasons]:
     """How much of a prompt each of the best matches explains, where GATE is enough. By `memories.n`.
 
     A word that only one memory holds is worth 1 in a store of any size, unlike a BM25 score.
     """
-    view = view_of(db, filters)
+    view = view_of(index.db, filters)
     query = Query(prompt, view)
     matches, terms = match(view, query.terms)
     counts = {term.stem: term.count for term in terms}

@@ -1,30 +1,79 @@
-"""Finds memories that say nearly the same, without comparing all pairs."""
+"""Finds the texts that are alike, without comparing all pairs."""
 
 from __future__ import annotations
 
-from . import ranking, words
-from .database import marks
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+
+from ..batches import marks
+from ..memory import Memory
+from . import words
+from .notes import NoteIndex
 from .passages import SHIFT, View, best
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ..memory import Memory
-    from .notes import NoteIndex
 
 SIMILAR = 0.6
 RAREST = 5  # two texts are compared if they share two of their rarest stems
-RECENT = 48  # in a bulk store, the holders of a stem that are kept
+RECENT = 48  # the holders of a stem that are kept at least, when thousands of texts pass
 MAX_STEMS, MAX_CANDIDATES, MAX_SIMILAR = 100_000, 12, 3
 TEXTS = f"""SELECT memories.id, project, stems, text_length FROM passages JOIN memories ON n = passages.id >> {SHIFT}
             WHERE passages.id IN ({{}})"""
 
 
-def likeness(one: frozenset[str], other: frozenset[str]) -> float:
-    """From 0 to 1: the share of their stems that two texts have in common."""
-    shared = len(one & other)
-    return 2 * shared / (len(one) + len(other)) if shared > 1 or (shared and one == other) else 0
+def likeness(one: frozenset[str], other: Collection[str]) -> float:
+    """From 0 to 1: the share of their stems that two texts have in common. Neither repeats a stem."""
+    shared = len(one.intersection(other))
+    return 2 * shared / (len(one) + len(other)) if shared > 1 or shared == len(one) == len(other) == 1 else 0
+
+
+class Sieve:
+    """The last few texts that hold each stem, by number. A text has been added before its candidates are asked for."""
+
+    def __init__(self) -> None:
+        self.holders: dict[str, list[int]] = {}
+        self.last = 0
+
+    def add(self, number: int, stems: Iterable[str]) -> None:
+        self.last = number
+        for stem in stems:
+            holders = self.holders.setdefault(stem, [])
+            holders.append(number)
+            if len(holders) > 2 * RECENT:
+                del holders[:RECENT]
+
+    def candidates(self, stems: Collection[str]) -> list[int]:
+        lists = sorted([holders for stem in sorted(stems) if len(holders := self.holders.get(stem, ())) > 1], key=len)
+        lists = lists[:RAREST] if len(stems) > 1 else lists + lists  # a single stem pairs with itself
+        once: set[int] = set()
+        twice: set[int] = set()
+        for holders in lists:
+            twice |= once.intersection(holders)
+            once.update(holders)
+        if len(twice) <= MAX_CANDIDATES:
+            return sorted(twice)
+        scores = dict.fromkeys(sorted(twice, reverse=True), 0.0)
+        for holders in lists:
+            for number in twice.intersection(holders):
+                scores[number] += 1 / len(holders)
+        return best(scores, MAX_CANDIDATES)
+
+    def catch_up(self, index: NoteIndex) -> None:
+        """Add the memories that are new in the index."""
+        query = "SELECT stems, text_length, id FROM passages WHERE id > ?"
+        for stems, length, number in chain.from_iterable(index.pages(query, "id", (self.last,))):
+            self.add(number, set(stems.split()[:length]))
+        if len(self.holders) > MAX_STEMS:
+            self.holders = dict(list(self.holders.items())[-MAX_STEMS // 2 :])
+
+
+def _sieve_for(index: NoteIndex, memory: Memory, stems: frozenset[str]) -> Sieve:
+    """One that holds only a memory's own stems, the longest if there are many. The memory's number in it is 0."""
+    sieve, view = Sieve(), View(index.db, [memory.project], 0)
+    own = [n for (n,) in index.rows("SELECT n FROM memories WHERE id = ?", (memory.id,))]
+    for stem in sorted(stems, key=lambda stem: (-len(stem), stem))[: 3 * RAREST]:
+        sieve.holders[stem] = [0, *(row for row in view.newest(f'"{stem}"', 4 * RECENT) if row >> SHIFT not in own)]
+    return sieve
 
 
 def similar_to(index: NoteIndex, memories: Sequence[Memory], sieve: Sieve | None = None) -> dict[str, list[Memory]]:
@@ -32,10 +81,11 @@ def similar_to(index: NoteIndex, memories: Sequence[Memory], sieve: Sieve | None
     closest = {}
     for memory, listed in zip(memories, words.stems(memory.text for memory in memories)):
         stems = frozenset(listed)
-        others = sieve.candidates(stems) if sieve else _searched(index, memory.project, stems)
+        others = (sieve or index.read(partial(_sieve_for, index, memory, stems))).candidates(stems)
+        rows = index.rows(TEXTS.format(marks(others)), others) if len(others) > 1 else ()
         found = [
-            (likeness(stems, frozenset(text.split()[:length])), other)
-            for other, project, text, length in (index.rows(TEXTS.format(marks(others)), others) if others else ())
+            (likeness(stems, set(text.split()[:length])), other)
+            for other, project, text, length in rows
             if other != memory.id and project in ("", memory.project)
         ]
         closest[memory.id] = [other for alike, other in sorted(found, reverse=True)[:MAX_SIMILAR] if alike >= SIMILAR]
@@ -43,43 +93,16 @@ def similar_to(index: NoteIndex, memories: Sequence[Memory], sieve: Sieve | None
     return {memory_id: [loaded[other] for other in others if other in loaded] for memory_id, others in closest.items()}
 
 
-def _searched(index: NoteIndex, project: str, stems: frozenset[str]) -> list[int]:
-    weights = dict.fromkeys(sorted(stems, key=lambda stem: (-len(stem), stem))[:10], 1.0)
-    matches, _ = index.attempt(lambda: ranking.match(View(index.db, [project], 0), weights, relatives=False))
-    return [match.row for match in matches[:20]]
-
-
-class Sieve:
-    """Stands in for a search when thousands of memories are stored. It holds the last few passages of each stem."""
-
-    def __init__(self, index: NoteIndex) -> None:
-        self.index = index
-        self.holders: dict[str, list[int]] = {}
-        self.last = 0
-
-    def catch_up(self) -> None:
-        sql = "SELECT id, stems, text_length FROM passages WHERE id > ? ORDER BY id LIMIT 1000"
-        while rows := self.index.rows(sql, (self.last,)):
-            for self.last, stems, length in rows:
-                for stem in set(stems.split()[:length]):
-                    holders = self.holders.setdefault(stem, [])
-                    holders.append(self.last)
-                    if len(holders) > 2 * RECENT:
-                        del holders[:RECENT]
-        if len(self.holders) > MAX_STEMS:
-            self.holders = dict(list(self.holders.items())[-MAX_STEMS // 2 :])
-
-    def candidates(self, stems: frozenset[str]) -> list[int]:
-        lists = sorted([holders for stem in sorted(stems) if len(holders := self.holders.get(stem, ())) > 1], key=len)
-        once: set[int] = set()
-        twice: set[int] = set()
-        for holders in lists[:RAREST]:
-            twice |= once.intersection(holders)
-            once.update(holders)
-        if len(twice) <= MAX_CANDIDATES:
-            return sorted(twice) if len(twice) > 1 else []  # one of them is the memory itself
-        scores = dict.fromkeys(sorted(twice), 0.0)
-        for holders in lists[:RAREST]:
-            for row in twice.intersection(holders):
-                scores[row] += 1 / len(holders)
-        return best(scores, MAX_CANDIDATES)
+def alike_pairs(texts: Sequence[Collection[str]], least: float, start: int = 0) -> Iterator[tuple[int, int]]:
+    """For each text from `start` on that is like an earlier one: its position, and that of the likest."""
+    counts, sieve = Counter(chain.from_iterable(texts)), Sieve()
+    rank = {stem: at for at, stem in enumerate(sorted(sorted(counts), key=counts.__getitem__)) if counts[stem] > 1}
+    for at, text in enumerate(texts):
+        # With all texts at hand, each goes under its rarest stems alone, and so stays in the sieve far longer.
+        rarest = sorted(rank.keys() & text, key=rank.__getitem__)[:RAREST]
+        sieve.add(at, rarest)
+        if at >= start and len(others := sieve.candidates(rarest)) > 1:
+            own = frozenset(text)
+            alike, other = max((likeness(own, texts[other]), -other) for other in others if other != at)
+            if alike >= least:
+                yield at, -other

@@ -1,20 +1,14 @@
 """assets/thesaurus.txt as a table of the index, so that a query looks up only its own words."""
 
-from __future__ import annotations
-
-import os
 import zlib
+from sqlite3 import Connection
 
-from ..files import read_text
+from ..files import ASSETS, read_text
 from . import words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
 
 
 def install(db: Connection) -> None:
-    text = read_text(os.path.dirname(os.path.dirname(__file__)) + "/assets/thesaurus.txt")
+    text = read_text(ASSETS + "/thesaurus.txt")
     others: dict[str, tuple[set[str], set[str]]] = {}
     for kind, section in enumerate(text.split("# Near-synonyms")):
         lines = [line.partition(":") for line in section.split("\n")[1:] if line[:1] != "#"]
@@ -28,10 +22,10 @@ def install(db: Connection) -> None:
 
 
 def _packed(stems: set[str]) -> bytes:
-    return " ".join(sorted(stems)).encode("utf-16-be")
+    return " ".join(sorted(stems)).encode("utf-16")
 
 
 def others_for(db: Connection, stem: str, *, near: bool) -> list[str]:
     """A stem's other spellings, and with `near` its synonyms and members too."""
     row = db.execute("SELECT same, near FROM thesaurus WHERE key = ?", (zlib.crc32(stem.encode()),)).fetchone()
-    return list(row[near].decode("utf-16-be").split()) if row else []
+    return list(row[near].decode("utf-16").split()) if row else []

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
+from sqlite3 import Connection
 
 from . import passages
 from .dates import NamedDate
-from .passages import SHIFT, View, best, idf, saturate, weight_of
+from .passages import SHIFT, PassageIndex, View, best, idf, saturate, weight_of
 from .query import Query
 from .turns import thread_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sqlite3 import Connection
+    from .filters import Filters
 
-    from ..filters import Filters
 
 SEEDS = 60
 SESSION, DATE = 0.6, 8
@@ -30,7 +30,8 @@ class Place:
         self.session, self.turn, self.offset, self.reasons = session, turn, offset, reasons
 
 
-def search(db: Connection, text: str, filters: Filters, limit: int) -> list[Place]:
+def search(index: PassageIndex, text: str, filters: Filters, limit: int) -> list[Place]:
+    db = index.db
     recent = f"(SELECT day >= '{filters.since}' FROM threads WHERE id = search.rowid >> {2 * SHIFT})"
     view = View(db, filters.projects, SHIFT, recent if filters.since else "1")
     weights = Query(text, view).terms

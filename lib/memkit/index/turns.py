@@ -6,14 +6,15 @@ import os
 import zlib
 
 from ..errors import progress
-from ..vault.folder import settled_stamp, stamp
+from ..vault.folder import stamp, trusted_stamp
 from . import passages, words
 from .database import signed
 from .passages import MASK, SHIFT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..stage.sessions import Sessions, Turn
+    from ..state.sessions import Sessions, Turn
+
 
 PASSAGE = 60  # stems; bounded rows stand in for length normalisation, which would favour "ok, thanks"
 BATCH_BYTES = 1 << 20
@@ -26,7 +27,7 @@ def thread_of(row: int) -> int:
 class TurnIndex(passages.PassageIndex):
     """A thread is what a session said on one day in one project. A passage's id is its thread, scope and position."""
 
-    VERSION = 1
+    VERSION = 2
     SCHEMA = f"""
         CREATE TABLE folder(stamp INT);
         INSERT INTO folder VALUES (0);
@@ -52,7 +53,7 @@ class TurnIndex(passages.PassageIndex):
             status = None
         if not everything and self.rows("SELECT stamp FROM folder")[0][0] == (stamp(status) if status else 0):
             return
-        settled = (settled_stamp(status) or 1) if status else 0
+        trusted = (trusted_stamp(status) or 1) if status else 0
         known = {name: state for name, *state in self.rows("SELECT name, inode, size FROM sessions")}
         due = [name for name in sorted({*known, *self.sessions.ids()}) if known.get(name) != self._state(name)]
         total = len(due)
@@ -68,7 +69,7 @@ class TurnIndex(passages.PassageIndex):
         while due:
             del due[: self.write(some)]
             progress("indexing sessions", total - len(due), total)
-        self.rows("UPDATE folder SET stamp = ?", (settled,))
+        self.rows("UPDATE folder SET stamp = ?", (trusted,))
 
     def _state(self, name: str) -> list[int] | None:
         try:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
+import os
 from array import array
+from collections.abc import Iterable, Sequence
 
-from .database import Database, batches, marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+from ..batches import batches, marks
+from .database import Database
+from .notes import NoteIndex
 
 RESCORED = 100
 KEY_BYTES = 14  # of a content key
@@ -38,7 +38,7 @@ def hamming(rows: bytes, query: bytes) -> array[int]:
 
 
 class Vectors(Database):
-    """`packs` holds each project's keys and sign bits side by side, as of one edition of the note index."""
+    """`packs` holds each project's keys and sign bits side by side, as of one revision of the note index."""
 
     VERSION = 1
     SCHEMA = """
@@ -48,8 +48,8 @@ class Vectors(Database):
         CREATE TABLE edition(token INT)
     """
 
-    def is_packed(self, edition: int) -> bool:
-        return self.rows("SELECT token FROM edition") == [(edition,)]
+    def is_packed(self, revision: int) -> bool:
+        return self.rows("SELECT token FROM edition") == [(revision,)]
 
     def dimensions(self) -> int:
         return next((size // 4 for (size,) in self.rows("SELECT length(vector) FROM vectors LIMIT 1")), 0)
@@ -68,8 +68,8 @@ class Vectors(Database):
             self.pack({}, None)
         return bool(unused)
 
-    def pack(self, projects: dict[str, str], edition: int | None) -> None:
-        """`projects` has the project of each key. With no edition, the packs are used but made again next time."""
+    def pack(self, projects: dict[str, str], revision: int | None) -> None:
+        """`projects` has the project of each key. With no revision, the packs are used but made again next time."""
 
         def work() -> None:
             packs: dict[str, list[tuple[str, bytes]]] = {}
@@ -81,7 +81,7 @@ class Vectors(Database):
                 keys, bits = zip(*rows)
                 self.db.execute("INSERT INTO packs VALUES (?, ?, ?)", (project, "".join(keys), b"".join(bits)))
             self.db.execute("DELETE FROM edition")
-            self.db.execute("INSERT INTO edition VALUES (?)", (edition,))
+            self.db.execute("INSERT INTO edition VALUES (?)", (revision,))
 
         self.write(work)
 
@@ -106,3 +106,12 @@ class Vectors(Database):
         return {
             key: 1 - math.dist(point, vector) ** 2 / 2 for key, vector in found.items() if any(vector) and any(point)
         }
+
+
+def prune_vectors(index: NoteIndex) -> None:
+    """Erase every model's vectors of texts that no note holds any longer."""
+    cache = os.path.dirname(index.path)
+    for name in os.listdir(cache) if os.path.isdir(cache) else ():
+        is_vectors = name.startswith("vectors-") and name.endswith(".db")
+        if is_vectors and (vectors := Vectors(f"{cache}/{name}")).keep_only(index.keys()):
+            vectors.scrub()

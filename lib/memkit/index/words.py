@@ -1,14 +1,9 @@
 """Turns text into the stems that are indexed and searched for."""
 
-from __future__ import annotations
-
 import sqlite3
+from collections.abc import Iterable
 
 from .english import IRREGULAR, STOP_WORDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 MAX_WORD = 40
 MAX_REMEMBERED = 100_000

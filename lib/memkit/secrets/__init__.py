@@ -2,19 +2,13 @@
 
 # Every stored text passes through here, so a pattern is compiled only once a substring search has found its trigger,
 # and is tried only at that spot. A secret gives itself away by its shape, its place in a syntax, or its name.
-
-from __future__ import annotations
-
+from ..errors import printable
 from .names import by_name
 from .places import by_place
 from .tokens import by_shape
-from .values import REDACTED
+from .values import REDACTED, Spans
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .values import Spans
-
-__all__ = ["REDACTED", "redact"]
+__all__ = ["REDACTED", "clean", "redact"]
 
 
 def redact(text: str) -> str:
@@ -37,3 +31,15 @@ def _secrets(text: str) -> Spans:
     yield from by_shape(text, plain)
     yield from by_place(text, lower)
     yield from by_name(text, lower)
+
+
+def clean(text: str) -> str:
+    """Text with no secrets, terminal codes or carriage returns."""
+    if not text.isprintable():
+        if "\x1b" in text:
+            import re
+
+            text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
+        text = printable(text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ").lstrip("\ufeff"))
+        text = text.encode(errors="replace").decode()
+    return redact(text).strip()

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from re import Match
+
 from .values import (
     LETTERS,
     PUNCTUATION,
     REACH,
     REDACTED,
+    Spans,
     has_digit_or_symbol,
     is_code,
     is_mixed,
@@ -14,12 +17,6 @@ from .values import (
     is_random,
     match,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from re import Match
-
-    from .values import Spans
 
 # The names of secrets, under the stem that finds them.
 _NAMES = {

@@ -1,12 +1,6 @@
 """Secrets that their place in a syntax gives away."""
 
-from __future__ import annotations
-
-from .values import REACH, is_placeholder, is_random, match
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .values import Spans
+from .values import REACH, Spans, is_placeholder, is_random, match
 
 # A line break and its indent, as typed, quoted, or escaped inside a string.
 _BREAK = r"(?:[\s>]|\\{1,4}[rn])"

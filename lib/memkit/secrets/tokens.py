@@ -1,12 +1,6 @@
 """Providers' tokens, which their shape gives away."""
 
-from __future__ import annotations
-
-from .values import LETTERS, REACH
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .values import Spans
+from .values import LETTERS, REACH, Spans
 
 # A provider's token: the prefixes, and the pattern that follows one.
 _TOKENS = (

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from re import Match
+from collections.abc import Iterator
+from re import Match
 
-    Spans = Iterator[tuple[int, int]]
+Spans = Iterator[tuple[int, int]]
 
 REDACTED = "[REDACTED]"
 LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -1,1 +1,1 @@
-"""Keeping a large store sharp: links, merging, reflection, generated pages, purging, import and export."""
+"""Keeping a large store sharp: reflection, health, tags, generated pages, and the scheduled job."""

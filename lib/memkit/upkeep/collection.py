@@ -2,83 +2,31 @@
 
 from __future__ import annotations
 
-import gc
 from collections import Counter
-from functools import cache, cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from sys import intern
 
-from ..index.passages import SHIFT
-from ..memory import LIST_FIELDS, Memory
-from .selection import RECALLED, in_scope
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import Any
-
-    from ..index.notes import NoteIndex
-    from ..workspace import Workspace
-
-COLUMNS = (
-    *("id", "key", "category", "kind", "importance", "status", "project", "created", "updated"),
-    *("title", "text", "cues", "path", "tags", "links"),
-)
-ONLY_TAGS = ("id", "created", "tags")
-REPEATED = {"category", "kind", "importance", "status", "project", "created", "updated"}
-PAGE = 2000  # rows at a time, so that no writer waits long for the index
-
-
-class Sketch(Memory):
-    """A memory in a third of the space. It has only the columns that were loaded; `key` is the content key."""
-
-    __slots__ = COLUMNS
-    key: str
-
-    def __init__(self) -> None:
-        pass
-
-
-def _pages(index: NoteIndex, query: str, values: Sequence[object], order: str) -> Iterator[list[Any]]:
-    """The rows of a query whose first column is `order`."""
-    last = -(1 << 62)
-    while rows := index.rows(f"{query} AND {order} > ? ORDER BY {order} LIMIT {PAGE}", (*values, last)):
-        yield rows
-        last = rows[-1][0]
-
-
-def sketches(index: NoteIndex, columns: Sequence[str], where: str, values: Sequence[object] = ()) -> list[Sketch]:
-    split = cache(lambda lines: tuple(lines.split("\n")) if lines else ())
-    memories = []
-    for rows in _pages(index, f"SELECT n, {', '.join(columns)} FROM memories WHERE {where}", values, "n"):
-        page = [Sketch() for _ in rows]
-        for name, column in zip(columns, list(zip(*rows))[1:]):
-            shared = map(intern, column) if name in REPEATED else map(split, column) if name in LIST_FIELDS else column
-            for memory, value in zip(page, shared):
-                setattr(memory, name, value)
-        memories += page
-    return memories
+from ..index import bulk
+from ..memory import Memory
+from ..workspace import Workspace
 
 
 class Collection:
     """`memories` are oldest first."""
 
     def __init__(
-        self, workspace: Workspace, projects: Sequence[str] | None = None, columns: Sequence[str] = COLUMNS
+        self, workspace: Workspace, projects: Sequence[str] | None = None, columns: Sequence[str] = bulk.COLUMNS
     ) -> None:
-        self.index = workspace.index
-        self.scope, self.values = in_scope(projects)
-        gc.disable()  # the command ends soon, and looking for cycles takes longer the more is loaded
-        loaded = sketches(self.index, columns, f"{RECALLED} AND {self.scope}", self.values)
+        self.index, self.projects = workspace.index, projects
+        loaded = bulk.recalled(self.index, projects, columns)
         self.by_id = {memory.id: memory for memory in loaded}  # once each, even if it moved while we read
         self.memories = sorted(self.by_id.values(), key=lambda memory: memory.created)
         self.uses = workspace.usage.of()
 
     @cached_property
     def _stems(self) -> dict[str, tuple[str, int]]:
-        query = f"""SELECT passages.id, memories.id, stems, text_length
-                    FROM passages CROSS JOIN memories ON n = passages.id >> {SHIFT} WHERE {self.scope}"""
-        pages = _pages(self.index, query, self.values, "passages.id")
-        return {memory_id: (stems, length) for rows in pages for _, memory_id, stems, length in rows}
+        return bulk.stems_by_id(self.index, self.projects)
 
     def stems(self, memory: Memory) -> list[str]:
         """Of its text, title, cues, tags and context."""

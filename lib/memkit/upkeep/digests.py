@@ -1,27 +1,20 @@
 """The text of the generated pages. None holds the time, so a page changes only when the memories do."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from ..errors import counted
-from ..memory import FOLDERS, shorten
-from ..usage import UNUSED
-from ..vault.layout import PAGE
-from .collection import by_project, sketches, tag_counts
-from .links import MERGED_INTO, Resolver
-from .markdown import bullet, document, entry, sections, wikilink
-from .selection import fitting, tokens_of
+from ..index import bulk
+from ..index.links import Resolver
+from ..memory import FOLDERS, Memory, shorten
+from ..recall.briefing import fitting, tokens_of
+from ..state.usage import UNUSED
+from ..vault.layout import MERGED_INTO, PAGE
+from .collection import Collection, by_project, tag_counts
+from .lines import bullet, document, entry, sections, wikilink
 from .themes import Theme, holders_of, themes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from ..memory import Memory
-    from .collection import Collection
 
 CORE_TOKENS, IDENTITY_TOKENS = 3000, 1000
 CANDIDATES = 100  # lines of one section, more than any budget holds
@@ -106,9 +99,7 @@ def _theme_line(theme: Theme, extent: str) -> str:
 
 def _consolidated(collection: Collection) -> list[str]:
     """Insights, and memories that absorbed others, newest first."""
-    absorbed = sketches(
-        collection.index, ("id", "links"), f"live AND status = 'archived' AND instr(links, '{MERGED_INTO}')"
-    )
+    absorbed = bulk.merged_away(collection.index)
     links = chain.from_iterable(map(Resolver(collection.index).links_of, absorbed))
     counts = Counter(link.target for link in links if link.relation == MERGED_INTO)
     memories = [memory for memory in collection.memories if memory.kind == "insight" or counts.get(memory.id)]

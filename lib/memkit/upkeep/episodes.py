@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping, Sequence
 
-from .. import draft
 from ..errors import MemkitError, describe, warn
+from ..external import git
 from ..files import decode
-from ..memory import RETIRED, make_id, shorten, today
-from ..remotes import git
+from ..memory import RETIRED, Memory, make_id, shorten, today
+from ..secrets import clean
+from ..store.transaction import Transaction
 from ..vault.layout import EPISODE, ROOT
-from ..writer import Transaction
-from .markdown import bullet, document, entry, sections
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from ..memory import Memory
-    from ..workspace import Workspace
+from ..workspace import Workspace
+from .lines import bullet, capped, document, entry, sections
 
 FOLDER = f"{ROOT}/episodes"
 STORED, MEMORIES = "stored", "Memories"
@@ -34,22 +29,20 @@ def _names(workspace: Workspace) -> list[str]:
         return []
 
 
-def log(workspace: Workspace, kind: str, key: Sequence[str], parts: Mapping[str, list[str]], project: str = "") -> str:
-    """Write an episode unless one has this key, and give its absolute path. The caller holds the vault's lock.
+def log(
+    transaction: Transaction, kind: str, key: Sequence[str], parts: Mapping[str, list[str]], project: str = ""
+) -> str:
+    """Write an episode unless one has this key, and give its absolute path.
 
     The name has no text, which a purge could not erase, and ends at random, so that machines never share one.
     """
-    middle = f"-{kind}-{make_id(*key)[2:]}-"
+    workspace, middle = transaction.workspace, f"-{kind}-{make_id(*key)[2:]}-"
     known = next((name for name in _names(workspace) if middle in name), None)
     path = f"{FOLDER}/{known or f'{today()}{middle}{os.urandom(4).hex()}.md'}"
-    if not (known or workspace.dry_run):
-        cut = {
-            heading: lines[:MAX_LINES] + [f"- and {len(lines) - MAX_LINES:,} more"] * (len(lines) > MAX_LINES)
-            for heading, lines in parts.items()
-        }
+    if not known:
+        cut = {heading: capped(lines, MAX_LINES, len(lines)) for heading, lines in parts.items()}
         header = {"type": EPISODE, "kind": kind, "project": project, "created": today()}
-        workspace.vault.create({path: document(header, f"{kind.title()} on {today()}", sections(cut))})
-        workspace.index.note_own_writes([path])
+        transaction.write_files({path: document(header, f"{kind.title()} on {today()}", sections(cut))})
     return workspace.vault.absolute(path)
 
 
@@ -66,14 +59,14 @@ def _repository(folder: str) -> tuple[str, dict[str, list[str]]]:
         facts += [f"branch: {name}" for name in ask("symbolic-ref", "--short", "--quiet", "HEAD")]
         if last := ask("log", "-1", "--no-show-signature", "--format=%H%x00%B"):
             commit = last[0]
-            facts.append(f"commit {commit[:12]}: {shorten(draft.clean(' '.join(last[1:])), 500)}")
+            facts.append(f"commit {commit[:12]}: {shorten(clean(' '.join(last[1:])), 500)}")
             committed = ask("diff-tree", "--root", "--no-commit-id", "--name-only", "-r", "-z", commit)
         uncommitted = [line[3:] for line in ask("status", "--porcelain", "--no-renames", "-z")]
     except MemkitError as error:
         warn(f"the episode lacks some of the repository's state: {error}")
     files = {"Changed in that commit": committed, "Changed since": uncommitted}
-    parts = {heading: [bullet(f"`{draft.clean(name)}`") for name in names] for heading, names in files.items()}
-    return commit, {"Repository": [bullet(draft.clean(fact)) for fact in facts], **parts}
+    parts = {heading: [bullet(f"`{clean(name)}`") for name in names] for heading, names in files.items()}
+    return commit, {"Repository": [bullet(clean(fact)) for fact in facts], **parts}
 
 
 def log_stored(workspace: Workspace, memories: Sequence[Memory]) -> str | None:
@@ -81,16 +74,16 @@ def log_stored(workspace: Workspace, memories: Sequence[Memory]) -> str | None:
     ids = sorted({memory.id for memory in memories if memory.status not in RETIRED})
     if not ids:
         return None
-    project = workspace.project()
-    commit, parts = _repository(workspace.folder or ".") if project.is_repository else ("", {})
-    name = draft.clean(project.name) if project.is_repository else ""
+    project = workspace.projects.current()
+    commit, parts = _repository(workspace.projects.folder or ".") if project.is_repository else ("", {})
+    name = clean(project.name) if project.is_repository else ""
     try:
-        with Transaction(workspace, push_to_mem0=False):
+        with Transaction(workspace) as transaction:
             if workspace.index.outage:
                 raise MemkitError(workspace.index.outage)
             current = {memory.id: memory for memory in memories} | workspace.index.get_many(ids)
             lines = [entry(current[memory_id]) for memory_id in ids if current[memory_id].text]
-            return log(workspace, STORED, [name, commit, *ids], {MEMORIES: lines, **parts}, name)
+            return log(transaction, STORED, [name, commit, *ids], {MEMORIES: lines, **parts}, name)
     except (OSError, MemkitError) as error:
         warn(f"the episode was not written, so repeat the command later: {describe(error)}")
         return None

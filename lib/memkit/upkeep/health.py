@@ -1,19 +1,13 @@
 """What needs tidying among the memories of a scope."""
 
-from __future__ import annotations
-
-from ..strength import phase
-from ..usage import UNUSED
+from ..index.links import Link, Resolver, VaultNames
+from ..recall.strength import phase
+from ..state.usage import UNUSED
 from ..vault.layout import original_path
+from ..workspace import Workspace
 from . import tags
-from .links import Resolver, VaultNames
+from .collection import Collection
 from .overlaps import Overlaps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..workspace import Workspace
-    from .collection import Collection
-    from .links import Link
 
 
 def _links(workspace: Workspace, collection: Collection) -> tuple[set[str], list[Link]]:
@@ -43,11 +37,9 @@ class Health:
         overlaps = Overlaps(collection)
         self.duplicates, self.contradictions = overlaps.duplicates, overlaps.contradictions
         self.lopsided = tags.lopsided(collection)
-        elsewhere = f"SELECT n FROM memories WHERE NOT {collection.scope}"
-        rows = index.rows(f"SELECT path FROM files WHERE n NOT IN ({elsewhere}) ORDER BY path", collection.values)
         copies = index.copies()
         self.copies = {
             path: copies.get(path, original_path(path))
-            for (path,) in rows
+            for path in index.paths(collection.projects)
             if path in copies or original_path(path) != path
         }

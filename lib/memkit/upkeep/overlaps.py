@@ -3,27 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container, Iterable
 from os.path import commonprefix
 
 from ..index import words
 from ..index.english import STOP_WORDS
-from ..index.similar import SIMILAR, likeness
-from ..store import BUILDS_ON
-from ..vault.layout import id_part
-from .collection import by_project
-from .pairs import closest
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection as Container
-    from collections.abc import Iterable
-
-    from ..memory import Memory
-    from .collection import Collection
+from ..index.negation import NEGATIONS, denied, plain_words
+from ..index.similar import SIMILAR, alike_pairs, likeness
+from ..memory import Memory
+from ..vault.layout import BUILDS_ON, id_part
+from .collection import Collection, by_project
 
 NUMBER = re.compile(r"\d\d*(?:[.:]\d+)*")  # unlike \d+, a single \d lets the search skip ahead
-NEGATIONS = {"not", "no", "never", "without", "cannot", "dont", "stop", "stopped"}
-NEGATIONS |= {verb + ending for verb in ("avoid", "dislike", "hate") for ending in ("", "s")}
 COMPARISONS = {"over", "than", "instead", "not", "before", "after", "from"}
 OPPOSITES = ({"on", "off"}, {"before", "after"}, {"above", "below"}, {"up", "down"})  # stop words, so not stems
 MAX_SWAPPED = 2  # words; a longer difference is more likely a rewording
@@ -34,17 +25,14 @@ class Wording:
 
     def __init__(self, text: str, stems: Iterable[str]) -> None:
         self.text, self.stems = text, frozenset(stems)
-        self.words = words.split(text.lower().replace("’", "'").replace("n't", " not"))
+        self.words = plain_words(text)
         self.used = set(self.words)
         self.numbers = set(NUMBER.findall(text))
 
     def denies(self, other: Wording) -> bool:
         """True if it negates something that the other mentions. In "A, not B" and "A", nothing is denied."""
-        if NEGATIONS.isdisjoint(self.used):
-            return False
-        following = (self.words[at + 1 : at + 9] for at, word in enumerate(self.words) if word in NEGATIONS)
-        denied = {meaningful[0][:4] if (meaningful := _meaningful(after)) else "" for after in following}
-        return "" in denied or any(word[:4] in denied for word in other.used)
+        starts = () if NEGATIONS.isdisjoint(self.used) else denied(self.words)
+        return bool(starts) and ("" in starts or any(word[:4] in starts for word in other.used))
 
 
 class Overlaps:
@@ -70,7 +58,7 @@ class Overlaps:
 
         leaders: dict[int, int] = {}
         groups: dict[int, list[Memory]] = {}
-        for at, other in closest(texts, SIMILAR, start):
+        for at, other in alike_pairs(texts, SIMILAR, start):
             if _builds_on(memories[at], memories[other]) or _builds_on(memories[other], memories[at]):
                 continue
             # Each is held against its group's first, so that a group cannot drift and no memory is merged twice.
@@ -79,7 +67,7 @@ class Overlaps:
                 older, newer = sorted((memories[other], memories[at]), key=lambda memory: memory.updated)
                 self.contradictions.append((older, newer, why))
             elif first == other or (
-                likeness(own.stems, frozenset(texts[first])) >= SIMILAR and not _conflict(wording(first), own)
+                likeness(own.stems, texts[first]) >= SIMILAR and not _conflict(wording(first), own)
             ):
                 leaders[at] = first
                 groups.setdefault(first, [memories[first]]).append(memories[at])

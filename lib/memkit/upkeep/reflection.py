@@ -3,32 +3,28 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 from ..errors import counted
-from ..filters import Filters
-from ..store import BUILDS_ON
+from ..index.filters import Filters
+from ..index.links import Resolver
+from ..index.similar import alike_pairs
+from ..memory import Memory
+from ..state.reflected import Reflected
+from ..store.transaction import Transaction
+from ..vault.layout import BUILDS_ON
+from ..workspace import Workspace
 from . import digests, episodes, pages
-from .collection import by_project
-from .links import Resolver
-from .markdown import bullet, entry
+from .collection import Collection, by_project
+from .lines import bullet, entry
 from .overlaps import Overlaps, keeper_first
-from .pairs import closest
-from .reflection_due import mark_reflected, reflected
 from .themes import holders_of, themes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Callable
-
-    from ..memory import Memory
-    from ..workspace import Workspace
-    from .collection import Collection
 
 SHOWN = 6  # memories of one finding
 REPEATS = 3  # episodes that make a habit
 ALIKE = 0.5  # episodes tell of the same work in looser words than duplicates do
-KINDS = ("clusters", "duplicates", "contradictions", "procedures")
+SORTS = ("clusters", "duplicates", "contradictions", "procedures")
 
 
 class Finding:
@@ -39,15 +35,15 @@ class Finding:
         self.commands = {purpose: shlex.join(words) for purpose, words in commands.items()}
 
 
+@dataclass
 class Reflection:
-    """`findings` has at most `limit` of each of KINDS, and `totals` how many there were."""
+    """`findings` has at most `limit` of each of SORTS, and `totals` how many there were."""
 
-    def __init__(self) -> None:
-        self.new = 0
-        self.findings: dict[str, list[Finding]] = {kind: [] for kind in KINDS}
-        self.totals = dict.fromkeys(KINDS, 0)
-        self.episode: str | None = None
-        self.page: str | None = None
+    new: int
+    findings: dict[str, list[Finding]]
+    totals: dict[str, int]
+    episode: str | None = None
+    page: str | None = None
 
 
 def _store(text: str, kind: str, sources: Sequence[Memory], *more: str) -> list[str]:
@@ -107,7 +103,7 @@ def _habits(collection: Collection, told: Mapping[str, Sequence[Memory]], new: s
     findings = []
     for memories in by_project(collection.by_id[memory_id] for memory_id in episodes_of).values():
         leaders: dict[int, int] = {}
-        for at, other in closest(list(map(collection.text_stems, memories)), ALIKE):
+        for at, other in alike_pairs(list(map(collection.text_stems, memories)), ALIKE):
             leaders[at] = leaders.get(other, other)
         groups: dict[int, list[Memory]] = {}
         for at, memory in enumerate(memories):
@@ -126,42 +122,42 @@ def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything:
     """With `everything`, what earlier reflections covered is looked at again."""
     filters = Filters(projects)
 
-    def prepare(collection: Collection) -> Callable[[], Reflection]:
-        result, seen = Reflection(), reflected(workspace)
+    def prepare(collection: Collection) -> Callable[[Transaction], Reflection]:
+        seen = Reflected(workspace.state).keys()
         keys = {memory.id: memory.key for memory in collection.memories if filters.in_scope(memory.project)}
         told = _episodes(workspace, collection, filters)
         unseen = sorted({*keys.values(), *told} - seen)
         new = [collection.by_id[memory_id] for memory_id, key in keys.items() if everything or key not in seen]
-        result.new = len(new)
         overlaps = Overlaps(collection, {memory.id for memory in new})
         clusters = _clusters(collection, new, limit)
         habits = _habits(collection, told, set(told if everything else unseen))
         totals = (len(clusters), len(overlaps.duplicates), len(overlaps.contradictions), len(habits))
-        result.totals = dict(zip(KINDS, totals))
         duplicates = [_duplicate(group) for group in overlaps.duplicates[:limit]]
         contradictions = [_contradiction(*pair) for pair in overlaps.contradictions[::-1][:limit]]
-        result.findings = dict(zip(KINDS, (clusters[:limit], duplicates, contradictions, habits[:limit])))
+        findings = (clusters[:limit], duplicates, contradictions, habits[:limit])
+        result = Reflection(len(new), dict(zip(SORTS, findings)), dict(zip(SORTS, totals)))
         page = digests.reflection(collection) if unseen else ""
 
-        def finish() -> Reflection:
+        def write(transaction: Transaction) -> Reflection:
             if unseen:
-                _record(workspace, result, page, unseen)
+                _record(transaction, result, page, unseen)
                 if not workspace.dry_run:
-                    mark_reflected(workspace, filters, unseen)  # last, so that a kill only means reflecting again
+                    sizes = {name: size for name, size in workspace.index.sizes().items() if filters.in_scope(name)}
+                    Reflected(workspace.state).add(sizes, unseen)  # last, so that a kill only means reflecting again
             return result
 
-        return finish
+        return write
 
     return pages.from_whole_vault(workspace, prepare)
 
 
-def _record(workspace: Workspace, result: Reflection, page: str, unseen: list[str]) -> None:
+def _record(transaction: Transaction, result: Reflection, page: str, unseen: list[str]) -> None:
     counts = ", ".join(f"{kind}: {total:,}" for kind, total in result.totals.items())
     parts = {"Summary": [bullet(f"{counted(result.new, 'memory')} looked at; {counts}")]}
     for kind, findings in result.findings.items():
         parts[kind.title()] = [
             entry(memory, lead=f"({number})") for number, found in enumerate(findings, 1) for memory in found.memories
         ]
-    result.episode = episodes.log(workspace, "reflection", unseen, parts)
-    for path, outcome in pages.write(workspace, {pages.REFLECTION: page}).items():
-        result.page = None if outcome == pages.SKIPPED else path
+    result.episode = episodes.log(transaction, "reflection", unseen, parts)
+    for path, action in pages.write(transaction, {pages.REFLECTION: page}).items():
+        result.page = None if action == pages.SKIPPED else path

@@ -1,19 +1,13 @@
 """What tags say about each other, and which ones suit a memory."""
 
-from __future__ import annotations
-
 import heapq
 import math
 from collections import Counter
 
 from ..index import words
-from .collection import tag_counts
+from ..memory import Memory
+from .collection import Collection, tag_counts
 from .themes import UNTELLING
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..memory import Memory
-    from .collection import Collection
 
 NEIGHBOURS = 10
 LEAST_SCORE = 0.1

@@ -1,20 +1,14 @@
 """Groups memories by the telling words that they share, in time linear in their number."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 
 from ..index import words
 from ..index.english import EVERYDAY, SHOP_TALK
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ..memory import Memory
-    from .collection import Collection
+from ..memory import Memory
+from .collection import Collection
 
 MAX_WORDS = 4  # in a theme's name
 SAMPLE = 200  # of a theme's memories, enough to name it and to pick typical ones

@@ -1,1 +1,1 @@
-"""Notes on disk: their text (inert, header, note) and their folder (folder, layout)."""
+"""Notes on disk: their text (inert, markdown, header, note) and their folder (folder, layout)."""

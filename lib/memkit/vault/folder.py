@@ -5,18 +5,21 @@ from __future__ import annotations
 import os
 import stat
 import time
+from collections.abc import Callable
 from functools import partial
 
 from ..errors import MemkitError, describe
 from ..files import exchange, make_private_folder, remove, sync_folder
 from ..settings import Settings, default_vault
+from ..state.folder import State
 from .layout import ROOT, tombstone_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable, TypeVar
+    from typing import TypeVar
 
     T = TypeVar("T")
+
 
 MAX_NOTE_BYTES = 2 << 20
 TICK_NS = 20_000_000  # file times move in steps; a file this fresh can change again without its time changing
@@ -27,7 +30,7 @@ def stamp(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
 
-def settled_stamp(status: os.stat_result) -> int:
+def trusted_stamp(status: os.stat_result) -> int:
     """The stamp to remember, or 0 if the file is too fresh for it to prove anything."""
     tick = TICK_NS if status.st_mtime_ns % 1_000_000_000 else 2_000_000_000
     return stamp(status) if abs(time.time_ns() - status.st_mtime_ns) >= tick else 0
@@ -45,10 +48,10 @@ def _backdate(target: str | int) -> None:
 class Vault:
     """Paths given to its methods start at the vault's root."""
 
-    def __init__(self, root: str, settings: Settings, state: str) -> None:
+    def __init__(self, root: str, settings: Settings, state: State) -> None:
         self.root, self.settings = root, settings
         self.is_default = root == default_vault()
-        self.used_mark = state + "/vault"
+        self.used_mark = state.vault_mark
         self.own_changes: dict[str, tuple[int, int]] = {}  # a folder's stamps, where only we moved it between them
         self._safe: set[str] = set()
 
@@ -73,7 +76,7 @@ class Vault:
                 return ""
             if not os.path.isdir(self.root):
                 cause = "is missing"
-            elif os.path.exists(self.used_mark):  # a mount point without its disk looks just like this
+            elif self.used_mark.exists():  # a mount point without its disk looks just like this
                 cause = f"has lost its {ROOT} folder"
             else:
                 return ""
@@ -85,7 +88,7 @@ class Vault:
     def read(self, path: str) -> tuple[bytes, os.stat_result]:
         for _ in range(50):
             data, status = self._read(path)
-            if data or settled_stamp(status):
+            if data or trusted_stamp(status):
                 break
             time.sleep(0.001)  # an editor empties a file just before it fills it
         return data, status
@@ -125,10 +128,8 @@ class Vault:
             os.makedirs(self.absolute(folder), exist_ok=True)
             for parent in {"", os.path.dirname(folder)}:
                 sync_folder(self.absolute(parent))
-        if not os.path.exists(self.used_mark) and os.path.isdir(self.absolute(ROOT)):
-            make_private_folder(os.path.dirname(self.used_mark))
-            with open(self.used_mark, "wb") as mark:
-                mark.write(os.fsencode(self.root))
+        if not self.used_mark.exists() and os.path.isdir(self.absolute(ROOT)):
+            self.used_mark.append(self.root)
         self._safe.add(folder)
 
     def _in_folder(self, path: str, action: Callable[[], T]) -> T:
@@ -139,7 +140,7 @@ class Vault:
         result = action()
         _backdate(absolute)
         first, last = self.own_changes.get(folder, (before, before))
-        self.own_changes[folder] = (first if last == before else before, settled_stamp(os.stat(absolute)))
+        self.own_changes[folder] = (first if last == before else before, trusted_stamp(os.stat(absolute)))
         return result
 
     def _temporary(self, path: str) -> str:

@@ -1,7 +1,5 @@
 """A note's YAML header: the forms that people and Obsidian write, and edits that keep every other line."""
 
-from __future__ import annotations
-
 import re
 
 from .inert import defuse, restore

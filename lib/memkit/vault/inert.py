@@ -4,8 +4,6 @@ Backslashes and code fences do not stop Templater or Dataview; only a real chara
 That character is the invisible word joiner. Joiners in the text itself are doubled, so `restore` is exact.
 """
 
-from __future__ import annotations
-
 import re
 
 JOINER = "\u2060"

@@ -1,7 +1,5 @@
 """Where each kind of file goes in the vault, and how notes name each other."""
 
-from __future__ import annotations
-
 from ..memory import FOLDERS, Memory
 
 ROOT = "80-memory"
@@ -9,10 +7,13 @@ TOMBSTONE, EPISODE, PAGE = "memory-tombstone", "memory-episode", "memory-page"  
 NOT_MEMORIES = (EPISODE, PAGE)
 ID_PART = 8
 
+SUPERSEDES, SUPERSEDED_BY, BUILDS_ON = "supersedes", "superseded by", "builds on"  # relations, under ## Related
+RELATES_TO, MERGED_INTO = "relates to", "merged into"
+
 
 def slug(title: str, limit: int = 60) -> str:
     """A name that every file system and Obsidian Sync accept, at most `limit` bytes long."""
-    if not title.isascii():
+    if not title.rstrip("…").isascii():
         import unicodedata
 
         title = unicodedata.normalize("NFC", title)
@@ -33,6 +34,10 @@ def note_path(memory: Memory) -> str:
 def tombstone_path(memory_id: str) -> str:
     # A Markdown file in a visible folder, because Obsidian Sync carries nothing else by default.
     return f"{ROOT}/tombstones/{memory_id}.md"
+
+
+def is_note_path(path: str) -> bool:
+    return path.startswith(ROOT + "/") and path[-3:].lower() == ".md" and "/." not in path
 
 
 def original_path(path: str) -> str:

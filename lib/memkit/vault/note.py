@@ -5,16 +5,16 @@ from __future__ import annotations
 import time
 from functools import lru_cache
 
-from ..memory import CATEGORIES, IMPORTANCES, SOURCES, Memory, category_of, make_id, unite
+from ..memory import ALWAYS, CATEGORIES, DATE, FIELDS, IMPORTANCES, SOURCES, Memory, category_of, make_id, unite
 from ..project import normalise
 from ..secrets import redact
 from .header import Header, quote
 from .inert import defuse, restore
 from .layout import NOT_MEMORIES, TOMBSTONE, original_path
+from .markdown import Fences
 
 SECTIONS = {"content": "text", "context": "context", "related": "links"}
-OPTIONAL_KEYS = ("kind", "status", "project", "cues", "supersedes", "session", "evidence")
-TEXT_KEYS = ("category", "mem0_id", "source", "importance", *OPTIONAL_KEYS)
+HEADER = {name: field for name, field in FIELDS.items() if field.header}
 AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
 
 
@@ -25,8 +25,14 @@ def _is_date(value: str) -> bool:
     return len(value) >= 10 and value[4] == value[7] == "-" and (value[:4] + value[5:7] + value[8:10]).isdigit()
 
 
-def _date(value: str) -> str:
-    return value if _is_date(value) and len(value) == 10 else quote(value)
+def _value(name: str, value: str) -> str:
+    """A field as YAML."""
+    is_plain = (
+        not value
+        or value in HEADER[name].choices
+        or (HEADER[name].form == DATE and _is_date(value) and len(value) == 10)
+    )
+    return value if is_plain else quote(value)
 
 
 def render(memory: Memory) -> str:
@@ -37,13 +43,11 @@ def render(memory: Memory) -> str:
         "---",
         "type: memory",
         f"id: {quote(memory.id)}",
-        f"category: {memory.category}",
-        f"mem0_id: {quote(memory.mem0_id)}" if memory.mem0_id else "mem0_id:",
-        f"source: {memory.source}",
-        f"importance: {memory.importance}",
-        *(f"{key}: {quote(value)}" for key in OPTIONAL_KEYS if (value := getattr(memory, key))),
-        f"created: {_date(memory.created)}",
-        f"updated: {_date(memory.updated)}",
+        *(
+            f"{name}: {_value(name, value)}".rstrip()
+            for name, field in HEADER.items()
+            if (value := getattr(memory, name)) or field.header == ALWAYS
+        ),
         f"tags:\n  - memory\n  - memory/{memory.category}",
         *(f"  - {quote(tag)}" for tag in memory.tags),
         *([f"aliases:\n  - {quote(memory.aliases)}"] if memory.aliases else []),
@@ -129,14 +133,15 @@ class Note:
         """The title's line, or -1, and the lines of each section. Without ## Content, the text is the opening."""
         first = next((at for at, line in enumerate(self.body) if line.strip()), 0)
         title = first if self.body and self.body[first].startswith("# ") else -1
-        headings, fenced = {}, False
+        headings, fences = {}, Fences()
         for at, line in enumerate(self.body):
-            if line[0] == "#" and at != title and line.startswith(("# ", "## ")):
+            if not fences.open and line[0] not in "#`~":
+                continue
+            is_code = fences.is_code(line)
+            if at != title and line.startswith(("# ", "## ")):
                 field = SECTIONS.get(line[2:].strip().lower(), "") if line[1] == "#" else ""
-                if field or not fenced:
-                    headings[at], fenced = field, False
-            elif line[0] in "`~" and line[:3] in ("```", "~~~"):
-                fenced = not fenced
+                if field or not is_code:  # our own headings end a block that was left open
+                    headings[at], fences.open = field, ""
         if "text" not in headings.values():
             headings = {title: "text", **{at: field for at, field in headings.items() if field}}
         spans: dict[str, tuple[int, int]] = {}
@@ -179,7 +184,7 @@ class Note:
         text = self._read(sections["text"]) or extra or title
         if not text or (text == title and text.startswith(("{{", "<%"))):  # empty, or a template not filled in
             return None
-        fields = {key: _redact_often(header.get(key)) for key in TEXT_KEYS if key in header.entries}
+        fields = {key: _redact_often(header.get(key)) for key in HEADER if key in header.entries}
         tags = _tags_in(header.get("tags"))
         created, updated = (value[:10] if _is_date(value) else "" for value in map(header.get, ("created", "updated")))
         updated = updated or created or time.strftime("%Y-%m-%d", time.localtime(modified))
@@ -215,11 +220,11 @@ class Note:
         header = self.header
         if self.id() == make_id("path", original_path(self.path)) != header.get("id"):
             header.set("id", quote(new.id))
-        for key in (*TEXT_KEYS, "created", "updated"):
+        for key in HEADER:
             if (value := getattr(new, key)) != getattr(old, key):
-                header.set(key, value and (quote(value) if key in TEXT_KEYS else _date(value)))
+                header.set(key, _value(key, value))
         if new.updated != old.updated and "created" not in header.entries:
-            header.set("created", _date(new.created))
+            header.set("created", _value("created", new.created))
         self._set_tags(old, new)
         for field in ("text", "context"):
             was_only_a_title = field == "text" and old.text == old.title != new.title

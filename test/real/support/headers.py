@@ -9,7 +9,7 @@ import yaml
 from notes import PATH, assert_same, random_memory
 
 from memkit.vault.inert import restore
-from memkit.vault.note import OPTIONAL_KEYS, Note, render
+from memkit.vault.note import HEADER, Note, render
 
 REWRITE = """
 const yaml = require(process.argv[1]);
@@ -27,7 +27,7 @@ by_obsidian = json.loads(
 )
 for memory, header, body, (parsed, rewritten) in zip(memories, headers, bodies, by_obsidian):
     for read in (yaml.safe_load(header), parsed):
-        for key in ("id", "mem0_id", *OPTIONAL_KEYS):
+        for key in ("id", *(name for name, field in HEADER.items() if field.form != "date")):
             assert restore(read.get(key) or "") == getattr(memory, key), (key, read, header)
         assert tuple(map(restore, read["tags"][2:])) == memory.tags and str(read["created"]) == memory.created, header
     assert_same(Note(f"---\n{rewritten}---\n{body}", PATH).memory(0), memory, rewritten)

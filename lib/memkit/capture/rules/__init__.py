@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from ...secrets import REDACTED
+from ...state.sessions import Turn
+from ..candidate import Candidate
 from .english import BUILD, CLAUSE_BREAK, FILLER, plain_form
 from .signs import ASKED, ENOUGH, PASSING, SIGNS
 from .voice import own_lines
 from .weight import weigh
 from .wording import cues_for, is_personal, trimmed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from .. import Candidate, Turn
 
 MAX_TURN = 4000  # characters; more than this was pasted, not typed
 LONG_TURN = 900  # a brief for one task is full of rules, so past this only a request to remember counts

@@ -1,7 +1,5 @@
 """The pieces of English that the rules are written in. Patterns see text as `plain_form` gives it."""
 
-from __future__ import annotations
-
 FILLER = (
     r"(?:and|but|so|also|oh|ah|ok|okay|yeah|yes|no|nope|hm+|well|actually|please|pls|just|btw|fyi"
     r"|anyway|right|wait|ugh)"

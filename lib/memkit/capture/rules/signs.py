@@ -1,7 +1,5 @@
 """The forms that show that a statement lasts, and those that give reason to doubt it."""
 
-from __future__ import annotations
-
 from .english import ACT, ERRAND, FILLER, MANNER, PLATFORM, PLURAL, POINTER, RULE_FILE, START, STATE, WHOLE
 
 ENOUGH = 3  # the weight that makes a sentence a memory

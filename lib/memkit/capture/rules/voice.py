@@ -1,7 +1,5 @@
 """The lines of a turn that its writer says, rather than quotes or pastes."""
 
-from __future__ import annotations
-
 import re
 
 from .signs import ENOUGH

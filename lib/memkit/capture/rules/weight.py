@@ -1,7 +1,5 @@
 """How much one statement's signs weigh."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

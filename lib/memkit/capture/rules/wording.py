@@ -1,10 +1,8 @@
 """A statement as a memory: its text, its scope and its cues."""
 
-from __future__ import annotations
-
 import re
 
-from .. import MAX_CUES
+from ..candidate import MAX_CUES
 from .english import CLAUSE_BREAK, ERRAND, FILLER, MANNER, RULE_FILE, WHOLE, plain_form
 from .weight import any_strong_sign
 

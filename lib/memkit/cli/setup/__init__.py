@@ -5,20 +5,18 @@ mem setup claude
 mem setup --mem0 http://localhost:8888
 """
 
-from __future__ import annotations
+from argparse import ArgumentParser, Namespace
 
 from ...errors import UsageError
 from ...workspace import Workspace
-from ..parts import parts_of
 from ..reply import Reply
+from . import agents, git, mem0, profile, schedule, vault
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
+PARTS = (vault, mem0, git, agents, schedule, profile)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    for part in parts_of(__name__):
+    for part in PARTS:
         part.add_arguments(parser)
     parser.add_argument("--remove", action="store_true", help="undo the set-up of the named agents or the schedule")
     parser.add_argument("--yes", action="store_true", help="accept every offer without asking")
@@ -27,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, workspace: Workspace) -> Reply:
     """Each part's run gives None if it was not asked for, else a Reply whose report lists its changes."""
     replies = []
-    for part in parts_of(__name__):
+    for part in PARTS:
         if reply := part.run(args, workspace):
             replies.append(reply)
             workspace = Workspace(dry_run=args.dry_run)  # the settings may have changed

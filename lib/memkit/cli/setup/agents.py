@@ -6,25 +6,17 @@ import difflib
 import os
 import shutil
 import sys
-from argparse import ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from ...agents import CLIENTS
-from ...agents.clients import ALLOWED, every_client
-from ...agents.wiring import Config, Plan
+from ...clients import CLIENTS
+from ...clients.common.parts import Config
+from ...clients.common.wiring import ALLOWED, Wiring
 from ...errors import inform, warn
 from ...secrets import redact
-from ...settings import home, state_home
+from ...settings import Settings
+from ...setup.clients import Plan, every_wiring, removal
+from ...workspace import Workspace
 from ..reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ...agents.clients import Client
-    from ...settings import Settings
-    from ...workspace import Workspace
-
-ORDER = 50
 
 
 def _agent(name: str) -> str:
@@ -49,7 +41,7 @@ def _agrees(question: str, args: Namespace) -> bool | None:
     return bool(answer) and answer.strip().lower() in ("", "y", "yes")
 
 
-def _wants_rules(client: Client, args: Namespace) -> bool:
+def _wants_rules(client: Wiring, args: Namespace) -> bool:
     plan = Plan([client.rules])
     if client.rules.is_present() or not (plan.steps or plan.obstacles):
         return client.rules.is_present()
@@ -59,14 +51,7 @@ def _wants_rules(client: Client, args: Namespace) -> bool:
     return bool(agrees)
 
 
-def _removal(client: Client, staying: list[Client]) -> Plan:
-    shared = [other.skill.path for other in staying]
-    if os.path.exists(state_home() + "/python"):  # install.sh made this link, and removes it
-        shared.append(home() + "/.agents/skills/memory")
-    return Plan([client.hooks, client.rules, *([] if client.skill.path in shared else [client.skill])], removing=True)
-
-
-def _changes(client: Client, plan: Plan, args: Namespace) -> list[str]:
+def _changes(client: Wiring, plan: Plan, args: Namespace) -> list[str]:
     lines = []
     for part, before, after in plan.steps:
         change = f"remove the {part.what} from" if args.remove else f"add the {part.what} to"
@@ -77,7 +62,7 @@ def _changes(client: Client, plan: Plan, args: Namespace) -> list[str]:
     return lines
 
 
-def _left_to_the_user(client: Client, plan: Plan, args: Namespace) -> list[str]:
+def _left_to_the_user(client: Wiring, plan: Plan, args: Namespace) -> list[str]:
     lines = []
     for part, cause in plan.obstacles.items():
         if args.remove:
@@ -100,7 +85,7 @@ def _choose_extractor(settings: Settings, args: Namespace) -> list[str]:
 def run(args: Namespace, workspace: Workspace) -> Reply | None:
     if not args.agents:
         return None
-    clients, settings = every_client(), workspace.settings
+    clients, settings = every_wiring(), workspace.settings
     chosen = [
         client
         for client in clients
@@ -114,7 +99,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply | None:
     written: set[str] = set()  # so that a dry run names the shared skill once
     for client in chosen:
         if args.remove:
-            plan = _removal(client, staying)
+            plan = removal(client, staying)
         else:
             plan = Plan([client.hooks, *([client.rules] if _wants_rules(client, args) else []), client.skill])
         plan.steps = [step for step in plan.steps if step[0].path not in written]

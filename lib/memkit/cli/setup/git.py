@@ -3,21 +3,15 @@
 from __future__ import annotations
 
 import os
+from argparse import ArgumentParser, Namespace
 
 from ...errors import MemkitError, inform, warn
-from ...remotes import git
-from ...sharing.repository import NoRepository, Repository
-from ...sharing.upstream import Upstream
+from ...external import git
+from ...sync.git.repository import NoRepository, Repository
+from ...sync.git.upstream import Upstream
 from ...vault.layout import ROOT
+from ...workspace import Workspace
 from ..reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ...workspace import Workspace
-
-ORDER = 40
 
 
 def add_arguments(parser: ArgumentParser) -> None:

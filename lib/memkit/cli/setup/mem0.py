@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import sys
+from argparse import ArgumentParser, Namespace
 
 from ...errors import inform, warn
+from ...external.http import RemoteError
+from ...external.mem0 import Mem0
 from ...settings import Settings
+from ...workspace import Workspace
 from ..arguments import read_input
 from ..reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ...workspace import Workspace
-
-ORDER = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,8 +20,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _checked(args: Namespace) -> dict[str, str]:
-    from ...remotes.http import RemoteError
-    from ...remotes.mem0 import Mem0
 
     settings = Settings()
     if args.key_stdin:

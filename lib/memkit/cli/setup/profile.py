@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from ...agents.clients import every_client
+from argparse import ArgumentParser, Namespace
+
 from ...memory import CATEGORIES
 from ...secrets import redact
+from ...setup.clients import every_wiring
+from ...store.status import is_gated
 from ...vault.layout import ROOT
+from ...workspace import Workspace
 from ..reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ...workspace import Workspace
-
-ORDER = 90
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +21,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply | None:
     if not args.print:
         return None
     get = workspace.settings.get
-    wired = ", ".join(client.name for client in every_client() if client.hooks.is_present())
+    wired = ", ".join(client.name for client in every_wiring() if client.hooks.is_present())
     user = f", user `{get('MEM0_USER_ID')}`" if get("MEM0_USER_ID") else ""
     extractor = "cmd" if get("MEM_EXTRACTOR").startswith("cmd:") else get("MEM_EXTRACTOR")
     facts = {
@@ -36,7 +32,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply | None:
         if wired and not workspace.settings.is_on("MEM_OFF")
         else "off",
         "Extractor": f"`{extractor}`",
-        "New memories": "held for `mem review`" if workspace.settings.is_on("MEM_PENDING") else "recalled at once",
+        "New memories": "held for `mem review`" if is_gated(workspace) else "recalled at once",
         "Commands": "`mem-store`, `mem-recall` and `mem`; the `memory` skill says when to use them",
     }
     lines = ["## Memory", "", *(redact(f"- {name}: {fact}") for name, fact in facts.items())]

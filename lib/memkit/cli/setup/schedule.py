@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 import os
+from argparse import ArgumentParser, Namespace
 
-from ...agents.schedule import schedulers, usual
 from ...errors import UsageError, inform, warn
 from ...settings import DEFAULTS
+from ...setup.schedule import schedulers, usual
+from ...workspace import Workspace
 from ..reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ...workspace import Workspace
-
-ORDER = 60
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 import os
+from argparse import ArgumentParser, Namespace
 
 from ...errors import UsageError, warn
-from ...upkeep.adoption import adopt
+from ...setup.vault import adopt
+from ...workspace import Workspace
 from ..reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from ...workspace import Workspace
-
-ORDER = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:

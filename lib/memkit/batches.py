@@ -1,0 +1,19 @@
+"""Long lists in pieces, as one SQL statement or one request takes them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
+
+def batches(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def marks(values: Sequence[object]) -> str:
+    return ",".join("?" * len(values))

@@ -1,0 +1,18 @@
+"""What an extractor proposes as a memory."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+PER_SESSION = 3  # memories, unless --max says otherwise
+MAX_CUES = 15
+
+
+class Candidate(TypedDict):
+    text: str
+    category: str
+    importance: str
+    personal: bool  # plainly about the person, so global
+    cues: str  # words, separated by spaces
+    evidence: str  # a quote of a human turn
+    supersedes: str | None  # the id of a memory that this one replaces

@@ -1,0 +1,202 @@
+"""Every client's transcripts as the same sessions of turns.
+
+    for path in discover(os.environ):            # or expand(PATH), for a file or folder that the user named
+        if unchanged(path, marks.get(path)):     # one stat; two for a database
+            continue
+        reading = Reading(path, marks.get(path))
+        for piece in reading:                    # .id .client .folder .turns
+            ...
+        marks[path] = reading.mark               # only once the turns are safe
+        for line in reading.warnings(): ...
+
+A session comes in pieces that share its id: about a megabyte each, and a new one when its folder changes.
+A turn can come twice (a fork, a rewritten file), with the same role, content and timestamp.
+A mark is opaque JSON, and holds no text of a turn. A source that can't be opened raises OSError or MemkitError.
+The limits of size and nesting are in `records`.
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO
+
+from ..clients import every_client
+from ..clients.common import records
+from ..clients.common.reader import Reader, files
+from ..errors import MemkitError
+from ..state.sessions import Turn
+from .plain import Plain
+
+READERS: tuple[type[Reader], ...] = (*(client.reader for client in every_client()), Plain)
+PIECE_SIZE = 1 << 20
+SQLITE = b"SQLite format 3\0"
+UNREADABLE = {
+    b"\xff\xfe": "is UTF-16; save it as UTF-8",
+    b"\xfe\xff": "is UTF-16; save it as UTF-8",
+    b"\x28\xb5\x2f\xfd": "is compressed; unpack it with zstd -d",
+    b"\x1f\x8b": "is compressed; unpack it with gzip -d",
+}
+
+
+@dataclass
+class Piece:
+    """A run of one session's turns. Only the clients know a `folder`; a plain turn names its own project."""
+
+    client: str
+    id: str
+    folder: str | None
+    turns: list[Turn] = field(default_factory=list)
+
+
+def discover(environ: Mapping[str, str]) -> list[str]:
+    """The sources of every client of the user whose environment this is."""
+    return [path for reader in READERS for path in reader.sources(environ)]
+
+
+def expand(path: str) -> list[str]:
+    """The sources at a path: the file itself, or the transcripts and databases under a folder."""
+    path = os.path.abspath(path)
+    if not stat.S_ISDIR(os.stat(path).st_mode):
+        return [path]
+    found = files(path, (".jsonl", ".jsonl.zst", ".ndjson", ".json", ".db", ".sqlite"))
+    return [file for file in found if file.endswith((".jsonl", ".zst")) or _may_be_a_source(file)]
+
+
+def recognise(path: str) -> str | None:
+    """The client that wrote a file, judged by its content."""
+    reading = Reading(path)
+    next(iter(reading), None)
+    return reading.client
+
+
+def _may_be_a_source(path: str) -> bool:
+    try:
+        return recognise(path) is not None
+    except (OSError, MemkitError):
+        return True  # reading it reports the cause
+
+
+def unchanged(path: str, mark: Mapping[str, Any] | None) -> bool:
+    return mark is not None and mark["stamp"] == _stamp(path, mark.get("wal"))
+
+
+def _stamp(path: str, wal: str | None) -> list[int]:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise MemkitError(f"{path} is not a regular file")
+    stamp = [status.st_ino, status.st_size, status.st_mtime_ns]
+    try:
+        log = os.stat(wal) if wal else None
+    except FileNotFoundError:
+        log = None
+    return [*stamp, log.st_size, log.st_mtime_ns] if log and log.st_size else stamp
+
+
+class Reading:
+    """One pass over what a source has gained since its mark. The attributes are final once it has been iterated."""
+
+    def __init__(self, path: str, mark: Mapping[str, Any] | None = None, *, only: str = "") -> None:
+        self.path = path
+        self.only = only  # the one session to read from a database; the others stay for a later pass
+        self.mark: dict[str, Any] = dict(mark or {})
+        self.client: str | None = None  # None: not a transcript
+        self.from_start = True  # False: only what follows the mark was read
+        self.skipped: dict[str, int] = {}  # how many lines or rows, by reason
+        self.gives_nothing = False  # it has data, but has never given a turn
+        self._trouble = "is not a transcript of a known client, nor in the plain form"
+
+    def __iter__(self) -> Iterator[Piece]:
+        mark = dict(self.mark, stamp=_stamp(self.path, None))  # stamped first, so that a racing write is seen later
+        with open(self.path, "rb", buffering=1 << 18) as file:
+            head = file.read(4096)
+            unreadable = [cause for magic, cause in UNREADABLE.items() if head.startswith(magic)]
+            if unreadable:
+                self._trouble, self.gives_nothing = unreadable[0], True
+            elif head.startswith(SQLITE):
+                yield from _pieces(self._database(mark))
+            else:
+                yield from _pieces(self._transcript(file, head, mark))
+        self.mark = mark
+
+    def warnings(self) -> list[str]:
+        counts = ", ".join(f"{count} {reason}" for reason, count in self.skipped.items())
+        lines = [f"{self.path}: skipped records: {counts}"] if counts else []
+        if self.gives_nothing and self.client:
+            lines.append(f"{self.path} has data but gives no turns: nothing was said, or {self.client}'s format is new")
+        elif self.gives_nothing:
+            lines.append(f"{self.path} {self._trouble}")
+        return lines
+
+    def _database(self, mark: dict[str, Any]) -> Iterator[tuple[Reader, Turn]]:
+
+        mark["wal"] = os.path.realpath(self.path) + "-wal"
+        mark["stamp"] = _stamp(self.path, mark["wal"])
+        self.from_start = not mark.get("sessions")
+        for kind in filter(None, (client.database_reader() for client in every_client())):
+            database = kind(self.path, mark.get("sessions", {}), self.skipped, self.only)
+            for turn in database.turns():
+                self.client, mark["fruitful"] = database.client, True
+                yield database, turn
+            if database.known:
+                break
+        self.client = database.client if database.known else None
+        self.gives_nothing = not database.known or (
+            bool(database.progress) and not mark.get("fruitful") and not self.only
+        )
+        mark["sessions"] = database.progress
+        if database.passed_over:
+            mark["stamp"] = []
+
+    def _transcript(self, file: BinaryIO, head: bytes, mark: dict[str, Any]) -> Iterator[tuple[Reader, Turn]]:
+        document = records.is_document(head)
+        self.from_start = document or not self._has_only_grown(file, mark["stamp"])
+        if self.from_start:
+            mark.update(offset=0, client=None, state={}, fruitful=False)
+        source = (records.Document if document else records.Lines)(file, mark["offset"], self.skipped)
+        reader = next((kind(self.path, mark["state"]) for kind in READERS if kind.client == mark["client"]), None)
+        for record in source:
+            reader = reader or next((kind(self.path, {}) for kind in READERS if kind.claims(record)), None)
+            if reader:
+                self.client, source.wanted = reader.client, reader.wanted
+                try:
+                    turns = reader.read(record)
+                except records.Unusable as error:
+                    error.count(self.skipped)
+                    continue
+                for turn in turns:
+                    mark["fruitful"] = True
+                    yield reader, turn
+        if reader:
+            for turn in reader.finish():
+                mark["fruitful"] = True
+                yield reader, turn
+            self.client = reader.client
+            mark.update(client=reader.client, state=reader.state)
+        self.gives_nothing = bool(head.strip(b"\xef\xbb\xbf \t\r\n")) and not (
+            mark["fruitful"] or mark["state"].get("child")
+        )
+        mark.update(offset=source.offset, check=records.fingerprint(file, source.offset))
+
+    def _has_only_grown(self, file: BinaryIO, stamp: list[int]) -> bool:
+        if "check" not in self.mark:
+            return False
+        inode, size = self.mark["stamp"][:2]
+        appended = stamp == self.mark["stamp"] or (stamp[0] == inode and stamp[1] > size)
+        return bool(appended and records.fingerprint(file, self.mark["offset"]) == self.mark["check"])
+
+
+def _pieces(turns: Iterable[tuple[Reader, Turn]]) -> Iterator[Piece]:
+    piece, place, size = None, None, 0
+    for reader, turn in turns:
+        here = reader.place()
+        if piece is None or here != place or size > PIECE_SIZE:
+            if piece:
+                yield piece
+            piece, place, size = Piece(reader.client, *here), here, 0
+        piece.turns.append(turn)
+        size += len(turn["content"]) + 300  # a turn's own overhead
+    if piece:
+        yield piece

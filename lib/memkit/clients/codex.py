@@ -1,0 +1,121 @@
+"""Codex CLI."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+
+from ..files import parse_json
+from .common.client import Client, Event
+from .common.reader import Reader, Record, files, mapping, root, string, text_of, turn
+from .common.speech import said, typed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..state.hook_session import HookSession
+    from ..state.sessions import Turn
+    from .common.headless import Headless
+    from .common.wiring import Wiring
+
+
+ROLES = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}
+
+# Set with -c, since --disable refuses a feature that the installed version does not know.
+FEATURES = (
+    "hooks shell_tool unified_exec view_image multi_agent apps plugins browser_use computer_use image_generation"
+    " sleep_tool goals tool_suggest memories shell_snapshot"
+)
+SETTINGS = (
+    *('web_search="disabled"', "notify=[]", "project_doc_max_bytes=0"),
+    *(f"tools.{tool}.enabled=false" for tool in ("update_plan", "experimental_request_user_input")),
+    *(f"features.{feature}=false" for feature in FEATURES.split()),
+)
+# A model's entry in Codex's catalog turns tools on whatever the features say, so we pass a copy without these.
+MODEL: dict[str, object] = {
+    **dict.fromkeys(("tool_mode", "multi_agent_version", "apply_patch_tool_type")),
+    "experimental_supported_tools": [],
+    "supports_search_tool": False,
+}
+
+
+class Rollout(Reader):
+    """Only events are read: `response_item` lines repeat them, mixed with the client's own text under role user."""
+
+    client = "codex"
+    previous = ("", "")
+
+    @staticmethod
+    def sources(environ: Mapping[str, str]) -> list[str]:
+        home = root(environ, "CODEX_HOME", ".codex")
+        folders = [f"{home}/sessions", f"{home}/archived_sessions"] if home else []
+        return [path for folder in folders for path in files(folder, (".jsonl", ".jsonl.zst"))]
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        return record.get("type") in ("session_meta", "event_msg", "response_item") and "payload" in record
+
+    def wanted(self, line: bytes) -> bool:
+        if b'"response_item"' in line[:128]:
+            return False
+        return b'Message"' in line or b'_message"' in line or b'"cwd"' in line
+
+    def read(self, record: Record) -> list[Turn]:
+        kind, payload = record.get("type"), mapping(record.get("payload"))
+        if kind == "session_meta" and "child" not in self.state:  # any later header was copied from a parent
+            self.state["child"] = "subagent" in mapping(payload.get("source")) or (
+                payload.get("thread_source") == "subagent"
+            )
+            self.note("id", payload.get("id"))
+            self.move_to(payload.get("cwd"))
+        elif kind == "turn_context":
+            self.move_to(payload.get("cwd"))
+        elif kind == "event_msg" and not self.state.get("child"):
+            item = mapping(payload.get("item")) if payload.get("type") == "item_completed" else payload
+            return self._message(item, record.get("timestamp"))
+        return []
+
+    def _message(self, item: Record, when: object) -> list[Turn]:
+        form = string(item.get("type"))
+        if form not in ROLES:
+            return []
+        role, text = ROLES[form], text_of(item.get("content") or item.get("message"))
+        if role == "user" and text.lstrip().startswith("# "):  # an editor puts its open files and selection first
+            text = re.split(r"(?m)^## My request(?: for Codex)?:", text)[-1]
+        text = typed(text) if role == "user" else said(text)
+        previous, self.previous = self.previous, (form, text)
+        in_both_forms = previous[1] == text and previous[0] != form and ROLES.get(previous[0]) == role
+        return [] if in_both_forms else turn(role, text, when)
+
+
+class Codex(Client):
+    name, reader, variables = "codex", Rollout, ("CODEX_HOME",)
+
+    def wiring(self) -> Wiring:
+        from .common.parts import OwnFile
+        from .common.wiring import ALLOWED, Hooks, Wiring, folder_from
+
+        folder = folder_from("CODEX_HOME", ".codex")
+        hooks = Hooks(folder + "/hooks.json", self.name, {**dict.fromkeys(self.events, 10), "SessionEnd": 3})
+        text = "".join(f'prefix_rule(pattern = {json.dumps(name.split())}, decision = "allow")\n' for name in ALLOWED)
+        rules = OwnFile(folder + "/rules/memkit.rules", "allow rules", "#", text)
+        advice = "Codex skips hooks until you approve them: start codex, and run /hooks"
+        return Wiring(self.name, folder, hooks, rules, advice=advice, approvals=folder + "/config.toml")
+
+    def is_attended(self, event: Event, session: HookSession) -> bool:
+        is_ephemeral = event.payload.get("transcript_path", "") is None
+        return not is_ephemeral and b'"source":"exec"' not in event.transcript(0, 4096).replace(b" ", b"")
+
+    def ask(self, headless: Headless, prompt: str) -> str:
+        overrides = [word for setting in SETTINGS for word in ("-c", setting)]
+        for server in parse_json(headless.run("mcp", "list", "--json", *overrides), "codex's list of MCP servers"):
+            overrides += ["-c", f"mcp_servers.{mapping(server).get('name')}.enabled=false"]
+        catalog = mapping(parse_json(headless.run("debug", "models"), "codex's list of models"))
+        models = [{**mapping(model), **MODEL} for model in catalog.get("models", ())]
+        path = headless.write("codex-models", json.dumps({**catalog, "models": models}))
+        overrides += ["-c", f"model_catalog_json={json.dumps(path, ensure_ascii=False)}"]
+        flags = ("--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only")
+        return headless.run("exec", *flags, *overrides, "-", prompt=prompt)
+
+
+CLIENT = Codex()

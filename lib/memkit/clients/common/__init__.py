@@ -1,0 +1,1 @@
+"""What the clients' modules are built from."""

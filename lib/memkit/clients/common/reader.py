@@ -1,0 +1,145 @@
+"""What the readers of all clients' transcripts share."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Mapping
+
+from ...errors import describe, warn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ...state.sessions import Turn
+
+
+Record = dict[str, "Any"]
+
+
+NOT_SEARCHED = ("subagents", ".git", "node_modules")
+YEAR_10000_MS = 253402300800000
+
+
+class Reader:
+    """Makes turns of one client's records. `state` is kept in the mark, so it never holds a turn's text."""
+
+    client: str
+
+    def __init__(self, path: str, state: Record) -> None:
+        self.path = path
+        self.state: Record = {"id": string(os.path.splitext(os.path.basename(path))[0]), **state}
+
+    @staticmethod
+    def sources(environ: Mapping[str, str]) -> list[str]:
+        return []
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        """Whether only this client writes such a record."""
+        raise NotImplementedError
+
+    def wanted(self, line: bytes) -> bool:
+        """False for a line that can't matter, which saves parsing it."""
+        return True
+
+    def read(self, record: Record) -> list[Turn]:
+        raise NotImplementedError
+
+    def finish(self) -> list[Turn]:
+        """The turns that were held back to see what followed."""
+        return []
+
+    def place(self) -> tuple[str, str | None]:
+        return self.state["id"], self.state.get("folder")
+
+    def note(self, key: str, value: object) -> None:
+        if value != self.state.get(key) and string(value):
+            self.state[key] = string(value)
+
+    def move_to(self, folder: object) -> None:
+        """Follow the session to another folder, but not into a subfolder: that is the same work."""
+        current = self.state.get("folder")
+        if folder != current and not (current and string(folder).startswith(current + "/")):
+            self.note("folder", folder)
+
+
+class DatabaseReader(Reader):
+    """Reads all the sessions of a database, or `only` one. `before` is the `progress` of the last reading."""
+
+    def __init__(self, path: str, before: dict[str, list[int]], skipped: dict[str, int], only: str) -> None:
+        super().__init__(path, {})
+        self.before, self.skipped, self.only = before, skipped, only
+        self.progress: dict[str, list[int]] = {}
+        self.known = False  # it is this client's
+        self.passed_over = False  # another session than `only` has news
+
+    def turns(self) -> Iterator[Turn]:
+        raise NotImplementedError
+
+
+def turn(role: str, text: str, when: object) -> list[Turn]:
+    """One turn, or none if there is no text. `when` is ISO 8601 text or epoch milliseconds."""
+    if not text:
+        return []
+    if isinstance(when, (int, float)) and 0 < when < YEAR_10000_MS:
+        seconds, milliseconds = divmod(int(when), 1000)
+        when = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{milliseconds:03}Z"
+    made = {"role": role, "content": text}
+    if timestamp := string(when):
+        made["timestamp"] = timestamp
+    return [made]
+
+
+def string(value: object) -> str:
+    """A field as text. JSON can spell half a surrogate pair, which nothing downstream could write."""
+    if not isinstance(value, str):
+        return ""
+    return value if value.isascii() else value.encode("utf-8", "replace").decode()
+
+
+def mapping(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def text_of(content: object) -> str:
+    """The prose of a string or a list of blocks: no tool call or result, no reasoning, nothing that a client added."""
+    if not isinstance(content, list):
+        return string(content)
+    texts = (
+        string(block.get("text"))
+        for block in ({"text": block} if isinstance(block, str) else mapping(block) for block in content)
+        if block.get("type") in (None, "text", "Text", "input_text", "output_text")
+        and not (block.get("thought") or block.get("synthetic") or block.get("ignored"))
+    )
+    return "\n\n".join(text for text in texts if text)
+
+
+def root(environ: Mapping[str, str], variable: str, default: str) -> str | None:
+    """The folder that a variable names, or else its default under HOME."""
+    home = environ.get("HOME")
+    return environ.get(variable) or (os.path.join(home, default) if home else None)
+
+
+def files(folder: str, suffixes: tuple[str, ...], depth: int = 32) -> list[str]:
+    """The files with these endings, down to `depth` folders below this one."""
+    found = []
+    for entry in entries(folder):
+        if entry.is_dir(follow_symlinks=False):
+            if depth and entry.name not in NOT_SEARCHED:
+                found += files(entry.path, suffixes, depth - 1)
+        elif entry.name.endswith(suffixes) and (entry.is_file(follow_symlinks=False) or os.path.isfile(entry.path)):
+            found.append(entry.path)
+    return found
+
+
+def entries(folder: str) -> list[os.DirEntry[str]]:
+    """What a folder holds, by name. One that is absent is empty; one that can't be listed is also a warning."""
+    try:
+        return sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        warn(describe(error))
+        return []

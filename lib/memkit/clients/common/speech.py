@@ -1,0 +1,67 @@
+"""What was really said: a message without private spans, our own block and the text that clients add."""
+
+import re
+
+OUR_BLOCK = "relevant-memories"
+# Clients put these in among a human's words.
+ADDED = (
+    "system-reminder|system_reminder|hook_context|session_context|environment_context|user_instructions|state_snapshot"
+    "|ide_opened_file|ide_selection|ide_diagnostics|task-notification|user-prompt-submit-hook|turn_aborted"
+    "|local-command-caveat|local-command-stdout|local-command-stderr|bash-stdout|bash-stderr"
+)
+# A message that starts so is a client's or another agent's from end to end.
+MACHINE_MESSAGE = (
+    r"<(?:command-(?:name|message|args)|local-command-\w+|bash-(?:input|stdout|stderr)|task-notification"
+    r"|teammate-message|cross-session-message|subagent_notification|user_shell_command|user_action|hook_prompt"
+    r"|session_context|environment_context|user_instructions|system-reminder|skill)[ >]"
+    r"|Implement the following plan:|\w+ hook (?:feedback|blocking error)\b|This session is being continued from"
+    r"|Caveat: The messages below were generated|Base directory for this skill:|# AGENTS\.md instructions"
+)
+# Raw, or escaped any number of times for HTML, JSON, a URL or Markdown.
+BRACKET = (
+    r"(?:{raw}|&(?:amp;){{0,8}}(?:{name}|#0*{code}|#x0*{code:x});|\\{{1,8}}(?:u00{code:x}|x{code:x}|{raw})|%{code:x})"
+)
+OPEN, CLOSE = BRACKET.format(raw="<", name="lt", code=60), BRACKET.format(raw=">", name="gt", code=62)
+SLASH = BRACKET.format(raw="/", name="sol", code=47)
+
+
+def said(text: str) -> str:
+    """Any message, without what must never be kept."""
+    lowered = text.lower()
+    if OUR_BLOCK in lowered:
+        text = _without(text, OUR_BLOCK)
+    if "private" in lowered:
+        text = _without(text, "private")
+    return text.strip()
+
+
+def typed(text: str) -> str:
+    """The part of a client's user-role message that a human typed."""
+    text = said(_without(text, ADDED) if "<" in text else text)
+    if "[Request interrupted" in text:
+        text = re.sub(r"\[Request interrupted by user[\w ]{0,40}\]", "", text).strip()
+    return "" if re.match(MACHINE_MESSAGE, text) else text
+
+
+def _without(text: str, names: str) -> str:
+    """Text without the spans between tags of these names, nested or not."""
+    spans: list[tuple[int, int]] = []
+    opened: dict[str, list[re.Match[str]]] = {}
+    for tag in re.finditer(rf"(?i){OPEN}({SLASH})?({names})(?:\s[^<>&\n]{{0,200}})?{CLOSE}", text):
+        stack = opened.setdefault(tag[2].lower(), [])
+        if not tag[1]:
+            stack.append(tag)
+        elif stack:
+            spans.append((stack.pop().start(), tag.end()))
+    # Left open, a private span runs to the end, and so does our block if it was cut short. Other tags are mentions.
+    spans += [(tag.start(), len(text)) for tag in opened.get("private", ())]
+    spans += [
+        (tag.start(), len(text))
+        for tag in opened.get(OUR_BLOCK, ())
+        if re.match(r"(?:\s|\\+n)*- \[", text[tag.end() : tag.end() + 20])
+    ]
+    kept, at = [], 0
+    for start, end in sorted(spans):
+        kept.append(text[at:start])
+        at = max(at, end)
+    return "".join(kept) + text[at:]

@@ -1,0 +1,110 @@
+"""What memkit needs in a client's settings: hooks, allow rules and the skill."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from ...files import ASSETS
+from ...settings import home
+from .parts import Config, Part, SkillLink
+
+# An allowed command runs unasked, and in Codex outside the sandbox. So none of these can erase a memory for good,
+# change a setting, write to a path that it is given, or run a program that it is given.
+ALLOWED_VERBS = ("show", "list", "edit", "restore", "review", "link", "merge", "tags", "reflect", "doctor")
+ALLOWED = ("mem-store", "mem-recall", *(f"mem {verb}" for verb in ALLOWED_VERBS))
+
+
+def program() -> str:
+    """The absolute path of `mem`, since a client's PATH may not be the shell's."""
+    lib = os.path.dirname(os.path.dirname(os.path.realpath(ASSETS)))
+    return os.path.dirname(lib) + "/bin/mem" if os.path.exists(lib + "/launch.sh") else os.path.realpath(sys.argv[0])
+
+
+def folder_from(variable: str, default: str) -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or os.path.join(home(), default)))
+
+
+@dataclass
+class Wiring:
+    name: str
+    folder: str
+    hooks: Part
+    rules: Part
+    skills: str = ""  # its folder of skills, if not the one that clients share
+    advice: str = ""  # what is left for the user to do
+    approvals: str = ""  # the file in which it names the hooks that the user has approved
+
+    def __post_init__(self) -> None:
+        self.skill = SkillLink((self.skills or home() + "/.agents/skills") + "/memory")
+
+    def is_installed(self) -> bool:
+        return bool(shutil.which(self.name)) or os.path.isdir(self.folder)
+
+
+class Hooks(Config):
+    """The `hooks` object that Claude Code, Codex and Gemini CLI share. `timeouts` names the events."""
+
+    what = "hooks"
+
+    def __init__(self, path: str, client: str, timeouts: dict[str, int], **matchers: str) -> None:
+        super().__init__(path)
+        self.timeouts, self.matchers = timeouts, matchers
+        self.sign = rf"\bmem\\?[\"']? hook {client}\b"
+        # A client blocks the prompt on status 2, and Gemini CLI also when the command is missing.
+        self.command = f"{shlex.quote(program())} hook {client} 2>/dev/null || true"
+
+    def needles(self) -> list[str]:
+        return [self.command, *self.timeouts]
+
+    def _is_ours(self, hook: object) -> bool:
+        return isinstance(hook, dict) and bool(re.search(self.sign, str(hook.get("command"))))
+
+    def _ours_in(self, group: Any) -> list[dict[str, Any]]:
+        hooks = group.get("hooks") if isinstance(group, dict) else None
+        return list(filter(self._is_ours, hooks)) if isinstance(hooks, list) else []
+
+    def add(self, config: dict[str, Any]) -> None:
+        for event, timeout in self.timeouts.items():
+            groups = self.inside(config, list, "hooks", event)
+            ours = [hook for group in groups for hook in self._ours_in(group)]
+            for hook in ours:
+                if not hook["command"].endswith(self.command):  # variables that the user put in front stay
+                    hook["command"] = self.command
+            if not ours:
+                matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+                groups.append({**matcher, "hooks": [{"type": "command", "command": self.command, "timeout": timeout}]})
+
+    def remove(self, config: dict[str, Any]) -> None:
+        events = config.get("hooks")
+        for event, groups in list(events.items() if isinstance(events, dict) else ()):
+            for group in list(filter(self._ours_in, groups if isinstance(groups, list) else ())):
+                group["hooks"] = [hook for hook in group["hooks"] if not self._is_ours(hook)]
+                if not group["hooks"]:
+                    groups.remove(group)
+                    self.prune(config, "hooks", event)
+
+
+class AllowList(Config):
+    """Rules in the list under `permissions.allow`."""
+
+    what = "allow rules"
+
+    def __init__(self, path: str, rules: list[str]) -> None:
+        super().__init__(path)
+        self.rules, self.sign = rules, "|".join(map(re.escape, rules))
+
+    def needles(self) -> list[str]:
+        return self.rules
+
+    def add(self, config: dict[str, Any]) -> None:
+        allowed = self.inside(config, list, "permissions", "allow")
+        allowed += [rule for rule in self.rules if rule not in allowed]
+
+    def remove(self, config: dict[str, Any]) -> None:
+        allowed = self.inside(config, list, "permissions", "allow")
+        allowed[:] = [rule for rule in allowed if rule not in self.rules]
+        self.prune(config, "permissions", "allow")

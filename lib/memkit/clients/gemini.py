@@ -1,0 +1,143 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Mapping
+
+from ..errors import MemkitError
+from .common.client import COMPACTION, END, PROMPT, Client, Event
+from .common.reader import Reader, Record, entries, files, root, text_of, turn
+from .common.speech import said, typed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..state.hook_session import HookSession
+    from ..state.sessions import Turn
+    from .common.headless import Headless
+    from .common.wiring import Wiring
+
+
+ATTACHED_FILES = "--- Content from referenced files ---"
+SHELL_NOTICE = "I ran the following shell command:"
+
+MAX_SEARCHED = 8 << 20  # bytes of a transcript
+HEADLESS_SETTINGS = {
+    "hooksConfig": {"enabled": False},
+    "tools": {"core": []},
+    "skills": {"enabled": False},
+    "context": {"includeDirectoryTree": False},
+}
+
+
+class Chat(Reader):
+    """A line replaces an earlier one with its id, so each message is held until the next begins.
+
+    Lines that patch or rewind the model's view of the chat are ignored: what was said was still said.
+    """
+
+    client = "gemini"
+
+    def __init__(self, path: str, state: Record) -> None:
+        super().__init__(path, state)
+        self.held: list[Turn] = []
+        self.held_id: object = None
+        project = os.path.dirname(os.path.dirname(os.path.realpath(path)))
+        marker = os.path.join(project, ".project_root")
+        if os.path.isfile(marker):
+            with open(marker, encoding="utf-8-sig", errors="replace") as file:
+                self.note("folder", file.read(4096).strip())
+
+    @staticmethod
+    def sources(environ: Mapping[str, str]) -> list[str]:
+        home = root(environ, "GEMINI_CLI_HOME", "")
+        projects = entries(os.path.join(home, ".gemini/tmp")) if home else []
+        return [path for project in projects for path in files(f"{project.path}/chats", (".jsonl", ".json"), depth=0)]
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        if "sessionId" in record:
+            return "projectHash" in record
+        return record.get("type") in ("user", "gemini") and "id" in record and "content" in record
+
+    def wanted(self, line: bytes) -> bool:
+        return not line.startswith(b'{"$') and (b'"gemini"' in line or b'"functionResponse":' not in line[:256])
+
+    def read(self, record: Record) -> list[Turn]:
+        kind = record.get("type")
+        if "projectHash" in record:
+            self.note("id", record.get("sessionId"))
+            self.state["child"] = record.get("kind") == "subagent"
+        if kind not in ("user", "gemini") or self.state.get("child"):
+            return []
+        done = [] if self.held_id is not None and record.get("id") == self.held_id else self.held
+        text = _typed(record) if kind == "user" else said(text_of(record.get("content")))
+        self.held = turn("user" if kind == "user" else "assistant", text, record.get("timestamp"))
+        self.held_id = record.get("id")
+        return done
+
+    def finish(self) -> list[Turn]:
+        return self.held
+
+
+def _typed(record: Record) -> str:
+    content = record.get("displayContent") or record.get("content")  # the first is the prompt before expansion
+    if isinstance(content, list) and any(isinstance(part, dict) and "functionResponse" in part for part in content):
+        return ""  # a tool's output can spill into text parts beside its response
+    text = typed(text_of(content).partition(ATTACHED_FILES)[0])
+    return "" if text.startswith(SHELL_NOTICE) else text
+
+
+class Gemini(Client):
+    name, reader, variables = "gemini", Chat, ("GEMINI_CLI_HOME",)
+    events = {"BeforeAgent": PROMPT, "PreCompress": COMPACTION, "SessionEnd": END}
+
+    def wiring(self) -> Wiring:
+        from .common.parts import OwnFile
+        from .common.wiring import ALLOWED, Hooks, Wiring, folder_from
+
+        base = folder_from("GEMINI_CLI_HOME", "")
+        folder, milliseconds = base + "/.gemini", dict.fromkeys(self.events, 10_000)
+        hooks = Hooks(folder + "/settings.json", self.name, milliseconds, PreCompress="manual")
+        policy = (
+            f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {json.dumps(ALLOWED)}\n'
+            'decision = "allow"\npriority = 100\n'
+        )
+        rules = OwnFile(folder + "/policies/memkit.toml", "allow rules", "#", policy)
+        return Wiring(self.name, folder, hooks, rules, skills=base + "/.agents/skills")
+
+    def meaning(self, event: Event) -> str:
+        # It fires an automatic PreCompress before every call to the model.
+        return "" if event.name == "PreCompress" and event.field("trigger") != "manual" else super().meaning(event)
+
+    def before_prompt(self, event: Event, session: HookSession) -> None:
+        """No event tells of an automatic compaction, but the transcript gains the summary."""
+        path = event.field("transcript_path")
+        size = os.path.getsize(path) if os.path.isfile(path) else 0
+        start = max(session.offset, size - MAX_SEARCHED)
+        if session.primed and size > start and b"<state_snapshot>" in event.transcript(start, size - start):
+            session.compacted()
+        session.offset = size
+
+    def ask(self, headless: Headless, prompt: str) -> str:
+        import contextlib
+        import uuid
+
+        headless.write(".gemini/settings.json", json.dumps(HEADLESS_SETTINGS))
+        # The folder's settings count only if it is trusted, and --skip-trust is not enough for that.
+        variables = {
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_SYSTEM_MD": headless.write("system.md", headless.SYSTEM),
+        }
+        flags, chat = ("-e", "none", "--allowed-mcp-server-names", "none"), str(uuid.uuid4())
+        try:
+            return headless.run(*flags, "--session-id", chat, prompt=prompt, **variables)
+        finally:
+            headless.deadline = time.monotonic() + 15
+            with contextlib.suppress(MemkitError):  # a chat that stays is not captured, since its folder is ours
+                headless.run("--delete-session", chat, **variables)
+
+
+CLIENT = Gemini()

@@ -1,0 +1,65 @@
+"""opencode, version 1 or 2. Its hooks are a plugin of ours, which sends events as the other clients do."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from ...files import ASSETS, parse_json, read_text
+from ...settings import xdg
+from ..common.client import IDLE, Client, Event
+from ..common.reader import DatabaseReader, mapping, string
+from .messages import Export
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..common.headless import Headless
+    from ..common.wiring import Wiring
+
+
+class Opencode(Client):
+    name, reader, variables = "opencode", Export, ("OPENCODE_DB",)
+    events = {**Client.events, "Stop": IDLE}  # it has no event for a session's end
+
+    def wiring(self) -> Wiring:
+        from ..common.parts import OwnFile
+        from ..common.wiring import Wiring, program
+        from .rules import Rules
+
+        folder = os.path.dirname(xdg("XDG_CONFIG_HOME", ".config")) + "/opencode"
+        source = read_text(ASSETS + "/opencode-plugin.js").replace('"mem"', json.dumps(program()), 1)
+        config = folder + ("/opencode.jsonc" if os.path.exists(folder + "/opencode.jsonc") else "/opencode.json")
+        plugin = OwnFile(folder + "/plugins/memkit.js", "plugin", "//", source)
+        return Wiring(self.name, folder, plugin, Rules(config), advice="restart opencode to load the plugin")
+
+    def database_reader(self) -> type[DatabaseReader]:
+        from .database import Tables
+
+        return Tables
+
+    def to_capture(self, event: Event) -> tuple[str, str]:
+        return event.field("session_id"), ""  # every session is in one database, which capture finds by itself
+
+    def ask(self, headless: Headless, prompt: str) -> str:
+        if re.match(r"\D*[01]\.", headless.run("--version")):
+            return self._ask_version_1(headless, prompt)
+        # Its `run` cannot drop every tool and plugin. Without --standalone, it would start a background service.
+        call = ("api", "--standalone", "post", "/api/experimental/generate")
+        body = json.dumps({"prompt": prompt}, ensure_ascii=False)
+        reply = headless.run(*call, "-d", body, OPENCODE_LOG_LEVEL="ERROR")  # or its log would keep the prompt
+        return string(mapping(mapping(parse_json(reply, "opencode's reply")).get("data")).get("text"))
+
+    def _ask_version_1(self, headless: Headless, prompt: str) -> str:
+        agent = {"mode": "primary", "prompt": headless.SYSTEM, "permission": {"*": "deny"}}
+        config = mapping(parse_json(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}", "OPENCODE_CONFIG_CONTENT"))
+        return headless.run(
+            *("run", "--pure", "--agent", "memkit", "--title", "memkit"),
+            prompt=prompt,
+            OPENCODE_DB=":memory:",
+            OPENCODE_DISABLE_PROJECT_CONFIG="1",
+            OPENCODE_CONFIG_CONTENT=json.dumps({**config, "agent": {"memkit": agent}, "share": "disabled"}),
+        )
+
+
+CLIENT = Opencode()

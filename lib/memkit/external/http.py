@@ -1,0 +1,114 @@
+"""JSON over HTTP, with one deadline for the whole exchange, a bounded reply, and no redirects."""
+
+from __future__ import annotations
+
+import json
+import threading
+import urllib.error
+import urllib.parse
+import urllib.request
+from http.client import HTTPException
+
+from ..errors import MemkitError, describe
+from ..files import parse_json
+from ..memory import shorten
+from ..secrets import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+MAX_REPLY_BYTES = 32 << 20
+
+
+class RemoteError(MemkitError):
+    """`code` is the HTTP status, or 0. `lasting` is true where trying again at once is no use."""
+
+    def __init__(self, message: str, code: int = 0, *, lasting: bool = False) -> None:
+        super().__init__(message)
+        self.code, self.lasting = code, lasting or (300 <= code < 500 and code not in (408, 429))
+        self.about_text = code in (400, 413, 422)  # it refuses what was sent, and may well take something else
+        self.worth_avoiding = not self.about_text  # for the next commands; see backoff
+
+
+def checked_url(url: str, what: str) -> str:
+    try:
+        parts = urllib.parse.urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not url.isascii() or " " in url:
+        raise RemoteError(f"{what} must be an address such as http://localhost:8888, not {redact(url)}", lasting=True)
+    if parts.username or parts.query:
+        raise RemoteError(
+            f"{what} must not hold a user name, password or query; the key has its own setting", lasting=True
+        )
+    return url.rstrip("/")
+
+
+def _is_loopback(host: str) -> bool:
+    host = host.rstrip(".")
+    numeric = host.replace(".", "").isdigit()
+    return (
+        host in ("localhost", "::1", "0.0.0.0") or host.endswith(".localhost") or (numeric and host.startswith("127."))
+    )
+
+
+def _exchange(request: urllib.request.Request, seconds: float) -> tuple[int, str, bytes]:
+    # Only these handlers: the usual set follows redirects, and loads the system's certificates even for plain HTTP.
+    opener = urllib.request.OpenerDirector()
+    if not _is_loopback(urllib.parse.urlsplit(request.full_url).hostname or ""):
+        opener.add_handler(urllib.request.ProxyHandler())
+    opener.add_handler(urllib.request.HTTPHandler())
+    if request.type == "https":
+        opener.add_handler(urllib.request.HTTPSHandler())
+    with opener.open(request, timeout=seconds) as reply:
+        if (reply.length or 0) > MAX_REPLY_BYTES or len(body := reply.read(MAX_REPLY_BYTES + 1)) > MAX_REPLY_BYTES:
+            raise MemkitError(f"its reply is larger than the limit of {MAX_REPLY_BYTES:,} bytes")
+        return reply.status, reply.headers.get("Location", ""), body
+
+
+def call(name: str, method: str, url: str, body: object = None, *, headers: dict[str, str], seconds: float) -> Any:
+    """The reply's JSON. `name` stands for the server in errors, which never hold a header's value."""
+    if not all(value.isascii() and value.isprintable() for value in headers.values()):
+        raise RemoteError(f"{name}: its key holds characters that HTTP does not allow", lasting=True)
+    data = None if body is None else json.dumps(body).encode()
+    request = urllib.request.Request(url, data, {"Content-Type": "application/json", **headers}, method=method)
+    results: list[Any] = []
+
+    def work() -> None:
+        try:
+            results.append(_exchange(request, seconds))
+        except (OSError, HTTPException, ValueError, MemkitError) as error:
+            results.append(error.reason if isinstance(error, urllib.error.URLError) else error)
+
+    if seconds > 0:
+        # A socket's timeout covers neither the name look-up nor a server that sends a byte at a time.
+        worker = threading.Thread(target=work, daemon=True)
+        worker.start()
+        worker.join(seconds)
+    if not results:
+        raise RemoteError(f"{name} did not answer within {max(seconds, 0):.1f} s")
+    if not isinstance(results[0], tuple):
+        cause = describe(results[0]) if isinstance(results[0], BaseException) else str(results[0])
+        untrusted = "certificate" in cause.lower()
+        hint = "; point SSL_CERT_FILE at the right roots" if untrusted else ""
+        refused = isinstance(results[0], ConnectionRefusedError)
+        error = RemoteError(f"{name} failed: {shorten(cause, 200)}{hint}", lasting=untrusted or refused)
+        error.worth_avoiding = not refused  # a refusal costs no wait, and the server may be back at any moment
+        raise error
+    code, location, reply = results[0]
+    if 300 <= code < 400:
+        raise RemoteError(
+            f"{name} redirects to {shorten(redact(location), 200)}; set that address if you trust it", code
+        )
+    if code >= 400:
+        detail = redact(reply[:2000].decode(errors="replace"))
+        for value in headers.values():
+            detail = detail.replace(value.removeprefix("Bearer "), "[key]")
+        raise RemoteError(f"{name} answered {code}: {shorten(detail, 160)}", code)
+    try:
+        return parse_json(reply, f"the reply of {name}")
+    except MemkitError as error:
+        raise RemoteError(str(error)) from None

@@ -1,0 +1,36 @@
+"""Which memories or turns a search may give."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..memory import Memory
+
+
+class Filters:
+    """`projects` are the names in scope besides global; None means every project."""
+
+    def __init__(
+        self, projects: Sequence[str] | None, *, category: str = "", tags: Sequence[str] = (), since: str = ""
+    ) -> None:
+        self.projects, self.category, self.since = projects, category, since
+        self.tags = ["-".join(tag.lstrip("#").casefold().split()).rstrip("/") + "/" for tag in tags]
+
+    @property
+    def only_scope(self) -> bool:
+        return not (self.category or self.tags or self.since)
+
+    def in_scope(self, project: str) -> bool:
+        return self.projects is None or not project or project in self.projects
+
+    def accepts_fields(self, category: str, tags: Sequence[str], updated: str) -> bool:
+        if self.category not in ("", category) or updated < self.since:
+            return False
+        has = [f"{tag}/".casefold() for tag in (*tags, f"memory/{category}")] if self.tags else ()
+        return all(any(tag.startswith(wanted) for tag in has) for wanted in self.tags)
+
+    def accepts(self, memory: Memory) -> bool:
+        return self.in_scope(memory.project) and self.accepts_fields(memory.category, memory.tags, memory.updated)
+
+    def everywhere(self) -> Filters:
+        return Filters(None, category=self.category, tags=self.tags, since=self.since)

@@ -1,0 +1,82 @@
+"""The tables of the note index: a row for each note and each staged change."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Sequence
+
+from ..batches import batches, marks
+from ..memory import FIELDS, LIST_FIELDS, Memory
+from ..vault.layout import id_part, original_path
+from . import passages
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+COLUMNS = ", ".join(FIELDS)
+
+
+def from_row(row: Sequence[Any]) -> Memory:
+    fields = dict(zip(FIELDS, row))
+    for name in LIST_FIELDS:
+        fields[name] = tuple(fields[name].split("\n")) if fields[name] else ()
+    return Memory(**fields)
+
+
+def to_row(memory: Memory, names: Iterable[str] = FIELDS) -> list[str]:
+    return ["\n".join(getattr(memory, name)) if name in LIST_FIELDS else getattr(memory, name) for name in names]
+
+
+def precedence(n: int, memory: Memory) -> tuple[object, ...]:
+    """Among rows with one id: a staged change, then a tombstone, then the note rather than its copies."""
+    path = memory.path
+    named_after_id = path.endswith(f"-{id_part(memory.id)}.md")
+    return n > 0, memory.status != "purged", original_path(path) != path, not named_after_id, len(path), path
+
+
+class NoteTables(passages.PassageIndex):
+    """`memories.n` is the note's `files.n`, or negative for a staged change. One row of each id is `live`.
+
+    A live memory that is recalled has one passage, whose id is its `n` followed by its scope. `revision` changes
+    whenever a memory does. A note in `reused_ids` has another memory's id in its header, and goes by its path.
+    """
+
+    VERSION = zlib.crc32(f"2 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    SCHEMA = f"""
+        CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
+        CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT);
+        CREATE INDEX files_by_folder ON files(folder);
+        CREATE INDEX fresh_files ON files(stamp) WHERE stamp = 0;
+        CREATE INDEX broken_files ON files(path) WHERE problem != '';
+        CREATE TABLE reused_ids(n INTEGER PRIMARY KEY, id TEXT);
+        CREATE TABLE stage(stamp INT);
+        INSERT INTO stage VALUES (0);
+        CREATE TABLE scrubbed(tombstones INT);
+        INSERT INTO scrubbed VALUES (0);
+        CREATE TABLE revision(token INT);
+        INSERT INTO revision VALUES (random());
+        CREATE TABLE memories(n INTEGER PRIMARY KEY, live INT, key TEXT, {COLUMNS});
+        CREATE INDEX memories_by_id ON memories(id);
+        CREATE INDEX memories_by_key ON memories(key);
+        CREATE INDEX standing_memories ON memories(project, status, importance, updated, id, category, live)
+            WHERE live AND (category = 'preference' OR importance = 'critical');
+        CREATE INDEX unconfirmed_memories ON memories(updated, id, project, status, live)
+            WHERE live AND status = 'unconfirmed';
+        CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
+        CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
+        {passages.SCHEMA.format(columns="length INT, text_length INT")}
+    """
+
+    def select(self, where: str = "live", values: Sequence[object] = ()) -> list[Memory]:
+        """Memories by an SQL condition on their fields, `live` and `key`. Tombstones have the status "purged"."""
+        return [from_row(row) for row in self.rows(f"SELECT {COLUMNS} FROM memories WHERE {where}", values)]
+
+    def numbered(self, numbers: Sequence[int]) -> dict[int, Memory]:
+        rows = self.rows(f"SELECT {COLUMNS}, n FROM memories WHERE n IN ({','.join(map(str, numbers))})")
+        return {row[-1]: from_row(row) for row in rows}
+
+    def ids_with_notes(self, ids: Sequence[str]) -> set[str]:
+        sql = "SELECT id FROM memories WHERE n > 0 AND id IN ({})"
+        return {row[0] for batch in batches(ids) for row in self.rows(sql.format(marks(batch)), batch)}

@@ -1,0 +1,31 @@
+"""The <relevant-memories> block that goes into an agent's prompt."""
+
+import re
+from collections.abc import Iterable
+
+from ..errors import printable
+from ..memory import Memory
+
+TAG = "relevant-memories"
+MAX_MEMORIES = 5
+MAX_CHARACTERS = 600  # of one memory; mem show gives the rest
+
+
+def inert(text: str) -> str:
+    """Text that can neither close the block nor pass for a client's own markup, in any escaping."""
+    if "relevant-mem" in text.lower():
+        text = re.sub(r"(?i)(relevant)-(memories)", r"\1 \2", text)
+    if "<" in text:
+        text = re.sub(r"(?i)<(?=[\s/]*(?:relevant|system|hook|user|assistant|human))", "‹", text)
+    return text
+
+
+def line(memory: Memory, width: int = MAX_CHARACTERS) -> str:
+    mark = ", unconfirmed" if memory.status == "unconfirmed" else ""
+    text = inert(printable(memory.summary(width) + memory.subject))
+    return f"- [{memory.category}{mark}] {text} ({memory.updated}, {memory.id})"
+
+
+def block(lines: Iterable[str]) -> str:
+    body = "\n".join(lines)
+    return f"<{TAG}>\n{body}\n</{TAG}>" if body else ""

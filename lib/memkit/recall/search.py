@@ -1,0 +1,125 @@
+"""The one read path: keyword and semantic hits as one ranking, from notes that are checked to be current."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+
+from .. import errors
+from ..errors import UsageError
+from ..index import ranking, words
+from ..index.passages import Reasons
+from ..state.usage import UNUSED
+from ..workspace import Workspace
+from .hit import Hit
+from .strength import strength
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..index.filters import Filters
+
+
+MAX_QUERY = 1_000_000
+STRENGTH_SHARE = 0.2  # how far age, use and importance can move a score: enough to reorder near-equals
+MAX_WARNINGS = 3
+
+
+def refresh(workspace: Workspace) -> None:
+    """Bring the index up to date, and name what could not be read."""
+    workspace.index.refresh()
+    if outage := workspace.index.outage:
+        errors.warn(f"answering without the vault: {outage}")
+    problems = list(workspace.index.problems().items())
+    for path, problem in problems[:MAX_WARNINGS]:
+        errors.warn(f"{workspace.vault.absolute(path)}: {problem}")
+    if len(problems) > MAX_WARNINGS:
+        errors.warn(f"{len(problems) - MAX_WARNINGS} more notes have problems; mem doctor lists them")
+
+
+def checked_query(query: str) -> str:
+    if len(query) > MAX_QUERY:
+        raise UsageError(f"the query is longer than the limit of {MAX_QUERY:,} characters")
+    return query.encode(errors="replace").decode()
+
+
+def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 10, count_use: bool = True) -> list[Hit]:
+    """The best memories for a query. Being found here counts as use."""
+    query = checked_query(query)
+    refresh(workspace)
+    hits = _current(workspace, lambda: _keyword_hits(workspace, query, filters, limit))
+    if _has_semantic_layer(workspace) and query.strip():
+        from . import semantic
+
+        hits = semantic.fuse(workspace, query, filters, hits)
+    hits = _by_strength(workspace, hits)[:limit]
+    if count_use:
+        workspace.usage.count([hit.memory.id for hit in hits])
+    return hits
+
+
+def relevant(
+    workspace: Workspace, prompt: str, filters: Filters, *, limit: int, seen: Collection[str] = ()
+) -> list[Hit]:
+    """The memories worth injecting for a prompt, often none, less those whose ids were `seen`. It is not use."""
+    prompt = checked_query(prompt)
+    refresh(workspace)
+    index = workspace.index
+    hits = _current(
+        workspace, lambda: _best(workspace, ranking.relevance(index, prompt, filters), 2 * limit + len(seen))
+    )
+    if _has_semantic_layer(workspace):
+        from . import semantic
+
+        hits = semantic.add_relevance(workspace, prompt, filters, hits)
+    top = max((hit.score for hit in hits), default=0)
+    hits = [hit for hit in hits if top >= ranking.GATE and hit.score >= ranking.FOLLOWER * top]
+    return [hit for hit in _by_strength(workspace, hits)[:limit] if hit.memory.id not in seen]
+
+
+def projects_that_match(workspace: Workspace, query: str, filters: Filters) -> list[str]:
+    """The other projects in which a query finds something, best first."""
+    if filters.projects is None:
+        return []
+    hits = workspace.index.read(lambda: _keyword_hits(workspace, checked_query(query), filters.everywhere(), 10))
+    return list(dict.fromkeys(hit.memory.project for hit in hits if not filters.in_scope(hit.memory.project)))
+
+
+def _has_semantic_layer(workspace: Workspace) -> bool:
+    return bool(workspace.is_mirrored or workspace.settings.get("MEM_EMBED_URL"))
+
+
+def _current(workspace: Workspace, find: Callable[[], list[Hit]]) -> list[Hit]:
+    """Search again for as long as a hit turns out to have been edited, so that old text is never served."""
+    for _ in range(50):
+        hits = workspace.index.read(find)
+        if workspace.index.verify([hit.memory for hit in hits]):
+            break
+    return hits
+
+
+def _keyword_hits(workspace: Workspace, query: str, filters: Filters, limit: int) -> list[Hit]:
+    scores = ranking.search(workspace.index, query, filters, limit)
+    literal = query.strip().lower()
+    if literal and (scores is None or (len(literal) == 1 and words.is_unspaced(literal))):
+        # The index has no stop words, punctuation or single Chinese characters, so look for the text itself.
+        found = workspace.index.containing(literal)
+        needed = set() if scores is not None else set(words.split(literal))
+        return [
+            Hit(memory, {"the text itself": 1})
+            for memory in found
+            if memory.recallable and filters.accepts(memory) and needed <= set(words.split(memory.text.lower()))
+        ][: 2 * limit]
+    return _best(workspace, scores or {}, limit + (40 if _has_semantic_layer(workspace) else 10))
+
+
+def _best(workspace: Workspace, scores: dict[int, Reasons], count: int) -> list[Hit]:
+    numbers = sorted(scores, key=lambda n: -sum(scores[n].values()))[:count]
+    memories = workspace.index.numbered(numbers) if numbers else {}
+    return [Hit(memories[n], scores[n]) for n in numbers if n in memories]
+
+
+def _by_strength(workspace: Workspace, hits: list[Hit]) -> list[Hit]:
+    uses = workspace.usage.of([hit.memory.id for hit in hits]) if hits else {}
+    for hit in hits:
+        weakness = 1 - strength(hit.memory, uses.get(hit.memory.id, UNUSED))
+        hit.reasons["age, use and importance"] = -hit.score * STRENGTH_SHARE * weakness
+    return sorted(hits, key=lambda hit: (-hit.score, hit.memory.id))

@@ -1,0 +1,37 @@
+"""How strong a memory is today. It is computed when needed, so it is never stale, and it only reorders."""
+
+import math
+from datetime import date
+
+from ..memory import Memory
+from ..state.usage import Use
+
+WEIGHTS = {"critical": 1.0, "high": 0.85, "medium": 0.7, "low": 0.55}
+KIND_WEIGHTS = {"procedure": 1.4}
+HALF_LIFE_DAYS = 180
+UNCONFIRMED = 0.75
+
+
+def freshness(memory: Memory, use: Use) -> float:
+    """1 when just written or used, halving with each half-life, which importance, kind and use lengthen."""
+    if memory.importance == "critical" or (memory.category == "preference" and memory.status != "unconfirmed"):
+        return 1.0
+    try:
+        touched = max(date.fromisoformat(memory.updated), date.fromtimestamp(use.last))
+    except ValueError:
+        return 1.0
+    weight = WEIGHTS[memory.importance] / WEIGHTS["medium"] * KIND_WEIGHTS.get(memory.kind, 1)
+    half_life = HALF_LIFE_DAYS * weight * (1 + math.log1p(use.count) / 2)
+    return math.pow(0.5, max(0, (date.today() - touched).days) / half_life)
+
+
+def strength(memory: Memory, use: Use) -> float:
+    """From 0 to 1."""
+    weight = WEIGHTS[memory.importance]
+    weight += (1 - weight) * use.count / (use.count + 20) / 2
+    return weight * freshness(memory, use) * (UNCONFIRMED if memory.status == "unconfirmed" else 1)
+
+
+def phase(memory: Memory, use: Use) -> str:
+    fresh = freshness(memory, use)
+    return "active" if fresh >= 0.6 else "fading" if fresh >= 0.25 else "dormant"

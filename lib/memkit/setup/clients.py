@@ -1,0 +1,47 @@
+"""Adding our wiring to a client, or taking it out."""
+
+from ..clients import every_client
+from ..clients.common.parts import Part
+from ..clients.common.wiring import Wiring
+from ..errors import MemkitError, describe
+from ..settings import home
+from ..state.folder import MachineState
+
+
+class Plan:
+    """What adding or removing some parts would write, worked out before anything is written."""
+
+    def __init__(self, parts: list[Part], *, removing: bool = False) -> None:
+        self.steps: list[tuple[Part, str, str]] = []  # each with its text before and after
+        self.obstacles: dict[Part, str] = {}
+        texts: dict[str, str] = {}
+        for part in parts:
+            try:
+                before = texts[part.path] if part.path in texts else part.read()
+                after = part.removed(before) if removing else part.added(before)
+                if after != before:
+                    part.check_writable()
+                    self.steps.append((part, before, after))
+                texts[part.path] = after
+            except (MemkitError, OSError) as error:
+                if not removing or part.is_present():
+                    self.obstacles[part] = describe(error)
+        if not removing and not all(part.optional for part in self.obstacles):
+            self.steps = []
+
+    def carry_out(self) -> None:
+        for part, before, after in self.steps:
+            if part.read() != before:
+                raise MemkitError(f"{part.path} changed while it was being set up; run this again")
+            part.write(after)
+
+
+def every_wiring() -> list[Wiring]:
+    return [client.wiring() for client in every_client()]
+
+
+def removal(client: Wiring, staying: list[Wiring]) -> Plan:
+    shared = [other.skill.path for other in staying]
+    if MachineState().python.exists():  # install.sh made this link, and removes it
+        shared.append(home() + "/.agents/skills/memory")
+    return Plan([client.hooks, client.rules, *([] if client.skill.path in shared else [client.skill])], removing=True)

@@ -1,0 +1,47 @@
+"""Checks capture: the sources, the extractor, the day's budget and what awaits review."""
+
+import os
+from collections.abc import Iterator
+
+from ...capture.extractors import Extractor
+from ...capture.reading import discover
+from ...errors import MemkitError, counted
+from ...state.budget import Budget
+from ...state.ledger import Ledger
+from ...state.sessions import Sessions
+from ...workspace import Workspace
+from .states import NOTE, OK, PROBLEM, Check
+
+WITHOUT_MODEL = {
+    "rules": "rules find only English with a telltale phrase, so they miss most asides, corrections and definitions,"
+    " and write few cues; MEM_EXTRACTOR=agent has your agent's own model read each session",
+    "none": "none, so sessions go into history only",
+}
+
+
+def check(workspace: Workspace) -> Iterator[Check]:
+    with Ledger(workspace.state, scratch=True) as ledger:
+        captured = len({*ledger.sessions()} & {*Sessions(workspace.state).ids()})
+        unread = sum(ledger.mark(source) is None for source in discover(os.environ))
+        due = ledger.due()
+    failed, clients = sum(bool(work.failures) for work in due), sorted({work.client for work in due})
+    yield "capture", OK, f"{counted(captured, 'session')} captured"
+    if unread:
+        yield "capture", NOTE, f"{counted(unread, 'transcript')} never read; mem-capture puts them into history"
+    extractor = Extractor(workspace)
+    if extractor.kind in WITHOUT_MODEL:
+        yield "extractor", NOTE, WITHOUT_MODEL[extractor.kind]
+    else:
+        yield "extractor", OK, f"{extractor.kind}; {counted(len(due), 'session')} waiting"
+        for client in filter(extractor.uses_model, clients if extractor.kind == "agent" else [""]):
+            try:
+                extractor.caller(client)
+            except MemkitError as error:
+                yield "extractor", PROBLEM, str(error)
+        if failed:
+            retry = "mem-capture tries again, and shows the cause"
+            yield "extractor", PROBLEM, f"it failed on {counted(failed, 'session')}; {retry}"
+    budget = Budget(workspace.settings, workspace.state)
+    yield "budget", OK if budget.left() else NOTE, f"{budget.left()} of {budget.daily} model calls left today"
+    if count := len(workspace.index.awaiting_review()):
+        yield "review", NOTE, f"{counted(count, 'memory')} to confirm or reject with mem review"

@@ -1,0 +1,58 @@
+"""Checks Python, the config, the vault, the stage and the index."""
+
+import difflib
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator
+
+from ... import VERSION
+from ...errors import MemkitError, counted, some_of
+from ...settings import DEFAULTS
+from ...workspace import Workspace
+from .states import NOTE, OK, PROBLEM, Check
+
+
+def check(workspace: Workspace) -> Iterator[Check]:
+    python = f"Python {sys.version.split()[0]} ({sys.executable})"
+    yield "memkit", OK, f"{VERSION} on {python}, SQLite {sqlite3.sqlite_version}"
+    for name in workspace.settings.config.keys() - DEFAULTS.keys():
+        close = "".join(f"; did you mean {match}?" for match in difflib.get_close_matches(name.upper(), DEFAULTS, 1))
+        yield "config", PROBLEM, f"{name} in {workspace.settings.path} is not a setting{close}"
+    for name, default in DEFAULTS.items():
+        try:
+            if default == "off":
+                workspace.settings.is_on(name)
+            elif default[:1].isdigit():
+                workspace.settings.number(name, 1 if "." in default else 1e9)
+        except MemkitError as error:
+            yield "config", PROBLEM, str(error)
+    index, vault, folder = workspace.index, workspace.vault, workspace.state.folder
+    index.repair()
+    index.refresh(everything=True)
+    if trouble := vault.unwritable():
+        yield "vault", PROBLEM, trouble
+    else:
+        yield "vault", OK, f"{counted(index.note_count(), 'memory')} in {vault.root}"
+    for path, problem in index.problems().items():
+        yield "vault", PROBLEM, f"{vault.absolute(path)}: {problem}"
+    for copy, kept in index.copies().items():
+        yield "vault", NOTE, vault.describe_copy(copy, kept)
+    if staged := list(workspace.stage.load()):
+        fix = "run mem sync once the vault can be written"
+        yield "stage", PROBLEM, f"{counted(len(staged), 'change')} staged ({some_of(staged, 5)}); {fix}"
+    elif os.path.exists(folder) and not os.access(folder, os.W_OK):
+        yield "stage", PROBLEM, f"{folder} cannot be written, so nothing can be stored; fix its permissions"
+    else:
+        yield "stage", OK, f"nothing is staged in {folder}"
+    for stage in (other.changes for other in workspace.state.others() if other.changes.exists()):
+        yield (
+            "stage",
+            NOTE,
+            f"{stage.path} holds changes for another vault; run mem sync with MEM_VAULT set to that one",
+        )
+    if index.in_memory:
+        cause = f"{index.path} is locked or cannot be written"
+        yield "index", NOTE, f"{cause}, so each command builds its own; fix its permissions"
+    else:
+        yield "index", OK, index.path

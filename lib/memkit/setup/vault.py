@@ -1,0 +1,117 @@
+"""Adopting a vault: the folders and pages that explain memory, and the move from the vault used so far."""
+
+import os
+import shutil
+
+from ..errors import MemkitError, counted, warn
+from ..files import ASSETS, decode
+from ..memory import FOLDERS
+from ..settings import default_vault
+from ..store.results import finish
+from ..store.transaction import Transaction
+from ..vault.layout import ROOT
+from ..workspace import Workspace
+
+BEGIN, END = "<!-- memkit:begin -->", "<!-- memkit:end -->"
+BLOCKS = {"AGENTS.md": "agents.md", "README.md": "readme.md", "tag-taxonomy.md": "tags.md"}
+TEMPLATE = "templates/memory.md"
+
+
+def _asset(name: str) -> str:
+    with open(f"{ASSETS}/vault/{name}", encoding="utf-8") as file:
+        return file.read()
+
+
+def adopt(old: Workspace, root: str) -> list[str]:
+    """Returns a line for each change."""
+    new = Workspace(dry_run=old.dry_run, vault=root)
+    if ROOT in root.split("/"):
+        raise MemkitError(f"{root} is in a memory folder; name the vault, which is the folder above {ROOT}")
+    if old.state.folder == new.state.folder and not old.settings.config.get("MEM_VAULT"):
+        old = Workspace(dry_run=old.dry_run, vault=default_vault())  # only the environment named it so far
+    changes = []
+    if not os.path.isdir(root):
+        if os.path.exists(root) or not os.path.isdir(os.path.dirname(root)):
+            raise MemkitError(f"{root} is not a folder, nor in one; mount or make it first")
+        changes.append(f"make {root}")
+    folders = [f"{root}/{ROOT}/{name}" for name in FOLDERS.values() if not os.path.isdir(f"{root}/{ROOT}/{name}")]
+    changes += [f"make {folder}" for folder in folders]
+    if not new.dry_run:
+        os.makedirs(root, exist_ok=True)
+        new.state.vault_mark.remove()  # the user vouches for this folder, even if it has lost its notes
+        for name in FOLDERS.values():
+            new.vault.make_folder(f"{ROOT}/{name}")
+    with Transaction(new) as transaction:
+        changes += _explain(transaction)
+    if old.state.folder != new.state.folder:
+        changes += _bring_along(old, new)
+    changes += [
+        f"set {name}={root} in {old.settings.path}"
+        for name in old.settings.save({"MEM_VAULT": root}, dry_run=old.dry_run)
+    ]
+    with Transaction(new) as transaction:  # what was staged for the old vault
+        pass
+    finish(transaction)
+    return changes
+
+
+def _explain(transaction: Transaction) -> list[str]:
+    """Add the template, and a marked block to each page. What is there already is never changed."""
+    vault, changes = transaction.vault, []
+    for path, asset in {TEMPLATE: "template.md", **BLOCKS}.items():
+        text = _asset(asset) if path == TEMPLATE else f"{BEGIN}\n{_asset(asset)}{END}\n"
+
+        def append(data: bytes, text: str = text) -> bytes:
+            newline = b"\r\n" if b"\r\n" in data else b"\n"
+            gap = b"" if not data.strip() else newline if data.endswith(b"\n") else newline * 2
+            return data + gap + text.encode().replace(b"\n", newline)
+
+        try:
+            if not os.path.lexists(vault.absolute(path)):
+                transaction.write_files({path: text})
+                changes.append(f"write {vault.absolute(path)}")
+            elif path != TEMPLATE and BEGIN not in decode(vault.read(path)[0], "it"):
+                transaction.write_files({path: append})
+                changes.append(f"add a memory section to {vault.absolute(path)}")
+        except MemkitError as error:
+            warn(f"{vault.absolute(path)} was left as it is: {error}")
+    return changes
+
+
+def _bring_along(old: Workspace, new: Workspace) -> list[str]:
+    """Notes move out of the default vault, which is ours, and are copied out of any other."""
+    old.index.refresh(everything=True)
+    paths = [] if old.index.outage else old.index.paths()
+    staged = old.stage.load()
+    if not (paths or os.path.isdir(old.state.folder)):
+        return []
+    verb = "move" if old.vault.is_default else "copy"
+    if old.dry_run:
+        return [f"{verb} {counted(len(paths) + len(staged), 'note')} from {old.vault.root}"]
+    with Transaction(old) as leaving, Transaction(new) as arriving:
+        paths = [] if old.index.outage else old.index.paths()
+        notes, done = {}, []
+        for path in paths:
+            try:
+                text = old.vault.read(path)[0].decode()
+                target = path
+                if os.path.lexists(new.vault.absolute(path)) and new.vault.read(path)[0].decode() != text:
+                    target = f"{path[:-3]} (conflicted copy from the earlier vault).md"
+            except (OSError, MemkitError, UnicodeDecodeError) as error:
+                warn(f"{old.vault.absolute(path)} stays where it is: {error}")
+                continue
+            if not os.path.lexists(new.vault.absolute(target)):
+                notes[target] = text
+            elif new.vault.read(target)[0].decode() != text:
+                continue
+            done.append(path)
+        arriving.write_files(notes)
+        staged = old.stage.load()
+        new.stage.save({**staged, **new.stage.load()})
+        old.state.move_to(new.state)
+        if old.vault.is_default:
+            leaving.write_files({}, done)
+        old.stage.save({})
+        shutil.rmtree(old.cache, ignore_errors=True)
+    brought = len(done if old.vault.is_default else notes) + len(staged)
+    return [f"{verb} {counted(brought, 'note')} from {old.vault.root}"] if brought else []

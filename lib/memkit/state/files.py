@@ -1,0 +1,130 @@
+"""The one way to read, replace, append to and lock a file of the state folder."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ..errors import MemkitError, describe, warn
+from ..files import make_private_folder, parse_json, read_text, remove, temporary_path, write_atomically
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+# What a purge does to a kind of file. A database never holds users' text, since a purge could not find it there.
+NO_TEXT, TEXT_REPLACED, LINES_DROPPED, DELETED, BY_THE_WRITE_PATH = range(5)
+# What becomes of it when the notes go to another vault. One that follows gives way to that vault's own.
+FOLLOWS, STAYS, MERGED = range(3)
+
+
+class StateFile:
+    """One file, or with * in its name every file of a kind. ** stands for all that is in a folder."""
+
+    def __init__(self, folder: str, name: str, purge: int = NO_TEXT, move: int = FOLLOWS) -> None:
+        self.folder, self.name, self.path = folder, name, f"{folder}/{name}"
+        self.purge, self.move = purge, move
+
+    def named(self, *parts: str) -> StateFile:
+        """The file of this kind with these parts in place of each *, or with nothing there."""
+        name = self.name.replace("**", "*").replace("*", "%s") % (parts or "")
+        return StateFile(self.folder, name, self.purge, self.move)
+
+    def each(self) -> list[StateFile]:
+        """The files of this kind that exist, and the drafts of them that a kill left."""
+        from fnmatch import fnmatchcase
+
+        top = os.path.dirname(f"{self.folder}/{self.name.partition('*')[0]}")
+        patterns = (self.name, temporary_path("/" + self.name).lstrip("/"))
+        found = []
+        for folder, subfolders, names in os.walk(top):
+            if "**" not in self.name:
+                subfolders.clear()
+            inside = (f"{folder}/{name}"[len(self.folder) + 1 :] for name in sorted(names))
+            found += [name for name in inside if any(fnmatchcase(name, pattern) for pattern in patterns)]
+        return [StateFile(self.folder, name, self.purge, self.move) for name in found]
+
+    def exists(self) -> bool:
+        return os.path.exists(self.path)
+
+    def age(self) -> float:
+        """Seconds from its last change, either way if the clock was set; infinite if it is missing."""
+        try:
+            return abs(time.time() - os.stat(self.path).st_mtime)
+        except OSError:
+            return float("inf")
+
+    def read(self) -> str:
+        """Its text, or "" if it is missing."""
+        return read_text(self.path, 1 << 40)
+
+    def lines(self) -> list[str]:
+        return list(filter(None, self.read().split("\n")))
+
+    def record(self) -> dict[str, Any]:
+        """The JSON object in a file that can be done without, and so is empty if it is damaged."""
+        try:
+            value = parse_json(self.read() or "{}", self.path)
+        except (OSError, MemkitError):
+            return {}
+        return value if isinstance(value, dict) else {}
+
+    def replace(self, text: str) -> None:
+        """Durably and in one step, under the lock that guards it. With no text, the file goes."""
+        if text:
+            write_atomically(self.path, text.encode(errors="replace"))
+        else:
+            self.remove()
+
+    def overwrite(self, record: dict[str, Any]) -> None:
+        """Write a `record` without waiting for the disk, as a hook must. Failing is only a warning."""
+        import json
+
+        try:
+            # Cut after writing, because ext4 flushes a file that was emptied first.
+            with open(self.open(os.O_WRONLY), "wb") as file:
+                file.write(json.dumps(record).encode())
+                file.truncate()
+        except OSError as error:
+            warn(describe(error))
+
+    def append(self, text: str) -> int:
+        """In one write, so that it needs no lock. Gives the file's new size."""
+        with open(self.open(os.O_WRONLY | os.O_APPEND), "ab") as file:
+            file.write(text.encode(errors="replace"))
+            return file.tell()
+
+    def open(self, flags: int) -> int:
+        """A descriptor. The file is made if need be, closed to other users."""
+        make_private_folder(os.path.dirname(self.path))
+        return os.open(self.path, flags | os.O_CREAT, 0o600)
+
+    def remove(self) -> None:
+        remove(self.path)
+
+
+class Lock:
+    """An exclusive lock that dies with its process. Entering gives False if another still holds it after `seconds`."""
+
+    def __init__(self, file: StateFile, seconds: float | None, *, pretend: bool) -> None:
+        self.file, self.seconds, self.pretend = file, seconds, pretend
+
+    def __enter__(self) -> bool:
+        if self.pretend:
+            return True
+        import fcntl
+
+        self.descriptor, start = self.file.open(os.O_RDWR), time.monotonic()
+        while True:
+            try:
+                fcntl.flock(self.descriptor, fcntl.LOCK_EX | (0 if self.seconds is None else fcntl.LOCK_NB))
+                return True
+            except BlockingIOError:
+                if time.monotonic() - start >= (self.seconds or 0):
+                    return False
+            time.sleep(0.01)
+
+    def __exit__(self, *_: object) -> None:
+        if not self.pretend:
+            os.close(self.descriptor)

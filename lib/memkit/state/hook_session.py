@@ -1,0 +1,36 @@
+"""What the hooks remember of a running session. It is not synced to disk: losing it only repeats a memory."""
+
+import zlib
+
+from .folder import State
+
+KEPT_FOR = 30 * 86_400  # as long as clients keep a session
+
+
+class HookSession:
+    """`seen` holds the keys of the lines that the model has been given since the last compaction."""
+
+    def __init__(self, state: State, session_id: str) -> None:
+        is_plain = len(session_id) <= 100 and session_id.replace("-", "").replace("_", "").isalnum()
+        name = session_id if is_plain and session_id.isascii() else f"{zlib.crc32(ascii(session_id).encode()):08x}"
+        self.id, self.file, self.idle_mark = session_id, state.hook_sessions.named(name), state.idle_marks.named(name)
+        self._saved = self.file.record() if session_id else {}
+        self.seen: list[str] = list(self._saved.get("seen", ()))
+        self.primed: bool = self._saved.get("primed", False)  # it has its standing memories
+        self.prompted: bool = self._saved.get("prompted", False)
+        self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
+        self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
+
+    def compacted(self) -> None:
+        self.seen, self.primed = [], False
+
+    def save(self) -> None:
+        fields = {name: getattr(self, name) for name in ("seen", "primed", "prompted", "greeted", "offset")}
+        if self.id and fields != self._saved:
+            self.file.overwrite(fields)
+
+
+def drop_old_sessions(state: State) -> None:
+    for file in state.hook_sessions.each() + state.idle_marks.each():
+        if file.age() > KEPT_FOR:
+            file.remove()

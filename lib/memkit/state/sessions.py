@@ -1,0 +1,113 @@
+"""Captured sessions in the plain form: one file each, one turn a line. They outlive the clients' own transcripts."""
+
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+
+from ..errors import MemkitError
+from ..files import sync_folder
+from ..memory import make_id
+from .folder import State
+
+Turn = dict[str, str]  # role and content, and where known name, timestamp and project
+SUFFIX = ".jsonl"
+
+
+def safe_id(session: str) -> str:
+    """A session's id as we know it: itself if it is fit for a file name."""
+    if session.isprintable() and "/" not in session and session[:1] not in ("", ".") and len(session.encode()) <= 200:
+        return session
+    return "session-" + make_id(session)[2:]
+
+
+def _lines(turns: Iterable[Turn]) -> str:
+    import json
+
+    line = json.JSONEncoder(ensure_ascii=False).encode
+    return "".join(line(turn) + "\n" for turn in turns)
+
+
+def sketch(stems: Iterable[str]) -> frozenset[str]:
+    """Enough to recognise a paraphrase. With ten bits a stem, each stands for too many words to be read back."""
+    return frozenset(f"{zlib.crc32(stem.encode()) & 1023:03x}" for stem in stems)
+
+
+class Sessions:
+    """Ids must be safe, and text clean. Writers hold the sessions' lock."""
+
+    def __init__(self, state: State) -> None:
+        self.state, self.folder = state, os.path.dirname(state.sessions.path)
+
+    def path(self, session: str) -> str:
+        return self.state.sessions.named(session).path
+
+    def ids(self) -> list[str]:
+        names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
+        return sorted(name.removesuffix(SUFFIX) for name in names if name.endswith(SUFFIX) and name[0] != ".")
+
+    def find(self, name: str) -> str:
+        """The session that an id, or the start of one, names."""
+        ids = self.ids()
+        found = [name] if name in ids else [session for session in ids if name and session.startswith(name)]
+        if len(found) > 1:
+            raise MemkitError(f"{name} names {len(found)} sessions ({', '.join(found[:3])}); give more of the id")
+        if not found:
+            raise MemkitError(f"no captured session has the id {name}")
+        return found[0]
+
+    def read(self, session: str, offset: int = 0) -> Iterator[tuple[int, int, Turn]]:
+        """The turns from a byte offset on, each after its start and end. Damaged lines are passed over."""
+        import json
+
+        with open(self.path(session), "rb") as file:
+            file.seek(offset)
+            for line in file:
+                start, offset = offset, offset + len(line)
+                try:
+                    turn = json.loads(line) if line.endswith(b"\n") else None
+                except (ValueError, RecursionError):
+                    continue
+                if isinstance(turn, dict) and isinstance(turn.get("content"), str) and "role" in turn:
+                    yield start, offset, turn
+
+    def turns(self, session: str, skip: int = 0) -> Iterator[Turn]:
+        """The turns after `skip` lines. Lines, unlike offsets, stay in place when a purge rewrites the file."""
+        with open(self.path(session), "rb") as file:
+            offset = sum(len(file.readline()) for _ in range(skip))
+        return (turn for _, _, turn in self.read(session, offset))
+
+    def append(self, session: str, turns: Iterable[Turn]) -> int:
+        """Add turns durably, and give the file's new size."""
+        with open(self.state.sessions.named(session).open(os.O_RDWR | os.O_APPEND), "ab") as file:
+            size = file.tell()
+            if size and os.pread(file.fileno(), 1, size - 1) != b"\n":  # torn by a kill or a full disk
+                file.truncate(max((end for _, end, _ in self.read(session)), default=0))
+            file.write(_lines(turns).encode(errors="replace"))
+            file.flush()
+            os.fsync(file.fileno())
+            os.utime(self.folder)  # the history index watches the folder
+            if not size:
+                sync_folder(self.folder)
+            return os.fstat(file.fileno()).st_size
+
+    def replace(self, session: str, turns: Iterable[Turn]) -> None:
+        self.state.sessions.named(session).replace(_lines(turns))
+
+    def forgotten(self) -> set[str]:
+        """Sessions that the user erased, and that must not be captured again."""
+        return set(self.state.forgotten_sessions.lines())
+
+    def forget(self, session: str) -> None:
+        self.state.forgotten_sessions.replace("".join(f"{name}\n" for name in sorted({session, *self.forgotten()})))
+        self.replace(session, ())
+
+    def purged(self) -> set[frozenset[str]]:
+        """The sketches of purged memories, which must not be captured again in other words."""
+        return {frozenset(line.split()) for line in self.state.purged_sketches.lines()}
+
+    def note_purged(self, texts: Iterable[Iterable[str]]) -> None:
+        """`texts` are the stems of each memory's text, and of its evidence."""
+        known = self.purged()
+        if new := {sketch(stems) for stems in texts} - {frozenset(), *known}:
+            lines = sorted(" ".join(sorted(each)) + "\n" for each in known | new)
+            self.state.purged_sketches.replace("".join(lines))

@@ -1,0 +1,94 @@
+"""The stage: changes to memories that were acknowledged, and have not yet reached the vault.
+
+They share one file, replaced in one step, so a change to several memories happens whole or not at all.
+"""
+
+from __future__ import annotations
+
+from ..errors import MemkitError
+from ..files import parse_json
+from ..memory import ADDS, FIELDS, LIST_FIELDS, RETIRED, WORDS, Memory, unite
+from .folder import State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+FORMAT = 1
+
+
+class Change:
+    """A memory as it was (None for a new one) and as it should be.
+
+    A purge is a memory with the status "purged", and the content key of what it was in place of any text.
+    """
+
+    def __init__(self, before: Memory | None, after: Memory, key: str = "") -> None:
+        self.before, self.after, self.key = before, after, key
+
+    def applied_to(self, current: Memory) -> Memory:
+        """Our change on top of what the note holds now, which the user may have edited since."""
+        after = self.after
+        # A new memory can meet its own note, if it was stored while the vault was away. What it gives is then added.
+        given = [name for name, field in FIELDS.items() if field.again == ADDS]
+        if after.source == "explicit":
+            given += ["mem0_id", *(name for name, field in FIELDS.items() if field.again and not field.guessed)]
+        before = self.before or after.but(**{name: getattr(Memory, name) for name in given})
+        fields: dict[str, Any] = {}
+        for name in {*vars(before), *vars(after)}:
+            was, value = getattr(before, name), getattr(after, name)
+            if was == value or name == "path":
+                continue
+            if name in LIST_FIELDS:
+                value = _merged(was, value, getattr(current, name))
+            elif FIELDS[name].form == WORDS and getattr(current, name) != was:
+                value = " ".join(_merged(was.split(), value.split(), getattr(current, name).split()))
+            fields[name] = value
+        if not self.before and (after.status in RETIRED or (after.source == "explicit" and not after.status)):
+            fields["status"] = after.status
+        return current.but(**fields)
+
+
+def _merged(was: list[str], wanted: list[str], current: list[str]) -> tuple[str, ...]:
+    kept = [item for item in current if item in wanted or item not in was]
+    return unite(kept, [item for item in wanted if item not in was])
+
+
+def _memory(fields: dict[str, Any]) -> Memory:
+    return Memory(**{name: tuple(value) if name in LIST_FIELDS else value for name, value in fields.items()})
+
+
+class Stage:
+    def __init__(self, state: State) -> None:
+        self.file, self.path = state.changes, state.changes.path
+
+    def load(self) -> dict[str, Change]:
+        changes = {}
+        for number, line in enumerate(self.file.read().split("\n"), 1):
+            if line.strip():
+                where = f"{self.path} line {number}"
+                try:
+                    entry = parse_json(line, where)
+                except MemkitError as error:
+                    raise MemkitError(f"{error}; repair that line, or move it to a file of your own") from None
+                if not isinstance(entry, dict) or entry.get("format") != FORMAT:
+                    raise MemkitError(f"{where} is not in a format that this memkit knows; upgrade memkit")
+                after = _memory(entry["after"])
+                changes[after.id] = Change(entry["before"] and _memory(entry["before"]), after, entry["key"])
+        return changes
+
+    def save(self, changes: dict[str, Change]) -> None:
+        import json
+
+        entries = (
+            {
+                "format": FORMAT,
+                "before": change.before and vars(change.before),
+                "after": vars(change.after),
+                "key": change.key,
+            }
+            for change in changes.values()
+        )
+        encode = json.JSONEncoder(ensure_ascii=False).encode
+        self.file.replace("".join(encode(entry) + "\n" for entry in entries))

@@ -1,0 +1,141 @@
+"""Storing: a text becomes a new memory, or adds to the one that already says it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from ..errors import MemkitError, UsageError
+from ..index.similar import Sieve, similar_to
+from ..memory import ADDS, AWAITING_REVIEW, FIELDS, LIST, REPLACES, RETIRED, Memory, content_key, today, unite
+from ..secrets import clean
+from ..vault.layout import BUILDS_ON, link_to
+from ..workspace import Workspace
+from . import draft
+from .results import Stored, finish
+from .status import is_gated, set_status, supersede
+from .transaction import Transaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+BATCH = 500
+FEW = 20  # up to this many new memories are each searched for
+PROCEDURE_PARTS = ("steps", "preconditions", "postconditions")
+
+
+class Request:
+    """One memory to store, from a mapping with the keys of `mem-store --jsonl`. Making one checks it.
+
+    `project` absent means the default scope, and None means global.
+    """
+
+    def __init__(self, workspace: Workspace, given: dict[str, Any]) -> None:
+        if given.get("text") is None:
+            raise UsageError('"text" is missing')
+        self.fields = fields = draft.checked(given)
+        if any(parts := [given.get(name) or [] for name in PROCEDURE_PARTS]):
+            fields.update(draft.checked({"text": draft.procedure_text(fields["text"], *parts)}), kind="procedure")
+        self.guessed = "category" not in fields
+        self.category = fields.get("category") or (
+            "other" if fields.get("kind") else draft.guess_category(fields["text"])
+        )
+        self.replaces = fields.pop("supersedes", "")
+        self.builds_on = draft.words("builds_on", given.get("builds_on"))
+        if given.get("pending") not in (None, True, False):
+            raise UsageError("pending must be true or false")
+        if given.get("pending") or (is_gated(workspace) and fields.get("status") not in RETIRED):
+            fields["status"] = "pending"
+        name = fields.pop("project", None) or None
+        self.scope_given = "project" in given
+        self.scopes: tuple[str, ...] = ("",)
+        if name or ("project" not in given and self.category != "preference"):
+            project = workspace.projects.named(name) if name else workspace.projects.current()
+            if name or project.is_repository:
+                self.scopes = (clean(project.name), *project.names[1:])
+
+
+def store_each(workspace: Workspace, requests: Iterable[Request], *, find_similar: bool = True) -> Iterator[Stored]:
+    """Any number of requests in little memory, a batch to a transaction, so that other writers get their turn."""
+    requests, sieve, stored = iter(requests), None, 0
+    transaction = Transaction(workspace)
+    while batch := list(islice(requests, BATCH)):
+        if not workspace.dry_run:  # a dry run writes nothing, so only its one transaction knows what came before
+            transaction = Transaction(workspace)
+        try:
+            with transaction:
+                results = [put(transaction, request) for request in batch]
+        except MemkitError as error:
+            if not stored:
+                raise
+            raise MemkitError(f"{error}; the first {stored:,} were stored, and it is safe to run this again") from None
+        stored += len(batch)
+        new = [result for result in finish(transaction, results) if result.action in ("created", "staged")]
+        if new and find_similar:
+            if sieve or len(new) > FEW:
+                sieve = sieve or Sieve()
+                sieve.catch_up(workspace.index)
+            similar = similar_to(workspace.index, [result.memory for result in new], sieve)
+            for result in new:
+                others = similar[result.memory.id]
+                result.similar = [other for other in others if transaction.changed.get(other.id, other).recallable]
+        yield from results
+
+
+def put(transaction: Transaction, request: Request) -> Stored:
+    """Store one memory within a transaction that may hold other changes."""
+    fields = request.fields
+    category, scopes, old = request.category, request.scopes, None
+    if request.replaces:
+        old = transaction.changed.get(request.replaces) or transaction.workspace.find(request.replaces, purged=True)
+        if old.text:  # it takes the old one's place, or projects that had that one would be left with neither
+            category = old.category if request.guessed else category
+            scopes = scopes if request.scope_given or old.project in scopes else (old.project,)
+    keys = [content_key(scope, fields["text"]) for scope in scopes]
+    on_purpose = fields.get("source", "explicit") == "explicit"
+    known = transaction.with_key(keys) or (None if on_purpose else transaction.get(fields.get("id") or keys[0]))
+    turned_down = ("rejected", "purged") if fields.get("status") == "pending" else ()
+    if known and known.status in (turned_down if on_purpose else RETIRED):
+        return Stored(known, "unchanged" if known.status == fields.get("status") else "skipped")
+    if known and known.status != "purged":
+        memory, action = _add_to(transaction, known, fields, on_purpose=on_purpose), "updated"
+    else:
+        reuse = known and known.path  # the id of a tombstone in the vault, which this lifts
+        memory_id = known.id if known and reuse else transaction.free_id(fields.get("id") or keys[0])
+        defaults = {"created": fields.get("updated") or today(), "updated": fields.get("created") or today()}
+        fields = {**defaults, **fields, "title": fields.get("title") or draft.title_of(fields["text"])}
+        memory = Memory(**fields).but(id=memory_id, category=category, project=scopes[0])
+        memory, action = transaction.add(memory, keys[0]), "created"
+    if request.builds_on:
+        bases = [transaction.workspace.find(name) for name in request.builds_on]
+        links = unite(memory.links, [link_to(base, BUILDS_ON) for base in bases if base.id != memory.id])
+        memory = transaction.update(memory, links=links)
+    if old and memory.status in AWAITING_REVIEW:
+        memory = transaction.update(memory, supersedes=old.id)
+    elif old and fields.get("status") not in AWAITING_REVIEW:
+        memory = supersede(transaction, old, memory)
+    guessed = request.guessed and action == "created" and not (old or memory.kind)
+    result = Stored(memory, "unchanged" if memory is known else action, guessed=guessed)
+    result.superseded = old.id if old and fields.get("status") not in AWAITING_REVIEW else ""
+    return result
+
+
+def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, on_purpose: bool) -> Memory:
+    status = fields.get("status", "")
+    if status in AWAITING_REVIEW and known.status not in (status, *RETIRED):
+        return known  # what still needs review does not alter what has passed it
+    changes = {}
+    for name, value in fields.items():
+        field, had = FIELDS[name], getattr(known, name)
+        if value and field.again == REPLACES and on_purpose:
+            changes[name] = value
+        elif field.again == ADDS and field.form == LIST:
+            changes[name] = unite(had, value)
+        elif field.again == ADDS and (words := unite(had.split(), value.split())) != unite(had.split()):
+            changes[name] = " ".join(words)
+    memory = transaction.update(known, **changes)
+    if on_purpose and known.status in (*RETIRED, *AWAITING_REVIEW):
+        memory = set_status(transaction, memory, status)
+    return memory

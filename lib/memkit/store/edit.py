@@ -1,0 +1,72 @@
+"""Editing a memory: by its fields, or by hand in its note."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..errors import MemkitError, UsageError
+from ..memory import FIELDS, IF_SET, Memory, content_key, unite
+from ..secrets import clean
+from ..workspace import Workspace
+from . import draft
+from .results import Stored, finish
+from .status import check_may_edit, set_status
+from .transaction import Transaction
+
+
+def edit(
+    workspace: Workspace, name: str, given: dict[str, Any], untag: Sequence[str] = (), worked: bool | None = None
+) -> Stored:
+    """`given` has the keys of a Request. Tags are added; an empty value clears. `worked` counts a procedure's run."""
+    with Transaction(workspace) as transaction:
+        memory = workspace.find(name)
+        edited = _edited(transaction, memory, given, untag)
+        if worked is not None and edited.kind != "procedure":
+            raise UsageError(f"{memory.id} is not a procedure; add --kind procedure to make it one")
+    if worked is not None:
+        workspace.usage.record_run(memory.id, success=worked)
+    return finish(transaction, [Stored(edited, "unchanged" if edited is memory and worked is None else "updated")])[0]
+
+
+def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], untag: Sequence[str]) -> Memory:
+    workspace, fields = transaction.workspace, draft.checked(given)
+    check_may_edit(workspace, memory, fields)
+    status = fields.pop("status", None)
+    if "project" in given:
+        fields["project"] = clean(workspace.projects.named(given["project"]).name) if given["project"] else ""
+    fields.update(
+        (name, "")
+        for name, value in given.items()
+        if value == "" and FIELDS[name].header == IF_SET and name != "status"
+    )
+    unwanted = {draft.tag(tag).casefold() for tag in untag}
+    fields["tags"] = tuple(tag for tag in unite(memory.tags, fields.get("tags", ())) if tag.casefold() not in unwanted)
+    if fields.get("title") == "":
+        fields["title"] = draft.title_of(fields.get("text", memory.text))
+    elif "text" in fields:
+        fields.setdefault("title", draft.title_after(memory, fields["text"]))
+    if "text" in fields or "project" in fields:
+        twin = transaction.with_key(
+            [content_key(fields.get("project", memory.project), fields.get("text", memory.text))]
+        )
+        if twin and twin.id != memory.id and twin.recallable:
+            raise MemkitError(f"{twin.id} already says that; mem merge {twin.id} {memory.id} joins the two")
+    memory = transaction.update(memory, **fields)
+    return memory if status is None else set_status(transaction, memory, status)
+
+
+def edit_by_hand(workspace: Workspace, name: str, open_editor: Callable[[str], None]) -> Stored:
+    workspace.index.refresh()
+    memory = workspace.find(name)
+    if not memory.path or workspace.index.outage:
+        cause = workspace.index.outage or "it is staged"
+        raise MemkitError(f"the note of {memory.id} is out of reach, but flags can change it: {cause}")
+    if workspace.dry_run:
+        return Stored(memory, "unchanged")
+    open_editor(workspace.vault.absolute(memory.path))
+    with Transaction(workspace) as transaction:
+        transaction.index.reread([memory.path])
+        edited = workspace.find(memory.path)
+        transaction.news += [memory, edited]
+    return finish(transaction, [Stored(edited, "unchanged" if vars(edited) == vars(memory) else "updated")])[0]

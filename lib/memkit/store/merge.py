@@ -1,0 +1,113 @@
+"""Merging memories that say the same into one, in a single transaction."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..errors import MemkitError, UsageError, warn
+from ..index.links import Resolver, links_around
+from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, unite
+from ..vault.layout import MERGED_INTO, SUPERSEDED_BY, link_to
+from ..workspace import Workspace
+from . import draft
+from .links import redirect
+from .results import Stored, finish
+from .transaction import Transaction
+
+
+def merge(workspace: Workspace, keep_name: str, names: Sequence[str], text: str | None = None) -> list[Stored]:
+    """The kept memory, then the absorbed ones. `text` takes the place of their joined texts."""
+    with Transaction(workspace) as transaction:
+        workspace.index.refresh(everything=True)  # every link must be seen
+        resolver = Resolver(workspace.index)
+        before = keep = workspace.find(keep_name)
+        others = {memory.id: memory for memory in map(workspace.find, names)}
+        due = {other.id: other for other in others.values() if not _is_merged(resolver, keep, other)}
+        for other in due.values():
+            _check(workspace, keep, other)
+            keep = _absorb(transaction, resolver, keep, other, join_texts=text is None)
+        reworded = draft.checked({"text": text})
+        if reworded:
+            reworded["title"] = draft.title_after(before, reworded["text"])
+        keep = transaction.update(keep, links=resolver.without(keep.links, due), **reworded)
+        redirect(transaction, lambda source, at: keep if resolver.target(at) in due and source.id not in due else None)
+    for use in workspace.usage.of(list(due)).values():
+        workspace.usage.add({keep.id: use})
+    results = [Stored(before, "merged" if transaction.changed else "unchanged")]
+    results += [Stored(other, "archived" if other.id in due else "unchanged") for other in others.values()]
+    return finish(transaction, results)
+
+
+def withdraw(transaction: Transaction, purged: Sequence[Memory]) -> None:
+    """Before a purge: take these memories out of those that absorbed them, and name those that they absorbed."""
+    ids = {memory.id for memory in purged}
+    for memory in purged:
+        outward, inward = links_around(transaction.index, memory) if memory.text else ([], [])
+        for link in inward:
+            if link.relation == MERGED_INTO and link.source.id not in ids:
+                other = link.source.id
+                warn(f"{memory.id} absorbed {other}, whose archived note remains; mem forget {other} --purge erases it")
+        for link in outward:
+            if link.relation == MERGED_INTO and link.target not in ids and (keep := transaction.get(link.target)):
+                text = _without(keep.text, memory.text)
+                context = _without(_without(keep.context, memory.context), memory.extra)
+                transaction.update(keep, touch=False, text=text or keep.text, context=context)
+                if text in ("", keep.text):
+                    warn(f"{memory.id} was merged into {keep.id}, which may still say the same")
+
+
+def _without(text: str, paragraphs: str) -> str:
+    return f"\n\n{text}\n\n".replace(f"\n\n{paragraphs}\n\n", "\n\n").strip()
+
+
+def _is_merged(resolver: Resolver, keep: Memory, other: Memory) -> bool:
+    into = [link.target for link in resolver.links_of(other) if link.relation == MERGED_INTO]
+    return other.status == "archived" and keep.id in into
+
+
+def _check(workspace: Workspace, keep: Memory, other: Memory) -> None:
+    if keep.id == other.id:
+        raise UsageError(f"{keep.id} cannot be merged into itself")
+    if not workspace.projects.are_one(keep.project, other.project):
+        scopes = " and ".join(
+            f"{one.id} is {f'in {one.project}' if one.project else 'global'}" for one in (keep, other)
+        )
+        raise MemkitError(f"{scopes}; to merge them, first move one with mem edit ID --project P or --global")
+    if keep.status in RETIRED:
+        raise MemkitError(f"{keep.id} is {keep.status}; keep the other one, or run mem restore {keep.id}")
+    if keep.status in AWAITING_REVIEW and other.recallable and other.status != keep.status:
+        raise MemkitError(f"{keep.id} is {keep.status}; keep {other.id} instead, or confirm it with mem review")
+
+
+def _joined(first: str, second: str) -> str:
+    """Both texts, unless the first has the second as whole paragraphs. A part of a sentence may mean its opposite."""
+
+    def plain(text: str) -> str:
+        return "\n".join(["", *(" ".join(part.split()).rstrip(".") for part in text.split("\n\n")), ""])
+
+    return first if not second or plain(second) in plain(first) else f"{first}\n\n{second}".strip()
+
+
+def _absorb(transaction: Transaction, resolver: Resolver, keep: Memory, other: Memory, *, join_texts: bool) -> Memory:
+    given = {
+        "text": _joined(keep.text, other.text) if join_texts else None,
+        "context": _joined(_joined(keep.context, other.context), other.extra),
+        "cues": f"{keep.cues} {other.cues}" if other.cues else None,
+    }
+    own = {(link.relation, link.target) for link in resolver.links_of(keep) if link.target}
+    inherited = [
+        line
+        for line in resolver.without(other.links, [keep.id])
+        if not line.startswith((SUPERSEDED_BY, MERGED_INTO))
+        and not ("[[" in line and all((link.relation, link.target) in own for link in resolver.links_in(other, line)))
+    ]
+    keep = transaction.update(
+        keep,
+        **draft.checked(given),
+        tags=unite(keep.tags, other.tags),
+        importance=min(keep.importance, other.importance, key=IMPORTANCES.index),
+        kind=keep.kind or other.kind,
+        links=unite(keep.links, inherited),
+    )
+    transaction.update(other, status="archived", links=unite(other.links, [link_to(keep, MERGED_INTO)]))
+    return keep

@@ -1,0 +1,49 @@
+"""The end of a write: Mem0 is told, and each memory is given as it now is."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..errors import counted, warn
+from ..memory import Memory
+from ..vault.layout import note_path
+from ..workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .transaction import Transaction
+
+
+class Stored:
+    """`action` is created, updated, unchanged, staged, or skipped for what the user has turned down before."""
+
+    def __init__(self, memory: Memory, action: str, *, guessed: bool = False) -> None:
+        self.memory, self.action, self.guessed = memory, action, guessed
+        self.similar: list[Memory] = []
+        self.superseded = ""
+
+    def as_json(self, workspace: Workspace) -> dict[str, Any]:
+        similar = [{"id": other.id, "text": other.text, "path": workspace.path_of(other)} for other in self.similar]
+        return {**workspace.as_json(self.memory), "action": self.action, "similar": similar}
+
+
+def finish(transaction: Transaction, results: Sequence[Stored] = ()) -> list[Stored]:
+    """After leaving a transaction. Each result gets its mem0_id, and its path, also in a dry run."""
+    workspace = transaction.workspace
+    if transaction.waiting and not workspace.dry_run:
+        warn(f"{counted(len(transaction.changes), 'change')} staged, not yet in the vault: {transaction.waiting}")
+    if mirrors := workspace.is_mirrored and not workspace.dry_run:
+        from .mirror import push_waiting
+
+        push_waiting(workspace, len(transaction.changed))
+    for result in results:
+        memory = transaction.changed.get(result.memory.id, result.memory)
+        memory = (mirrors and workspace.index.get(memory.id)) or memory
+        if transaction.is_staged(memory.id):
+            result.action = "skipped" if result.action == "skipped" else "staged"
+        elif not memory.path and memory.status != "purged":
+            memory = memory.but(path=transaction.paths.get(memory.id) or note_path(memory))
+        result.memory = memory
+    return list(results)

@@ -1,0 +1,69 @@
+"""Whether a memory is recalled: the gate of MEM_PENDING, and every change of status."""
+
+import os
+from collections.abc import Container, Iterable
+
+from ..errors import MemkitError, UsageError
+from ..memory import AWAITING_REVIEW, RETIRED, Memory, unite
+from ..vault.layout import SUPERSEDED_BY, SUPERSEDES, link_to
+from ..workspace import Workspace
+from .results import Stored, finish
+from .transaction import Transaction
+
+STATUS_ACTIONS = {  # the status that each gives, and those that it applies to (None: any)
+    "archived": ("archived", None),
+    "restored": ("", RETIRED),
+    "confirmed": ("", (*AWAITING_REVIEW, "rejected")),
+    "rejected": ("rejected", AWAITING_REVIEW),
+}
+
+
+def is_gated(workspace: Workspace) -> bool:
+    """Whether new words wait for review before they are recalled."""
+    return workspace.settings.is_on("MEM_PENDING")
+
+
+def check_may_edit(workspace: Workspace, memory: Memory, fields: Container[str]) -> None:
+    if is_gated(workspace) and ("status" in fields or ("text" in fields and memory.recallable)):
+        raise MemkitError(f"MEM_PENDING is on, so propose the change with mem-store --supersedes {memory.id}")
+
+
+def check_may_confirm(workspace: Workspace, memory: Memory) -> None:
+    # In the config it gates every agent of one user, who reviews under that same config.
+    if os.environ.get("MEM_PENDING") and is_gated(workspace) and memory.status in ("pending", "rejected"):
+        raise MemkitError("an agent started with MEM_PENDING cannot confirm what is held; leave that to its lead")
+
+
+def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> list[Stored]:
+    """Apply one of STATUS_ACTIONS to the named memories, all or none."""
+    status, applies_to = STATUS_ACTIONS[action]
+    results = []
+    with Transaction(workspace) as transaction:
+        for memory in [workspace.find(name) for name in names]:
+            changed = memory
+            if applies_to is None or memory.status in applies_to:
+                changed = set_status(transaction, memory, status)
+            results.append(Stored(changed, "unchanged" if changed is memory else action))
+    return finish(transaction, results)
+
+
+def set_status(transaction: Transaction, memory: Memory, status: str) -> Memory:
+    """With "", the memory is recalled again, and replaces the one that it was waiting to supersede."""
+    links = memory.links if status else tuple(link for link in memory.links if not link.startswith(SUPERSEDED_BY))
+    memory = transaction.update(memory, status=status, links=links)
+    if not status and memory.supersedes:
+        old = transaction.get(memory.supersedes)
+        memory = transaction.update(memory, supersedes="")
+        if old and old.status != "purged":
+            memory = supersede(transaction, old, memory)
+    return memory
+
+
+def supersede(transaction: Transaction, old: Memory, new: Memory) -> Memory:
+    if old.id == new.id:
+        raise UsageError(f"{old.id} already says this, so it cannot supersede itself")
+    if old.status == "purged":
+        return new
+    old = transaction.changed.get(old.id, old)
+    transaction.update(old, status="superseded", links=unite(old.links, [link_to(new, SUPERSEDED_BY)]))
+    return transaction.update(new, links=unite(new.links, [link_to(old, SUPERSEDES)]))

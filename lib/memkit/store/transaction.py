@@ -1,0 +1,142 @@
+"""A transaction: changes are staged together, then pushed to the vault."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+
+from ..errors import MemkitError
+from ..memory import Memory, content_key, make_id, today
+from ..state.stage import Change
+from ..vault.layout import is_note_path
+from ..workspace import Workspace
+from .push import Push
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Transaction:
+    """Holds the notes' lock, with a fresh index. Leaving without an error stages every change in one step.
+
+        with Transaction(workspace) as transaction:
+            transaction.update(workspace.find(name), importance="high")
+        finish(transaction)
+
+    Text must have been through `secrets.clean`. Afterwards, `waiting` says why any change is still only staged.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.index, self.vault = workspace, workspace.index, workspace.vault
+        self.lock = workspace.state.lock("notes")
+        self.changes: dict[str, Change] = {}
+        self.changed: dict[str, Memory] = {}  # what this transaction did, as the memories now are
+        self.news: list[Memory] = []  # what a mirror must hear of
+        self.added: dict[str, str] = {}  # ids by content key
+        self.paths: dict[str, str] = {}
+        self.waiting = ""
+
+    def __enter__(self) -> Transaction:
+        self.lock.__enter__()
+        try:
+            self.index.refresh()
+            self.changes = {**self.workspace.stage.load(), **self.changes}  # a dry run enters again
+            self._push()
+        except BaseException:
+            self.lock.__exit__()
+            raise
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        try:
+            if self.workspace.dry_run:
+                self.waiting = self.vault.unwritable() if self.changed else ""
+            elif not error:
+                if self.news and self.workspace.is_mirrored:
+                    from ..state.mirror import MirrorState
+
+                    MirrorState(self.workspace.state).enqueue(self.news)  # first, so that no kill can hide a change
+                if self.changed:
+                    self.workspace.stage.save(self.changes)
+                    self._push()
+        finally:
+            self.lock.__exit__()
+
+    def get(self, memory_id: str) -> Memory | None:
+        return self.changed.get(memory_id) or self.index.get(memory_id)
+
+    def is_staged(self, memory_id: str) -> bool:
+        return bool(self.waiting) and memory_id in self.changes
+
+    def with_key(self, keys: list[str]) -> Memory | None:
+        """The memory with one of these content keys, or the tombstone of one; a recalled one first."""
+        found = [self.changed[self.added[key]] for key in keys if key in self.added]
+        found = found or [
+            self.changed.get(known.id, known) for known in self.index.with_keys(keys, or_tombstone=keys[0])
+        ]
+        return min(
+            found, key=lambda memory: (memory.status == "purged", not memory.recallable, memory.id), default=None
+        )
+
+    def _record(self, change: Change, *, is_news: bool = True) -> Memory:
+        self.changes[change.after.id], self.changed[change.after.id] = change, change.after
+        self.news += [change.after] if is_news else []
+        return change.after
+
+    def add(self, memory: Memory, key: str) -> Memory:
+        self.added[key] = memory.id
+        return self._record(Change(None, memory))
+
+    def update(self, memory: Memory, *, touch: bool = True, **fields: Any) -> Memory:
+        """Change fields, and with `touch` the date. If none differs, the same object comes back."""
+        memory = self.changed.get(memory.id, memory)
+        if all(getattr(memory, name) == value for name, value in fields.items()):
+            return memory
+        if problem := memory.path and self.index.problems().get(memory.path):
+            raise MemkitError(f"{self.vault.absolute(memory.path)} was not edited: {problem}")
+        after = memory.but(**{"updated": max(today(), memory.updated) if touch else memory.updated, **fields})
+        earlier = self.changes.get(memory.id)
+        return self._record(Change(earlier.before if earlier else memory, after), is_news=fields.keys() != {"mem0_id"})
+
+    def pin_id(self, memory: Memory) -> None:
+        """Write down the id of a hand-written note, where that can be done. Until then a rename changes it."""
+        if memory.id != make_id("path", memory.path) or memory.id in self.changes or self.vault.unwritable():
+            return
+        if os.access(self.vault.absolute(memory.path), os.W_OK) and memory.path not in self.index.problems():
+            self._record(Change(memory, memory), is_news=False)
+
+    def purge(self, memory: Memory, key: str = "") -> None:
+        """`key` is the content key of a memory whose text is not known."""
+        key = content_key(memory.project, memory.text) if memory.text else key
+        self._record(Change(None, Memory(id=memory.id, status="purged", mem0_id=memory.mem0_id), key))
+
+    def write_files(self, files: Mapping[str, str | Callable[[bytes], bytes]], removed: Iterable[str] = ()) -> None:
+        """For notes from another machine or vault, and pages. A text is a new file, and a function an edit.
+
+        New files come first and removals last, so that a kill leaves a text twice rather than not at all.
+        """
+        if self.workspace.dry_run:
+            return
+        paths = list(files)
+        self.vault.create({path: text for path, text in files.items() if isinstance(text, str)})
+        for path, edit in files.items():
+            if not isinstance(edit, str):
+                self.vault.rewrite(path, edit)
+        for path in removed:
+            self.vault.delete(path)
+            paths.append(path)
+        self.index.note_own_writes(list(filter(is_note_path, paths)))
+
+    def free_id(self, key: str) -> str:
+        """A new memory's id: its content key, salted until no other memory has it."""
+        while self.get(key):
+            key = make_id(key, "salt")
+        return key
+
+    def _push(self) -> None:
+        if self.changes and not self.workspace.dry_run:
+            push = Push(self.workspace, self.changes)
+            push.run()
+            self.waiting = push.waiting
+            self.paths.update(push.paths)

@@ -1,0 +1,81 @@
+"""Brings every layer up to date with the vault."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..errors import MemkitError, counted, describe, warn
+from ..index.vectors import prune_vectors
+from ..recall.embedding import embed_missing
+from ..recall.search import refresh
+from ..store.transaction import Transaction
+from ..workspace import Workspace
+
+
+class SyncReport:
+    """What was done to each layer, as counts, and what could not be."""
+
+    def __init__(self) -> None:
+        self.counts: dict[str, dict[str, int]] = {}
+        self.problems: list[str] = []
+
+    def attempt(self, layer: str, step: Callable[[], dict[str, int]]) -> None:
+        """A layer that is down delays only itself."""
+        counts = self.counts.setdefault(layer, {})
+        try:
+            for name, count in step().items():
+                counts[name] = counts.get(name, 0) + count
+        except (MemkitError, OSError) as error:
+            if describe(error) not in self.problems:
+                self.problems.append(describe(error))
+                warn(describe(error))
+
+    def lines(self) -> list[str]:
+        return [
+            f"{layer}: "
+            + (", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "nothing to do")
+            for layer, counts in self.counts.items()
+            if counts
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        layers = {
+            layer: {name.replace(" ", "_"): count for name, count in counts.items()}
+            for layer, counts in self.counts.items()
+        }
+        return {**layers, "problems": self.problems}
+
+
+def _vault(workspace: Workspace) -> dict[str, int]:
+    workspace.index.refresh(everything=True)
+    staged = len(workspace.stage.load())
+    with Transaction(workspace) as transaction:
+        pass
+    if waiting := transaction.waiting or workspace.index.outage:
+        raise MemkitError(f"{counted(len(transaction.changes), 'change')} staged; {waiting}")
+    return {"written from the stage": staged}
+
+
+def sync(workspace: Workspace, report: SyncReport) -> SyncReport:
+    settings = workspace.settings
+    report.attempt("vault", lambda: _vault(workspace))
+    uses_git = settings.is_on("MEM_GIT") and not workspace.index.outage
+    if uses_git:
+        from .git.exchange import exchange
+
+        report.attempt("git", lambda: exchange(workspace))
+    if workspace.is_mirrored:
+        from .mem0 import reconcile
+
+        revision = workspace.index.revision()
+        report.attempt("mem0", lambda: reconcile(workspace))
+        if uses_git and not workspace.dry_run and workspace.index.revision() != revision:
+            report.attempt("git", lambda: exchange(workspace, again=True))  # the notes and ids that Mem0 just gave
+    if settings.get("MEM_EMBED_URL"):
+        report.attempt("embeddings", lambda: {"made": embed_missing(workspace, insist=True)})
+    if not workspace.index.outage:
+        refresh(workspace)
+        if workspace.index.scrub_after_new_tombstones():
+            prune_vectors(workspace.index)
+    for copy, kept in workspace.index.copies().items():
+        warn(workspace.vault.describe_copy(copy, kept))
+    return report

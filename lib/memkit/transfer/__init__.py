@@ -1,0 +1,1 @@
+"""Import from other tools' files, with one reader a form, and export."""

@@ -1,0 +1,135 @@
+"""Stores items in one transaction, and records what became of each."""
+
+import re
+from typing import Any
+
+from ..errors import MemkitError, progress
+from ..index.links import WIKILINK, is_linkable
+from ..memory import RETIRED, Memory, content_key
+from ..state.usage import Use
+from ..store.add import Request, put
+from ..store.draft import MAX_TEXT
+from ..store.results import finish
+from ..store.transaction import Transaction
+from ..vault.layout import link_to, slug
+from ..workspace import Workspace
+from . import whole
+from .items import DRAFT, FAILED, SKIPPED, TOMBSTONE, WHOLE, Item
+
+IMPORTED, UPDATED, UNCHANGED = "imported", "updated", "unchanged"
+ACTIONS = (IMPORTED, UPDATED, UNCHANGED, SKIPPED, FAILED)
+
+
+def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, Any]) -> None:
+    """`defaults` may hold a project (None for global), tags and pending. They do not alter a whole memory."""
+    due = sorted((item for item in items if not item.action), key=lambda item: item.form != TOMBSTONE)
+    _keep_other_titles(due)
+    with Transaction(workspace) as transaction:
+        run = Import(transaction, defaults)
+        steps = {DRAFT: run.draft, WHOLE: run.whole, TOMBSTONE: run.tombstone}
+        for number, item in enumerate(due, 1):
+            try:
+                steps[item.form](item)
+            except MemkitError as error:
+                item.ends(FAILED, str(error))
+            progress("importing", number, len(due))
+        run.link(due)
+    finish(transaction)
+    counted_here = workspace.usage.of(list(run.uses))
+    workspace.usage.add({memory_id: use for memory_id, use in run.uses.items() if memory_id not in counted_here})
+
+
+def _keep_other_titles(items: list[Item]) -> None:
+    """Items with one text become one memory, with the first one's title. The other titles go in its context."""
+    firsts: dict[str, dict[str, Any]] = {}
+    for fields in (item.fields for item in items if item.form == DRAFT):
+        first = firsts.setdefault(content_key(str(fields.get("project")), str(fields["text"])), fields)
+        if (title := fields.get("title")) not in (None, first.get("title"), fields["text"]):
+            context, line = first.get("context") or "", f"Also titled: {title}"
+            if isinstance(context, str) and len(context) < MAX_TEXT // 2 and line not in context.split("\n"):
+                first["context"] = f"{context}\n\n{line}".lstrip()
+
+
+class Import:
+    def __init__(self, transaction: Transaction, defaults: dict[str, Any]) -> None:
+        self.transaction, self.workspace, self.defaults = transaction, transaction.workspace, defaults
+        self.links: dict[str, tuple[str, ...]] = {}  # of the new drafts, as their sources wrote them
+        self.uses: dict[str, Use] = {}
+
+    def _record(self, item: Item, memory: Memory, action: str, reason: str = "") -> None:
+        item.id, item.project = memory.id, memory.project
+        item.ends(action, reason)
+
+    def _request(self, item: Item) -> Request:
+        given = {**item.fields, "source": "import", "pending": self.defaults.get("pending")}
+        given["tags"] = [*given["tags"], *self.defaults.get("tags", ())]
+        if "project" in self.defaults:
+            given["project"] = given.get("project") or self.defaults["project"]
+        elif given.get("default_project") is not None:
+            given["project"] = given["default_project"] or None
+        request = Request(self.workspace, given)
+        if "project" not in given:  # so that a second import, from inside a repository, makes no copies
+            request.scopes = (*request.scopes, "")
+        return request
+
+    def draft(self, item: Item) -> None:
+        request = self._request(item)
+        links = request.fields.pop("links", ())
+        stored = put(self.transaction, request)
+        if stored.action == "created":
+            self.links[stored.memory.id] = links
+            self._record(item, stored.memory, IMPORTED)
+        else:
+            self._record(item, stored.memory, stored.action, _was(stored.memory) if stored.action == SKIPPED else "")
+
+    def whole(self, item: Item) -> None:
+        transaction = self.transaction
+        memory, use = whole.memory_of(item.fields, self.workspace.vault), whole.use_of(item.fields)
+        key = content_key(memory.project, memory.text)
+        known = transaction.get(memory.id)
+        if not known and (same := transaction.with_key([key])) and same.id not in transaction.changed:
+            known = same  # whereas two notes of the source with one text both come
+        if not known:
+            self._record(item, transaction.add(memory, key), IMPORTED)
+        elif known.status in RETIRED and known.status != memory.status:
+            self._record(item, known, SKIPPED, _was(known))
+        elif content_key(known.project, known.text) != key:
+            self._record(item, known, SKIPPED, "the memory with its id has another text or project here, and is kept")
+        else:
+            self._record(item, known, UNCHANGED)
+        if use and item.action != SKIPPED:
+            self.uses[item.id] = use
+
+    def tombstone(self, item: Item) -> None:
+        """It keeps the memory out from now on, but an import never deletes one."""
+        transaction, memory_id = self.transaction, whole.checked_id(item.fields.get("id"))
+        key = whole.checked_id(item.fields["key"]) if item.fields.get("key") else ""
+        item.id, known = memory_id, transaction.get(memory_id)
+        if known and known.status != "purged":
+            item.ends(SKIPPED, "it was purged there but is a memory here; mem forget --purge erases it")
+        elif known:
+            item.ends(UNCHANGED)
+        else:
+            transaction.purge(Memory(id=memory_id), key)
+            item.ends(IMPORTED)
+
+    def link(self, items: list[Item]) -> None:
+        """Point the new notes' links at the notes that their targets became."""
+        if not any(self.links.values()):
+            return
+        ids = {slug(name, 500): item.id for item in reversed(items) if item.id for name in item.names}
+        ids.pop("", None)
+
+        def pointed(match: re.Match[str]) -> str:
+            target = self.transaction.get(ids.get(slug(match[1].removesuffix(".md"), 500), ""))
+            if not (target and target.text and is_linkable(target)):
+                return match[0]
+            return link_to(target, "").lstrip() + (f" ({match[3]})" if match[3] else "")
+
+        for memory_id, links in self.links.items():
+            memory = self.transaction.changed[memory_id]
+            self.transaction.update(memory, touch=False, links=tuple(WIKILINK.sub(pointed, line) for line in links))
+
+
+def _was(memory: Memory) -> str:
+    return f"it was {memory.status} here"

@@ -1,0 +1,63 @@
+"""What every reader of an import gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..memory import FOLDERS
+
+DRAFT, WHOLE, TOMBSTONE = "draft", "whole", "tombstone"
+SKIPPED, FAILED = "skipped", "failed"
+UNTYPED = ("", "note", "memory")
+TYPES: dict[str, dict[str, str]] = {
+    **{name: {"category": category} for category, folder in FOLDERS.items() for name in (category, folder)},
+    **{name: {"category": "entity"} for name in ("person", "people", "organization", "organisation", "company")},
+    **{name: {"kind": "procedure"} for name in ("procedure", "procedures", "howto", "how-to", "runbook", "runbooks")},
+    **{name: {"kind": "insight"} for name in ("insight", "insights", "lesson", "lessons", "learning", "learnings")},
+    **{name: {"category": "fact", "tag": "fix"} for name in ("fix", "fixes", "bugfix", "bugfixes")},
+}
+
+
+@dataclass
+class Item:
+    """One thing found in a source, and after the import what became of it.
+
+    A DRAFT's fields are a store.Request's, and a WHOLE memory's are kept as they are. Links may use any of `names`.
+    """
+
+    where: str
+    fields: dict[str, Any]
+    form: str = DRAFT
+    names: Sequence[str] = ()
+    action: str = ""
+    reason: str = ""
+    id: str = ""
+    project: str | None = None
+
+    def ends(self, action: str, reason: str = "") -> Item:
+        self.action, self.reason = action, reason
+        return self
+
+
+def skipped(where: str, reason: str) -> Item:
+    return Item(where, {}).ends(SKIPPED, reason)
+
+
+def failed(where: str, reason: str) -> Item:
+    return Item(where, {}).ends(FAILED, reason)
+
+
+def typed(fields: dict[str, Any], types: Iterable[str], hints: Iterable[str] = ()) -> dict[str, Any]:
+    """Give fields the category and kind that other tools' types stand for. A type that we lack becomes a tag.
+
+    Hints, such as the names of folders, count only where they are types that we know.
+    """
+    names = [name.strip().lower() for name in types]
+    fields = {**fields, "tags": [*fields.get("tags", ()), *(n for n in names if n not in TYPES and n not in UNTYPED)]}
+    for name in (*names, *(hint.strip().lower() for hint in hints)):
+        meaning = dict(TYPES.get(name, {}))
+        fields["tags"].append(meaning.pop("tag", ""))
+        fields = {**meaning, **fields}
+    return fields

@@ -1,0 +1,93 @@
+"""Reads JSON and JSON Lines: our own export, a Mem0 dump, or plain records."""
+
+import re
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import MemkitError
+from ..files import parse_json
+from ..memory import IMPORTANCES
+from .export import EXPORT_FORMAT, EXPORT_VERSION
+from .items import TOMBSTONE, WHOLE, Item, failed, skipped, typed
+
+LISTS = ("memories", "results", "items", "notes", "data")
+KEYS = {  # each field, and what other tools call it
+    "text": ("text", "content", "memory", "body"),
+    "created": ("created", "created_at", "date"),
+    "updated": ("updated", "updated_at", "modified"),
+    **{name: (name,) for name in ("title", "context", "cues", "status", "links")},
+}
+
+
+def read(text: str, name: str) -> Iterator[Item]:
+    try:
+        value = parse_json(text, name) if text.strip() else []
+    except MemkitError:
+        lines = [(number, line.strip().lstrip("\ufeff")) for number, line in enumerate(text.split("\n"), 1)]
+        lines = [(number, line) for number, line in lines if line]
+        if len(lines) < 2 or not (name.lower().endswith((".jsonl", ".ndjson")) or re.fullmatch("{.*}", lines[0][1])):
+            raise
+    else:
+        yield from _items(value, name)
+        return
+    for number, line in lines:
+        try:
+            yield from _items(parse_json(line, "it"), f"{name} line {number}")
+        except MemkitError as error:
+            yield failed(f"{name} line {number}", str(error))
+
+
+def _items(value: Any, where: str) -> Iterator[Item]:
+    if isinstance(value, dict) and value.get("format") == EXPORT_FORMAT:
+        yield from _export(value, where)
+        return
+    if isinstance(value, dict) and not value.keys() & KEYS["text"]:
+        value = next((value[key] for key in LISTS if isinstance(value.get(key), list)), value)
+    if isinstance(value, list):
+        yield from (_record(each, f"{where} item {number}") for number, each in enumerate(value, 1))
+    else:
+        yield _record(value, where)
+
+
+def _export(document: dict[str, Any], name: str) -> Iterator[Item]:
+    if document.get("version") != EXPORT_VERSION:
+        raise MemkitError(f"{name} is in a format that this memkit does not know; upgrade memkit")
+    for key, noun, form in (("tombstones", "tombstone", TOMBSTONE), ("memories", "item", WHOLE)):
+        if not isinstance(entries := document.get(key, []), list):
+            raise MemkitError(f'"{key}" in {name} is not a list')
+        for number, entry in enumerate(entries, 1):
+            where = f"{name} {noun} {number}"
+            yield Item(where, entry, form) if isinstance(entry, dict) else failed(where, "it is not a JSON object")
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _record(value: Any, where: str) -> Item:
+    if isinstance(value, str):
+        value = {"text": value}
+    if not isinstance(value, dict):
+        return failed(where, "it is not a JSON object")
+    metadata = value["metadata"] if isinstance(value.get("metadata"), dict) else {}
+    given = {key.strip().lower(): each for key, each in {**metadata, **value}.items()}
+    if not given.keys() & {*KEYS["text"], "title"}:
+        return failed(where, 'it has no "text", "content" or "memory"')
+    fields = {name: next((given[key] for key in keys if given.get(key)), None) for name, keys in KEYS.items()}
+    fields["text"] = fields["text"] or fields["title"]
+    if not str(fields["text"] or "").strip():
+        return skipped(where, "it is empty")
+    for name in ("created", "updated"):
+        if isinstance(stamp := fields[name], (int, float)) and 1e8 < stamp < 1e13:  # Unix time, perhaps in ms
+            fields[name] = time.strftime("%Y-%m-%d", time.localtime(stamp / 1000 if stamp > 1e10 else stamp))
+    fields["tags"] = [*_listed(given.get("tags")), *_listed(given.get("categories"))]
+    if str(given.get("importance")).strip().lower() in IMPORTANCES:
+        fields["importance"] = given["importance"]
+    if "project" in given or "memory" in given:
+        fields["project"] = given.get("project") or None
+    if "memory" in given:  # a row of Mem0's, which a sync then adopts rather than adds again
+        for name, key, shape in (("mem0_id", "id", r"[\da-f]{8}-[\da-f-]{27}"), ("id", "note_id", r"m-[\da-f]{12}")):
+            fields[name] = given[key] if re.fullmatch(shape, str(given.get(key))) else None
+    types = [each for key in ("category", "kind", "type") for each in _listed(given.get(key)) if isinstance(each, str)]
+    return Item(where, typed(fields, types))

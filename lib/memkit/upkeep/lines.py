@@ -1,0 +1,45 @@
+"""Lines for pages, episodes and reports, in which stored text stays text."""
+
+from collections.abc import Mapping, Sequence
+
+from ..errors import printable
+from ..memory import Memory, shorten
+from ..vault.header import quote
+from ..vault.inert import defuse
+from ..vault.layout import link_to
+
+WIDTH = 100
+
+
+def bullet(text: str) -> str:
+    return defuse("- " + printable(" ".join(text.split())))
+
+
+def wikilink(memory: Memory) -> str:
+    return link_to(memory, "").lstrip()
+
+
+def entry(memory: Memory, *remarks: str, lead: str = "") -> str:
+    """One line that quotes a memory. It links it too, which is how a purge finds the line."""
+    remark = ", ".join(filter(None, ("unconfirmed" if memory.status == "unconfirmed" else "", *remarks)))
+    return bullet(f"{lead} {wikilink(memory)}: {shorten(memory.text, WIDTH)}" + (f" ({remark})" if remark else ""))
+
+
+def sections(parts: Mapping[str, Sequence[str]], empty: str = "") -> list[str]:
+    """A heading and lines for each part. One with no lines says `empty`, or is left out."""
+    return [
+        line
+        for heading, lines in parts.items()
+        if lines or empty
+        for line in ("", f"## {heading}", *(lines or [empty]))
+    ]
+
+
+def document(header: Mapping[str, str], title: str, lines: Sequence[str]) -> str:
+    properties = [f"{key}: {quote(value)}" for key, value in header.items() if value]
+    return "\n".join(["---", *properties, "---", "", f"# {title}", *lines, ""])
+
+
+def capped(lines: list[str], most: int, total: int) -> list[str]:
+    """The first lines of a list of `total`, and how many more there are."""
+    return lines[:most] + ([f"- and {total - most:,} more"] if total > most else [])

@@ -1,0 +1,38 @@
+"""The scheduled job. A step that fails does not stop the others."""
+
+from __future__ import annotations
+
+from ..capture.cues import fill_missing
+from ..capture.run import capture
+from ..errors import warn
+from ..store.links import repair_links
+from ..sync.layers import SyncReport, sync
+from ..workspace import Workspace
+from .pages import refresh_pages
+
+
+def maintain(workspace: Workspace) -> SyncReport | None:
+    """None if another run is doing it."""
+    report = SyncReport()
+
+    def captured() -> dict[str, int]:
+        found = capture(workspace)
+        report.problems += found.problems
+        for problem in found.problems:
+            warn(problem)
+        return {"sessions read": found.sessions, "memories found": len(found.memories)}
+
+    def synced() -> dict[str, int]:
+        sync(workspace, report)
+        return {}
+
+    with workspace.state.lock("maintain", 0) as is_alone:
+        if not is_alone:
+            return None
+        report.attempt("capture", captured)
+        report.attempt("cues", lambda: {"filled in": fill_missing(workspace)})
+        report.attempt("vault", synced)
+        if not workspace.vault.outage():  # which sync has reported
+            report.attempt("links", lambda: {"mended": repair_links(workspace)})
+            report.attempt("pages", lambda: {"written": len(refresh_pages(workspace))})
+    return report
