@@ -161,6 +161,24 @@ install_clients() {
   assert_equal "$(found walrus --all-projects)" "by-folder:0 by-project:0"
 }
 
+@test "a session that goes down into a folder obeys its exclusion, and joins its repository" {
+  repo code/secret git@example.com:acme/secret.git
+  repo code/other git@example.com:acme/other.git
+  mkdir "$TMP/code/loose"
+  for step in .:heron secret:walrus other:otter loose:badger; do
+    cd "$TMP/code/${step%:*}"
+    claude_session claude "${step#*:}"
+    printf '{"type": "turn_context", "payload": {"cwd": "%s"}}\n' "$PWD" >>"$TMP/codex.jsonl"
+    printf '{"type": "event_msg", "payload": {"type": "user_message", "message": "%s"}}\n' "${step#*:}" >>"$TMP/codex.jsonl"
+    [ "$step" != .:heron ] || printf '{"type": "session_meta", "payload": {"cwd": "%s"}}\n' "$PWD" >"$TMP/header"
+  done
+  cat "$TMP/header" "$TMP/codex.jsonl" >"$TMP/rollout.jsonl"
+  MEM_EXCLUDE="$TMP/code/secret" mem-capture "$HOME/.claude" "$TMP/rollout.jsonl"
+  refute_stored walrus "$STATE" "$CACHE"
+  assert_equal "$(found "heron otter badger" --project example.com/acme/other)" "claude:1 rollout:1"
+  assert_equal "$(found "heron otter badger" --project "$TMP/code")" "claude:0 claude:2 rollout:0 rollout:2"
+}
+
 @test "secrets are replaced before they are staged or shown to the extractor" {
   token=ghp_$(printf 'aB3%.0s' {1..12})
   plain s.jsonl "Remember that the deploy token is $token" "So it is $token"

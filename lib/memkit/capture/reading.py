@@ -31,6 +31,7 @@ from ..state.sessions import Turn
 from .plain import Plain
 
 READERS: tuple[type[Reader], ...] = (*(client.reader for client in every_client()), Plain)
+WORDING = 1  # raise it when the readers or redaction give other text for the same record
 PIECE_SIZE = 1 << 20
 SQLITE = b"SQLite format 3\0"
 UNREADABLE = {
@@ -48,6 +49,7 @@ class Piece:
     client: str
     id: str
     folder: str | None
+    base: str | None  # the folder from which the session went down into `folder`, or else the same
     turns: list[Turn] = field(default_factory=list)
 
 
@@ -104,12 +106,15 @@ class Reading:
         self.mark: dict[str, Any] = dict(mark or {})
         self.client: str | None = None  # None: not a transcript
         self.from_start = True  # False: only what follows the mark was read
+        self.may_repeat = True  # it can give turns that an earlier reading gave
         self.skipped: dict[str, int] = {}  # how many lines or rows, by reason
         self.gives_nothing = False  # it has data, but has never given a turn
         self._trouble = "is not a transcript of a known client, nor in the plain form"
 
     def __iter__(self) -> Iterator[Piece]:
         mark = dict(self.mark, stamp=_stamp(self.path, None))  # stamped first, so that a racing write is seen later
+        if not self.mark:
+            mark["wording"] = WORDING
         with open(self.path, "rb", buffering=1 << 18) as file:
             head = file.read(4096)
             unreadable = [cause for magic, cause in UNREADABLE.items() if head.startswith(magic)]
@@ -152,7 +157,7 @@ class Reading:
 
     def _transcript(self, file: BinaryIO, head: bytes, mark: dict[str, Any]) -> Iterator[tuple[Reader, Turn]]:
         document = records.is_document(head)
-        self.from_start = document or not self._has_only_grown(file, mark["stamp"])
+        self.from_start = self.may_repeat = document or not self._has_only_grown(file, mark["stamp"])
         if self.from_start:
             mark.update(offset=0, client=None, state={}, fruitful=False)
         source = (records.Document if document else records.Lines)(file, mark["offset"], self.skipped)

@@ -15,6 +15,7 @@ from ..secrets import clean
 from ..state.ledger import Ledger
 from ..state.sessions import Sessions, Turn, safe_id
 from ..workspace import Workspace
+from .earlier import EarlierTurns
 from .exclusion import Exclusion
 from .reading import Piece, Reading, unchanged
 
@@ -78,8 +79,9 @@ class Staging:
         mark = self.ledger.mark(source)
         setting = self.workspace.settings.get("MEM_EXCLUDE")
         if mark and mark.get("excluded", setting) != setting:
-            mark = None
+            mark = {"wording": mark.get("wording")}  # read it all again
         reading = Reading(source, mark, only=self.only)
+        earlier = EarlierTurns(self.sessions, reading)
         problems = len(self.problems)
         seen: dict[int, int] = {}
         name, excluded = (mark or {}).get("name", ""), False
@@ -93,7 +95,11 @@ class Staging:
             session = safe_id(clean(piece.id))
             if piece.client == "plain" and turns:
                 session = name = name or self._free_name(session, source, turns[0])
-            new = [turn for turn in turns if self._is_new(turn, session, reading, seen)]
+            new = []
+            for turn in turns:
+                was_staged = earlier.match(session, turn)
+                if self._is_new(turn, session, reading, seen) and not was_staged:
+                    new.append(turn)
             if turns and session not in self.forgotten:
                 self._add(session, piece.client, source, new, turns[-1])
         if len(self.problems) > problems:
@@ -125,8 +131,8 @@ class Staging:
     def _cleaned(self, piece: Piece) -> list[Turn]:
         turns = []
         for turn in piece.turns:
-            place = turn.get("project", "") if piece.client == "plain" else piece.folder or UNKNOWN_PROJECT
-            if (project := self._project(place)) is not None:
+            project = self._project(turn.get("project", "")) if piece.client == "plain" else self._project_of(piece)
+            if project is not None:
                 made = {"role": turn["role"], "content": clean(turn["content"])}
                 if "name" in turn:
                     made["name"] = shorten(clean(turn["name"][:1000]), 200)
@@ -136,6 +142,16 @@ class Staging:
                     made["project"] = project
                 turns.append(made)
         return turns
+
+    def _project_of(self, piece: Piece) -> str | None:
+        """A subfolder is the same work as the folder that the session came from, unless it is in a repository."""
+        folder = piece.folder or UNKNOWN_PROJECT
+        inner, outer = self._project(folder), self._project(piece.base or folder)
+        if inner is None or outer is None:
+            return None
+        if inner != outer and folder.startswith("/") and folder.isprintable():
+            return inner if self.workspace.projects.at(folder).is_repository else outer
+        return outer
 
     def _project(self, place: str) -> str | None:
         """The project of a folder or a name: "" for global, and None if it is excluded."""

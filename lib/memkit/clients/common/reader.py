@@ -51,18 +51,22 @@ class Reader:
         """The turns that were held back to see what followed."""
         return []
 
-    def place(self) -> tuple[str, str | None]:
-        return self.state["id"], self.state.get("folder")
+    def place(self) -> tuple[str, str | None, str | None]:
+        """The session, the folder that it is in, and the one from which it went down into that."""
+        base = self.state.get("folder")
+        return self.state["id"], self.state.get("subfolder", base), base
 
     def note(self, key: str, value: object) -> None:
         if value != self.state.get(key) and string(value):
             self.state[key] = string(value)
 
     def move_to(self, folder: object) -> None:
-        """Follow the session to another folder, but not into a subfolder: that is the same work."""
-        current = self.state.get("folder")
-        if folder != current and not (current and string(folder).startswith(current + "/")):
-            self.note("folder", folder)
+        base = self.state.get("folder")
+        if not string(folder) or folder == self.state.get("subfolder", base):
+            return
+        self.state.pop("subfolder", None)
+        went_down = base and string(folder).startswith(base + "/") and base != os.path.expanduser("~")
+        self.note("subfolder" if went_down else "folder", folder)
 
 
 class DatabaseReader(Reader):
