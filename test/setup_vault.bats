@@ -3,6 +3,24 @@
 load support/sandbox
 load support/notes
 
+# say SESSION TEXT...: add these turns to a plain transcript, and capture it.
+say() {
+  printf '{"role": "user", "content": "%s"}\n' "${@:2}" >>"$TMP/$1.jsonl"
+  mem-capture --quiet "$TMP/$1.jsonl"
+}
+
+# turns SESSION: what every vault's history holds of it.
+turns() { cat "$STATE"/vaults/*/stage/sessions/"$1".jsonl | sed 's/.*"content": "\([^"]*\)".*/\1/' | paste -sd '|' -; }
+
+# A named vault with a note and a session.
+used_vault() {
+  named_vault
+  store 'The VPN needs a token'
+  say talk 'the printer jams'
+}
+
+assert_has_history() { assert_equal "$(recalled --history printer --limit 1)" 'the printer jams'; }
+
 @test "adopting a vault only adds, brings the notes and history along, and is done once" {
   store 'The VPN needs a token'
   echo '{"role": "user", "content": "the printer jams"}' >talk.jsonl && mem-capture talk.jsonl
@@ -54,4 +72,107 @@ It is upstairs./' "$TMP/notes/templates/memory.md" >"$TMP/notes/80-memory/facts/
   assert_equal "$(note_count)" 1
   run mem setup --vault "$VAULT/80-memory"
   assert_status 1
+}
+
+@test "a renamed vault keeps its stage and history when only MEM_VAULT changes, there and back, with or without a cache" {
+  used_vault
+  mv "$VAULT" "$TMP/new"
+  store 'Lunch is at noon'
+  MEM_VAULT=$TMP/new
+  assert_equal "$(recalled lunch)" 'Lunch is at noon'
+  assert_has_history
+  say talk ok
+  mv "$TMP/new" "$VAULT" && rm -r "$CACHE"
+  MEM_VAULT=$VAULT
+  assert_has_history
+  say talk ok
+  mem sync
+  assert_equal "$(turns talk)|$(note_count)" 'the printer jams|ok|ok|2'
+}
+
+@test "a vault that moved to another disk is known by its notes, even with state that has no record of its location" {
+  used_vault
+  rm "$STATE"/vaults/*/location
+  cp -R "$VAULT" "$TMP/new" && rm -r "$VAULT"
+  MEM_VAULT=$TMP/new assert_has_history
+}
+
+@test "the default vault can be moved out and back by hand" {
+  store 'The VPN needs a token'
+  say talk 'the printer jams'
+  mv "$VAULT" "$TMP/new"
+  MEM_VAULT=$TMP/new assert_has_history
+  mv "$TMP/new" "$VAULT"
+  assert_has_history
+}
+
+@test "another vault, or a copy in use, does not take the state of one that is unmounted, until the user says so" {
+  used_vault
+  cp -R "$VAULT" "$TMP/copy"
+  assert_equal "$(MEM_VAULT=$TMP/copy recalled --history printer)" ""
+  mv "$TMP/disk" "$TMP/off" && mkdir -p "$TMP/other/80-memory"
+  for name in copy other; do assert_equal "$(MEM_VAULT=$TMP/$name recalled --history printer)" ""; done
+  assert_has_history
+  assert_contains "$(MEM_VAULT=$TMP/other mem doctor)" "run MEM_VAULT=$VAULT mem setup --vault $TMP/other"
+  mem setup --vault "$TMP/other"
+  MEM_VAULT=$TMP/other assert_has_history
+}
+
+@test "a path through a link on a disk that is away has the same stage and history, even if it is new to us" {
+  used_vault
+  ln -s vault "$TMP/disk/known" && ln -s vault "$TMP/disk/inner" && ln -s disk/inner "$TMP/unseen"
+  MEM_VAULT=$TMP/disk/known assert_has_history
+  mv "$TMP/disk" "$TMP/off"
+  MEM_VAULT=$TMP/disk/known assert_has_history
+  MEM_VAULT=$TMP/disk/known mem-store 'Lunch is at noon'
+  MEM_VAULT=$TMP/unseen mem-store 'Tea is at four'
+  mv "$TMP/off" "$TMP/disk"
+  MEM_VAULT=$TMP/unseen mem sync
+  assert_equal "$(note_count)" 3
+}
+
+@test "a link that is pointed at another vault does not bring the first one's history" {
+  mkdir "$TMP/one" "$TMP/two" && ln -s one "$TMP/link"
+  export MEM_VAULT=$TMP/link
+  say talk 'the printer jams'
+  rm "$TMP/link" && ln -s two "$TMP/link"
+  assert_equal "$(recalled --history printer)" ""
+  MEM_VAULT=$TMP/one assert_has_history
+}
+
+@test "two vaults' histories are joined with each turn once, there and back, and what either erased stays erased" {
+  mkdir "$TMP/one" "$TMP/two"
+  mem setup --vault "$TMP/one"
+  say both ok 'the safe is behind the painting'
+  say aside 'off the record'
+  MEM_VAULT=$TMP/two say both ok
+  MEM_VAULT=$TMP/two mem-capture "$TMP/aside.jsonl"
+  MEM_VAULT=$TMP/two say second 'only in two'
+  say first 'only in one'
+  mem forget --session aside
+  store 'the safe is behind the painting' && mem forget --purge "$ID"
+  for name in two one; do
+    mem setup --vault "$TMP/$name"
+    mem-capture "$TMP"/*.jsonl
+    assert_equal "$(turns both) $(turns first) $(turns second)" 'ok|[purged]|ok only in one only in two'
+    refute_stored 'off the record' "$STATE"
+    refute_stored 'behind the painting' "$STATE"
+  done
+  say both ok
+  assert_equal "$(turns both)" 'ok|[purged]|ok|ok'
+}
+
+@test "a move that is killed at any step is finished by the next command" {
+  used_vault
+  mv "$VAULT" "$TMP/new" && store 'Lunch is at noon'
+  MEM_VAULT=$TMP/new
+  printf '#!/bin/sh\nexec python3 -I -S %s "$@"\n' "'$SUPPORT/interfere.py'" >"$TMP/interfere" && chmod +x "$TMP/interfere"
+  cp -R "$HOME" "$TMP/before"
+  STEP=0 STEP_COUNT=$TMP/steps MEM_PYTHON=$TMP/interfere mem-recall lunch
+  for step in $(seq 1 3 "$(cat "$TMP/steps")"); do
+    rm -r "$HOME" && cp -R "$TMP/before" "$HOME"
+    STEP=$step SIGNAL=9 MEM_PYTHON=$TMP/interfere mem-recall lunch || true
+    mem-capture --quiet "$TMP/talk.jsonl"
+    assert_equal "$step $(turns talk) $(recalled lunch)" "$step the printer jams Lunch is at noon"
+  done
 }

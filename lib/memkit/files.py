@@ -97,10 +97,23 @@ def make_private_folder(path: str) -> None:
         os.makedirs(path, 0o700, exist_ok=True)
 
 
+def sync_file(descriptor: int) -> None:
+    """Wait until it would survive a power cut. On macOS, fsync reaches only the drive's cache."""
+    import fcntl
+
+    if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+        try:
+            fcntl.fcntl(descriptor, full_sync)
+            return
+        except OSError:
+            pass  # network file systems do not have it
+    os.fsync(descriptor)
+
+
 def sync_folder(path: str) -> None:
     folder = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(folder)
+        sync_file(folder)
     except OSError:
         pass  # network and FUSE file systems may not sync folders
     finally:
@@ -141,7 +154,7 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
         os.replace(temporary, path)
     except OSError as error:
         remove(temporary)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import zlib
 
-from .errors import MemkitError, UsageError
+from .errors import MemkitError, UsageError, warn
 from .index.notes import NoteIndex
 from .memory import FIELDS, IF_SET, Memory
 from .project import Projects
-from .settings import Settings, cache_home, default_vault
+from .settings import Settings
 from .state.folder import State
+from .state.location import DEFAULT, Location, inode_of, vault_key
 from .state.stage import Stage
 from .state.usage import Usage
 from .vault.folder import Vault
@@ -20,13 +20,24 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def _key(vault: str) -> str:
-    """Names a vault's state and cache. The default vault's does not change when the home folder moves."""
-    real = os.path.realpath(vault)
-    if vault == default_vault() or real == os.path.realpath(default_vault()):
-        return "default"
-    path = os.fsencode(real)
-    return f"{zlib.crc32(path):08x}{zlib.adler32(path):08x}"  # hashlib would cost a recall 2 ms
+def _state_of(root: str, *, dry_run: bool) -> State:
+    """A vault's state, wherever the vault was when it was last used."""
+    state = State(vault_key(root), read_only=dry_run)
+    location = Location(state)
+    if state.key != DEFAULT and not inode_of(root):  # a link on a disk that is away no longer gives the real path
+        for other in state.others():
+            if root in Location(other).names:
+                return State(other.key, read_only=dry_run)
+    if not (dry_run or location.knows(root)) and root.isprintable():
+        from .relocation import settle
+
+        try:
+            settle(root, location)
+        except OSError:
+            pass  # a sandbox or a full disk; the next command tries again
+        except MemkitError as error:
+            warn(str(error))
+    return state
 
 
 class Workspace:
@@ -38,8 +49,8 @@ class Workspace:
         self.projects = Projects(folder, record=not dry_run)
         self.deadline: float | None = None  # on time.monotonic(), for all remote layers together
         root = vault or self.settings.vault()
-        key = _key(root)
-        self.state, self.cache = State(key, read_only=dry_run), f"{cache_home()}/vaults/{key}"
+        self.state = _state_of(root, dry_run=dry_run)
+        self.cache = self.state.cache
         self.vault = Vault(root, self.settings, self.state)
         self.stage = Stage(self.state)
         self.index = NoteIndex(self.cache, self.vault, self.stage)

@@ -14,7 +14,7 @@ from ..state.stage import Stage
 from ..vault.folder import Vault, stamp, trusted_stamp
 from ..vault.layout import ROOT
 from .database import signed
-from .tables import NoteTables
+from .tables import FILE, NoteTables
 
 CHECK_ALL_UP_TO = 1200
 ROLLING_WINDOW = 250
@@ -116,7 +116,7 @@ class Survey:
 
 class FreshNotes(NoteTables):
     def __init__(self, cache: str, vault: Vault, stage: Stage) -> None:
-        super().__init__(cache + "/notes.db")
+        super().__init__(f"{cache}/{FILE}")
         self.vault, self.stage = vault, stage
         self.outage = ""
 

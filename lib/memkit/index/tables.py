@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sqlite3
 import zlib
 from collections.abc import Iterable, Sequence
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+FILE = "notes.db"
 COLUMNS = ", ".join(FIELDS)
 
 
@@ -34,6 +37,19 @@ def precedence(n: int, memory: Memory) -> tuple[object, ...]:
     path = memory.path
     named_after_id = path.endswith(f"-{id_part(memory.id)}.md")
     return n > 0, memory.status != "purged", original_path(path) != path, not named_after_id, len(path), path
+
+
+def sample_of_paths(cache: str) -> list[str]:
+    """Some notes of the index in a cache folder, by which to know its vault again. Any version of it will do."""
+    if not os.path.exists(f"{cache}/{FILE}"):
+        return []
+    db = sqlite3.connect(f"{cache}/{FILE}")
+    try:
+        return [path for (path,) in db.execute("SELECT path FROM memories WHERE n > 0 ORDER BY id LIMIT 50")]
+    except sqlite3.DatabaseError:
+        return []
+    finally:
+        db.close()
 
 
 class NoteTables(passages.PassageIndex):

@@ -6,7 +6,10 @@ import shutil
 from ..errors import MemkitError, counted, warn
 from ..files import ASSETS, decode
 from ..memory import FOLDERS
-from ..settings import default_vault
+from ..relocation import settle
+from ..settings import Settings, default_vault
+from ..state.location import Location
+from ..state.move import move_state
 from ..store.results import finish
 from ..store.transaction import Transaction
 from ..vault.layout import ROOT
@@ -24,21 +27,30 @@ def _asset(name: str) -> str:
 
 def adopt(old: Workspace, root: str) -> list[str]:
     """Returns a line for each change."""
-    new = Workspace(dry_run=old.dry_run, vault=root)
     if ROOT in root.split("/"):
         raise MemkitError(f"{root} is in a memory folder; name the vault, which is the folder above {ROOT}")
-    if old.state.folder == new.state.folder and not old.settings.config.get("MEM_VAULT"):
-        old = Workspace(dry_run=old.dry_run, vault=default_vault())  # only the environment named it so far
     changes = []
-    if not os.path.isdir(root):
-        if os.path.exists(root) or not os.path.isdir(os.path.dirname(root)):
-            raise MemkitError(f"{root} is not a folder, nor in one; mount or make it first")
+    try:
+        os.listdir(root)
+    except PermissionError:
+        raise MemkitError(Workspace(dry_run=True, vault=root).vault.outage()) from None
+    except OSError:
+        if os.path.lexists(root) or not os.path.isdir(os.path.dirname(root)):
+            raise MemkitError(f"{root} is not a folder, nor in one; mount or make it first") from None
         changes.append(f"make {root}")
     folders = [f"{root}/{ROOT}/{name}" for name in FOLDERS.values() if not os.path.isdir(f"{root}/{ROOT}/{name}")]
     changes += [f"make {folder}" for folder in folders]
-    if not new.dry_run:
+    if not old.dry_run:
         os.makedirs(root, exist_ok=True)
-        new.state.vault_mark.remove()  # the user vouches for this folder, even if it has lost its notes
+    new = Workspace(dry_run=old.dry_run, vault=root)
+    if old.state.folder == new.state.folder:  # perhaps only the environment names it so far
+        configured = Settings()
+        configured.flags["MEM_VAULT"] = configured.config.get("MEM_VAULT") or default_vault()
+        old = Workspace(dry_run=old.dry_run, vault=configured.vault())
+    if not new.dry_run:
+        settle(root, Location(new.state), vouched=True)
+        if folders:
+            new.state.vault_mark.remove()  # the user vouches for this folder, even if it has lost its notes
         for name in FOLDERS.values():
             new.vault.make_folder(f"{ROOT}/{name}")
     with Transaction(new) as transaction:
@@ -106,12 +118,10 @@ def _bring_along(old: Workspace, new: Workspace) -> list[str]:
                 continue
             done.append(path)
         arriving.write_files(notes)
-        staged = old.stage.load()
-        new.stage.save({**staged, **new.stage.load()})
-        old.state.move_to(new.state)
         if old.vault.is_default:
             leaving.write_files({}, done)
-        old.stage.save({})
-        shutil.rmtree(old.cache, ignore_errors=True)
+        staged = old.stage.load()
+    move_state(old.state, new.state)
+    shutil.rmtree(old.cache, ignore_errors=True)
     brought = len(done if old.vault.is_default else notes) + len(staged)
     return [f"{verb} {counted(brought, 'note')} from {old.vault.root}"] if brought else []

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 # What a purge does to a kind of file. A database never holds users' text, since a purge could not find it there.
 NO_TEXT, TEXT_REPLACED, LINES_DROPPED, DELETED, BY_THE_WRITE_PATH = range(5)
 # What becomes of it when the notes go to another vault. One that follows gives way to that vault's own.
-FOLLOWS, STAYS, MERGED = range(3)
+# The two vaults' lines are put together, or for a MERGED kind state/move.py has a rule.
+FOLLOWS, STAYS, LINES_JOINED, MERGED = range(4)
 
 
 class StateFile:

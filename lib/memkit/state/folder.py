@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from ..files import make_private_folder
-from ..settings import state_home
+from ..settings import cache_home, state_home
 from .files import (
     BY_THE_WRITE_PATH,
     DELETED,
     FOLLOWS,
     LINES_DROPPED,
+    LINES_JOINED,
     MERGED,
     NO_TEXT,
     STAYS,
@@ -32,6 +32,7 @@ LOCKS = {  # a command that holds several takes them in this order
     "sessions": "sessions.lock",  # the staged sessions and the ledger
     "mem0": "mem0/lock",  # talking to Mem0, so that two writers add one row
     "notes": "lock",  # the stage, the vault and what Mem0 is owed
+    "location": "location.lock",
 }
 
 
@@ -51,25 +52,27 @@ class State:
     """What belongs to one vault. Each kind of file says how it is purged, and how it moves with the notes."""
 
     def __init__(self, key: str, *, read_only: bool = False) -> None:
-        self.folder, self.read_only = f"{state_home()}/vaults/{key}", read_only
+        self.key, self.folder, self.read_only = key, f"{state_home()}/vaults/{key}", read_only
+        self.cache = f"{cache_home()}/vaults/{key}"
         self.kinds: list[StateFile] = []
         kind = self._kind
         self.vault_mark = kind("vault", move=STAYS)  # the vault has held notes, so an empty one is not mounted
+        self.location = kind("location", move=STAYS)  # where the vault is, and the paths that lead there
         self.changes = kind("stage/memories.jsonl", BY_THE_WRITE_PATH, MERGED)
-        self.sessions = kind("stage/sessions/*.jsonl", TEXT_REPLACED)
-        self.forgotten_sessions = kind("stage/forgotten-sessions")
-        self.purged_sketches = kind("stage/purged-sketches")
-        self.usage = kind("usage.db*")
-        self.identity = kind("identity.json", TEXT_REPLACED)
+        self.sessions = kind("stage/sessions/*.jsonl", TEXT_REPLACED, MERGED)
+        self.forgotten_sessions = kind("stage/forgotten-sessions", move=LINES_JOINED)
+        self.purged_sketches = kind("stage/purged-sketches", move=LINES_JOINED)
+        self.usage = kind("usage.db*", move=MERGED)
+        self.identity = kind("identity.json", TEXT_REPLACED, MERGED)
         self.reflected = kind("reflected.jsonl")
-        self.ledger = kind("capture/ledger.db*")
+        self.ledger = kind("capture/ledger.db*", move=MERGED)
         self.budget = kind("capture/budget")
-        self.without_cues = kind("capture/without-cues")
+        self.without_cues = kind("capture/without-cues", move=LINES_JOINED)
         self.extractor = kind("capture/extractor/**", move=STAYS)  # the working folder of a client as our extractor
         self.palace = kind("mempalace/**", TEXT_REPLACED)
-        self.mem0_queue = kind("mem0/queue")
+        self.mem0_queue = kind("mem0/queue", move=LINES_JOINED)
         self.mem0_seen = kind("mem0/seen")
-        self.mem0_lost = kind("mem0/lost")
+        self.mem0_lost = kind("mem0/lost", move=LINES_JOINED)
         self.mem0_checked = kind("mem0/checked")
         self.outages = kind("*-down-*")
         self.git_scratch = kind("git/**", DELETED, STAYS)
@@ -95,11 +98,5 @@ class State:
 
     def others(self) -> list[State]:
         """The state of this user's other vaults."""
-        vaults, own = os.path.split(self.folder)
-        return [State(key) for key in (os.listdir(vaults) if os.path.isdir(vaults) else ()) if key != own]
-
-    def move_to(self, other: State) -> None:
-        for file in (file for kind in self.kinds if kind.move == FOLLOWS for file in kind.each()):
-            if not os.path.exists(target := f"{other.folder}/{file.name}"):
-                make_private_folder(os.path.dirname(target))
-                os.rename(file.path, target)
+        vaults = os.path.dirname(self.folder)
+        return [State(key) for key in (sorted(os.listdir(vaults)) if os.path.isdir(vaults) else ()) if key != self.key]

@@ -69,6 +69,7 @@ class Ledger:
         if not self.scratch:
             os.close(self.file.open(os.O_RDONLY))  # SQLite would let others read it
         self.db = sqlite3.connect(":memory:" if self.scratch else self.path, LOCK_SECONDS)
+        self.db.execute("PRAGMA fullfsync = ON")
         if self.scratch and os.path.exists(self.path):
             saved = sqlite3.connect(self.path, LOCK_SECONDS)
             saved.backup(self.db)
@@ -180,6 +181,22 @@ class Ledger:
     def note_failure(self, session: str) -> None:
         self._update(session, "failures = failures + 1, failed_at = ?", time.time())
         self.commit()
+
+    def take_in(self, other: Ledger) -> None:
+        """Add what another vault's ledger knows. A source whose marks differ is read again from its start."""
+        self.db.execute("ATTACH ? AS other", (other.path,))
+        for statement in (
+            "UPDATE capture SET started = min(started, (SELECT started FROM other.capture))",
+            """UPDATE marks SET mark = '{"stamp": []}'
+               WHERE mark != (SELECT mark FROM other.marks theirs WHERE theirs.source = marks.source)""",
+            """INSERT OR REPLACE INTO turns SELECT * FROM other.turns theirs
+               WHERE times > ifnull((SELECT times FROM main.turns WHERE hash = theirs.hash), 0)""",
+            """INSERT OR REPLACE INTO sessions SELECT * FROM other.sessions theirs WHERE (extracted, turns) >
+               (SELECT ifnull(max(extracted), -1), max(turns) FROM main.sessions WHERE id = theirs.id)""",
+            "INSERT OR IGNORE INTO marks SELECT * FROM other.marks",
+            "INSERT OR IGNORE INTO docs SELECT * FROM other.docs",
+        ):
+            self.db.execute(statement)
 
     def docs(self) -> dict[str, tuple[str, str]]:
         """The file and the digest of each doc, by its session."""

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 from ..errors import MemkitError
-from ..files import sync_folder
+from ..files import sync_file, sync_folder
 from ..memory import make_id
 from .folder import State
 
@@ -84,7 +84,7 @@ class Sessions:
                 file.truncate(max((end for _, end, _ in self.read(session)), default=0))
             file.write(_lines(turns).encode(errors="replace"))
             file.flush()
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
             os.utime(self.folder)  # the history index watches the folder
             if not size:
                 sync_folder(self.folder)

@@ -44,13 +44,14 @@ class Usage:
             return {}
         return {row[0]: Use(*row[1:]) for row in rows}
 
-    def add(self, uses: dict[str, Use]) -> bool:
+    def add(self, uses: dict[str, Use], *, durably: bool = True) -> bool:
         if self.read_only or not uses:
             return True
         try:
             make_private_folder(os.path.dirname(self.path))
             with self._db() as db:
-                db.execute("PRAGMA synchronous = OFF")
+                db.execute(f"PRAGMA synchronous = {'FULL' if durably else 'OFF'}")
+                db.execute("PRAGMA fullfsync = ON")
                 db.execute(
                     "CREATE TABLE IF NOT EXISTS uses(id PRIMARY KEY, count, last, successes, failures) WITHOUT ROWID"
                 )
@@ -66,11 +67,11 @@ class Usage:
             self._connection = None
             os.replace(self.path, self.file.named(".damaged").path)
             self.file.named("-journal").remove()
-            return self.add(uses)
+            return self.add(uses, durably=durably)
         return True
 
     def count(self, ids: Sequence[str]) -> None:
-        self.add(dict.fromkeys(ids, Use(1, time.time())))
+        self.add(dict.fromkeys(ids, Use(1, time.time())), durably=False)
 
     def record_run(self, memory_id: str, *, success: bool) -> None:
         if not self.add({memory_id: Use(1, time.time(), int(success), int(not success))}):

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
 
 from ..errors import MemkitError, describe
-from ..files import exchange, make_private_folder, remove, sync_folder
+from ..files import exchange, make_private_folder, remove, sync_file, sync_folder
 from ..settings import Settings, default_vault
 from ..state.folder import State
 from .layout import ROOT, tombstone_path
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 MAX_NOTE_BYTES = 2 << 20
 TICK_NS = 20_000_000  # file times move in steps; a file this fresh can change again without its time changing
 BULK = 64  # above this many notes, one sync of the disk is faster than one for each
+SF_DATALESS = 0x40000000  # macOS: the file has its name and size, but iCloud holds its content
 
 
 def stamp(status: os.stat_result) -> int:
@@ -34,6 +37,11 @@ def trusted_stamp(status: os.stat_result) -> int:
     """The stamp to remember, or 0 if the file is too fresh for it to prove anything."""
     tick = TICK_NS if status.st_mtime_ns % 1_000_000_000 else 2_000_000_000
     return stamp(status) if abs(time.time_ns() - status.st_mtime_ns) >= tick else 0
+
+
+def is_evicted(status: os.stat_result) -> bool:
+    """Reading such a file waits for its download, or fails."""
+    return bool(getattr(status, "st_flags", 0) & SF_DATALESS)
 
 
 def _backdate(target: str | int) -> None:
@@ -68,6 +76,7 @@ class Vault:
 
     def outage(self) -> str:
         """Why the notes are out of reach, with the fix; "" if they are not."""
+        fix = "mount it or run mem setup --vault DIR"
         try:
             os.scandir(self.absolute(ROOT)).close()
             return ""
@@ -82,8 +91,11 @@ class Vault:
                 return ""
         except OSError as error:
             cause = f"cannot be read: {(error.strerror or '').lower()}"
-        origin = self.settings.origin("MEM_VAULT")
-        return f"vault {self.root} {cause} ({origin}); mount it or run mem setup --vault DIR"
+            if error.errno == errno.EPERM:  # file modes give EACCES
+                fix = "on macOS, give the program that runs memkit Full Disk Access, under Privacy & Security"
+            elif error.errno == errno.EACCES:
+                fix = "fix its permissions"
+        return f"vault {self.root} {cause} ({self.settings.origin('MEM_VAULT')}); {fix}"
 
     def read(self, path: str) -> tuple[bytes, os.stat_result]:
         for _ in range(50):
@@ -167,6 +179,8 @@ class Vault:
                 os.fchmod(descriptor, mode)
             _backdate(descriptor)
             if alone:
+                sync_file(descriptor)
+            elif sys.platform == "darwin":  # its sync does not wait; the folder's full sync then covers these
                 os.fsync(descriptor)
         except OSError as error:
             remove(temporary)

@@ -2,13 +2,16 @@
 
 import difflib
 import os
+import shlex
 import sqlite3
 import sys
 from collections.abc import Iterator
 
 from ... import VERSION
 from ...errors import MemkitError, counted, some_of
+from ...relocation import has_left
 from ...settings import DEFAULTS
+from ...state.location import Location
 from ...workspace import Workspace
 from .states import NOTE, OK, PROBLEM, Check
 
@@ -45,12 +48,13 @@ def check(workspace: Workspace) -> Iterator[Check]:
         yield "stage", PROBLEM, f"{folder} cannot be written, so nothing can be stored; fix its permissions"
     else:
         yield "stage", OK, f"nothing is staged in {folder}"
-    for stage in (other.changes for other in workspace.state.others() if other.changes.exists()):
-        yield (
-            "stage",
-            NOTE,
-            f"{stage.path} holds changes for another vault; run mem sync with MEM_VAULT set to that one",
-        )
+    for other in map(Location, workspace.state.others()):
+        stage, named = other.state.changes, f"MEM_VAULT={shlex.quote(other.root) if other.root else 'DIR'}"
+        if has_left(other) and (stage.exists() or other.state.sessions.each()):
+            fix = f"if it is now this one, run {named} mem setup --vault {shlex.quote(vault.root)}"
+            yield "stage", NOTE, f"{other.state.folder} holds the stage and history of a vault that is missing; {fix}"
+        elif stage.exists():
+            yield "stage", NOTE, f"{stage.path} holds changes for another vault; run {named} mem sync"
     if index.in_memory:
         cause = f"{index.path} is locked or cannot be written"
         yield "index", NOTE, f"{cause}, so each command builds its own; fix its permissions"

@@ -17,10 +17,10 @@ UNFINISHED = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
     "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
+    "sequencer": "series of cherry-picks or reverts",
     "BISECT_LOG": "bisect",
 }
+UNFINISHED_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}  # with reftable, these are not files
 IDENTITY = {"NAME": "memkit", "EMAIL": "memkit@localhost"}
 
 
@@ -62,9 +62,10 @@ class Repository:
 
     def obstacle(self) -> str:
         """Why nothing can be committed now, with the fix; "" if it can."""
-        for name, operation in UNFINISHED.items():
-            if os.path.exists(f"{self.git_folder}/{name}"):
-                return f"{self.top} is in the middle of a {operation}; memories wait until it is finished"
+        unfinished = [what for name, what in UNFINISHED.items() if os.path.exists(f"{self.git_folder}/{name}")]
+        unfinished += [what for ref, what in UNFINISHED_REFS.items() if self.ask("rev-parse", "-q", "--verify", ref)]
+        if unfinished:
+            return f"{self.top} is in the middle of a {unfinished[0]}; memories wait until it is finished"
         if not self.branch or self.ask("symbolic-ref", "--quiet", "HEAD") != self.branch:
             return f"{self.top} has left its branch; memories wait until one is checked out"
         if self.run("ls-files", "--unmerged"):

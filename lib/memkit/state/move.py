@@ -1,0 +1,96 @@
+"""Takes one vault's state into another's, which may have its own. Every step can be repeated after a kill."""
+
+import json
+import os
+from collections import Counter
+from contextlib import ExitStack
+
+from ..errors import MemkitError
+from ..files import make_private_folder
+from .files import FOLLOWS, LINES_JOINED, STAYS, StateFile
+from .folder import State
+from .ledger import Ledger
+from .sessions import Sessions, Turn
+from .stage import Change, Stage
+from .usage import Usage
+
+PURGED = "[purged]"
+
+
+def move_state(old: State, new: State) -> None:
+    with ExitStack() as locks:
+        for name in ("extraction", "sessions", "mem0", "notes"):
+            for state in sorted((old, new), key=lambda state: state.key):
+                locks.enter_context(state.lock(name))
+        _join_stages(Stage(old), Stage(new))
+        for kind in old.kinds:
+            for file in kind.each() if kind.move in (FOLLOWS, LINES_JOINED) else ():
+                _follow(file, StateFile(new.folder, file.name))
+        if old.ledger.each() or old.sessions.each():
+            _join_histories(old, new)
+        if identity := old.identity.record():
+            new.identity.replace(json.dumps({**identity, **new.identity.record()}, ensure_ascii=False))
+        if not Usage(new).add(Usage(old).of()):
+            raise MemkitError(f"{new.folder} cannot be written; fix its permissions, and run this again")
+        for file in (file for kind in old.kinds if kind.move != STAYS for file in kind.each()):
+            file.remove()  # a purge would no longer reach it
+
+
+def _follow(file: StateFile, target: StateFile) -> None:
+    if not target.exists():
+        make_private_folder(os.path.dirname(target.path))
+        os.rename(file.path, target.path)
+    elif file.move == LINES_JOINED:
+        target.replace("".join(line + "\n" for line in dict.fromkeys([*target.lines(), *file.lines()])))
+
+
+def _join_stages(old: Stage, new: Stage) -> None:
+    changes = old.load()
+    for memory_id, later in new.load().items():
+        earlier = changes.get(memory_id)
+        if not earlier or later.after.status == "purged":
+            changes[memory_id] = later
+        elif earlier.after.status != "purged":
+            changes[memory_id] = Change(earlier.before, later.applied_to(earlier.after))
+    new.save(changes)
+
+
+def _join_histories(old: State, new: State) -> None:
+    leaving, arriving = Sessions(old), Sessions(new)
+    with Ledger(old) as old_ledger, Ledger(new) as ledger:
+        ledger.set_complete(False)  # so that the next capture counts any turn that neither ledger has
+        in_both = set(leaving.ids()) & set(arriving.ids())
+        recorded = {}
+        for session in in_both - ledger.docs().keys():  # a doc is staged whole, so one version is enough
+            ours, theirs = list(arriving.turns(session)), list(leaving.turns(session))
+            if (turns := _united(ours, theirs)) != ours:
+                arriving.replace(session, turns)
+            recorded[session] = len(_united(ours[: ledger.extent(session)[0]], theirs[: old_ledger.extent(session)[0]]))
+        ledger.take_in(old_ledger)
+        for session, count in recorded.items():
+            ledger.set_extent(session, count, 0)
+        ledger.commit()
+    for session in set(leaving.ids()) - in_both:
+        _follow(old.sessions.named(session), new.sessions.named(session))
+    for session in arriving.forgotten() & set(arriving.ids()):
+        arriving.replace(session, ())
+
+
+def _united(ours: list[Turn], theirs: list[Turn]) -> list[Turn]:
+    """Our turns, and then those that only they have. A turn that either side has purged stays purged."""
+    ours, theirs = ours[:], theirs[:]
+    for at, (one, other) in enumerate(zip(ours, theirs)):
+        if _identity(one)[:-1] == _identity(other)[:-1] and (PURGED in one["content"]) != (PURGED in other["content"]):
+            ours[at] = theirs[at] = one if PURGED in one["content"] else other
+    unmatched = Counter(map(_identity, ours))
+    for turn in theirs:
+        unmatched[_identity(turn)] -= 1
+        if unmatched[_identity(turn)] < 0:
+            ours.append(turn)
+    return ours
+
+
+def _identity(turn: Turn) -> tuple[str, str, str]:
+    """A client's time, which has fractions of a second, names a turn even if two versions of memkit word it apart."""
+    time = turn.get("timestamp", "")
+    return turn["role"], time, "" if "." in time else turn["content"]
