@@ -19,7 +19,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
 }
 
 @test "--version is the changelog's newest" {
-  version=$(sed -n 's/^## \([0-9.]*\).*/\1/p' "$ROOT/CHANGELOG.md" | head -n 1)
+  version=$(sed -n 's/^## \([0-9][0-9.]*\).*/\1/p' "$ROOT/CHANGELOG.md" | head -n 1)
   for command in mem mem-store mem-recall mem-capture; do assert_equal "$($command --version)" "memkit $version"; done
 }
 

@@ -130,7 +130,7 @@ print(fill_missing(Workspace()))'
   assert_equal "$(captured two.jsonl | json 'len(j)')" 2
 }
 
-@test "what was rejected, forgotten or purged comes back neither in other words nor by its evidence" {
+@test "what was rejected, forgotten or purged comes back neither as it was nor by its evidence" {
   for way in "review --reject" forget "forget --purge"; do
     machine "${way// /}"
     rm -f ./*.jsonl
@@ -140,7 +140,7 @@ print(fill_missing(Workspace()))'
     # shellcheck disable=SC2086  # several words
     mem $way "$(id_of Oslo)"
     plain second.jsonl "our nightly backup goes to the Oslo bucket. We copy it all to Norway. Moles eat worms"
-    answers "Backups are stored nightly in an Oslo bucket|We copy it all to Norway" \
+    answers "Remember that the nightly backup is written to the Oslo bucket.|We copy it all to Norway" \
       "Archives live abroad|nightly backup goes to the Oslo bucket" "Moles eat|Moles eat worms"
     assert_equal "$way $(captured second.jsonl)" "$way [\"Moles eat\"]"
   done

@@ -374,3 +374,29 @@ share_one() {
   refute_contains "$(pushed)" $'\r'
   assert_equal "$(git -C "$TMP/b/clone" status --porcelain)" ""
 }
+
+@test "two machines that merge or supersede in opposite directions keep one memory" {
+  share_one
+  x=$(store 'Lint with ruff') y=$(store 'Ruff is the linter') p=$(store 'Port is 80') q=$(store 'Port is 81')
+  sync_on b a
+  mem merge "$x" "$y" && mem link "$p" "$q" --as supersedes
+  on b
+  mem merge "$y" "$x" && mem link "$q" "$p" --as supersedes
+  sync_on a b a
+  assert_converged
+  assert_equal "$(texts | json '[sum(word in text for text in j) for word in ("Lint with", "the linter", "Port")]')" '[1, 1, 1]'
+}
+
+@test "a purge takes neither a later store, an edited copy nor a new note of the same name from another machine" {
+  share_one
+  echo 'The walrus salary is 90k' >"$NOTES/Untitled.md"
+  mem forget --purge "$NOTES/Untitled.md" "$ID"
+  sync_on b
+  on a
+  echo 'Bump the narwhal version first' >"$NOTES/Untitled.md"
+  sed 's/Billing/Search/' "$(field "$ID" path)" >"$NOTES/copy.md"
+  store 'Billing uses PostgreSQL'
+  sync_on a b
+  assert_converged
+  assert_equal "$(texts)" '["Billing uses PostgreSQL", "Bump the narwhal version first", "Search uses PostgreSQL"]'
+}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from .errors import UsageError
 
@@ -44,12 +44,13 @@ class Field:
         searched: bool = False,  # besides the text and the title
         again: str = "",  # what it does when its memory is stored again
         guessed: bool = False,  # a memory stored without it gets one from its text
+        inherited: bool = False,  # a memory stored without it gets that of the one that it supersedes
         flag: tuple[str, ...] = (),  # of mem-store and mem edit: the flag, its value's name and its help
         tool: str = "",  # its description in MCP's store
     ) -> None:
         self.form, self.default, self.choices = form, () if form == LIST else default, choices
         self.header, self.json, self.searched = header, json, searched
-        self.again, self.guessed, self.flag, self.tool = again, guessed, flag, tool
+        self.again, self.guessed, self.inherited, self.flag, self.tool = again, guessed, inherited, flag, tool
 
     def __set_name__(self, owner: type, name: str) -> None:
         FIELDS[name] = self
@@ -74,14 +75,23 @@ class Memory:
     mem0_id: str = _field(header=ALWAYS)
     source: str = _field(LINE, "explicit", choices=SOURCES, header=ALWAYS)
     importance: str = _field(
-        LINE, "medium", choices=IMPORTANCES, header=ALWAYS, again=REPLACES,
+        LINE, "medium", choices=IMPORTANCES, header=ALWAYS, again=REPLACES, inherited=True,
         flag=("--importance", "I", "critical, high, medium or low"), tool="critical ones are given to every session",
     )  # fmt: skip
-    kind: str = _field(choices=KINDS, header=IF_SET, again=REPLACES, flag=("--kind", "K", "procedure or insight"))
+    kind: str = _field(
+        choices=KINDS, header=IF_SET, again=REPLACES, inherited=True, flag=("--kind", "K", "procedure or insight")
+    )
     status: str = _field(header=IF_SET)
     project: str = _field(header=IF_SET)
     cues: str = _field(
-        WORDS, header=IF_SET, json=ALWAYS, searched=True, again=ADDS, flag=("--cues", "WORDS", _CUES), tool=_CUES
+        WORDS,
+        header=IF_SET,
+        json=ALWAYS,
+        searched=True,
+        again=ADDS,
+        inherited=True,
+        flag=("--cues", "WORDS", _CUES),
+        tool=_CUES,
     )
     supersedes: str = _field(header=IF_SET, tool="the id of the memory that this one replaces")  # once it is confirmed
     session: str = _field(header=IF_SET)  # the session that it was captured from
@@ -91,7 +101,7 @@ class Memory:
     aliases: str = _field(json="", searched=True)  # Obsidian's other names for the note; never edited
     # Without memory and memory/CATEGORY, which every note carries.
     tags: tuple[str, ...] = _field(
-        LIST, searched=True, again=ADDS, flag=("--tag", "T", "add a tag; repeatable"), tool="topics"
+        LIST, searched=True, again=ADDS, inherited=True, flag=("--tag", "T", "add a tag; repeatable"), tool="topics"
     )
     context: str = _field(
         BLOCK, json=ALWAYS, searched=True, again=REPLACES, flag=("--context", "T", _CONTEXT), tool=_CONTEXT
@@ -99,6 +109,8 @@ class Memory:
     extra: str = _field(BLOCK, json="", searched=True)  # the note's other sections; never edited
     links: tuple[str, ...] = _field(LIST, json="", again=ADDS)  # the lines under ## Related
     path: str = _field("", json="")  # from the vault's root, and "" while only staged; it cannot be given
+    purged_at: str = _field("", json="")  # of a tombstone, in UTC
+    traces: str = _field("", json="")  # of a tombstone: hashes that find its text in a session; see store/traces.py
 
     def __init__(self, **fields: Any) -> None:
         self.__dict__ = fields
@@ -137,6 +149,21 @@ def utc(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
 
 
+def now() -> str:
+    """In UTC, and exact enough to order two commands."""
+    seconds = time.time()
+    return f"{utc(seconds)}.{int(seconds % 1 * 1000):03}Z"
+
+
+def local_day(timestamp: str) -> str:
+    """The day here of an ISO 8601 time. One with no zone is local already."""
+    clock, zone = timestamp[:19], timestamp[19:].lstrip(".,0123456789").strip().replace("Z", "+00:00")
+    try:
+        return str(datetime.fromisoformat(clock + zone).astimezone().date())
+    except (ValueError, OverflowError, OSError):
+        return timestamp[:10]
+
+
 def since_date(text: str) -> str:
     """YYYY-MM-DD from a date, a time, or so many days or weeks ago."""
     text = text.strip().lower()
@@ -170,12 +197,27 @@ def make_id(*parts: str) -> str:
 
 
 def content_key(project: str, text: str) -> str:
-    """What makes two texts the same memory. It is also a new memory's id, so that two machines agree."""
+    """What a text shares with all its spellings. It is also a new memory's id, so that two machines agree."""
     if not text.isascii():
         import unicodedata
 
         text = unicodedata.normalize("NFC", text)
     return make_id(project, " ".join(text.casefold().split()).removesuffix("."))
+
+
+def is_same_text(one: str, other: str) -> bool:
+    """Spacing, a final full stop and the capitals of prose aside. In `git branch -D`, the case is the meaning."""
+    if content_key("", one) != content_key("", other):
+        return False
+    has_one_case = any(text.islower() or text.isupper() for text in (one, other))
+    opens_sentence = True
+    for word, twin in zip(one.removesuffix(".").split(), other.removesuffix(".").split()):
+        if word != twin and word.lower() == twin.lower():
+            is_plain_word = word.strip(".,;:!?()").replace("'", "").isalpha()
+            if not ((opens_sentence and word[1:] == twin[1:]) or (is_plain_word and has_one_case)):
+                return False
+        opens_sentence = word.endswith((".", "!", "?", ":"))
+    return True
 
 
 def unite(*groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from ..project import git_folder
 from ..secrets import clean
 from ..state.ledger import Ledger
 from ..state.sessions import Sessions, Turn
+from ..store.traces import Eraser, eraser_of_all
 from ..vault.markdown import Fences
 from ..workspace import Workspace
 from .exclusion import Exclusion
@@ -30,7 +31,7 @@ NO_MONITOR = {"GIT_CONFIG_PARAMETERS": "'core.fsmonitor=false'"}  # or a reposit
 def stage_docs(workspace: Workspace, ledger: Ledger, folders: Sequence[str], report: CaptureReport) -> None:
     """Make the stage match the docs under these folders. The caller holds the sessions' lock."""
     sessions, exclusion = Sessions(workspace.state), Exclusion(workspace)
-    forgotten = sessions.forgotten()
+    forgotten, eraser = sessions.forgotten(), eraser_of_all(workspace)
     for folder in map(os.path.realpath, folders):
         listed, root = _docs(folder), _root(folder)
         project = workspace.projects.at(root).name
@@ -55,14 +56,14 @@ def stage_docs(workspace: Workspace, ledger: Ledger, folders: Sequence[str], rep
         ledger.commit()
         for done, (session, source) in enumerate(current.items(), 1):
             shared = {"role": "doc", "name": clean(os.path.relpath(source, folder)), "project": clean(project)}
-            if digest := _stage(workspace, session, source, shared, known[session][1]):
+            if digest := _stage(workspace, eraser, session, source, shared, known[session][1]):
                 ledger.set_doc(session, source, digest)
                 report.docs += 1
             progress("reading docs", done, len(current))
         report.named = [*(report.named or ()), *current]
 
 
-def _stage(workspace: Workspace, session: str, source: str, shared: Turn, old_digest: str) -> str:
+def _stage(workspace: Workspace, eraser: Eraser, session: str, source: str, shared: Turn, old_digest: str) -> str:
     """Gives the doc's digest if it has changed."""
     try:
         text, changed = read_text(source, MAX_BYTES), utc(os.path.getmtime(source)) + "Z"
@@ -73,7 +74,7 @@ def _stage(workspace: Workspace, session: str, source: str, shared: Turn, old_di
         return ""
     if not workspace.dry_run:
         turns = [{**shared, "timestamp": changed, "content": passage} for passage in _passages(clean(said(text)))]
-        Sessions(workspace.state).replace(session, turns)
+        Sessions(workspace.state).replace(session, map(eraser.from_turn, turns))
     return digest
 
 

@@ -14,6 +14,7 @@ from ..memory import make_id, shorten, utc
 from ..secrets import clean
 from ..state.ledger import Ledger
 from ..state.sessions import Sessions, Turn, safe_id
+from ..store.traces import eraser_of_all
 from ..workspace import Workspace
 from .earlier import EarlierTurns
 from .exclusion import Exclusion
@@ -41,7 +42,7 @@ class Staging:
     def __init__(self, workspace: Workspace, ledger: Ledger, *, only: str = "", extract_after: str = "") -> None:
         self.workspace, self.ledger, self.only, self.extract_after = workspace, ledger, only, extract_after
         self.sessions, self.exclusion = Sessions(workspace.state), Exclusion(workspace)
-        self.forgotten = self.sessions.forgotten()
+        self.forgotten, self.eraser = self.sessions.forgotten(), eraser_of_all(workspace)
         self.grown: dict[str, int] = {}  # new turns by session
         self.unsaved: dict[str, deque[Turn]] = {}
         self.problems: list[str] = []
@@ -99,7 +100,10 @@ class Staging:
             for turn in turns:
                 was_staged = earlier.match(session, turn)
                 if self._is_new(turn, session, reading, seen) and not was_staged:
-                    new.append(turn)
+                    kept = self.eraser.from_turn(turn)
+                    # After a kill, the ledger learns a turn from the stage, and so without what was purged.
+                    if kept == turn or self._is_new(kept, session, reading, seen):
+                        new.append(kept)
             if turns and session not in self.forgotten:
                 self._add(session, piece.client, source, new, turns[-1])
         if len(self.problems) > problems:

@@ -47,9 +47,10 @@ def recalled(index: NoteIndex, projects: Sequence[str] | None, columns: Sequence
     return _load(index, columns, f"{RECALLED} AND {scope}", values)
 
 
-def merged_away(index: NoteIndex) -> list[LightMemory]:
-    """The ids and links of the memories that others absorbed."""
-    return _load(index, ("id", "links"), f"live AND status = 'archived' AND instr(links, '{MERGED_INTO}')")
+def replaced(index: NoteIndex) -> list[LightMemory]:
+    """The ids and links of the memories that others absorbed or superseded."""
+    merged = f"status = 'archived' AND instr(links, '{MERGED_INTO}')"
+    return _load(index, ("id", "links"), f"live AND (status = 'superseded' OR {merged})")
 
 
 def stems_by_id(index: NoteIndex, projects: Sequence[str] | None) -> dict[str, tuple[str, int]]:

@@ -9,8 +9,8 @@ from ..errors import MemkitError, describe
 from ..files import decode
 from ..memory import FIELDS, Memory, content_key, make_id
 from ..state.stage import Change
+from ..vault.copies import is_copy, is_purged
 from ..vault.folder import Vault, trusted_stamp
-from ..vault.layout import original_path
 from ..vault.note import Note
 from . import passages, words
 from .database import signed
@@ -22,14 +22,6 @@ SEARCHED = [name for name, field in FIELDS.items() if field.searched]
 def _other_words(memory: Memory) -> str:
     repeats_text = " ".join(memory.text[:400].split()).startswith(memory.title.rstrip("…"))
     return " ".join(["" if repeats_text else memory.title, *to_row(memory, SEARCHED)])
-
-
-def _is_copy(memory: Memory, of: Memory) -> bool:
-    """False for a note that only began as a copy, as with Obsidian's "Make a copy", and now says something else."""
-    if not (memory.text and of.text) or original_path(memory.path) != memory.path:
-        return True
-    one, other = map(set, words.stems([memory.text, of.text]))
-    return 4 * len(one & other) >= len(one) + len(other)
 
 
 class Indexer:
@@ -135,13 +127,18 @@ class Indexer:
         )
 
     def _choose_live(self, rows: dict[int, Memory]) -> dict[int, Memory]:
-        """Of rows that share an id, one is live. A note that is no copy of it goes by its path instead."""
+        """Of rows that share an id, one is live. A note that is another memory goes by its path instead."""
         first, *others = sorted(rows, key=lambda n: precedence(n, rows[n]))
         live = {first: rows[first]}
         self.db.execute("UPDATE memories SET live = n = ? WHERE id = ?", (first, rows[first].id))
-        for n in others if first > 0 else others[1:]:
-            if not _is_copy(rows[n], of=rows[first if first > 0 else others[0]]):
-                live[n] = rows[n].but(id=make_id("path", rows[n].path))
-                self.db.execute("UPDATE memories SET live = 1, id = ? WHERE n = ?", (live[n].id, n))
+        kept = first if first > 0 or not others else others.pop(0)  # a staged change stands for the first file
+        (key,) = self.db.execute("SELECT key FROM memories WHERE n = ?", (kept,)).fetchone()
+        for n in others:
+            if not (is_purged(rows[n], key) if rows[kept].status == "purged" else is_copy(rows[n], of=rows[kept])):
+                own_id = make_id("path", rows[n].path)
+                while self.db.execute("SELECT 1 FROM memories WHERE id = ?", (own_id,)).fetchone():
+                    own_id = make_id(own_id, "salt")
+                live[n] = rows[n].but(id=own_id)
+                self.db.execute("UPDATE memories SET live = 1, id = ? WHERE n = ?", (own_id, n))
                 self.db.execute("INSERT OR REPLACE INTO reused_ids VALUES (?, ?)", (n, rows[n].id))
         return live

@@ -224,10 +224,7 @@ class NoteIndex(FreshNotes):
                  WHERE NOT copy.live AND kept.live AND kept.n > 0"""
         return dict(self.rows(sql))
 
-    def scrub_after_new_tombstones(self) -> bool:
-        """Whether there were any. One that a sync tool brought leaves the text in the index's free pages."""
-        count = self._column("SELECT count(*) FROM memories WHERE status = 'purged'")
-        if is_due := self._column("SELECT tombstones FROM scrubbed") != count:
-            self.scrub()
-            self.rows("UPDATE scrubbed SET tombstones = ?", count)
-        return is_due
+    def purges(self) -> list[Memory]:
+        """The tombstones whose text has not been stored again."""
+        again = "SELECT 1 FROM memories other WHERE other.key = memories.key AND other.live AND other.text != ''"
+        return self.select(f"live AND status = 'purged' AND NOT EXISTS ({again})")

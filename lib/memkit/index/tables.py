@@ -69,8 +69,6 @@ class NoteTables(passages.PassageIndex):
         CREATE TABLE reused_ids(n INTEGER PRIMARY KEY, id TEXT);
         CREATE TABLE stage(stamp INT);
         INSERT INTO stage VALUES (0);
-        CREATE TABLE scrubbed(tombstones INT);
-        INSERT INTO scrubbed VALUES (0);
         CREATE TABLE revision(token INT);
         INSERT INTO revision VALUES (random());
         CREATE TABLE memories(n INTEGER PRIMARY KEY, live INT, key TEXT, {COLUMNS});
@@ -81,6 +79,7 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX unconfirmed_memories ON memories(updated, id, project, status, live)
             WHERE live AND status = 'unconfirmed';
         CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
+        CREATE INDEX tombstones ON memories(id) WHERE status = 'purged';
         CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
         {passages.SCHEMA.format(columns="length INT, text_length INT")}
     """

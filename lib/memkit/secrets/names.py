@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from re import Match
-
 from .values import (
     LETTERS,
     PUNCTUATION,
@@ -17,6 +15,11 @@ from .values import (
     is_random,
     match,
 )
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from re import Match
+
 
 # The names of secrets, under the stem that finds them.
 _NAMES = {

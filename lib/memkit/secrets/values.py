@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from re import Match
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from re import Match
+
 
 Spans = Iterator[tuple[int, int]]
 

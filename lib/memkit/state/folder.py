@@ -61,9 +61,10 @@ class State:
         self.changes = kind("stage/memories.jsonl", BY_THE_WRITE_PATH, MERGED)
         self.sessions = kind("stage/sessions/*.jsonl", TEXT_REPLACED, MERGED)
         self.forgotten_sessions = kind("stage/forgotten-sessions", move=LINES_JOINED)
-        self.purged_sketches = kind("stage/purged-sketches", move=LINES_JOINED)
+        self.stored = kind("stage/stored", move=LINES_JOINED)  # when each memory was stored here on purpose
+        self.followed_purges = kind("stage/followed-purges", move=STAYS)  # the tombstones whose text is erased here
         self.usage = kind("usage.db*", move=MERGED)
-        self.identity = kind("identity.json", TEXT_REPLACED, MERGED)
+        self.identity = kind("identity.json", move=MERGED)
         self.reflected = kind("reflected.jsonl")
         self.ledger = kind("capture/ledger.db*", move=MERGED)
         self.budget = kind("capture/budget")

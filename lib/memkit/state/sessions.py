@@ -1,7 +1,6 @@
 """Captured sessions in the plain form: one file each, one turn a line. They outlive the clients' own transcripts."""
 
 import os
-import zlib
 from collections.abc import Iterable, Iterator
 
 from ..errors import MemkitError
@@ -25,11 +24,6 @@ def _lines(turns: Iterable[Turn]) -> str:
 
     line = json.JSONEncoder(ensure_ascii=False).encode
     return "".join(line(turn) + "\n" for turn in turns)
-
-
-def sketch(stems: Iterable[str]) -> frozenset[str]:
-    """Enough to recognise a paraphrase. With ten bits a stem, each stands for too many words to be read back."""
-    return frozenset(f"{zlib.crc32(stem.encode()) & 1023:03x}" for stem in stems)
 
 
 class Sessions:
@@ -100,14 +94,3 @@ class Sessions:
     def forget(self, session: str) -> None:
         self.state.forgotten_sessions.replace("".join(f"{name}\n" for name in sorted({session, *self.forgotten()})))
         self.replace(session, ())
-
-    def purged(self) -> set[frozenset[str]]:
-        """The sketches of purged memories, which must not be captured again in other words."""
-        return {frozenset(line.split()) for line in self.state.purged_sketches.lines()}
-
-    def note_purged(self, texts: Iterable[Iterable[str]]) -> None:
-        """`texts` are the stems of each memory's text, and of its evidence."""
-        known = self.purged()
-        if new := {sketch(stems) for stems in texts} - {frozenset(), *known}:
-            lines = sorted(" ".join(sorted(each)) + "\n" for each in known | new)
-            self.state.purged_sketches.replace("".join(lines))

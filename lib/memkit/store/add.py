@@ -9,11 +9,12 @@ from ..errors import MemkitError, UsageError
 from ..index.similar import Sieve, similar_to
 from ..memory import ADDS, AWAITING_REVIEW, FIELDS, LIST, REPLACES, RETIRED, Memory, content_key, today, unite
 from ..secrets import clean
+from ..state.stored import note_stored
 from ..vault.layout import BUILDS_ON, link_to
 from ..workspace import Workspace
 from . import draft
 from .results import Stored, finish
-from .status import is_gated, set_status, supersede
+from .status import inherit, is_gated, set_status, supersede
 from .transaction import Transaction
 
 TYPE_CHECKING = False
@@ -72,6 +73,9 @@ def store_each(workspace: Workspace, requests: Iterable[Request], *, find_simila
                 raise
             raise MemkitError(f"{error}; the first {stored:,} were stored, and it is safe to run this again") from None
         stored += len(batch)
+        note_stored(
+            workspace.state, {each.memory.id: each.action == "unchanged" for each in results if each.on_purpose}
+        )
         new = [result for result in finish(transaction, results) if result.action in ("created", "staged")]
         if new and find_similar:
             if sieve or len(new) > FEW:
@@ -93,9 +97,10 @@ def put(transaction: Transaction, request: Request) -> Stored:
         if old.text:  # it takes the old one's place, or projects that had that one would be left with neither
             category = old.category if request.guessed else category
             scopes = scopes if request.scope_given or old.project in scopes else (old.project,)
-    keys = [content_key(scope, fields["text"]) for scope in scopes]
-    on_purpose = fields.get("source", "explicit") == "explicit"
-    known = transaction.with_key(keys) or (None if on_purpose else transaction.get(fields.get("id") or keys[0]))
+    key, on_purpose = content_key(scopes[0], fields["text"]), fields.get("source", "explicit") == "explicit"
+    known = transaction.with_text(scopes, fields["text"])
+    if not (known or on_purpose) and (named := transaction.get(fields.get("id") or key)):
+        known = named if content_key(named.project, named.text) != key else None  # it began as this text
     turned_down = ("rejected", "purged") if fields.get("status") == "pending" else ()
     if known and known.status in (turned_down if on_purpose else RETIRED):
         return Stored(known, "unchanged" if known.status == fields.get("status") else "skipped")
@@ -103,21 +108,24 @@ def put(transaction: Transaction, request: Request) -> Stored:
         memory, action = _add_to(transaction, known, fields, on_purpose=on_purpose), "updated"
     else:
         reuse = known and known.path  # the id of a tombstone in the vault, which this lifts
-        memory_id = known.id if known and reuse else transaction.free_id(fields.get("id") or keys[0])
+        memory_id = known.id if known and reuse else transaction.free_id(fields.get("id") or key)
         defaults = {"created": fields.get("updated") or today(), "updated": fields.get("created") or today()}
         fields = {**defaults, **fields, "title": fields.get("title") or draft.title_of(fields["text"])}
         memory = Memory(**fields).but(id=memory_id, category=category, project=scopes[0])
-        memory, action = transaction.add(memory, keys[0]), "created"
+        memory, action = transaction.add(memory), "created"
     if request.builds_on:
         bases = [transaction.workspace.find(name) for name in request.builds_on]
         links = unite(memory.links, [link_to(base, BUILDS_ON) for base in bases if base.id != memory.id])
         memory = transaction.update(memory, links=links)
+    if old and on_purpose and old.id != memory.id:
+        memory = inherit(transaction, old, memory, given=request.fields)
     if old and memory.status in AWAITING_REVIEW:
         memory = transaction.update(memory, supersedes=old.id)
     elif old and fields.get("status") not in AWAITING_REVIEW:
         memory = supersede(transaction, old, memory)
     guessed = request.guessed and action == "created" and not (old or memory.kind)
     result = Stored(memory, "unchanged" if memory is known else action, guessed=guessed)
+    result.on_purpose = on_purpose
     result.superseded = old.id if old and fields.get("status") not in AWAITING_REVIEW else ""
     return result
 
@@ -135,7 +143,7 @@ def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, 
             changes[name] = unite(had, value)
         elif field.again == ADDS and (words := unite(had.split(), value.split())) != unite(had.split()):
             changes[name] = " ".join(words)
-    memory = transaction.update(known, **changes)
+    memory = transaction.update(known, touch=on_purpose, **changes)
     if on_purpose and known.status in (*RETIRED, *AWAITING_REVIEW):
         memory = set_status(transaction, memory, status)
     return memory

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import MemkitError, UsageError
-from ..memory import FIELDS, IF_SET, Memory, content_key, unite
+from ..memory import FIELDS, IF_SET, Memory, unite
 from ..secrets import clean
 from ..workspace import Workspace
 from . import draft
@@ -31,7 +31,7 @@ def edit(
 
 def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], untag: Sequence[str]) -> Memory:
     workspace, fields = transaction.workspace, draft.checked(given)
-    check_may_edit(workspace, memory, fields)
+    check_may_edit(workspace, memory, {**given, **fields})
     status = fields.pop("status", None)
     if "project" in given:
         fields["project"] = clean(workspace.projects.named(given["project"]).name) if given["project"] else ""
@@ -47,9 +47,7 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
     elif "text" in fields:
         fields.setdefault("title", draft.title_after(memory, fields["text"]))
     if "text" in fields or "project" in fields:
-        twin = transaction.with_key(
-            [content_key(fields.get("project", memory.project), fields.get("text", memory.text))]
-        )
+        twin = transaction.with_text([fields.get("project", memory.project)], fields.get("text", memory.text))
         if twin and twin.id != memory.id and twin.recallable:
             raise MemkitError(f"{twin.id} already says that; mem merge {twin.id} {memory.id} joins the two")
     memory = transaction.update(memory, **fields)
@@ -59,6 +57,7 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
 def edit_by_hand(workspace: Workspace, name: str, open_editor: Callable[[str], None]) -> Stored:
     workspace.index.refresh()
     memory = workspace.find(name)
+    check_may_edit(workspace, memory, FIELDS)
     if not memory.path or workspace.index.outage:
         cause = workspace.index.outage or "it is staged"
         raise MemkitError(f"the note of {memory.id} is out of reach, but flags can change it: {cause}")

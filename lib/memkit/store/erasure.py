@@ -1,79 +1,62 @@
 """Takes purged text out of the state folder, each kind of file in the way that it names."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ..memory import Memory
-from ..state.files import DELETED, LINES_DROPPED, NO_TEXT, TEXT_REPLACED, StateFile
+from ..state.files import DELETED, LINES_DROPPED, TEXT_REPLACED, StateFile
 from ..state.folder import State
-from ..vault.inert import defuse
-
-PURGED = "[purged]"
-MIN_PHRASE = 8  # a shorter text turns up by chance in other sentences, which must stay as they are
+from .traces import Eraser
 
 
-def phrases_of(memories: Sequence[Memory]) -> list[str]:
-    """Longest first, in each spelling that our files use."""
-    texts = {text for memory in memories for text in (memory.text, memory.text.rstrip("."), memory.evidence)}
-    spellings = {
-        spelling
-        for text in texts
-        if len(text) >= MIN_PHRASE
-        for spelling in (
-            text,
-            " ".join(text.split()),
-            defuse(text),
-            json.dumps(text)[1:-1],
-            json.dumps(text, ensure_ascii=False)[1:-1],
-        )
-    }
-    return sorted(spellings, key=len, reverse=True)
+def _rewrite(file: StateFile, edit: Callable[[str], str | None]) -> None:
+    """Edit each line. None drops it."""
+    with open(file.path, encoding="utf-8", errors="replace", newline="\n") as opened:
+        lines = list(opened)
+    if (edited := list(map(edit, lines))) != lines:
+        file.replace("".join(filter(None, edited)))
 
 
-def without_lines(text: str, signs: list[str]) -> str:
-    return "".join(line for line in text.splitlines(keepends=True) if not any(sign in line for sign in signs))
-
-
-def _without_phrases(text: str, phrases: list[str]) -> str:
-    for phrase in phrases:
-        text = text.replace(phrase, PURGED)
-    return text
-
-
-def _is_json_text(phrase: str) -> bool:
-    """True if it can stand only inside a JSON string, so that replacing it breaks no structure."""
+def _without_text(eraser: Eraser, line: str) -> str:
+    """A turn of ours or of MemPalace's. Only what was said changes, never a key or another field."""
     try:
-        return isinstance(json.loads(f'"{phrase}"'), str)
-    except ValueError:
-        return False
+        record = json.loads(line)
+        turn = record.get("message", record)
+        if (erased := eraser.from_turn(turn)) == turn:
+            return line
+    except (ValueError, AttributeError, KeyError, TypeError):  # torn by a kill, or not JSON at all
+        return eraser.erased(line)
+    turn.update(erased)
+    return json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def _rewrite(file: StateFile, edit: Callable[[str], str]) -> None:
-    with open(file.path, encoding="utf-8", errors="replace", newline="") as opened:
-        text = opened.read()
-    if (edited := edit(text)) != text:
-        file.replace(edited)
+def _session_of(file: StateFile) -> str:
+    return os.path.splitext(os.path.basename(file.name))[0]
 
 
-def erase_memories(state: State, memories: Sequence[Memory]) -> None:
-    phrases = phrases_of(memories)
-    signs, in_json = [*phrases, *(memory.id for memory in memories)], list(filter(_is_json_text, phrases))
-    for file in (file for kind in state.kinds if kind.purge != NO_TEXT for file in kind.each()):
-        if file.purge == DELETED or file.name.endswith(".tmp"):  # left by a kill
+def erase_memories(state: State, eraser: Eraser, ids: Sequence[str]) -> None:
+    def kept(line: str) -> str | None:
+        text = line.replace("\\n", " ")
+        return line if eraser.erased(text) == text and not any(memory_id in line for memory_id in ids) else None
+
+    with state.lock("git", 0) as is_idle:  # a running sync needs its scratch files, and removes them itself
+        for file in (file for kind in state.kinds if kind.purge == DELETED and is_idle for file in kind.each()):
+            file.remove()
+    for file in (file for kind in state.kinds if kind.purge in (TEXT_REPLACED, LINES_DROPPED) for file in kind.each()):
+        if file.name.endswith(".tmp"):  # left by a kill
             file.remove()
         elif file.purge == LINES_DROPPED:
-            _rewrite(file, partial(without_lines, signs=signs))
-        elif file.purge == TEXT_REPLACED:
-            _rewrite(
-                file, partial(_without_phrases, phrases=in_json if file.name.endswith((".json", ".jsonl")) else phrases)
-            )
+            _rewrite(file, kept)
+        elif file.purge == TEXT_REPLACED and eraser:
+            _rewrite(file, partial(_without_text, eraser))
 
 
 def erase_session(state: State, session: str) -> None:
     for file in (file for kind in state.named_after_sessions for file in kind.each()):
-        if os.path.splitext(os.path.basename(file.name))[0] == session:
+        if _session_of(file) == session:
             file.remove()
     for file in (file for kind in state.kinds if kind.purge == LINES_DROPPED for file in kind.each()):
-        _rewrite(file, partial(without_lines, signs=[session]))
+        _rewrite(file, lambda line: None if f'"session": {json.dumps(session, ensure_ascii=False)}' in line else line)

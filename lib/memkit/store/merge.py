@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..errors import MemkitError, UsageError, warn
+from ..index import bulk
 from ..index.links import Resolver, links_around
 from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, unite
 from ..vault.layout import MERGED_INTO, SUPERSEDED_BY, link_to
@@ -12,6 +13,7 @@ from ..workspace import Workspace
 from . import draft
 from .links import redirect
 from .results import Stored, finish
+from .status import check_may_edit
 from .transaction import Transaction
 
 
@@ -23,6 +25,8 @@ def merge(workspace: Workspace, keep_name: str, names: Sequence[str], text: str 
         before = keep = workspace.find(keep_name)
         others = {memory.id: memory for memory in map(workspace.find, names)}
         due = {other.id: other for other in others.values() if not _is_merged(resolver, keep, other)}
+        if text is not None or not all(other.recallable for other in due.values()):
+            check_may_edit(workspace, keep, {"text": text})
         for other in due.values():
             _check(workspace, keep, other)
             keep = _absorb(transaction, resolver, keep, other, join_texts=text is None)
@@ -111,3 +115,30 @@ def _absorb(transaction: Transaction, resolver: Resolver, keep: Memory, other: M
     )
     transaction.update(other, status="archived", links=unite(other.links, [link_to(keep, MERGED_INTO)]))
     return keep
+
+
+def undo_circles(workspace: Workspace) -> int:
+    """Two machines can each retire a memory in favour of the other. The lowest id then stays, so that they agree."""
+    resolver = Resolver(workspace.index)
+    successors = {
+        memory.id: link.target
+        for memory in bulk.replaced(workspace.index)
+        for link in resolver.links_of(memory)
+        if link.relation in (MERGED_INTO, SUPERSEDED_BY)
+    }
+    kept = []
+    while successors:
+        trail = [next(iter(successors))]
+        while trail[-1] in successors:
+            trail.append(successors.pop(trail[-1]))
+        if trail[-1] in trail[:-1]:
+            kept.append(min(trail[trail.index(trail[-1]) :]))
+    if not kept:
+        return 0
+    with Transaction(workspace) as transaction:
+        for memory in workspace.index.with_ids(kept):
+            links = tuple(line for line in memory.links if not line.startswith((MERGED_INTO, SUPERSEDED_BY)))
+            transaction.update(memory, touch=False, status="", links=links)
+            warn(f"{memory.id} and the memory that replaced it had replaced each other, so it is recalled again")
+    finish(transaction)
+    return len(kept)

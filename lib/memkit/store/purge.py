@@ -5,18 +5,33 @@ import re
 from collections.abc import Sequence
 
 from ..errors import MemkitError, warn
-from ..index import words
+from ..index.links import WIKILINK
 from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
-from ..memory import AWAITING_REVIEW, RETIRED, Memory
+from ..memory import AWAITING_REVIEW, RETIRED, Memory, content_key, now
 from ..project import git_folder
 from ..state.sessions import Sessions
-from ..vault.layout import ID_PART, NOT_MEMORIES, id_part, note_path
+from ..state.stored import times_stored
+from ..vault.layout import (
+    BUILDS_ON,
+    ID_PART,
+    MERGED_INTO,
+    NOT_MEMORIES,
+    RELATES_TO,
+    SUPERSEDED_BY,
+    SUPERSEDES,
+    id_part,
+    note_path,
+)
+from ..vault.note import Note
 from ..workspace import Workspace
-from .erasure import erase_memories, erase_session, phrases_of, without_lines
+from .erasure import erase_memories, erase_session
 from .merge import withdraw
 from .results import Stored, finish
+from .traces import PURGED, Eraser, traces_of
 from .transaction import Transaction
+
+OWN_RELATIONS = (RELATES_TO, BUILDS_ON, SUPERSEDES, SUPERSEDED_BY, MERGED_INTO, "contradicts")
 
 
 def _find(workspace: Workspace, name: str) -> Memory:
@@ -31,34 +46,68 @@ def _find(workspace: Workspace, name: str) -> Memory:
 
 def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
     with workspace.state.lock("sessions"):
-        return _purge(workspace, names, Sessions(workspace.state))
+        with Transaction(workspace) as transaction:
+            memories = [_find(workspace, name) for name in names]
+            versions = {memory.id: [memory, *workspace.index.notes_of(memory.id)] for memory in memories}
+            traced = [memory.but(traces=traces_of(versions[memory.id]), purged_at=now()) for memory in memories]
+            mentions = _mentions([version for each in versions.values() for version in each])
+            eraser = Eraser(workspace, traced)
+            _erase_copies(transaction, eraser, list(versions), mentions)
+            withdraw(transaction, memories)
+            _erase_from_notes(transaction, eraser, memories, mentions)
+            results = []
+            for memory in traced:
+                if is_left := any(version.status != "purged" for version in versions[memory.id]):
+                    transaction.purge(memory, traces=memory.traces)
+                results.append(Stored(transaction.changed.get(memory.id, memory), "purged" if is_left else "unchanged"))
+        _scrub(workspace, workspace.index.with_ids(list(versions)))
+    return finish(transaction, results)
 
 
-def _purge(workspace: Workspace, names: Sequence[str], sessions: Sessions) -> list[Stored]:
-    # Copies go first: once the note is gone, a second try after a kill would not know what to look for.
-    with Transaction(workspace) as transaction:
-        memories = [_find(workspace, name) for name in names]
-        versions = [version for memory in memories for version in (memory, *workspace.index.notes_of(memory.id))]
-        if not workspace.dry_run:
-            sessions.note_purged(words.stems(text for each in versions for text in (each.text, each.evidence)))
-            erase_memories(workspace.state, versions)
-            _erase_from_pages(transaction, versions)
-        withdraw(transaction, memories)
-        _unlink(transaction, versions)
-        results = []
-        for memory in memories:
-            left = any(version.id == memory.id and version.status != "purged" for version in versions)
-            if left:
-                transaction.purge(memory)
-            results.append(Stored(transaction.changed.get(memory.id, memory), "purged" if left else "unchanged"))
+def follow_purges(workspace: Workspace) -> int:
+    """Erase from our own files what other machines have purged. Gives how many memories that was."""
+    followed, index = set(workspace.state.followed_purges.lines()), workspace.index
+    if not (new := [tombstone for tombstone in index.purges() if _entry(tombstone) not in followed]):
+        return 0
+    with workspace.state.lock("sessions"):
+        with Transaction(workspace) as transaction:
+            keep_later_stores(transaction, new)
+        finish(transaction)
+        new = [tombstone for tombstone in index.purges() if _entry(tombstone) not in followed]
+        with Transaction(workspace) as transaction:
+            _erase_copies(transaction, Eraser(workspace, new), [tombstone.id for tombstone in new], _mentions(new))
+        _scrub(workspace, new)
+    return len(new)
+
+
+def keep_later_stores(transaction: Transaction, tombstones: Sequence[Memory]) -> None:
+    """What was stored here after another machine's purge is wanted after all, so it goes on under a new id."""
+    stored = times_stored(transaction.workspace.state)
+    for tombstone in tombstones:
+        if tombstone.purged_at and stored.get(tombstone.id, "") > tombstone.purged_at:
+            for note in [note for note in transaction.index.notes_of(tombstone.id) if note.text][:1]:
+                twin = transaction.index.with_keys([content_key(note.project, note.text)])
+                if all(other.id == note.id for other in twin):
+                    transaction.add(note.but(id=transaction.free_id(note.id), path="", mem0_id=""))
+                transaction.purge(note, traces=tombstone.traces)
+
+
+def _entry(tombstone: Memory) -> str:
+    return f"{tombstone.id} {tombstone.purged_at}"
+
+
+def _scrub(workspace: Workspace, tombstones: Sequence[Memory]) -> None:
+    """The last step: deleted rows leave their text in an index's free pages."""
     if not workspace.dry_run:
         workspace.index.scrub()
         prune_vectors(workspace.index)
-        history = TurnIndex(workspace.cache, sessions)
+        history = TurnIndex(workspace.cache, Sessions(workspace.state))
         if os.path.exists(history.path):
             history.refresh(everything=True)
             history.scrub()
-    return finish(transaction, results)
+        followed = workspace.state.followed_purges
+        if new := set(map(_entry, tombstones)).difference(followed.lines()):
+            followed.append("".join(f"\n{entry}" for entry in sorted(new)))
 
 
 def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
@@ -101,30 +150,46 @@ def _mentions(memories: Sequence[Memory]) -> list[str]:
     ]
 
 
-def _erase_from_pages(transaction: Transaction, memories: Sequence[Memory]) -> None:
-    """Episodes and generated pages are ours, and quote or link a memory on one line."""
-    signs = [*_mentions(memories), *phrases_of(memories)]
-    types = tuple(f"\ntype: {kind}".encode() for kind in NOT_MEMORIES)
+def _erase_copies(transaction: Transaction, eraser: Eraser, ids: Sequence[str], mentions: Sequence[str]) -> None:
+    """From the state folder, and from episodes and generated pages, which quote and link a memory on one line."""
 
     def edit(data: bytes) -> bytes:
-        is_ours = any(kind in data[:500] for kind in types)
-        return (
-            without_lines(data.decode(errors="surrogateescape"), signs).encode(errors="surrogateescape")
-            if is_ours
-            else data
-        )
+        text = data.decode(errors="surrogateescape")
+        header = Note(text.lstrip("\ufeff"), "").header
+        if header.get("type") not in NOT_MEMORIES:
+            return data
+        lines = (line for line in text.splitlines(keepends=True) if not any(sign in line for sign in mentions))
+        project = header.get("project")
+        # A line with a link quotes some other memory, which stays.
+        kept = (eraser.erased(line, project) if line[:2] == "- " and "[[" not in line else line for line in lines)
+        return "".join(kept).encode(errors="surrogateescape")
 
+    if not transaction.workspace.dry_run:
+        erase_memories(transaction.workspace.state, eraser, ids)
     if not transaction.index.outage:
         transaction.write_files(dict.fromkeys(transaction.index.paths_without_memory(), edit))
 
 
-def _unlink(transaction: Transaction, memories: Sequence[Memory]) -> None:
-    signs, ids = _mentions(memories), {memory.id for memory in memories}
-    for other in transaction.index.with_links():
-        if other.id not in ids:
-            try:
-                other = transaction.changed.get(other.id, other)
-                links = tuple(link for link in other.links if not any(sign in link for sign in signs))
-                transaction.update(other, touch=False, links=links)
-            except MemkitError as error:
-                warn(f"{error}; it still links to what was purged")
+def _erase_from_notes(
+    transaction: Transaction, eraser: Eraser, purged: Sequence[Memory], mentions: Sequence[str]
+) -> None:
+    """Other memories lose their links to these, and their quotes of them. The user's words around a link stay."""
+    ids, paths = {memory.id for memory in purged}, {memory.path for memory in purged}
+
+    def unlinked(link: re.Match[str]) -> str:
+        path = link[1].strip().removesuffix(".md") + ".md"
+        is_another_file = path not in paths and os.path.exists(transaction.vault.absolute(path))
+        return PURGED if any(sign in link[0] for sign in mentions) and not is_another_file else link[0]
+
+    emptied = {f"{relation} {PURGED}" for relation in OWN_RELATIONS}
+    for indexed in (*transaction.index.with_links(), *transaction.index.captured_or(())):
+        other = transaction.changed.get(indexed.id, indexed)
+        fields = {name: WIKILINK.sub(unlinked, getattr(other, name)) for name in ("text", "context")}
+        links = tuple(new for line in other.links if (new := WIKILINK.sub(unlinked, line)) not in emptied)
+        try:
+            if other.id not in ids:
+                transaction.update(
+                    other, touch=False, links=links, evidence=eraser.erased(other.evidence, other.project), **fields
+                )
+        except MemkitError as error:
+            warn(f"{error}; it still names what was purged")

@@ -5,7 +5,7 @@ from functools import partial
 
 from ..errors import MemkitError, describe
 from ..files import BOM, decode
-from ..memory import Memory, content_key, make_id
+from ..memory import Memory, is_same_text, make_id
 from ..state.stage import Change
 from ..vault.layout import note_path, tombstone_path
 from ..vault.note import Note, render, render_tombstone
@@ -47,13 +47,13 @@ class Push:
         self.index.refresh_stage()
 
     def _bury(self, change: Change, notes: list[Memory]) -> None:
-        # These get ids of their own, or the tombstone would hide them.
+        # These get ids of their own, so that no machine takes them for the purged one.
         for other in self.index.reusing_id(change.after.id):
             self.vault.rewrite(other.path, partial(self._edited, Change(other, other), other))
             self.touched.append(other.path)
         if not any(note.status == "purged" for note in notes):
             path = tombstone_path(change.after.id)
-            self.vault.create({path: render_tombstone(change.after.id, change.key)})
+            self.vault.create({path: render_tombstone(change.after, change.key)})
             self.touched.append(path)
         for note in notes:
             if note.status != "purged":
@@ -65,9 +65,9 @@ class Push:
             if change.before or memory.source != "explicit":
                 return  # purged on another machine while this waited
             self.vault.delete(notes.pop(0).path)
-        if notes and not change.before and _key(notes[0]) != _key(memory):
+        if notes and not change.before and not _is_same(notes[0], memory):
             # It was stored while the vault was away, under an id that an edited note has kept.
-            while notes and _key(notes[0]) != _key(memory):
+            while notes and not _is_same(notes[0], memory):
                 memory = memory.but(id=make_id(memory.id, "salt"))
                 notes = self.index.notes_of(memory.id)
         if notes:
@@ -85,9 +85,8 @@ class Push:
         where = self.vault.absolute(indexed.path)
         note = Note(decode(data, where), indexed.path)
         current = note.memory(os.stat(where).st_mtime)
-        if (
-            current and not note.problem and indexed.id == make_id("path", indexed.path) != current.id
-        ):  # its id is another note's
+        reusing = self.index.reusing_id(current.id) if current and current.id != indexed.id else []
+        if not note.problem and any(other.path == indexed.path for other in reusing):  # its id is another file's
             note.header.set("id", indexed.id)
             return self._edited(change, indexed, _encoded(note, like=data))
         if note.problem or not current or current.id != indexed.id:
@@ -104,5 +103,5 @@ def _encoded(note: Note, *, like: bytes) -> bytes:
     return (BOM if like.startswith(BOM) else b"") + str(note).encode()
 
 
-def _key(memory: Memory) -> str:
-    return content_key(memory.project, memory.text)
+def _is_same(one: Memory, other: Memory) -> bool:
+    return one.project == other.project and is_same_text(one.text, other.text)

@@ -22,7 +22,7 @@ class Stored:
     def __init__(self, memory: Memory, action: str, *, guessed: bool = False) -> None:
         self.memory, self.action, self.guessed = memory, action, guessed
         self.similar: list[Memory] = []
-        self.superseded = ""
+        self.superseded, self.on_purpose = "", False
 
     def as_json(self, workspace: Workspace) -> dict[str, Any]:
         similar = [{"id": other.id, "text": other.text, "path": workspace.path_of(other)} for other in self.similar]

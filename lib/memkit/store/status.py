@@ -1,14 +1,21 @@
 """Whether a memory is recalled: the gate of MEM_PENDING, and every change of status."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 
 from ..errors import MemkitError, UsageError
-from ..memory import AWAITING_REVIEW, RETIRED, Memory, unite
+from ..memory import AWAITING_REVIEW, FIELDS, IMPORTANCES, RETIRED, Memory, unite
 from ..vault.layout import SUPERSEDED_BY, SUPERSEDES, link_to
 from ..workspace import Workspace
 from .results import Stored, finish
 from .transaction import Transaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 STATUS_ACTIONS = {  # the status that each gives, and those that it applies to (None: any)
     "archived": ("archived", None),
@@ -23,8 +30,10 @@ def is_gated(workspace: Workspace) -> bool:
     return workspace.settings.is_on("MEM_PENDING")
 
 
-def check_may_edit(workspace: Workspace, memory: Memory, fields: Container[str]) -> None:
-    if is_gated(workspace) and ("status" in fields or ("text" in fields and memory.recallable)):
+def check_may_edit(workspace: Workspace, memory: Memory, fields: Mapping[str, Any]) -> None:
+    """The gate covers whatever puts words before an agent, or puts them before more agents."""
+    held = fields.keys() - {"tags"} - ({"importance"} if fields.get("importance") != "critical" else set())
+    if is_gated(workspace) and ("status" in held or (held and memory.recallable)):
         raise MemkitError(f"MEM_PENDING is on, so propose the change with mem-store --supersedes {memory.id}")
 
 
@@ -37,26 +46,41 @@ def check_may_confirm(workspace: Workspace, memory: Memory) -> None:
 def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> list[Stored]:
     """Apply one of STATUS_ACTIONS to the named memories, all or none."""
     status, applies_to = STATUS_ACTIONS[action]
+    if action == "restored" and is_gated(workspace):
+        status = "pending"  # nothing shows whether it had passed review
     results = []
     with Transaction(workspace) as transaction:
         for memory in [workspace.find(name) for name in names]:
             changed = memory
             if applies_to is None or memory.status in applies_to:
-                changed = set_status(transaction, memory, status)
+                changed = set_status(transaction, memory, status, touch=bool(status))
             results.append(Stored(changed, "unchanged" if changed is memory else action))
     return finish(transaction, results)
 
 
-def set_status(transaction: Transaction, memory: Memory, status: str) -> Memory:
-    """With "", the memory is recalled again, and replaces the one that it was waiting to supersede."""
+def set_status(transaction: Transaction, memory: Memory, status: str, *, touch: bool = True) -> Memory:
+    """With "", the memory is recalled again, and replaces the one that it was waiting to supersede.
+
+    Without `touch` it keeps its date, since approving an old statement does not make it a new one.
+    """
     links = memory.links if status else tuple(link for link in memory.links if not link.startswith(SUPERSEDED_BY))
-    memory = transaction.update(memory, status=status, links=links)
+    memory = transaction.update(memory, touch=touch, status=status, links=links)
     if not status and memory.supersedes:
         old = transaction.get(memory.supersedes)
-        memory = transaction.update(memory, supersedes="")
+        memory = transaction.update(memory, touch=False, supersedes="")
         if old and old.status != "purged":
+            if memory.source != "explicit":
+                memory = inherit(transaction, old, memory)
             memory = supersede(transaction, old, memory)
     return memory
+
+
+def inherit(transaction: Transaction, old: Memory, new: Memory, given: Container[str] = ()) -> Memory:
+    """Give a memory what the one that it supersedes had, where the user gave nothing else."""
+    fields = {name: getattr(new, name) or getattr(old, name) for name, field in FIELDS.items() if field.inherited}
+    if new.importance == Memory.importance or IMPORTANCES.index(old.importance) < IMPORTANCES.index(new.importance):
+        fields["importance"] = old.importance
+    return transaction.update(new, touch=False, **{name: value for name, value in fields.items() if name not in given})
 
 
 def supersede(transaction: Transaction, old: Memory, new: Memory) -> Memory:
@@ -66,4 +90,4 @@ def supersede(transaction: Transaction, old: Memory, new: Memory) -> Memory:
         return new
     old = transaction.changed.get(old.id, old)
     transaction.update(old, status="superseded", links=unite(old.links, [link_to(new, SUPERSEDED_BY)]))
-    return transaction.update(new, links=unite(new.links, [link_to(old, SUPERSEDES)]))
+    return transaction.update(new, touch=False, links=unite(new.links, [link_to(old, SUPERSEDES)]))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..errors import MemkitError
-from ..memory import Memory, content_key, make_id, today
+from ..memory import Memory, content_key, is_same_text, make_id, now, today
 from ..state.stage import Change
 from ..vault.layout import is_note_path
 from ..workspace import Workspace
@@ -33,7 +33,7 @@ class Transaction:
         self.changes: dict[str, Change] = {}
         self.changed: dict[str, Memory] = {}  # what this transaction did, as the memories now are
         self.news: list[Memory] = []  # what a mirror must hear of
-        self.added: dict[str, str] = {}  # ids by content key
+        self.added: dict[str, list[str]] = {}  # ids by content key
         self.paths: dict[str, str] = {}
         self.waiting = ""
 
@@ -69,11 +69,13 @@ class Transaction:
     def is_staged(self, memory_id: str) -> bool:
         return bool(self.waiting) and memory_id in self.changes
 
-    def with_key(self, keys: list[str]) -> Memory | None:
-        """The memory with one of these content keys, or the tombstone of one; a recalled one first."""
-        found = [self.changed[self.added[key]] for key in keys if key in self.added]
-        found = found or [
-            self.changed.get(known.id, known) for known in self.index.with_keys(keys, or_tombstone=keys[0])
+    def with_text(self, scopes: Sequence[str], text: str) -> Memory | None:
+        """The memory that has this text in one of these projects, or the tombstone of one; a recalled one first."""
+        keys = [content_key(scope, text) for scope in scopes]
+        added = (self.changed[memory_id] for key in keys for memory_id in self.added.get(key, ()))
+        indexed = (self.changed.get(known.id, known) for known in self.index.with_keys(keys, or_tombstone=keys[0]))
+        found = [
+            memory for memory in (*added, *indexed) if memory.status == "purged" or is_same_text(memory.text, text)
         ]
         return min(
             found, key=lambda memory: (memory.status == "purged", not memory.recallable, memory.id), default=None
@@ -84,8 +86,8 @@ class Transaction:
         self.news += [change.after] if is_news else []
         return change.after
 
-    def add(self, memory: Memory, key: str) -> Memory:
-        self.added[key] = memory.id
+    def add(self, memory: Memory) -> Memory:
+        self.added.setdefault(content_key(memory.project, memory.text), []).append(memory.id)
         return self._record(Change(None, memory))
 
     def update(self, memory: Memory, *, touch: bool = True, **fields: Any) -> Memory:
@@ -106,10 +108,11 @@ class Transaction:
         if os.access(self.vault.absolute(memory.path), os.W_OK) and memory.path not in self.index.problems():
             self._record(Change(memory, memory), is_news=False)
 
-    def purge(self, memory: Memory, key: str = "") -> None:
+    def purge(self, memory: Memory, key: str = "", traces: str = "") -> None:
         """`key` is the content key of a memory whose text is not known."""
         key = content_key(memory.project, memory.text) if memory.text else key
-        self._record(Change(None, Memory(id=memory.id, status="purged", mem0_id=memory.mem0_id), key))
+        gone = Memory(id=memory.id, status="purged", mem0_id=memory.mem0_id, purged_at=now(), traces=traces)
+        self._record(Change(None, gone, key))
 
     def write_files(self, files: Mapping[str, str | Callable[[bytes], bytes]], removed: Iterable[str] = ()) -> None:
         """For notes from another machine or vault, and pages. A text is a new file, and a function an edit.

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ..errors import MemkitError, counted, describe, warn
-from ..index.vectors import prune_vectors
 from ..recall.embedding import embed_missing
 from ..recall.search import refresh
+from ..store.merge import undo_circles
+from ..store.purge import follow_purges
 from ..store.transaction import Transaction
 from ..workspace import Workspace
 
@@ -55,6 +56,12 @@ def _vault(workspace: Workspace) -> dict[str, int]:
     return {"written from the stage": staged}
 
 
+def _follow_others(workspace: Workspace) -> dict[str, int]:
+    """What other machines did, whether git or a sync tool brought it."""
+    counts = {"purged elsewhere": follow_purges(workspace), "restored": undo_circles(workspace)}
+    return {name: count for name, count in counts.items() if count}
+
+
 def sync(workspace: Workspace, report: SyncReport) -> SyncReport:
     settings = workspace.settings
     report.attempt("vault", lambda: _vault(workspace))
@@ -63,19 +70,20 @@ def sync(workspace: Workspace, report: SyncReport) -> SyncReport:
         from .git.exchange import exchange
 
         report.attempt("git", lambda: exchange(workspace))
+    revision = workspace.index.revision()
+    if not workspace.index.outage:
+        report.attempt("vault", lambda: _follow_others(workspace))
     if workspace.is_mirrored:
         from .mem0 import reconcile
 
-        revision = workspace.index.revision()
         report.attempt("mem0", lambda: reconcile(workspace))
-        if uses_git and not workspace.dry_run and workspace.index.revision() != revision:
-            report.attempt("git", lambda: exchange(workspace, again=True))  # the notes and ids that Mem0 just gave
+    if uses_git and not workspace.dry_run and workspace.index.revision() != revision:
+        report.attempt("git", lambda: exchange(workspace, again=True))  # what was just mended, or given by Mem0
     if settings.get("MEM_EMBED_URL"):
         report.attempt("embeddings", lambda: {"made": embed_missing(workspace, insist=True)})
     if not workspace.index.outage:
         refresh(workspace)
-        if workspace.index.scrub_after_new_tombstones():
-            prune_vectors(workspace.index)
+
     for copy, kept in workspace.index.copies().items():
         warn(workspace.vault.describe_copy(copy, kept))
     return report

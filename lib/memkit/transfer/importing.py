@@ -5,11 +5,12 @@ from typing import Any
 
 from ..errors import MemkitError, progress
 from ..index.links import WIKILINK, is_linkable
-from ..memory import RETIRED, Memory, content_key
+from ..memory import RETIRED, Memory, content_key, is_same_text
 from ..state.usage import Use
 from ..store.add import Request, put
 from ..store.draft import MAX_TEXT
 from ..store.results import finish
+from ..store.status import is_gated
 from ..store.transaction import Transaction
 from ..vault.layout import link_to, slug
 from ..workspace import Workspace
@@ -85,15 +86,19 @@ class Import:
     def whole(self, item: Item) -> None:
         transaction = self.transaction
         memory, use = whole.memory_of(item.fields, self.workspace.vault), whole.use_of(item.fields)
-        key = content_key(memory.project, memory.text)
         known = transaction.get(memory.id)
-        if not known and (same := transaction.with_key([key])) and same.id not in transaction.changed:
+        if (
+            not known
+            and (same := transaction.with_text([memory.project], memory.text))
+            and same.id not in transaction.changed
+        ):
             known = same  # whereas two notes of the source with one text both come
         if not known:
-            self._record(item, transaction.add(memory, key), IMPORTED)
+            is_held = is_gated(self.workspace) and memory.recallable
+            self._record(item, transaction.add(memory.but(status="pending") if is_held else memory), IMPORTED)
         elif known.status in RETIRED and known.status != memory.status:
             self._record(item, known, SKIPPED, _was(known))
-        elif content_key(known.project, known.text) != key:
+        elif known.project != memory.project or not is_same_text(known.text, memory.text):
             self._record(item, known, SKIPPED, "the memory with its id has another text or project here, and is kept")
         else:
             self._record(item, known, UNCHANGED)

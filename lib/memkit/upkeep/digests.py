@@ -99,7 +99,7 @@ def _theme_line(theme: Theme, extent: str) -> str:
 
 def _consolidated(collection: Collection) -> list[str]:
     """Insights, and memories that absorbed others, newest first."""
-    absorbed = bulk.merged_away(collection.index)
+    absorbed = bulk.replaced(collection.index)
     links = chain.from_iterable(map(Resolver(collection.index).links_of, absorbed))
     counts = Counter(link.target for link in links if link.relation == MERGED_INTO)
     memories = [memory for memory in collection.memories if memory.kind == "insight" or counts.get(memory.id)]

@@ -8,13 +8,15 @@ from os.path import commonprefix
 
 from ..index import words
 from ..index.english import STOP_WORDS
-from ..index.negation import NEGATIONS, denied, plain_words
 from ..index.similar import SIMILAR, alike_pairs, likeness
 from ..memory import Memory
 from ..vault.layout import BUILDS_ON, id_part
 from .collection import Collection, by_project
 
 NUMBER = re.compile(r"\d\d*(?:[.:]\d+)*")  # unlike \d+, a single \d lets the search skip ahead
+
+NEGATIONS = {"not", "no", "never", "without", "cannot", "dont", "stop", "stopped"}
+NEGATIONS |= {verb + ending for verb in ("avoid", "dislike", "hate") for ending in ("", "s")}
 COMPARISONS = {"over", "than", "instead", "not", "before", "after", "from"}
 OPPOSITES = ({"on", "off"}, {"before", "after"}, {"above", "below"}, {"up", "down"})  # stop words, so not stems
 MAX_SWAPPED = 2  # words; a longer difference is more likely a rewording
@@ -25,14 +27,19 @@ class Wording:
 
     def __init__(self, text: str, stems: Iterable[str]) -> None:
         self.text, self.stems = text, frozenset(stems)
-        self.words = plain_words(text)
+        self.words = words.split(text.lower().replace("’", "'").replace("n't", " not"))
         self.used = set(self.words)
         self.numbers = set(NUMBER.findall(text))
 
     def denies(self, other: Wording) -> bool:
         """True if it negates something that the other mentions. In "A, not B" and "A", nothing is denied."""
-        starts = () if NEGATIONS.isdisjoint(self.used) else denied(self.words)
-        return bool(starts) and ("" in starts or any(word[:4] in starts for word in other.used))
+        if NEGATIONS.isdisjoint(self.used):
+            return False
+        following = (self.words[at + 1 : at + 9] for at, word in enumerate(self.words) if word in NEGATIONS)
+        denied = {
+            next((word[:4] for word in _meaningful(after) if word not in ("use", "using")), "") for after in following
+        }
+        return "" in denied or any(word[:4] in denied for word in other.used)
 
 
 class Overlaps:

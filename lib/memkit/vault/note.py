@@ -81,8 +81,10 @@ def _tags_in(text: str) -> list[str]:
     return [tag for word in text.replace(",", " ").split() if (tag := word.lstrip("#"))]
 
 
-def render_tombstone(memory_id: str, key: str) -> str:
-    return f"---\ntype: {TOMBSTONE}\nid: {quote(memory_id)}\nkey: {quote(key)}\n---\n\nThis memory was purged.\n"
+def render_tombstone(memory: Memory, key: str) -> str:
+    header = {"type": TOMBSTONE, "id": memory.id, "key": key, "purged": memory.purged_at, "traces": memory.traces}
+    lines = "".join(f"{name}: {quote(value)}\n" for name, value in header.items())
+    return f"---\n{lines}---\n\nThis memory was purged.\n"
 
 
 class Note:
@@ -173,7 +175,8 @@ class Note:
         if kind_of_note in NOT_MEMORIES:
             return None
         if kind_of_note == TOMBSTONE:
-            return Memory(id=self.id(), status="purged", path=self.path)
+            gone = {"purged_at": header.get("purged"), "traces": header.get("traces")}
+            return Memory(id=self.id(), status="purged", path=self.path, **gone)
         at, spans = self._outline()
         sections = {field: self.body[start:end] for field, (start, end) in spans.items()}
         title = self._read([self.body[at][2:]]) if at >= 0 else redact(header.get("title"))

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from ...errors import MemkitError, counted, warn
 from ...external.git import GitError
-from ...store.purge import purge
+from ...store.purge import keep_later_stores
 from ...store.transaction import Transaction
 from ...vault.folder import MAX_NOTE_BYTES
-from ...vault.layout import TOMBSTONE, original_path, tombstone_path
+from ...vault.layout import original_path, tombstone_path
 from ...workspace import Workspace
 from .repository import Notes, Repository, differing
 from .upstream import Upstream
@@ -91,20 +91,19 @@ class Exchange:
         except MemkitError as error:
             self._take(None)
             raise MemkitError(f"memories are committed here, but not pulled or pushed: {error}") from None
-        self._follow_purges(tip)
+        self._keep_later_stores(tip)
         self._push(tip, *self._take(tip))
 
-    def _follow_purges(self, tip: str) -> None:
-        """Purge here what was purged there, while the note still says what to erase from our other files."""
+    def _keep_later_stores(self, tip: str) -> None:
+        """Before the tombstones that are about to arrive take their notes."""
         repository, index = self.repository, self.workspace.index
         self.head = repository.head()
-        arrived = repository.notes(tip).keys() - repository.notes(self._base(tip)).keys()
-        ids = [name for path in arrived if path == tombstone_path(name := path.rpartition("/")[2][:-3])]
-        paths = {tombstone_path(one.id): one.id for one in index.get_many(ids).values() if one.status != "purged"}
-        files = repository.read(tip, paths, MAX_NOTE_BYTES)
-        if due := [path for path in paths if Version(path, files[path].decode(errors="replace")).type == TOMBSTONE]:
-            purge(self.workspace, [paths[path] for path in due])
-            self.done["pulled"].update(due)
+        arriving = repository.notes(tip).keys() - repository.notes(self._base(tip)).keys()
+        ids = [name for path in arriving if path == tombstone_path(name := path.rpartition("/")[2][:-3])]
+        files = repository.read(tip, list(map(tombstone_path, index.ids_with_notes(ids))), MAX_NOTE_BYTES)
+        if memories := [Version(path, data.decode(errors="replace")).note().memory(0) for path, data in files.items()]:
+            with Transaction(self.workspace) as transaction:
+                keep_later_stores(transaction, list(filter(None, memories)))
 
     def _take(self, tip: str | None) -> tuple[str, Notes]:
         """Merge the upstream's notes into ours, and commit. Gives the shared commit that has theirs, and the result."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 
-from ...memory import AWAITING_REVIEW, Memory, content_key, make_id
+from ...memory import AWAITING_REVIEW, Memory, content_key, is_same_text, make_id
 from ...state.stage import Change
+from ...vault.copies import is_purged
 from ...vault.layout import NOT_MEMORIES, TOMBSTONE, original_path, tombstone_path
 from ...vault.note import Note, render
 
@@ -45,10 +46,12 @@ def merge(base: Texts, ours: Texts, theirs: Texts) -> Texts:
     kept: list[Version] = []
     for key in sorted({key for side in by_key for key in side}):
         kept += _merged(*(side.get(key) for side in by_key))
-    tombstones = {version.path for version in kept if version.type == TOMBSTONE}
+    purged = {version.path: version.note().header.get("key") for version in kept if version.type == TOMBSTONE}
     files: Texts = {}
     for version in sorted(kept, key=lambda version: theirs.get(version.path) != version.text):
-        if tombstone_path(version.id) not in tombstones:
+        tombstone = tombstone_path(version.id)
+        memory = version.note().memory(0) if tombstone in purged else None
+        if not (memory and is_purged(memory, purged[tombstone])):
             taken = files.get(version.path, version.text) != version.text
             files[_copy_path(version) if taken else version.path] = version.text
     return files
@@ -105,7 +108,8 @@ def _as_first_stored(mine: Memory, other: Memory) -> Memory:
 
     Those are the text that gave it its id, which nobody edited, a status that awaits review, and an automatic source.
     """
-    first = next((each for each in (mine, other) if content_key(each.project, each.text) == each.id), Memory())
+    firsts = [each for each in (mine, other) if content_key(each.project, each.text) == each.id]
+    first = firsts[0] if firsts and is_same_text(firsts[0].text, firsts[-1].text) else Memory()
     status = next((each.status for each in (mine, other) if each.status in AWAITING_REVIEW), "")
     source = next((each.source for each in (mine, other) if each.source != "explicit"), "")
     return Memory(text=first.text, project=first.project, status=status, source=source)

@@ -1,0 +1,25 @@
+"""When each memory was last stored here on purpose, so that an earlier purge on another machine does not undo that."""
+
+import time
+
+from ..errors import describe, warn
+from ..memory import now, utc
+from .folder import State
+
+REPEAT_SECONDS = 60  # the same store within this time is only the command run twice
+
+
+def times_stored(state: State) -> dict[str, str]:
+    return dict(line.partition(" ")[::2] for line in sorted(state.stored.lines()))
+
+
+def note_stored(state: State, was_unchanged: dict[str, bool]) -> None:
+    """`was_unchanged` says for each id whether storing it changed nothing."""
+    times = times_stored(state) if any(was_unchanged.values()) else {}
+    lately, when = utc(time.time() - REPEAT_SECONDS), now()
+    due = [name for name, unchanged in was_unchanged.items() if not unchanged or times.get(name, "") < lately]
+    if due and not state.read_only:
+        try:
+            state.stored.append("".join(f"\n{memory_id} {when}" for memory_id in due))
+        except OSError as error:
+            warn(describe(error))
