@@ -53,7 +53,7 @@ def _escape(code: int) -> str:
 
 def quote(value: str) -> str:
     """A scalar that every YAML reader takes as this text."""
-    value = defuse(value)
+    value = defuse(value, has_code=False)
     plain = value.translate(PLAIN).isalnum() and (value[0].isalpha() or value[0] == "/") and value[-1] != " "
     if plain and value.lower() not in NOT_TEXT and not (value[0] in "eE" and value[1:].lstrip("+-").isdigit()):
         return value

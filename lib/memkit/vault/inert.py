@@ -2,21 +2,26 @@
 
 Backslashes and code fences do not stop Templater or Dataview; only a real character inside the trigger does.
 That character is the invisible word joiner. Joiners in the text itself are doubled, so `restore` is exact.
+People copy code out of notes, so there it goes only into the few triggers that still act.
 """
 
 import re
 
+from .markdown import headings
+
 JOINER = "\u2060"
 LANGUAGES = (
-    "bash|sh|shell|zsh|console|text|diff|python|py|js|ts|jsx|tsx|json|yaml|toml|ini|sql|go|rust|java|c|cpp|css|nix"
+    "bash|sh|shell|zsh|fish|console|powershell|text|diff|python|py|js|javascript|ts|typescript|jsx|tsx|json|yaml|yml"
+    "|toml|ini|xml|html|css|sql|go|rust|java|kotlin|swift|c|cpp|csharp|ruby|php|lua|nix|make|dockerfile|markdown|md"
 )
 
 # Each pattern ends where a joiner goes, and is compiled only for text that holds its trigger.
-HAZARDS = (
+IN_PROSE = (
     ("<", r"<(?=[%A-Za-z/!?])"),  # Templater, HTML
     ("![", r"!(?=\[)"),  # embeds, remote images
     ("[[", r"\[(?=\[\s)"),  # a shell test is not a wikilink
     ("%%", r"%(?=%)"),  # comments, which hide text from a reviewer
+    ("$$", r"\$(?=\$)"),  # a block of math, which could swallow a fence
     ("#", r"(?m)^ {0,3}#(?=#?(?:\s|$))|(?<![\w&/#])#(?=[^\s!#])"),  # our own heading levels, tags
     ("=", r"(?m)(?:`|^)(?:[^\S\n]|[>*+\-\d.)\ufeff])*(?=\$?=)"),  # Dataview's inline queries
     ("```", rf"(?m)```(?!`)[ \t]*(?![ \t]|$|(?:{LANGUAGES})$)"),  # fences that a plugin runs
@@ -24,11 +29,45 @@ HAZARDS = (
 )
 
 
-def defuse(text: str) -> str:
+def defuse(text: str, *, has_code: bool = True) -> str:
+    """For text that starts a paragraph. Without `has_code` it is safe anywhere, since all of it counts as prose."""
     text = text.replace(JOINER, JOINER * 2)
-    places = {match.end() for trigger, pattern in HAZARDS if trigger in text for match in re.finditer(pattern, text)}
-    if not places:
-        return text
+    places = {match.end() for trigger, pattern in IN_PROSE if trigger in text for match in re.finditer(pattern, text)}
+    # A fence that is not known to be closed is made none. Left open, it would turn the next section's code into prose.
+    fences = {match.start() for match in re.finditer("```+|~~~+", text)} if "```" in text or "~~~" in text else set()
+    if has_code and (fences or (places and "`" in text)):
+        return _without_headings(_joined(text, _around_code(text, places | fences, fences)))
+    return _joined(text, places | fences)
+
+
+def _around_code(text: str, places: set[int], fences: set[int]) -> set[int]:
+    from .code import code_in
+
+    for start, end in code_in(text):
+        places.difference_update(range(start, end))
+        opening = text.rfind("\n", 0, start - 1) + 1
+        if text[start - 1] == "\n":
+            places -= {next(at for at in range(line, len(text)) if at in fences) for line in (opening, end)}
+        else:
+            places -= {end, opening + len(text[opening:start].rstrip("`"))}
+        places.update(match.end() for match in re.compile("<(?=%)").finditer(text, start, end))
+        if query := re.compile(r"[\s\ufeff]*(?:>[>\s\ufeff]*\s)?(?=\$?=)").match(text, start, end):
+            places.add(query.end())
+    return places
+
+
+def _without_headings(text: str) -> str:
+    """A line of code may still look like one of our own headings to the reader of notes."""
+    lines = text.split("\n")
+    for at, _ in headings(lines, own_end_code=False):
+        lines[at] = f"#{JOINER}{lines[at][1:]}"
+    return "\n".join(lines)
+
+
+def _joined(text: str, places: set[int]) -> str:
+    if JOINER in text:  # one on each side of a doubled joiner would read as a second pair
+        ends = {match.end(): match.start() for match in re.finditer(JOINER + "+", text)}
+        places = {ends.get(at, at) for at in places}
     cuts = [0, *sorted(places), len(text)]
     return JOINER.join(text[start:end] for start, end in zip(cuts, cuts[1:]))
 

@@ -1,5 +1,9 @@
 """Which lines of Markdown are code, for everything that looks for headings or bullets."""
 
+from collections.abc import Iterator
+
+SECTIONS = {"content": "text", "context": "context", "related": "links"}  # our own headings, and their fields
+
 
 class Fences:
     """Give it each line in turn."""
@@ -16,3 +20,25 @@ class Fences:
         if text[:3] in ("```", "~~~") and text[:3] not in text.lstrip(text[0]):
             self.open = text[: len(text) - len(text.lstrip(text[0]))]
         return bool(self.open)
+
+
+def ends_in_code(lines: list[str]) -> bool:
+    fences = Fences()
+    for line in lines:
+        fences.is_code(line)
+    return bool(fences.open)
+
+
+def headings(lines: list[str], *, own_end_code: bool = True) -> Iterator[tuple[int, str]]:
+    """The lines that part a note into sections, each with its field if it is one of our own headings.
+
+    Those count even in code, and end a block that was left open.
+    """
+    fences = Fences()
+    for at, line in enumerate(lines):
+        if fences.open or line.startswith(("#", "`", "~")):
+            is_code = fences.is_code(line)
+            field = SECTIONS.get(line[3:].strip().lower(), "") if line.startswith("## ") else ""
+            if field or (line.startswith(("# ", "## ")) and not is_code):
+                fences.open = "" if own_end_code else fences.open
+                yield at, field

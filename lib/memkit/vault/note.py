@@ -11,9 +11,8 @@ from ..secrets import redact
 from .header import Header, quote
 from .inert import defuse, restore
 from .layout import NOT_MEMORIES, TOMBSTONE, original_path
-from .markdown import Fences
+from .markdown import SECTIONS, ends_in_code, headings
 
-SECTIONS = {"content": "text", "context": "context", "related": "links"}
 HEADER = {name: field for name, field in FIELDS.items() if field.header}
 AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
 
@@ -37,7 +36,7 @@ def _value(name: str, value: str) -> str:
 
 def render(memory: Memory) -> str:
     # Other sections come from an import. Their headings stay headings, so that they are read back as they came.
-    extra = [_extra_line(line) for line in memory.extra.split("\n")] if memory.extra else []
+    extra = _extra_lines(memory.extra) if memory.extra else []
     opening = [*extra, ""] if extra and not extra[0].startswith("## ") else []  # at the end, it would read as links
     lines = [
         "---",
@@ -63,9 +62,14 @@ def render(memory: Memory) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _extra_line(line: str) -> str:
-    is_heading = line.startswith("## ") and line[3:].strip().lower() not in SECTIONS
-    return "## " + defuse(line[3:]) if is_heading else defuse(line)
+def _extra_lines(extra: str) -> list[str]:
+    lines = extra.split("\n")
+    kept = [at for at, field in headings(lines, own_end_code=False) if not field and lines[at].startswith("## ")]
+    written = []
+    for heading, end in zip([-1, *kept], [*kept, len(lines)]):
+        written += ["## " + defuse(lines[heading][3:])] if heading >= 0 else []
+        written += defuse("\n".join(lines[heading + 1 : end])).split("\n") if heading + 1 < end else []
+    return written
 
 
 def _link_line(link: str) -> str:
@@ -135,19 +139,11 @@ class Note:
         """The title's line, or -1, and the lines of each section. Without ## Content, the text is the opening."""
         first = next((at for at, line in enumerate(self.body) if line.strip()), 0)
         title = first if self.body and self.body[first].startswith("# ") else -1
-        headings, fences = {}, Fences()
-        for at, line in enumerate(self.body):
-            if not fences.open and line[0] not in "#`~":
-                continue
-            is_code = fences.is_code(line)
-            if at != title and line.startswith(("# ", "## ")):
-                field = SECTIONS.get(line[2:].strip().lower(), "") if line[1] == "#" else ""
-                if field or not is_code:  # our own headings end a block that was left open
-                    headings[at], fences.open = field, ""
-        if "text" not in headings.values():
-            headings = {title: "text", **{at: field for at, field in headings.items() if field}}
+        found = {at: field for at, field in headings(self.body) if at != title}
+        if "text" not in found.values():
+            found = {title: "text", **{at: field for at, field in found.items() if field}}
         spans: dict[str, tuple[int, int]] = {}
-        for (at, field), end in zip(headings.items(), [*list(headings)[1:], len(self.body)]):
+        for (at, field), end in zip(found.items(), [*list(found)[1:], len(self.body)]):
             if field:
                 spans.setdefault(field, (at + 1, end))
         return title, spans
@@ -263,9 +259,12 @@ class Note:
 
     def _set_text(self, field: str, text: str) -> None:
         start, end = self._section(field)
-        as_written = {redact(restore(line.rstrip("\r\n"))): line for line in self.body[start:end]}
-        lines = zip(text.split("\n"), defuse(text).split("\n")) if text else ()
-        self.body[start:end] = [as_written.get(line, safe + self.newline) for line, safe in lines]
+        written, has_code = self.body[start:end], not ends_in_code(self.body[:end])
+        # A line stays as the user wrote it, unless it has moved into code or out of it.
+        old = "\n".join(redact(restore(line.rstrip("\r\n"))) for line in written)
+        as_written = dict(zip(defuse(old, has_code=has_code).split("\n"), written))
+        lines = defuse(text, has_code=has_code).split("\n") if text else []
+        self.body[start:end] = [as_written.get(line, line + self.newline) for line in lines]
 
     def _set_links(self, links: tuple[str, ...]) -> None:
         start, end = self._section("links")
