@@ -360,6 +360,21 @@ share_one() {
   refute_contains "$(pushed)" Tantivy
 }
 
+@test "in the middle of a cherry-pick or a revert nothing is pushed, with reftable too where git has it" {
+  export GIT_DEFAULT_REF_FORMAT=reftable
+  share_one
+  commit_file mine one && commit_file mine two
+  store 'Search uses Tantivy'
+  for operation in cherry-pick revert; do
+    run -1 git -C "$CLONE" "$operation" HEAD~
+    g add mine
+    run -1 mem sync
+    assert_contains "$output" "in the middle of a $operation"
+    g "$operation" --abort
+  done
+  refute_contains "$(pushed)" Tantivy
+}
+
 @test "line endings follow the repository's rules, odd names travel, and a caller's GIT_DIR is ignored" {
   on b
   g config core.autocrlf true

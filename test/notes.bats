@@ -2,6 +2,7 @@
 # shellcheck disable=SC2154,SC2016  # bats sets stderr; messages hold backticks
 load support/sandbox
 load support/notes
+load support/fakes
 
 @test "a note added, edited, moved or removed by hand shows in the very next command" {
   store 'The VPN needs a token'
@@ -15,19 +16,41 @@ load support/notes
   assert_equal "$(recalled 'vpn printer')" ""
 }
 
-@test "in a large vault, additions and removals show at once, old text is never served, and edits are found in turn" {
+# edit_old NUMBER TEXT: an edit in place that none of a large vault's quick checks is about to reach.
+edit_old() {
+  replace_in "$(echo "$VAULT"/80-memory/facts/service-number"$1"-*)" listens "$2"
+  touch -t 202001010000 "$VAULT"/80-memory/facts/service-number"$1"-*
+  rm -f "$CACHE"/vaults/*/*.cursor
+}
+
+@test "in a large vault, additions show at once, old text is never served, and a search finds an edit's new words" {
   many 2000 | mem-store --quiet --jsonl -
-  store 'The VPN needs a token'
   write_note facts/mine.md <<<'The printer is upstairs'
   assert_equal "$(recalled printer)" 'The printer is upstairs'
-  replace_in "$NOTE" 'a token' 'a badge'
-  assert_equal "$(recalled token)" ""
-  replace_in "$VAULT/80-memory/facts/mine.md" upstairs downstairs
-  for _ in $(seq 12); do mem-recall --quiet nothing; done
-  assert_equal "$(recalled downstairs)" 'The printer is downstairs'
-  replace_in "$NOTE" 'a badge' 'a dongle'
-  mem sync
-  assert_equal "$(recalled dongle)" 'The VPN needs a dongle'
+  edit_old 900 quetzal
+  assert_equal "$(recalled quetzal)" 'Service number900 quetzal on port 10900'
+  edit_old 901 numbat
+  assert_equal "$(recalled 'port of the numbat service' --limit 1)" 'Service number901 numbat on port 10901'
+  edit_old 902 okapi
+  touch -t 202001010000 "$CACHE"/vaults/*/*.checked
+  assert_contains "$(recalled 'which service listens on the okapi port, upstairs' --limit 2)" okapi
+  edit_old 903 printer && edit_old 904 printer
+  assert_equal "$(field "$VAULT"/80-memory/facts/service-number903-* text)" 'Service number903 printer on port 10903'
+  assert_equal "$(recalled printer | wc -l | tr -d ' ')" 3
+}
+
+@test "in a large vault, a prompt sees an edit to a note that is open in Obsidian or was changed lately, and any other in turn" {
+  many 2000 | mem-store --quiet --jsonl -
+  store 'The VPN needs a token'
+  replace_in "$NOTE" token 'purple dongle'
+  assert_contains "$(mem-recall --inject purple dongle)" dongle
+  mkdir "$VAULT/.obsidian"
+  printf '{"lastOpenFiles": ["%s"]}' "$(cd "$VAULT" && echo 80-memory/facts/service-number900-*)" >"$VAULT/.obsidian/workspace.json"
+  edit_old 900 'green quetzal'
+  assert_contains "$(mem-recall --inject green quetzal)" number900
+  edit_old 901 'striped numbat'
+  for _ in $(seq 14); do mem-recall --inject nothing; done
+  assert_contains "$(mem-recall --inject striped numbat)" number901
 }
 
 @test "a deleted, truncated or overwritten index costs only a rebuild" {
@@ -151,6 +174,7 @@ NOTE
 
 @test "any text comes back as it was, and any edit keeps every other byte" {
   py props/notes.py
+  py props/fenced.py
 }
 
 @test "a copy that was rewritten is a memory of its own, and outlives a purge of the original" {
@@ -180,4 +204,55 @@ NOTE
   store 'The VPN needs a token'
   ln -s "$TMP/work" "$VAULT/80-memory/shared"
   assert_contains "$(mem-recall vpn 2>&1)" "shared: it is a symbolic link"
+}
+
+@test "code can be copied from a note, in a list or a quote too, and what plugins run there is still defused" {
+  script=$'# strip it\nf=app.tar.gz\nif [[ -n $f ]]; then echo "<b>${f%%.*}" #ok\nfi'
+  text=$'So:\n```bash\n'$script$'\n```\n1. Then\n\t```sh\n\tcat <in\n\t```\n\n> ```\n> ![a]\n> ```\n\nIt gives `List<String>`, not <b> or `= 1`\n```\n<% x %>\n## Context\n```'
+  store "$text"
+  assert_equal "$(sed -n '/^```bash/,/^```$/p' "$NOTE" | sed '1d;$d' | bash)" '<b>app'
+  for kept in "$script" 'cat <in' '> ![a]' '`List<String>`'; do assert_contains "$(cat "$NOTE")" "$kept"; done
+  for acts in 'not <b>' '`= 1' '<%' $'## Context\n```'; do refute_contains "$(cat "$NOTE")" "$acts"; done
+  assert_equal "$(field "$ID" text)" "$text"
+}
+
+@test "code cannot get out through a fence that is left open, a stray backtick, a table or an edit" {
+  for text in $'```\n<img a>' $'a `\nb `<img a>`' '\`<img a>`' $'|`a|<img a>`|\n|-|-|' $'- ```\n<img a>\n  ```' $'a\n    ~~~\n    <img a>\n    ~~~'; do
+    store "$text" --title Title --context $'```\n<b>\n```'
+    refute_contains "$(cat "$NOTE")" '<img'
+    assert_equal "$(field "$ID" text)" "$text"
+  done
+  store $'```\n<img a>\n```' --title Title
+  mem edit "$ID" --text '<img a>'
+  refute_contains "$(cat "$NOTE")" '<img'
+  write_note open.md <<<$'## Content\n```\nleft open'
+  mem edit 80-memory/open.md --context $'```\n<img a>\n```'
+  refute_contains "$(cat "$VAULT/80-memory/open.md")" '<img'
+}
+
+@test "a secret in a note's name or folder goes nowhere, and the note is recalled, edited and linked" {
+  secret=ghp_$(printf 'aB3dE5fG7h%.0s' 1 2 3)123456
+  write_note "facts/ci $secret.md" <<<'The CI bot has access'
+  write_note "$secret/deploy.md" <<<'The deploy bot has access'
+  store 'Bots are reviewed yearly'
+  start_fake_mem0
+  {
+    mem-recall access && mem-recall --json access
+    mem edit "$VAULT/80-memory/facts/ci $secret.md" --tag bots
+    shown=$(mem-recall --json deploy | json 'j["results"][0]["path"]')
+    mem edit "$shown" --importance high
+    mem link "$ID" "$shown"
+    mem sync && mem core && mem reflect && mem export && mem export --format dot
+    mem doctor || true
+  } >"$TMP/said" 2>&1
+  refute_stored "$secret" "$HOME" "$TMP/said"
+  assert_equal "$(grep -c 'has a secret where this says REDACTED; rename it' "$TMP/said")" 2
+  assert_contains "$(cat "$VAULT/80-memory/facts/ci $secret.md")" '  - bots'
+  assert_contains "$(cat "$VAULT/80-memory/$secret/deploy.md")" 'importance: high'
+  mv "$VAULT/80-memory/$secret" "$VAULT/80-memory/bots"
+  mem maintain
+  assert_contains "$(cat "$NOTE")" '[[80-memory/bots/deploy]]'
+  mem setup --vault "$TMP/notes"
+  mem forget --purge "$TMP/notes/80-memory/facts/ci $secret.md"
+  assert_equal "$(find "$TMP" -name "*$secret*")" ""
 }

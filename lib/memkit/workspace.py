@@ -14,6 +14,7 @@ from .state.location import DEFAULT, Location, inode_of, vault_key
 from .state.stage import Stage
 from .state.usage import Usage
 from .vault.folder import Vault
+from .vault.names import masked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,10 +66,14 @@ class Workspace:
         name = name.encode(errors="replace").decode().strip()
         if not name:
             raise UsageError("the memory's id is empty")
-        paths = [name, name + ".md"]
+        paths = [name, name + ".md"] if "/" in name else []
         if name.endswith(".md"):
             paths.append(os.path.relpath(os.path.realpath(name), os.path.realpath(self.vault.root)))
-        found = self.index.with_ids([name]) or self.index.at_paths(paths) or self.index.with_id_like(name)
+        found = (
+            self.index.with_ids([name])
+            or self.index.at_paths([masked(path) for path in paths])
+            or self.index.with_id_like(name)
+        )
         if len(found) > 1:
             raise MemkitError(f"{name} names several memories ({', '.join(m.id for m in found)}); give more of the id")
         if not found:
@@ -79,7 +84,7 @@ class Workspace:
         return found[0]
 
     def path_of(self, memory: Memory) -> str | None:
-        return self.vault.absolute(memory.path) if memory.path else None
+        return self.vault.shown(memory.path) if memory.path else None
 
     def as_json(self, memory: Memory) -> dict[str, Any]:
         """The fields that --json and MCP give for a memory."""

@@ -6,6 +6,7 @@ import re
 from memkit.errors import UsageError
 from memkit.memory import FIELDS, Memory
 from memkit.store import draft
+from memkit.vault.code import code_in
 from memkit.vault.note import Note, render
 from texts import awkward
 
@@ -19,6 +20,16 @@ FOREIGN = (
     "",
     "text: |\n  status: block",
 )
+
+
+def acts(note):
+    """That what we take for code is code is checked against real parsers, in test/real."""
+    prose = []
+    for section in re.split(r"(?m)^(?=##? )", note.replace("\u2028", "?")):
+        for start, end in list(code_in(section)):
+            section = section[:start] + re.sub(r"<(?!%)|[!#]|(?<!<)%", "?", section[start:end]) + section[end:]
+        prose.append(section)
+    return ACTIVE.search("".join(prose))
 
 
 def random_fields(rng):
@@ -56,7 +67,7 @@ def check(rng):
     memory = random_memory(rng)
     text = render(memory)
     assert_same(Note(text, PATH).memory(0), memory, text)
-    assert not ACTIVE.search(text.replace("\u2028", "?")), text
+    assert not acts(text), text
 
     foreign = rng.sample(FOREIGN, 3)
     text = text.replace("sync_targets", "\n".join([*foreign, "sync_targets"]), 1) + "\n## Mine\nKeep <b>this</b>.\n"
@@ -77,7 +88,7 @@ def check(rng):
     )
     for kept in (*foreign, "## Mine\nKeep <b>this</b>."):
         assert kept.replace("\n", newline) in str(note), (kept, str(note))
-    assert not ACTIVE.search(str(note).replace("<b>this", "").replace("\u2028", "?")), str(note)
+    assert not acts(str(note).replace("<b>this", "").replace("\r\n", "\n")), str(note)
     assert newline == "\n" or "\n" not in str(note).replace("\r\n", "")
 
     junk = rng.choice(["", "---\n", "---\ntags:"]) + awkward(rng, 40)

@@ -18,3 +18,7 @@ load ../support/sandbox
 @test "our headers read the same in real YAML parsers, and survive Obsidian's rewrite" {
   PYTHONPATH=$ROOT/lib:$SUPPORT:$ROOT/test/props "$MEM_TEST_TOOLS/validators/bin/python" -X utf8 "$ROOT/test/real/support/headers.py"
 }
+
+@test "stored text stays text in real Markdown parsers, in code and around it" {
+  PYTHONPATH=$ROOT/lib:$SUPPORT:$ROOT/test/props python3 -X utf8 "$ROOT/test/real/support/rendered.py"
+}

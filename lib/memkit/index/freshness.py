@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Sequence
 from functools import partial
 from sqlite3 import Connection
@@ -13,11 +14,14 @@ from ..memory import Memory
 from ..state.stage import Stage
 from ..vault.folder import Vault, stamp, trusted_stamp
 from ..vault.layout import ROOT
+from ..vault.names import masked, unmasked
 from .database import signed
 from .tables import FILE, NoteTables
 
 CHECK_ALL_UP_TO = 1200
-ROLLING_WINDOW = 250
+ROLLING_WINDOW, LATEST = 150, 50  # in a larger vault
+FULL_CHECK_SECONDS = 60
+NEVER, URGENT = -1, 0  # in place of a time
 MAX_DEPTH = 20
 
 BATCH = 500
@@ -32,7 +36,7 @@ def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
     changed = []
     for path, old in known:
         try:
-            if stamp(os.lstat(path, dir_fd=root)) != old:
+            if stamp(os.lstat(unmasked(vault.root, path), dir_fd=root)) != old:
                 changed.append(path)
         except OSError:
             changed.append(path)
@@ -40,10 +44,7 @@ def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
     return changed
 
 
-def due_for_check(db: Connection, cursor_path: str) -> list[tuple[str, int]]:
-    """Every note of a small vault; of a large one, the next few in turn and those caught in mid-save."""
-    if not db.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (CHECK_ALL_UP_TO,)).fetchone():
-        return db.execute("SELECT path, stamp FROM files").fetchall()
+def _next_in_turn(db: Connection, cursor_path: str) -> list[tuple[str, int]]:
     try:
         cursor = os.open(cursor_path, os.O_RDWR | os.O_CREAT, 0o600)
     except OSError:
@@ -58,7 +59,28 @@ def due_for_check(db: Connection, cursor_path: str) -> list[tuple[str, int]]:
             pass  # a full disk: the same notes are checked again
         finally:
             os.close(cursor)
-    return [row[1:] for row in rows] + db.execute("SELECT path, stamp FROM files WHERE stamp = 0").fetchall()
+    return [row[1:] for row in rows]
+
+
+class FullCheck:
+    """When every note was last checked. It is a file's time, so that recording it needs no lock on the index."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def time(self) -> float:
+        return os.path.getmtime(self.path) if os.path.exists(self.path) else NEVER
+
+    def is_urgent(self) -> bool:
+        """An edit that was found by chance is seldom the only one, as after a search and replace."""
+        return self.time() == URGENT
+
+    def set(self, when: float) -> None:
+        try:
+            os.close(os.open(self.path, os.O_CREAT, 0o600))
+            os.utime(self.path, (when, when))
+        except OSError:
+            return  # a sandbox or a full disk: the check stays due
 
 
 class Survey:
@@ -97,11 +119,11 @@ class Survey:
         except OSError as error:
             self.folders[folder] = (0, describe(error).removeprefix(absolute + ": "))
             return
-        for path, inode in self.db.execute("SELECT path, inode FROM files WHERE folder = ?", (folder,)):
-            if notes.pop(path, None) != inode:
-                self.paths.append(path)
+        known = dict(self.db.execute("SELECT path, inode FROM files WHERE folder = ?", (folder,)))
+        notes = {path if path in known else masked(path): inode for path, inode in notes.items()}
+        self.paths += [path for path, inode in known.items() if notes.pop(path, None) != inode]
         self.paths += sorted(self._named_in_utf8(folder, list(notes)))
-        for subfolder in self._named_in_utf8(folder, subfolders):
+        for subfolder in self._named_in_utf8(folder, list(map(masked, subfolders))):
             if subfolder.count("/") > MAX_DEPTH:
                 self.folders[folder] = (0, f"its folders are nested deeper than the limit of {MAX_DEPTH}")
             elif subfolder not in self.known:
@@ -119,12 +141,17 @@ class FreshNotes(NoteTables):
         super().__init__(f"{cache}/{FILE}")
         self.vault, self.stage = vault, stage
         self.outage = ""
+        self.full_check = FullCheck(self.path + ".checked")
+        self.checked_all = False  # whether the last refresh looked at every note
 
     def refill(self) -> None:
         self.refresh()
 
     def refresh(self, *, everything: bool = False) -> None:
-        """Catch up with the vault and the stage. With the vault out of reach, what we knew of it stays."""
+        """Catch up with the vault and the stage. With the vault out of reach, what we knew of it stays.
+
+        `everything` is for commands that can wait: it checks every note, and downloads those that iCloud has evicted.
+        """
         self.outage = self.vault.outage()
         if not self.outage:
             self.attempt(lambda: self._refresh_notes(everything))
@@ -132,12 +159,10 @@ class FreshNotes(NoteTables):
 
     def _refresh_notes(self, everything: bool) -> None:
         survey = Survey(self.db, self.vault, everything=everything)
-        if everything:
-            due = self.db.execute("SELECT path, stamp FROM files").fetchall()
+        if everything or not self._is_large():
+            self.check_all(survey.paths, download=everything)
         else:
-            due = due_for_check(self.db, self.path + ".cursor")
-        survey.paths += changed_files(self.vault, due)
-        self.reread(survey.paths)
+            self._check_likely(survey.paths)
 
         def record_folders() -> None:
             for path, state in survey.folders.items():
@@ -147,6 +172,38 @@ class FreshNotes(NoteTables):
 
         if survey.folders:
             self.write(record_folders)
+
+    def check_all(self, listed: Sequence[str] = (), *, download: bool = False) -> bool:
+        """Look for edits in place, which no folder's stamp shows. True if there were any."""
+        started, changed = time.time(), []
+        for rows in self.pages("SELECT path, stamp, n FROM files WHERE 1", "n"):
+            changed += changed_files(self.vault, [row[:2] for row in rows])
+        self.reread([*listed, *changed], download=download)
+        if self._is_large():
+            self.full_check.set(started)
+        self.checked_all = True
+        return bool(changed)
+
+    def _is_large(self) -> bool:
+        return bool(self.rows("SELECT 1 FROM files LIMIT 1 OFFSET ?", (CHECK_ALL_UP_TO,)))
+
+    def _check_likely(self, listed: list[str]) -> None:
+        """The notes open in Obsidian, those caught in mid-save, the latest, and the next few in turn."""
+        opened = self.vault.open_in_obsidian()
+        expected = dict(self.rows(f"SELECT path, stamp FROM files WHERE path IN ({marks(opened)})", opened))
+        expected.update(self.rows("SELECT path, stamp FROM files WHERE stamp = 0"))
+        others = self.rows("SELECT path, stamp FROM files ORDER BY modified DESC LIMIT ?", (LATEST,))
+        changed = changed_files(
+            self.vault, [*expected.items(), *others, *_next_in_turn(self.db, self.path + ".cursor")]
+        )
+        self.reread([*listed, *changed])
+        if set(changed).difference(expected, listed):
+            self.full_check.set(URGENT)
+        self.checked_all = False
+
+    def is_full_check_due(self) -> bool:
+        """After a refresh: whether it left notes unchecked that have been so for a while."""
+        return not (self.checked_all or self.outage) and abs(time.time() - self.full_check.time()) > FULL_CHECK_SECONDS
 
     def refresh_stage(self) -> None:
         def current() -> int:
@@ -165,17 +222,17 @@ class FreshNotes(NoteTables):
         if self.rows("SELECT stamp FROM stage")[0][0] != current():
             self.write(reload)
 
-    def reread(self, paths: Sequence[str]) -> None:
+    def reread(self, paths: Sequence[str], *, download: bool = False) -> None:
         """Index these notes as they are now, in short transactions so that other commands get their turn."""
         for number, batch in enumerate(batches(paths, BATCH), 1):
-            self.write(partial(self._index_notes, batch))
+            self.write(partial(self._index_notes, batch, download))
             if len(paths) > BATCH:
                 progress("indexing", number * BATCH, len(paths))
 
-    def _index_notes(self, paths: Sequence[str]) -> None:
+    def _index_notes(self, paths: Sequence[str], download: bool) -> None:
         from .indexer import Indexer
 
-        Indexer(self, self.vault).notes(paths)
+        Indexer(self, self.vault).notes(paths, download=download)
 
     def note_own_writes(self, paths: Sequence[str]) -> None:
         """Index what we wrote, and trust the folders that only we changed, so that they need no listing."""
@@ -183,7 +240,7 @@ class FreshNotes(NoteTables):
         self.vault.own_changes.clear()
 
         def work() -> None:
-            self.reread(paths)
+            self.reread(list(map(masked, paths)))
             self.db.executemany("UPDATE folders SET stamp = ? WHERE path = ? AND stamp = ?", stamps)
 
         if paths:
@@ -197,4 +254,6 @@ class FreshNotes(NoteTables):
         if changed := changed_files(self.vault, known) if known else []:
             self.reread(changed)
             self.refresh_stage()
+            if not self.checked_all:
+                self.full_check.set(URGENT)
         return not changed

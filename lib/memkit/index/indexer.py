@@ -10,7 +10,7 @@ from ..files import decode
 from ..memory import FIELDS, Memory, content_key, make_id
 from ..state.stage import Change
 from ..vault.copies import is_copy, is_purged
-from ..vault.folder import Vault, trusted_stamp
+from ..vault.folder import Vault, is_evicted, trusted_stamp
 from ..vault.note import Note
 from . import passages, words
 from .database import signed
@@ -29,8 +29,8 @@ class Indexer:
         self.index, self.db, self.vault = index, index.db, vault
         self._added: dict[int, Memory] = {}  # not yet searchable
 
-    def notes(self, paths: Sequence[str]) -> None:
-        ids = [memory_id for path in dict.fromkeys(paths) for memory_id in self._reread(path)]
+    def notes(self, paths: Sequence[str], *, download: bool) -> None:
+        ids = [memory_id for path in dict.fromkeys(paths) for memory_id in self._reread(path, download)]
         self._make_searchable(ids)
         if any(ids) and self.db.execute("SELECT 1 FROM memories WHERE n < 0").fetchone():
             self.db.execute("UPDATE stage SET stamp = 1")  # staged edits are shown on top of their notes
@@ -46,12 +46,17 @@ class Indexer:
             ids.append(self._put(-number, memory, change.key))
         self._make_searchable(ids)
 
-    def _reread(self, path: str) -> list[str]:
+    def _reread(self, path: str, download: bool) -> list[str]:
         """Returns the ids that it touched."""
         folder, _, name = path.rpartition("/")
-        row = self.db.execute("SELECT n, stamp, inode, problem FROM files WHERE path = ?", (path,)).fetchone()
-        memory, key, stale = None, "", True
+        row = self.db.execute("SELECT n, stamp, inode, problem, modified FROM files WHERE path = ?", (path,)).fetchone()
+        memory, key, stale, modified = None, "", True, row and row[4]
         try:
+            if not download and is_evicted(status := os.lstat(self.vault.absolute(path))):
+                if status.st_mtime != modified or row[3]:
+                    raise OSError("iCloud has evicted it; mem sync downloads it")
+                self.db.execute("UPDATE files SET stamp = ? WHERE n = ?", (trusted_stamp(status), row[0]))
+                return []
             data, status = self.vault.read(path)
             state: tuple[int, int, str] = (trusted_stamp(status), signed(status.st_ino), "")
             if row and state[0] and row[1:3] == state[:2]:
@@ -62,7 +67,7 @@ class Indexer:
                 note = Note("" if b"\0" in data else data.decode("utf-8-sig", "replace"), path)
                 note.problem = str(error)
             memory, key = note.memory(status.st_mtime), note.header.get("key")
-            state = (*state[:2], note.problem)
+            state, modified = (*state[:2], note.problem), status.st_mtime
         except (FileNotFoundError, NotADirectoryError):
             if not os.path.exists(self.vault.absolute(f"{folder}/.{name}.icloud")):
                 self.db.execute("DELETE FROM files WHERE path = ?", (path,))
@@ -74,10 +79,13 @@ class Indexer:
         except OSError as error:  # unreadable is not deleted: what we knew of it stays
             state, stale = (0, 0, describe(error).removeprefix(self.vault.absolute(path) + ": ")), False
         if row:
-            self.db.execute("UPDATE files SET stamp = ?, inode = ?, problem = ? WHERE n = ?", (*state, row[0]))
             n = row[0]
+            self.db.execute(
+                "UPDATE files SET (stamp, inode, problem, modified) = (?, ?, ?, ?) WHERE n = ?", (*state, modified, n)
+            )
         else:
-            n = self.db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", (path, folder, *state)).lastrowid
+            values = (path, folder, *state, modified)
+            n = self.db.execute(f"INSERT INTO files VALUES (NULL, {marks(values)})", values).lastrowid
         return [self._drop(n) if row and stale else "", self._put(n, memory, key) if memory else ""]
 
     def _put(self, n: int, memory: Memory, key: str) -> str:

@@ -106,6 +106,10 @@ class NoteIndex(FreshNotes):
         """The newest that hold this lower-case text as it stands."""
         return self.select("live AND instr(lower(text), ?) ORDER BY n DESC LIMIT 2000", (text,))
 
+    def unknown(self, stems: Sequence[str]) -> list[str]:
+        """Those that no recalled memory has."""
+        return [stem for stem in stems if not self.rows("SELECT 1 FROM search(?) LIMIT 1", (f'"{stem}"',))]
+
     def of_session(self, session: str) -> list[Memory]:
         return self._fresh("live AND session = ?", (session,))
 

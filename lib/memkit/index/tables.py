@@ -59,10 +59,13 @@ class NoteTables(passages.PassageIndex):
     whenever a memory does. A note in `reused_ids` has another memory's id in its header, and goes by its path.
     """
 
-    VERSION = zlib.crc32(f"2 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"3 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
-        CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT);
+        CREATE TABLE files(
+            n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT, modified REAL
+        );
+        CREATE INDEX files_by_time ON files(modified);
         CREATE INDEX files_by_folder ON files(folder);
         CREATE INDEX fresh_files ON files(stamp) WHERE stamp = 0;
         CREATE INDEX broken_files ON files(path) WHERE problem != '';

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from functools import partial
 
 from .. import errors
 from ..errors import UsageError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 MAX_QUERY = 1_000_000
 STRENGTH_SHARE = 0.2  # how far age, use and importance can move a score: enough to reorder near-equals
 MAX_WARNINGS = 3
+MAX_WORDS = 20  # of a query, that are looked up to see if they are new
 
 
 def refresh(workspace: Workspace) -> None:
@@ -30,7 +32,7 @@ def refresh(workspace: Workspace) -> None:
         errors.warn(f"answering without the vault: {outage}")
     problems = list(workspace.index.problems().items())
     for path, problem in problems[:MAX_WARNINGS]:
-        errors.warn(f"{workspace.vault.absolute(path)}: {problem}")
+        errors.warn(f"{workspace.vault.shown(path)}: {problem}")
     if len(problems) > MAX_WARNINGS:
         errors.warn(f"{len(problems) - MAX_WARNINGS} more notes have problems; mem doctor lists them")
 
@@ -45,7 +47,11 @@ def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 1
     """The best memories for a query. Being found here counts as use."""
     query = checked_query(query)
     refresh(workspace)
-    hits = _current(workspace, lambda: _keyword_hits(workspace, query, filters, limit))
+    find = partial(_keyword_hits, workspace, query, filters, limit)
+    hits = _current(workspace, find)
+    if _may_miss_an_edit(workspace, query, hits) and workspace.index.check_all():
+        workspace.index.refresh_stage()
+        hits = _current(workspace, find)
     if _has_semantic_layer(workspace) and query.strip():
         from . import semantic
 
@@ -94,6 +100,19 @@ def _current(workspace: Workspace, find: Callable[[], list[Hit]]) -> list[Hit]:
         if workspace.index.verify([hit.memory for hit in hits]):
             break
     return hits
+
+
+def _may_miss_an_edit(workspace: Workspace, query: str, hits: list[Hit]) -> bool:
+    """In a large vault, whether the answer is doubtful enough to be worth a look at every note."""
+    index = workspace.index
+    if index.checked_all or index.outage:
+        return False
+    if not hits or index.full_check.is_urgent():
+        return True
+    stems = list(dict.fromkeys(words.stems([query[:1000]])[0]))[:MAX_WORDS]
+    found = {stem for hit in hits for stem in hit.reasons}
+    new = index.read(lambda: index.unknown([stem for stem in stems if stem not in found]))
+    return bool(new) and (3 * len(new) >= len(stems) or index.is_full_check_due())
 
 
 def _keyword_hits(workspace: Workspace, query: str, filters: Filters, limit: int) -> list[Hit]:

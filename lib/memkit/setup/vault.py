@@ -13,6 +13,7 @@ from ..state.move import move_state
 from ..store.results import finish
 from ..store.transaction import Transaction
 from ..vault.layout import ROOT
+from ..vault.names import unmasked
 from ..workspace import Workspace
 
 BEGIN, END = "<!-- memkit:begin -->", "<!-- memkit:end -->"
@@ -101,7 +102,7 @@ def _bring_along(old: Workspace, new: Workspace) -> list[str]:
     if old.dry_run:
         return [f"{verb} {counted(len(paths) + len(staged), 'note')} from {old.vault.root}"]
     with Transaction(old) as leaving, Transaction(new) as arriving:
-        paths = [] if old.index.outage else old.index.paths()
+        paths = [] if old.index.outage else [unmasked(old.vault.root, path) for path in old.index.paths()]
         notes, done = {}, []
         for path in paths:
             try:

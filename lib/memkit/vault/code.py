@@ -65,7 +65,11 @@ class _Blocks:
     def closing_fence(self, rest: str, lines: list[str], opening: int) -> int:
         """The line that closes the block which this one opens; 0 if there is any doubt of either."""
         fence = rest[: len(rest) - len(rest.lstrip(rest[:1]))]
-        if fence[:3] not in ("```", "~~~") or self.indent >= self.margins[-1] + 4 or {"`", "|"} & set(rest[len(fence) :]):
+        if (
+            fence[:3] not in ("```", "~~~")
+            or self.indent >= self.margins[-1] + 4
+            or {"`", "|"} & set(rest[len(fence) :])
+        ):
             return 0
         prefix = self.quote + " " * self.indent
         for at in range(opening + 1, len(lines)):
@@ -90,7 +94,8 @@ class _Paragraph:
         while not self.in_doubt and (opening := text.find("`", start, end)) >= 0:
             span = re.compile(r"(`+)(?!`)(.*?[^`])\1(?!`)").match(text, opening, end)
             before = self.prose + text[start:opening]
-            if not span or (self.has_table and "|" in span[2]) or self._may_take_backtick(before, opening):
+            looks_like_fence = text.startswith("```", opening) and not text[start:opening].strip()
+            if not span or looks_like_fence or (self.has_table and "|" in span[2]) or self._may_take_backtick(before, opening):
                 self.in_doubt = True
                 return
             yield span.span(2)

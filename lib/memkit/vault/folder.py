@@ -11,10 +11,11 @@ from collections.abc import Callable
 from functools import partial
 
 from ..errors import MemkitError, describe
-from ..files import exchange, make_private_folder, remove, sync_file, sync_folder
+from ..files import exchange, make_private_folder, read_text, remove, sync_file, sync_folder
 from ..settings import Settings, default_vault
 from ..state.folder import State
 from .layout import ROOT, tombstone_path
+from .names import masked, unmasked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 
 MAX_NOTE_BYTES = 2 << 20
+MAX_OPEN = 200
 TICK_NS = 20_000_000  # file times move in steps; a file this fresh can change again without its time changing
 BULK = 64  # above this many notes, one sync of the disk is faster than one for each
 SF_DATALESS = 0x40000000  # macOS: the file has its name and size, but iCloud holds its content
@@ -54,7 +56,7 @@ def _backdate(target: str | int) -> None:
 
 
 class Vault:
-    """Paths given to its methods start at the vault's root."""
+    """Paths given to its methods start at the vault's root, and may be masked."""
 
     def __init__(self, root: str, settings: Settings, state: State) -> None:
         self.root, self.settings = root, settings
@@ -64,15 +66,26 @@ class Vault:
         self._safe: set[str] = set()
 
     def absolute(self, path: str) -> str:
+        return f"{self.root}/{unmasked(self.root, path)}"
+
+    def shown(self, path: str) -> str:
+        """An absolute path to print, which stays masked, since an agent may be reading."""
         return f"{self.root}/{path}"
 
     def describe_copy(self, copy: str, kept: str) -> str:
         """For a note that another file with its id hides."""
         if kept == tombstone_path(os.path.basename(kept)[:-3]):
-            return (
-                f"{self.absolute(copy)} is not recalled, since it was purged; mem forget --purge erases this copy too"
-            )
-        return f"{self.absolute(copy)} is not recalled, since {kept} has its id; keep one of the two"
+            return f"{self.shown(copy)} is not recalled, since it was purged; mem forget --purge erases this copy too"
+        return f"{self.shown(copy)} is not recalled, since {kept} has its id; keep one of the two"
+
+    def open_in_obsidian(self) -> list[str]:
+        """The notes that Obsidian has open or lately had, as far as it has saved that."""
+        try:
+            layout = read_text(f"{self.root}/.obsidian/workspace.json", MAX_NOTE_BYTES)
+        except (OSError, MemkitError):
+            return []
+        # Its shape is not documented, so any string that is a path of ours counts.
+        return [ROOT + "/" + rest.partition('"')[0] for rest in layout.split(f'"{ROOT}/')[1:MAX_OPEN]]
 
     def outage(self) -> str:
         """Why the notes are out of reach, with the fix; "" if they are not."""
@@ -123,9 +136,10 @@ class Vault:
             os.close(descriptor)
 
     def _linked(self, folder: str) -> str:
-        if os.path.realpath(self.absolute(folder)) == os.path.normpath(f"{os.path.realpath(self.root)}/{folder}"):
+        unlinked = os.path.normpath(f"{os.path.realpath(self.root)}/{unmasked(self.root, folder)}")
+        if os.path.realpath(self.absolute(folder)) == unlinked:
             return ""
-        return f"{self.absolute(folder)} goes through a symbolic link; replace the link by a folder"
+        return f"{self.shown(folder)} goes through a symbolic link; replace the link by a folder"
 
     def make_folder(self, folder: str) -> None:
         if folder in self._safe:
@@ -146,7 +160,7 @@ class Vault:
 
     def _in_folder(self, path: str, action: Callable[[], T]) -> T:
         """Add or remove a name, noting that the change is ours, so that the index need not list the folder."""
-        folder = path.rpartition("/")[0]
+        folder = masked(path.rpartition("/")[0])
         absolute = self.absolute(folder)
         before = stamp(os.stat(absolute))
         result = action()
@@ -184,7 +198,7 @@ class Vault:
                 os.fsync(descriptor)
         except OSError as error:
             remove(temporary)
-            raise OSError(error.errno, error.strerror, self.absolute(path)) from None
+            raise OSError(error.errno, error.strerror, self.shown(path)) from None
         finally:
             os.close(descriptor)
 
@@ -221,11 +235,11 @@ class Vault:
                 self.drop_draft(path)
                 return
             if not os.access(self.absolute(path), os.W_OK):
-                raise MemkitError(f"{self.absolute(path)} is read-only")
+                raise MemkitError(f"{self.shown(path)} is read-only")
             self._draft(path, new, mode=stat.S_IMODE(status.st_mode))
             if self._in_folder(path, partial(self._publish_over, path, old)):
                 return
-        raise MemkitError(f"{self.absolute(path)} keeps changing; try again")
+        raise MemkitError(f"{self.shown(path)} keeps changing; try again")
 
     def _publish_over(self, path: str, old: bytes) -> bool:
         """Put the draft in place only if the file still holds `old`, even at the very instant of the change."""

@@ -6,6 +6,7 @@ npm_tool claude @anthropic-ai/claude-code@2.1.358
 npm_tool codex @openai/codex@0.177.4
 npm_tool gemini @google/gemini-cli@0.72.0
 npm_tool yaml yaml@2.7.0
+npm_tool markdown commonmark markdown-it
 pip_tool validators mcp==2.4.1 skills-ref==0.1.1 PyYAML==6.0.2
 
 # The interpreter itself, because a version manager's shim needs the caller's environment.

@@ -38,7 +38,10 @@ def check(workspace: Workspace) -> Iterator[Check]:
     else:
         yield "vault", OK, f"{counted(index.note_count(), 'memory')} in {vault.root}"
     for path, problem in index.problems().items():
-        yield "vault", PROBLEM, f"{vault.absolute(path)}: {problem}"
+        yield "vault", PROBLEM, f"{vault.shown(path)}: {problem}"
+    for path in index.paths():
+        if vault.absolute(path) != vault.shown(path):
+            yield "vault", PROBLEM, f"{vault.shown(path)} has a secret where this says REDACTED; rename it"
     for copy, kept in index.copies().items():
         yield "vault", NOTE, vault.describe_copy(copy, kept)
     if staged := list(workspace.stage.load()):

@@ -11,6 +11,7 @@ from ...store.transaction import Transaction
 from ...vault.folder import MAX_NOTE_BYTES
 from ...vault.inert import restore
 from ...vault.layout import PAGE, ROOT
+from ...vault.names import masked
 from ...workspace import Workspace
 from .repository import Notes, Repository, differing
 from .versions import Texts, Version
@@ -67,7 +68,7 @@ class WorkTree:
         except (MemkitError, OSError) as error:
             self._hold(path, describe(error).removeprefix(self.vault.absolute(path) + ": "))
         else:
-            if any(redact(part) != part for part in (restore(text), name)):
+            if redact(restore(text)) != restore(text) or masked(path) != path:
                 self._hold(path, "it holds a secret; remove that")
                 self.held_ids.add(Version(path, text).id)
             else:
