@@ -70,6 +70,7 @@ def _join_histories(old: State, new: State) -> None:
         for session, count in recorded.items():
             ledger.set_extent(session, count, 0)
         ledger.commit()
+    new.followed_purges.remove()  # the next sync then erases from each history what the other vault purged
     for session in set(leaving.ids()) - in_both:
         _follow(old.sessions.named(session), new.sessions.named(session))
     for session in arriving.forgotten() & set(arriving.ids()):

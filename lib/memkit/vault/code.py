@@ -92,10 +92,10 @@ class _Paragraph:
     def spans(self, start: int, end: int) -> Iterator[Span]:
         text = self.text
         while not self.in_doubt and (opening := text.find("`", start, end)) >= 0:
-            span = re.compile(r"(`+)(?!`)(.*?[^`])\1(?!`)").match(text, opening, end)
+            # Three backticks would be a fence to some readers.
+            span = re.compile(r"(``?)(?!`)(.*?[^`])\1(?!`)").match(text, opening, end)
             before = self.prose + text[start:opening]
-            looks_like_fence = text.startswith("```", opening) and not text[start:opening].strip()
-            if not span or looks_like_fence or (self.has_table and "|" in span[2]) or self._may_take_backtick(before, opening):
+            if not span or (self.has_table and "|" in span[2]) or self._may_take_backtick(before, opening):
                 self.in_doubt = True
                 return
             yield span.span(2)

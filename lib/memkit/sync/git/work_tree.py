@@ -55,7 +55,7 @@ class WorkTree:
             return False
 
     def _hold(self, path: str, reason: str) -> None:
-        self.held[path] = reason
+        self.held[masked(path)] = reason
         self.repository.left_out.add(path)
 
     def _read(self, path: str) -> None:
