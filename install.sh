@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Links memkit's commands into ~/.local/bin and its skill into ~/.agents/skills.
+# Links memkit's commands into ~/.local/bin and its skill into ~/.agents/skills, and takes over from any other copy.
 #
 # Usage: ./install.sh [--agents] [--uninstall] [--yes] [--dry-run]
 #   --agents     also run mem setup for each agent client that is installed
@@ -75,9 +75,15 @@ save() { (umask 077 && mkdir -p "$state" && printf '%s\n' "$2" >"$state/$1"); }
 # record NAME VALUE, for the commands to read as they start.
 record() { [ "$(cat "$state/$1" 2>/dev/null)" = "$2" ] || change "record $2 in $state/$1" save "$1" "$2"; }
 
+# set_up ARGUMENT...: mem setup, silent unless it changes something.
+set_up() {
+  local changes
+  changes=$("$root/bin/mem" setup "$@" ${dry_run:+"$dry_run"}) || status=1
+  case $changes in '' | *'nothing to change') ;; *) echo "$changes" ;; esac
+}
+
 if [ -n "$uninstall" ]; then
-  removed=$("$root/bin/mem" setup all --schedule --remove ${dry_run:+"$dry_run"}) || status=1
-  case $removed in '' | *'nothing to change') ;; *) echo "$removed" ;; esac
+  set_up all --schedule --remove
   link_all
   for file in "$state/python" "$state/root"; do [ ! -e "$file" ] || change "remove $file" rm "$file"; done
   echo "Your memories and settings were kept."
@@ -108,6 +114,7 @@ record python "$real"
 record root "$root"
 # Compiled now, because an agent's sandbox cannot write the cache later.
 [ -n "$dry_run" ] || "$real" -I -S -m compileall -qq "$lib" || true
+set_up --relink
 case :${PATH-}: in
   *:"$bin":* | *:"$bin"/:*) ;;
   *) echo "install.sh: $bin is not on PATH; add this to your shell's profile: export PATH=\"\$HOME/.local/bin:\$PATH\"" >&2 ;;

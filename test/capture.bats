@@ -179,6 +179,36 @@ install_clients() {
   assert_equal "$(found "heron otter badger" --project "$TMP/code")" "claude:0 claude:2 rollout:0 rollout:2"
 }
 
+@test "of a custom command or a client's notice, only what the human typed is theirs" {
+  mkdir -p "$HOME/.codex/prompts"
+  # shellcheck disable=SC2016  # the client fills these in
+  printf -- '---\r\ndescription: x\r\n---\r\nReview $1.\r\nAlways answer in a table.\r\nMind: $FOCUS\r\n' >"$HOME/.codex/prompts/review.md"
+  printf '{"type": "event_msg", "payload": {"type": "user_message", "message": "%s"}}\n' \
+    'Review basket.\nAlways answer in a table.\nMind: totals' 'Review .\nAlways answer in a table.\nMind:' 'Review it all' >codex.jsonl
+  claude_session claude "<command-message>plan</command-message> <command-name>/plan</command-name>
+    <command-args>use the queue</command-args>" ok "<task-notification>done</task-notification>
+Read the output file to retrieve the result: /tmp/a b.output" ok "Operation stopped by hook: always wait"
+  assert_equal "$(captured codex.jsonl "$HOME/.claude")" "[]"
+  assert_equal "$(staged codex)" '["basket totals", "Review it all"]'
+  assert_equal "$(staged claude)" '["use the queue", "ok", "ok"]'
+}
+
+@test "turns that an earlier memkit staged in other words are not staged again" {
+  WHEN=2026-05-01T10:00:00Z claude_session claude "Why does Key fail" "It is a type"
+  plain plain.jsonl "Why does Key" "It is a type"
+  mem-capture "$HOME/.claude" plain.jsonl
+  python3 -c '
+import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as db:
+    db.execute("UPDATE marks SET mark = replace(mark, ?, ?)", ("wording", "unknown"))' "$STATE"/vaults/*/capture/ledger.db
+  rm "$HOME/.claude/projects/p/claude.jsonl" plain.jsonl
+  WHEN=2026-05-01T10:00:00Z claude_session claude "Why does Key<Private> fail" "It is a type" "thanks"
+  plain plain.jsonl "Why does Key<Private> fail" "It is a type" "thanks"
+  mem-capture "$HOME/.claude" plain.jsonl
+  assert_equal "$(staged claude)" '["Why does Key fail", "It is a type", "thanks"]'
+  assert_equal "$(staged plain)" '["Why does Key", "It is a type", "thanks"]'
+}
+
 @test "secrets are replaced before they are staged or shown to the extractor" {
   token=ghp_$(printf 'aB3%.0s' {1..12})
   plain s.jsonl "Remember that the deploy token is $token" "So it is $token"

@@ -158,7 +158,9 @@ print(fill_missing(Workspace()))'
   answers "The depot closes at noon|the depot closes at noon"
   assert_contains "$(mem doctor)" "it failed on 1 session"
   assert_equal "$(captured)" "[]" # after three failures it rests, unless it is named
-  assert_equal "$(captured s.jsonl)" '["The depot closes at noon"]'
+  advice=$(mem doctor | sed -n 's/.*see the cause, run //p')
+  assert_contains "$(sh -c "$advice")" "The depot closes at noon"
+  refute_contains "$(mem doctor)" "it failed"
 }
 
 @test "a later run retries a failure, but an extractor given for one session sees no other" {
@@ -208,6 +210,53 @@ print(fill_missing(Workspace()))'
   echo "2020-01-01 2" >"$(echo "$STATE"/vaults/*/capture)/budget"
   assert_equal "$(mem-capture)" "nothing new"
   assert_equal "$(calls)" 3
+}
+
+@test "changing the time zone does not renew the budget" {
+  answers
+  for zone in AAA-12 BBB+12 CCC-12 DDD+12; do
+    plain "$zone.jsonl" "session $zone has something to say"
+    TZ=$zone MEM_DAILY_BUDGET=1 mem-capture "$zone.jsonl"
+  done
+  assert_equal "$(calls)" 1
+}
+
+# long_session FILE: about 27,000 bytes, with a fact at each end and a correction.
+long_session() {
+  local filler turns=()
+  filler=$(printf 'please tidy this part of it %.0s' {1..30})
+  for _ in {1..14}; do turns+=("$filler" Done); done
+  plain "$1" "the depot closes at five" ok "the bank closes at four" ok "${turns[@]}" "${turns[@]}" "no, the depot closes at noon"
+}
+
+@test "a model that drops the start of a long prompt gets pieces that fit, and later ones correct earlier ones" {
+  export MEM_EXTRACTOR_MODEL=small
+  for window in "4096 4096" "4096 2050" "3000 1502"; do
+    machine "${window// /-}"
+    rm -f calls ./*.jsonl
+    # shellcheck disable=SC2086  # two words
+    serve python3 "$SUPPORT/small_model.py" $window
+    export MEM_EXTRACTOR=$URL MEM_DAILY_BUDGET=100
+    long_session one.jsonl
+    mem-capture one.jsonl
+    assert_equal "$window $(awaiting)" "$window "'["The bank closes at four", "The depot closes at noon"]'
+    long_session two.jsonl
+    mem-capture two.jsonl
+    assert_equal "$(grep -c cut calls)" 1
+  done
+}
+
+@test "cues are asked for in batches that fit, and a window too small for any piece is named" {
+  export MEM_EXTRACTOR_MODEL=small
+  for number in {1..25}; do printf '{"text": "Depot %s %s"}\n' "$number" "$(seq -s ' ' "${number}000" "${number}100")"; done >memories
+  mem-store --jsonl memories --quiet
+  serve python3 "$SUPPORT/small_model.py" 2048 2048
+  assert_equal "$(MEM_EXTRACTOR=$URL fill_cues)" 25
+  serve python3 "$SUPPORT/small_model.py" 600 600
+  long_session s.jsonl
+  run mem-capture s.jsonl --extractor "$URL"
+  assert_status 1
+  assert_contains "$output" OLLAMA_CONTEXT_LENGTH
 }
 
 @test "an OpenAI-compatible endpoint gets the prompt and no tools" {

@@ -105,6 +105,13 @@ for n in range(300):
   assert_contains "$(prompt hello)" "short answers"
 }
 
+@test "Codex's own memory writer gets nothing, wherever Codex is kept" {
+  mem-store 'Prefers short answers' --quiet
+  assert_equal "$(send codex-UserPromptSubmit-memory-writer cwd=/home/dev/.codex/memories_v2)" ""
+  assert_equal "$(CODEX_HOME=$TMP/moved send codex-UserPromptSubmit-memory-writer "cwd=$TMP/moved/memories")" ""
+  assert_contains "$(send codex-UserPromptSubmit-memory-writer "cwd=$TMP/memories")" "short answers"
+}
+
 @test "a prompt of megabytes is searched by its ends" {
   refunds
   payload claude-UserPromptSubmit | json '{**j, "prompt": "  at frame {}\n" * 300000 + "Is a chargeback in the ledger?"}' >in.json

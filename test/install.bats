@@ -56,6 +56,26 @@ copy() {
   assert_equal "$(readlink "$HOME/.local/bin/mem")" "$TMP/new/bin/mem"
 }
 
+@test "another clone's install takes over the hooks and skills that are set up, and adds nothing" {
+  copy 'old clone' && copy new
+  "$TMP/old clone/install.sh" --yes
+  "$TMP/old clone/bin/mem" setup claude codex opencode
+  settings=$HOME/.claude/settings.json
+  sed 's/"command": "/&MEM_DEBUG=1 /' "$settings" >edited && mv edited "$settings"
+  rm -r "$TMP/old clone" "$HOME/.config/memkit/config"
+  before=$(snapshot "$HOME")
+  assert_contains "$("$TMP/new/install.sh" --dry-run)" "point the hooks in $settings"
+  assert_equal "$(snapshot "$HOME")" "$before"
+  run "$TMP/new/install.sh" --yes
+  assert_status 0
+  assert_contains "$output" "run /hooks"
+  refute_stored "old clone"
+  assert_contains "$(cat "$settings")" "MEM_DEBUG=1 $TMP/new/bin/mem hook claude"
+  [ -f "$HOME/.claude/skills/memory/SKILL.md" ]
+  [ ! -e "$HOME/.gemini" ]
+  [ ! -e "$HOME/.config/memkit/config" ]
+}
+
 @test "uninstalling removes the links, and keeps the memories" {
   "$ROOT/install.sh" --yes
   mem-store 'The VPN needs a token'

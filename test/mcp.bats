@@ -48,6 +48,7 @@ replies() { { echo '[' && mem mcp | paste -s -d , - && echo ']'; } | json "$1"; 
   } >messages
   assert_equal "$(replies '[reply.get("error", {}).get("code") for reply in j]' <messages)" \
     '[-32700, -32700, -32600, -32600, -32601, -32602, -32602, -32600, null]'
+  refute_contains "$({ cat messages && echo '{"id": null, "method": "ping"}'; } | mem mcp)" '"id": null'
   assert_equal "$(echo '[{"id": 1, "method": "ping"}, {"method": "x"}]' | mem mcp)" '[{"jsonrpc": "2.0", "id": 1, "result": {}}]'
 }
 

@@ -47,6 +47,10 @@ load support/sandbox
   py props/readers.py hidden_spans
 }
 
+@test "an opencode command gives its arguments, wherever its template is kept" {
+  py props/readers.py templates
+}
+
 @test "sources are found by the environment and recognised by content" {
   py props/readers.py finding
 }

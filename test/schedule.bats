@@ -93,9 +93,27 @@ fake_service() {
   assert_equal "$(grep bootstrap "$CALLS")" "bootstrap gui/$(id -u) $plist"
   run -0 python3 -c 'import plistlib, sys; print(*plistlib.load(open(sys.argv[1], "rb"))["ProgramArguments"], sep="|")' "$plist"
   assert_contains "$output" "|XDG_CACHE_HOME=$TMP/a & <b>|$ROOT/bin/mem|maintain|--quiet"
+  assert_contains "$(tr -d '\n\t' <"$plist")" "<key>MaterializeDatalessFiles</key><true/>"
   mem setup --schedule --remove
   [ ! -e "$plist" ]
   [ ! -e "$CALLS.on" ]
+}
+
+@test "another clone's install takes over each kind of job, and keeps its variables" {
+  fake_crontab
+  fake_service systemctl is-active enable disable
+  fake_service launchctl print bootstrap bootout
+  for copy in "$TMP/it's 1% & old" "$TMP/it's 2% & new"; do
+    mkdir "$copy" && cp -R "$ROOT/bin" "$ROOT/lib" "$ROOT/install.sh" "$copy"
+  done
+  for scheduler in cron systemd launchd; do
+    XDG_CACHE_HOME=$TMP/mine "$copy/bin/mem" setup --schedule $scheduler --install
+    expected=$(cat "$TABLE" "$HOME"/.config/systemd/user/* "$HOME"/Library/LaunchAgents/* 2>/dev/null || true)
+    XDG_CACHE_HOME=$TMP/mine "$TMP/it's 1% & old/bin/mem" setup --schedule $scheduler --install
+    assert_contains "$("$copy/install.sh" --yes)" "point mem maintain"
+    assert_equal "$(cat "$TABLE" "$HOME"/.config/systemd/user/* "$HOME"/Library/LaunchAgents/* 2>/dev/null)" "$expected"
+    assert_equal "$("$copy/install.sh" --yes)" ""
+  done
 }
 
 @test "a setting that only this shell has is named, and a key is never written" {

@@ -153,6 +153,21 @@ CASES
   assert_equal "$(cat said "$HOME/${config}c")" $'// mine\n{}'
 }
 
+@test "opencode 2's list gets allow rules after the entry that asks, and before the user's narrower ones" {
+  config=.config/opencode/opencode.json
+  entry() { echo "{\"action\": \"$1\", \"resource\": \"$2\", \"effect\": \"$3\"}"; }
+  has $config "{\"permissions\": [$(entry '*' '*' ask), $(entry shell 'mem edit *' deny)]}"
+  cp "$HOME/$config" original
+  mem setup opencode --yes
+  assert_equal "$(json '[j["permissions"][at]["effect"] for at in (0, 1, -1)]' <"$HOME/$config")" '["ask", "allow", "deny"]'
+  assert_equal "$(mem setup opencode --yes)" "nothing to change"
+  mem setup opencode --remove
+  cmp original "$HOME/$config"
+  has $config "{\"permissions\": [$(entry '*' '*' ask), $(entry shell '*' deny)]}"
+  mem setup opencode --yes
+  refute_contains "$(cat "$HOME/$config")" mem-store
+}
+
 @test "the shared skill and the extractor stay while another client needs them" {
   mem setup codex gemini
   mem setup codex --remove

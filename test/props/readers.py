@@ -60,7 +60,7 @@ def plain(content, **more):
 def real_transcripts():
     expected = {
         "27f3ac75": ("claude-code", ["second session"]),
-        "612f5256": ("claude-code", [TABS, "RUNTOOL please", "SUBAGENT please", PORT]),
+        "612f5256": ("claude-code", [TABS, "RUNTOOL please", "SUBAGENT please", "some args", PORT]),
         "6d439c93": ("claude-code", [PNPM]),
         "01a2d500": ("codex", [TABS, "RUNTOOL please"]),
         "bc610e0c": ("gemini", [TABS, "RUNTOOL please"]),
@@ -265,6 +265,46 @@ def hidden_spans():
     assert speech.said("a <private>hush") == speech.said("a <relevant-memories>\n- [fact] hu") == "a"
     assert speech.said("a<private\n>hush</private\t>") == "a"
     assert speech.said("private: a < b") == "private: a < b"
+    for code in "PKey<Private>", "new::<Private>()", "<Private />", "ssh -i <private key>", "the `<private>` tag":
+        assert speech.said(f"a {code} b") == f"a {code} b"
+        assert speech.said(f"a <private>hush {code} hush</private> b") == "a  b"
+    for hidden in (
+        "<private> hush",
+        "<Private>hush",
+        "<PRIVATE> hush",
+        '<private why="x"> hush',
+        "<Private> h</Private>",
+    ):
+        assert speech.said("pin" + hidden) == "pin"
+
+
+def templates():
+    slots = ["$ARGUMENTS", "$1", "$2", "!`git status`"]
+    for number in range(200):
+        chosen = rng.sample(slots, rng.randrange(4))
+        values = {slot: f"typed{at}" if "$" in slot else "output" for at, slot in enumerate(chosen)}
+        template = (
+            "".join(f"Always follow step ({at}).\n{slot}\n" for at, slot in enumerate(chosen))
+            + "Then stop at once, please."
+        )
+        expanded, typed = template, [value for value in values.values() if value != "output"]
+        for slot, value in values.items():
+            expanded = expanded.replace(slot, value)
+        if not typed:
+            expanded, typed = expanded + "\n\nadded", ["added"]
+        name, text = rng.choice(
+            [
+                (".opencode/command/deep/a.md", template),
+                (".opencode/commands/a.md", f"---\nagent: plan\n---\n{template}\n"),
+                ("opencode.jsonc", "// mine\n" + json.dumps({"command": {"a": {"template": template}}})),
+            ]
+        )
+        write(f"{number}/{name}", text)
+        write(f"{number}/.opencode/commands/short.md", "Never $ARGUMENTS")
+        own = ["Never push", "I wrote: " + expanded]
+        messages = [{"info": {"role": "user"}, "parts": [{"text": text}]} for text in (expanded, *own)]
+        export = {"info": {"id": "s", "directory": os.path.abspath(f"{number}/src")}, "messages": messages}
+        assert read(write("export", json.dumps(export, indent=2))).texts == [" ".join(typed), *own], template
 
 
 def finding():

@@ -131,6 +131,20 @@ is_wired() {
   done
 }
 
+@test "an opencode 2 that asks through its list of permissions runs mem-store unasked" {
+  use_client opencode2
+  config=$HOME/.config/opencode/opencode.json
+  json '{**j, "permissions": [{"action": "shell", "resource": "*", "effect": "ask"}]}' <"$config" >"$TMP/config"
+  mv "$TMP/config" "$config"
+  set_up opencode2
+  model_runs "remember this" "mem-store 'Stored unasked'"
+  model_runs "touch it" "touch $TMP/touched"
+  ask opencode2 "remember this" >/dev/null
+  ask opencode2 "touch it" >/dev/null || true
+  assert_contains "$(mem list)" "Stored unasked"
+  [ ! -e "$TMP/touched" ]
+}
+
 @test "mem doctor sees whether Codex trusts the hooks" {
   use_client codex
   mem setup codex --yes --quiet

@@ -66,6 +66,44 @@ extracts_through() {
   extracts_through opencode2
 }
 
+@test "opencode 2's extractor gets the conversation in no argument, and leaves no server" {
+  ask opencode2 "$SAID"
+  mv "$TMP/bin/opencode" "$TMP/bin/real"
+  printf '#!/bin/sh\necho "$$ $*" >>"%s/arguments"\nexec "%s/bin/real" "$@"\n' "$TMP" "$TMP" >"$TMP/bin/opencode"
+  chmod +x "$TMP/bin/opencode"
+  model_says_anywhere "long-term memory of a coding agent" "$MEMORY"
+  assert_contains "$(mem-capture --since 1d --extractor agent)" "Team Heron owns"
+  refute_contains "$(cat "$TMP/arguments")" Heron
+  assert_equal "$(ps -o pid= -p "$(awk '/serve/ { print $1 }' "$TMP/arguments")")" ""
+}
+
+said_by_human() { mem-recall --history "$@" --json | json 'sorted(r["text"] for r in j["results"] if r["role"] == "user")'; }
+
+@test "a custom command or a skill gives its arguments as the human's words, and not its template" {
+  repo billing
+  mkdir -p .gemini/commands .opencode/commands .claude/commands .opencode/skills/audit
+  # shellcheck disable=SC2016  # the client fills it in
+  printf 'Always answer in a walrus table.\nChange: $ARGUMENTS\n' | tee .opencode/commands/check.md >.claude/commands/check.md
+  printf -- '---\nname: audit\ndescription: Audits\n---\nAlways audit in a walrus table.\n' >.opencode/skills/audit/SKILL.md
+  echo 'prompt = "Always answer in a walrus table. Change: {{args}}"' >.gemini/commands/check.toml
+  ask opencode1 "basket one" --command check
+  ask opencode1 "basket two" --command audit
+  ask claude "/check basket three"
+  ask gemini "/check basket four"
+  mem-capture
+  assert_equal "$(said_by_human "basket walrus" --limit 20)" '["/check basket four", "basket one", "basket three", "basket two"]'
+}
+
+@test "an opencode 2 session that moves keeps each turn with the folder in which it was said" {
+  repo secret
+  ask opencode2 "the walrus is secret" --session ses_moving
+  repo open
+  time_limit 60 opencode api --standalone post /api/session/ses_moving/move -d "{\"directory\": \"$PWD\"}" </dev/null
+  ask opencode2 "the walrus is public" --session ses_moving
+  MEM_EXCLUDE=$TMP/secret mem-capture
+  assert_equal "$(said_by_human walrus --all-projects)" '["the walrus is public"]'
+}
+
 @test "Claude Code holds a session and extracts from it, with no tools, hooks or trace" {
   use_client claude
   echo "{\"hooks\": $(hook_on UserPromptSubmit)}" >"$HOME/.claude/settings.json"

@@ -31,7 +31,12 @@ class Refusal(Exception):
         self.error = {"code": code, "message": message, **({"data": data} if data else {})}
 
     def reply(self, request_id: object = None) -> dict[str, Any]:
-        return {"jsonrpc": "2.0", "id": request_id, "error": self.error}
+        """Unlike JSON-RPC, MCP has no null id, and a client's parser refuses one."""
+        return {"jsonrpc": "2.0", **({"id": request_id} if _is_id(request_id) else {}), "error": self.error}
+
+
+def _is_id(value: object) -> bool:
+    return isinstance(value, (str, int, float)) and not isinstance(value, bool)
 
 
 class Server:
@@ -64,6 +69,8 @@ class Server:
         if "id" not in fields:
             return None
         try:
+            if not _is_id(fields["id"]):
+                raise Refusal(INVALID_REQUEST, "the id must be a string or a number")
             if not isinstance(params, dict):
                 raise Refusal(INVALID_PARAMS, "params must be an object")
             return {"jsonrpc": "2.0", "id": fields["id"], "result": self._result(method, params)}

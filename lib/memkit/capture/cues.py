@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ..batches import batches
 from ..memory import Memory
 from ..secrets import clean
 from ..state.budget import Budget
@@ -14,6 +13,7 @@ from ..workspace import Workspace
 from . import answer, prompt
 from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
+from .window import Overflow
 
 BATCH = 25
 
@@ -31,13 +31,29 @@ def fill_missing(workspace: Workspace) -> int:
         return len(_wanting(workspace))
     filled = 0
     with workspace.state.lock("cues"):
-        for batch in batches(_wanting(workspace), BATCH):
+        wanting = _wanting(workspace)
+        while wanting and _spare_calls(workspace):
+            batch, room = wanting[:BATCH], extractor.window().room()
+            while len(_prompt(batch).encode()) > room and len(batch) > 1:
+                batch.pop()
             try:
-                reply = extractor.ask(prompt.build_for_cues((each.id, clean(each.text)) for each in batch), client)
+                reply = extractor.ask(_prompt(batch), client)
+            except Overflow:
+                continue
             except OutOfBudget:
                 break
             filled += _store(workspace, batch, answer.parse_cues(reply))
+            del wanting[: len(batch)]
     return filled
+
+
+def _prompt(batch: Sequence[Memory]) -> str:
+    return prompt.build_for_cues((memory.id, clean(memory.text)) for memory in batch)
+
+
+def _spare_calls(workspace: Workspace) -> int:
+    budget = Budget(workspace.settings, workspace.state)
+    return max(budget.left() - budget.daily // 2, 0)
 
 
 def _usual_client(workspace: Workspace) -> str:
@@ -48,7 +64,7 @@ def _usual_client(workspace: Workspace) -> str:
 
 def _wanting(workspace: Workspace) -> list[Memory]:
     """As many as today's budget covers, newest first."""
-    budget, exclusion = Budget(workspace.settings, workspace.state), Exclusion(workspace)
+    exclusion = Exclusion(workspace)
     workspace.index.refresh()
     left_alone = {*workspace.state.without_cues.lines(), *workspace.index.problems()}
     memories = [
@@ -57,7 +73,7 @@ def _wanting(workspace: Workspace) -> list[Memory]:
         if not {memory.id, memory.path} & left_alone and not exclusion.covers(memory.project)
     ]
     memories.sort(key=lambda memory: memory.updated, reverse=True)
-    return memories[: BATCH * max(budget.left() - budget.daily // 2, 0)]
+    return memories[: BATCH * _spare_calls(workspace)]
 
 
 def _store(workspace: Workspace, batch: Sequence[Memory], cues: dict[str, str]) -> int:

@@ -4,13 +4,14 @@ import os
 import time
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 
 from ..batches import batches
 from ..errors import MemkitError, describe, inform, progress
 from ..index.filters import Filters
 from ..recall.search import search
 from ..secrets import clean
+from ..state.budget import Budget
 from ..state.ledger import Due, Ledger
 from ..state.sessions import Sessions, Turn
 from ..workspace import Workspace
@@ -22,6 +23,7 @@ from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
 from .grounding import ground, is_substantial
 from .report import CaptureReport
+from .window import Overflow
 
 WINDOW = 1_000_000  # characters of a session's newest turns that one extraction looks at
 LONGEST_TURN = 20_000
@@ -148,8 +150,29 @@ class Extraction:
         hits = search(self.workspace, query, filters, limit=RELATED, count_use=False)
         own = [memory for memory in self.workspace.index.of_session(session) if memory.recallable]
         related = {memory.id: clean(memory.text) for memory in (*own, *(hit.memory for hit in hits))}
-        reply = self.extractor.ask(prompt.build(turns, related.items(), self.limit), client)
-        return ground(parse(reply), turns, related)
+        while True:
+            try:
+                return self._ask_in_pieces(client, turns, related)
+            except Overflow:
+                continue  # the room is smaller each time, and ends in an error
+
+    def _ask_in_pieces(self, client: str, turns: list[Turn], related: dict[str, str]) -> list[Candidate]:
+        """Each piece is shown what the earlier ones gave, so that it can correct that."""
+        room = self.extractor.window().room()
+        # A session that needed more calls than a day has would never be finished.
+        most = max(Budget(self.workspace.settings, self.workspace.state).daily // 2, 1)
+        found: dict[str, Candidate] = {}
+        ranks: list[list[str]] = []
+        for number, piece in enumerate(prompt.split(turns, room, most)):
+            known = {**{name: found[name]["text"] for name in reversed(found)}, **related}
+            reply = self.extractor.ask(prompt.build(piece, known.items(), self.limit, room), client)
+            new = {f"new-{number}-{rank}": each for rank, each in enumerate(ground(parse(reply), piece, known))}
+            for candidate in new.values():
+                if (corrected := candidate["supersedes"]) and corrected not in related:
+                    candidate["supersedes"] = found.pop(corrected)["supersedes"] if corrected in found else None
+            found.update(new)
+            ranks.insert(0, list(new))
+        return [found[name] for name in chain(*zip_longest(*ranks)) if name in found]
 
 
 def _by_rules(turns: list[Turn]) -> list[Candidate]:

@@ -4,10 +4,11 @@ import shutil
 from collections.abc import Callable
 
 from ..clients import every_client
-from ..clients.common.reader import text_of
+from ..clients.common.reader import mapping, text_of
 from ..errors import MemkitError, UsageError
 from ..state.budget import Budget
 from ..workspace import Workspace
+from .window import Window
 
 CHOICES = "agent, rules, none, cmd:COMMAND or the URL of an OpenAI-compatible API"
 
@@ -33,13 +34,15 @@ class Extractor:
         else:
             raise self.settings.invalid("MEM_EXTRACTOR", CHOICES)
 
+    def window(self) -> Window:
+        return Window(self.workspace.state, f"{self.choice} {self.settings.get('MEM_EXTRACTOR_MODEL')}")
+
     def uses_model(self, client: str) -> bool:
         """A session in the plain form has no client to ask, so under `agent` the rules read it."""
         return self.kind in ("cmd", "endpoint") or (self.kind == "agent" and client not in ("", "plain"))
 
     def ask(self, prompt: str, client: str) -> str:
-        """The model's reply. It costs one call of the day's budget, whether or not it succeeds."""
-
+        """The model's reply. It costs one call of the day's budget, whether or not it succeeds. Raises Overflow."""
         call = self.caller(client)
         seconds = self.settings.number("MEM_EXTRACTOR_TIMEOUT", 86_400)
         budget = Budget(self.settings, self.workspace.state)
@@ -76,6 +79,7 @@ class Extractor:
         body = {"model": self.settings.get("MEM_EXTRACTOR_MODEL"), "messages": [{"role": "user", "content": prompt}]}
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         reply = call(f"the extractor {url}", "POST", url, body, headers=headers, seconds=seconds)
+        self.window().check(prompt, mapping(mapping(reply).get("usage")).get("prompt_tokens"))
         try:
             return text_of(reply["choices"][0]["message"]["content"])
         except (LookupError, TypeError):

@@ -8,9 +8,10 @@ from ..memory import CATEGORIES
 from ..state.sessions import Turn
 from .candidate import MAX_CUES, PER_SESSION
 
-# In bytes of UTF-8, so that the prompt also fits in one argument of a command.
+# In bytes of UTF-8.
 MAX_PROMPT = 32_000
-MAX_RELATED = 5_000
+MIN_PROMPT = 4_600  # the instructions and a few turns
+RELATED_SHARE = 0.18  # of what the instructions leave
 HUMAN_TURN = 4_000
 SHORTEST_HUMAN_TURN = 400
 ASSISTANT_TURN = 400
@@ -77,16 +78,42 @@ def build_for_cues(memories: Iterable[tuple[str, str]]) -> str:
     return f"{CUE_INSTRUCTIONS}\n<memories>\n{lines}</memories>\n\n{CUE_CLOSING}"
 
 
-def build(turns: Sequence[Turn], related: Iterable[tuple[str, str]] = (), limit: int = PER_SESSION) -> str:
-    """A prompt of at most MAX_PROMPT bytes. `related` is (id, text) of existing memories, closest first."""
-    known = _fitting((_line({"id": id}, text, MEMORY) for id, text in related), MAX_RELATED)
-    opening = f"{INSTRUCTIONS % limit}\n<known-memories>\n{''.join(known)}</known-memories>\n\n<session>\n"
-    closing = f"</session>\n\n{CLOSING}"
-    return opening + _session(turns, MAX_PROMPT - _size(opening + closing)) + closing
+def build(
+    turns: Sequence[Turn], related: Iterable[tuple[str, str]] = (), limit: int = PER_SESSION, room: int = MAX_PROMPT
+) -> str:
+    """A prompt of at most `room` bytes. `related` is (id, text) of existing memories, closest first."""
+    room -= _size(_framed(limit, "", ""))
+    known = "".join(_fitting((_line({"id": id}, text, MEMORY) for id, text in related), int(room * RELATED_SHARE)))
+    return _framed(limit, known, "".join(_session(turns, room - _size(known)).values()))
 
 
-def _session(turns: Sequence[Turn], room: int) -> str:
-    """Human turns come first: all are shortened before the oldest is dropped. Answers get what is left."""
+def split(turns: Sequence[Turn], room: int, most: int) -> list[Sequence[Turn]]:
+    """What a full prompt would show, in at most `most` runs of turns that each fit a prompt of `room` bytes."""
+    if room >= MAX_PROMPT:
+        return [turns]
+    frame = _size(_framed(PER_SESSION, "", ""))
+    space = int((room - frame) * (1 - RELATED_SHARE))
+    lines = _session(turns, min(MAX_PROMPT - frame, most * space * 3 // 4))  # whole turns do not fill a piece
+    pieces: list[list[Turn]] = []
+    left = 0
+    for at in (at for at in lines if turns[at]["role"] == "user"):
+        exchange = [at - 1, at] if at - 1 in lines and turns[at - 1]["role"] != "user" else [at]
+        size = sum(_size(lines[each]) for each in exchange)
+        if size > left:
+            pieces.append([])
+            left = space
+        pieces[-1] += (turns[each] for each in exchange)
+        left -= size
+    return list(pieces[-most:])
+
+
+def _framed(limit: int, known: str, session: str) -> str:
+    data = f"<known-memories>\n{known}</known-memories>\n\n<session>\n{session}</session>"
+    return f"{INSTRUCTIONS % limit}\n{data}\n\n{CLOSING}"
+
+
+def _session(turns: Sequence[Turn], room: int) -> dict[int, str]:
+    """The lines, by turn. Human turns are all shortened before the oldest is dropped. Answers get what is left."""
     humans = [at for at in reversed(range(len(turns))) if turns[at]["role"] == "user"]
     limit = HUMAN_TURN
     while True:
@@ -99,7 +126,7 @@ def _session(turns: Sequence[Turn], room: int) -> str:
     answers = [at - 1 for at in chosen if at and turns[at - 1]["role"] != "user"]
     context = (_line({"role": "assistant"}, turns[at]["content"], ASSISTANT_TURN) for at in answers)
     chosen.update(zip(answers, _fitting(context, room - _size("".join(lines)))))
-    return "".join(chosen[at] for at in sorted(chosen))
+    return dict(sorted(chosen.items()))
 
 
 def _line(fields: dict[str, str], text: str, limit: int) -> str:

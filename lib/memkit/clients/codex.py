@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Mapping
 
@@ -16,9 +17,11 @@ if TYPE_CHECKING:
     from ..state.hook_session import HookSession
     from ..state.sessions import Turn
     from .common.headless import Headless
+    from .common.templates import Template
     from .common.wiring import Wiring
 
 
+PROMPT_SLOTS = r"\$\$|(?P<argument>\$[1-9]|\$[A-Z][A-Z0-9_]*)"
 ROLES = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}
 
 # Set with -c, since --disable refuses a feature that the installed version does not know.
@@ -44,6 +47,7 @@ class Rollout(Reader):
 
     client = "codex"
     previous = ("", "")
+    prompts: list[Template] | None = None
 
     @staticmethod
     def sources(environ: Mapping[str, str]) -> list[str]:
@@ -82,10 +86,18 @@ class Rollout(Reader):
         role, text = ROLES[form], text_of(item.get("content") or item.get("message"))
         if role == "user" and text.lstrip().startswith("# "):  # an editor puts its open files and selection first
             text = re.split(r"(?m)^## My request(?: for Codex)?:", text)[-1]
-        text = typed(text) if role == "user" else said(text)
+        text = self._without_prompt(typed(text)) if role == "user" else said(text)
         previous, self.previous = self.previous, (form, text)
         in_both_forms = previous[1] == text and previous[0] != form and ROLES.get(previous[0]) == role
         return [] if in_both_forms else turn(role, text, when)
+
+    def _without_prompt(self, text: str) -> str:
+        from .common.templates import markdown_templates, without_template
+
+        if self.prompts is None:
+            home = root(os.environ, "CODEX_HOME", ".codex")
+            self.prompts = markdown_templates(files(f"{home}/prompts", (".md",)) if home else (), PROMPT_SLOTS)
+        return without_template(text, self.prompts)
 
 
 class Codex(Client):
@@ -102,6 +114,10 @@ class Codex(Client):
         advice = "Codex skips hooks until you approve them: start codex, and run /hooks"
         return Wiring(self.name, folder, hooks, rules, advice=advice, approvals=folder + "/config.toml")
 
+    def meaning(self, event: Event) -> str:
+        # Its own memory writer looks like a session, and would copy our memories into Codex's.
+        return "" if _is_memory_writer(event) else super().meaning(event)
+
     def is_attended(self, event: Event, session: HookSession) -> bool:
         is_ephemeral = event.payload.get("transcript_path", "") is None
         return not is_ephemeral and b'"source":"exec"' not in event.transcript(0, 4096).replace(b" ", b"")
@@ -116,6 +132,14 @@ class Codex(Client):
         overrides += ["-c", f"model_catalog_json={json.dumps(path, ensure_ascii=False)}"]
         flags = ("--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only")
         return headless.run("exec", *flags, *overrides, "-", prompt=prompt)
+
+
+def _is_memory_writer(event: Event) -> bool:
+    home, name = os.path.split(event.field("cwd").rstrip("/"))
+    if event.field("transcript_path") or not name.startswith("memories"):
+        return False
+    moved = os.environ.get("CODEX_HOME")
+    return home.endswith("/.codex") or bool(moved and os.path.realpath(moved) == os.path.realpath(home))
 
 
 CLIENT = Codex()

@@ -9,7 +9,8 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from select import select
 from typing import NamedTuple
 
 from ..errors import MemkitError
@@ -75,6 +76,35 @@ def run(
         out.seek(0)
         err.seek(0)
         return Finished(child.returncode, out.read(), err.read().decode(errors="replace"))
+
+
+@contextlib.contextmanager
+def serving(
+    name: str, command: Sequence[str], seconds: float, variables: Mapping[str, str], folder: str
+) -> Iterator[bytes]:
+    """Runs a server, and gives the line with which it says that it is ready. It must end when its stdin closes."""
+    child = subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "PWD": folder, **variables},
+        cwd=folder,
+        start_new_session=True,
+    )
+    with child:
+        try:
+            assert child.stdout
+            if not select([child.stdout], [], [], max(seconds, 0))[0]:
+                raise TooSlow(f"{name} did not start within {seconds:.0f} seconds")
+            if not (line := os.read(child.stdout.fileno(), 4096).partition(b"\n")[0]):
+                raise MemkitError(f"{name} ended before it was ready; run {' '.join(command)} to see why")
+            yield line
+        finally:
+            _stop(child)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(3)
+            child.kill()
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:

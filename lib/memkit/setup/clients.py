@@ -9,24 +9,25 @@ from ..state.folder import MachineState
 
 
 class Plan:
-    """What adding or removing some parts would write, worked out before anything is written."""
+    """What adding, removing or relinking some parts would write, worked out before anything is written."""
 
-    def __init__(self, parts: list[Part], *, removing: bool = False) -> None:
+    def __init__(self, parts: list[Part], *, removing: bool = False, relinking: bool = False) -> None:
         self.steps: list[tuple[Part, str, str]] = []  # each with its text before and after
         self.obstacles: dict[Part, str] = {}
         texts: dict[str, str] = {}
+        is_adding = not (removing or relinking)
         for part in parts:
             try:
                 before = texts[part.path] if part.path in texts else part.read()
-                after = part.removed(before) if removing else part.added(before)
+                after = (part.removed if removing else part.relinked if relinking else part.added)(before)
                 if after != before:
                     part.check_writable()
                     self.steps.append((part, before, after))
                 texts[part.path] = after
             except (MemkitError, OSError) as error:
-                if not removing or part.is_present():
+                if is_adding or part.is_present():
                     self.obstacles[part] = describe(error)
-        if not removing and not all(part.optional for part in self.obstacles):
+        if is_adding and not all(part.optional for part in self.obstacles):
             self.steps = []
 
     def carry_out(self) -> None:

@@ -1,13 +1,15 @@
 """Runs mem maintain every hour, through cron, a systemd user timer or a launchd agent."""
 
+import html
 import os
+import re
 import shlex
 import shutil
 import sys
 from abc import ABC, abstractmethod
 
 from ..clients import CLIENTS, every_client
-from ..clients.common.wiring import program
+from ..clients.common.wiring import program, with_this_program
 from ..errors import MemkitError
 from ..external import process
 from ..files import make_private_folder, read_text, remove, write_atomically
@@ -31,16 +33,29 @@ def command(workspace: Workspace) -> list[str]:
     # A scheduler starts with none of the shell's variables.
     places = [*PLACES, *sorted(name for client in every_client() for name in client.variables)]
     variables.update({name: os.environ[name] for name in places if os.environ.get(name)})
+    return [
+        "/usr/bin/env",
+        *(_checked("=".join(each)) for each in variables.items()),
+        _program(),
+        "maintain",
+        "--quiet",
+    ]
+
+
+def _program() -> str:
     if "=" in program():
         raise MemkitError(f"{program()} cannot be scheduled, since env takes a path with = in it for a variable")
-    words = ["/usr/bin/env", *map("=".join, variables.items()), program(), "maintain", "--quiet"]
-    if odd := [word for word in words if not word.isprintable() or "\\" in word]:
-        raise MemkitError(f"{odd[0]!r} cannot be scheduled, since it holds a backslash or a control character")
-    return words
+    return _checked(program())
+
+
+def _checked(word: str) -> str:
+    if not word.isprintable() or "\\" in word:
+        raise MemkitError(f"{word!r} cannot be scheduled, since it holds a backslash or a control character")
+    return word
 
 
 class Scheduler(ABC):
-    """`install` and `uninstall` give a line for each change."""
+    """`install`, `uninstall` and `relink` give a line for each change."""
 
     name = tool = ""
 
@@ -59,6 +74,10 @@ class Scheduler(ABC):
 
     @abstractmethod
     def uninstall(self) -> list[str]: ...
+
+    @abstractmethod
+    def relink(self) -> list[str]:
+        """Have the installed job run this copy of memkit. Its times and variables stay."""
 
     def is_available(self) -> bool:
         return bool(shutil.which(self.tool))
@@ -86,6 +105,7 @@ class Scheduler(ABC):
 class Cron(Scheduler):
     name, tool = "cron", "crontab"
     MARK = " # memkit"
+    ENDING = " maintain --quiet" + MARK
 
     def texts(self) -> dict[str, str]:
         line = f"17 * * * * {shlex.join(command(self.workspace))}{self.MARK}\n".replace("%", "\\%")
@@ -104,7 +124,7 @@ class Cron(Scheduler):
         return [line + "\n" for line in table.removesuffix("\n").split("\n")] if table else []
 
     def _is_ours(self, line: str) -> bool:
-        return line.rstrip().endswith(" maintain --quiet" + self.MARK)
+        return line.rstrip().endswith(self.ENDING)
 
     def is_installed(self) -> bool:
         try:
@@ -126,9 +146,23 @@ class Cron(Scheduler):
     def uninstall(self) -> list[str]:
         return self._set([], "remove mem maintain from your crontab") if self.is_installed() else []
 
+    def relink(self) -> list[str]:
+        _program()
+        lines = list(filter(self._is_ours, self._lines()))
+        for at, line in enumerate(lines):
+            start = line.rstrip().removesuffix(self.ENDING).replace("\\%", "%")
+            if (moved := with_this_program(start)) != start:
+                lines[at] = moved.replace("%", "\\%") + self.ENDING + "\n"
+        return self._set(lines, "point mem maintain in your crontab at this copy")
+
 
 class Service(Scheduler):
     """A scheduler that is given files of ours, and told to load them."""
+
+    PROGRAM: str  # a pattern for the path of `mem` in the first of them
+
+    @abstractmethod
+    def escaped(self, word: str) -> str: ...
 
     @abstractmethod
     def paths(self) -> list[str]: ...
@@ -164,18 +198,33 @@ class Service(Scheduler):
                 remove(path)
         return [f"remove {path}" for path in paths]
 
+    def relink(self) -> list[str]:
+        path = self.paths()[0]
+        text = read_text(path)
+        moved = re.sub(self.PROGRAM, lambda _: self.escaped(_program()), text)
+        if moved == text:
+            return []
+        if not self.workspace.dry_run:
+            write_atomically(path, moved.encode(), 0o644)
+            if self.is_loaded():
+                self.load()
+        return [f"point mem maintain in {path} at this copy"]
+
 
 class Systemd(Service):
     name, tool = "systemd", "systemctl"
     UNIT = "memkit-maintain"
+    PROGRAM = r"""(?<= ")/(?:[^"\\\n]|\\.)*(?=" "maintain")"""
+
+    def escaped(self, word: str) -> str:
+        return word.translate(str.maketrans({'"': '\\"', "%": "%%", "$": "$$"}))
 
     def paths(self) -> list[str]:
         folder = os.path.dirname(xdg("XDG_CONFIG_HOME", ".config")) + "/systemd/user"
         return [f"{folder}/{self.UNIT}.service", f"{folder}/{self.UNIT}.timer"]
 
     def texts(self) -> dict[str, str]:
-        escapes = str.maketrans({'"': '\\"', "%": "%%", "$": "$$"})
-        words = " ".join(f'"{word.translate(escapes)}"' for word in command(self.workspace))
+        words = " ".join(f'"{self.escaped(word)}"' for word in command(self.workspace))
         service = f"[Unit]\nDescription=memkit upkeep\n\n[Service]\nType=oneshot\nExecStart={words}\n"
         timer = (
             "[Unit]\nDescription=memkit upkeep, every hour\n\n[Timer]\nOnCalendar=hourly\nRandomizedDelaySec=600\n"
@@ -197,6 +246,10 @@ class Systemd(Service):
 class Launchd(Service):
     name, tool = "launchd", "launchctl"
     LABEL = "memkit.maintain"
+    PROGRAM = r"(?<=<string>)[^<]*(?=</string>\s*<string>maintain<)"
+
+    def escaped(self, word: str) -> str:
+        return html.escape(word, quote=False)
 
     def paths(self) -> list[str]:
         return [f"{home()}/Library/LaunchAgents/{self.LABEL}.plist"]
@@ -208,6 +261,7 @@ class Launchd(Service):
             "Label": self.LABEL,
             "ProgramArguments": command(self.workspace),
             "StartCalendarInterval": {"Minute": 17},  # unlike an interval, it catches up after sleep
+            "MaterializeDatalessFiles": True,  # or a note that iCloud has evicted cannot be read
             "StandardErrorPath": self.workspace.state.maintain_log.path,
         }
         return {self.paths()[0]: plistlib.dumps(agent).decode()}

@@ -1,8 +1,15 @@
 """The day's allowance of model calls, shared by all work that runs unattended."""
 
-from ..memory import today
+import time
+
+from ..memory import utc
 from ..settings import Settings
 from .folder import State
+
+
+def utc_day() -> str:
+    """Not the local date, on which a shell, a scheduler and a traveller's two days disagree."""
+    return utc(time.time())[:10]
 
 
 class Budget:
@@ -11,7 +18,7 @@ class Budget:
 
     def spent(self) -> int:
         day, _, calls = self.state.budget.read().strip().partition(" ")
-        return int(calls) if day == today() and calls.isdecimal() else 0
+        return int(calls) if day == utc_day() and calls.isdecimal() else 0
 
     def left(self) -> int:
         return max(self.daily - self.spent(), 0)
@@ -21,5 +28,5 @@ class Budget:
         with self.state.lock("budget"):
             if (spent := self.spent()) >= self.daily:
                 return False
-            self.state.budget.replace(f"{today()} {spent + 1}\n")
+            self.state.budget.replace(f"{utc_day()} {spent + 1}\n")
             return True

@@ -68,6 +68,7 @@ class State:
         self.reflected = kind("reflected.jsonl")
         self.ledger = kind("capture/ledger.db*", move=MERGED)
         self.budget = kind("capture/budget")
+        self.model_window = kind("capture/model-window")
         self.without_cues = kind("capture/without-cues", move=LINES_JOINED)
         self.extractor = kind("capture/extractor/**", move=STAYS)  # the working folder of a client as our extractor
         self.palace = kind("mempalace/**", TEXT_REPLACED)

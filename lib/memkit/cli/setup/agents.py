@@ -11,7 +11,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from ...clients import CLIENTS
 from ...clients.common.parts import Config
 from ...clients.common.wiring import ALLOWED, Wiring
-from ...errors import inform, warn
+from ...errors import UsageError, inform, warn
 from ...secrets import redact
 from ...settings import Settings
 from ...setup.clients import Plan, every_wiring, removal
@@ -28,6 +28,8 @@ def _agent(name: str) -> str:
 def add_arguments(parser: ArgumentParser) -> None:
     about = f"{', '.join(CLIENTS)}, or all that are installed: add hooks, the skill and allow rules"
     parser.add_argument("agents", nargs="*", metavar="AGENT", type=_agent, help=about)
+    about = "point the hooks, skills and schedule that are set up at this copy of memkit"
+    parser.add_argument("--relink", action="store_true", help=about)
 
 
 def _agrees(question: str, args: Namespace) -> bool | None:
@@ -82,7 +84,30 @@ def _choose_extractor(settings: Settings, args: Namespace) -> list[str]:
     return [f"set MEM_EXTRACTOR={extractor} in {settings.path}"]
 
 
+def _relink(args: Namespace) -> Reply:
+    report, status = [], 0
+    for client in every_wiring():
+        plan = Plan([client.hooks, client.skill], relinking=True)
+        if not args.dry_run:
+            plan.carry_out()
+        report += [f"point the {part.what} in {part.path} at this copy" for part, _, _ in plan.steps]
+        for part, cause in plan.obstacles.items():
+            warn(f"{cause}, so it still points at another copy of memkit; mem setup {client.name} shows what it needs")
+            status = status if part.optional else 1
+        _advise(client, plan, args)
+    return Reply({}, report=list(dict.fromkeys(report)), status=status)
+
+
+def _advise(client: Wiring, plan: Plan, args: Namespace) -> None:
+    if client.advice and not (args.remove or args.dry_run) and any(step[0] is client.hooks for step in plan.steps):
+        inform(client.advice)
+
+
 def run(args: Namespace, workspace: Workspace) -> Reply | None:
+    if args.relink:
+        if args.agents or args.schedule or args.remove:
+            raise UsageError("--relink covers every agent and the schedule, so it goes with neither, nor with --remove")
+        return _relink(args)
     if not args.agents:
         return None
     clients, settings = every_wiring(), workspace.settings
@@ -112,8 +137,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply | None:
             status = 1
             continue
         done.append(client.name)
-        if client.advice and not (args.remove or args.dry_run) and any(step[0] is client.hooks for step in plan.steps):
-            inform(client.advice)
+        _advise(client, plan, args)
     if done and not args.remove:
         report += _choose_extractor(settings, args)
         if not shutil.which("mem-store"):

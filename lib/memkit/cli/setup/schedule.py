@@ -27,6 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, workspace: Workspace) -> Reply | None:
     if args.install and (args.schedule is None or args.remove):
         raise UsageError("--install goes with --schedule, and not with --remove")
+    if args.relink:
+        return Reply(
+            {}, report=[line for each in schedulers(workspace) if each.is_installed() for line in each.relink()]
+        )
     if args.schedule is None:
         return None
     every = schedulers(workspace)

@@ -2,7 +2,9 @@
 
 import shutil
 import time
+from contextlib import AbstractContextManager
 
+from ...external import process
 from ...external.model import ask_command
 from ...files import make_private_folder
 from ...state.folder import State
@@ -16,11 +18,19 @@ class Headless:
         self.folder = state.extractor_folder()
         make_private_folder(self.folder)
 
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
+
     def run(self, *arguments: str, prompt: str = "", **variables: str) -> str:
-        seconds = self.deadline - time.monotonic()
-        return ask_command(
-            self.name, [shutil.which(self.name) or self.name, *arguments], prompt, seconds, self.folder, **variables
-        )
+        return ask_command(self.name, self._command(arguments), prompt, self.seconds_left(), self.folder, **variables)
+
+    def serve(self, *arguments: str, **variables: str) -> AbstractContextManager[bytes]:
+        """Keep it running as a server, and give its first line."""
+        variables["MEM_OFF"] = "1"
+        return process.serving(self.name, self._command(arguments), self.seconds_left(), variables, self.folder)
+
+    def _command(self, arguments: tuple[str, ...]) -> list[str]:
+        return [shutil.which(self.name) or self.name, *arguments]
 
     def write(self, name: str, text: str) -> str:
         """Put a file in its folder, and give the path."""

@@ -37,6 +37,10 @@ class Part(ABC):
     def by_hand(self) -> str:
         """What the user must add if we cannot."""
 
+    def relinked(self, text: str) -> str:
+        """The text with what is ours in it pointing to this copy of memkit. Nothing is added."""
+        return self.added(text) if self.is_in(text) else text
+
     def target(self) -> str:
         return os.path.realpath(self.path)  # a linked config stays linked
 

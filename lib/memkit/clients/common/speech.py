@@ -11,12 +11,15 @@ ADDED = (
 )
 # A message that starts so is a client's or another agent's from end to end.
 MACHINE_MESSAGE = (
-    r"<(?:command-(?:name|message|args)|local-command-\w+|bash-(?:input|stdout|stderr)|task-notification"
+    r"<(?:local-command-\w+|bash-(?:input|stdout|stderr)|task-notification"
     r"|teammate-message|cross-session-message|subagent_notification|user_shell_command|user_action|hook_prompt"
     r"|session_context|environment_context|user_instructions|system-reminder|skill)[ >]"
     r"|Implement the following plan:|\w+ hook (?:feedback|blocking error)\b|This session is being continued from"
     r"|Caveat: The messages below were generated|Base directory for this skill:|# AGENTS\.md instructions"
+    r"|Operation stopped by hook:|Unknown (?:skill|slash command): \S+$|Generate a file named AGENTS\.md that serves"
 )
+# Claude Code writes one of these lines after the closing tag of a task's notification.
+TASK_NOTICE = r"(?m)^(?:Read the output file to retrieve the result|Full transcript available at): .*$"
 # Raw, or escaped any number of times for HTML, JSON, a URL or Markdown.
 BRACKET = (
     r"(?:{raw}|&(?:amp;){{0,8}}(?:{name}|#0*{code}|#x0*{code:x});|\\{{1,8}}(?:u00{code:x}|x{code:x}|{raw})|%{code:x})"
@@ -37,9 +40,13 @@ def said(text: str) -> str:
 
 def typed(text: str) -> str:
     """The part of a client's user-role message that a human typed."""
+    if "</task-notification>" in text or re.fullmatch(TASK_NOTICE, text):
+        text = re.sub(TASK_NOTICE, "", text)
     text = said(_without(text, ADDED) if "<" in text else text)
     if "[Request interrupted" in text:
         text = re.sub(r"\[Request interrupted by user[\w ]{0,40}\]", "", text).strip()
+    if text.startswith("<command-"):  # a slash command, of which the arguments are the human's
+        return text.partition("<command-args>")[2].rpartition("</command-args>")[0].strip()
     return "" if re.match(MACHINE_MESSAGE, text) else text
 
 
@@ -47,12 +54,13 @@ def _without(text: str, names: str) -> str:
     """Text without the spans between tags of these names, nested or not."""
     spans: list[tuple[int, int]] = []
     opened: dict[str, list[re.Match[str]]] = {}
-    for tag in re.finditer(rf"(?i){OPEN}({SLASH})?({names})(?:\s[^<>&\n]{{0,200}})?{CLOSE}", text):
-        stack = opened.setdefault(tag[2].lower(), [])
+    doubtful: list[re.Match[str]] = []  # each opens a span only if a closing tag is left over for it
+    for tag in re.finditer(rf"(?i){OPEN}({SLASH})?({names})(\s[^<>&\n]{{0,200}})?{CLOSE}", text):
+        stack, is_private = opened.setdefault(tag[2].lower(), []), tag[2].lower() == "private"
         if not tag[1]:
-            stack.append(tag)
-        elif stack:
-            spans.append((stack.pop().start(), tag.end()))
+            (doubtful if is_private and _is_code(tag) else stack).append(tag)
+        elif stack or (is_private and doubtful):
+            spans.append(((stack or doubtful).pop().start(), tag.end()))
     # Left open, a private span runs to the end, and so does our block if it was cut short. Other tags are mentions.
     spans += [(tag.start(), len(text)) for tag in opened.get("private", ())]
     spans += [
@@ -65,3 +73,12 @@ def _without(text: str, names: str) -> str:
         kept.append(text[at:start])
         at = max(at, end)
     return "".join(kept) + text[at:]
+
+
+def _is_code(tag: re.Match[str]) -> bool:
+    """Whether it reads as a type, as in Key<Private>, or as <Private />, <private key> or a quoted `<private>`."""
+    before, after = tag.string[max(tag.start() - 2, 0) : tag.start()], tag.string[tag.end() : tag.end() + 1]
+    inside = (tag[3] or "").strip()
+    is_type = tag[2] == "Private" and bool(re.search(r"(?a)(?:\w|::)\Z", before)) and not after.isalnum()
+    is_placeholder = bool(inside) and "=" not in inside and not after.isalnum()
+    return is_type or is_placeholder or inside.endswith("/") or before[-1:] == after == "`"

@@ -1,5 +1,6 @@
 """What memkit needs in a client's settings: hooks, allow rules and the skill."""
 
+import json
 import os
 import re
 import shlex
@@ -8,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-from ...files import ASSETS
+from ...files import ASSETS, parse_json
 from ...settings import home
 from .parts import Config, Part, SkillLink
 
@@ -22,6 +23,17 @@ def program() -> str:
     """The absolute path of `mem`, since a client's PATH may not be the shell's."""
     lib = os.path.dirname(os.path.dirname(os.path.realpath(ASSETS)))
     return os.path.dirname(lib) + "/bin/mem" if os.path.exists(lib + "/launch.sh") else os.path.realpath(sys.argv[0])
+
+
+def with_this_program(command: str) -> str:
+    """A shell command that ends in the path of another copy's `mem`, with ours in its place."""
+    try:
+        old = shlex.split(command)[-1]
+    except (ValueError, IndexError):
+        return command
+    if not os.path.isabs(old) or os.path.realpath(old) == program() or not command.endswith(shlex.quote(old)):
+        return command
+    return command.removesuffix(shlex.quote(old)) + shlex.quote(program())
 
 
 def folder_from(variable: str, default: str) -> str:
@@ -55,7 +67,8 @@ class Hooks(Config):
         self.timeouts, self.matchers = timeouts, matchers
         self.sign = rf"\bmem\\?[\"']? hook {client}\b"
         # A client blocks the prompt on status 2, and Gemini CLI also when the command is missing.
-        self.command = f"{shlex.quote(program())} hook {client} 2>/dev/null || true"
+        self.arguments = f" hook {client} 2>/dev/null || true"
+        self.command = shlex.quote(program()) + self.arguments
 
     def needles(self) -> list[str]:
         return [self.command, *self.timeouts]
@@ -77,6 +90,18 @@ class Hooks(Config):
             if not ours:
                 matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
                 groups.append({**matcher, "hooks": [{"type": "command", "command": self.command, "timeout": timeout}]})
+
+    def relinked(self, text: str) -> str:
+        """Edits the text itself, so that it works in a file with comments too."""
+
+        def relink(found: re.Match[str]) -> str:
+            command = parse_json(found[0], self.path)
+            if not command.endswith(self.arguments):
+                return found[0]
+            moved = with_this_program(command.removesuffix(self.arguments)) + self.arguments
+            return found[0] if moved == command else json.dumps(moved, ensure_ascii=False)
+
+        return re.sub(rf'"(?:[^"\\\n]|\\.)*{re.escape(self.arguments)}"', relink, text)
 
     def remove(self, config: dict[str, Any]) -> None:
         events = config.get("hooks")

@@ -6,6 +6,7 @@ import json
 import os
 import re
 
+from ...errors import MemkitError
 from ...files import ASSETS, parse_json, read_text
 from ...settings import xdg
 from ..common.client import IDLE, Client, Event
@@ -44,11 +45,24 @@ class Opencode(Client):
     def ask(self, headless: Headless, prompt: str) -> str:
         if re.match(r"\D*[01]\.", headless.run("--version")):
             return self._ask_version_1(headless, prompt)
-        # Its `run` cannot drop every tool and plugin. Without --standalone, it would start a background service.
-        call = ("api", "--standalone", "post", "/api/experimental/generate")
-        body = json.dumps({"prompt": prompt}, ensure_ascii=False)
-        reply = headless.run(*call, "-d", body, OPENCODE_LOG_LEVEL="ERROR")  # or its log would keep the prompt
-        return string(mapping(mapping(parse_json(reply, "opencode's reply")).get("data")).get("text"))
+        return self._ask_version_2(headless, prompt)
+
+    def _ask_version_2(self, headless: Headless, prompt: str) -> str:
+        """Through a private server, since `run` cannot drop every tool and plugin, and `api` shows its body in ps."""
+        import base64
+
+        from ...external.http import call
+
+        password = os.urandom(24).hex()
+        command = ("serve", "--stdio", "--hostname", "127.0.0.1", "--port", "0")
+        with headless.serve(*command, OPENCODE_PASSWORD=password, OPENCODE_LOG_LEVEL="ERROR") as greeting:
+            url = string(mapping(parse_json(greeting, "the first line of opencode serve")).get("url"))
+            if not re.fullmatch(r"http://127\.0\.0\.1:\d+", url):
+                raise MemkitError("opencode serve gave no address on this machine; set MEM_EXTRACTOR to another")
+            headers = {"Authorization": "Basic " + base64.b64encode(f"opencode:{password}".encode()).decode()}
+            url += "/api/experimental/generate"
+            reply = call(self.name, "POST", url, {"prompt": prompt}, headers=headers, seconds=headless.seconds_left())
+        return string(mapping(mapping(reply).get("data")).get("text"))
 
     def _ask_version_1(self, headless: Headless, prompt: str) -> str:
         agent = {"mode": "primary", "prompt": headless.SYSTEM, "permission": {"*": "deny"}}

@@ -80,10 +80,20 @@ class Tables(DatabaseReader):
                     self.passed_over = True
                 elif self.progress[key] != extent:
                     self.state = {"id": str(session)}
-                    self.note("folder", folder)
-                    yield from self._messages(layout, session, key)
+                    yield from self._messages(layout, session, key, self._folders(layout, session, folder))
 
-    def _messages(self, layout: Layout, session: str, key: str) -> Iterator[Turn]:
+    def _folders(self, layout: Layout, session: str, current: object) -> list[tuple[float, object]]:
+        """Each folder that the session has been in, with the position from which it was there."""
+        rows = self.db.execute(
+            f"SELECT {layout.order}, {DATA} FROM {layout.messages}"
+            f" WHERE session_id = ? AND {layout.role} = 'location-switched' ORDER BY 1",
+            (session,),
+        ).fetchall()
+        left = (mapping(mapping(self._parse(data).get("previous")).get("location")) for _, data in rows)
+        folders = [*(location.get("directory") or current for location in left), current]
+        return list(zip([-1, *(position for position, _ in rows)], folders))
+
+    def _messages(self, layout: Layout, session: str, key: str, folders: list[tuple[float, object]]) -> Iterator[Turn]:
         done, last = self.progress[key]
         rows = f"FROM {layout.messages} WHERE session_id = ? AND {layout.order}"
         if self.db.execute(f"SELECT count(*) {rows} <= ?", (session, last)).fetchone()[0] != done:
@@ -95,9 +105,13 @@ class Tables(DatabaseReader):
             f" ORDER BY {layout.order}, id",
             (session, last),
         ):
+            while folders and (folders[0][0] <= position):
+                yield from held  # a move ends any answer
+                held, answering = [], False
+                self.move_to(folders.pop(0)[1])
             info = self._parse(data) if role in (None, "user", "assistant") else {}
             role = info["role"] = role or info.get("role")
-            turns = message(info, self._parts(layout, row), created)
+            turns = message(info, self._parts(layout, row), created, self.place()[1])
             held += turns
             done += 1
             if role == "assistant":

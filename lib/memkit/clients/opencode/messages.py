@@ -47,10 +47,10 @@ class Export(Reader):
         if self.state.get("child"):
             return []
         info = info or record
-        return message(info, record.get("parts"), mapping(info.get("time")).get("created"))
+        return message(info, record.get("parts"), mapping(info.get("time")).get("created"), self.place()[1])
 
 
-def message(info: Record, parts: object, created: object) -> list[Turn]:
+def message(info: Record, parts: object, created: object, folder: str | None) -> list[Turn]:
     """The turn in a message. Version 1 keeps its text in `parts`; version 2 usually keeps it in the message."""
     role = string(info.get("role") or info.get("type"))
     text = text_of(parts or info.get("content") or info.get("text"))
@@ -58,7 +58,9 @@ def message(info: Record, parts: object, created: object) -> list[Turn]:
         return turn(role, said(text), created)
     if role != "user":
         return []
+    from .commands import arguments_in
+
     text = typed(re.sub(r"(?m)^\[Attachment unavailable after migration: .*\]$", "", text))
     if len(text) > 2 and text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', ""):
         text = text[1:-1].replace('\\"', '"').strip()  # `opencode run` quotes its argument
-    return [] if text.startswith(TEMPLATES) else turn(role, text, created)
+    return [] if text.startswith(TEMPLATES) else turn(role, arguments_in(text, folder or ""), created)

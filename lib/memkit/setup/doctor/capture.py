@@ -1,6 +1,7 @@
 """Checks capture: the sources, the extractor, the day's budget and what awaits review."""
 
 import os
+import shlex
 from collections.abc import Iterator
 
 from ...capture.extractors import Extractor
@@ -12,6 +13,7 @@ from ...state.sessions import Sessions
 from ...workspace import Workspace
 from .states import NOTE, OK, PROBLEM, Check
 
+MOST_NAMED = 5
 WITHOUT_MODEL = {
     "rules": "rules find only English with a telltale phrase, so they miss most asides, corrections and definitions,"
     " and write few cues; MEM_EXTRACTOR=agent has your agent's own model read each session",
@@ -24,7 +26,7 @@ def check(workspace: Workspace) -> Iterator[Check]:
         captured = len({*ledger.sessions()} & {*Sessions(workspace.state).ids()})
         unread = sum(ledger.mark(source) is None for source in discover(os.environ))
         due = ledger.due()
-    failed, clients = sum(bool(work.failures) for work in due), sorted({work.client for work in due})
+    failed, clients = [work.session for work in due if work.failures], sorted({work.client for work in due})
     yield "capture", OK, f"{counted(captured, 'session')} captured"
     if unread:
         yield "capture", NOTE, f"{counted(unread, 'transcript')} never read; mem-capture puts them into history"
@@ -39,8 +41,10 @@ def check(workspace: Workspace) -> Iterator[Check]:
             except MemkitError as error:
                 yield "extractor", PROBLEM, str(error)
         if failed:
-            retry = "mem-capture tries again, and shows the cause"
-            yield "extractor", PROBLEM, f"it failed on {counted(failed, 'session')}; {retry}"
+            # Only naming a session ends the rest that it is given after several failures.
+            retry = " && ".join(f"mem-capture --session {shlex.quote(session)}" for session in failed[:MOST_NAMED])
+            advice = f"to try again and see the cause, run {retry}"
+            yield "extractor", PROBLEM, f"it failed on {counted(len(failed), 'session')}; {advice}"
     budget = Budget(workspace.settings, workspace.state)
     yield "budget", OK if budget.left() else NOTE, f"{budget.left()} of {budget.daily} model calls left today"
     if count := len(workspace.index.awaiting_review()):

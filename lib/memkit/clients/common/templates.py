@@ -1,0 +1,74 @@
+"""Custom commands. Codex and opencode store one as its expanded template, with no flag, in the human's name."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+
+from ...errors import MemkitError
+from ...files import read_text
+from .speech import said
+
+MAX_FILE = 1 << 20
+MIN_WORDING = 20  # characters; a human may well type the words of a shorter template
+
+
+class Template:
+    """`slots` is a pattern for what the client fills in. Its group `argument` matches where a human's words go."""
+
+    def __init__(self, text: str, slots: str) -> None:
+        text = said(text.replace("\r\n", "\n"))
+        self.wording: list[str] = []  # what stands before each gap
+        self.is_typed: list[bool] = []  # of each gap
+        found, at = list(re.finditer(slots, text)), 0
+        for slot in found:
+            self._add_gap(text[at : slot.start()], bool(slot["argument"]))
+            at = slot.end()
+        if not any(slot["argument"] for slot in found):  # the arguments are then added at the end
+            self._add_gap(text[at:], True)
+            at = len(text)
+        self.ending = text[at:].strip()
+        self.size = len("".join(self.wording) + self.ending)
+
+    def _add_gap(self, before: str, is_typed: bool) -> None:
+        if before.strip() or not self.wording:
+            self.wording.append(before.strip())
+            self.is_typed.append(is_typed)
+        else:  # nothing shows where a command's output ends and an argument begins
+            self.is_typed[-1] &= is_typed
+
+    def arguments(self, text: str) -> str | None:
+        """None if the text is not an expansion of this template."""
+        if self.size < MIN_WORDING or not (text.startswith(self.wording[0]) and text.endswith(self.ending)):
+            return None
+        rest, gaps = text[len(self.wording[0]) : len(text) - len(self.ending)], []
+        for wording in self.wording[1:]:
+            gap, found, rest = rest.partition(wording)
+            if not found:
+                return None
+            gaps.append(gap)
+        typed = (gap.strip() for gap, is_typed in zip([*gaps, rest], self.is_typed) if is_typed)
+        return " ".join(dict.fromkeys(filter(None, typed)))
+
+
+def without_template(text: str, templates: Iterable[Template]) -> str:
+    """The arguments, if the text is a command's expansion; otherwise the text."""
+    lines = text.replace("\r\n", "\n")
+    for template in sorted(templates, key=lambda template: -template.size):
+        if (arguments := template.arguments(lines)) is not None:
+            return arguments
+    return text
+
+
+def markdown_templates(paths: Iterable[str], slots: str) -> list[Template]:
+    bodies = (re.sub(r"(?s)\A---\s*?\n(?:.*?\n)??---\s", "", text_at(path)) for path in paths)
+    return [Template(body, slots) for body in bodies]
+
+
+def text_at(path: str) -> str:
+    """Nothing for a file that cannot be read, since the client could not have used it either."""
+    try:
+        return read_text(path, MAX_FILE) if os.path.isfile(path) else ""
+    except (MemkitError, OSError):
+        return ""
