@@ -24,7 +24,7 @@ batch_sizes() { requests "$URL" | json '[len(each["body"]["input"]) for each in 
 
 @test "vectors are made in batches, once for each text and model" {
   many 40 | mem-store --quiet --jsonl -
-  assert_equal "$(batch_sizes)" '[32, 8]'
+  assert_equal "$(batch_sizes)" '[6, 32, 8]' # the first measures the model
   forget_requests "$URL"
   store 'My dog sleeps'
   mem-recall puppy
@@ -61,7 +61,53 @@ batch_sizes() { requests "$URL" | json '[len(each["body"]["input"]) for each in 
 @test "a text that the endpoint refuses does not hold up the rest" {
   store 'My dog sleeps'
   store 'My car is red'
-  fault "$URL" 400 times=2
+  fault "$URL" 400 after=1 times=2
   mem sync
   assert_equal "$({ recalled puppy && recalled automobile; } | grep -c My)" 1
+}
+
+@test "a note or query too long for llama.cpp is cut to fit, and turns nothing off" {
+  start_fake_embedder --longest 400
+  store "My dog sleeps $(printf 'dog %.0s' {1..400})"
+  store 'My car is red'
+  run --separate-stderr mem-recall "$(printf 'puppy %.0s' {1..300})"
+  assert_contains "$output" 'My dog sleeps'
+  assert_equal "$stderr|$(recalled automobile)" '|My car is red'
+  mem doctor
+  start_fake_embedder --longest 100
+  run -1 mem doctor
+  assert_contains "$output" "raise its limit"
+}
+
+@test "the threshold follows the model, unless it is set" {
+  store 'My dog sleeps'
+  store 'Lunch is at noon'
+  mem sync
+  start_fake_embedder --baseline 0.75
+  assert_contains "$(mem sync)" "embeddings: 2 made"
+  assert_equal "$(recalled puppy)|$(recalled volcano)|$(mem-recall --inject 'the volcano')" 'My dog sleeps||'
+  assert_contains "$(mem-recall --inject 'the puppy')" 'My dog sleeps'
+  assert_equal "$(MEM_SEMANTIC_THRESHOLD=0.5 recalled volcano | grep -c .)" 2
+  assert_contains "$(MEM_SEMANTIC_THRESHOLD=0.5 mem doctor)" "unset MEM_SEMANTIC_THRESHOLD"
+}
+
+@test "e5 and nomic get their prefixes, and other models none" {
+  store 'My dog sleeps'
+  while IFS='|' read -r model query document _; do
+    forget_requests "$URL"
+    MEM_EMBED_MODEL=$model mem-recall puppy
+    assert_equal "$(requests "$URL" | json 'j[0]["body"]["input"] + j[-1]["body"]["input"]')" \
+      "[\"${query}puppy\", \"${document}My dog sleeps\"]"
+  done <<'MODELS'
+intfloat/multilingual-E5-large|query: |passage: |
+nomic-embed-text:latest|search_query: |search_document: |
+all-minilm|||
+tuned-3e5f|||
+MODELS
+}
+
+@test "a short Retry-After is waited for" {
+  store 'My dog sleeps'
+  fault "$URL" 429 retry_after=1 times=1
+  assert_contains "$(mem sync)" "embeddings: 1 made"
 }

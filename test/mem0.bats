@@ -147,8 +147,7 @@ setup() {
 
 @test "a machine whose notes are behind does not undo another's edit, but does undo another client's" {
   store 'The port is 8080'
-  mkdir "$TMP/laptop" && cp -R "$VAULT" "$TMP/laptop/vault"
-  laptop() { HOME=$TMP/laptop MEM_VAULT=$TMP/laptop/vault "$@"; }
+  send_vault
   laptop mem sync
   mem edit "$ID" --text 'The port is 9090'
   laptop mem sync
@@ -156,4 +155,116 @@ setup() {
   mem0 PUT "/memories/$(field "$ID" mem0_id)" '{"text": "Scribbled over"}'
   mem sync
   assert_layers_agree 1
+}
+
+@test "a machine that has not received a purge, an archiving or a deletion does not put the row back" {
+  store 'Lunch is at noon'
+  for verb in 'mem forget --purge' 'mem forget' rm; do
+    store "The office is closing, says $verb"
+    send_vault && laptop mem sync
+    if [ "$verb" = rm ]; then rm "$NOTE" && mem sync; else $verb "$ID"; fi
+    assert_contains "$(laptop mem sync 2>&1)" "another machine removed the row"
+    laptop mem edit "$ID" --tag news
+    assert_equal "$(row_count)" 1
+  done
+}
+
+@test "a machine that is behind refills an emptied Mem0 with all but what was purged" {
+  store 'Lunch is at noon'
+  store 'The office is closing'
+  send_vault
+  mem forget --purge "$ID"
+  mem0 DELETE "/memories?user_id=$MEM0_USER_ID"
+  assert_contains "$(laptop mem sync)" "mem0: 1 added"
+  mem sync
+  assert_layers_agree 1
+}
+
+@test "a note that is restored, or taken out of the bin, gets a row again" {
+  store 'Lunch is at noon'
+  store 'The VPN needs a token'
+  mv "$NOTE" "$TMP/bin.md" && mem sync
+  mv "$TMP/bin.md" "$NOTE" && mem sync
+  assert_layers_agree 2
+  mem forget "$ID"
+  send_vault && laptop mem restore "$ID"
+  VAULT=$TMP/laptop/vault assert_layers_agree 2
+}
+
+# bring_in TEXT [METADATA]: another client's row as $ROW, and its note as $ID.
+bring_in() {
+  ROW=$(add_row "$@")
+  mem sync
+  ID=$(mem list --all-projects --json | json "[m['id'] for m in j['results'] if m['mem0_id'] == '$ROW'][0]")
+}
+
+@test "another client's row is left as it is, by sync and by changes to its note's other fields" {
+  MEM0_URL='' store 'Lunch is at noon'
+  same=$(add_row 'Lunch is at noon' '{"source": "calendar"}')
+  bring_in 'The printer password=hunter2hunter2 is upstairs' '{"category": "hardware", "source": "crm", "tags": "a b"}'
+  mem edit "$ID" --tag office --importance high
+  mem forget "$ID" && mem sync
+  assert_equal "$(recalled 'printer upstairs')" ""
+  mem restore "$ID"
+  assert_contains "$(mem sync)" "mem0: nothing to do"
+  assert_equal "$(mem0 GET "/memories/$ROW/history" | json 'len(j)') $(mem0 GET "/memories/$same/history" | json 'len(j)')" "1 1"
+  assert_equal "$(row_count) $(note_count)" "3 2"
+  refute_stored hunter2hunter2
+}
+
+@test "a note follows another client's edits, on a machine that is behind too" {
+  bring_in 'The printer is upstairs'
+  send_vault
+  mem0 PUT "/memories/$ROW" '{"text": "The printer is downstairs"}'
+  assert_contains "$(mem sync --dry-run)" "1 followed"
+  mem sync && laptop mem sync
+  assert_equal "$(field "$ID" text)|$(field "$ID" title)" 'The printer is downstairs|The printer is downstairs'
+  assert_equal "$(laptop recalled printer)|$(row "$ROW" 'j["memory"]')" 'The printer is downstairs|The printer is downstairs'
+  mem0 PUT "/memories/$ROW" '{"text": "The printer is upstairs"}'
+  MEM_PENDING=on mem sync
+  assert_equal "$(field "$ID" text)|$(field "$ID" status)|$(note_count)" 'The printer is upstairs|pending|1'
+}
+
+@test "the user's edit changes only the text of another client's row, and when both edit, both texts are kept" {
+  bring_in 'The printer is upstairs' '{"source": "crm"}'
+  mem edit "$ID" --text 'The printer is downstairs'
+  assert_equal "$(row "$ROW" 'j["memory"], j["metadata"]')" '["The printer is downstairs", {"source": "crm"}]'
+  mem0 PUT "/memories/$ROW" '{"text": "The printer was sold"}'
+  mem edit "$ID" --text 'The printer is in the cellar'
+  assert_contains "$(mem sync 2>&1)" "were both changed"
+  assert_equal "$(recalled printer | sort)" $'The printer is in the cellar\nThe printer was sold'
+  assert_layers_agree 2
+}
+
+@test "what another client deletes is archived on every machine, until the user restores it" {
+  bring_in 'The printer is upstairs'
+  send_vault
+  mem0 DELETE "/memories/$ROW"
+  mem sync && laptop mem sync
+  assert_equal "$(row_count) $(field "$ID" status) $(laptop field "$ID" status)" "0 archived archived"
+  mem restore "$ID" && mem sync
+  assert_layers_agree 1
+}
+
+@test "a note is archived while another client's row is expired" {
+  bring_in 'The printer is upstairs'
+  mem0 PUT "/memories/$(add_row 'The lift is out of order')" '{"expiration_date": "2020-01-01"}'
+  mem0 PUT "/memories/$ROW" '{"expiration_date": "2020-01-01"}'
+  mem sync
+  assert_contains "$(mem sync)" "mem0: nothing to do"
+  assert_equal "$(row_count) $(note_count) $(field "$ID" status)" "0 1 archived"
+  mem0 PUT "/memories/$ROW" '{"expiration_date": "2999-01-01"}'
+  mem sync
+  assert_equal "$(recalled printer)|$(row "$ROW" 'j["expiration_date"]')" 'The printer is upstairs|2999-01-01'
+}
+
+@test "deleting a note leaves another client's row and does not bring it in again, but a purge deletes the row" {
+  store 'Lunch is at noon'
+  bring_in 'The printer is upstairs'
+  rm "$(field "$ID" path)"
+  mem sync && mem sync
+  assert_equal "$(row_count)|$(note_count)|$(recalled printer)" "2|1|"
+  bring_in 'The scanner is broken'
+  mem forget --purge "$ID"
+  assert_equal "$(row "$ROW" j)" null
 }

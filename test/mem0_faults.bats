@@ -4,6 +4,7 @@ load support/sandbox
 load support/notes
 load support/fakes
 load support/mirror
+load support/hooks
 
 setup() { sandbox && start_fake_mem0; }
 request_count() { requests "$1" | json 'len(j)'; }
@@ -111,4 +112,84 @@ end_backoff() { find "$STATE" -name '*-down-*' -exec touch -t 202001010000 {} +;
   refute_contains "$(mem-store 'Lunch is at noon' 2>&1 && mem-recall lunch 2>&1)" Mem0
   mem sync
   assert_layers_agree 2
+}
+
+@test "a text that Mem0's embedder refuses is no outage" {
+  fault "$MEM0_URL" 502 code=provider_bad_request match='POST /memories'
+  assert_contains "$(mem-store 'The VPN needs a token' 2>&1)" "is not mirrored: "
+  refute_contains "$(mem-recall vpn 2>&1)" Mem0
+  forget_requests "$MEM0_URL"
+  run -1 mem sync
+  assert_contains "$output" "shorten or split it"
+  assert_equal "$(requests "$MEM0_URL" | json 'sum(each["fault"] == "502" for each in j)')" 1
+}
+
+@test "a new server is refilled, also with what was brought in from the old one" {
+  store 'The VPN needs a token'
+  add_row 'The printer is upstairs'
+  mem sync
+  start_fake_mem0
+  assert_contains "$(mem sync)" "mem0: 2 added"
+  assert_layers_agree 2
+}
+
+@test "a purge that was cut short is finished, not undone, by a machine that is behind" {
+  store 'The office is closing'
+  send_vault
+  fault "$MEM0_URL" 502 match=DELETE times=1
+  mem forget --purge "$ID"
+  laptop mem sync && laptop mem sync
+  assert_equal "$(row_count)" 0
+}
+
+@test "a hook's time-out holds back the next hooks, but not a store" {
+  store 'The VPN needs a token'
+  fault "$MEM0_URL" hang
+  forget_requests "$MEM0_URL"
+  prompt 'renew the VPN token' && SESSION=two prompt 'renew the VPN token'
+  assert_equal "$(request_count "$MEM0_URL")" 1
+  fault "$MEM0_URL" none
+  store 'Lunch is at noon'
+  assert_layers_agree 2
+}
+
+@test "sync sends no more at once than a server that checks keys one at a time can answer" {
+  many 6 | MEM0_URL='' mem-store --quiet --jsonl -
+  forget_requests "$MEM0_URL"
+  fault "$MEM0_URL" queue seconds=0.7 times=9
+  mem sync
+  # A request that timed out is followed by a look-up.
+  assert_equal "$(requests "$MEM0_URL" | json '[each["path"] for each in j if "run_id" in each["path"]]')" '[]'
+  assert_layers_agree 6
+}
+
+@test "sync waits for as long as Retry-After says" {
+  MEM0_URL='' store 'The VPN needs a token'
+  fault "$MEM0_URL" 429 retry_after=2 match='POST /memories' times=1
+  mem sync
+  assert_equal "$(requests "$MEM0_URL" | json '[b["time"] - a["time"] >= 2 for a, b in zip(j, j[1:]) if a["fault"] == "429"]')" '[true]'
+  assert_layers_agree 1
+}
+
+@test "a long Retry-After, in seconds or as a date, keeps every command away until it is over" {
+  for pause in 900 'Fri, 01 Jan 2100 00:00:00 GMT'; do
+    fault "$MEM0_URL" 503 "retry_after=$pause" times=1 && forget_requests "$MEM0_URL"
+    store "The pause is $pause"
+    python3 -c 'import os, sys, time; os.utime(sys.argv[1], (time.time() - 300,) * 2)' "$STATE"/vaults/*/mem0-down-*
+    mem-recall pause
+    run -1 mem sync
+    assert_contains "$output" "asked for a pause of"
+    assert_equal "$(request_count "$MEM0_URL")" 1
+    end_backoff && mem sync
+  done
+  assert_layers_agree 2
+}
+
+@test "a Retry-After that makes no sense is an ordinary failure" {
+  for pause in soon 1e999 'Fri, 99 Jan 99999999999 00:00:00 GMT' -5; do
+    fault "$MEM0_URL" 429 "retry_after=$pause" times=1
+    store "The pause is $pause"
+    mem sync
+  done
+  assert_layers_agree 4
 }

@@ -19,7 +19,7 @@ DEFAULTS = {
     "MEM_EMBED_URL": "",
     "MEM_EMBED_MODEL": "",
     "MEM_EMBED_API_KEY": "",
-    "MEM_SEMANTIC_THRESHOLD": "0.2",
+    "MEM_SEMANTIC_THRESHOLD": "",
     "MEM_EXTRACTOR": "rules",
     "MEM_EXTRACTOR_MODEL": "",
     "MEM_EXTRACTOR_API_KEY": "",

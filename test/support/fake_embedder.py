@@ -1,9 +1,10 @@
-"""An embeddings endpoint with no model: fake_embedder.py [--dimensions N]
+"""An embeddings endpoint with no model: fake_embedder.py [--dimensions N] [--baseline COSINE] [--longest CHARACTERS]
 
 It prints its URL, answers POST /v1/embeddings, and has the faults and request log of loopback.py.
 A text's vector is the sum of one fixed, dense vector for each of its words, at unit length. So the cosine of two texts
 is about their share of common words, give or take 0.05, and sign bits mean something, as with a real model.
 Words of one line of SYNONYMS count as one, which lets a test find by meaning what no keyword would.
+With --baseline, unrelated texts have that cosine, as with e5. With --longest, a longer text gets llama.cpp's 500.
 """
 
 import argparse
@@ -46,14 +47,33 @@ def direction(word, dimensions):
     return [rng.random() - 0.5 for _ in range(dimensions)]
 
 
-def vector(text, dimensions):
-    total = [sum(column) for column in zip(*(direction(word, dimensions) for word in sorted(words(text))))]
-    length = math.hypot(*total)
-    return [round(value / length, 6) for value in total]
+def unit(values):
+    length = math.hypot(*values)
+    return [value / length for value in values]
+
+
+def vector(text, dimensions, baseline):
+    own = unit([sum(column) for column in zip(*(direction(word, dimensions) for word in sorted(words(text))))])
+    common, rest = math.sqrt(baseline), math.sqrt(1 - baseline)
+    return [round(rest * mine + common * shared, 6) for mine, shared in zip(own, unit(direction(" ", dimensions)))]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--dimensions", type=int, default=384)
+    parser.add_argument("--baseline", type=float, default=0)
+    parser.add_argument("--longest", type=int, default=10**9)
+    options = parser.parse_args()
+    api = embeddings_api(lambda texts: [vector(text, options.dimensions, options.baseline) for text in texts])
+
+    def application(request):
+        reply = api(request)
+        if reply[0] == 200 and max(map(len, request.body["input"])) > options.longest:
+            return 500, {"error": {"code": 500, "message": "input is too large to process", "type": "server_error"}}
+        return reply
+
+    serve(application)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--dimensions", type=int, default=384)
-    size = parser.parse_args().dimensions
-    serve(embeddings_api(lambda texts: [vector(text, size) for text in texts]))
+    main()

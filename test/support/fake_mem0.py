@@ -173,7 +173,7 @@ class FakeMemory:
         return [
             memory_id
             for memory_id, payload in self.rows.items()
-            if matches(payload, filters) and (show_expired or payload.get("expiration_date", "9") >= now()[:10])
+            if matches(payload, filters) and (show_expired or (payload.get("expiration_date") or "9") >= now()[:10])
         ]
 
     def shown(self, memory_id):

@@ -38,7 +38,9 @@ def check(vault):
     assert len(rows) == len(recalled), f"{len(rows)} rows for {len(recalled)} notes"
     for path, note in recalled.items():
         row = rows[note["mem0_id"]]
-        assert (row["metadata"]["obsidian_ref"], row["metadata"]["note_id"]) == (path, note.get("id", ANY)), (row, path)
+        fields = row["metadata"] or {}
+        if "note_id" in fields or note.get("source") != "import":  # another client's row does not point back
+            assert (fields["obsidian_ref"], fields["note_id"]) == (path, note.get("id", ANY)), (row, path)
         assert note["text"] in (None, row["memory"]), (row, note)
     return len(rows)
 

@@ -3,7 +3,7 @@
 An application is a function from a Request to (status, body) or (status, body, headers). The routes under /_control/
 need no key, are not logged and never fail. fakes.bash wraps them for bats.
 
-    GET|DELETE /_control/log    the requests so far (method, path, headers in lower case, body, fault), or empty it
+    GET|DELETE /_control/log    the requests so far (time, method, path, lower-case headers, body, fault), or empty it
     POST /_control/fault        {"fault": NAME, OPTION: VALUE...} replaces the fault in force
 
     fault      the request is    and the client gets
@@ -14,7 +14,8 @@ need no key, are not logged and never fail. fakes.bash wraps them for bats.
     drip       applied           the reply, one byte every `seconds` (0.2)
     drop       applied           a closed connection
     cut        applied           half of the reply
-    401, 502   not applied       that status (any number will do)
+    401, 502   not applied       that status (any number will do), with `code` and `retry_after` if given
+    queue      applied           the reply, once each request before it has had its own `seconds` (0.6)
     nonsense   not applied       200 with `body` (text as it is, the rest as JSON), or else each of NONSENSE in turn
     huge       not applied       200 with `megabytes` (300) of JSON, of no stated length
     deep       not applied       200 with lists nested `depth` (100000) deep
@@ -65,7 +66,7 @@ class Server(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.application = application
-        self.lock = threading.Lock()
+        self.lock, self.turn = threading.Lock(), threading.Lock()
         self.log = []
         self.switch({"fault": "none"})
 
@@ -111,10 +112,17 @@ class Handler(BaseHTTPRequestHandler):
             return
         fault, self.options, self.count = self.server.next_fault(f"{self.command} {self.path}")
         self.server.log.append(
-            {"method": self.command, "path": self.path, "headers": headers, "body": body, "fault": fault}
+            {
+                "time": time.time(),
+                "method": self.command,
+                "path": self.path,
+                "headers": headers,
+                "body": body,
+                "fault": fault,
+            }
         )
         if fault.isdigit():
-            self.reply(int(fault), {"detail": f"Injected status {fault}.", "code": "unknown", "request_id": "0"})
+            self.refuse(int(fault))
         else:
             getattr(self, f"fault_{fault}")()
 
@@ -149,6 +157,15 @@ class Handler(BaseHTTPRequestHandler):
 
     def reply(self, *reply):
         self.wfile.write(self.begin(*reply))
+
+    def refuse(self, status):
+        body = {"detail": f"Injected status {status}.", "code": self.options.get("code", "unknown"), "request_id": "0"}
+        self.reply(status, body, {"Retry-After": self.options["retry_after"]} if "retry_after" in self.options else {})
+
+    def fault_queue(self):
+        with self.server.turn:
+            time.sleep(self.options.get("seconds", 0.6))
+        self.fault_none()
 
     def fault_none(self):
         self.reply(*self.apply())

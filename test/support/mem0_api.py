@@ -34,6 +34,7 @@ TYPES = {"messages": list, "metadata": dict, "filters": dict, "query": str, "tex
 OWN_KEYS = (*SCOPES, "hash", "created_at", "updated_at", "expiration_date")
 UPSTREAM = {
     "AuthenticationError": ("provider_auth_failed", "Provider rejected the request (authentication)."),
+    "BadRequestError": ("provider_bad_request", "Provider rejected the request as malformed."),
     "APIConnectionError": ("provider_unavailable", "Provider is unreachable or returned a server error."),
     "InternalServerError": ("provider_unavailable", "Provider is unreachable or returned a server error."),
     "OperationalError": ("datastore_unavailable", "The memory database is unreachable."),

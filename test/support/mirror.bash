@@ -18,4 +18,11 @@ add_row() {
     \"infer\": false, \"metadata\": ${2:-null}}" | json 'j["results"][0]["id"]'
 }
 
+# row ID EXPRESSION: evaluate Python on a row, named j.
+row() { mem0 GET "/memories/$1" | json "$2"; }
+
+# laptop COMMAND...: run on a second machine, whose vault changes only with send_vault.
+laptop() { HOME=$TMP/laptop MEM_VAULT=$TMP/laptop/vault "$@"; }
+send_vault() { rm -rf "$TMP/laptop/vault" && mkdir -p "$TMP/laptop" && cp -R "$VAULT" "$TMP/laptop/vault"; }
+
 row_count() { mem0 GET "/memories?user_id=$MEM0_USER_ID&top_k=1000" | json 'len(j["results"])'; }

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+import time
 from array import array
 from collections.abc import Sequence
 from urllib.parse import urlsplit
@@ -11,32 +13,56 @@ from ..settings import Settings
 from .http import RemoteError, call, checked_url
 
 MAX_CHARACTERS = 1500  # of a text; small models read no further, and some servers refuse more
-SHORT = 200
+SHORT = 200  # characters that every model takes
 MAX_DIMENSIONS = 8192
+# What a family of models was trained to see before a query and before a document, by a pattern of its name.
+PREFIXES = (
+    (r"\be5-(small|base|large)(?!-instruct)|\be5(:|$)", "query: ", "passage: "),
+    (r"nomic.embed.text", "search_query: ", "search_document: "),
+)
 
 
-def embed_each(settings: Settings, texts: Sequence[str], seconds: float) -> list[array[float]]:
-    """Like embed, but a text that the server refuses is cut short, and failing that gets an empty vector."""
+def prefixes(settings: Settings) -> tuple[str, str]:
+    """For a query, and for a document."""
+    model = settings.get("MEM_EMBED_MODEL").lower().replace("_", "-")
+    return next(((query, document) for pattern, query, document in PREFIXES if re.search(pattern, model)), ("", ""))
+
+
+def embed(
+    settings: Settings, seconds: float, *, queries: Sequence[str] = (), documents: Sequence[str] = ()
+) -> list[array[float]]:
+    """A vector of length 1 for each query, then for each document.
+
+    A text that the server refuses is halved until it is short, and failing that gets a vector of zeros.
+    """
+    query, document = prefixes(settings)
+    texts = [*(query + text for text in queries), *(document + text for text in documents)]
+    return _embed_what_fits(settings, [text[:MAX_CHARACTERS] for text in texts], time.monotonic() + seconds)
+
+
+def _embed_what_fits(settings: Settings, texts: list[str], deadline: float) -> list[array[float]]:
+    longest = max(map(len, texts))
     try:
-        return embed(settings, texts, seconds)
+        return _request(settings, texts, deadline - time.monotonic())
     except RemoteError as error:
-        if not error.about_text:
+        # llama.cpp answers 500 to a text with more tokens than its batch. An outage gives 500 for short texts too.
+        too_long = error.code == 500 and (longest > SHORT or "too large" in error.detail)
+        if not (error.about_text or too_long):
             raise
-    if len(texts) > 1:
-        return [embed_each(settings, [text], seconds / len(texts))[0] for text in texts]
-    if len(texts[0]) > SHORT:
-        return embed_each(settings, [texts[0][:SHORT]], seconds)
-    size = len(embed(settings, ["memory"], seconds)[0])  # raises if it refuses every text, as for an unknown model
-    return [array("f", [0] * size)]
+    if half := len(texts) // 2:
+        return _embed_what_fits(settings, texts[:half], deadline) + _embed_what_fits(settings, texts[half:], deadline)
+    if longest > SHORT:
+        return _embed_what_fits(settings, [texts[0][: longest // 2]], deadline)
+    (vector,) = _request(settings, ["memory"], deadline - time.monotonic())  # raises if it refuses every text
+    return [array("f", [0] * len(vector))]
 
 
-def embed(settings: Settings, texts: Sequence[str], seconds: float) -> list[array[float]]:
-    """A vector of length 1 for each text."""
+def _request(settings: Settings, texts: list[str], seconds: float) -> list[array[float]]:
     url = checked_url(settings.get("MEM_EMBED_URL"), f"MEM_EMBED_URL ({settings.origin('MEM_EMBED_URL')})")
     if not url.endswith("/embeddings"):
         url += "/embeddings" if urlsplit(url).path else "/v1/embeddings"
     name, key = f"the embeddings endpoint {url}", settings.get("MEM_EMBED_API_KEY").strip()
-    body = {"model": settings.get("MEM_EMBED_MODEL"), "input": [text[:MAX_CHARACTERS] for text in texts]}
+    body = {"model": settings.get("MEM_EMBED_MODEL"), "input": texts}
     reply = call(name, "POST", url, body, headers={"Authorization": f"Bearer {key}"} if key else {}, seconds=seconds)
     try:
         vectors = [item["embedding"] for item in sorted(reply["data"], key=lambda item: item.get("index", 0))]

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+import socket
 import threading
+import time
 import urllib.error
 import urllib.parse
 import urllib.request
-from http.client import HTTPException
+from email.utils import mktime_tz, parsedate_tz
+from http.client import HTTPException, HTTPMessage
 
 from ..errors import MemkitError, describe
 from ..files import parse_json
@@ -20,6 +23,9 @@ if TYPE_CHECKING:
 
 
 MAX_REPLY_BYTES = 32 << 20
+MAX_RETRY_AFTER = 3600.0  # seconds; a server's wrong clock must not switch it off for days
+
+_resume_at: dict[str, float] = {}  # by server, when its Retry-After ends, on time.monotonic()
 
 
 class RemoteError(MemkitError):
@@ -30,6 +36,13 @@ class RemoteError(MemkitError):
         self.code, self.lasting = code, lasting or (300 <= code < 500 and code not in (408, 429))
         self.about_text = code in (400, 413, 422)  # it refuses what was sent, and may well take something else
         self.worth_avoiding = not self.about_text  # for the next commands; see backoff
+        self.timed_out = False
+        self.retry_after = 0.0  # seconds for which the server asked to be left alone
+        self.detail = ""  # the start of the server's reply
+
+    def blame_text(self) -> None:
+        """For a server that reports a text that it refuses as a fault of its own."""
+        self.about_text, self.lasting, self.worth_avoiding = True, True, False
 
 
 def checked_url(url: str, what: str) -> str:
@@ -55,7 +68,7 @@ def _is_loopback(host: str) -> bool:
     )
 
 
-def _exchange(request: urllib.request.Request, seconds: float) -> tuple[int, str, bytes]:
+def _exchange(request: urllib.request.Request, seconds: float) -> tuple[int, HTTPMessage, bytes]:
     # Only these handlers: the usual set follows redirects, and loads the system's certificates even for plain HTTP.
     opener = urllib.request.OpenerDirector()
     if not _is_loopback(urllib.parse.urlsplit(request.full_url).hostname or ""):
@@ -66,11 +79,41 @@ def _exchange(request: urllib.request.Request, seconds: float) -> tuple[int, str
     with opener.open(request, timeout=seconds) as reply:
         if (reply.length or 0) > MAX_REPLY_BYTES or len(body := reply.read(MAX_REPLY_BYTES + 1)) > MAX_REPLY_BYTES:
             raise MemkitError(f"its reply is larger than the limit of {MAX_REPLY_BYTES:,} bytes")
-        return reply.status, reply.headers.get("Location", ""), body
+        return reply.status, reply.headers, body
+
+
+def _retry_after(value: str) -> float:
+    """The header gives seconds or a date. Anything else counts as none."""
+    try:
+        date = parsedate_tz(value)
+        seconds = mktime_tz(date) - time.time() if date else int(value)
+    except (ValueError, OverflowError):
+        return 0.0
+    return min(max(seconds, 1.0), MAX_RETRY_AFTER)
 
 
 def call(name: str, method: str, url: str, body: object = None, *, headers: dict[str, str], seconds: float) -> Any:
-    """The reply's JSON. `name` stands for the server in errors, which never hold a header's value."""
+    """The reply's JSON. `name` stands for the server in errors, which never hold a header's value.
+
+    No thread sends anything before a server's Retry-After has passed. We wait for it if that leaves half the time.
+    """
+    deadline = time.monotonic() + seconds
+    while True:
+        wait = max(_resume_at.get(name, 0) - time.monotonic(), 0)
+        if wait and wait > (deadline - time.monotonic()) / 2:
+            busy = RemoteError(f"{name} is busy, and asked for a pause of {wait:,.0f} s; try again after that", 429)
+            busy.retry_after = wait
+            raise busy
+        time.sleep(wait)
+        try:
+            return _send(name, method, url, body, headers, deadline - time.monotonic())
+        except RemoteError as error:
+            if not error.retry_after:
+                raise
+            _resume_at[name] = time.monotonic() + error.retry_after
+
+
+def _send(name: str, method: str, url: str, body: object, headers: dict[str, str], seconds: float) -> Any:
     if not all(value.isascii() and value.isprintable() for value in headers.values()):
         raise RemoteError(f"{name}: its key holds characters that HTTP does not allow", lasting=True)
     data = None if body is None else json.dumps(body).encode()
@@ -88,8 +131,10 @@ def call(name: str, method: str, url: str, body: object = None, *, headers: dict
         worker = threading.Thread(target=work, daemon=True)
         worker.start()
         worker.join(seconds)
-    if not results:
-        raise RemoteError(f"{name} did not answer within {max(seconds, 0):.1f} s")
+    if not results or isinstance(results[0], socket.timeout):
+        error = RemoteError(f"{name} did not answer within {max(seconds, 0):.1f} s")
+        error.timed_out = True
+        raise error
     if not isinstance(results[0], tuple):
         cause = describe(results[0]) if isinstance(results[0], BaseException) else str(results[0])
         untrusted = "certificate" in cause.lower()
@@ -98,17 +143,20 @@ def call(name: str, method: str, url: str, body: object = None, *, headers: dict
         error = RemoteError(f"{name} failed: {shorten(cause, 200)}{hint}", lasting=untrusted or refused)
         error.worth_avoiding = not refused  # a refusal costs no wait, and the server may be back at any moment
         raise error
-    code, location, reply = results[0]
+    code, reply_headers, reply = results[0]
     if 300 <= code < 400:
-        raise RemoteError(
-            f"{name} redirects to {shorten(redact(location), 200)}; set that address if you trust it", code
-        )
+        location = shorten(redact(reply_headers.get("Location", "")), 200)
+        raise RemoteError(f"{name} redirects to {location}; set that address if you trust it", code)
     if code >= 400:
         detail = redact(reply[:2000].decode(errors="replace"))
         for value in headers.values():
             detail = detail.replace(value.removeprefix("Bearer "), "[key]")
-        raise RemoteError(f"{name} answered {code}: {shorten(detail, 160)}", code)
+        error = RemoteError(f"{name} answered {code}: {shorten(detail, 160)}", code)
+        error.detail = detail
+        if code in (429, 503):  # the request was not carried out, so any kind may be sent again
+            error.retry_after = _retry_after(reply_headers.get("Retry-After", ""))
+        raise error
     try:
         return parse_json(reply, f"the reply of {name}")
-    except MemkitError as error:
-        raise RemoteError(str(error)) from None
+    except MemkitError as problem:
+        raise RemoteError(str(problem)) from None

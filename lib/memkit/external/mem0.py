@@ -6,7 +6,10 @@ import os
 import time
 from urllib.parse import quote, urlencode
 
+from ..memory import make_id
 from ..settings import Settings
+from ..state.backoff import MAX_PAUSE
+from .embeddings import SHORT
 from .http import RemoteError, call, checked_url
 
 TYPE_CHECKING = False
@@ -17,6 +20,9 @@ if TYPE_CHECKING:
 LIST_LIMIT = 1000
 SECONDS = 3.0
 MAX_TRIES, MAX_SILENCE = 10, 12.0  # when persistent: for one request, and seconds without any good reply
+# A row's last text before we delete it. The server's history keeps it, which tells other machines that the row went
+# on purpose. A server that was emptied or replaced has no such entry.
+REMOVED = "(removed by memkit)"
 
 
 class Row:
@@ -26,14 +32,26 @@ class Row:
         self.user, self.created = given.get("user_id"), str(given.get("created_at") or "")[:10]
         self.metadata: dict[str, Any] = given["metadata"] if isinstance(given.get("metadata"), dict) else {}
         self.note_id = self.field("note_id")
+        self.hash = given.get("hash")
+        last_day = given.get("expiration_date")
+        self.expired = isinstance(last_day, str) and "" < last_day < time.strftime("%Y-%m-%d", time.gmtime())
         # The server halves `score` whenever some memory holds all the query's words, so only the cosine has a scale.
         details = given.get("score_details")
         cosine = details.get("semantic_score") if isinstance(details, dict) else given.get("score")
         self.cosine = float(cosine) if isinstance(cosine, (int, float)) and -2 <= cosine <= 2 else 0.0
 
+    @property
+    def memory_id(self) -> str:
+        return self.note_id or follower_id(self.id)
+
     def field(self, name: str) -> str:
         value = self.metadata.get(name)
         return value if isinstance(value, str) else ""
+
+
+def follower_id(row_id: str) -> str:
+    """The id of the note made from another client's row. By it, every machine knows whose the row is or was."""
+    return make_id("mem0", row_id)
 
 
 def user_id(settings: Settings) -> str:
@@ -58,25 +76,41 @@ class Mem0:
         key = settings.get("MEM0_API_KEY").strip()
         self.headers = {"X-API-Key": key} if key else {}  # a stale key is refused even where auth is off
         self.deadline, self.persistent = deadline, persistent
-        self.last_reply = time.monotonic()
+        self.last_reply, self.last_seconds = time.monotonic(), 0.0  # when it came, and how long it took
 
     def may_retry(self, error: RemoteError, tries: int) -> bool:
         silent = tries >= 3 and time.monotonic() - self.last_reply > MAX_SILENCE
-        if not self.persistent or error.lasting or tries >= MAX_TRIES or silent:
+        if not self.persistent or error.lasting or tries >= MAX_TRIES or silent or error.retry_after > MAX_PAUSE:
             return False
-        time.sleep(0.02 * tries)
+        time.sleep(error.retry_after or 0.02 * tries)
         return True
 
     def _once(self, method: str, route: str, body: object = None, seconds: float = SECONDS) -> Any:
-        left = seconds if self.deadline is None else min(seconds, self.deadline - time.monotonic())
+        start = time.monotonic()
+        left = seconds if self.deadline is None else min(seconds, self.deadline - start)
         try:
             reply = call(self.name, method, self.url + route, body, headers=self.headers, seconds=left)
         except RemoteError as error:
             if error.code in (401, 403):
                 raise RemoteError(f"{self.name} refused the key; set MEM0_API_KEY to a valid one", error.code) from None
+            if error.code == 502 and self._embedder_refused(error, body):
+                error.blame_text()
             raise
         self.last_reply = time.monotonic()
+        self.last_seconds = self.last_reply - start
         return reply
+
+    def _embedder_refused(self, error: RemoteError, body: Any) -> bool:
+        """llama.cpp refuses a long text with 500, which Mem0 reports as an outage. A short search tells them apart."""
+        if "provider_unavailable" not in error.detail or not body:
+            return "provider_bad_request" in error.detail
+        if len(body.get("query") or body.get("text") or body["messages"][0]["content"]) <= SHORT:
+            return False
+        try:
+            self._once("POST", "/search", {"query": "memory", "filters": {"user_id": self.user}, "top_k": 1})
+        except RemoteError:
+            return False
+        return True
 
     def _call(self, method: str, route: str, body: object = None, seconds: float = SECONDS) -> Any:
         tries = 0
@@ -119,7 +153,8 @@ class Mem0:
 
     def listing(self, note_id: str = "", most: int = LIST_LIMIT) -> list[Row]:
         """The user's rows, or one note's. A note's id is its row's run_id, the only field that a list can filter by."""
-        query = urlencode({"user_id": self.user, **({"run_id": note_id} if note_id else {}), "top_k": most})
+        scope = {"user_id": self.user, **({"run_id": note_id} if note_id else {})}
+        query = urlencode({**scope, "top_k": most, "show_expired": "true"})
         return self._rows(self._call("GET", f"/memories?{query}", seconds=SECONDS if note_id or most == 1 else 10))
 
     def get(self, row_id: str) -> list[Row]:
@@ -134,6 +169,18 @@ class Mem0:
             row for row in self._rows({"results": [] if reply is None else [reply]}) if row.user in (None, self.user)
         ]
 
+    def history(self, row_id: str) -> list[str | None]:
+        """Each text that the row has had, and None for its deletion. A server that never had the row gives nothing."""
+        try:
+            events = self._call("GET", f"/memories/{row_id}/history") if _is_uuid(row_id) else []
+        except RemoteError as error:
+            if error.code != 404:
+                raise
+            events = []
+        if not isinstance(events, list) or not all(isinstance(event, dict) for event in events):
+            raise self._nonsense()
+        return [None if event.get("event") == "DELETE" else str(event.get("new_memory")) for event in events]
+
     def count(self) -> int | None:
         """How many rows the user has, if the server can tell."""
         try:
@@ -143,10 +190,26 @@ class Mem0:
             return None
         return users.get(self.user) if sum(users.values()) < 10_000 else None  # it stops counting there
 
-    def search(self, query: str, most: int, projects: list[str] | None = None, seconds: float = SECONDS) -> list[Row]:
-        filters = {"user_id": self.user, **({"project": {"in": projects}} if projects else {})}
-        body = {"query": query, "filters": filters, "top_k": most, "threshold": 0, "explain": True}
-        return self._rows(self._call("POST", "/search", body, seconds))
+    def _search(
+        self, query: str, most: int, filters: dict[str, Any], seconds: float = SECONDS, **more: bool
+    ) -> list[Row]:
+        body = {"query": query, "filters": {"user_id": self.user, **filters}, "top_k": most, "threshold": 0}
+        return self._rows(self._call("POST", "/search", {**body, "explain": True, **more}, seconds))
+
+    def search(self, query: str, most: int, projects: list[str] | None = None) -> list[Row]:
+        filters = {"project": {"in": projects}} if projects else {}
+        try:
+            return self._search(query, most, filters)
+        except RemoteError as error:
+            if not error.about_text or len(query) <= SHORT:
+                raise
+        return self._search(query[:SHORT], most, filters)
+
+    def search_among(self, query: str, rows: list[Row]) -> list[Row]:
+        return self._search(query, len(rows), {"hash": {"in": [row.hash for row in rows]}})
+
+    def search_all(self, most: int) -> list[Row]:
+        return self._search("memory", most, {}, 30, show_expired=True)
 
     def add(self, text: str, metadata: dict[str, Any], tries: int = 1) -> str:
         """Never repeated here: the server does not dedup, so after a failure the caller looks first."""
@@ -164,11 +227,13 @@ class Mem0:
             )
         return rows[0].id
 
-    def update(self, row_id: str, text: str, metadata: dict[str, Any]) -> None:
-        self._expect_message(self._call("PUT", f"/memories/{row_id}", {"text": text, "metadata": metadata}))
+    def update(self, row_id: str, text: str, metadata: dict[str, Any] | None = None) -> None:
+        body = {"text": text, **({"metadata": metadata} if metadata else {})}
+        self._expect_message(self._call("PUT", f"/memories/{row_id}", body))
 
     def delete(self, row_id: str) -> None:
         try:
+            self.update(row_id, REMOVED)
             self._expect_message(self._call("DELETE", f"/memories/{row_id}"))
         except RemoteError as error:
             if error.code != 404:

@@ -37,22 +37,45 @@ def hamming(rows: bytes, query: bytes) -> array[int]:
     return array("H", total.to_bytes(2 * count, "little"))
 
 
+def cosine(one: Sequence[float], other: Sequence[float]) -> float:
+    """Between vectors of length 1 the distance gives it, and math.dist is the one such loop written in C."""
+    return 1 - math.dist(one, other) ** 2 / 2
+
+
 class Vectors(Database):
     """`packs` holds each project's keys and sign bits side by side, as of one revision of the note index."""
 
-    VERSION = 1
+    VERSION = 2
     SCHEMA = """
         CREATE TABLE vectors(key TEXT PRIMARY KEY, bits BLOB, vector BLOB);
         CREATE INDEX bits_by_key ON vectors(key, bits);
         CREATE TABLE packs(project TEXT PRIMARY KEY, keys TEXT, bits BLOB);
-        CREATE TABLE edition(token INT)
+        CREATE TABLE edition(token INT);
+        CREATE TABLE probes(vector BLOB)
     """
 
     def is_packed(self, revision: int) -> bool:
         return self.rows("SELECT token FROM edition") == [(revision,)]
 
     def dimensions(self) -> int:
-        return next((size // 4 for (size,) in self.rows("SELECT length(vector) FROM vectors LIMIT 1")), 0)
+        sql = "SELECT length(vector) FROM vectors UNION ALL SELECT length(vector) FROM probes LIMIT 1"
+        return next((size // 4 for (size,) in self.rows(sql)), 0)
+
+    def _usable(self, sql: str) -> list[tuple[float, ...]]:
+        vectors = (tuple(array("f", vector)) for (vector,) in self.rows(sql))
+        return list(filter(any, vectors))
+
+    def sample(self, count: int) -> list[tuple[float, ...]]:
+        """A key is a hash, so the first are as good as any."""
+        return self._usable(f"SELECT vector FROM vectors ORDER BY key LIMIT {count}")
+
+    def probes(self) -> list[tuple[float, ...]]:
+        """The vectors of the queries that measure the model."""
+        return self._usable("SELECT vector FROM probes ORDER BY rowid")
+
+    def set_probes(self, vectors: Sequence[array[float]]) -> None:
+        rows = list(enumerate(vector.tobytes() for vector in vectors))
+        self.write(lambda: self.db.executemany("INSERT OR REPLACE INTO probes(rowid, vector) VALUES (?, ?)", rows))
 
     def keys(self) -> set[str]:
         return {key for (key,) in self.rows("SELECT key FROM vectors")}
@@ -101,11 +124,8 @@ class Vectors(Database):
             for batch in batches(wanted)
             for row in self.rows(f"SELECT key, vector FROM vectors WHERE key IN ({marks(batch)})", batch)
         ]
-        # Between vectors of length 1 the distance gives the cosine, and math.dist is the one such loop written in C.
         point, found = tuple(query), {key: array("f", vector) for key, vector in rows}
-        return {
-            key: 1 - math.dist(point, vector) ** 2 / 2 for key, vector in found.items() if any(vector) and any(point)
-        }
+        return {key: cosine(point, vector) for key, vector in found.items() if any(vector) and any(point)}
 
 
 def prune_vectors(index: NoteIndex) -> None:

@@ -9,12 +9,14 @@ from collections.abc import Iterable, Sequence
 
 from ..batches import batches
 from ..errors import counted, inform, progress
-from ..index.vectors import Vectors
+from ..index.vectors import Vectors, cosine
 from ..state.backoff import Backoff
 from ..workspace import Workspace
+from . import baseline
 
-BATCH = 32
+BATCH, BATCH_IN_RECALL = 32, 8  # a recall must get through one batch of long texts in its few seconds
 BATCH_SECONDS = 120.0  # a server may load its model first
+SAME_MODEL = 0.98  # the least cosine between two of its vectors for one text
 
 
 def _vectors(workspace: Workspace) -> Vectors:
@@ -24,9 +26,20 @@ def _vectors(workspace: Workspace) -> Vectors:
     return vectors
 
 
+def _probe(workspace: Workspace, vectors: Vectors, seconds: float) -> None:
+    """Embed the queries that measure the model. They also show another model under the same name."""
+    from ..external.embeddings import embed
+
+    probes, earlier = embed(workspace.settings, seconds, queries=baseline.QUERIES), vectors.probes()
+    if vectors.dimensions() not in (0, len(probes[0])) or (earlier and cosine(earlier[0], probes[0]) < SAME_MODEL):
+        vectors.discard()
+    if not vectors.probes():
+        vectors.set_probes(probes)
+
+
 def _catch_up(workspace: Workspace, vectors: Vectors, deadline: float | None) -> int:
     """Embed what lacks a vector, while there is time for another batch. Gives how many that was."""
-    from ..external.embeddings import embed_each
+    from ..external.embeddings import embed
 
     index = workspace.index
     revision = index.revision()
@@ -36,15 +49,14 @@ def _catch_up(workspace: Workspace, vectors: Vectors, deadline: float | None) ->
     missing = sorted(projects.keys() - vectors.keys())
     made, slowest = 0, 0.0
     try:
-        for keys in batches(missing, BATCH):
+        for keys in batches(missing, BATCH_IN_RECALL if deadline else BATCH):
             start = time.monotonic()
             if deadline and start + 2 * slowest > deadline:
                 inform(f"{counted(len(missing) - made, 'memory')} not embedded yet; mem sync does the rest")
                 break
             texts = {key: text for _, key, text in index.holders_of_keys(keys)}
-            found = embed_each(
-                workspace.settings, list(texts.values()), deadline - start if deadline else BATCH_SECONDS
-            )
+            seconds = deadline - start if deadline else BATCH_SECONDS
+            found = embed(workspace.settings, seconds, documents=list(texts.values()))
             if vectors.dimensions() not in (0, len(found[0])):  # another model under the same name
                 vectors.discard()
                 return _catch_up(workspace, vectors, deadline)
@@ -60,19 +72,25 @@ def embed_missing(workspace: Workspace, *, insist: bool = False) -> int:
     if workspace.dry_run:
         return len(workspace.index.recalled_projects_by_key().keys() - _vectors(workspace).keys())
     with Backoff("embeddings", workspace.settings, workspace.state, insist=insist):
-        return _catch_up(workspace, _vectors(workspace), None)
+        vectors = _vectors(workspace)
+        _probe(workspace, vectors, BATCH_SECONDS)
+        return _catch_up(workspace, vectors, None)
+
+
+def unrelated_cosine(workspace: Workspace) -> float:
+    return baseline.of_vectors(_vectors(workspace))
 
 
 def cosines(
     workspace: Workspace, query: str, projects: Sequence[str] | None, also: Iterable[str], deadline: float
-) -> dict[str, float]:
-    """By content key, for the nearest memories in scope and for the keys in `also`."""
-    with Backoff("embeddings", workspace.settings, workspace.state):
+) -> tuple[dict[str, float], float]:
+    """By content key, for the nearest memories in scope and for the keys in `also`; and the model's baseline."""
+    with Backoff("embeddings", workspace.settings, workspace.state, hurried=bool(workspace.deadline)):
         from ..external.embeddings import embed
 
-        (vector,) = embed(workspace.settings, [query], deadline - time.monotonic())
+        (vector,) = embed(workspace.settings, deadline - time.monotonic(), queries=[query])
         vectors = _vectors(workspace)
-        if vectors.dimensions() not in (0, len(vector)):
-            vectors.discard()
+        if vectors.dimensions() != len(vector) or not vectors.probes():
+            _probe(workspace, vectors, deadline - time.monotonic())
         _catch_up(workspace, vectors, deadline)
-    return vectors.cosines(vector, projects, also)
+    return vectors.cosines(vector, projects, also), baseline.of_vectors(vectors)

@@ -11,6 +11,7 @@ from ..memory import Memory, content_key
 from ..secrets import redact
 from ..state.backoff import Backoff
 from ..workspace import Workspace
+from . import baseline
 from .hit import Hit
 
 TYPE_CHECKING = False
@@ -26,45 +27,52 @@ ROWS, NEAREST = 100, 30  # asked of Mem0, which cannot filter as we do, and take
 MEANING, MEANING_WITH_CUES = 10.0, 1.0
 RELEVANCE, LEAD = 3.0, 0.1
 
+
+class Neighbour:
+    """`margin` is how far the cosine is above the threshold, on a scale from unrelated texts at 0 to the same at 1."""
+
+    def __init__(self, memory: Memory, cosine: float, margin: float) -> None:
+        self.memory, self.cosine, self.margin = memory, cosine, margin
+
+
 Near = dict[str, tuple[Memory, float]]  # a memory and its cosine, by id
 
 
 def fuse(workspace: Workspace, query: str, filters: Filters, hits: list[Hit]) -> list[Hit]:
     """Both rankings on one scale. A memory that no word matches must also pass the threshold."""
-    near = _near(workspace, query, filters, hits)
-    if not near:
+    matches = _matches(workspace, query, filters, hits)
+    if not matches:
         return hits
-    threshold = workspace.settings.number("MEM_SEMANTIC_THRESHOLD", 1)
-    floor = min(threshold, *(cosine for _, cosine in near.values()))
-    cued = sum(bool(memory.cues) for memory, _ in near.values()) / len(near)
+    floor = min(0, *(match.margin for match in matches))
+    cued = sum(bool(match.memory.cues) for match in matches) / len(matches)
     total = sum(workspace.index.sizes().values())
     weight = (cued * MEANING_WITH_CUES + (1 - cued) * MEANING) * idf(1, max(total, 10))
     fused = {hit.memory.id: hit for hit in hits}
-    for memory, cosine in near.values():
-        if memory.id in fused or cosine >= threshold:
-            _credit(fused, memory, cosine, weight * (cosine - floor))
+    for match in matches:
+        if match.memory.id in fused or match.margin >= 0:
+            _credit(fused, match, weight * (match.margin - floor))
     return list(fused.values())
 
 
-def _credit(hits: dict[str, Hit], memory: Memory, cosine: float, score: float) -> None:
-    hits.setdefault(memory.id, Hit(memory, {})).reasons[f"meaning (cosine {cosine:.2f})"] = score
+def _credit(hits: dict[str, Hit], match: Neighbour, score: float) -> None:
+    hits.setdefault(match.memory.id, Hit(match.memory, {})).reasons[f"meaning (cosine {match.cosine:.2f})"] = score
 
 
 def add_relevance(workspace: Workspace, prompt: str, filters: Filters, hits: list[Hit]) -> list[Hit]:
     """For injection, only a meaning that stands well above the threshold and above the other memories counts."""
     if not any(weight_of(stem) == 1 for stem in words.stems([prompt[:2000]])[0]):
         return hits  # "yes, go on" is not worth a request
-    near = _near(workspace, prompt, filters, hits)
-    cosines = sorted((cosine for _, cosine in near.values()), reverse=True)
-    floor = max([workspace.settings.number("MEM_SEMANTIC_THRESHOLD", 1), *cosines[9:10]]) + LEAD
+    matches = _matches(workspace, prompt, filters, hits)
+    margins = sorted((match.margin for match in matches), reverse=True)
+    floor = max([0, *margins[9:10]]) + LEAD
     fused = {hit.memory.id: hit for hit in hits}
-    for memory, cosine in near.values():
-        if cosine > floor:
-            _credit(fused, memory, cosine, RELEVANCE * (cosine - floor))
+    for match in matches:
+        if match.margin > floor:
+            _credit(fused, match, RELEVANCE * (match.margin - floor))
     return list(fused.values())
 
 
-def _near(workspace: Workspace, query: str, filters: Filters, hits: list[Hit]) -> Near:
+def _matches(workspace: Workspace, query: str, filters: Filters, hits: list[Hit]) -> list[Neighbour]:
     query = redact(query).strip()
     if len(query) > 2 * QUERY_ENDS:
         query = f"{query[:QUERY_ENDS]}\n{query[-QUERY_ENDS:]}"
@@ -73,34 +81,44 @@ def _near(workspace: Workspace, query: str, filters: Filters, hits: list[Hit]) -
         for name, ask in (("MEM0_URL", _from_mem0), ("MEM_EMBED_URL", _from_vectors))
         if workspace.settings.get(name)
     ]
-    near: Near = {}
+    matches = {}
     for number, ask in enumerate(layers):
         now = time.monotonic()
         seconds = (workspace.deadline - now) / (len(layers) - number) if workspace.deadline else SECONDS
+        if seconds <= 0:
+            break
         try:
-            if seconds > 0:
-                near.update(ask(workspace, query.replace("\0", " "), filters, hits, now + seconds))
+            near, unrelated = ask(workspace, query.replace("\0", " "), filters, hits, now + seconds)
         except MemkitError as error:
             warn(f"answering from the local index: {error}")
-    return {memory_id: found for memory_id, found in near.items() if found[0].recallable and filters.accepts(found[0])}
+            continue
+        threshold = baseline.threshold(workspace.settings, unrelated)
+        for memory, cosine in near.values():
+            matches[memory.id] = Neighbour(memory, cosine, (cosine - threshold) / (1 - unrelated))
+    return [match for match in matches.values() if match.memory.recallable and filters.accepts(match.memory)]
 
 
-def _from_vectors(workspace: Workspace, query: str, filters: Filters, hits: list[Hit], deadline: float) -> Near:
+def _from_vectors(
+    workspace: Workspace, query: str, filters: Filters, hits: list[Hit], deadline: float
+) -> tuple[Near, float]:
     from .embedding import cosines
 
     index = workspace.index
     ids = [hit.memory.id for hit in hits[:ROWS]]
     also = list(index.keys_by_id(ids).values())
-    found = cosines(workspace, query, filters.projects, also, deadline)
+    found, unrelated = cosines(workspace, query, filters.projects, also, deadline)
     keys = list({*also, *sorted(found, key=found.__getitem__, reverse=True)[:NEAREST]} & found.keys())
     owners = {memory_id: key for memory_id, key, _ in index.holders_of_keys(keys)}
     memories = {hit.memory.id: hit.memory for hit in hits}
     memories.update(index.get_many(list(owners.keys() - memories.keys())))
-    return {memory_id: (memories[memory_id], found[key]) for memory_id, key in owners.items() if memory_id in memories}
+    near = {name: (memories[name], found[key]) for name, key in owners.items() if name in memories}
+    return near, unrelated
 
 
-def _from_mem0(workspace: Workspace, query: str, filters: Filters, hits: list[Hit], deadline: float) -> Near:
-    with Backoff("mem0", workspace.settings, workspace.state):
+def _from_mem0(
+    workspace: Workspace, query: str, filters: Filters, hits: list[Hit], deadline: float
+) -> tuple[Near, float]:
+    with Backoff("mem0", workspace.settings, workspace.state, hurried=bool(workspace.deadline)):
         from ..external.mem0 import Mem0
         from ..state.mirror import MirrorState
 
@@ -110,14 +128,15 @@ def _from_mem0(workspace: Workspace, query: str, filters: Filters, hits: list[Hi
         rows = server.search(query, ROWS)
         if len(rows) == ROWS and sum(filters.in_scope(row.field("project")) for row in rows) < 10:
             rows += server.search(query, ROWS, ["", *(filters.projects or ())])  # other projects crowded this one out
+    unrelated = baseline.of_mem0(server, mirror, rows, deadline)
     index = workspace.index
-    memories = index.get_many([row.note_id for row in rows if row.note_id])
-    strangers = [row for row in rows if row.note_id not in memories]
-    near = {row.note_id: (memories[row.note_id], row.cosine) for row in rows if row.note_id in memories}
+    memories = index.get_many([row.memory_id for row in rows])
+    strangers = [row for row in rows if row.memory_id not in memories]
+    near = {row.memory_id: (memories[row.memory_id], row.cosine) for row in reversed(rows) if row.memory_id in memories}
     if strangers:
-        deleted = set() if index.outage else mirror.lost().union(mirror.seen())
-        near = {**_without_notes(workspace, [row for row in strangers if row.note_id not in deleted]), **near}
-    return near
+        deleted = set() if index.outage else mirror.lost().union(mirror.seen(), mirror.dismissed())
+        near = {**_without_notes(workspace, [row for row in strangers if row.memory_id not in deleted]), **near}
+    return near, unrelated
 
 
 def _without_notes(workspace: Workspace, rows: list[Row]) -> Near:
@@ -131,7 +150,7 @@ def _without_notes(workspace: Workspace, rows: list[Row]) -> Near:
         if fields := fields_of(row):
             key = content_key(fields["project"], fields["text"])
             known = adopted.get(row.id) or next(iter(index.with_keys([key])), None) or index.get(key)
-            own_id = row.note_id if row.note_id.isascii() and row.note_id.replace("-", "").isalnum() else key
+            own_id = row.memory_id if row.memory_id.isascii() and row.memory_id.replace("-", "").isalnum() else key
             status = "unconfirmed" if row.field("status") == "unconfirmed" else ""
             memory = known or Memory(**fields, id=own_id[:64], mem0_id=row.id, status=status)
             near[memory.id] = (memory, row.cosine)

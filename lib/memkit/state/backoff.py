@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 import zlib
 
 from ..errors import MemkitError
@@ -10,6 +11,7 @@ from ..settings import Settings
 from .folder import State
 
 SECONDS = 60
+MAX_PAUSE = 60  # seconds of a server's Retry-After that mem sync waits out
 LAYERS = {
     "mem0": ("MEM0_URL", "MEM0_API_KEY", "MEM0_USER_ID"),
     "embeddings": ("MEM_EMBED_URL", "MEM_EMBED_MODEL", "MEM_EMBED_API_KEY"),
@@ -17,23 +19,45 @@ LAYERS = {
 
 
 class Backoff:
-    """Around the use of a layer. Entering raises its recent failure, unless `insist`; leaving records how it went."""
+    """Around the use of a layer. Entering raises its recent failure, unless `insist`; leaving records how it went.
 
-    def __init__(self, layer: str, settings: Settings, state: State, *, insist: bool = False) -> None:
+    A command that is `hurried`, as a hook is, gives up on a server that others can wait for, so its time-outs hold
+    back only its like. A pause that the server asked for holds back everyone.
+    """
+
+    def __init__(
+        self, layer: str, settings: Settings, state: State, *, insist: bool = False, hurried: bool = False
+    ) -> None:
         destination = os.fsencode(" ".join(map(settings.get, LAYERS[layer])))  # a corrected setting is tried at once
-        self.file = state.outages.named(layer, f"{zlib.crc32(destination):08x}")
-        self.insist, self.read_only = insist, state.read_only
+        key = f"{zlib.crc32(destination):08x}"
+        self.failure, self.hurried_failure = state.outages.named(layer, key), state.outages.named(layer, key + "-hook")
+        self.insist, self.hurried, self.read_only = insist, hurried, state.read_only
 
     def __enter__(self) -> None:
         try:
-            if not self.insist and self.file.age() < SECONDS and (cause := self.file.read()):
-                raise MemkitError(f"{cause} a moment ago")
+            for file in (self.failure, self.hurried_failure) if self.hurried else (self.failure,):
+                cause, _, asked = file.read().partition("\n")
+                left = (int(asked) if asked.isdecimal() else SECONDS) - file.age()
+                if not cause or left <= 0:
+                    continue
+                if not self.insist or (asked and left > MAX_PAUSE):
+                    raise MemkitError(f"{cause} a moment ago")
+                if asked:
+                    time.sleep(left)
         except OSError:
             return
 
     def __exit__(self, _type: object, error: BaseException | None, _trace: object) -> None:
+        if self.read_only:
+            return
         try:
-            if not self.read_only and (error is None or getattr(error, "worth_avoiding", False)):
-                self.file.replace(str(error or "").partition("; ")[0])
+            if error is None:
+                self.failure.remove()
+                if self.hurried or self.insist:
+                    self.hurried_failure.remove()
+            elif getattr(error, "worth_avoiding", False):
+                file = self.hurried_failure if self.hurried and getattr(error, "timed_out", False) else self.failure
+                cause, asked = str(error).partition("; ")[0], getattr(error, "retry_after", 0)
+                file.replace(f"{cause}\n{int(asked) + 1}" if asked else cause)
         except OSError:
             return  # a sandbox, or a full disk

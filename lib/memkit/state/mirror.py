@@ -17,7 +17,7 @@ def _replace(file: StateFile, lines: list[str]) -> None:
 
 
 class MirrorState:
-    """Change it only under the notes' lock."""
+    """Change the queue and the notes seen or lost only under the notes' lock."""
 
     def __init__(self, state: State) -> None:
         self.state = state
@@ -52,6 +52,32 @@ class MirrorState:
 
     def lost_only(self, ids: Iterable[str]) -> None:
         _replace(self.state.mem0_lost, sorted(ids))
+
+    def dismissed(self) -> set[str]:
+        """Notes of other clients' rows that the user deleted. The rows stay, and are not brought in again."""
+        return set(self.state.mem0_dismissed.lines())
+
+    def dismissed_only(self, ids: Iterable[str]) -> None:
+        _replace(self.state.mem0_dismissed, sorted(ids))
+
+    def removed(self) -> set[str]:
+        """The rows that this machine deleted, so that it can tell them from those that another did."""
+        return set(self.state.mem0_removed.lines())
+
+    def will_remove(self, row_id: str) -> None:
+        self.state.mem0_removed.append(_text([row_id]))
+
+    def baseline(self, url: str) -> tuple[float, int]:
+        """The cosine that this server gives to unrelated texts, and on how many rows that was measured."""
+        try:
+            server, cosine, rows = self.state.mem0_baseline.lines()
+            return (float(cosine), int(rows)) if server == url else (0.0, 0)
+        except (ValueError, OSError):
+            return 0.0, 0
+
+    def set_baseline(self, url: str, cosine: float, rows: int) -> None:
+        if not self.state.read_only:
+            _replace(self.state.mem0_baseline, [url, str(cosine), str(rows)])
 
     def is_checked(self, url: str) -> bool:
         return self.state.mem0_checked.lines() == [url]

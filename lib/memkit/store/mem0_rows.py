@@ -1,10 +1,11 @@
-"""One memory and its rows in Mem0: what they should be, and the requests that make them so."""
+"""One memory and its rows in Mem0: what they should hold, and how to find them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
 from ..errors import MemkitError
+from ..external.mem0 import REMOVED, Mem0, Row
 from ..memory import CATEGORIES, IMPORTANCES, Memory, category_of, make_id
 from ..project import normalise
 from ..secrets import redact
@@ -14,8 +15,6 @@ from .draft import checked, guess_category
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from ..external.mem0 import Mem0, Row
 
 
 SENT = ("category", "source", "project", "importance", "status", "updated")
@@ -35,6 +34,8 @@ def digest(text: str, fields: dict[str, Any]) -> str:
 
 def fields_of(row: Row) -> dict[str, Any] | None:
     """A memory's fields from a row that any client may have written; None if it has no usable text."""
+    if row.text == REMOVED:
+        return None
     given: dict[str, Any] = {"text": row.text, "project": normalise(row.field("project")), "source": "import"}
     category = category_of(row.field("category"))
     given["category"] = category if category in CATEGORIES else guess_category(row.text)
@@ -58,33 +59,3 @@ def look_up(server: Mem0, memory_id: str, known_as: Iterable[str]) -> list[Row]:
     for row_id in set(known_as) - {"", *(row.id for row in rows)}:
         rows += [row for row in server.get(row_id) if row.note_id in ("", memory_id)]
     return rows
-
-
-def work_for(memory: Memory, rows: list[Row]) -> dict[str, int]:
-    """What `align` would do, as counts."""
-    if not memory.recallable:
-        return {"deleted": len(rows)}
-    if not rows:
-        return {"added": 1}
-    kept = min(rows, key=lambda row: row.id)
-    same = kept.text == memory.text and all(
-        kept.metadata.get(name) == value for name, value in metadata(memory).items()
-    )
-    return {"updated": int(not same), "duplicates deleted": len(rows) - 1}
-
-
-def align(server: Mem0, memory: Memory, rows: list[Row], tries: int = 1) -> str:
-    """Leave one true row, or none for a memory that is not recalled, and give its id.
-
-    Of several the lowest id stays, so that two machines agree without talking to each other.
-    """
-    work = work_for(memory, rows)
-    if work.get("added"):
-        return server.add(memory.text, metadata(memory), tries)
-    ids = sorted(row.id for row in rows)
-    kept = ids.pop(0) if memory.recallable else ""
-    if work.get("updated"):
-        server.update(kept, memory.text, metadata(memory))
-    for row_id in ids:
-        server.delete(row_id)
-    return kept

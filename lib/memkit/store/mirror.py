@@ -1,14 +1,23 @@
 """After a write: takes the queued memories to Mem0, or leaves them for a later command."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Collection
+from functools import cache
 
-from ..errors import MemkitError, counted, describe, warn
+from ..errors import MemkitError, counted, describe, some_of, warn
+from ..memory import Memory, content_key
 from ..state.backoff import Backoff
 from ..state.mirror import MirrorState, row_ids
 from ..workspace import Workspace
-from .mem0_rows import align, look_up, metadata
+from .draft import title_of
 from .transaction import Transaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .mem0_plan import RowPlan
+
 
 SECONDS, SECONDS_EACH = 5.0, 0.5  # how long a command goes on pushing, and how much longer for each memory it changed
 
@@ -23,7 +32,8 @@ def push_waiting(workspace: Workspace, changed: int) -> None:
     try:
         if mirror.queue():
             wait = min(deadline - time.monotonic(), SECONDS)
-            with Backoff("mem0", workspace.settings, workspace.state), workspace.state.lock("mem0", wait) as is_ours:
+            backoff = Backoff("mem0", workspace.settings, workspace.state, hurried=bool(workspace.deadline))
+            with backoff, workspace.state.lock("mem0", wait) as is_ours:
                 if not is_ours:
                     raise MemkitError(BUSY)
                 if _push(workspace, mirror, deadline):
@@ -38,6 +48,8 @@ def _push(workspace: Workspace, mirror: MirrorState, deadline: float) -> bool:
     """Gives whether it got through the queue."""
     from ..external.http import RemoteError
     from ..external.mem0 import Mem0
+    from .mem0_plan import RowPlan
+    from .mem0_rows import look_up
 
     with Transaction(workspace):  # under the lock, every queued change is in the index
         taken = mirror.queue()
@@ -45,8 +57,9 @@ def _push(workspace: Workspace, mirror: MirrorState, deadline: float) -> bool:
     if taken and not mirror.is_checked(server.url):
         server.check_generation()
         mirror.set_checked(server.url)
-    aligned: dict[str, str] = {}
-    refused: set[str] = set()
+    plans: list[RowPlan] = []
+    dropped: set[str] = set()
+    seen, removed_here = cache(mirror.seen), cache(mirror.removed)  # a new memory needs neither
     try:
         for memory_id, known_as in row_ids(taken).items():
             if time.monotonic() > deadline:
@@ -54,34 +67,65 @@ def _push(workspace: Workspace, mirror: MirrorState, deadline: float) -> bool:
             memory = workspace.index.get(memory_id)
             if memory:
                 try:
-                    aligned[memory_id] = align(server, memory, look_up(server, memory_id, {memory.mem0_id, *known_as}))
+                    rows = look_up(server, memory_id, {memory.mem0_id, *known_as})
+                    plan = RowPlan(memory, rows, seen().get(memory_id) if memory.source == "import" else None)
+                    if "text" in plan.changes:
+                        warn(f"another client has changed the row of {memory_id}; mem sync brings that in")
+                        dropped.add(memory_id)
+                        continue
+                    plan.consult_history(server, removed_here() if memory.mem0_id else set())
+                    plan.send(server, mirror)
+                    plans.append(plan)
                 except RemoteError as error:
                     if not error.about_text:
                         raise
                     warn(f"{memory_id} is not mirrored: {error}; mem sync tries again")
-                    refused.add(memory_id)
+                    dropped.add(memory_id)
             elif not workspace.index.outage:
-                aligned[memory_id] = ""  # its note is gone; whether its row goes too is for mem sync to judge
+                dropped.add(memory_id)  # its note is gone; whether its row goes too is for mem sync to judge
         return True
     finally:
-        record(workspace, mirror, aligned, taken, refused)
+        record(workspace, mirror, plans, taken, dropped)
 
 
 def record(
-    workspace: Workspace, mirror: MirrorState, aligned: dict[str, str], taken: list[str], refused: Collection[str] = ()
+    workspace: Workspace, mirror: MirrorState, plans: list[RowPlan], taken: list[str], dropped: Collection[str] = ()
 ) -> None:
-    """Leave each row's id in its note, and take the memories off the queue."""
-    if not (aligned or refused):
+    """Make the changes that the plans have for their notes, and take the memories off the queue."""
+    if not (plans or dropped):
         return
+    if held := [plan.memory.id for plan in plans if plan.is_held_back]:
+        warn(
+            f"{counted(len(held), 'note')} ({some_of(held, 3)}) not pushed to Mem0, since another machine removed the "
+            "row; bring the vault up to date, or empty a note's mem0_id to push it anyway"
+        )
     with Transaction(workspace) as transaction:
         broken = workspace.index.problems()
-        memories = workspace.index.get_many(list(aligned))
-        for memory in memories.values():
-            if memory.status != "purged" and memory.path not in broken:
-                transaction.update(memory, touch=False, mem0_id=aligned[memory.id])
+        memories = workspace.index.get_many([plan.memory.id for plan in plans])
+        digests = {}
+        for plan in plans:
+            if memory := memories.get(plan.memory.id):
+                may_change = memory.status != "purged" and memory.path not in broken
+                if "text" not in plan.changes or (may_change and memory.text == plan.memory.text):
+                    digests[memory.id] = plan.digest
+                    if may_change:
+                        _change_note(transaction, memory, plan)
         if not workspace.index.has_more_than(len(memories)):
             # The vault holds only these, so it was empty a moment ago. That it looks whole now must not mislead sync.
             mirror.lost_only(mirror.lost().union(mirror.seen()) - memories.keys())
             mirror.saw_only({})
-        mirror.saw({memory.id: metadata(memory)["digest"] for memory in memories.values()})
-        mirror.dequeue(taken, {*aligned, *refused})
+        mirror.saw(digests)
+        mirror.dequeue(taken, {*(plan.memory.id for plan in plans), *dropped})
+
+
+def _change_note(transaction: Transaction, memory: Memory, plan: RowPlan) -> None:
+    changes = dict(plan.changes)
+    if "text" in changes and memory.title == title_of(memory.text):
+        changes["title"] = title_of(changes["text"])
+    transaction.update(memory, touch="text" in changes, **changes)
+    if plan.both_changed:
+        own_id = transaction.free_id(content_key(memory.project, memory.text))
+        transaction.add(memory.but(id=own_id, source="explicit", mem0_id="", path=""))
+        warn(
+            f"{memory.id} and another client's row were both changed; the note follows the row, and {own_id} has yours"
+        )

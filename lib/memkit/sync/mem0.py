@@ -5,17 +5,21 @@ from __future__ import annotations
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from ..batches import batches
 from ..errors import MemkitError, counted, inform, progress, some_of, warn
 from ..external.http import RemoteError
-from ..external.mem0 import LIST_LIMIT, Mem0, Row
+from ..external.mem0 import LIST_LIMIT, REMOVED, SECONDS, Mem0, Row, follower_id
 from ..memory import Memory
+from ..recall.baseline import SAMPLE, measure_mem0
 from ..state.backoff import Backoff
 from ..state.mirror import MirrorState, row_ids
 from ..store.add import Request, put
-from ..store.mem0_rows import align, digest, fields_of, look_up, metadata, work_for
+from ..store.mem0_plan import RowPlan, text_digest
+from ..store.mem0_rows import digest, fields_of, look_up, metadata
 from ..store.mirror import BUSY, push_waiting, record
+from ..store.status import is_gated
 from ..store.transaction import Transaction
 from ..workspace import Workspace
 
@@ -23,6 +27,7 @@ WORKERS = 6
 MAX_WAIT = 600  # seconds, for another sync to finish
 MAX_SEARCHED = 25_000  # rows; more would pass the limit on a reply
 LATE = 2.0  # seconds in which a request that we gave up on may still land
+COUNTED = ("added", "updated", "deleted", "duplicates deleted", "brought in", "followed")
 
 
 def reconcile(workspace: Workspace) -> dict[str, int]:
@@ -55,41 +60,57 @@ class Reconciliation:
         self.uncertain: dict[str, float] = {}  # memories whose requests failed, and when
         self.failures: list[RemoteError] = []
         self.refusals: list[str] = []
+        self.seen, self.removed_here = self.mirror.seen(), self.mirror.removed()
+        self.workers = WORKERS
 
     def run(self) -> dict[str, int]:
         workspace = self.workspace
         self.server.check_generation()
         taken = self._take_queue()
-        foreign = self._assign(self._all_rows())
-        if foreign and not self.index.outage:
-            self._bring_in(foreign)
-            taken = self._take_queue()
-        # With the vault away, the index is only what it used to hold; just the changes made here are pushed.
-        memories = [
-            memory for memory in self.index.each(tombstones=True) if not self.index.outage or memory.id in self.known_as
-        ]
+        rows = self._all_rows()
+        foreign = self._assign(rows)
+        memories = self._memories()
         present = {memory.id for memory in memories}
         gone, lost = self._missing(present)
-        aligned = self._align_all([*memories, *(Memory(id=memory_id, status="purged") for memory_id in gone)])
+        dismissed = (self.mirror.dismissed() | (gone & {follower_id(row.id) for row in rows})) - present
+        unwanted = dismissed | (self.seen.keys() - lost)
+        new = [row for row in foreign if not row.expired and follower_id(row.id) not in unwanted]
+        if new and not self.index.outage:
+            self._bring_in(new)
+            taken, memories = self._take_queue(), self._memories()
+            present = {memory.id for memory in memories}
+        # Deleting a note by hand removes our row, but is no order to delete another client's.
+        deleted = [Memory(id=memory_id, status="rejected", source="import") for memory_id in gone]
+        aligned = self._align_all(memories + deleted)
         if self.uncertain and not self.failures:
             time.sleep(max(0, max(self.uncertain.values()) + LATE - time.monotonic()))
             self.rows, self.complete = {}, False
-            self._align_all(list(self.index.get_many(list(self.uncertain)).values()))
+            aligned.update(self._align_all(list(self.index.get_many(list(self.uncertain)).values())))
         if not workspace.dry_run:
             self.mirror.set_checked(self.server.url)
             with Transaction(workspace):
-                self.mirror.dequeue(taken, aligned | (set() if self.index.outage else self.known_as.keys() - present))
+                without_note = set() if self.index.outage else self.known_as.keys() - present
+                self.mirror.dequeue(taken, aligned | without_note)
                 self.mirror.lost_only((self.mirror.lost() | lost) - present)
-                dropped = lost | (gone & aligned)
-                seen = {name: was for name, was in self.mirror.seen().items() if name not in dropped}
-                seen.update((memory.id, metadata(memory)["digest"]) for memory in memories if memory.id in aligned)
-                self.mirror.saw_only(seen)
+                self.mirror.dismissed_only(dismissed)
+                dropped = (lost | dismissed | (gone & aligned)) - present
+                self.mirror.saw_only({name: was for name, was in self.mirror.seen().items() if name not in dropped})
         if self.failures:
-            raise MemkitError(f"{counted(len(self.failures), 'push')} to Mem0 still waiting: {self.failures[0]}")
+            failure = RemoteError(f"{counted(len(self.failures), 'push')} to Mem0 still waiting: {self.failures[0]}")
+            failure.retry_after = self.failures[0].retry_after
+            failure.worth_avoiding = bool(failure.retry_after)
+            raise failure
         if self.refusals:
             more = len(set(self.refusals)) - 1
             raise MemkitError(self.refusals[0] + (f" (and {more} more)" if more else ""))
-        return {name: self.counts[name] for name in ("added", "updated", "deleted", "duplicates deleted", "brought in")}
+        if not workspace.dry_run:
+            with suppress(RemoteError):  # a recall measures it too
+                measure_mem0(self.server, self.mirror, self.server.listing(most=SAMPLE))
+        return {name: self.counts[name] for name in COUNTED}
+
+    def _memories(self) -> list[Memory]:
+        """With the vault away, the index is only what it used to hold; just the changes made here are pushed."""
+        return [each for each in self.index.each(tombstones=True) if not self.index.outage or each.id in self.known_as]
 
     def _take_queue(self) -> list[str]:
         with Transaction(self.workspace):  # under the lock, every queued change is in the index
@@ -103,7 +124,7 @@ class Reconciliation:
         rows = {row.id: row for row in self.server.listing()}
         if len(rows) >= LIST_LIMIT and (total := self.server.count()) != len(rows):
             try:
-                rows.update((row.id, row) for row in self.server.search("memory", MAX_SEARCHED, seconds=30))
+                rows.update((row.id, row) for row in self.server.search_all(MAX_SEARCHED))
             except RemoteError as error:
                 warn(str(error))
             self.complete = total is not None and len(rows) >= total
@@ -126,34 +147,42 @@ class Reconciliation:
             if (
                 owner := row.note_id
                 or owners.get(row.id)
+                or (follower_id(row.id) if follower_id(row.id) in ids else "")
                 or paths.pop(reference, "")
                 or paths.pop(reference + ".md", "")
             ):
                 self.rows.setdefault(owner, []).append(row)
                 self.known_as.setdefault(owner, set()).add(row.id)
-            else:
+            elif row.text != REMOVED:
                 foreign.append(row)
         return foreign
 
     def _bring_in(self, rows: list[Row]) -> None:
-        """Other clients' memories become notes. One that repeats a memory with a row stays theirs, untouched."""
+        """Other clients' memories become notes. One that repeats a memory gets none."""
+        digests = {}
         with Transaction(self.workspace) as transaction:
             for row in sorted(rows, key=lambda row: row.id):
                 if not (fields := fields_of(row)):
                     warn(f"Mem0's row {row.id} was not brought in, as its text is empty or too long")
                     continue
-                result = put(
-                    transaction,
-                    Request(self.workspace, {**fields, "project": fields["project"] or None, "mem0_id": row.id}),
-                )
-                self.counts["brought in"] += result.action == "created"
-                if result.memory.status == "purged" or (result.memory.recallable and result.memory.id not in self.rows):
-                    self.rows.setdefault(result.memory.id, []).append(row)
-                    self.known_as.setdefault(result.memory.id, set()).add(row.id)
+                known = transaction.with_text([fields["project"]], fields["text"])
+                if known and known.status != "purged":
+                    continue
+                if not known:
+                    fields.update(id=follower_id(row.id), project=fields["project"] or None, mem0_id=row.id)
+                    result = put(transaction, Request(self.workspace, fields))
+                    if result.action != "created":
+                        continue
+                    known = result.memory
+                    digests[known.id] = text_digest(known.text)
+                self.rows.setdefault(known.id, []).append(row)
+                self.known_as.setdefault(known.id, set()).add(row.id)
+        self.counts["brought in"] += len(digests)
+        self.seen.update(digests)
 
     def _missing(self, present: set[str]) -> tuple[set[str], set[str]]:
         """Of the mirrored notes that are missing: those the user deleted, and those lost with most of the vault."""
-        seen = self.mirror.seen().keys()
+        seen = self.seen.keys()
         missing, left = seen - present, len(seen & present)
         if not missing or self.index.outage or self.index.unread():
             return set(), set()
@@ -166,52 +195,65 @@ class Reconciliation:
 
     def _align_all(self, memories: list[Memory]) -> set[str]:
         """Gives the ids that are now as they should be."""
-        due, done, seen = [], set(), self.mirror.seen()
+        due, digests = [], {}
         for memory in memories:
-            rows = self.rows.get(memory.id, [])
-            may_be_hidden = not (self.complete or rows)
-            wanted_id = rows[0].id if rows and memory.recallable else ""
-            if memory.recallable and _is_ahead(rows, memory, seen.get(memory.id)):
-                done.add(memory.id)
-            elif may_be_hidden or any(work_for(memory, rows).values()) or (memory.text and memory.mem0_id != wanted_id):
+            rows, last_seen = self.rows.get(memory.id, []), self.seen.get(memory.id)
+            plan = RowPlan(memory, rows, last_seen)
+            is_ahead = memory.recallable and _is_ahead(rows, memory, last_seen)
+            if not is_ahead and (plan.is_due or not (self.complete or rows)):
                 due.append(memory)
             else:
-                done.add(memory.id)
-        pool = ThreadPoolExecutor(WORKERS)
+                digests[memory.id] = plan.digest
+        if not self.workspace.dry_run:
+            with Transaction(self.workspace):
+                seen = self.mirror.seen()
+                self.mirror.saw({name: now for name, now in digests.items() if seen.get(name) != now})
+        done = set(digests)
+        if len(due) > 1:
+            # The server checks per-user keys one at a time, so each request waits for all that were sent before it.
+            self.server.listing(most=1)
+            self.workers = max(1, min(WORKERS, int(SECONDS / 2 / self.server.last_seconds)))
+        pool = ThreadPoolExecutor(self.workers)
         try:
             for number, batch in enumerate(batches(due, 200), 1):
-                aligned = {}
-                for memory, result in zip(batch, pool.map(self._align, batch)):
-                    if result:
-                        aligned[memory.id] = result[0]
-                        self.counts.update(result[1])
+                plans = []
+                for plan, work in filter(None, pool.map(self._align, batch)):
+                    if "text" in plan.changes and is_gated(self.workspace):
+                        plan.changes["status"] = "pending"
+                    plans.append(plan)
+                    self.counts.update(work)
                 if not self.workspace.dry_run:
-                    record(self.workspace, self.mirror, aligned, [])
-                done.update(aligned)
+                    record(self.workspace, self.mirror, plans, [])
+                    self.seen.update((plan.memory.id, plan.digest) for plan in plans)
+                done.update(plan.memory.id for plan in plans)
                 progress("syncing with Mem0", number * 200, len(due))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         return done
 
-    def _align(self, memory: Memory) -> tuple[str, dict[str, int]] | None:
-        """In a worker: the memory's row id and what was done, or None if the server would not."""
+    def _align(self, memory: Memory) -> tuple[RowPlan, dict[str, int]] | None:
+        """In a worker: the plan that was carried out and its counts, or None if the server would not."""
         tries, rows = 0, self.rows.get(memory.id, [] if self.complete else None)
         work: dict[str, int] = {}
         while True:
             tries += 1
             try:
-                if len(self.failures) >= WORKERS and time.monotonic() - self.server.last_reply > 1:
+                if len(self.failures) >= self.workers and time.monotonic() - self.server.last_reply > 1:
                     self.failures.append(self.failures[0])  # the server is down, so spare the rest the wait
                     return None
                 if rows is None:
                     rows = look_up(self.server, memory.id, {memory.mem0_id, *self.known_as.get(memory.id, ())})
-                work = work or work_for(memory, rows)
-                return "" if self.workspace.dry_run else align(self.server, memory, rows, tries), work
+                plan = RowPlan(memory, rows, self.seen.get(memory.id))
+                plan.consult_history(self.server, self.removed_here)
+                work = work or plan.counts()
+                if not self.workspace.dry_run:
+                    plan.send(self.server, self.mirror, tries)
+                return plan, work
             except RemoteError as error:
-                self.uncertain[memory.id], rows = time.monotonic(), None
                 if error.about_text:
-                    self.refusals.append(f"{memory.id} is not mirrored: {error}")
+                    self.refusals.append(f"{memory.id} is not mirrored: {error}; shorten or split it")
                     return None
+                self.uncertain[memory.id], rows = time.monotonic(), None
                 if not self.server.may_retry(error, tries):
                     self.failures.append(error)
                     return None

@@ -1,12 +1,21 @@
-# Installs Mem0's library, Postgres with pgvector, the MiniLM embedding model and MemPalace. Sourced by test/run --real.
+# Installs Mem0's library, Postgres with pgvector, llama.cpp, two embedding models and MemPalace. Sourced by test/run --real.
 
-install_postgres() {
+# install_conda NAME PACKAGE...
+install_conda() {
   command -v micromamba >/dev/null || {
-    echo "micromamba is needed to install Postgres: https://mamba.readthedocs.io" >&2
+    echo "micromamba is needed to install $1: https://mamba.readthedocs.io" >&2
     return 1
   }
-  rm -rf "$MEM_TEST_TOOLS/postgres"
-  micromamba create --yes --quiet --prefix "$MEM_TEST_TOOLS/postgres" --override-channels --channel conda-forge "$@"
+  rm -rf "${MEM_TEST_TOOLS:?}/$1"
+  micromamba create --yes --quiet --prefix "$MEM_TEST_TOOLS/$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+install_postgres() { install_conda postgres "$@"; }
+
+# install_gguf REPOSITORY: gives $MEM_TEST_TOOLS/NAME.gguf, for llama.cpp.
+install_gguf() {
+  HF_HUB_DISABLE_TELEMETRY=1 "$MEM_TEST_TOOLS/gguf/bin/python" "$(dirname "${BASH_SOURCE[0]}")/bert_to_gguf.py" \
+    "$1" "$MEM_TEST_TOOLS/${1#*/}.gguf"
 }
 
 # install_model REPOSITORY FILE...: all in one flat folder, the way MemPalace's Chroma wants them.
@@ -25,4 +34,7 @@ pip_tool mem0 mem0ai==2.2.1 'psycopg[binary,pool]' onnxruntime 'tokenizers<1' hu
 once postgres install_postgres postgresql pgvector
 once minilm install_model Xenova/all-MiniLM-L6-v2 \
   onnx/model.onnx config.json special_tokens_map.json tokenizer_config.json tokenizer.json vocab.txt
+once llama install_conda llama 'llama.cpp=*=cpu*'
+pip_tool gguf gguf safetensors huggingface_hub
+once e5 install_gguf intfloat/e5-small-v2
 pip_tool mempalace mempalace==3.11.0 'tokenizers<1'

@@ -12,6 +12,17 @@ start_embedder() {
   export MEM_EMBED_URL=$URL/v1 MEM_EMBED_MODEL=all-MiniLM-L6-v2
 }
 
+# start_llama: the same, for e5-small-v2 on llama.cpp with its default limits.
+start_llama() {
+  local log=$TMP/llama.log
+  "$MEM_TEST_TOOLS/llama/bin/llama-server" --model "$MEM_TEST_TOOLS/e5-small-v2.gguf" --embeddings --threads 1 \
+    --host 127.0.0.1 --port 0 >"$log" 2>&1 3>&- </dev/null &
+  echo $! >>"$TMP/servers"
+  eventually grep -q 'all slots are idle' "$log" || fail "llama.cpp did not start: $(cat "$log")"
+  MEM_EMBED_URL=$(grep -o 'http://127.0.0.1:[0-9]*' "$log" | tail -n 1)/v1
+  export MEM_EMBED_URL MEM_EMBED_MODEL=e5-small-v2
+}
+
 # start_mem0 [--embedder URL]: exports MEM0_URL and MEM0_API_KEY, of the server at MEM0_TEST_URL if there is one.
 start_mem0() {
   if [ -n "$MEM0_TEST_URL" ]; then

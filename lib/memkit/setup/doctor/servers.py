@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from ...errors import MemkitError, counted
-from ...external.embeddings import embed
+from ...external.embeddings import MAX_CHARACTERS, SHORT, embed
 from ...external.mem0 import Mem0
+from ...recall import baseline
+from ...recall.embedding import unrelated_cosine
 from ...state.mirror import MirrorState, row_ids
 from ...workspace import Workspace
 from .states import NOTE, OK, PROBLEM, Check
@@ -17,7 +19,7 @@ def _mem0(workspace: Workspace) -> Iterator[Check]:
     server.check_generation()
     rows = server.listing(most=1)
     yield "mem0", OK, f"{server.url} is 2.0.8 or later, and accepts {'the key' if server.headers else 'us with no key'}"
-    if not rows or not rows[0].text.strip():
+    if not rows or not rows[0].text.strip() or rows[0].expired:
         yield "mem0", NOTE, f"user {server.user} has no memories there, so the direction of its scores is unchecked"
         return
     # The server and its library are upgraded apart, so a new server can still rank by distance.
@@ -29,8 +31,23 @@ def _mem0(workspace: Workspace) -> Iterator[Check]:
 
 
 def _embeddings(workspace: Workspace) -> Iterator[Check]:
-    (vector,) = embed(workspace.settings, ["memory"], 30)
-    yield "embeddings", OK, f"{workspace.settings.get('MEM_EMBED_URL')} gives vectors of {len(vector)} numbers"
+    settings = workspace.settings
+    (vector,) = embed(settings, 30, documents=["a; " * MAX_CHARACTERS])  # as many tokens as a note can have
+    if not any(vector):
+        yield "embeddings", PROBLEM, f"it refuses even {SHORT} characters; raise its limit (llama.cpp: --ubatch-size)"
+        return
+    yield "embeddings", OK, f"{settings.get('MEM_EMBED_URL')} gives vectors of {len(vector)} numbers"
+    unrelated = unrelated_cosine(workspace)
+    least = baseline.threshold(settings, unrelated)
+    finding = f"unrelated texts have a cosine of about {unrelated:.2f}, and a hit by meaning needs {least:.2f}"
+    if unrelated and least <= unrelated:
+        yield (
+            "embeddings",
+            NOTE,
+            f"{finding}; unset MEM_SEMANTIC_THRESHOLD ({settings.origin('MEM_SEMANTIC_THRESHOLD')})",
+        )
+    elif unrelated:
+        yield "embeddings", OK, finding
 
 
 def check(workspace: Workspace) -> Iterator[Check]:
