@@ -7,13 +7,14 @@ People copy code out of notes, so there it goes only into the few triggers that 
 
 import re
 
-from .markdown import headings
+from .markdown import SECTIONS, headings
 
 JOINER = "\u2060"
 LANGUAGES = (
     "bash|sh|shell|zsh|fish|console|powershell|text|diff|python|py|js|javascript|ts|typescript|jsx|tsx|json|yaml|yml"
     "|toml|ini|xml|html|css|sql|go|rust|java|kotlin|swift|c|cpp|csharp|ruby|php|lua|nix|make|dockerfile|markdown|md"
 )
+OURS = "|".join(SECTIONS)
 
 # Each pattern ends where a joiner goes, and is compiled only for text that holds its trigger.
 IN_PROSE = (
@@ -23,6 +24,8 @@ IN_PROSE = (
     ("%%", r"%(?=%)"),  # comments, which hide text from a reviewer
     ("$$", r"\$(?=\$)"),  # a block of math, which could swallow a fence
     ("#", r"(?m)^ {0,3}#(?=#?(?:\s|$))|(?<![\w&/#])#(?=[^\s!#])"),  # our own heading levels, tags
+    ("##", rf"(?im)^[ \t>*+\-\d.)]*#(?=#[ \t]+(?:{OURS})\b)"),  # our own headings in a quote or a list
+    ("--", rf"(?im)^[ \t>*+\-\d.)]*(?:{OURS})[ \t]*\n[ \t>]*(?=-+[ \t]*$)"),  # or underlined
     ("=", r"(?m)(?:`|^)(?:[^\S\n]|[>*+\-\d.)\ufeff])*(?=\$?=)"),  # Dataview's inline queries
     ("```", rf"(?m)```(?!`)[ \t]*(?![ \t]|$|(?:{LANGUAGES})$)"),  # fences that a plugin runs
     ("~~~", rf"(?m)~~~(?!~)[ \t]*(?![ \t]|$|(?:{LANGUAGES})$)"),
