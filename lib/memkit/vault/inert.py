@@ -25,7 +25,7 @@ IN_PROSE = (
     ("$$", r"\$(?=\$)"),  # a block of math, which could swallow a fence
     ("#", r"(?m)^ {0,3}#(?=#?(?:\s|$))|(?<![\w&/#])#(?=[^\s!#])"),  # our own heading levels, tags
     ("##", rf"(?im)^[ \t>*+\-\d.)]*#(?=#[ \t]+(?:{OURS})\b)"),  # our own headings in a quote or a list
-    ("--", rf"(?im)^[ \t>*+\-\d.)]*(?:{OURS})[ \t]*\n[ \t>]*(?=-+[ \t]*$)"),  # or underlined
+    ("\n", rf"(?im)^[ \t>*+\-\d.)]*(?:{OURS})[ \t]*\n[ \t>]*(?=-+[ \t]*$)"),  # or underlined
     ("=", r"(?m)(?:`|^)(?:[^\S\n]|[>*+\-\d.)\ufeff])*(?=\$?=)"),  # Dataview's inline queries
     ("```", rf"(?m)```(?!`)[ \t]*(?![ \t]|$|(?:{LANGUAGES})$)"),  # fences that a plugin runs
     ("~~~", rf"(?m)~~~(?!~)[ \t]*(?![ \t]|$|(?:{LANGUAGES})$)"),
