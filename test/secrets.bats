@@ -18,3 +18,10 @@ load support/fakes
   assert_contains "$(mem-store "Connect to postgres://app:$((9137 * 7))xQz@db/app, $kept" 2>&1)" "[REDACTED] stands for a secret in 1 memory"
   assert_equal "$(recalled connect)" "Connect to postgres://app:[REDACTED]@db/app, $kept"
 }
+
+@test "a label takes a value that looks like a secret, and leaves a name or a port" {
+  mem-store "Staging: the password is actually Xk$((9137 * 7))mPq, and its Kubernetes secret is tls-shop-2027"
+  assert_equal "$(recalled staging)" "Staging: the password is actually [REDACTED], and its Kubernetes secret is tls-shop-2027"
+  mem-store 'Start it with docker run --name mysql -p3307:3306 mysql:9'
+  assert_equal "$(recalled docker)" 'Start it with docker run --name mysql -p3307:3306 mysql:9'
+}

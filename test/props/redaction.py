@@ -4,9 +4,19 @@ import json
 import random
 import subprocess
 import sys
+from pathlib import Path
+from unittest import mock
 
+from memkit import secrets
 from memkit.secrets import REDACTED, redact
-from planted import PLANTED, plant
+from planted import ALNUM, PLANTED, plant
+
+
+def fixture(name):
+    """Model-written lines, in which \\n is a line break, @@ stands for a password and @KEY@ for a key."""
+    lines = (Path(__file__).parents[1] / "fixtures/redaction" / name).read_text(encoding="utf-8").splitlines()
+    return [line.replace("\\n", "\n") for line in lines]
+
 
 ORDINARY = r"""
 Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8, see 3f2a1bc
@@ -117,8 +127,26 @@ def secrets_go_and_their_surroundings_stay():
         assert redact(text) == form.replace("@@", REDACTED, 1), (text, redact(text))
 
 
+def secrets_go_in_any_phrasing_or_syntax():
+    rng = random.Random(3)
+    for form in fixture("secrets.txt"):
+        mark = "@KEY@" if "@KEY@" in form else "@@"
+        for _ in range(10):
+            value = "".join(rng.choices(ALNUM, k=32 if mark == "@KEY@" else 8)) + "k7Q"
+            text = form.replace(mark, value, 1)
+            assert REDACTED in redact(text) and value[:6] not in redact(text) and value[-6:] not in redact(text), text
+
+
+def one_replacement_does_not_set_off_a_chain():
+    """Each further pass reads the whole text, so a chain of them would take quadratic time."""
+    for piece in ('password="', "mysql -plogin ", "password Xk9mP2vLq7 ", "://a:b1c2d3@", "login ops:"):
+        with mock.patch.object(secrets, "_secrets", wraps=secrets._secrets) as passes:
+            redact(piece * 200 + " ")
+        assert passes.call_count <= 5, piece
+
+
 def ordinary_text_is_untouched():
-    for text in [*ORDINARY, "\n".join(ORDINARY)]:
+    for text in [*ORDINARY, "\n".join(ORDINARY), *fixture("ordinary.txt")]:
         assert redact(text) == text, (text, redact(text))
 
 
@@ -153,11 +181,14 @@ from memkit.secrets import redact
 redact("Tests pass, and the API key comes from the vault. The password is never logged.")
 redact("Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8 (src/app.py), see https://example.com/a")
 redact("The API key lives in src/app2.py; mind the key, as of 2027. The token is in ci/env.")
+redact("The author doesn't connect the keyboard; the token for PostgreSQL isn't the team's problem.")
 assert "re" not in sys.modules"""
     subprocess.run([sys.executable, "-I", "-S", "-c", check, *sys.path], check=True)
 
 
 secrets_go_and_their_surroundings_stay()
+secrets_go_in_any_phrasing_or_syntax()
+one_replacement_does_not_set_off_a_chain()
 ordinary_text_is_untouched()
 secrets_go_from_any_document()
 a_second_pass_changes_nothing()

@@ -1,14 +1,17 @@
 """Replaces recognisable secrets in text, and leaves the words around them."""
 
-# Every stored text passes through here, so a pattern is compiled only once a substring search has found its trigger,
-# and is tried only at that spot. A secret gives itself away by its shape, its place in a syntax, or its name.
+# A secret gives itself away by its shape, its place in a syntax, or its label. Every stored text passes through here,
+# so substring searches come first: an ordinary sentence compiles no pattern, and does not load `values`.
 from ..errors import printable
-from .names import by_name
-from .places import by_place
-from .tokens import by_shape
-from .values import REDACTED, Spans
+from .shapes import REDACTED, Spans, by_shape, in_places
 
 __all__ = ["REDACTED", "clean", "redact"]
+
+# How labels start, and the longer words that are labels too.
+_STEMS = "pass,pw,psk,secret,token,key,auth,bearer,cred,cookie,login,log in,sign in,connect,kennwort,wachtwoord,senha"
+_NON_ASCII_STEMS = ",contraseña,hasło,lösenord,şifre,пароль,密码,密碼,密钥,パスワード,비밀번호"
+_LONGER = ("passw", "passp", "passc", "passe ", "pwd", "creds", "creden", "authorization", "connection(")
+_PUNCTUATION = str.maketrans("", "", ".,;:?!()[]`_/-")
 
 
 def redact(text: str) -> str:
@@ -26,11 +29,36 @@ def redact(text: str) -> str:
 
 
 def _secrets(text: str) -> Spans:
-    plain = text.encode("ascii", "replace")  # one byte a character, so positions carry over
-    lower = plain.lower().decode()
-    yield from by_shape(text, plain)
-    yield from by_place(text, lower)
-    yield from by_name(text, lower)
+    lower = text.replace("İ", "i").lower()  # the one letter whose lower case is longer, which would shift positions
+    yield from by_shape(text)
+    for start, end, least in in_places(text, lower):
+        from .values import rate
+
+        if rate(text[start:end]) >= least:
+            yield start, end
+    for stem in (_STEMS if text.isascii() else _STEMS + _NON_ASCII_STEMS).split(","):
+        at = -1
+        while (at := lower.find(stem, at + 1)) >= 0:
+            ends_word = not text[at + len(stem) : at + len(stem) + 1].islower() or lower.startswith(_LONGER, at)
+            if ends_word and _may_have_value(text[max(0, at - 60) : at], text[at : at + 140]):
+                from .values import by_label
+
+                yield from by_label(text, at)
+
+
+def _may_have_value(before: str, after: str) -> bool:
+    """Rules out a label that has only prose around it."""
+    label, _, rest = after.partition(" ")
+    if before.endswith(("-", "_")) or rest.startswith(tuple("=:?|")) or any(sign in label for sign in "=:>\"'`"):
+        return True
+    around = before + after if " as " in before[-30:] or " is " in before[-30:] else after  # the value may come first
+    for word in around.replace("n't", "").replace("'s ", " ").split():
+        if len(word) >= 6 and not (len(word) < 20 and word.isalpha() and word[1:].islower()):
+            letters = word.translate(_PUNCTUATION)
+            is_plain = letters.isalpha() and (word.isupper() or sum(map(str.isupper, letters[1:-3])) < 2)
+            if len(letters) >= 20 or not (is_plain or len(letters) < 5 or ("/" in word and word.islower())):
+                return True
+    return False
 
 
 def clean(text: str) -> str:
