@@ -31,7 +31,7 @@ print(db.execute("SELECT session_id FROM part WHERE data LIKE ? ORDER BY time_cr
 @test "a session's end, and a compaction, capture it" {
   says 'From now on always use pnpm instead of npm.'
   assert_equal "$(ends claude-PreCompact)" ""
-  workers_are_done
+  eventually grep -rqs pnpm "$VAULT"
   assert_contains "$(mem review --list)" pnpm
   says 'The zeppelin has landed.'
   ends

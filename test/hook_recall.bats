@@ -198,3 +198,13 @@ claude  hello
   assert_contains "$(payload claude-SessionEnd-other transcript_path="$0" | mem hook claude --dry-run 2>&1)" "dry run: capture"
   assert_equal "$(snapshot "$HOME/.local")" "$before"
 }
+
+@test "in a large vault, a prompt has every note checked in the background" {
+  seq 2000 | awk '{ print "{\"text\": \"Service number" $1 " listens\"}" }' | mem-store --quiet --jsonl -
+  note=$(echo "$VAULT"/80-memory/facts/service-number900-*)
+  sed 's/listens/hosts the green quetzal/' "$note" >edited && cat edited >"$note"
+  prompt hello
+  has_checked() { [ -n "$(find "$CACHE" -name '*.checked')" ]; }
+  eventually has_checked
+  assert_contains "$(prompt 'green quetzal')" number900
+}

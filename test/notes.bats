@@ -256,3 +256,10 @@ NOTE
   mem forget --purge "$TMP/notes/80-memory/facts/ci $secret.md"
   assert_equal "$(find "$TMP" -name "*$secret*")" ""
 }
+
+@test "a fence ends only where a line starts with one, whatever its length" {
+  printf '## Content\n```sh\n# end it with ```\n# then deploy\n```\nzebra\n~~~~~~\n~~~\n\n## Private\nkept\n' | write_note fence.md
+  assert_contains "$(field 80-memory/fence.md text)" zebra
+  mem edit 80-memory/fence.md --text new
+  assert_contains "$(cat "$VAULT/80-memory/fence.md")" $'## Private\nkept'
+}

@@ -1,7 +1,5 @@
 """Finds the stage and history of a vault that is at a new path, and takes them there."""
 
-from __future__ import annotations
-
 import os
 
 from .errors import inform

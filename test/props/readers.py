@@ -159,6 +159,13 @@ def exports():
         assert [vars(session) for session in reading.sessions] == [vars(expected)] and not reading.warnings()
     chat = {"sessionId": "g", "projectHash": "h", "messages": [{"id": "1", "type": "user", "content": "older Gemini"}]}
     assert read(write("chat.json", json.dumps(chat, indent=2))).texts == ["older Gemini"]
+    for bad, reason in (
+        ('{"info": {"role": "user"}, "parts": [{"text": "%s"}]}' % ("x" * 2 * records.MAX_BYTES), "over 16 MiB"),
+        ('{"info": %s}' % ("[" * 10**5 + "]" * 10**5), "nested over 200 deep"),
+        ('{"info": {"role": "user"} "parts": []}', "not valid JSON"),
+    ):
+        reading = read(write("export", json.dumps(export).replace('"messages": [{', f'"messages": [{bad}, {{')))
+        assert reading.turns == expected.turns and reading.skipped == {reason: 1}, reading.skipped
     cut = read(write("export", indented[:-200]))
     assert cut.turns == expected.turns[:-1] and cut.skipped == {"half-written": 1}
 

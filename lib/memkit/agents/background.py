@@ -5,7 +5,7 @@ import sys
 
 from ..state.folder import State
 
-INDEX, CAPTURE, CAPTURE_ONCE_QUIET = "index", "capture", "capture-once-quiet"
+INDEX, CHECK, CAPTURE, CAPTURE_ONCE_QUIET = "index", "check", "capture", "capture-once-quiet"
 BOOTSTRAP = "import sys; sys.path.insert(0, sys.argv[1]); from memkit.agents.worker import main; main(*sys.argv[2:])"
 
 

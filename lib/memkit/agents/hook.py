@@ -97,6 +97,8 @@ class Hook:
             print(json.dumps({"hookSpecificOutput": output}), flush=True)
         if not self.dry_run:
             injection.record(self.client.name)
+            if workspace.index.is_full_check_due():
+                background.start(self.client.name, background.CHECK)
 
     def _capture(self, event: Event, session: HookSession, *, once_quiet: bool) -> None:
         session_id, path = self.client.to_capture(event)

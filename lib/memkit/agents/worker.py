@@ -44,6 +44,12 @@ def _index(workspace: Workspace) -> None:
             lock.file.remove()
 
 
+def _check(workspace: Workspace) -> None:
+    """Without the indexing lock, since prompts can be answered meanwhile."""
+    if not workspace.vault.outage():
+        workspace.index.check_all()
+
+
 def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> None:
     from ..capture.run import capture
 
@@ -66,6 +72,7 @@ def _capture_once_quiet(workspace: Workspace, session_id: str, hook_pid: str) ->
 
 JOBS: dict[str, Callable[..., None]] = {
     background.INDEX: _index,
+    background.CHECK: _check,
     background.CAPTURE: _capture,
     background.CAPTURE_ONCE_QUIET: _capture_once_quiet,
 }

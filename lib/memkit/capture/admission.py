@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from ..index.similar import similar_to
 from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, local_day, today
 from ..secrets import clean
-from ..state.sessions import Turn
+from ..state.sessions import PURGED, Turn
 from ..store.add import Request, put
 from ..store.draft import MAX_LINE
 from ..store.results import Stored, finish
 from ..store.status import supersede
-from ..store.traces import PURGED, Eraser
+from ..store.traces import Eraser
 from ..store.transaction import Transaction
 from ..workspace import Workspace
 from .candidate import Candidate

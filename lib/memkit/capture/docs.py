@@ -83,7 +83,7 @@ def _passages(text: str) -> Iterator[str]:
     lines: list[str] = []
     size, fences = 0, Fences()
     for line in text.split("\n"):
-        heading = not fences.is_code(line) and line.startswith("#") and line.lstrip("#").startswith(" ")
+        heading = not fences.is_code(line.lstrip()) and line.startswith("#") and line.lstrip("#").startswith(" ")
         if size and (heading or (size > PASSAGE and not line.strip()) or size > 3 * PASSAGE):
             yield "\n".join(lines).strip()
             lines, size = [], 0

@@ -91,6 +91,8 @@ class Extraction:
         except OutOfBudget:
             raise
         except (MemkitError, OSError) as error:
+            if getattr(error, "retry_after", 0):  # the model's server is busy, which is no fault of the session's
+                raise OutOfBudget(f"{error}; the sessions wait for a later run") from None
             if len(batch) > 1:
                 for work in batch:
                     self._extract([work], unsaved, by_model=by_model)

@@ -43,7 +43,7 @@ def _broken(link: Link) -> str:
 
 
 def _as_json(health: Health, workspace: Workspace) -> dict[str, Any]:
-    absolute = workspace.vault.absolute
+    absolute = workspace.vault.shown
     return {
         **{name: [one.id for one in getattr(health, name)] for name in ("untagged", "unlinked", "cueless", "dormant")},
         "near_duplicates": [[memory.id for memory in group] for group in health.duplicates],

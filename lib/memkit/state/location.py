@@ -1,7 +1,5 @@
 """Where a state folder's vault is. The folder is named after the vault's real path, which a move or a link changes."""
 
-from __future__ import annotations
-
 import os
 import zlib
 

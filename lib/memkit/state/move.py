@@ -10,11 +10,9 @@ from ..files import make_private_folder
 from .files import FOLLOWS, LINES_JOINED, STAYS, StateFile
 from .folder import State
 from .ledger import Ledger
-from .sessions import Sessions, Turn
+from .sessions import PURGED, Sessions, Turn
 from .stage import Change, Stage
 from .usage import Usage
-
-PURGED = "[purged]"
 
 
 def move_state(old: State, new: State) -> None:

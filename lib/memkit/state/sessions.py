@@ -11,6 +11,8 @@ from .folder import State
 Turn = dict[str, str]  # role and content, and where known name, timestamp and project
 SUFFIX = ".jsonl"
 
+PURGED = "[purged]"  # stands where a purge has erased text
+
 
 def safe_id(session: str) -> str:
     """A session's id as we know it: itself if it is fit for a file name."""

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from ..external.mem0 import REMOVED, Mem0, Row, follower_id
 from ..memory import Memory, make_id
 from ..secrets import clean
 from ..state.mirror import MirrorState
 from .mem0_rows import fields_of, metadata
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def is_theirs(row: Row, memory: Memory) -> bool:

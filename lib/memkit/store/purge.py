@@ -10,7 +10,7 @@ from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
 from ..memory import AWAITING_REVIEW, RETIRED, Memory, content_key, now
 from ..project import git_folder
-from ..state.sessions import Sessions
+from ..state.sessions import PURGED, Sessions
 from ..state.stored import times_stored
 from ..vault.layout import (
     BUILDS_ON,
@@ -28,7 +28,7 @@ from ..workspace import Workspace
 from .erasure import erase_memories, erase_session
 from .merge import withdraw
 from .results import Stored, finish
-from .traces import PURGED, Eraser, traces_of
+from .traces import Eraser, traces_of
 from .transaction import Transaction
 
 OWN_RELATIONS = (RELATES_TO, BUILDS_ON, SUPERSEDES, SUPERSEDED_BY, MERGED_INTO, "contradicts")
@@ -58,7 +58,7 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
             results = []
             for memory in traced:
                 if is_left := any(version.status != "purged" for version in versions[memory.id]):
-                    transaction.purge(memory, traces=memory.traces)
+                    transaction.purge(memory)
                 results.append(Stored(transaction.changed.get(memory.id, memory), "purged" if is_left else "unchanged"))
         _scrub(workspace, workspace.index.with_ids(list(versions)))
     return finish(transaction, results)
@@ -89,7 +89,7 @@ def keep_later_stores(transaction: Transaction, tombstones: Sequence[Memory]) ->
                 twin = transaction.index.with_keys([content_key(note.project, note.text)])
                 if all(other.id == note.id for other in twin):
                     transaction.add(note.but(id=transaction.free_id(note.id), path="", mem0_id=""))
-                transaction.purge(note, traces=tombstone.traces)
+                transaction.purge(note.but(purged_at=tombstone.purged_at, traces=tombstone.traces))
 
 
 def _entry(tombstone: Memory) -> str:

@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 from ..index.words import UNSPACED
 from ..memory import Memory, make_id
-from ..state.sessions import Turn
+from ..state.sessions import PURGED, Turn
 from ..workspace import Workspace
 
-PURGED = "[purged]"
 MIN_CHARACTERS = 8  # a shorter text turns up by chance in other sentences, which must stay as they are
 LASTING_WORDS = 3  # a phrase of fewer is erased only from what was said before the purge
 UNSPACED_RANGES = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)

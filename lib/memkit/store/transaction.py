@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..errors import MemkitError
-from ..memory import Memory, content_key, is_same_text, make_id, now, today
+from ..memory import Memory, content_key, is_same_text, make_id, today
 from ..state.stage import Change
 from ..vault.layout import is_note_path
 from ..workspace import Workspace
@@ -96,7 +96,7 @@ class Transaction:
         if all(getattr(memory, name) == value for name, value in fields.items()):
             return memory
         if problem := memory.path and self.index.problems().get(memory.path):
-            raise MemkitError(f"{self.vault.absolute(memory.path)} was not edited: {problem}")
+            raise MemkitError(f"{self.vault.shown(memory.path)} was not edited: {problem}")
         after = memory.but(**{"updated": max(today(), memory.updated) if touch else memory.updated, **fields})
         earlier = self.changes.get(memory.id)
         return self._record(Change(earlier.before if earlier else memory, after), is_news=fields.keys() != {"mem0_id"})
@@ -108,10 +108,12 @@ class Transaction:
         if os.access(self.vault.absolute(memory.path), os.W_OK) and memory.path not in self.index.problems():
             self._record(Change(memory, memory), is_news=False)
 
-    def purge(self, memory: Memory, key: str = "", traces: str = "") -> None:
-        """`key` is the content key of a memory whose text is not known."""
+    def purge(self, memory: Memory, key: str = "") -> None:
+        """`key` is the content key of a memory whose text is not known. Its `traces` go into the tombstone."""
         key = content_key(memory.project, memory.text) if memory.text else key
-        gone = Memory(id=memory.id, status="purged", mem0_id=memory.mem0_id, purged_at=now(), traces=traces)
+        gone = Memory(
+            id=memory.id, status="purged", mem0_id=memory.mem0_id, purged_at=memory.purged_at, traces=memory.traces
+        )
         self._record(Change(None, gone, key))
 
     def write_files(self, files: Mapping[str, str | Callable[[bytes], bytes]], removed: Iterable[str] = ()) -> None:

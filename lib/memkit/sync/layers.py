@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import MemkitError, counted, describe, warn
 from ..recall.embedding import embed_missing
 from ..recall.search import refresh
+from ..state.stored import note_synced
 from ..store.merge import undo_circles
 from ..store.purge import follow_purges
 from ..store.transaction import Transaction
@@ -58,6 +59,7 @@ def _vault(workspace: Workspace) -> dict[str, int]:
 
 def _follow_others(workspace: Workspace) -> dict[str, int]:
     """What other machines did, whether git or a sync tool brought it."""
+    note_synced(workspace.state)
     counts = {"purged elsewhere": follow_purges(workspace), "restored": undo_circles(workspace)}
     return {name: count for name, count in counts.items() if count}
 

@@ -47,7 +47,7 @@ def _blocks(text: str) -> list[Block]:
         indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
         line = " " * indent + line.lstrip()
         was_code = bool(fences.open)
-        is_code = not end and fences.is_code(line)
+        is_code = not end and fences.is_code(line.lstrip())
         if block and (end or was_code or not line):
             block.add(line)
             end, after_gap = "" if end in line else end, not line

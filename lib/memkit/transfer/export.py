@@ -18,7 +18,7 @@ LABEL_WIDTH, LABEL_LINES = 15, 4
 
 def document(workspace: Workspace, filters: Filters) -> dict[str, Any]:
     """`memories` is an iterator. Tombstones come along, so that what was purged here stays purged there."""
-    uses = workspace.usage.of()
+    uses, keys = workspace.usage.of(), workspace.index.tombstones()
 
     def entry(memory: Memory) -> dict[str, Any]:
         fields = {name: value for name in FIELDS if (value := getattr(memory, name)) or name in EVEN_IF_EMPTY}
@@ -28,7 +28,10 @@ def document(workspace: Workspace, filters: Filters) -> dict[str, Any]:
     return {
         "format": EXPORT_FORMAT,
         "version": EXPORT_VERSION,
-        "tombstones": [{"id": memory_id, "key": key} for memory_id, key in workspace.index.tombstones().items()],
+        "tombstones": [
+            {"id": gone.id, "key": keys[gone.id], "purged_at": gone.purged_at, "traces": gone.traces}
+            for gone in sorted(workspace.index.with_ids(list(keys)), key=lambda gone: gone.id)
+        ],
         # In an order that does not depend on the index, so that two exports can be compared.
         "memories": map(entry, filter(filters.accepts, workspace.index.each(by_id=True))),
     }

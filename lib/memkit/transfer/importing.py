@@ -8,7 +8,7 @@ from ..index.links import WIKILINK, is_linkable
 from ..memory import RETIRED, Memory, content_key, is_same_text
 from ..state.usage import Use
 from ..store.add import Request, put
-from ..store.draft import MAX_TEXT
+from ..store.draft import MAX_LINE, MAX_TEXT
 from ..store.results import finish
 from ..store.status import is_gated
 from ..store.transaction import Transaction
@@ -56,6 +56,7 @@ class Import:
         self.transaction, self.workspace, self.defaults = transaction, transaction.workspace, defaults
         self.links: dict[str, tuple[str, ...]] = {}  # of the new drafts, as their sources wrote them
         self.uses: dict[str, Use] = {}
+        self.holds = is_gated(self.workspace) and transaction.index.has_more_than(0)  # a backup is restored whole
 
     def _record(self, item: Item, memory: Memory, action: str, reason: str = "") -> None:
         item.id, item.project = memory.id, memory.project
@@ -94,7 +95,7 @@ class Import:
         ):
             known = same  # whereas two notes of the source with one text both come
         if not known:
-            is_held = is_gated(self.workspace) and memory.recallable
+            is_held = self.holds and memory.recallable
             self._record(item, transaction.add(memory.but(status="pending") if is_held else memory), IMPORTED)
         elif known.status in RETIRED and known.status != memory.status:
             self._record(item, known, SKIPPED, _was(known))
@@ -115,7 +116,10 @@ class Import:
         elif known:
             item.ends(UNCHANGED)
         else:
-            transaction.purge(Memory(id=memory_id), key)
+            marks = {
+                name: " ".join(str(item.fields.get(name) or "")[:MAX_LINE].split()) for name in ("purged_at", "traces")
+            }
+            transaction.purge(Memory(id=memory_id, **marks), key)
             item.ends(IMPORTED)
 
     def link(self, items: list[Item]) -> None:

@@ -23,7 +23,16 @@ def read(text: str, where: str, path: str, modified: float) -> Item:
     if kind_of_note in NOT_MEMORIES:
         return skipped(where, f"it is {NOT_MEMORIES[kind_of_note]}")
     if kind_of_note == layout.TOMBSTONE:
-        return Item(where, {"id": note.id(), "key": header.get("key")}, TOMBSTONE)
+        return Item(
+            where,
+            {
+                "id": note.id(),
+                "key": header.get("key"),
+                "purged_at": header.get("purged"),
+                "traces": header.get("traces"),
+            },
+            TOMBSTONE,
+        )
     memory = note.memory(modified)
     if not memory:
         return skipped(where, "it is empty")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import MemkitError
+from ..external.mem0 import follower_id
 from ..files import parse_json
 from ..memory import IMPORTANCES
 from .export import EXPORT_FORMAT, EXPORT_VERSION
@@ -89,5 +90,7 @@ def _record(value: Any, where: str) -> Item:
     if "memory" in given:  # a row of Mem0's, which a sync then adopts rather than adds again
         for name, key, shape in (("mem0_id", "id", r"[\da-f]{8}-[\da-f-]{27}"), ("id", "note_id", r"m-[\da-f]{12}")):
             fields[name] = given[key] if re.fullmatch(shape, str(given.get(key))) else None
+        if fields["mem0_id"] and not fields["id"]:
+            fields["id"] = follower_id(fields["mem0_id"])
     types = [each for key in ("category", "kind", "type") for each in _listed(given.get(key)) if isinstance(each, str)]
     return Item(where, typed(fields, types))

@@ -1,7 +1,5 @@
 """Where a text is code to every Markdown reader. Whatever they might read in different ways is left out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

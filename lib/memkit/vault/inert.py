@@ -47,8 +47,9 @@ def _around_code(text: str, places: set[int], fences: set[int]) -> set[int]:
     from .code import code_in
 
     for start, end in code_in(text):
-        places.difference_update(range(start, end))
         opening = text.rfind("\n", 0, start - 1) + 1
+        if "dataview" not in text[opening:start].lower() or text[start - 1] != "\n":  # that block is meant to run
+            places.difference_update(range(start, end))
         if text[start - 1] == "\n":
             places -= {next(at for at in range(line, len(text)) if at in fences) for line in (opening, end)}
         else:

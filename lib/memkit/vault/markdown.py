@@ -6,19 +6,19 @@ SECTIONS = {"content": "text", "context": "context", "related": "links"}  # our 
 
 
 class Fences:
-    """Give it each line in turn."""
+    """Give it each line in turn, without its indent if an indented fence is to count."""
 
     def __init__(self) -> None:
         self.open = ""
 
     def is_code(self, line: str) -> bool:
-        """True within a fenced block, and for its two fences."""
-        text = line.strip()
+        """True within a fenced block, and for its two fences. People miscount, so any three of its marks close one."""
+        mark = line[:3]
         if self.open:
-            self.open = "" if text.startswith(self.open) or text.endswith(self.open) else self.open
+            self.open = "" if mark == self.open else self.open
             return True
-        if text[:3] in ("```", "~~~") and text[:3] not in text.lstrip(text[0]):
-            self.open = text[: len(text) - len(text.lstrip(text[0]))]
+        if mark in ("```", "~~~") and mark not in line.lstrip(mark[0]):
+            self.open = mark
         return bool(self.open)
 
 

@@ -3,8 +3,6 @@
 A masked name holds a short hash of the real one, by which the file is found again.
 """
 
-from __future__ import annotations
-
 import os
 
 from ..memory import FOLDERS, make_id

@@ -21,7 +21,7 @@ CUT_SHORT = "half-written"
 SHORT_LINE = 512  # always parsed: it is cheap, and shows damage
 
 CHUNK = 1 << 18
-CLOSED = object()
+ANY_VALUE, OBJECT = re.compile(r"[^\s,:}]"), re.compile(r'\{\s*"(?=\w+")')  # in a string, the quote would be escaped
 
 DECODER = json.JSONDecoder(parse_int=float, strict=False)  # int() takes quadratic time on a huge number
 
@@ -110,37 +110,53 @@ class Document(Lines):
         self.text = self.stream.decode(self.file.read(CHUNK)).partition("{")[2]
         head: Record = {}
         try:
-            while (key := self._next()) not in (CLOSED, "messages"):
-                head[str(key)] = self._next()
-            if key == "messages":
-                yield {**head, "messages": []}
-                message = self._next("[")
-                while message is not CLOSED:
-                    if isinstance(message, dict):
-                        yield message
-                    message = self._next()
+            while (key := self._next(ANY_VALUE)) not in (None, "messages"):
+                head[str(key)] = self._next(ANY_VALUE)
         except Unusable as error:
             error.count(self.skipped)
+            return
+        if key == "messages":
+            yield {**head, "messages": []}
+            yield from self._messages()
 
-    def _next(self, opening: str = "") -> object:
-        """The next value, or CLOSED at the end of its list or object. More is read until it is whole."""
+    def _messages(self) -> Iterator[Record]:
+        """After a bad one, the objects inside it come too, which mean nothing to a reader."""
+        is_inside_bad = False
         while True:
-            gap = re.compile(rf"[\s,:{re.escape(opening)}]*").match(self.text, self.at)
-            start = gap.end() if gap else self.at
-            if self.text[start : start + 1] in ("]", "}"):
-                return CLOSED
             try:
-                value, end = DECODER.raw_decode(self.text, start)
-                if end < len(self.text):  # or a number might go on
-                    self.at = end
+                if not isinstance(message := self._next(OBJECT), dict):
+                    return
+                is_inside_bad = False
+                yield message
+            except Unusable as error:
+                if not is_inside_bad:
+                    error.count(self.skipped)
+                if str(error) == CUT_SHORT:
+                    return
+                is_inside_bad = True
+
+    def _next(self, opening: re.Pattern[str]) -> object:
+        """The next value that opens so, or None if there is none. More is read until it is whole."""
+        while True:
+            found = opening.search(self.text, self.at)
+            start = found.start() if found else max(len(self.text) - 1000, self.at)
+            self.at = start + 1 if found else start
+            try:
+                if found:
+                    value, self.at = DECODER.raw_decode(self.text, start)
                     return value
             except RecursionError:
+                self.at = start + MAX_JSON_DEPTH
                 raise Unusable(TOO_DEEP) from None
-            except ValueError:
-                pass
-            rest = self.text[self.at :]
+            except json.JSONDecodeError as error:
+                if error.pos < len(self.text) - 10 and not error.msg.startswith("Unterminated"):
+                    raise Unusable(NOT_JSON) from None
+            rest = self.text[start:]
             if len(rest) > MAX_BYTES or rest.count(",") > MAX_VALUES:
-                raise Unusable(TOO_LONG + ", with all that follows")
+                self.at = len(self.text)
+                raise Unusable(TOO_LONG)
             if not (more := self.file.read(max(CHUNK, len(rest) // 2))):
-                raise Unusable(CUT_SHORT)
+                if found:
+                    raise Unusable(CUT_SHORT)
+                return None
             self.text, self.at = rest + self.stream.decode(more), 0

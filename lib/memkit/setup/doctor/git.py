@@ -18,7 +18,7 @@ def check(workspace: Workspace) -> Iterator[Check]:
         yield "git", PROBLEM, obstacle
         return
     for path, reason in WorkTree(workspace, repository, repository.head(), read_only=True).held.items():
-        yield "git", PROBLEM, f"{workspace.vault.absolute(path)} is held back: {reason}"
+        yield "git", PROBLEM, f"{workspace.vault.shown(path)} is held back: {reason}"
     upstream = Upstream(repository)
     if upstream.remote:
         upstream.tip()

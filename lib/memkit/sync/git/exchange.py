@@ -51,7 +51,7 @@ class Exchange:
     def _counts(self) -> dict[str, int]:
         held = {} if self.again else self.held
         for path, reason in held.items():
-            warn(f"{self.workspace.vault.absolute(path)} is held back from git: {reason}")
+            warn(f"{self.workspace.vault.shown(path)} is held back from git: {reason}")
         return {**{name: len(paths) for name, paths in self.done.items()}, "held back": len(held)}
 
     def preview(self) -> dict[str, int]:
