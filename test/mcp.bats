@@ -28,7 +28,7 @@ replies() { { echo '[' && mem mcp | paste -s -d , - && echo ']'; } | json "$1"; 
     assert_equal "$(replies '[r["result"]["protocolVersion"] for r in j if "serverInfo" in r["result"]][0]' <"$messages")" "${pair#*=}"
   done
   assert_equal "$(replies '[tool["name"] for tool in j[-1]["result"]["tools"]]' <"$messages")" \
-    '["recall", "store", "show", "forget", "review"]'
+    '["recall", "sessions", "resume", "store", "show", "forget", "review"]'
 }
 
 @test "2026-07-28 needs no handshake, and an unknown version is refused" {

@@ -155,13 +155,24 @@ def now() -> str:
     return f"{utc(seconds)}.{int(seconds % 1 * 1000):03}Z"
 
 
-def local_day(timestamp: str) -> str:
-    """The day here of an ISO 8601 time. One with no zone is local already."""
+def _parsed(timestamp: str) -> datetime:
+    """An ISO 8601 time, here. One with no zone is local already."""
     clock, zone = timestamp[:19], timestamp[19:].lstrip(".,0123456789").strip().replace("Z", "+00:00")
+    return datetime.fromisoformat(clock + zone).astimezone()
+
+
+def local_day(timestamp: str) -> str:
     try:
-        return str(datetime.fromisoformat(clock + zone).astimezone().date())
+        return str(_parsed(timestamp).date())
     except (ValueError, OverflowError, OSError):
         return timestamp[:10]
+
+
+def in_utc(timestamp: str) -> str:
+    try:
+        return utc(_parsed(timestamp).timestamp()) + "Z"
+    except (ValueError, OverflowError, OSError):
+        return timestamp
 
 
 def since_date(text: str) -> str:

@@ -61,6 +61,25 @@ def git_folder(folder: str) -> tuple[str, str] | None:
         folder = os.path.dirname(folder)
 
 
+def checkout_root(folder: str) -> str:
+    """The top of the work tree around a folder, or the folder itself."""
+    top = folder
+    while not os.path.exists(top + "/.git"):
+        if top == (top := os.path.dirname(top)):
+            return folder
+    return top
+
+
+def branch_at(folder: str) -> str:
+    """The branch that is checked out there, or ""."""
+    git = checkout_root(folder) + "/.git"
+    if os.path.isfile(git):
+        git = os.path.join(os.path.dirname(git), _read(git).removeprefix("gitdir:").strip())
+    return (
+        _read(git + "/HEAD").strip().partition("ref: refs/heads/")[2].removesuffix(".invalid")
+    )  # a reftable's says so
+
+
 def _origin(git: str) -> str:
     in_origin = False
     for line in _read(git + "/config").split("\n"):

@@ -75,8 +75,10 @@ class Hook:
         if meaning == PROMPT:
             self._prompt(workspace, event, session)
         elif meaning:
-            if meaning == COMPACTION and not self.dry_run:
+            if meaning == COMPACTION:
                 session.compacted()
+            session.ended = meaning != COMPACTION
+            if session.prompted and not self.dry_run:
                 session.save()
             self._capture(event, session, once_quiet=meaning == IDLE)
 

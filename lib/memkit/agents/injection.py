@@ -36,22 +36,24 @@ class Injection:
         self.projects = projects = workspace.projects.scope()
         filters = Filters(projects)
         hits = relevant(workspace, prompt, filters, limit=block.MAX_MEMORIES, seen=session.seen)
-        lines = [block.line(hit.memory) for hit in hits]
+        lines = [block.line(hit.memory, reasons=hit.reasons) for hit in hits]
         self.relevant = [hit.memory.id for hit in hits]
         self.notices: Notices | None = None
+        last: list[str] = []
         if not session.primed:
-            from ..recall.briefing import identity_lines, standing
+            from ..recall.briefing import identity_lines, last_session_lines, standing
 
             lines += map(block.line, standing(workspace, filters, STANDING_TOKENS))
             lines += identity_lines(workspace, projects)
+            last = [] if session.prompted else last_session_lines(workspace, projects, session.id)
         if attended and not session.greeted:
             from .notices import Notices
 
             self.notices = Notices(workspace, projects)
         self.ids: list[str] = []
         notices = self.notices.lines if self.notices else []
-        lines = self._fitted(lines, MAX_BYTES - len(block.block([FRAME, *notices]).encode()))
-        self.text = block.block([*lines, *([FRAME] if lines else []), *notices])
+        lines = self._fitted(lines, MAX_BYTES - len(block.block([*last, FRAME, *notices]).encode()))
+        self.text = block.block([*lines, *last, *([FRAME] if lines or last else []), *notices])
 
     def _fitted(self, lines: list[str], room: int) -> list[str]:
         """Each memory once, for as long as there is room."""
@@ -67,7 +69,7 @@ class Injection:
     def record(self, client: str) -> None:
         session = self.session
         session.seen += self.ids
-        session.primed = session.prompted = True
+        session.primed, session.prompted, session.ended = True, True, False
         session.greeted |= self.attended
         session.save()
         if self.notices:

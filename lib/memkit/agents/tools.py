@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..capture.resuming import resume
 from ..errors import UsageError
 from ..index.filters import Filters
 from ..memory import FIELDS, LIST, since_date
-from ..recall.history import History
-from ..recall.search import refresh, search
+from ..recall.excerpt import excerpt
+from ..recall.history import EXCERPT, History
+from ..recall.search import refresh, search, strong
 from ..store.add import Request, store_each
 from ..store.review import awaiting, decide
 from ..store.status import change_statuses
@@ -35,6 +37,8 @@ ARGUMENTS = {
     **STORED,
     "query": _field("string", "any text; not every word need match"),
     "history": _field("boolean", "search the turns of past sessions instead of memories"),
+    "path": _field("string", "a file: gives the past sessions that changed it, and why; the query is then optional"),
+    "session": _field("string", "a session's id, or the start of one; the default is the last one in this project"),
     "limit": _field("integer", "how many results (default 10)", minimum=1, maximum=MAX_RESULTS),
     "since": _field("string", "only from this day on: 2027-01-31, 7d, 2w"),
     "project": _field("string", "a repository's folder or origin; the default is the server's working folder"),
@@ -96,14 +100,31 @@ def _filters(workspace: Workspace, given: Json) -> Filters:
 
 def _recall(workspace: Workspace, given: Json) -> Json:
     """Search the user's long-term memory, best match first: this project's memories and the global ones."""
-    filters, limit = _filters(workspace, given), given.get("limit", 10)
-    if not given.get("history"):
-        hits = search(workspace, given["query"], filters, limit=limit)
-        return {"results": [hit.as_json(workspace) for hit in hits]}
-    if filters.category or filters.tags:
-        raise UsageError("turns have no category or tags")
-    turns = History(workspace).search(given["query"], filters, limit)
-    return {"results": [{**turn.as_json(), "text": turn.excerpt} for turn in turns]}
+    filters, query = _filters(workspace, given), given.get("query", "")
+    if not (query or given.get("path")):
+        raise UsageError("query is missing")
+    history = History(workspace, may_rebuild=bool(given.get("history") or given.get("path")))
+    if given.get("history") or given.get("path"):
+        turns = history.search(query, filters, given.get("limit"), given.get("path", ""))
+        outcomes = {turn.session: history.outcome(turn) for turn in reversed(turns)}  # of each session's best
+        sessions = [
+            {"session": session, "title": facts["title"], "then": excerpt(outcomes[session], {}, EXCERPT) or None}
+            for session, facts in history.index.named(list(outcomes)).items()
+        ]
+        return {"results": [turn.as_json(whole=False) for turn in turns], "sessions": sessions}
+    hits = search(workspace, query, filters, limit=given.get("limit", 10))
+    in_history = not strong(query, hits) and history.has_answer(query, filters)
+    return {"results": [hit.as_json(workspace) for hit in hits], **({"in_history": True} if in_history else {})}
+
+
+def _sessions(workspace: Workspace, given: Json) -> Json:
+    """List this project's past sessions, newest first, with the files that each changed."""
+    return {"results": History(workspace).listed(_filters(workspace, given), given.get("limit", 10))}
+
+
+def _resume(workspace: Workspace, given: Json) -> Json:
+    """Say where a past session left off, in any client: its goal, plan, changed files, last failure and last words."""
+    return resume(workspace, _filters(workspace, given).projects, given.get("session", "")).as_json()
 
 
 def _store(workspace: Workspace, given: Json) -> Json:
@@ -144,7 +165,9 @@ def _review(workspace: Workspace, given: Json) -> Json:
 TOOLS = {
     tool.name: tool
     for tool in (
-        Tool(_recall, "query limit category tags since project all_projects history", required=1, reads=True),
+        Tool(_recall, "query limit category tags since project all_projects history path", required=0, reads=True),
+        Tool(_sessions, "since limit project all_projects", required=0, reads=True),
+        Tool(_resume, "session project", required=0, reads=True),
         Tool(_store, " ".join([*STORED, "project global"]), required=1, reads=False),
         Tool(_show, "id", required=1, reads=True),
         Tool(_forget, "id", required=1, reads=False),

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from ..index.similar import similar_to
 from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, local_day, today
 from ..secrets import clean
-from ..state.sessions import PURGED, Turn
+from ..state.sessions import PURGED
+from ..state.turns import Turn
 from ..store.add import Request, put
 from ..store.draft import MAX_LINE
 from ..store.results import Stored, finish

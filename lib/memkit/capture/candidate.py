@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TypedDict
 
-PER_SESSION = 3  # memories, unless --max says otherwise
 MAX_CUES = 15
 
 

@@ -9,10 +9,11 @@ from ..errors import MemkitError, describe, progress, warn
 from ..external import git
 from ..files import read_text
 from ..memory import make_id, utc
-from ..project import git_folder
+from ..project import checkout_root, git_folder
 from ..secrets import clean
 from ..state.ledger import Ledger
-from ..state.sessions import Sessions, Turn
+from ..state.sessions import Sessions
+from ..state.turns import Turn
 from ..store.traces import Eraser, eraser_of_all
 from ..vault.markdown import Fences
 from ..workspace import Workspace
@@ -33,7 +34,7 @@ def stage_docs(workspace: Workspace, ledger: Ledger, folders: Sequence[str], rep
     sessions, exclusion = Sessions(workspace.state), Exclusion(workspace)
     forgotten, eraser = sessions.forgotten(), eraser_of_all(workspace)
     for folder in map(os.path.realpath, folders):
-        listed, root = _docs(folder), _root(folder)
+        listed, root = _docs(folder), checkout_root(folder)
         project = workspace.projects.at(root).name
         current = {}
         for path in listed:
@@ -93,18 +94,10 @@ def _passages(text: str) -> Iterator[str]:
         yield rest
 
 
-def _root(folder: str) -> str:
-    """The top of the work tree around a folder, or the folder."""
-    top = folder
-    while top != "/" and not os.path.exists(top + "/.git"):
-        top = os.path.dirname(top)
-    return top if git_folder(folder) else folder
-
-
 def _is_nested(source: str, root: str) -> bool:
     """Whether a doc belongs to a repository inside this one, which git does not list."""
     folder = os.path.dirname(source)
-    return os.path.exists(source) and bool(git_folder(folder)) and _root(folder) != root
+    return os.path.exists(source) and bool(git_folder(folder)) and checkout_root(folder) != root
 
 
 def _docs(folder: str) -> list[str]:

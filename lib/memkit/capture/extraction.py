@@ -13,7 +13,8 @@ from ..recall.search import search
 from ..secrets import clean
 from ..state.budget import Budget
 from ..state.ledger import Due, Ledger
-from ..state.sessions import Sessions, Turn
+from ..state.sessions import Sessions
+from ..state.turns import Turn
 from ..workspace import Workspace
 from . import prompt
 from .admission import Proposal, admit, propose
@@ -123,12 +124,12 @@ class Extraction:
         """The human turns not yet extracted from, each after the answer that it replies to."""
         staged = self.sessions.turns(session, max(extracted - 1, 0)) if self._is_staged(session) else iter(())
         before = next(staged, None) if extracted else None
-        answer = [before] if before and before["role"] != "user" else []
+        answer = [before] if before and before["role"] != "user" and before["content"] else []
         window: deque[Turn] = deque()
         size = 0
         for turn in chain(staged, unsaved):
             if turn["role"] != "user":
-                answer = [turn]
+                answer = [turn] if turn["content"] else answer
                 continue
             if turn["content"] and not self.exclusion.covers(turn.get("project", "")):
                 for kept in (*answer, turn):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from ..state.sessions import Turn
+from ..state.turns import Turn
 from .candidate import Candidate
 
 MIN_EVIDENCE = 12  # characters

@@ -6,7 +6,8 @@ import os
 
 from ..errors import MemkitError, describe
 from ..external import mempalace
-from ..state.sessions import Sessions, Turn
+from ..state.sessions import Sessions
+from ..state.turns import Turn
 from ..workspace import Workspace
 from .exclusion import Exclusion
 from .report import CaptureReport

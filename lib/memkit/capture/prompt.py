@@ -1,12 +1,19 @@
 """The prompts that ask a model for a session's memories, or for cues."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterable, Sequence
 
 from ..memory import CATEGORIES
-from ..state.sessions import Turn
-from .candidate import MAX_CUES, PER_SESSION
+from . import PER_SESSION
+from .candidate import MAX_CUES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..state.turns import Turn
+
 
 # In bytes of UTF-8.
 MAX_PROMPT = 32_000

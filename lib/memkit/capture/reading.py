@@ -20,19 +20,23 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, BinaryIO
 
 from ..clients import every_client
 from ..clients.common import records
 from ..clients.common.reader import Reader, files
 from ..errors import MemkitError
-from ..state.sessions import Turn
+from ..state.turns import Turn
 from .plain import Plain
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO
+
+
 READERS: tuple[type[Reader], ...] = (*(client.reader for client in every_client()), Plain)
-WORDING = 1  # raise it when the readers or redaction give other text for the same record
 PIECE_SIZE = 1 << 20
+
+WORDING = 2  # raise it when the readers or redaction give other turns for the same record; sources are then read again
 SQLITE = b"SQLite format 3\0"
 UNREADABLE = {
     b"\xff\xfe": "is UTF-16; save it as UTF-8",
@@ -42,15 +46,15 @@ UNREADABLE = {
 }
 
 
-@dataclass
 class Piece:
-    """A run of one session's turns. Only the clients know a `folder`; a plain turn names its own project."""
+    """A run of one session's turns. Only the clients know a `folder`; a plain turn names its own project.
 
-    client: str
-    id: str
-    folder: str | None
-    base: str | None  # the folder from which the session went down into `folder`, or else the same
-    turns: list[Turn] = field(default_factory=list)
+    `base` is the folder from which the session went down into `folder`, or else the same.
+    """
+
+    def __init__(self, client: str, id: str, folder: str | None, base: str | None) -> None:
+        self.client, self.id, self.folder, self.base = client, id, folder, base
+        self.turns: list[Turn] = []
 
 
 def discover(environ: Mapping[str, str]) -> list[str]:
@@ -82,7 +86,7 @@ def _may_be_a_source(path: str) -> bool:
 
 
 def unchanged(path: str, mark: Mapping[str, Any] | None) -> bool:
-    return mark is not None and mark["stamp"] == _stamp(path, mark.get("wal"))
+    return mark is not None and mark.get("wording") == WORDING and mark["stamp"] == _stamp(path, mark.get("wal"))
 
 
 def _stamp(path: str, wal: str | None) -> list[int]:
@@ -103,18 +107,19 @@ class Reading:
     def __init__(self, path: str, mark: Mapping[str, Any] | None = None, *, only: str = "") -> None:
         self.path = path
         self.only = only  # the one session to read from a database; the others stay for a later pass
-        self.mark: dict[str, Any] = dict(mark or {})
+        self.is_outdated = bool(mark) and (mark or {}).get("wording") != WORDING  # an earlier memkit read it
+        self.mark: dict[str, Any] = {} if self.is_outdated else dict(mark or {})
+        self.facts: dict[str, dict[str, str]] = {}  # the branch and title of each session
         self.client: str | None = None  # None: not a transcript
         self.from_start = True  # False: only what follows the mark was read
-        self.may_repeat = True  # it can give turns that an earlier reading gave
+
         self.skipped: dict[str, int] = {}  # how many lines or rows, by reason
         self.gives_nothing = False  # it has data, but has never given a turn
         self._trouble = "is not a transcript of a known client, nor in the plain form"
 
     def __iter__(self) -> Iterator[Piece]:
         mark = dict(self.mark, stamp=_stamp(self.path, None))  # stamped first, so that a racing write is seen later
-        if not self.mark:
-            mark["wording"] = WORDING
+        mark["wording"] = WORDING
         with open(self.path, "rb", buffering=1 << 18) as file:
             head = file.read(4096)
             unreadable = [cause for magic, cause in UNREADABLE.items() if head.startswith(magic)]
@@ -151,13 +156,13 @@ class Reading:
         self.gives_nothing = not database.known or (
             bool(database.progress) and not mark.get("fruitful") and not self.only
         )
-        mark["sessions"] = database.progress
-        if database.passed_over:
-            mark["stamp"] = []
+        mark["sessions"], self.facts = database.progress, database.facts
+        if database.passed_over:  # what an earlier memkit read of the other sessions is still to be matched
+            mark.update(stamp=[], wording=None if self.is_outdated else WORDING)
 
     def _transcript(self, file: BinaryIO, head: bytes, mark: dict[str, Any]) -> Iterator[tuple[Reader, Turn]]:
         document = records.is_document(head)
-        self.from_start = self.may_repeat = document or not self._has_only_grown(file, mark["stamp"])
+        self.from_start = document or not self._has_only_grown(file, mark["stamp"])
         if self.from_start:
             mark.update(offset=0, client=None, state={}, fruitful=False)
         source = (records.Document if document else records.Lines)(file, mark["offset"], self.skipped)
@@ -178,7 +183,7 @@ class Reading:
             for turn in reader.finish():
                 mark["fruitful"] = True
                 yield reader, turn
-            self.client = reader.client
+            self.client, self.facts = reader.client, reader.facts
             mark.update(client=reader.client, state=reader.state)
         self.gives_nothing = bool(head.strip(b"\xef\xbb\xbf \t\r\n")) and not (
             mark["fruitful"] or mark["state"].get("child")

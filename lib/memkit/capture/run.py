@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from ..errors import MemkitError, describe
 from ..state.ledger import Ledger
-from ..state.sessions import Sessions, Turn, safe_id
+from ..state.sessions import Sessions, safe_id
+from ..state.turns import Turn
 from ..workspace import Workspace
-from .candidate import PER_SESSION
+from . import PER_SESSION
 from .extractors import Extractor
 from .reading import discover, expand, unchanged
 from .report import CaptureReport
@@ -22,8 +23,12 @@ def capture(
     extractor: str = "",
     limit: int = PER_SESSION,
     docs: Sequence[str] = (),
+    extract: bool = True,
 ) -> CaptureReport:
-    """With no paths, session or docs: every client's sessions. `since` is YYYY-MM-DD."""
+    """With no paths, session or docs: every client's sessions. `since` is YYYY-MM-DD.
+
+    Without `extract`, the new sessions wait for a later run to give their memories.
+    """
     chosen, report = Extractor(workspace, extractor), CaptureReport()
     sources = _sources(paths, session) if paths or session or not docs else []
     with Ledger(workspace.state) as ledger:
@@ -41,12 +46,13 @@ def capture(
                 from .docs import stage_docs
 
                 stage_docs(workspace, ledger, docs, report)
+            has_news = not ledger.is_complete() or report.docs or report.docs_removed
             ledger.set_complete(True)
-        if not workspace.dry_run and (report.sessions or report.docs or report.docs_removed):
+        if not workspace.dry_run and has_news:
             from ..index.turns import TurnIndex
 
             TurnIndex(workspace.cache, Sessions(workspace.state)).refresh()
-        if chosen.kind != "none" and (sources or not docs) and ledger.due():
+        if extract and chosen.kind != "none" and (sources or not docs) and ledger.due():
             from .extraction import Extraction
 
             # An extractor given for some sessions is not shown the others that wait.

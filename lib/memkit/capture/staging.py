@@ -4,36 +4,41 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
+from ..clients.common.speech import said
 from ..errors import MemkitError, describe, progress, warn
 from ..memory import make_id, shorten, utc
+from ..project import branch_at
 from ..secrets import clean
 from ..state.ledger import Ledger
-from ..state.sessions import Sessions, Turn, safe_id
+from ..state.sessions import Sessions, safe_id
+from ..state.turns import Turn, action_id
 from ..store.traces import eraser_of_all
 from ..workspace import Workspace
-from .earlier import EarlierTurns
-from .exclusion import Exclusion
+from .cleaning import Cleaning
 from .reading import Piece, Reading, unchanged
+from .restaging import Restaging, folded
 
-UNKNOWN_PROJECT = "unknown"  # for a client's session with no folder; global would show it in every project
 DRY_RUN_TURNS = 200
+
+JUST_NOW = 3600  # seconds
 
 
 def turn_hash(turn: Turn, session: str = "") -> int:
     """Without a session, it is the same in a fork."""
-    parts = (session, turn["role"], turn.get("name", ""), turn.get("timestamp", ""), turn["content"])
+    parts: tuple[str, ...] = (session, turn["role"], turn.get("name", ""), turn.get("timestamp", ""), turn["content"])
+    parts = (action_id(turn),) if action_id(turn) else parts
     digest = hashlib.sha256("\0".join(parts).encode(errors="replace")).digest()
     return int.from_bytes(digest[:8], "big", signed=True)
 
 
 def _forks(client: str, turn: Turn) -> bool:
     """Whether the same turn anywhere else is a copy. Only a client's own times are exact enough to tell."""
-    return client != "plain" and "timestamp" in turn
+    return client != "plain" and ("timestamp" in turn or bool(action_id(turn)))
 
 
 class Staging:
@@ -41,13 +46,12 @@ class Staging:
 
     def __init__(self, workspace: Workspace, ledger: Ledger, *, only: str = "", extract_after: str = "") -> None:
         self.workspace, self.ledger, self.only, self.extract_after = workspace, ledger, only, extract_after
-        self.sessions, self.exclusion = Sessions(workspace.state), Exclusion(workspace)
+        self.sessions, self.cleaning = Sessions(workspace.state), Cleaning(workspace)
         self.forgotten, self.eraser = self.sessions.forgotten(), eraser_of_all(workspace)
         self.grown: dict[str, int] = {}  # new turns by session
         self.unsaved: dict[str, deque[Turn]] = {}
         self.problems: list[str] = []
         self.skipped = 0
-        self._projects: dict[str, str | None] = {}
 
     def recover(self) -> None:
         """Record the turns that a killed run staged, and read again the sources that it may have been reading."""
@@ -58,6 +62,9 @@ class Staging:
             if size == known_size or session in docs:
                 continue
             for number, turn in enumerate(self.sessions.turns(session)):
+                for action in turn.get("actions", ()):
+                    if "id" in action:
+                        self.ledger.set_times(turn_hash({**turn, "content": "", "actions": [action]}), 1)
                 if number >= count and turn["role"] != "doc":
                     count = number + 1
                     for key in (turn_hash(turn), turn_hash(turn, session)):  # which of the two applies is not known
@@ -79,45 +86,84 @@ class Staging:
     def _read(self, source: str) -> None:
         mark = self.ledger.mark(source)
         setting = self.workspace.settings.get("MEM_EXCLUDE")
+        name = (mark or {}).get("name", "")
         if mark and mark.get("excluded", setting) != setting:
             mark = {"wording": mark.get("wording")}  # read it all again
         reading = Reading(source, mark, only=self.only)
-        earlier = EarlierTurns(self.sessions, reading)
-        problems = len(self.problems)
+        problems, self.cleaning.left_out = len(self.problems), False
         seen: dict[int, int] = {}
-        name, excluded = (mark or {}).get("name", ""), False
-        for piece in self._pieces(reading):
-            if self.only not in ("", piece.id, safe_id(piece.id)):
+        folders: dict[str, str] = {}  # where each session that grew was last
+        for session_id, pieces in groupby(self._pieces(reading), lambda piece: piece.id):
+            if self.only not in ("", session_id, safe_id(session_id)):
                 return  # a file of another session, whose mark must not move
             if self.ledger.is_complete():
                 self.ledger.set_complete(False)
-            turns = self._cleaned(piece)
-            excluded = excluded or len(turns) < len(piece.turns)
-            session = safe_id(clean(piece.id))
-            if piece.client == "plain" and turns:
-                session = name = name or self._free_name(session, source, turns[0])
-            new = []
-            for turn in turns:
-                was_staged = earlier.match(session, turn)
-                if self._is_new(turn, session, reading, seen) and not was_staged:
-                    kept = self.eraser.from_turn(turn)
-                    # After a kill, the ledger learns a turn from the stage, and so without what was purged.
-                    if kept == turn or self._is_new(kept, session, reading, seen):
-                        new.append(kept)
-            if turns and session not in self.forgotten:
-                self._add(session, piece.client, source, new, turns[-1])
+            session, restaging = safe_id(clean(session_id)), None
+            for piece in pieces:
+                turns = self.cleaning.turns(piece)
+                if piece.client == "plain" and turns:
+                    session = name = name or self._free_name(session, source, turns[0])
+                if session in self.forgotten:
+                    self._new(turns, session, reading, seen, None)  # so that a fork's copies of them are not new
+                if not turns or session in self.forgotten:
+                    continue
+                if reading.is_outdated:
+                    restaging = restaging or Restaging(self.sessions, session, is_plain=piece.client == "plain")
+                self._append(session, self._new(turns, session, reading, seen, restaging))
+                self._note(session, piece.client, source, turns[-1])
+                folders[session] = piece.folder or ""
+            if restaging and restaging.changed:
+                self._replace(restaging)
+                self._note(session, piece.client, source, restaging.turns()[-1])
         if len(self.problems) > problems:
-            self.ledger.set_mark(source, None)
+            self.ledger.set_mark(source, {"stamp": [], "wording": None} if reading.is_outdated else None)
             return
+        self._describe(reading, folders)
         self.skipped += sum(reading.skipped.values())
         lines = reading.warnings()
         if reading.gives_nothing and not reading.client and not source.endswith(".zst"):
             self.problems.append(lines.pop())
         else:
-            extras = {**({"name": name} if name else {}), **({"excluded": setting} if excluded else {})}
+            extras = {**({"name": name} if name else {}), **({"excluded": setting} if self.cleaning.left_out else {})}
             self.ledger.set_mark(source, {**reading.mark, **extras})
         for line in lines:
             warn(line)
+
+    def _new(
+        self, turns: list[Turn], session: str, reading: Reading, seen: dict[int, int], restaging: Restaging | None
+    ) -> list[Turn]:
+        """Those to append. With `restaging`, they go there instead."""
+        new = []
+        for turn in turns:
+            kept = self.eraser.from_turn(turn)
+            was_staged = restaging and restaging.match(kept)
+            # After a kill, the ledger learns a turn from the stage, and so without what was purged.
+            forms = [turn] if kept["content"] == turn["content"] else [turn, kept]
+            if all([self._is_new(form, session, reading, seen) for form in forms]) and not was_staged:  # noqa: C419
+                restaging.insert(kept) if restaging else new.append(kept)
+        return folded(new)
+
+    def _describe(self, reading: Reading, folders: dict[str, str]) -> None:
+        """Where the client records no branch, a session that has just been at work is on its folder's."""
+        told = {safe_id(clean(session)): facts for session, facts in reading.facts.items()}
+        for session in {*told, *folders} - self.forgotten:
+            if self.workspace.dry_run or not os.path.exists(self.sessions.path(session)):
+                continue
+            known, facts = self.sessions.about(session), {"client": reading.client or ""}
+            if (
+                folders.get(session)
+                and "branch" not in known
+                and self.ledger.latest(session) >= utc(time.time() - JUST_NOW)
+            ):
+                facts["branch"] = branch_at(folders[session])
+            if not self.cleaning.left_out:  # or they might name what is excluded
+                facts.update(told.get(session, {}))
+            facts = {
+                name: shorten(self.eraser.erased(clean(said(value[:1000]))), 200)
+                for name, value in facts.items()
+                if value
+            }
+            self.sessions.describe(session, facts)
 
     def _pieces(self, reading: Reading) -> Iterator[Piece]:
         """A source that fails is one problem. An error of the caller's, such as a full disk, ends the run."""
@@ -132,44 +178,6 @@ class Staging:
             return name
         return safe_id(f"{name}-{make_id(str(turn_hash(first)))[2:8]}")
 
-    def _cleaned(self, piece: Piece) -> list[Turn]:
-        turns = []
-        for turn in piece.turns:
-            project = self._project(turn.get("project", "")) if piece.client == "plain" else self._project_of(piece)
-            if project is not None:
-                made = {"role": turn["role"], "content": clean(turn["content"])}
-                if "name" in turn:
-                    made["name"] = shorten(clean(turn["name"][:1000]), 200)
-                if re.fullmatch(r"\d{4}-\d\d-\d\d(?:[T ][\d:.,+Z -]{0,30})?", turn.get("timestamp", "")):
-                    made["timestamp"] = turn["timestamp"]
-                if project:
-                    made["project"] = project
-                turns.append(made)
-        return turns
-
-    def _project_of(self, piece: Piece) -> str | None:
-        """A subfolder is the same work as the folder that the session came from, unless it is in a repository."""
-        folder = piece.folder or UNKNOWN_PROJECT
-        inner, outer = self._project(folder), self._project(piece.base or folder)
-        if inner is None or outer is None:
-            return None
-        if inner != outer and folder.startswith("/") and folder.isprintable():
-            return inner if self.workspace.projects.at(folder).is_repository else outer
-        return outer
-
-    def _project(self, place: str) -> str | None:
-        """The project of a folder or a name: "" for global, and None if it is excluded."""
-        if place not in self._projects:
-            name = " ".join(clean(place[:1000]).split())
-            names: tuple[str, ...] = ("",)
-            if place.startswith("/") and place.isprintable():
-                names = (*self.workspace.projects.at(place).names, os.path.realpath(place))
-            elif name:
-                names = self.workspace.projects.named(name).names
-            is_ours = self.workspace.state.extractor_folder() in names
-            self._projects[place] = None if is_ours or self.exclusion.covers(place, *names) else clean(names[0])
-        return self._projects[place]
-
     def _is_new(self, turn: Turn, session: str, reading: Reading, seen: dict[int, int]) -> bool:
         """`seen` counts the turns of this reading, since the third "ok" is new if only two were staged."""
         forks = _forks(reading.client or "", turn)
@@ -183,15 +191,24 @@ class Staging:
             self.ledger.set_times(key, nth)
         return nth > times
 
-    def _add(self, session: str, client: str, source: str, new: list[Turn], last: Turn) -> None:
+    def _append(self, session: str, new: list[Turn]) -> None:
         if new:
             self.grown[session] = self.grown.get(session, 0) + len(new)
             if self.workspace.dry_run:
                 self.unsaved.setdefault(session, deque(maxlen=DRY_RUN_TURNS)).extend(new)
-                size = 0
-            else:
-                size = self.sessions.append(session, new)
+            size = 0 if self.workspace.dry_run else self.sessions.append(session, new)
             self.ledger.set_extent(session, self.ledger.extent(session)[0] + len(new), size)
+
+    def _replace(self, restaging: Restaging) -> None:
+        session, turns = restaging.session, restaging.turns()
+        self.grown[session] = self.grown.get(session, 0) + max(len(turns) - len(restaging.staged), 0)
+        if not self.workspace.dry_run:
+            self.sessions.replace(session, turns)
+            extracted = self.ledger.extracted(session)
+            self.ledger.set_extent(session, len(turns), os.path.getsize(self.sessions.path(session)))
+            self.ledger.set_extracted(session, extracted and len(restaging.turns(extracted)))
+
+    def _note(self, session: str, client: str, source: str, last: Turn) -> None:
         latest = last.get("timestamp") or utc(os.path.getmtime(source))
         due = bool(self.extract_after) and latest >= self.extract_after
         self.ledger.note_reading(session, client, source, latest, due=due)

@@ -19,9 +19,22 @@ if TYPE_CHECKING:
 
 
 VERBS = (
-    *("store", "recall", "capture", "show", "list", "edit", "forget", "restore", "review", "link", "merge", "core"),
-    *("reflect", "tags", "health", "maintain", "import", "export", "sync", "doctor", "setup", "completion"),
-    *("hook", "mcp"),
+    *(
+        "store",
+        "recall",
+        "capture",
+        "sessions",
+        "resume",
+        "show",
+        "list",
+        "edit",
+        "forget",
+        "restore",
+        "review",
+        "link",
+    ),
+    *("merge", "core", "reflect", "tags", "health", "maintain", "import", "export", "sync", "doctor", "setup"),
+    *("completion", "hook", "mcp"),
 )
 
 

@@ -91,6 +91,10 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--category", metavar="C", type=category_of, choices=CATEGORIES, help=", ".join(CATEGORIES))
     parser.add_argument("--tag", metavar="T", action="append", help="only with this tag or one under it; repeatable")
     parser.add_argument("--since", metavar="DATE", help="only from this day on: 2027-01-31, 7d, 2w, today, yesterday")
+    add_projects(parser)
+
+
+def add_projects(parser: argparse.ArgumentParser) -> None:
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--project", metavar="P", help="this project, in place of the current one")
     scope.add_argument("--all-projects", action="store_true", help="every project")
@@ -98,7 +102,8 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
 
 def filters_of(args: argparse.Namespace, workspace: Workspace) -> Filters:
     projects = None if args.all_projects else workspace.projects.scope(args.project)
-    return Filters(projects, category=args.category or "", tags=args.tag or (), since=since_date(args.since or ""))
+    category, tags, since = (getattr(args, name, None) for name in ("category", "tag", "since"))
+    return Filters(projects, category=category or "", tags=tags or (), since=since_date(since or ""))
 
 
 def add_fields(parser: argparse.ArgumentParser) -> None:

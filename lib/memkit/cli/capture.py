@@ -11,7 +11,7 @@ its first run go into history only, unless --since, --session or a PATH asks for
 
 from argparse import ArgumentParser, Namespace
 
-from ..capture.candidate import PER_SESSION
+from ..capture import PER_SESSION
 from ..capture.report import CaptureReport
 from ..capture.run import capture
 from ..errors import UsageError, counted, inform, warn

@@ -2,8 +2,8 @@
 
   claude mcp add --scope user memory -- mem mcp
 
-The tools are recall, store, show, forget and review. The project is that of the working folder,
-unless a call names another.
+The tools are recall, sessions, resume, store, show, forget and review. The project is that of the
+working folder, unless a call names another.
 """
 
 import os

@@ -89,3 +89,7 @@ def changes_reply(workspace: Workspace, results: list[Stored]) -> Reply:
         status = f" ({memory.status})" if memory.status not in ("", result.action) else ""
         report.append(f"{result.action} {memory.id}{status} {memory.summary(80)}".rstrip())
     return Reply({**(data[0] if len(data) == 1 else {}), "results": data}, report=report)
+
+
+def why(reasons: dict[str, float]) -> str:
+    return styled("  why: " + ", ".join(f"{reason} {value:.2f}" for reason, value in reasons.items()), DIM)

@@ -12,6 +12,7 @@ from ..index.links import links_around
 from ..memory import FIELDS, LIST_FIELDS, Memory
 from ..recall.search import refresh
 from ..recall.strength import phase, strength
+from ..state.turns import whole_text
 from ..state.usage import UNUSED
 from ..workspace import Workspace
 from .arguments import positive
@@ -78,12 +79,10 @@ def _turns(args: Namespace, workspace: Workspace, not_a_memory: MemkitError) -> 
     hits = history.around(history.sessions.find(name), int(number[:10]), args.around)
     lines = []
     for hit in hits:
-        heading = (
-            f"{hit.session}:{hit.number}  {hit.turn.get('name') or hit.turn['role']}  {hit.turn.get('timestamp', '')}"
-        )
+        heading = f"{hit.session}:{hit.number}  {hit.speaker}  {hit.turn.get('timestamp', '')}"
         lines += [
             styled(heading.rstrip(), BOLD if hit.number == int(number) else DIM),
-            "  " + indented(hit.turn["content"]),
+            "  " + indented(whole_text(hit.turn)),
         ]
     return Reply({"results": [hit.as_json() for hit in hits]}, answer=lines)
 

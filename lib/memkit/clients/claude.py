@@ -7,19 +7,25 @@ import re
 import zlib
 from collections.abc import Mapping
 
+from ..state.turns import PLAN, SUMMARY, Turn
 from .common.client import Client, Event
-from .common.reader import Reader, Record, entries, files, mapping, root, text_of, turn
+from .common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
 from .common.speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..state.hook_session import HookSession
-    from ..state.sessions import Turn
     from .common.headless import Headless
     from .common.wiring import Wiring
 
 
 MAX_QUEUE = 100
+
+PLAN_OPENING, PLAN_CLOSING = (
+    "Implement the following plan:",
+    "If you need specific details from before exiting plan mode",
+)
+REFUSED = ("The user doesn't want to", "[Request interrupted", "Permission to use", "<tool_use_error>Sibling tool call")
 
 
 class Transcript(Reader):
@@ -35,6 +41,7 @@ class Transcript(Reader):
         super().__init__(path, state)
         self.queue: list[list[Turn]] = [[] for _ in range(state.get("queued", 0))]
         self.delivered: list[Turn] = []
+        self.calls: dict[str, Record] = {}  # those that await their result
         self.given: list[int] = list(state.get("given", ()))
 
     @staticmethod
@@ -55,9 +62,9 @@ class Transcript(Reader):
 
     def wanted(self, line: bytes) -> bool:
         # Inside a JSON string a quote is escaped, so text can't imitate a key.
-        if b'"tool_use_id":' in line[:1024]:
-            return b'"text"' in line
-        return b'"text"' in line or b'"user"' in line or b'"queue' in line
+        if b'"type":"progress"' in line[:1024]:
+            return False
+        return any(sign in line for sign in (b'"user"', b'"text"', b'"tool_use"', b'"queue', b'-title"'))
 
     def read(self, record: Record) -> list[Turn]:
         kind = record.get("type")
@@ -66,16 +73,21 @@ class Transcript(Reader):
             return []
         self.move_to(record.get("cwd"))
         self.note("id", record.get("sessionId"))
+        self.tell("branch", record.get("gitBranch"))
+        self._note_title(record)
         message, attachment = mapping(record.get("message")), mapping(record.get("attachment"))
         if kind == "queue-operation":
             self._follow_queue(record)
         elif kind == "user":
-            return self._prompt(record, message.get("content"), record.get("timestamp"))
+            content, when = message.get("content"), record.get("timestamp")
+            results = [made for block in _blocks(content, "tool_result") for made in self._result(block, record)]
+            return results + (_outline(record, text_of(content)) or self._prompt(record, content, when))
         elif attachment.get("type") == "queued_command":
             return self._prompt(attachment, attachment.get("prompt"), record.get("timestamp"))
         elif kind == "assistant" and not record.get("isApiErrorMessage") and message.get("model") != "<synthetic>":
             if not self.queue:
                 self.given.clear()
+            self.calls.update((string(call.get("id")), call) for call in _blocks(message.get("content"), "tool_use"))
             delivered, self.delivered = self.delivered, []
             return delivered + turn("assistant", said(text_of(message.get("content"))), record.get("timestamp"))
         return []
@@ -83,8 +95,42 @@ class Transcript(Reader):
     def finish(self) -> list[Turn]:
         early = self.delivered + [held for entry in self.queue for held in entry]
         given = self.given + [zlib.crc32(held["content"].encode()) for held in early]
-        self.state.update(queued=len(self.queue), given=given[-MAX_QUEUE:])
+        running = [*self.state.get("running", ()), *self.calls]
+        self.state.update(queued=len(self.queue), given=given[-MAX_QUEUE:], running=running[-MAX_QUEUE:])
         return early
+
+    def _note_title(self, record: Record) -> None:
+        """A name that the user gave beats the client's. A summary before the first message is another session's."""
+        if record.get("type") == "custom-title":
+            self.state["named"] = True
+            self.tell("title", record.get("customTitle"))
+        elif record.get("type") in ("ai-title", "summary") and "folder" in self.state and not self.state.get("named"):
+            self.tell("title", record.get("aiTitle") or record.get("summary"))
+
+    def _result(self, result: Record, record: Record) -> list[Turn]:
+        call_id, when = string(result.get("tool_use_id")), record.get("timestamp")
+        call = self.calls.pop(call_id, None) or self._earlier_call(call_id)
+        output, failed = text_of(result.get("content")), bool(result.get("is_error"))
+        if failed and output.startswith(REFUSED):  # it never ran, but the human may have said why
+            return turn("user", typed(output.partition("the user said:")[2]), when)
+        if call.get("name") == "ExitPlanMode":
+            plan = mapping(call.get("input")).get("plan") or mapping(record.get("toolUseResult")).get("plan")
+            return [] if failed else turn("assistant", said(string(plan)), when, PLAN)
+        return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
+
+    def _earlier_call(self, call_id: str) -> Record:
+        """One that was still running when the transcript was last read."""
+        if call_id not in self.state.get("running", ()):
+            return {}
+        from .common.records import Unusable, parse
+
+        with open(self.path, "rb") as file:
+            line = next((line for line in file if call_id.encode() in line and b'"tool_use"' in line), b"")
+        try:
+            calls = _blocks(mapping(parse(line).get("message")).get("content"), "tool_use")
+        except Unusable:
+            return {}
+        return next((call for call in calls if call.get("id") == call_id), {})
 
     def _follow_queue(self, record: Record) -> None:
         operation, text = record.get("operation"), typed(text_of(record.get("content")))
@@ -119,6 +165,28 @@ class Transcript(Reader):
             and flags.get("commandMode") in (None, "prompt")
         )
         return turn("user", text, when) if human else []
+
+
+def _blocks(content: object, kind: str) -> list[Record]:
+    return [block for block in content if mapping(block).get("type") == kind] if isinstance(content, list) else []
+
+
+def _outline(record: Record, text: str) -> list[Turn]:
+    """A plan or a compaction's summary, which the client puts in the human's mouth."""
+    when = record.get("timestamp")
+    if text.startswith(PLAN_OPENING):
+        return turn("assistant", said(text.removeprefix(PLAN_OPENING).partition(PLAN_CLOSING)[0]), when, PLAN)
+    if record.get("isCompactSummary"):
+        summary = text.partition("\n")[2].rpartition("\nSummary:")[2] or text
+        ends = (
+            "If you need specific details from before",
+            "Please continue the conversation",
+            "Continue the conversation",
+        )
+        for end in ends:
+            summary = summary.partition(end)[0]
+        return turn("assistant", said(summary), when, SUMMARY)
+    return []
 
 
 class Claude(Client):

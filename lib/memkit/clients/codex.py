@@ -8,14 +8,14 @@ import re
 from collections.abc import Mapping
 
 from ..files import parse_json
+from ..state.turns import PLAN, SUMMARY, Turn
 from .common.client import Client, Event
-from .common.reader import Reader, Record, files, mapping, root, string, text_of, turn
+from .common.reader import Reader, Record, action, files, mapping, root, string, text_of, turn
 from .common.speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..state.hook_session import HookSession
-    from ..state.sessions import Turn
     from .common.headless import Headless
     from .common.templates import Template
     from .common.wiring import Wiring
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 PROMPT_SLOTS = r"\$\$|(?P<argument>\$[1-9]|\$[A-Z][A-Z0-9_]*)"
 ROLES = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}
+
+APPROVAL = "Implement the plan."  # what the client sends when the human accepts one
 
 # Set with -c, since --disable refuses a feature that the installed version does not know.
 FEATURES = (
@@ -46,7 +48,7 @@ class Rollout(Reader):
     """Only events are read: `response_item` lines repeat them, mixed with the client's own text under role user."""
 
     client = "codex"
-    previous = ("", "")
+    previous, plan = ("", ""), ""
     prompts: list[Template] | None = None
 
     @staticmethod
@@ -62,7 +64,9 @@ class Rollout(Reader):
     def wanted(self, line: bytes) -> bool:
         if b'"response_item"' in line[:128]:
             return False
-        return b'Message"' in line or b'_message"' in line or b'"cwd"' in line
+        return b'"item_completed"' in line[:256] or any(
+            sign in line for sign in (b'Message"', b'_message"', b'"cwd"', b'"compacted"')
+        )
 
     def read(self, record: Record) -> list[Turn]:
         kind, payload = record.get("type"), mapping(record.get("payload"))
@@ -71,12 +75,17 @@ class Rollout(Reader):
                 payload.get("thread_source") == "subagent"
             )
             self.note("id", payload.get("id"))
+            self.tell("branch", mapping(payload.get("git")).get("branch"))
             self.move_to(payload.get("cwd"))
         elif kind == "turn_context":
             self.move_to(payload.get("cwd"))
+        elif kind == "compacted" and not self.state.get("child"):  # its first line is a preamble
+            return turn(
+                "assistant", said(string(payload.get("message")).partition("\n")[2]), record.get("timestamp"), SUMMARY
+            )
         elif kind == "event_msg" and not self.state.get("child"):
             item = mapping(payload.get("item")) if payload.get("type") == "item_completed" else payload
-            return self._message(item, record.get("timestamp"))
+            return self._message(item, record.get("timestamp")) or self._action(item, record.get("timestamp"))
         return []
 
     def _message(self, item: Record, when: object) -> list[Turn]:
@@ -87,9 +96,46 @@ class Rollout(Reader):
         if role == "user" and text.lstrip().startswith("# "):  # an editor puts its open files and selection first
             text = re.split(r"(?m)^## My request(?: for Codex)?:", text)[-1]
         text = self._without_prompt(typed(text)) if role == "user" else said(text)
+        if role == "user":
+            plan, self.plan = self.plan, ""
+            if text == APPROVAL:
+                return turn("assistant", plan, when, PLAN) or turn(role, text, when)
         previous, self.previous = self.previous, (form, text)
         in_both_forms = previous[1] == text and previous[0] != form and ROLES.get(previous[0]) == role
         return [] if in_both_forms else turn(role, text, when)
+
+    def _action(self, item: Record, when: object) -> list[Turn]:
+        kind, call_id = item.get("type"), item.get("id")
+        failed = item.get("status") == "failed" or bool(item.get("exit_code"))
+        if kind == "Plan":
+            self.plan = said(string(item.get("text")))
+        elif kind == "FileChange":
+            changes = mapping(item.get("changes"))
+            paths = [*changes, *(mapping(change).get("move_path") for change in changes.values())]
+            output = string(item.get("stderr"))
+            return [
+                made
+                for path in paths
+                for made in action(call_id, when, "apply_patch", {"path": path}, output, failed=failed and bool(path))
+            ]
+        elif kind == "CommandExecution" and item.get("status") != "declined":
+            words = (
+                list(map(string, item["command"]))
+                if isinstance(item.get("command"), list)
+                else [string(item.get("command"))]
+            )
+            command = words[-1] if len(words) == 3 and words[1] in ("-c", "-lc") else " ".join(words)
+            parts = map(mapping, item["parsed_cmd"]) if isinstance(item.get("parsed_cmd"), list) else ()
+            reads = [part for part in parts if part.get("type") == "read" and not failed]
+            ran = action(
+                call_id, when, "shell", {"command": command}, string(item.get("aggregated_output")), failed=failed
+            )
+            return ran + [
+                made
+                for part in reads
+                for made in action(call_id, when, "read", {"path": part.get("path")}, "", failed=False)
+            ]
+        return []
 
     def _without_prompt(self, text: str) -> str:
         from .common.templates import markdown_templates, without_template

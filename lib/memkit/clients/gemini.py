@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 from collections.abc import Mapping
 
 from ..errors import MemkitError
+from ..state.turns import SUMMARY, Turn
 from .common.client import COMPACTION, END, PROMPT, Client, Event
-from .common.reader import Reader, Record, entries, files, root, text_of, turn
+from .common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
 from .common.speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..state.hook_session import HookSession
-    from ..state.sessions import Turn
     from .common.headless import Headless
     from .common.wiring import Wiring
 
@@ -63,23 +64,48 @@ class Chat(Reader):
         return record.get("type") in ("user", "gemini") and "id" in record and "content" in record
 
     def wanted(self, line: bytes) -> bool:
-        return not line.startswith(b'{"$') and (b'"gemini"' in line or b'"functionResponse":' not in line[:256])
+        if line.startswith(b'{"$'):
+            return b'"summary"' in line[:64]
+        return b'"gemini"' in line or b'"functionResponse":' not in line[:256]
 
     def read(self, record: Record) -> list[Turn]:
         kind = record.get("type")
         if "projectHash" in record:
             self.note("id", record.get("sessionId"))
             self.state["child"] = record.get("kind") == "subagent"
+        if "<" not in (title := string(mapping(record.get("$set", record)).get("summary"))):
+            self.tell("title", title)
         if kind not in ("user", "gemini") or self.state.get("child"):
             return []
         done = [] if self.held_id is not None and record.get("id") == self.held_id else self.held
-        text = _typed(record) if kind == "user" else said(text_of(record.get("content")))
-        self.held = turn("user" if kind == "user" else "assistant", text, record.get("timestamp"))
+        text, when = text_of(record.get("content")), record.get("timestamp")
+        if kind == "gemini":
+            calls = record["toolCalls"] if isinstance(record.get("toolCalls"), list) else []
+            self.held = turn("assistant", said(text), when) + [
+                made for call in calls for made in _action(mapping(call), when)
+            ]
+        elif text.lstrip().startswith("<state_snapshot>"):
+            self.held = turn("assistant", said(re.sub("</?state_snapshot>", "", text)), when, SUMMARY)
+        else:
+            self.held = turn("user", _typed(record), when)
         self.held_id = record.get("id")
         return done
 
     def finish(self) -> list[Turn]:
         return self.held
+
+
+def _action(call: Record, when: object) -> list[Turn]:
+    if call.get("status") not in ("success", "error"):
+        return []
+    parts = call["result"] if isinstance(call.get("result"), list) else []
+    responses = [mapping(mapping(mapping(part).get("functionResponse")).get("response")) for part in parts]
+    output = "\n".join(string(each.get("output") or each.get("error")) for each in responses).partition(
+        "<hook_context>"
+    )[0]
+    output = re.sub(r"(?m)^Output: ", "", output, count=1)
+    failed = call["status"] == "error" or bool(re.search(r"(?m)^Exit Code: [1-9]", output))
+    return action(call.get("id"), when, call.get("name"), call.get("args"), output, failed=failed)
 
 
 def _typed(record: Record) -> str:

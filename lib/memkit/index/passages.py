@@ -6,7 +6,7 @@ A row's id also says who may see it, so that a filter needs nothing but the post
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 
 from ..batches import marks
@@ -37,6 +37,7 @@ FREQUENT = 1000  # rows; a stem in more is not counted for each query, but when 
 K1 = 1.2
 RELATIVE = 0.3  # what "production" counts for when the query says "prod"
 SYNONYM = 0.4
+MOST_NEAR = 0.8  # however many near matches a row has, they count for less than the word itself
 SENTENCE = 3  # terms; fewer are keywords, and are taken at their word
 EVERYDAY_WEIGHT = 0.5
 
@@ -68,8 +69,8 @@ def add(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int) -> None:
 
 
 def remove(db: Connection, prefix: int, scope_shift: int) -> None:
-    """Remove the rows whose ids start with this prefix."""
-    span = (prefix << SHIFT, prefix << SHIFT | MASK)
+    """Remove the rows whose ids have this prefix before their scope."""
+    span = (prefix << SHIFT + scope_shift, (prefix + 1 << SHIFT + scope_shift) - 1)
     if rows := db.execute("SELECT id, stems FROM passages WHERE id BETWEEN ? AND ?", span).fetchall():
         db.executemany("INSERT INTO search(search, rowid, stems) VALUES ('delete', ?, ?)", rows)
         db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
@@ -117,30 +118,39 @@ def _numbers(listed: str | None) -> list[int]:
 
 
 class Term:
-    """A stem, with the stems that it starts or that start it, and its synonyms.
+    """A stem. Or, given its `exact` term, its near matches: the stems that it starts or that start it, and synonyms.
 
-    `count` rows hold any of them, `visible` of those in scope, and `rows` are the ones that were read.
+    `count` rows hold it, `visible` of those in scope, and `rows` are the ones that were read. A row that holds the
+    stem itself does not count for its near term.
     """
 
-    def __init__(self, stem: str, synonyms: list[str], *, relatives: bool) -> None:
-        self.stem = stem
-        relatives = relatives and len(stem) >= 4 and stem.isalpha()
-        shorter = [stem[:end] for end in range(4, min(len(stem), 10))] if relatives else []
-        synonyms = [other for other in synonyms if other not in shorter and not (relatives and other.startswith(stem))]
-        self.others, self.span = shorter + synonyms, (stem, stem + "\U0010ffff" if relatives else stem)
-        self.match = " OR ".join([f'"{stem}"*' if relatives else f'"{stem}"', *(f'"{other}"' for other in self.others)])
-        self._exact, self._start = f" {stem} ", f" {stem}" if relatives else f" {stem} "
+    def __init__(self, stem: str, exact: Term | None = None, synonyms: Sequence[str] = ()) -> None:
+        self.stem, self.exact, self._padded = stem, exact, f" {stem} "
+        self.has_relatives = bool(exact) and len(stem) >= 4 and stem.isalpha()
+        shorter = [stem[:end] for end in range(4, min(len(stem), 10))] if self.has_relatives else []
+        synonyms = [
+            other for other in synonyms if other not in shorter and not (self.has_relatives and other.startswith(stem))
+        ]
+        self.stems = shorter + synonyms if exact else [stem]
+        choices = [f'"{other}"' for other in self.stems] + ([f'"{stem}"*'] if self.has_relatives else [])
+        self.match = f'({" OR ".join(choices)}) NOT "{stem}"' if exact else choices[0]
         self._shorter, self._synonyms = ([f" {other} " for other in group] for group in (shorter, synonyms))
         self.count = self.visible = 0
         self.rows: list[int] = []
         self.whole = False  # whether those are all that may be seen
 
+    def idf(self, total: int) -> float:
+        """What stands in for a word is never rarer than the word."""
+        return idf(min(self.count + (self.exact.count if self.exact else 0), total), total)
+
     def frequency(self, stems: str) -> float:
+        exact = stems.count(self._padded)
+        if exact or not self.exact:
+            return 0 if self.exact else exact
         found = SYNONYM if self._synonyms and any(map(stems.__contains__, self._synonyms)) else 0
-        if self._start[:5] in stems:
-            exact = stems.count(self._exact)
-            found += exact + RELATIVE * (stems.count(self._start) - exact + sum(map(stems.count, self._shorter)))
-        return found
+        if self.has_relatives and self._padded[:5] in stems:
+            found += RELATIVE * (stems.count(self._padded[:-1]) + sum(map(stems.count, self._shorter)))
+        return min(found, MOST_NEAR)
 
 
 class View:
@@ -163,8 +173,9 @@ class View:
 
     def _count(self, term: Term) -> str:
         """Count a term's rows. For a term that is not frequent, the same pass lists those in scope."""
-        known = f"SELECT total(share) FROM frequent WHERE stem IN ({marks(term.others)}) OR stem BETWEEN ? AND ?"
-        if self.total > FREQUENT and (share := self.db.execute(known, (*term.others, *term.span)).fetchone()[0]):
+        known = f"SELECT total(share) FROM frequent WHERE stem IN ({marks(term.stems)}) OR (stem > ? AND stem < ?)"
+        longer = (term.stem, term.stem + "\U0010ffff" if term.has_relatives else term.stem)
+        if self.total > FREQUENT and (share := self.db.execute(known, (*term.stems, *longer)).fetchone()[0]):
             term.count, term.visible = (math.ceil(min(share, 1) * size) for size in (self.total, self.visible))
             return ""
         in_scope = f"CASE WHEN {self.in_scope} THEN rowid END"
@@ -179,19 +190,21 @@ class View:
 
     def look_up(self, stems: Iterable[str], *, relatives: bool = True, postings: int = POSTINGS) -> list[Term]:
         stems = list(stems)
-        near = len(stems) >= SENTENCE
-        terms = [
-            Term(stem, thesaurus.others_for(self.db, stem, near=near) if relatives else [], relatives=relatives)
-            for stem in stems
-        ]
-        listed = {term: self._count(term) for term in terms}
+        listed = {term: self._count(term) for term in map(Term, stems)}
+        for exact in [term for term in listed if relatives and term.count <= FREQUENT]:
+            near = Term(exact.stem, exact, thesaurus.others_for(self.db, exact.stem, near=len(stems) >= SENTENCE))
+            if near.stems or near.has_relatives:
+                listed[near] = self._count(near)
+        terms = list(listed)
         left, frequent = postings, []
-        for term in sorted((term for term in terms if term.visible), key=lambda term: term.visible):
+        for term in sorted(
+            (term for term in terms if term.visible), key=lambda term: term.visible * (3 if term.exact else 1)
+        ):
             if term.visible <= left:
                 term.rows = _numbers(listed[term])[::-1] or self.newest(term.match, left)
                 term.whole = len(term.rows) < left
                 left -= len(term.rows)
-            else:
+            elif not term.exact or not term.exact.visible:
                 frequent.append(term)
         if frequent and left > postings // 2:  # mostly frequent words: the rows where they meet, and the newest
             meetings = {len(frequent), min(len(frequent), 2)}

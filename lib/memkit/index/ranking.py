@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from . import passages
 from .english import SHOP_TALK
-from .passages import MASK, SHIFT, PassageIndex, Reasons, Term, View, best, idf, saturate, weight_of
+from .passages import MASK, SHIFT, PassageIndex, Reasons, Term, View, best, saturate, weight_of
 from .query import Query
 
 TYPE_CHECKING = False
@@ -49,13 +49,11 @@ def match(
 ) -> tuple[list[Match], list[Term]]:
     """BM25 over the rows that hold the most telling terms, best first."""
     terms = view.look_up(weights, relatives=relatives, postings=max(passages.POSTINGS, 4 * limit))
-    worth = {
-        term: weights[term.stem] * weight_of(term.stem) * idf(term.count, view.total) for term in terms if term.visible
-    }
+    worth = {term: weights[term.stem] * weight_of(term.stem) * term.idf(view.total) for term in terms if term.visible}
     rough: dict[int, float] = {}
     for term, value in worth.items():
         for row in term.rows:
-            rough[row] = rough.get(row, 0) + value
+            rough[row] = rough.get(row, 0) + (value * passages.MOST_NEAR if term.exact else value)
     matches = []
     for row, stems, length in passages.fetch(view.db, best(rough, max(CANDIDATES, 2 * limit)), "length"):
         frequencies = {term: frequency for term in worth if (frequency := term.frequency(stems))}
@@ -96,7 +94,9 @@ def relevance(index: PassageIndex, prompt: str, filters: Filters) -> dict[int, R
     view = view_of(index.db, filters)
     query = Query(prompt, view)
     matches, terms = match(view, query.terms)
-    counts = {term.stem: term.count for term in terms}
+    counts: dict[str, int] = {}
+    for term in terms:
+        counts[term.stem] = min(counts.get(term.stem, 0) + term.count, view.total)
     scale = math.log(max(view.total, SMALL_STORE) + 1)
 
     def worth(stem: str, weight: float) -> float:

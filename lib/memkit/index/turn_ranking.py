@@ -1,91 +1,171 @@
-"""Ranks turns by their own words, their neighbours', their session's, their speaker and their date."""
+"""Ranks turns by their own words, their neighbours', their whole session's, their speaker and their date."""
 
 from __future__ import annotations
 
-from collections import Counter
 from sqlite3 import Connection
 
-from . import passages
+from . import passages, words
 from .dates import NamedDate
-from .passages import SHIFT, PassageIndex, View, best, idf, saturate, weight_of
+from .passages import SHIFT, Reasons, Term, View, best, idf, saturate, weight_of
 from .query import Query
-from .turns import thread_of
+from .turns import ACTION, HUMAN, STEP, TurnIndex, session_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .filters import Filters
 
 
-SEEDS = 60
-SESSION, DATE = 0.6, 8
-NAME_WEIGHT, SPEAKER, OPENER = 0.2, 0.3, 0.2
+SEEDS, SESSIONS = 50, 10  # the rows that are scored in full, and the best sessions, which each get some more
+SESSION_K1, SESSION_B = 2.0, 0.75  # of BM25 over whole sessions
+IN_SESSION = (1.0, 0.25, 0.2, 0.5)  # what a passage of each voice counts for there
+NEAR = 0.4  # and a near match
+NOT_ONESELF = 0.5  # what the agent's words count for when the query says "I" or "my"
+DATE, FILE = 8, 2
+NAME_WEIGHT, SPEAKER, OPENER = 0.1, 0.3, 0.2
+WHEN_WEIGHT = 0.3  # these stems date what is asked about, and are seldom in it
+WHEN = {
+    "ago",
+    "dai",
+    "week",
+    "month",
+    "year",
+    "yesterdai",
+    "todai",
+    "past",
+    "recent",
+    "late",
+    "current",
+    "earliest",
+    "latest",
+    "previou",
+}
 # What a word counts for in the rows at these distances. A question hands its words on to the answer.
 SPREAD = (((-1, 0.25), (0, 1.0), (1, 0.25), (2, 0.35)), ((-1, 0.25), (0, 0.75), (1, 0.75), (2, 0.35)))
 
 
 class Place:
-    """Where a hit is in the stage, and the parts of its score."""
+    """Where a hit is in the stage, and the parts of its score. `share` is how much of the query it holds, up to 1."""
 
-    def __init__(self, session: str, turn: int, offset: int, reasons: dict[str, float]) -> None:
+    def __init__(
+        self, session: str, turn: int, offset: int, reasons: Reasons, share: float = 1, voice: int = HUMAN
+    ) -> None:
         self.session, self.turn, self.offset, self.reasons = session, turn, offset, reasons
+        self.share, self.is_action = share, voice == ACTION
 
 
-def search(index: PassageIndex, text: str, filters: Filters, limit: int) -> list[Place]:
-    db = index.db
-    recent = f"(SELECT day >= '{filters.since}' FROM threads WHERE id = search.rowid >> {2 * SHIFT})"
-    view = View(db, filters.projects, SHIFT, recent if filters.since else "1")
-    weights = Query(text, view).terms
-    named = [stem for (stem,) in db.execute("SELECT stem FROM speakers") if stem in weights]
-    thread_count = db.execute("SELECT count(*) FROM threads").fetchone()[0]
-    worth = {}
-    rough: dict[int, float] = {}
-    topic: dict[int, float] = {}
-    for term in view.look_up(weights, postings=max(passages.POSTINGS, 4 * limit)):
-        weight = weights[term.stem] * (NAME_WEIGHT if term.stem in named else weight_of(term.stem))
-        worth[term] = value = weight * idf(term.count, view.total)
+def _session_scores(
+    db: Connection, weights: dict[Term, float], wanted: NamedDate
+) -> tuple[dict[int, float], dict[int, float]]:
+    """BM25 over whole sessions, from the postings alone; and the score of each session's date."""
+    frequencies: dict[str, dict[int, float]] = {}
+    for term in weights:
+        found, share = frequencies.setdefault(term.stem, {}), NEAR if term.exact else 1
         for row in term.rows:
-            rough[row] = rough.get(row, 0) + value
-        counts = Counter(map(thread_of, term.rows))
-        value = (
-            SESSION * weight * idf(min(thread_count, len(counts) * term.count / max(len(term.rows), 1)), thread_count)
-        )
-        for thread, count in counts.items():
-            topic[thread] = topic.get(thread, 0) + value * saturate(count)
-    dated = _date_scores(db, NamedDate(text), topic)
-    context = {thread: score + dated.get(thread, 0) for thread, score in topic.items()}
-    seeds = best({row: score + context[thread_of(row)] for row, score in rough.items()}, max(SEEDS, limit))
-    near = {row + step for row in seeds for step, _ in SPREAD[0]}
-    rows = {row: rest for row, *rest in passages.fetch(db, near, "asks, turn, offset, speaker")}
-    reasons: dict[int, dict[str, float]] = {row: {"its session": topic[thread_of(row)]} for row in rows}
+            found[row >> 2 * SHIFT] = found.get(row >> 2 * SHIFT, 0) + share * IN_SESSION[row % STEP]
+    length = f"human + {IN_SESSION[1]} * others"
+    total, mean = db.execute(f"SELECT count(*), avg({length}) FROM lengths").fetchone()
+    numbers = ",".join(map(str, set().union(*frequencies.values())))
+    norm = f"{SESSION_K1} * (1 - {SESSION_B} + {SESSION_B} * ({length}) / ?)"
+    rows = db.execute(f"SELECT n, {norm}, day FROM lengths WHERE n IN ({numbers})", (mean or 1,)).fetchall()
+    norms = {n: norm for n, norm, _ in rows}
+    scores = dict.fromkeys(norms, 0.0)
+    for term, weight in weights.items():
+        if not term.exact:
+            found = frequencies[term.stem]
+            holders = len(found) * (1 if term.whole or not term.rows else term.visible / len(term.rows))
+            value = weight * idf(min(holders, total), total) * (SESSION_K1 + 1)
+            for n, frequency in found.items():
+                scores[n] += value * frequency / (frequency + norms[n])
+    nearness = {day: DATE * wanted.nearness(day) for day in {day for _, _, day in rows}} if wanted else {}
+    return scores, {n: nearness[day] for n, _, day in rows if nearness.get(day)}
+
+
+def files_in(text: str) -> list[str]:
+    """The words of a query that may name a file."""
+    bare = (word.strip("`'\"(),:;?!").removesuffix(".") for word in text[:1000].split())
+    return [word for word in bare if word.rpartition(".")[0] and word.rpartition(".")[2].isalpha()][:3]
+
+
+def _file_scores(index: TurnIndex, text: str, filters: Filters) -> dict[int, float]:
+    """For the sessions that changed a file that the query names."""
+    scores: dict[int, float] = {}
+    for path in files_in(text):
+        if changes := index.changes_of(path, filters.projects):
+            total = index.db.execute("SELECT count(*) FROM lengths").fetchone()[0]
+            scores.update((n, FILE * idf(len(changes), total)) for n, *_ in changes)
+    return scores
+
+
+def _seeds(worth: dict[Term, float], context: dict[int, float], count: int) -> list[int]:
+    """The rows that hold the most telling terms, and the best two of each of the best sessions."""
+    rough: dict[int, float] = {}
+    for term, value in worth.items():
+        value *= NEAR if term.exact else 1
+        for row in term.rows:
+            rough[row] = (rough.get(row) or context[row >> 2 * SHIFT]) + value
+    ranked = best(rough)
+    seeds, left = ranked[:count], dict.fromkeys(best(context, SESSIONS), 2)
+    for row in ranked:
+        if left.get(n := row >> 2 * SHIFT):
+            seeds.append(row)
+            left[n] -= 1
+    return seeds
+
+
+def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Place]:
+    """At least `limit` turns if so many match, and some of each of the best sessions."""
+    db = index.db
+    recent = f"(SELECT day >= '{filters.since}' FROM passages WHERE id = search.rowid)"
+    view = View(db, filters.projects, SHIFT, recent if filters.since else "1")
+    asked = Query(text, view).terms
+    named = [stem for (stem,) in db.execute("SELECT stem FROM speakers") if stem in asked]
+    terms = view.look_up(asked, postings=max(passages.POSTINGS, 4 * limit))
+    weights = {
+        term: asked[term.stem]
+        * (NAME_WEIGHT if term.stem in named else WHEN_WEIGHT if term.stem in WHEN else weight_of(term.stem))
+        for term in terms
+    }
+    worth = {term: weight * term.idf(view.total) for term, weight in weights.items() if term.visible}
+    topic, dated = _session_scores(db, weights, NamedDate(text))
+    changed = _file_scores(index, text, filters)
+    context = {n: score + dated.get(n, 0) + changed.get(n, 0) for n, score in topic.items()}
+    seeds = _seeds(worth, context, max(SEEDS, limit))
+    # By position, which is an id without its voice.
+    near = {row // STEP + step for row in seeds for step, _ in SPREAD[0]}
+    ids = (position * STEP + voice for position in near for voice in range(STEP))
+    rows = {row[0] // STEP: row for row in passages.fetch(db, ids, "asks, turn, offset, speaker")}
+    others = NOT_ONESELF if {"i", "my"}.intersection(words.split(text[:500].lower())) else 1
+    reasons: dict[int, Reasons] = {position: {} for position in rows}
+
     for term, value in worth.items():
         spread: dict[int, float] = {}
-        for row in rows.keys() & term.rows if term.whole else rows:
-            if frequency := term.frequency(rows[row][0]):
-                for step, share in SPREAD[rows[row][1]]:
-                    spread[row + step] = spread.get(row + step, 0) + share * frequency
-        for row in spread.keys() & rows.keys():
-            reasons[row][term.stem] = value * saturate(spread[row])
-    for row, (_, _, turn, _, speaker) in rows.items():
-        if dated.get(thread_of(row)):
-            reasons[row]["its date"] = dated[thread_of(row)]
+        for position in rows.keys() & {row // STEP for row in term.rows} if term.whole else rows:
+            if frequency := term.frequency(rows[position][1]):
+                for step, share in SPREAD[rows[position][2]]:
+                    spread[position + step] = spread.get(position + step, 0) + share * frequency
+        for position in spread.keys() & rows.keys():
+            score = value * saturate(min(spread[position], passages.MOST_NEAR) if term.exact else spread[position])
+            reasons[position][term.stem] = max(
+                reasons[position].get(term.stem, 0), score * (1 if rows[position][0] % STEP == HUMAN else others)
+            )
+    whole = sum(weight * term.idf(view.total) for term, weight in weights.items() if not term.exact) or 1
+    shares = {position: min(sum(parts.values()) / whole, 1) for position, parts in reasons.items()}
+    for position, (row, _, _, turn, _, speaker) in rows.items():
+        parts, n = reasons[position], session_of(row)
+        parts["its session"] = topic[n]
+        if n in dated:
+            parts["its date"] = dated[n]
+        if n in changed:
+            parts["changed that file"] = changed[n]
         if named == [speaker]:
-            reasons[row]["its speaker"] = SPEAKER * sum(reasons[row].values())
+            parts["its speaker"] = SPEAKER * sum(parts.values())
         if turn == 0:
-            reasons[row]["opens the session"] = OPENER * sum(reasons[row].values())
-    threads = ",".join(map(str, set(map(thread_of, rows))))
-    sessions = dict(db.execute(f"SELECT id, session FROM threads WHERE id IN ({threads})"))
+            parts["opens the session"] = OPENER * sum(parts.values())
+    numbers = ",".join(map(str, {session_of(row[0]) for row in rows.values()}))
+    names = dict(db.execute(f"SELECT n, session FROM sessions WHERE n IN ({numbers})"))
     places: dict[tuple[str, int], Place] = {}
-    for row in best({row: sum(parts.values()) for row, parts in reasons.items()}):
-        session, turn, offset = sessions[thread_of(row)], rows[row][2], rows[row][3]
-        places.setdefault((session, turn), Place(session, turn, offset, reasons[row]))
-        if len(places) == limit:
-            break
+    for position in best({position: sum(parts.values()) for position, parts in reasons.items()}):
+        row, _, _, turn, offset, _ = rows[position]
+        if (key := (names[session_of(row)], turn)) not in places:
+            places[key] = Place(*key, offset, reasons[position], shares[position], row % STEP)
     return list(places.values())
-
-
-def _date_scores(db: Connection, wanted: NamedDate, threads: dict[int, float]) -> dict[int, float]:
-    if not wanted:
-        return {}
-    days = dict(db.execute(f"SELECT id, day FROM threads WHERE id IN ({','.join(map(str, threads))})"))
-    nearness = {day: DATE * wanted.nearness(day) for day in set(days.values())}
-    return {thread: nearness[day] for thread, day in days.items()}

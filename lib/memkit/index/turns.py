@@ -1,11 +1,15 @@
-"""The index of history: the staged sessions' turns, cut into passages."""
+"""The index of history: the staged sessions, and their turns cut into passages."""
 
 from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Sequence
 
+from ..batches import batches, marks
 from ..errors import progress
+from ..memory import in_utc, local_day, shorten, utc
+from ..state.turns import PLAN, Turn, action_text, changed_path
 from ..vault.folder import stamp, trusted_stamp
 from . import passages, words
 from .database import signed
@@ -13,37 +17,92 @@ from .passages import MASK, SHIFT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..state.sessions import Sessions, Turn
+    from typing import Any
+
+    from ..state.sessions import Sessions
 
 
 PASSAGE = 60  # stems; bounded rows stand in for length normalisation, which would favour "ok, thanks"
 BATCH_BYTES = 1 << 20
+HUMAN, AGENT, ACTION, OUTLINE = VOICES = range(
+    4
+)  # whose words a passage holds; an outline is a title, a plan or a summary
+STEP = len(VOICES)  # from one passage's id to the next
+TITLE_WIDTH = 100
+FACTS = ("session", "client", "project", "branch", "title", "started", "ended", "request")
+PROGRESS = "turns, passages, opening, request, started, ended, asked_turn, asked_offset"
+REQUEST = 3  # stems; "yes, do it" says neither what a session is about, nor why a file was changed
 
 
-def thread_of(row: int) -> int:
+def session_of(row: int) -> int:
     return row >> 2 * SHIFT
 
 
-class TurnIndex(passages.PassageIndex):
-    """A thread is what a session said on one day in one project. A passage's id is its thread, scope and position."""
+def _voice(turn: Turn) -> int:
+    return OUTLINE if "kind" in turn else AGENT if turn["role"] == "assistant" else HUMAN
 
-    VERSION = 2
+
+def _moment(timestamp: str) -> str:
+    """In an order that holds across clients: UTC where the zone is given."""
+    return timestamp if timestamp.endswith("Z") else in_utc(timestamp)
+
+
+def _opening(turn: Turn) -> str:
+    """What can stand for a missing title: a request, or the heading of a plan."""
+    is_plan = turn.get("kind") == PLAN
+    if turn["role"] == "doc":
+        return str(turn.get("name", ""))
+    text = turn["content"].lstrip("# ").partition("\n")[0] if is_plan else turn["content"]
+    return shorten(text, TITLE_WIDTH) if is_plan or turn["role"] == "user" else ""
+
+
+def _action_words(turn: Turn) -> str:
+    """Of a file that was only read, the name is enough: its folders would match every query."""
+    texts = (
+        action_text(action)
+        if action.keys() & {"command", "error"} or changed_path(action)
+        else os.path.basename(action.get("path", ""))
+        for action in turn.get("actions", ())
+    )
+    return "\n".join(dict.fromkeys(texts))
+
+
+def _in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
+    places = f"SELECT 1 FROM places WHERE n = sessions.n AND project IN ('', {marks(projects or ())})"
+    return (f"EXISTS ({places})", projects) if projects else ("1", ())
+
+
+class TurnIndex(passages.PassageIndex):
+    """A passage's id is its session's `n`, its scope, its position and its voice, so a posting alone tells all four."""
+
+    VERSION = 3
     SCHEMA = f"""
         CREATE TABLE folder(stamp INT);
         INSERT INTO folder VALUES (0);
-        CREATE TABLE sessions(name TEXT PRIMARY KEY, inode INT, size INT, checksum INT, turns INT);
-        CREATE TABLE threads(id INTEGER PRIMARY KEY, session TEXT, scope INT, day TEXT, size INT);
-        CREATE INDEX threads_by_session ON threads(session);
+        CREATE TABLE sessions(
+            n INTEGER PRIMARY KEY, session TEXT UNIQUE, inode INT, size INT DEFAULT 0, facts INT, checksum INT,
+            turns INT DEFAULT 0, passages INT DEFAULT 0, is_doc INT DEFAULT 0, client TEXT, project TEXT, branch TEXT,
+            title TEXT, opening TEXT DEFAULT '', request TEXT DEFAULT '', asked_turn INT, asked_offset INT,
+            started TEXT DEFAULT '', ended TEXT DEFAULT ''
+        );
+        CREATE INDEX sessions_by_end ON sessions(ended);
+        CREATE TABLE lengths(n INTEGER PRIMARY KEY, human INT, others INT, day TEXT);
+        CREATE TABLE places(n INT, project TEXT, PRIMARY KEY (n, project)) WITHOUT ROWID;
+        CREATE TABLE changes(
+            n INT, path TEXT, name TEXT, turn INT, offset INT, asked_turn INT, asked_offset INT, PRIMARY KEY (n, path)
+        ) WITHOUT ROWID;
+        CREATE INDEX changes_by_name ON changes(name);
         CREATE TABLE speakers(stem TEXT PRIMARY KEY);
-        {passages.SCHEMA.format(columns="turn INT, offset INT, asks INT, speaker TEXT")}
+        {passages.SCHEMA.format(columns="turn INT, offset INT, asks INT, speaker TEXT, day TEXT")}
     """
 
-    def __init__(self, cache: str, sessions: Sessions) -> None:
+    def __init__(self, cache: str, sessions: Sessions, *, may_rebuild: bool = True) -> None:
         super().__init__(cache + "/history.db")
-        self.sessions = sessions
+        self.sessions, self.may_rebuild = sessions, may_rebuild
 
     def refill(self) -> None:
-        self.refresh()
+        if self.may_rebuild:
+            self.refresh()
 
     def refresh(self, *, everything: bool = False) -> None:
         """Catch up with the staged sessions. A grown one costs only its new turns."""
@@ -54,7 +113,7 @@ class TurnIndex(passages.PassageIndex):
         if not everything and self.rows("SELECT stamp FROM folder")[0][0] == (stamp(status) if status else 0):
             return
         trusted = (trusted_stamp(status) or 1) if status else 0
-        known = {name: state for name, *state in self.rows("SELECT name, inode, size FROM sessions")}
+        known = {name: state for name, *state in self.rows("SELECT session, inode, size, facts FROM sessions")}
         due = [name for name in sorted({*known, *self.sessions.ids()}) if known.get(name) != self._state(name)]
         total = len(due)
 
@@ -76,12 +135,11 @@ class TurnIndex(passages.PassageIndex):
             status = os.stat(self.sessions.path(name))
         except FileNotFoundError:
             return None
-        return [signed(status.st_ino), status.st_size]
+        return [signed(status.st_ino), status.st_size, self.sessions.state.session_facts.named(name).stamp()]
 
     def is_current(self, name: str) -> bool:
-        return [list(row) for row in self.rows("SELECT inode, size FROM sessions WHERE name = ?", (name,))] == [
-            self._state(name)
-        ]
+        rows = self.rows("SELECT inode, size, facts FROM sessions WHERE session = ?", (name,))
+        return list(map(list, rows)) == [self._state(name)]
 
     def _checksum(self, name: str, size: int) -> int:
         with open(self.sessions.path(name), "rb") as file:
@@ -89,54 +147,137 @@ class TurnIndex(passages.PassageIndex):
 
     def _advance(self, name: str) -> tuple[bool, int]:
         """Index a session's next turns. Gives whether it is now whole, and the bytes read."""
-        state = self._state(name)
-        known = self.db.execute("SELECT inode, size, checksum, turns FROM sessions WHERE name = ?", (name,)).fetchone()
-        if known and not (state and known[0] == state[0] and known[2] == self._checksum(name, known[1])):
-            for thread, scope in self.db.execute("SELECT id, scope FROM threads WHERE session = ?", (name,)).fetchall():
-                passages.remove(self.db, thread << SHIFT | scope, SHIFT)
-            self.db.execute("DELETE FROM threads WHERE session = ?", (name,))
-            self.db.execute("DELETE FROM sessions WHERE name = ?", (name,))
+        db, state = self.db, self._state(name)
+        known = db.execute("SELECT n, size, inode, checksum FROM sessions WHERE session = ?", (name,)).fetchone()
+        if known and not (state and known[2:] == (state[0], self._checksum(name, known[1]))):
+            passages.remove(db, known[0], SHIFT)
+            for table in ("sessions", "lengths", "places", "changes"):
+                db.execute(f"DELETE FROM {table} WHERE n = ?", known[:1])
             known = None
         if not state:
             return True, 0
-        first, count = (known[1], known[3]) if known else (0, 0)
+        n, first = (
+            known[:2] if known else (db.execute("INSERT INTO sessions(session) VALUES (?)", (name,)).lastrowid or 0, 0)
+        )
         turns, size = [], first
         for start, size, turn in self.sessions.read(name, first):
             turns.append((start, turn))
             if size - first >= BATCH_BYTES:
                 break
-        self._add(name, count, turns)
-        row = (name, state[0], size, self._checksum(name, size), count + len(turns))
-        self.db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", row)
+        if turns:
+            self._add(n, name, turns)
+        about = self.sessions.about(name)
+        values = (
+            state[0],
+            size,
+            state[2],
+            self._checksum(name, size),
+            *map(about.get, ("client", "branch", "title")),
+            n,
+        )
+        columns = "inode, size, facts, checksum, client, branch, title"
+        db.execute(f"UPDATE sessions SET ({columns}) = (?, ?, ?, ?, ?, ?, ?) WHERE n = ?", values)
         return size - first < BATCH_BYTES, size - first
 
-    def _add(self, name: str, number: int, turns: list[tuple[int, Turn]]) -> None:
-        texts = words.stems(turn["content"] for _, turn in turns)
+    def _add(self, n: int, name: str, turns: list[tuple[int, Turn]]) -> None:
+        db, sql = self.db, f"SELECT {PROGRESS} FROM sessions WHERE n = ?"
+        first, position, opening, request, started, ended, *asked = db.execute(sql, (n,)).fetchone()
+        said = words.stems(turn["content"] for _, turn in turns)
+        done = words.stems(_action_words(turn) for _, turn in turns)
         names = words.stems(turn.get("name", "") if turn["role"] != "doc" else "" for _, turn in turns)
-        last = self.db.execute(
-            "SELECT id, scope, day, size FROM threads WHERE session = ? ORDER BY id DESC LIMIT 1", (name,)
+        projects = [turn.get("project", "") for _, turn in turns]
+        scopes = {project: passages.scope_id(db, project) for project in set(projects)}
+        rows, changes, day = [], [], local_day(started and ended)
+        for number, ((offset, turn), stems, acted, speaker, project) in enumerate(
+            zip(turns, said, done, names, projects), first
+        ):
+            if timestamp := turn.get("timestamp"):
+                day, moment = local_day(timestamp), _moment(timestamp)
+                started, ended = min(started or moment, moment), max(ended, moment)
+            opening = opening or (_opening(turn) if len(stems) >= REQUEST else "")
+            if turn["role"] == "user":
+                request = shorten(turn["content"], TITLE_WIDTH) or request
+            if turn.get("kind") == PLAN or (turn["role"] == "user" and (len(stems) >= REQUEST or asked[0] is None)):
+                asked = [number, offset]
+            actions = turn.get("actions", ())
+            changes += [
+                (n, path, path.rpartition("/")[2], number, offset, *asked)
+                for path in map(changed_path, actions)
+                if path
+            ]
+
+            asks = len(stems) <= PASSAGE and "?" in turn["content"]
+            for voice, part in ((_voice(turn), stems), (ACTION, acted)):
+                for start in range(0, len(part) or (voice != ACTION and not acted), PASSAGE):
+                    position += 1
+                    if position < MASK // STEP - STEP:
+                        row = (n << SHIFT | scopes[project]) << SHIFT | position * STEP + voice
+                        rows.append(
+                            (row, part[start : start + PASSAGE], number, offset, asks, "".join(speaker[:1]), day)
+                        )
+        ended = ended or utc(os.path.getmtime(self.sessions.path(name))) + "Z"  # a plain session need give no times
+        passages.add(db, rows, SHIFT)
+        lengths = [
+            sum(len(row[1]) for row in rows if (row[0] % STEP == HUMAN) == is_human) for is_human in (True, False)
+        ]
+        db.execute("INSERT OR IGNORE INTO lengths VALUES (?, 0, 0, ?)", (n, local_day(started)))
+        db.execute("UPDATE lengths SET human = human + ?, others = others + ? WHERE n = ?", (*lengths, n))
+        values = (
+            first + len(turns),
+            position,
+            opening,
+            request,
+            started,
+            ended,
+            *asked,
+            turns[0][1]["role"] == "doc",
+            projects[-1],
         )
-        thread, scope, day, size = last.fetchone() or (0, 0, "", 0)
-        scopes = {
-            project: passages.scope_id(self.db, project) for project in {turn.get("project", "") for _, turn in turns}
-        }
-        rows, sizes = [], {}
-        for at, ((offset, turn), stems, speaker) in enumerate(zip(turns, texts, names)):
-            place = scopes[turn.get("project", "")], turn.get("timestamp", day)[:10]
-            for start in range(0, len(stems) or 1, PASSAGE):
-                if place != (scope, day) or size >= MASK - 3:
-                    (scope, day), size = place, 0
-                    thread = self.db.execute(
-                        "INSERT INTO threads VALUES (NULL, ?, ?, ?, 0)", (name, scope, day)
-                    ).lastrowid
-                sizes[thread] = size = size + 1
-                asks = len(stems) <= PASSAGE and "?" in turn["content"]
-                row = (thread << SHIFT | scope) << SHIFT | size
-                rows.append((row, stems[start : start + PASSAGE], number + at, offset, asks, "".join(speaker[:1])))
-        passages.add(self.db, rows, SHIFT)
-        self.db.executemany(
-            "UPDATE threads SET size = ? WHERE id = ?", [(size, thread) for thread, size in sizes.items()]
+        db.execute(f"UPDATE sessions SET ({PROGRESS}, is_doc, project) = ({marks(values)}) WHERE n = ?", (*values, n))
+        db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", [(n, project) for project in scopes])
+        db.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", changes)
+        db.executemany("INSERT OR IGNORE INTO speakers VALUES (?)", {(speaker[0],) for speaker in names if speaker})
+
+    def _sessions(
+        self, where: str, values: Sequence[object], projects: Sequence[str] | None, limit: int = -1
+    ) -> list[dict[str, Any]]:
+        """Newest first, each with the FACTS that are known, and its `files`."""
+        scope, names = _in_scope(projects)
+        files = (
+            "(SELECT group_concat(path, char(10)) FROM (SELECT path FROM changes WHERE n = sessions.n ORDER BY turn))"
         )
-        self.db.executemany(
-            "INSERT OR IGNORE INTO speakers VALUES (?)", {(speaker[0],) for speaker in names if speaker}
+        columns = ", ".join(FACTS).replace("title", "coalesce(title, nullif(opening, ''), request)")
+        sql = f"SELECT {columns}, {files} FROM sessions WHERE {where} AND {scope} ORDER BY ended DESC, n DESC LIMIT ?"
+        return [
+            {
+                **{name: value or None for name, value in zip(FACTS, row)},
+                "files": row[-1].split("\n") if row[-1] else [],
+            }
+            for row in self.rows(sql, (*values, *names, limit))
+        ]
+
+    def named(self, names: Sequence[str]) -> dict[str, dict[str, Any]]:
+        found = (self._sessions(f"session IN ({marks(batch)})", batch, None) for batch in batches(names))
+        return {facts["session"]: facts for each in found for facts in each}
+
+    def newest(
+        self, projects: Sequence[str] | None, *, since: str = "", branch: str = "", limit: int = -1
+    ) -> list[dict[str, Any]]:
+        """The sessions that ended on this local day or later, if one is given, and on this branch."""
+        start = since and in_utc(since + "T00:00:00")
+        return self._sessions(
+            "NOT is_doc AND turns AND ended >= ? AND ? IN ('', branch)", (start, branch), projects, limit
         )
+
+    def changes_of(self, path: str, projects: Sequence[str] | None) -> list[tuple[int, str, int, int, int]]:
+        """The sessions that changed the file with this path or end of one, newest first.
+
+        Each is its `n`, its name, the turn and offset of the request that led there, and the offset of the change.
+        """
+        scope, names = _in_scope(projects)
+        asked = "coalesce(changes.asked_turn, turn), coalesce(changes.asked_offset, offset)"
+        sql = f"""SELECT n, session, {asked}, min(offset)
+                  FROM changes JOIN sessions USING (n) WHERE name = ? AND substr('/' || path, ?) = ? AND {scope}
+                  GROUP BY n ORDER BY ended DESC"""
+        end = "/" + path.lstrip("/")
+        return self.rows(sql, (path.rpartition("/")[2], -len(end), end, *names))

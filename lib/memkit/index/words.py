@@ -17,6 +17,7 @@ UNSPACED = (
 )
 SPELLINGS = (("won't", ""), ("n't", "nt"), ("c++", "cpp "), ("C++", "cpp "), ("c#", "csharp "), ("C#", "csharp "))
 UNDECOMPOSED = dict(zip("øØłŁđĐıæÆœŒ", ("o", "O", "l", "L", "d", "D", "i", "ae", "Ae", "oe", "Oe")))
+DIGITS = bytes.maketrans(b"123456789", b"000000000")
 ASCII_WORDS = bytes(byte if chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
 
 
@@ -44,6 +45,12 @@ def split(text: str) -> list[str]:
             text = (
                 f" {text}".replace(" " + written, " " + indexed) if "#" in written else text.replace(written, indexed)
             )
+    if "." in text and b"0.0" in text.encode(errors="replace").translate(DIGITS):
+        import re
+
+        text = re.sub(
+            r"[0-9]{1,20}(?:\.[0-9]{1,20})+", lambda number: f"{number[0]} {number[0].replace('.', 'p')} ", text
+        )  # 3.1.7 is not 3.7.1
     if text.isascii():
         return text.encode().translate(ASCII_WORDS).decode().split()
     import unicodedata

@@ -1,7 +1,9 @@
 """The <relevant-memories> block that goes into an agent's prompt."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ..errors import printable
 from ..memory import Memory
@@ -20,9 +22,15 @@ def inert(text: str) -> str:
     return text
 
 
-def line(memory: Memory, width: int = MAX_CHARACTERS) -> str:
+def line(memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, float] | None = None) -> str:
+    """Of a long text, the passage that gave the `reasons`."""
     mark = ", unconfirmed" if memory.status == "unconfirmed" else ""
-    text = inert(printable(memory.summary(width) + memory.subject))
+    shown = memory.summary(width)
+    if reasons and len(memory.text) > width:
+        from .excerpt import excerpt
+
+        shown = excerpt(memory.text, reasons, width)
+    text = inert(printable(shown + memory.subject))
     return f"- [{memory.category}{mark}] {text} ({memory.updated}, {memory.id})"
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 
-from ..errors import printable
+from ..errors import printable, some_of
 from ..index.filters import Filters
-from ..memory import Memory, since_date
+from ..memory import Memory, local_day, shorten, since_date
+from ..project import branch_at
 from ..state.usage import UNUSED, Use
 from ..workspace import Workspace
 from .block import inert, line
@@ -23,6 +25,8 @@ UNCONFIRMED_FOR = "30d"
 SHORTEST_LINE = 30  # tokens
 
 IDENTITY_WIDTH = 120
+
+LAST_SESSION_WITHIN = "7d"
 
 
 def tokens_of(text: str) -> int:
@@ -81,3 +85,28 @@ def identity_lines(workspace: Workspace, project_names: Sequence[str]) -> list[s
         if memory and memory.recallable and filters.accepts(memory) and not is_standing(memory)
     ]
     return lines + [f"- [project] {inert(printable(projects[name]))}" for name in project_names if name in projects]
+
+
+def last_session_lines(workspace: Workspace, projects: Sequence[str], own: str) -> list[str]:
+    """On the last session here within a week: on this branch, if there was one."""
+    if not os.path.exists(workspace.cache + "/history.db"):
+        return []
+    from ..index.turns import TurnIndex
+    from ..state.sessions import Sessions
+
+    sessions = Sessions(workspace.state)
+    index, since = TurnIndex(workspace.cache, sessions, may_rebuild=False), since_date(LAST_SESSION_WITHIN)
+    index.lock_seconds = workspace.index.lock_seconds
+    branches = dict.fromkeys((branch_at(os.path.abspath(workspace.projects.folder)), ""))
+    recent = (facts for branch in branches for facts in index.newest(projects, since=since, branch=branch, limit=2))
+    if not (facts := next((each for each in recent if each["session"] != own and each["project"]), None)):
+        return []
+    where = ", ".join(filter(None, (local_day(facts["ended"]), facts["client"], facts["branch"])))
+    files = some_of([path.rpartition("/")[2] for path in reversed(facts["files"])], 3)
+    request = facts["request"] if facts["request"] != facts["title"] else ""
+    lines = (
+        f"Last session here ({where}): {facts['title'] or 'untitled'}",
+        " ".join(filter(None, (files and f"It changed {files}.", request and f"Its last request: {request}"))),
+        f"If the user is carrying on with that, run `mem resume {sessions.short(facts['session'])}`.",
+    )
+    return [inert(printable(shorten(line, 250))) for line in lines if line]

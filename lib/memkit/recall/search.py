@@ -8,7 +8,7 @@ from functools import partial
 from .. import errors
 from ..errors import UsageError
 from ..index import ranking, words
-from ..index.passages import Reasons
+from ..index.passages import Reasons, weight_of
 from ..state.usage import UNUSED
 from ..workspace import Workspace
 from .hit import Hit
@@ -44,7 +44,7 @@ def checked_query(query: str) -> str:
 
 
 def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 10, count_use: bool = True) -> list[Hit]:
-    """The best memories for a query. Being found here counts as use."""
+    """The best memories for a query. A strong hit here counts as use."""
     query = checked_query(query)
     refresh(workspace)
     find = partial(_keyword_hits, workspace, query, filters, limit)
@@ -58,8 +58,20 @@ def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 1
         hits = semantic.fuse(workspace, query, filters, hits)
     hits = _by_strength(workspace, hits)[:limit]
     if count_use:
-        workspace.usage.count([hit.memory.id for hit in hits])
+        workspace.usage.count([hit.memory.id for hit in strong(query, hits)])
     return hits
+
+
+def strong(query: str, hits: list[Hit]) -> list[Hit]:
+    """Those near the best that hold half of the query's telling words, or three of them, or match its meaning."""
+    telling = {stem for stem in words.stems([query[:1000]])[0] if weight_of(stem) == 1}
+    enough = min(len(telling) / 2, 3)
+    return [
+        hit
+        for hit in hits
+        if hit.score >= hits[0].score / 2
+        and (len(telling.intersection(hit.reasons)) >= enough or any(why.startswith("meaning") for why in hit.reasons))
+    ]
 
 
 def relevant(

@@ -56,6 +56,14 @@ class StateFile:
         except OSError:
             return float("inf")
 
+    def stamp(self) -> int:
+        """Changes when the file does; 0 if it is missing."""
+        try:
+            status = os.stat(self.path)
+        except OSError:
+            return 0
+        return hash((status.st_mtime_ns, status.st_size))
+
     def read(self) -> str:
         """Its text, or "" if it is missing."""
         return read_text(self.path, 1 << 40)

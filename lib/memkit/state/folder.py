@@ -60,6 +60,7 @@ class State:
         self.location = kind("location", move=STAYS)  # where the vault is, and the paths that lead there
         self.changes = kind("stage/memories.jsonl", BY_THE_WRITE_PATH, MERGED)
         self.sessions = kind("stage/sessions/*.jsonl", TEXT_REPLACED, MERGED)
+        self.session_facts = kind("stage/facts/*.json", TEXT_REPLACED)
         self.forgotten_sessions = kind("stage/forgotten-sessions", move=LINES_JOINED)
         self.stored = kind("stage/stored", move=LINES_JOINED)  # when each memory was stored here on purpose
         self.followed_purges = kind("stage/followed-purges", move=STAYS)  # the tombstones whose text is erased here
@@ -87,7 +88,13 @@ class State:
         self.injected = kind("injected*.log", LINES_DROPPED)
         self.problems = kind("problems*.log", LINES_DROPPED)
         self.maintain_log = kind("maintain.log", LINES_DROPPED)
-        self.named_after_sessions = (self.sessions, self.palace, self.hook_sessions, self.idle_marks)
+        self.named_after_sessions = (
+            self.sessions,
+            self.session_facts,
+            self.palace,
+            self.hook_sessions,
+            self.idle_marks,
+        )
 
     def _kind(self, name: str, purge: int = NO_TEXT, move: int = FOLLOWS) -> StateFile:
         self.kinds.append(StateFile(self.folder, name, purge, move))

@@ -17,15 +17,20 @@ class HookSession:
         self._saved = self.file.record() if session_id else {}
         self.seen: list[str] = list(self._saved.get("seen", ()))
         self.primed: bool = self._saved.get("primed", False)  # it has its standing memories
+        self.ended: bool = self._saved.get("ended", False)
         self.prompted: bool = self._saved.get("prompted", False)
         self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
         self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
+
+    @property
+    def is_running(self) -> bool:
+        return self.prompted and not self.ended
 
     def compacted(self) -> None:
         self.seen, self.primed = [], False
 
     def save(self) -> None:
-        fields = {name: getattr(self, name) for name in ("seen", "primed", "prompted", "greeted", "offset")}
+        fields = {name: getattr(self, name) for name in ("seen", "primed", "prompted", "greeted", "offset", "ended")}
         if self.id and fields != self._saved:
             self.file.overwrite(fields)
 

@@ -7,10 +7,14 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
 
 from ..errors import MemkitError
 from .folder import State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 FORMAT = 1
 LOCK_SECONDS = 600  # seconds to wait while another run records a large source
@@ -32,15 +36,12 @@ SCHEMA = f"""
 """
 
 
-class Due(NamedTuple):
+class Due:
     """A session of `turns` turns, of which the first `extracted` are done with."""
 
-    session: str
-    client: str
-    extracted: int
-    turns: int
-    failures: int
-    failed_at: float
+    def __init__(self, session: str, client: str, extracted: int, turns: int, failures: int, failed_at: float) -> None:
+        self.session, self.client, self.extracted, self.turns = session, client, extracted, turns
+        self.failures, self.failed_at = failures, failed_at
 
 
 class Ledger:
@@ -152,6 +153,15 @@ class Ledger:
     def set_extent(self, session: str, turns: int, size: int) -> None:
         self._update(session, "turns = ?, size = ?", turns, size)
 
+    def extracted(self, session: str) -> int:
+        return self._value("SELECT extracted FROM sessions WHERE id = ?", session) or 0
+
+    def set_extracted(self, session: str, turns: int) -> None:
+        self._update(session, "extracted = ?", turns)
+
+    def latest(self, session: str) -> str:
+        return self._value("SELECT latest FROM sessions WHERE id = ?", session) or ""
+
     def note_reading(self, session: str, client: str, source: str, latest: str, *, due: bool) -> None:
         changes = "client = ?, source = ?, latest = max(latest, ?), due = due OR (? AND extracted < turns)"
         self._update(session, changes, client, os.fsencode(source), latest, due)
@@ -187,7 +197,7 @@ class Ledger:
         self.db.execute("ATTACH ? AS other", (other.path,))
         for statement in (
             "UPDATE capture SET started = min(started, (SELECT started FROM other.capture))",
-            """UPDATE marks SET mark = '{"stamp": []}'
+            """UPDATE marks SET mark = '{"stamp": [], "wording": null}'
                WHERE mark != (SELECT mark FROM other.marks theirs WHERE theirs.source = marks.source)""",
             """INSERT OR REPLACE INTO turns SELECT * FROM other.turns theirs
                WHERE times > ifnull((SELECT times FROM main.turns WHERE hash = theirs.hash), 0)""",

@@ -10,8 +10,9 @@ from ..files import make_private_folder
 from .files import FOLLOWS, LINES_JOINED, STAYS, StateFile
 from .folder import State
 from .ledger import Ledger
-from .sessions import PURGED, Sessions, Turn
+from .sessions import PURGED, Sessions
 from .stage import Change, Stage
+from .turns import Turn
 from .usage import Usage
 
 

@@ -1,5 +1,7 @@
 """Captured sessions in the plain form: one file each, one turn a line. They outlive the clients' own transcripts."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Iterator
 
@@ -8,7 +10,11 @@ from ..files import sync_file, sync_folder
 from ..memory import make_id
 from .folder import State
 
-Turn = dict[str, str]  # role and content, and where known name, timestamp and project
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .turns import Turn
+
+
 SUFFIX = ".jsonl"
 
 PURGED = "[purged]"  # stands where a purge has erased text
@@ -36,6 +42,11 @@ class Sessions:
 
     def path(self, session: str) -> str:
         return self.state.sessions.named(session).path
+
+    @staticmethod
+    def short(session: str) -> str:
+        """What to type for a session. The start of a random UUID is enough, but not that of one made from the time."""
+        return session[:8] if len(session) == 36 and session[13:15] == "-4" else session
 
     def ids(self) -> list[str]:
         names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
@@ -88,6 +99,15 @@ class Sessions:
 
     def replace(self, session: str, turns: Iterable[Turn]) -> None:
         self.state.sessions.named(session).replace(_lines(turns))
+
+    def about(self, session: str) -> dict[str, str]:
+        """Its `client`, `branch` and `title`, as far as they are known."""
+        return self.state.session_facts.named(session).record()
+
+    def describe(self, session: str, facts: dict[str, str]) -> None:
+        if {**(known := self.about(session)), **facts} != known:
+            self.state.session_facts.named(session).overwrite({**known, **facts})
+            os.utime(self.folder)
 
     def forgotten(self) -> set[str]:
         """Sessions that the user erased, and that must not be captured again."""

@@ -21,7 +21,7 @@ def _rewrite(file: StateFile, edit: Callable[[str], str | None]) -> None:
 
 
 def _without_text(eraser: Eraser, line: str) -> str:
-    """A turn of ours or of MemPalace's. Only what was said changes, never a key or another field."""
+    """A turn of ours or of MemPalace's, or a session's facts. Only its texts change, never a key or a project."""
     try:
         record = json.loads(line)
         turn = record.get("message", record)

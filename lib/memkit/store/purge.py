@@ -14,10 +14,12 @@ from ..state.sessions import PURGED, Sessions
 from ..state.stored import times_stored
 from ..vault.layout import (
     BUILDS_ON,
+    EPISODE,
     ID_PART,
     MERGED_INTO,
     NOT_MEMORIES,
     RELATES_TO,
+    ROOT,
     SUPERSEDED_BY,
     SUPERSEDES,
     id_part,
@@ -120,11 +122,21 @@ def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
             erase_session(workspace.state, session)
     with Transaction(workspace) as transaction:
         captured = workspace.index.of_session(session)
+        transaction.write_files(
+            {}, [path for path in workspace.index.paths_without_memory() if _is_episode_of(workspace, path, session)]
+        )
         unwanted = [memory.id for memory in captured if memory.status in (*AWAITING_REVIEW, *RETIRED)]
         for memory in captured:
             if memory.id not in unwanted:
                 transaction.update(memory, touch=False, evidence="")
     return session, purge(workspace, unwanted)
+
+
+def _is_episode_of(workspace: Workspace, path: str, session: str) -> bool:
+    if workspace.index.outage:
+        return False
+    header = Note(workspace.vault.read(path)[0].decode("utf-8-sig", "replace"), "").header
+    return header.get("type") == EPISODE and header.get("session") == session
 
 
 def out_of_reach(workspace: Workspace, purged: Sequence[Stored]) -> list[str]:
@@ -160,8 +172,11 @@ def _erase_copies(transaction: Transaction, eraser: Eraser, ids: Sequence[str], 
             return data
         lines = (line for line in text.splitlines(keepends=True) if not any(sign in line for sign in mentions))
         project = header.get("project")
-        # A line with a link quotes some other memory, which stays.
-        kept = (eraser.erased(line, project) if line[:2] == "- " and "[[" not in line else line for line in lines)
+        # A line that opens with a link quotes some other memory, which stays.
+        kept = (
+            eraser.erased(line, project) if line[:2] == "- " and "[[" + ROOT not in line[:20] else line
+            for line in lines
+        )
         return "".join(kept).encode(errors="surrogateescape")
 
     if not transaction.workspace.dry_run:

@@ -7,13 +7,14 @@ text can be erased on another machine, and from a session that is captured later
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ..index.words import UNSPACED
-from ..memory import Memory, make_id
-from ..state.sessions import PURGED, Turn
+from ..memory import Memory, content_key, make_id
+from ..state.sessions import PURGED
+from ..state.turns import Turn
 from ..workspace import Workspace
 
 MIN_CHARACTERS = 8  # a shorter text turns up by chance in other sentences, which must stay as they are
@@ -63,8 +64,8 @@ def traces_of(versions: Sequence[Memory]) -> str:
 class Eraser:
     """False if there is nothing to erase."""
 
-    def __init__(self, workspace: Workspace, tombstones: Iterable[Memory]) -> None:
-        self.projects = workspace.projects
+    def __init__(self, workspace: Workspace, tombstones: Iterable[Memory], keys: Collection[str] = ()) -> None:
+        self.projects, self.keys = workspace.projects, keys
         self.by_anchor: dict[str, list[Trace]] = {}
         for memory in tombstones:
             for scope, length, place, anchor, digest in FORM.findall(memory.traces):
@@ -72,11 +73,14 @@ class Eraser:
                 self.by_anchor.setdefault(anchor, []).append(trace)
 
     def __bool__(self) -> bool:
-        return bool(self.by_anchor)
+        return bool(self.by_anchor or self.keys)
 
     def erased(self, text: str, project: str = "", said_at: str = "") -> str:
         """A text of a project loses only what was purged there or globally."""
-        if not self or self.by_anchor.keys().isdisjoint(map(_anchor, WORD.findall(unicodedata.normalize("NFC", text)))):
+        text = self._without_sentences(text, project) if self.keys else text
+        if not self.by_anchor or self.by_anchor.keys().isdisjoint(
+            map(_anchor, WORD.findall(unicodedata.normalize("NFC", text)))
+        ):
             return text
         found = list(WORD.finditer(composed := unicodedata.normalize("NFC", text)))
         words = [word[0] for word in found]
@@ -97,10 +101,27 @@ class Eraser:
         return "".join(pieces) + composed[done:] if spans else text
 
     def from_turn(self, turn: Turn) -> Turn:
-        return {**turn, "content": self.erased(turn["content"], turn.get("project", ""), turn.get("timestamp", ""))}
+        if not self:
+            return turn
+        erased = partial(self.erased, project=turn.get("project", ""), said_at=turn.get("timestamp", ""))
+        actions = [
+            {name: value if name in ("tool", "id") else erased(value) for name, value in action.items()}
+            for action in turn.get("actions", ())
+        ]
+        texts: Turn = {name: erased(turn[name]) for name in ("content", "title") if name in turn}
+        return {**turn, **texts, **({"actions": actions} if actions else {})}
+
+    def _without_sentences(self, text: str, project: str) -> str:
+        """A tombstone with no traces has only the key of its whole text."""
+        scopes = ("", *(self.projects.named(project).names if project else ()))
+        for sentence in set(re.split(r"(?<=[.!?:])\s+|\n[\s>*-]*|[\"']", text)):
+            if len(sentence) >= MIN_CHARACTERS and any(content_key(scope, sentence) in self.keys for scope in scopes):
+                text = text.replace(sentence, PURGED)
+        return text
 
 
 def eraser_of_all(workspace: Workspace) -> Eraser:
     """For what is about to be captured."""
     workspace.index.refresh()
-    return Eraser(workspace, workspace.index.purges())
+    tombstones, keys = workspace.index.purges(), workspace.index.tombstones()
+    return Eraser(workspace, tombstones, {keys[memory.id] for memory in tombstones if not memory.traces} - {""})

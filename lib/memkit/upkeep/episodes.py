@@ -9,6 +9,7 @@ from ..errors import MemkitError, describe, warn
 from ..external import git
 from ..files import decode
 from ..memory import RETIRED, Memory, make_id, shorten, today
+from ..recall.handoff import HANDOFF, SAVED_FACTS, Handoff
 from ..secrets import clean
 from ..store.transaction import Transaction
 from ..vault.layout import EPISODE, ROOT
@@ -29,9 +30,7 @@ def _names(workspace: Workspace) -> list[str]:
         return []
 
 
-def log(
-    transaction: Transaction, kind: str, key: Sequence[str], parts: Mapping[str, list[str]], project: str = ""
-) -> str:
+def log(transaction: Transaction, kind: str, key: Sequence[str], parts: Mapping[str, list[str]], **facts: str) -> str:
     """Write an episode unless one has this key, and give its absolute path.
 
     The name has no text, which a purge could not erase, and ends at random, so that machines never share one.
@@ -41,7 +40,7 @@ def log(
     path = f"{FOLDER}/{known or f'{today()}{middle}{os.urandom(4).hex()}.md'}"
     if not known:
         cut = {heading: capped(lines, MAX_LINES, len(lines)) for heading, lines in parts.items()}
-        header = {"type": EPISODE, "kind": kind, "project": project, "created": today()}
+        header = {"type": EPISODE, "kind": kind, **facts, "created": today()}
         transaction.write_files({path: document(header, f"{kind.title()} on {today()}", sections(cut))})
     return workspace.vault.absolute(path)
 
@@ -83,7 +82,7 @@ def log_stored(workspace: Workspace, memories: Sequence[Memory]) -> str | None:
                 raise MemkitError(workspace.index.outage)
             current = {memory.id: memory for memory in memories} | workspace.index.get_many(ids)
             lines = [entry(current[memory_id]) for memory_id in ids if current[memory_id].text]
-            return log(transaction, STORED, [name, commit, *ids], {MEMORIES: lines, **parts}, name)
+            return log(transaction, STORED, [name, commit, *ids], {MEMORIES: lines, **parts}, project=name)
     except (OSError, MemkitError) as error:
         warn(f"the episode was not written, so repeat the command later: {describe(error)}")
         return None
@@ -99,3 +98,16 @@ def latest_stored(workspace: Workspace) -> dict[str, list[str]]:
             continue  # the index has named it already
         episodes[name] = [line for line in lines if line.startswith("- [[")]
     return episodes
+
+
+def log_handoff(workspace: Workspace, handoff: Handoff) -> str:
+    """Its text is in the body, where a purge can erase it."""
+    facts = {name: handoff.facts[name] or "" for name in SAVED_FACTS}
+    parts = {"Title": handoff.facts["title"] or "", **handoff.parts}
+    with Transaction(workspace) as transaction:
+        if workspace.index.outage:
+            raise MemkitError(workspace.index.outage)
+        lines = [bullet(f"{name}: {text}") for name, text in parts.items()]
+        return log(
+            transaction, HANDOFF, [facts["session"], facts["ended"], *lines], {"Where it left off": lines}, **facts
+        )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from ...secrets import REDACTED
-from ...state.sessions import Turn
+from ...state.turns import Turn
 from ..candidate import Candidate
 from .english import BUILD, CLAUSE_BREAK, FILLER, plain_form
 from .signs import ASKED, ENOUGH, PASSING, SIGNS

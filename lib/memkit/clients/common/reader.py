@@ -7,18 +7,21 @@ import time
 from collections.abc import Iterator, Mapping
 
 from ...errors import describe, warn
+from ...memory import make_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ...state.sessions import Turn
+    from ...state.turns import Turn
 
 
 Record = dict[str, "Any"]
 
 
 NOT_SEARCHED = ("subagents", ".git", "node_modules")
+
+PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
 YEAR_10000_MS = 253402300800000
 
 
@@ -29,6 +32,7 @@ class Reader:
 
     def __init__(self, path: str, state: Record) -> None:
         self.path = path
+        self.facts: dict[str, dict[str, str]] = {}  # the branch and title of each session
         self.state: Record = {"id": string(os.path.splitext(os.path.basename(path))[0]), **state}
 
     @staticmethod
@@ -60,6 +64,11 @@ class Reader:
         if value != self.state.get(key) and string(value):
             self.state[key] = string(value)
 
+    def tell(self, name: str, value: object) -> None:
+        """One of the session's facts."""
+        if text := string(value).strip():
+            self.facts.setdefault(self.state["id"], {})[name] = text
+
     def move_to(self, folder: object) -> None:
         base = self.state.get("folder")
         if not string(folder) or folder == self.state.get("subfolder", base):
@@ -83,17 +92,42 @@ class DatabaseReader(Reader):
         raise NotImplementedError
 
 
-def turn(role: str, text: str, when: object) -> list[Turn]:
+def turn(role: str, text: str, when: object, kind: str = "") -> list[Turn]:
     """One turn, or none if there is no text. `when` is ISO 8601 text or epoch milliseconds."""
     if not text:
         return []
     if isinstance(when, (int, float)) and 0 < when < YEAR_10000_MS:
         seconds, milliseconds = divmod(int(when), 1000)
         when = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{milliseconds:03}Z"
-    made = {"role": role, "content": text}
+    made = {"role": role, "content": text, **({"kind": kind} if kind else {})}
     if timestamp := string(when):
         made["timestamp"] = timestamp
     return [made]
+
+
+def action(call_id: object, when: object, tool: object, arguments: object, output: str, *, failed: bool) -> list[Turn]:
+    """A finished tool call, with its arguments under any client's names, as turns that hold nothing else."""
+    from .actions import kept_of
+
+    paths, command = paths_and_command(mapping(arguments))
+    (empty,) = turn("assistant", " ", when)
+    return [
+        # The id is the same in a fork.
+        {**empty, "content": "", "actions": [{**kept, "id": make_id(string(call_id), str(when), path)[2:]}]}
+        for path in paths or [""]
+        if (kept := kept_of(string(tool), path, command, output, failed))
+    ]
+
+
+def paths_and_command(arguments: Record) -> tuple[list[str], str]:
+    """The files that a call reads or changes, or its shell command."""
+    command = string(arguments.get("command") or arguments.get("patchText"))
+    if command.lstrip().startswith("*** Begin Patch"):
+        headers = (line.partition(": ") for line in command.split("\n") if line.startswith("*** "))
+        return [path.strip() for header, _, path in headers if header.endswith((" File", "Move to"))], ""
+    is_search = "pattern" in arguments or "query" in arguments  # its path is only where it looks
+    paths = [] if is_search or command else [string(arguments.get(key)) for key in PATH_KEYS]
+    return list(filter(None, paths))[:1], command
 
 
 def string(value: object) -> str:

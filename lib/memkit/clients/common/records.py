@@ -1,14 +1,21 @@
 """JSON records, streamed from a file of lines or from one large document, within fixed limits."""
 
+from __future__ import annotations
+
 import codecs
 import json
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from typing import BinaryIO
 
 from ...files import MAX_JSON_DEPTH, is_too_deep
-from .reader import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+    from .reader import Record
+
 
 # A record past one of these, or nested too deep, is skipped and counted.
 MAX_BYTES = 16 << 20

@@ -15,7 +15,20 @@ from .parts import Config, Part, SkillLink
 
 # An allowed command runs unasked, and in Codex outside the sandbox. So none of these can erase a memory for good,
 # change a setting, write to a path that it is given, or run a program that it is given.
-ALLOWED_VERBS = ("show", "list", "edit", "restore", "review", "link", "merge", "tags", "reflect", "doctor")
+ALLOWED_VERBS = (
+    "show",
+    "list",
+    "edit",
+    "restore",
+    "review",
+    "link",
+    "merge",
+    "tags",
+    "reflect",
+    "doctor",
+    "sessions",
+    "resume",
+)
 ALLOWED = ("mem-store", "mem-recall", *(f"mem {verb}" for verb in ALLOWED_VERBS))
 
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...errors import MemkitError
-from ...state.sessions import Turn
+from ...state.turns import Turn
 from ..common import records
 from ..common.reader import DatabaseReader, Record, mapping
-from .messages import Export, message
+from .messages import Export, given_title, message
 
 ABANDONED_AFTER_MS = 3_600_000  # an answer that has not moved for this long will never be completed
 DATA = f"substr(CAST(coalesce(data, '') AS BLOB), 1, {records.MAX_BYTES + 1})"
@@ -66,11 +66,12 @@ class Tables(DatabaseReader):
                 continue
             self.known = True
             sessions = self.db.execute(
-                f"SELECT s.id, s.directory, coalesce(s.time_updated, 0), m.size, m.last FROM {layout.sessions} s"
-                f" JOIN (SELECT session_id, count(*) AS size, max({layout.order}) AS last FROM {layout.messages}"
-                " GROUP BY session_id) m ON m.session_id = s.id WHERE s.parent_id IS NULL ORDER BY s.time_created, s.id"
+                f"SELECT s.id, s.directory, s.title, coalesce(s.time_updated, 0), m.size, m.last"
+                f" FROM {layout.sessions} s JOIN (SELECT session_id, count(*) AS size, max({layout.order})  AS last"
+                f" FROM {layout.messages} GROUP BY session_id) m ON m.session_id = s.id"
+                " WHERE s.parent_id IS NULL ORDER BY s.time_created, s.id"
             )
-            for session, folder, updated, *extent in sessions.fetchall():
+            for session, folder, title, updated, *extent in sessions.fetchall():
                 if migrated.get(session, -1) >= updated:
                     continue  # an upgrade copied it, and version 1 has not touched it since
                 migrated[session] = updated
@@ -80,6 +81,7 @@ class Tables(DatabaseReader):
                     self.passed_over = True
                 elif self.progress[key] != extent:
                     self.state = {"id": str(session)}
+                    self.tell("title", given_title(title))
                     yield from self._messages(layout, session, key, self._folders(layout, session, folder))
 
     def _folders(self, layout: Layout, session: str, current: object) -> list[tuple[float, object]]:
@@ -109,7 +111,7 @@ class Tables(DatabaseReader):
                 yield from held  # a move ends any answer
                 held, answering = [], False
                 self.move_to(folders.pop(0)[1])
-            info = self._parse(data) if role in (None, "user", "assistant") else {}
+            info = self._parse(data) if role in (None, "user", "assistant", "compaction") else {}
             role = info["role"] = role or info.get("role")
             turns = message(info, self._parts(layout, row), created, self.place()[1])
             held += turns
@@ -125,11 +127,12 @@ class Tables(DatabaseReader):
         if layout.parts not in self.tables:
             return []
         query = (
-            f"SELECT {DATA} FROM {layout.parts} WHERE message_id = ? AND instr(data, '\"text\"')"
+            f"SELECT {DATA} FROM {layout.parts} WHERE message_id = ?"
+            " AND (instr(data, '\"text\"') OR instr(data, '\"tool\"'))"
             f" ORDER BY {layout.part_order}"
         )
         parts = (self._parse(data) for (data,) in self.db.execute(query, (row,)))
-        return [part for part in parts if part.get("type") == "text"]
+        return [part for part in parts if part.get("type") in ("text", "tool")]
 
     def _parse(self, data: bytes | None) -> Record:
         try:

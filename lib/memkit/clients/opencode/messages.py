@@ -6,13 +6,9 @@ import os
 import re
 from collections.abc import Mapping
 
-from ..common.reader import Reader, Record, files, mapping, root, string, text_of, turn
+from ...state.turns import SUMMARY, Turn
+from ..common.reader import Reader, Record, action, files, mapping, root, string, text_of, turn
 from ..common.speech import said, typed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ...state.sessions import Turn
-
 
 # A slash command is stored as its template, with no flag. These open the built-in ones.
 TEMPLATES = (
@@ -43,6 +39,7 @@ class Export(Reader):
             self.note("id", info.get("id"))
             self.note("folder", info.get("directory") or mapping(info.get("location")).get("directory"))
             self.state["child"] = bool(info.get("parentID"))
+            self.tell("title", given_title(info.get("title")))
             return []
         if self.state.get("child"):
             return []
@@ -50,12 +47,31 @@ class Export(Reader):
         return message(info, record.get("parts"), mapping(info.get("time")).get("created"), self.place()[1])
 
 
+def given_title(title: object) -> str:
+    return "" if string(title).startswith("New session - ") else string(title)
+
+
+def _action(call: Record, when: object) -> list[Turn]:
+    state = mapping(call.get("state"))
+    if state.get("status") not in ("completed", "error"):
+        return []
+    error = mapping(state.get("error")).get("message") or state.get("error")
+    output = text_of(state.get("output") or state.get("content") or error)
+    failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
+    call_id, tool = call.get("callID") or call.get("id"), call.get("tool") or call.get("name")
+    return action(call_id, when, tool, state.get("input"), output, failed=failed)
+
+
 def message(info: Record, parts: object, created: object, folder: str | None) -> list[Turn]:
     """The turn in a message. Version 1 keeps its text in `parts`; version 2 usually keeps it in the message."""
     role = string(info.get("role") or info.get("type"))
     text = text_of(parts or info.get("content") or info.get("text"))
-    if role == "assistant" and info.get("summary") is not True:
-        return turn(role, said(text), created)
+    if role == "compaction" or (role == "assistant" and info.get("summary") is True):
+        return turn("assistant", said(string(info.get("summary")) or text), created, SUMMARY)
+    if role == "assistant":
+        blocks = parts or info.get("content")
+        calls = [block for block in blocks if mapping(block).get("type") == "tool"] if isinstance(blocks, list) else []
+        return turn(role, said(text), created) + [made for call in calls for made in _action(call, created)]
     if role != "user":
         return []
     from .commands import arguments_in

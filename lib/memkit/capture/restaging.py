@@ -1,0 +1,91 @@
+"""Reading a source again that an earlier memkit staged: what it left out goes between the turns that it kept."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from itertools import chain
+
+from ..clients.common.speech import typed
+from ..state.sessions import Sessions
+from ..state.turns import Turn, action_id
+
+
+def folded(turns: Iterable[Turn]) -> list[Turn]:
+    """A client's actions go with the agent's turn before them."""
+    kept: list[Turn] = []
+    for turn in turns:
+        last = kept[-1] if kept else {}
+        if (
+            action_id(turn)
+            and last.get("role") == "assistant"
+            and "kind" not in last
+            and last.get("project") == turn.get("project")
+        ):
+            kept[-1] = {**last, "actions": [*last.get("actions", ()), *turn["actions"]]}
+        else:
+            kept.append(turn)
+    return kept
+
+
+class Restaging:
+    """One session. Give it each turn of the source in order: to `match`, and then if it is new to `insert`.
+
+    A staged turn keeps its text, since a purge may have changed that.
+    """
+
+    def __init__(self, sessions: Sessions, session: str, *, is_plain: bool) -> None:
+        self.session, self.is_plain = session, is_plain
+        self.staged = list(sessions.turns(session)) if os.path.exists(sessions.path(session)) else []
+        self.action_ids = {action.get("id") for turn in self.staged for action in turn.get("actions", ())}
+        self.unmatched: dict[tuple[str, ...], list[int]] = {}
+        for at, turn in enumerate(self.staged):
+            if turn["content"] or is_plain:
+                self.unmatched.setdefault(_moment(turn), []).append(at)
+        self.alone = {
+            moment for moment, places in self.unmatched.items() if len(places) == 1 and moment[2] and not is_plain
+        }
+        self.last = -1
+        self.inserted: dict[int, list[Turn]] = {}  # after the staged turn with each number
+        self.changed = False
+
+    def match(self, turn: Turn) -> bool:
+        """Whether it is staged, perhaps in other words."""
+        if identity := action_id(turn):
+            return identity in self.action_ids
+        places = self.unmatched.get(_moment(turn), [])
+        same = (at for at in places if self.staged[at]["content"] == turn["content"])
+        reworded = (at for at in places[:1] if _moment(turn) in self.alone or _opens_alike(self.staged[at], turn))
+        if (at := next(chain(same, reworded), None)) is None:
+            return False
+        places.remove(at)
+        self.last = max(self.last, at)
+        if "actions" in turn and "actions" not in self.staged[at]:
+            self.staged[at]["actions"], self.changed = turn["actions"], True
+        return True
+
+    def insert(self, turn: Turn) -> None:
+        self.inserted.setdefault(len(self.staged) - 1 if self.is_plain else self.last, []).append(turn)
+        self.changed = True
+
+    def turns(self, first: int | None = None) -> list[Turn]:
+        """The session as it should now be staged, or only as far as its `first` staged turns."""
+        turns = list(self.inserted.get(-1, ()))
+        for at, turn in enumerate(self.staged[:first]):
+            is_notice = turn["role"] == "user" and not (self.is_plain or typed(turn["content"]))
+            turns += [*([] if is_notice else [turn]), *self.inserted.get(at, ())]
+        return folded(turns)
+
+
+def _moment(turn: Turn) -> tuple[str, ...]:
+    return turn["role"], turn.get("kind", ""), turn.get("timestamp", "")
+
+
+def _opens_alike(staged: Turn, turn: Turn) -> bool:
+    """Up to where one of them was cut off, redacted or purged."""
+    one, other = (
+        re.split(r"(?i)<private\b|\[REDACTED]|\[purged]", each["content"])[0].strip() for each in (staged, turn)
+    )
+    was_changed = one != staged["content"] or other != turn["content"]
+    return was_changed and (one.startswith(other) or other.startswith(one))

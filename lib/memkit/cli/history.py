@@ -1,0 +1,63 @@
+"""mem-recall --history: what matched, by session, and what came of it."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+
+from ..errors import inform
+from ..memory import local_day, shorten
+from ..recall.excerpt import excerpt
+from ..recall.history import History, TurnHit
+from ..workspace import Workspace
+from .reply import BOLD, Reply, styled, why
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..index.filters import Filters
+
+
+# Characters for each of a session's passages and for what came of the first, from the best session down.
+WIDTHS = ((550, 450, 150, 300), (400, 150, 0, 150), (220, 0, 0, 0), (120, 0, 0, 0))
+EVEN_WIDTHS = ((300, 300, 300, 300),)  # when the caller asks for a list
+
+
+def _session_lines(history: History, hits: list[TurnHit], widths: Sequence[int], args: Namespace) -> Iterator[str]:
+    for at, hit in enumerate(hits):
+        if width := widths[min(at, 2)]:
+            yield f"  :{hit.number} [{hit.speaker}] {excerpt(hit.text, hit.reasons, width)}"
+            yield from [why(hit.reasons)] if args.explain else []
+    if widths[-1] and (remedy := next(filter(None, map(history.remedy, hits)), "")):
+        yield f"  then worked: $ {shorten(remedy, 160)}"
+    outcome = history.outcome(hits[0]) if widths[-1] else ""
+    if outcome and all(outcome != hit.turn["content"] for hit in hits):
+        yield f"  then: {excerpt(outcome, {}, widths[-1])}"
+
+
+def _lines(history: History, hits: list[TurnHit], args: Namespace) -> Iterator[str]:
+    groups: dict[str, list[TurnHit]] = {}
+    for hit in hits:
+        groups.setdefault(hit.session, []).append(hit)
+    sessions = history.index.named(list(groups))
+    all_widths = EVEN_WIDTHS if args.limit or args.path else WIDTHS
+    for rank, (session, group) in enumerate(groups.items()):
+        first = group[0]
+        facts = (
+            local_day(first.turn.get("timestamp", "")),
+            shorten(sessions.get(session, {}).get("title") or "", 60),
+            first.turn.get("project", "global") if args.all_projects else "",
+            f"(mem show {history.sessions.short(session)}:{first.number})",
+        )
+        yield styled("  ".join(filter(None, facts)), BOLD)
+        yield from _session_lines(history, group, all_widths[min(rank, len(all_widths) - 1)], args)
+
+
+def search_history(query: str, filters: Filters, args: Namespace, workspace: Workspace) -> Reply:
+    history = History(workspace)
+    hits = history.search(query, filters, args.limit, args.path or "")
+    if not hits and not args.quiet:
+        elsewhere = filters.projects is not None and history.search(query, filters.everywhere(), 1, args.path or "")
+        nothing = f"no captured session changed {args.path}" if args.path else "no turn matches"
+        inform("only other projects match; add --all-projects" if elsewhere else nothing)
+    results = ({**hit.as_json(), **({"why": hit.reasons} if args.explain else {})} for hit in hits)
+    return Reply({"results": results}, answer=_lines(history, hits, args))

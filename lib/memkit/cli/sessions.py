@@ -1,0 +1,44 @@
+"""List this project's captured sessions, newest first.
+
+  mem sessions --since 2w
+
+mem resume SESSION says where one left off, and mem show SESSION prints its turns.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from ..errors import counted, inform
+from ..memory import local_day, shorten
+from ..recall.history import History
+from ..state.sessions import Sessions
+from ..workspace import Workspace
+from .arguments import add_projects, filters_of, positive
+from .reply import Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--since", metavar="DATE", help="only from this day on: 2027-01-31, 7d, 2w, today, yesterday")
+    parser.add_argument("--limit", metavar="N", type=positive, help="at most N")
+    add_projects(parser)
+
+
+def _line(facts: dict[str, Any], *, with_project: bool) -> str:
+    files = facts["files"] and counted(len(facts["files"]), "file") + " changed"
+    details = ", ".join(
+        filter(None, (facts["project"] if with_project else "", facts["client"], facts["branch"], files))
+    )
+    title = shorten(facts["title"] or "untitled", 70)
+    return f"{Sessions.short(facts['session'])}  {local_day(facts['ended'])}  {title}" + (details and f"  ({details})")
+
+
+def run(args: Namespace, workspace: Workspace) -> Reply:
+    sessions = History(workspace).listed(filters_of(args, workspace), args.limit)
+    if not sessions:
+        inform("no session has been captured here; mem-capture reads your agents' sessions")
+    return Reply({"results": sessions}, answer=(_line(facts, with_project=args.all_projects) for facts in sessions))

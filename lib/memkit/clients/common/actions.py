@@ -1,0 +1,97 @@
+"""What history keeps of a tool call: its file or command, and why it failed. Never a file's content or other output."""
+
+from __future__ import annotations
+
+import re
+
+from ...memory import shorten
+from ...secrets import clean
+from .speech import said
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...state.turns import Action
+
+
+MAX_COMMAND, MAX_LINES, MAX_LINE = 400, 4, 200  # characters, lines of an error, and characters of each
+SEARCHED = 20_000  # characters at each end of an output
+HEREDOC = r"""(?s)(<<-?[ \t]*(['"\\]?)(\w+)['"]?[^\n]*)\n.*?(?:\n[ \t]*\3(?=\s|$|\))|\Z)"""
+WRITTEN = r"""(?s)\b(echo|printf)\s+(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^'"|;&>\n])+(?=>(?!&)|\|\s*(?:sudo )?tee\b)"""
+OUR_TEXT = r"(?s)\b(mem[- ]store|mem (?:edit|merge))\b.*"  # a memory has its own place, from which it can be purged
+# A line that only a failure prints, and one that tells of a failure once the status shows that there was one.
+SURE = (
+    r"(?m)^[ \t]*(?:(?:[\w./-]+: ){0,2}(?:fatal|panic|[Ee]rror|ERROR|ERRO)(?:\[\w+\])?[:!]"
+    r"|(?:ERROR|ERRO|FAILED|FAIL:|npm ERR!|npm error) "
+    r"|--- FAIL|E {3}\w|[\w.]*(?:Error|Exception): |\S+[:(]\d+[:,]\d+\)?: \S|\S+:\d+: error|CONFLICT |make.*: \*\*\* "
+    r"|[\w.():/ -]{1,60}: (?:command not found|no matches found|[Nn]o such file|[Pp]ermission denied)"
+    r"|(?:[\w-]+: )?(?:unknown|unrecognized) (?:flag|option|command)"
+    r"|failed to |go: (?!downloading|added|finding|upgraded)|gh: )"
+)
+
+STATUS_LINES = (
+    "Exit code",
+    "Exit Code:",
+    "Exited with code",
+    "Process Group PGID:",
+    "<untrusted_context>",
+    "</untrusted_context>",
+)
+LIKELY = (
+    r"(?i)\b(?:errors?|fail\w*|fatal|cannot|can't|could not|couldn't|unable|denied|not found|no such|unknown|invalid"
+    r"|refused|timed out|undefined|expected|missing|conflict)\b"
+)
+# What these print is a file or a diff, whatever it looks like.
+VIEWER = (
+    r"\s*(?:sudo )?(?:cat|bat|less|head|tail|sed|awk|jq|nl|[ezf]?grep|rg|diff|curl"
+    r"|git (?:-\S+ (?:\S+ )?)?(?:diff|show|log|blame|grep|cat-file)|gh (?:api|\w+ (?:view|diff)))\b"
+)
+OWN_COMPLAINT = r"(?:cat|head|tail|sed|awk|jq|grep|rg|diff|curl|gh|fatal|zsh|bash|sh|\(eval\)):|failed to |unknown flag"
+
+
+def short_command(command: str) -> str:
+    """Without the text that it writes."""
+    command = command[:SEARCHED]
+    if "<<" in command:
+        command = re.sub(HEREDOC, r"\1 …", command)
+    if "echo" in command or "printf" in command:
+        command = re.sub(WRITTEN, r"\1 … ", command[: 10 * MAX_COMMAND])
+    if "mem" in command:
+        command = re.sub(OUR_TEXT, r"\1 …", command)
+    return shorten(clean(said(command)), MAX_COMMAND)  # cleaned first, since half a secret is not recognised
+
+
+def short_error(text: str, most: int = MAX_LINES) -> str:
+    lines = dict.fromkeys(shorten(line, MAX_LINE) for line in clean(said(text[:SEARCHED])).split("\n"))
+    return "\n".join(list(filter(None, lines))[:most])
+
+
+def failure(command: str, output: str, failed: bool) -> str:
+    """The lines that say why a command failed, also where a pipe hid its status; "" if it did not fail."""
+    output = output if len(output) <= 2 * SEARCHED else f"{output[:SEARCHED]}\n{output[-SEARCHED:]}"
+    if not failed and not (("|" in command or ";" in command) and re.search(SURE, output)):
+        return ""
+    lines = [line for line in said(output).split("\n") if line.strip() and not line.startswith(STATUS_LINES)]
+    steps = [step for step in re.split(r"&&|\|\||[;\n]", command) if not re.match(r"\s*(?:cd |echo |$)", step)]
+    shown = [bool(re.match(VIEWER, step)) for step in steps]
+    if any(shown) and (all(shown) or not failed):
+        is_one_remark = failed and len(lines) == 1 and re.match(r"\s*(?:gh|git|curl) ", steps[0]) and len(steps) == 1
+        telling = [line for line in lines if is_one_remark or re.match(OWN_COMPLAINT, line)]
+    else:
+        telling = [line for line in lines if re.match(SURE, line)][:MAX_LINES]
+        if failed and not any(shown):
+            is_short = len(lines) <= MAX_LINES  # and so all about the failure, but for the code that it quotes
+            likely = [line for line in lines if (is_short and not line[0].isspace()) or re.search(LIKELY, line[:1000])]
+            others = [line for line in likely if line not in telling][: MAX_LINES - len(telling)]
+            telling = [line for line in lines if line in telling or line in others]
+    return short_error("\n".join(telling)) or ("it ended with an error status" if failed else "")
+
+
+def kept_of(tool: str, path: str, command: str, output: str, failed: bool) -> Action:
+    """Empty for a call that touched no file, ran nothing and did not fail."""
+    error = ""
+    if command:
+        error, command = failure(command, output, failed), short_command(command)
+    elif failed:  # after its first line, a failed edit goes on to quote the file
+        error = short_error(re.sub("</?tool_use_error>", "", output[:2000]), 1) or "it failed"
+    fields = {name: value for name, value in (("path", path), ("command", command), ("error", error)) if value}
+    return {"tool": tool, **fields} if fields and tool else {}
