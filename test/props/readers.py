@@ -26,7 +26,9 @@ def read(path, mark=None):
     reading = readers.Reading(str(path), json.loads(json.dumps(mark)))
     reading.sessions = list(reading)
     reading.turns = [turn for session in reading.sessions for turn in session.turns]
-    reading.texts = [turn["content"] for turn in reading.turns]
+    reading.texts = [turn["content"] for turn in reading.turns if "kind" not in turn and "actions" not in turn]
+    reading.outlines = [(turn["role"], turn["kind"], turn["content"]) for turn in reading.turns if "kind" in turn]
+    reading.actions = [action for turn in reading.turns for action in turn.get("actions", ())]
     reading.typed = [turn["content"] for turn in reading.turns if turn["role"] == "user"]
     return reading
 
@@ -73,6 +75,8 @@ def real_transcripts():
         reading = read(shutil.copy(path, "slug/chats/renamed"))
         assert not reading.skipped and reading.gives_nothing == path.name.startswith("6acad071")
         assert set(reading.texts) - set(reading.typed) <= {NOTED, "Running it."}
+        assert {action["command"] for action in reading.actions} <= {"echo TOOL_OUTPUT_MARK"}
+        assert [outline[:2] for outline in reading.outlines] == [("assistant", "summary")] * ("612f" in path.name)
         assert all(turn["timestamp"].startswith("2027-01-02T06:0") for turn in reading.turns)
         for session in reading.sessions:
             assert session.folder == "/home/dev/proj" and NOTED in reading.texts
@@ -91,7 +95,9 @@ def real_databases():
         assert len({turn["timestamp"] for turn in reading.turns if turn["content"] == TABS}) == 1  # and its fork
     both = {TABS, "SUBAGENT please", PORT, PNPM, "Forked: never force-push.", 'RUNTOOL please, and say "hi"'}
     assert set(found["v1"].typed) == both
-    assert found["v1-upgraded-to-v2"].turns[:-2] == found["v1"].turns
+    before, after = ([turn for turn in found[dump].turns if "kind" not in turn] for dump in ("v1", "v1-upgraded-to-v2"))
+    assert after[:-2] == before and {action["command"] for action in found["v2"].actions} == {"echo TOOL_OUTPUT_MARK"}
+    assert found["v1-upgraded-to-v2"].outlines == found["v1"].outlines == [("assistant", "summary", NOTED)]
     assert found["v1-upgraded-to-v2"].typed[-1] == "After the upgrade."
     assert "SUBAGENT APPEND please" in found["v2"].typed and len(found["v2"].sessions) == 5
     assert len(os.listdir()) == 3  # no side files
@@ -235,7 +241,8 @@ def machine_text():
     ]
     human = ["<div> is unclosed", 'why is "tool_use_id": null? ' + "x" * 600, "the <relevant-memories> block is empty"]
     mixed = claude("user", [{"type": "text", "text": text} for text in ("<ide_selection>a</ide_selection>", "mine")])
-    assert read(write("s", *machine, *(claude("user", text) for text in human), mixed)).texts == [*human, "mine"]
+    reading = read(write("s", *machine, *(claude("user", text) for text in human), mixed))
+    assert reading.texts == [*human, "mine"] and reading.outlines == [("assistant", "plan", "# Plan")]
 
     def codex(*messages, source="cli"):
         events = [{"type": "event_msg", "payload": {"type": "user_message", "message": text}} for text in messages]
@@ -370,7 +377,10 @@ def wrong_types():
     for path in TRANSCRIPTS * 20:
         reading = read(write("s", *(json.dumps(spoil(json.loads(line))) for line in path.read_bytes().splitlines())))
         json.dumps([reading.mark, [vars(session) for session in reading.sessions]], ensure_ascii=False).encode()
-        assert all(isinstance(value, str) and value for turn in reading.turns for value in turn.values())
+        for turn in reading.turns:
+            actions = turn.pop("actions", [])
+            assert (turn.pop("content") == "") if actions else turn["content"]
+            assert all(isinstance(value, str) and value for fields in (turn, *actions) for value in fields.values())
 
 
 globals()[sys.argv[1]]()

@@ -16,7 +16,7 @@ from ..project import branch_at
 from ..secrets import clean
 from ..state.ledger import Ledger
 from ..state.sessions import Sessions, safe_id
-from ..state.turns import Turn, action_id
+from ..state.turns import SUMMARY, Turn, action_id
 from ..store.traces import eraser_of_all
 from ..workspace import Workspace
 from .cleaning import Cleaning
@@ -30,7 +30,8 @@ JUST_NOW = 3600  # seconds
 
 def turn_hash(turn: Turn, session: str = "") -> int:
     """Without a session, it is the same in a fork."""
-    parts: tuple[str, ...] = (session, turn["role"], turn.get("name", ""), turn.get("timestamp", ""), turn["content"])
+    when = "" if turn.get("kind") == SUMMARY else turn.get("timestamp", "")  # opencode's upgrade dates one anew
+    parts: tuple[str, ...] = (session, turn["role"], turn.get("name", ""), when, turn["content"])
     parts = (action_id(turn),) if action_id(turn) else parts
     digest = hashlib.sha256("\0".join(parts).encode(errors="replace")).digest()
     return int.from_bytes(digest[:8], "big", signed=True)

@@ -25,6 +25,7 @@ PROMPT_SLOTS = r"\$\$|(?P<argument>\$[1-9]|\$[A-Z][A-Z0-9_]*)"
 ROLES = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}
 
 APPROVAL = "Implement the plan."  # what the client sends when the human accepts one
+HANDED_ON = "A previous agent produced the plan below"  # and with the plan, to start on it in a new session
 
 # Set with -c, since --disable refuses a feature that the installed version does not know.
 FEATURES = (
@@ -95,6 +96,8 @@ class Rollout(Reader):
         role, text = ROLES[form], text_of(item.get("content") or item.get("message"))
         if role == "user" and text.lstrip().startswith("# "):  # an editor puts its open files and selection first
             text = re.split(r"(?m)^## My request(?: for Codex)?:", text)[-1]
+        if role == "user" and text.startswith(HANDED_ON):
+            return turn("assistant", said(text.partition("\n\n")[2]), when, PLAN)
         text = self._without_prompt(typed(text)) if role == "user" else said(text)
         if role == "user":
             plan, self.plan = self.plan, ""

@@ -111,9 +111,9 @@ def action(call_id: object, when: object, tool: object, arguments: object, outpu
 
     paths, command = paths_and_command(mapping(arguments))
     (empty,) = turn("assistant", " ", when)
+    call = (string(call_id), empty.get("timestamp", ""))  # the same in a fork, an export and an upgraded database
     return [
-        # The id is the same in a fork.
-        {**empty, "content": "", "actions": [{**kept, "id": make_id(string(call_id), str(when), path)[2:]}]}
+        {**empty, "content": "", "actions": [{**kept, "id": make_id(*call, path)[2:]}]}
         for path in paths or [""]
         if (kept := kept_of(string(tool), path, command, output, failed))
     ]

@@ -17,6 +17,7 @@ MACHINE_MESSAGE = (
     r"|Implement the following plan:|\w+ hook (?:feedback|blocking error)\b|This session is being continued from"
     r"|Caveat: The messages below were generated|Base directory for this skill:|# AGENTS\.md instructions"
     r"|Operation stopped by hook:|Unknown (?:skill|slash command): \S+$|Generate a file named AGENTS\.md that serves"
+    r"|A previous agent produced the plan below"
 )
 # Claude Code writes one of these lines after the closing tag of a task's notification.
 TASK_NOTICE = r"(?m)^(?:Read the output file to retrieve the result|Full transcript available at): .*$"
