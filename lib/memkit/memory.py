@@ -17,7 +17,8 @@ FOLDERS = dict(zip(CATEGORIES, ("preferences", "facts", "decisions", "entities",
 
 IMPORTANCES = ("critical", "high", "medium", "low")
 SOURCES = ("explicit", "auto-capture", "import")
-KINDS = ("procedure", "insight")
+KINDS = ("procedure", "insight", "lesson")
+SIGN_FIELDS = ("paths", "errors", "commands")  # the fields that say when a memory is needed
 AWAITING_REVIEW = ("unconfirmed", "pending")
 RETIRED = ("superseded", "archived", "rejected", "purged")
 NOT_RECALLED = ("pending", *RETIRED)
@@ -62,6 +63,17 @@ _CUES = "10 to 15 words that a later request would hold, and the text does not"
 _CONTEXT = "why, or how it came up"
 
 
+def _sign(flag: str, value: str, about: str) -> Any:
+    return Field(
+        LIST,
+        header=IF_SET,
+        again=ADDS,
+        inherited=True,
+        flag=(flag, value, about + "; repeatable"),
+        tool=about,
+    )
+
+
 class Memory:
     """Treat as immutable: `but` gives a changed copy. An absent value is "", so a global memory's project is ""."""
 
@@ -79,7 +91,12 @@ class Memory:
         flag=("--importance", "I", "critical, high, medium or low"), tool="critical ones are given to every session",
     )  # fmt: skip
     kind: str = _field(
-        choices=KINDS, header=IF_SET, again=REPLACES, inherited=True, flag=("--kind", "K", "procedure or insight")
+        choices=KINDS,
+        header=IF_SET,
+        again=REPLACES,
+        inherited=True,
+        flag=("--kind", "K", ", ".join(KINDS)),
+        tool="a lesson is learnt from the work: the symptom, what failed, and what works",
     )
     status: str = _field(header=IF_SET)
     project: str = _field(header=IF_SET)
@@ -93,6 +110,9 @@ class Memory:
         flag=("--cues", "WORDS", _CUES),
         tool=_CUES,
     )
+    paths: tuple[str, ...] = _sign("--path", "GLOB", "a file or folder that it is about, from the project's root")
+    errors: tuple[str, ...] = _sign("--error", "TEXT", "a literal piece of output that shows the problem is back")
+    commands: tuple[str, ...] = _sign("--command", "TEXT", "the start of a shell command that it is about")
     supersedes: str = _field(header=IF_SET, tool="the id of the memory that this one replaces")  # once it is confirmed
     session: str = _field(header=IF_SET)  # the session that it was captured from
     evidence: str = _field(header=IF_SET)  # the human's words in that session
@@ -238,3 +258,8 @@ def unite(*groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:
         for word in group:
             seen.setdefault(word.casefold(), word)
     return tuple(seen.values())
+
+
+def unite_field(name: str, *groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:
+    """In a sign the case is the meaning, as in `git branch -D`."""
+    return tuple(dict.fromkeys(item for group in groups for item in group)) if name in SIGN_FIELDS else unite(*groups)

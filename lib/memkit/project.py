@@ -191,6 +191,21 @@ class Projects:
         here = self.current()
         return "." if here.is_repository and here.name.lower().endswith("/" + typed.lower()) else typed
 
+    def from_root(self, paths: tuple[str, ...]) -> tuple[str, ...]:
+        """Paths as a memory holds them. One that is absolute, or exists only from the working folder, is rewritten."""
+        here = os.path.realpath(self.folder or ".")
+        root = checkout_root(here)
+
+        def rewritten(path: str) -> str:
+            local = os.path.normpath(os.path.join(here, path))
+            is_local = path.startswith(("/", "./", "../")) or (
+                os.path.exists(local) and not os.path.exists(f"{root}/{path}")
+            )
+            real = os.path.join(os.path.realpath(os.path.dirname(local)), os.path.basename(local))
+            return real.removeprefix(root + "/") if is_local and real.startswith(root + "/") else path
+
+        return tuple(dict.fromkeys(map(rewritten, paths)))
+
     def scope(self, typed: str | None = None) -> tuple[str, ...]:
         """The names whose memories are seen, besides the global ones: the current project's, or the given one's."""
         if typed is None:

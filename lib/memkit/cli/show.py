@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from ..errors import MemkitError
 from ..index.filters import Filters
 from ..index.links import links_around
-from ..memory import FIELDS, LIST_FIELDS, Memory
+from ..memory import FIELDS, LIST_FIELDS, SIGN_FIELDS, Memory
 from ..recall.search import refresh
 from ..recall.strength import phase, strength
 from ..state.turns import whole_text
@@ -41,7 +41,11 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         "success": runs and f"{use.successes} of {runs} runs ({use.successes / runs:.0%})",
     }
     for name in (name for name, field in FIELDS.items() if field.json and name not in SHOWN_ABOVE):
-        facts[name] = " ".join(getattr(memory, name)) if name in LIST_FIELDS else getattr(memory, name)
+        facts[name] = (
+            ("\n" if name in SIGN_FIELDS else " ").join(getattr(memory, name))
+            if name in LIST_FIELDS
+            else getattr(memory, name)
+        )
     lines = [styled(f"{memory.id} {label(memory)} {scope_of(memory)}: {memory.title}", BOLD), "", memory.text, ""]
     lines += [f"{name + ':':<12}{indented(value)}" for name, value in facts.items() if value]
     scope = workspace.projects.upkeep_scope()

@@ -33,7 +33,12 @@ if TYPE_CHECKING:
 USAGE = "mem-store [TEXT | - | --jsonl FILE] [options]"
 MAX_LINE_BYTES = 2 << 20
 MAX_HINTS = 5
-KEYS = {"tag": "tags", "builds-on": "builds_on"}  # a flag's name serves as a key too
+KEYS = {
+    "tag": "tags",
+    "error": "errors",
+    "command": "commands",
+    "builds-on": "builds_on",
+}  # a flag's name serves as a key too
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ..errors import MemkitError
 from ..files import parse_json
-from ..memory import ADDS, FIELDS, LIST_FIELDS, RETIRED, WORDS, Memory, unite
+from ..memory import ADDS, FIELDS, LIST_FIELDS, RETIRED, WORDS, Memory, unite_field
 from .folder import State
 
 TYPE_CHECKING = False
@@ -41,18 +41,18 @@ class Change:
             if was == value or name == "path":
                 continue
             if name in LIST_FIELDS:
-                value = _merged(was, value, getattr(current, name))
+                value = _merged(name, was, value, getattr(current, name))
             elif FIELDS[name].form == WORDS and getattr(current, name) != was:
-                value = " ".join(_merged(was.split(), value.split(), getattr(current, name).split()))
+                value = " ".join(_merged(name, was.split(), value.split(), getattr(current, name).split()))
             fields[name] = value
         if not self.before and (after.status in RETIRED or (after.source == "explicit" and not after.status)):
             fields["status"] = after.status
         return current.but(**fields)
 
 
-def _merged(was: list[str], wanted: list[str], current: list[str]) -> tuple[str, ...]:
+def _merged(name: str, was: list[str], wanted: list[str], current: list[str]) -> tuple[str, ...]:
     kept = [item for item in current if item in wanted or item not in was]
-    return unite(kept, [item for item in wanted if item not in was])
+    return unite_field(name, kept, [item for item in wanted if item not in was])
 
 
 def _memory(fields: dict[str, Any]) -> Memory:

@@ -7,7 +7,19 @@ from itertools import islice
 
 from ..errors import MemkitError, UsageError
 from ..index.similar import Sieve, similar_to
-from ..memory import ADDS, AWAITING_REVIEW, FIELDS, LIST, REPLACES, RETIRED, Memory, content_key, today, unite
+from ..memory import (
+    ADDS,
+    AWAITING_REVIEW,
+    FIELDS,
+    LIST,
+    REPLACES,
+    RETIRED,
+    Memory,
+    content_key,
+    today,
+    unite,
+    unite_field,
+)
 from ..secrets import clean
 from ..state.stored import note_stored
 from ..vault.layout import BUILDS_ON, link_to
@@ -39,6 +51,8 @@ class Request:
         self.fields = fields = draft.checked(given)
         if any(parts := [given.get(name) or [] for name in PROCEDURE_PARTS]):
             fields.update(draft.checked({"text": draft.procedure_text(fields["text"], *parts)}), kind="procedure")
+        if fields.get("paths"):
+            fields["paths"] = workspace.projects.from_root(fields["paths"])
         self.guessed = "category" not in fields
         self.category = fields.get("category") or (
             "other" if fields.get("kind") else draft.guess_category(fields["text"])
@@ -140,7 +154,7 @@ def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, 
         if value and field.again == REPLACES and on_purpose:
             changes[name] = value
         elif field.again == ADDS and field.form == LIST:
-            changes[name] = unite(had, value)
+            changes[name] = unite_field(name, had, value)
         elif field.again == ADDS and (words := unite(had.split(), value.split())) != unite(had.split()):
             changes[name] = " ".join(words)
     memory = transaction.update(known, touch=on_purpose, **changes)

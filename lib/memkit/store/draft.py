@@ -5,7 +5,21 @@ from __future__ import annotations
 from functools import lru_cache
 
 from ..errors import UsageError
-from ..memory import BLOCK, DATE, FIELDS, LINE, LIST, WORDS, Memory, category_of, shorten, since_date, unite
+from ..memory import (
+    BLOCK,
+    DATE,
+    FIELDS,
+    LINE,
+    LIST,
+    SIGN_FIELDS,
+    WORDS,
+    Memory,
+    category_of,
+    shorten,
+    since_date,
+    unite,
+    unite_field,
+)
 from ..secrets import clean
 from ..vault.note import AUTOMATIC_TAGS
 
@@ -16,7 +30,7 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 100_000  # characters of a memory's text, and of its context
 MAX_LINE = 4_000  # of any other field
-MAX_TAGS = 100
+MAX_TAGS = 100  # and signs of each kind
 
 TASTES = {"prefer", "like", "love", "hate", "dislike", "enjoy"}
 HABITS = {*TASTES, "avoid", "alway", "never", "usually", "rather"}  # less a final s
@@ -100,6 +114,10 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             fields[name] = unite([word for word in tags if word and word.lower() not in AUTOMATIC_TAGS])
             if len(fields[name]) > MAX_TAGS:
                 raise UsageError(f"a memory has more tags than the limit of {MAX_TAGS}")
+        elif name in SIGN_FIELDS:
+            fields[name] = unite_field(name, [sign for sign in words(name, value) if sign])
+            if len(fields[name]) > MAX_TAGS:
+                raise UsageError(f"a memory has more {name} than the limit of {MAX_TAGS}")
         elif form == LIST:
             fields[name] = tuple(filter(None, words(name, value)))
     if fields.get("status", "").lower() == "purged":

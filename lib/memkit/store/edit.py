@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import MemkitError, UsageError
-from ..memory import FIELDS, IF_SET, Memory, unite
+from ..memory import FIELDS, IF_SET, SIGN_FIELDS, Memory, unite, unite_field
 from ..secrets import clean
 from ..workspace import Workspace
 from . import draft
@@ -18,7 +18,7 @@ from .transaction import Transaction
 def edit(
     workspace: Workspace, name: str, given: dict[str, Any], untag: Sequence[str] = (), worked: bool | None = None
 ) -> Stored:
-    """`given` has the keys of a Request. Tags are added; an empty value clears. `worked` counts a procedure's run."""
+    """`given` is as for a Request. Tags and signs are added, and "" clears. `worked` counts a run of a procedure."""
     with Transaction(workspace) as transaction:
         memory = workspace.find(name)
         edited = _edited(transaction, memory, given, untag)
@@ -38,8 +38,13 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
     fields.update(
         (name, "")
         for name, value in given.items()
-        if value == "" and FIELDS[name].header == IF_SET and name != "status"
+        if value == "" and FIELDS[name].header == IF_SET and name not in ("status", *SIGN_FIELDS)
     )
+    for name in fields.keys() & SIGN_FIELDS:
+        kept = () if "" in draft.words(name, given[name]) else getattr(memory, name)
+        fields[name] = unite_field(
+            name, kept, workspace.projects.from_root(fields[name]) if name == "paths" else fields[name]
+        )
     unwanted = {draft.tag(tag).casefold() for tag in untag}
     fields["tags"] = tuple(tag for tag in unite(memory.tags, fields.get("tags", ())) if tag.casefold() not in unwanted)
     if fields.get("title") == "":

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..errors import MemkitError, UsageError, warn
 from ..index import bulk
 from ..index.links import Resolver, links_around
-from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, unite
+from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, SIGN_FIELDS, Memory, unite, unite_field
 from ..vault.layout import MERGED_INTO, SUPERSEDED_BY, link_to
 from ..workspace import Workspace
 from . import draft
@@ -105,10 +106,13 @@ def _absorb(transaction: Transaction, resolver: Resolver, keep: Memory, other: M
         if not line.startswith((SUPERSEDED_BY, MERGED_INTO))
         and not ("[[" in line and all((link.relation, link.target) in own for link in resolver.links_in(other, line)))
     ]
+    lists: dict[str, Any] = {
+        name: unite_field(name, getattr(keep, name), getattr(other, name)) for name in ("tags", *SIGN_FIELDS)
+    }
     keep = transaction.update(
         keep,
         **draft.checked(given),
-        tags=unite(keep.tags, other.tags),
+        **lists,
         importance=min(keep.importance, other.importance, key=IMPORTANCES.index),
         kind=keep.kind or other.kind,
         links=unite(keep.links, inherited),

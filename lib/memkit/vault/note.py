@@ -5,7 +5,19 @@ from __future__ import annotations
 import time
 from functools import lru_cache
 
-from ..memory import ALWAYS, CATEGORIES, DATE, FIELDS, IMPORTANCES, SOURCES, Memory, category_of, make_id, unite
+from ..memory import (
+    ALWAYS,
+    CATEGORIES,
+    DATE,
+    FIELDS,
+    IMPORTANCES,
+    SIGN_FIELDS,
+    SOURCES,
+    Memory,
+    category_of,
+    make_id,
+    unite,
+)
 from ..project import normalise
 from ..secrets import redact
 from .header import Header, quote
@@ -13,7 +25,7 @@ from .inert import defuse, restore
 from .layout import NOT_MEMORIES, TOMBSTONE, original_path
 from .markdown import SECTIONS, ends_in_code, headings
 
-HEADER = {name: field for name, field in FIELDS.items() if field.header}
+HEADER = {name: field for name, field in FIELDS.items() if field.header and name not in SIGN_FIELDS}
 AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
 
 
@@ -47,6 +59,7 @@ def render(memory: Memory) -> str:
             for name, field in HEADER.items()
             if (value := getattr(memory, name)) or field.header == ALWAYS
         ),
+        *("\n  - ".join([name + ":", *map(quote, signs)]) for name in SIGN_FIELDS if (signs := getattr(memory, name))),
         f"tags:\n  - memory\n  - memory/{memory.category}",
         *(f"  - {quote(tag)}" for tag in memory.tags),
         *([f"aliases:\n  - {quote(memory.aliases)}"] if memory.aliases else []),
@@ -83,6 +96,10 @@ def _link(line: str) -> str:
 
 def _tags_in(text: str) -> list[str]:
     return [tag for word in text.replace(",", " ").split() if (tag := word.lstrip("#"))]
+
+
+def _sign(item: str) -> str:
+    return redact(" ".join(item.split()))
 
 
 def render_tombstone(memory: Memory, key: str) -> str:
@@ -184,11 +201,13 @@ class Note:
         if not text or (text == title and text.startswith(("{{", "<%"))):  # empty, or a template not filled in
             return None
         fields = {key: _redact_often(header.get(key)) for key in HEADER if key in header.entries}
+        signs = {name: tuple(map(_sign, header.values(name))) for name in SIGN_FIELDS if name in header.entries}
         tags = _tags_in(header.get("tags"))
+
         created, updated = (value[:10] if _is_date(value) else "" for value in map(header.get, ("created", "updated")))
         updated = updated or created or time.strftime("%Y-%m-%d", time.localtime(modified))
         source, importance = fields.get("source", "").lower(), fields.get("importance", "").lower()
-        return Memory(**fields).but(
+        return Memory(**fields, **signs).but(
             id=self.id(),
             text=text,
             title=title or redact(self.path.rpartition("/")[2][:-3]),
@@ -225,6 +244,9 @@ class Note:
         if new.updated != old.updated and "created" not in header.entries:
             header.set("created", _value("created", new.created))
         self._set_tags(old, new)
+        for name in SIGN_FIELDS:
+            self._set_signs(name, getattr(old, name), getattr(new, name))
+
         for field in ("text", "context"):
             was_only_a_title = field == "text" and old.text == old.title != new.title
             if getattr(new, field) != getattr(old, field) or was_only_a_title:
@@ -247,6 +269,12 @@ class Note:
         wanted += [tag for tag in new.tags if tag not in old.tags]
         if wanted != items:
             self.header.set_list("tags", wanted)
+
+    def _set_signs(self, name: str, old: tuple[str, ...], new: tuple[str, ...]) -> None:
+        if new != old:
+            kept = [item for item in self.header.values(name) if _sign(item) in new]
+            items = kept + [sign for sign in new if sign not in old]
+            self.header.set_list(name, items) if items else self.header.set(name, "")
 
     def _section(self, field: str) -> tuple[int, int]:
         """A section's lines without the blank ones around them. A missing section is added at the end."""

@@ -4,17 +4,27 @@ from __future__ import annotations
 
 import os
 
+from .reader import DatabaseReader, Reader, mapping, paths_and_command, string
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from ...state.hook_session import HookSession
     from .headless import Headless
-    from .reader import DatabaseReader, Reader
     from .wiring import Wiring
 
 
-PROMPT, COMPACTION, END, IDLE = "prompt", "compaction", "end", "idle"  # what an event can mean
+# What an event can mean. START is a session's, or that of its context after a compaction. TOOL comes after a call.
+START, PROMPT, TOOL, SUBAGENT = "start", "prompt", "tool", "subagent"
+COMPACTION, END, IDLE = "compaction", "end", "idle"
+
+
+class Call:
+    """A tool call that has run. Its paths may be relative. Only a command or a failure has output."""
+
+    def __init__(self, paths: list[str], command: str, output: str) -> None:
+        self.paths, self.command, self.output = paths, command, output
 
 
 class Event:
@@ -56,6 +66,17 @@ class Client:
 
     def meaning(self, event: Event) -> str:
         return self.events.get(event.name, "")
+
+    def call(self, event: Event) -> Call:
+        """What a TOOL event tells of."""
+        paths, command = paths_and_command(mapping(event.payload.get("tool_input")))
+        response = event.payload.get("tool_response") if command else None
+        streams = [response.get("stdout"), response.get("stderr")] if isinstance(response, dict) else [response]
+        return Call(paths, command, "\n".join(filter(None, map(string, (event.payload.get("error"), *streams)))))
+
+    def answer(self, event: Event, context: str, summary: str) -> dict[str, Any]:
+        """What the hook prints, to give the model `context` and show the user `summary`."""
+        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
 
     def is_attended(self, event: Event, session: HookSession) -> bool:
         """Whether a person reads the answers. Where the client does not say, a second prompt does."""
