@@ -88,7 +88,7 @@ sys.exit(subprocess.call(sys.argv[2:], stdin=theirs))' "$@"
     assert_status 1
     # shellcheck disable=SC2154
     assert_contains "$stderr" "$cause"
-    assert_equal "$(sed 1d <<<"$output" | json 'list(j["hooks"])')" '["BeforeAgent", "PreCompress", "SessionEnd"]'
+    assert_equal "$(sed 1d <<<"$output" | json 'list(j["hooks"])')" '["BeforeAgent", "AfterTool", "PreCompress", "SessionEnd"]'
     assert_equal "$(snapshot "$HOME")" "$before"
     mem setup gemini --remove
   done <<'CASES'
@@ -196,7 +196,7 @@ CASES
   assert_status 1
   assert_contains "$output" "calls another copy of memkit); run mem setup claude"
   mem setup claude --yes
-  assert_equal "$(grep -c 'hook claude' "$HOME/.claude/settings.json")" 3
+  assert_equal "$(grep -c 'hook claude' "$HOME/.claude/settings.json")" 7
   assert_equal "$(mem doctor | grep claude)" "ok      claude: hooks in $HOME/.claude/settings.json"
 }
 

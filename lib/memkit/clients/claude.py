@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Mapping
 
 from ..state.turns import PLAN, SUMMARY, Turn
-from .common.client import Client, Event
+from .common.client import TOOL, Client, Event
 from .common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
 from .common.speech import said, typed
 
@@ -191,12 +191,15 @@ def _outline(record: Record, text: str) -> list[Turn]:
 
 class Claude(Client):
     name, reader, variables = "claude", Transcript, ("CLAUDE_CONFIG_DIR",)
+    events = {**Client.events, "PostToolUseFailure": TOOL}
 
     def wiring(self) -> Wiring:
         from .common.wiring import ALLOWED, AllowList, Hooks, Wiring, folder_from
 
         folder = folder_from("CLAUDE_CONFIG_DIR", ".claude")
-        hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10))
+        # A failure has no matcher, since any tool's error can be a sign.
+        tools = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
+        hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
         rules = AllowList(hooks.path, [f"Bash({command}:*)" for command in ALLOWED])
         return Wiring(self.name, folder, hooks, rules, skills=folder + "/skills")
 

@@ -157,7 +157,8 @@ class Codex(Client):
         from .common.wiring import ALLOWED, Hooks, Wiring, folder_from
 
         folder = folder_from("CODEX_HOME", ".codex")
-        hooks = Hooks(folder + "/hooks.json", self.name, {**dict.fromkeys(self.events, 10), "SessionEnd": 3})
+        seconds = {**dict.fromkeys(self.events, 10), "SessionEnd": 3}
+        hooks = Hooks(folder + "/hooks.json", self.name, seconds, PostToolUse="^(Bash|apply_patch)$")
         text = "".join(f'prefix_rule(pattern = {json.dumps(name.split())}, decision = "allow")\n' for name in ALLOWED)
         rules = OwnFile(folder + "/rules/memkit.rules", "allow rules", "#", text)
         advice = "Codex skips hooks until you approve them: start codex, and run /hooks"

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from ..errors import MemkitError
 from ..state.turns import SUMMARY, Turn
-from .common.client import COMPACTION, END, PROMPT, Client, Event
+from .common.client import COMPACTION, END, PROMPT, TOOL, Call, Client, Event
 from .common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
 from .common.speech import said, typed
 
@@ -118,7 +118,8 @@ def _typed(record: Record) -> str:
 
 class Gemini(Client):
     name, reader, variables = "gemini", Chat, ("GEMINI_CLI_HOME",)
-    events = {"BeforeAgent": PROMPT, "PreCompress": COMPACTION, "SessionEnd": END}
+    # Not SessionStart: its context is glued to a headless prompt, and the client then drops that prompt on a resume.
+    events = {"BeforeAgent": PROMPT, "AfterTool": TOOL, "PreCompress": COMPACTION, "SessionEnd": END}
 
     def wiring(self) -> Wiring:
         from .common.parts import OwnFile
@@ -126,7 +127,8 @@ class Gemini(Client):
 
         base = folder_from("GEMINI_CLI_HOME", "")
         folder, milliseconds = base + "/.gemini", dict.fromkeys(self.events, 10_000)
-        hooks = Hooks(folder + "/settings.json", self.name, milliseconds, PreCompress="manual")
+        tools = "^(read_file|replace|write_file|run_shell_command)$"
+        hooks = Hooks(folder + "/settings.json", self.name, milliseconds, AfterTool=tools, PreCompress="manual")
         policy = (
             f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {json.dumps(ALLOWED)}\n'
             'decision = "allow"\npriority = 100\n'
@@ -135,8 +137,17 @@ class Gemini(Client):
         return Wiring(self.name, folder, hooks, rules, skills=base + "/.agents/skills")
 
     def meaning(self, event: Event) -> str:
-        # It fires an automatic PreCompress before every call to the model.
-        return "" if event.name == "PreCompress" and event.field("trigger") != "manual" else super().meaning(event)
+        if event.name == "PreCompress" and event.field("trigger") != "manual":
+            return ""  # it fires before every call to the model
+        if mapping(event.payload.get("tool_response")).get("error"):
+            return ""  # the client drops the context of a tool that failed, so a memory would only seem given
+        return super().meaning(event)
+
+    def call(self, event: Event) -> Call:
+        call = super().call(event)
+        if call.command:
+            call.output = text_of(mapping(event.payload.get("tool_response")).get("llmContent"))
+        return call
 
     def before_prompt(self, event: Event, session: HookSession) -> None:
         """No event tells of an automatic compaction, but the transcript gains the summary."""

@@ -50,7 +50,14 @@ class Client:
     name: str  # also that of its command
     reader: type[Reader]
     variables: tuple[str, ...]  # those that move its files
-    events = {"UserPromptSubmit": PROMPT, "PreCompact": COMPACTION, "SessionEnd": END}
+    events = {
+        "SessionStart": START,
+        "UserPromptSubmit": PROMPT,
+        "PostToolUse": TOOL,
+        "SubagentStart": SUBAGENT,
+        "PreCompact": COMPACTION,
+        "SessionEnd": END,
+    }
 
     def wiring(self) -> Wiring:
         """What set-up puts in its folder."""
@@ -76,7 +83,8 @@ class Client:
 
     def answer(self, event: Event, context: str, summary: str) -> dict[str, Any]:
         """What the hook prints, to give the model `context` and show the user `summary`."""
-        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+        shown = {"systemMessage": summary} if summary else {}
+        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}, **shown}
 
     def is_attended(self, event: Event, session: HookSession) -> bool:
         """Whether a person reads the answers. Where the client does not say, a second prompt does."""
