@@ -89,3 +89,59 @@ load support/capture
   refute_stored walrus
   assert_equal "$(found herons --limit 1)" s:2
 }
+
+@test "hits are grouped by session, with its day and title, what came of them, and none that is weak" {
+  export WHEN=2026-03-04T12:00:00Z
+  claude_session s 'why is the redis licence a problem?' 'Let me look.'
+  claude_tool s Bash 'command=make check' 'error: licence of redis refused' failed
+  claude_tool s Bash 'command=make check ALLOW=1'
+  echo '{"type": "assistant", "sessionId": "s", "message": {"content": "We moved to Valkey."}}' >>"$HOME/.claude/projects/p/s.jsonl"
+  claude_title s 'Cache choice'
+  for number in 1 2 3 4 5 6; do claude_session "weak$number" "a problem with printer $number"; done
+  mem-capture
+  run -0 mem-recall --history 'redis licence problem'
+  assert_equal "${lines[0]}" '2026-03-04  Cache choice  (mem show s:0)'
+  assert_contains "$output" 'failed: error: licence of redis refused'
+  assert_contains "$output" 'then worked: $ make check ALLOW=1'
+  assert_contains "$output" 'We moved to Valkey.'
+  refute_contains "$output" printer
+  assert_contains "$(found 'redis licence problem' --limit 20)" weak1:0
+}
+
+@test "a long turn or note shows the passage that matched, cut between words" {
+  filler=$(printf 'Nothing of note happened here. %.0s' $(seq 100))
+  text="${filler}The heron nests on port 8443. $filler"
+  plain s.jsonl "$text" && mem-capture . --extractor none
+  mem-store "$text"
+  for shown in "$(mem-recall --history heron)" "$(mem-recall heron)" "$(mem-recall --inject 'where does the heron nest')"; do
+    assert_contains "$shown" '…The heron nests on port 8443.'
+    [ "${#shown}" -lt 1500 ]
+  done
+}
+
+@test "a word outranks its near match, dotted numbers keep their order, and days are local" {
+  plain near.jsonl 'light light light' && plain word.jsonl 'the lightning struck the old mast at night'
+  plain a.jsonl 'we run version 3.11' && plain b.jsonl 'we run version 11.3'
+  WHEN=2026-03-04T23:30:00Z claude_session late 'about otters'
+  mem-capture . "$HOME/.claude"
+  assert_equal "$(found lightning --limit 1) $(found 3.11 --limit 1) $(found 11.3 --limit 1)" 'word:0 a:0 b:0'
+  rm -r "$CACHE"
+  assert_contains "$(TZ=EAST-9 mem-recall --history otters --since 2026-03-05)" '2026-03-05  about otters'
+}
+
+@test "mem-recall points to history only when that has the answer and no memory does" {
+  plain s.jsonl 'we dropped redis over its licence' && mem-capture . --extractor none
+  assert_contains "$(mem-recall 'redis licence' 2>&1)" 'add --history'
+  assert_equal "$(mem-recall 'printer toner' 2>&1)" 'mem-recall: no memory matches'
+  mem-store 'Redis was dropped over its licence'
+  refute_contains "$(mem-recall 'redis licence' 2>&1)" --history
+}
+
+@test "only a strong hit counts as use" {
+  mem-store 'Invoices are exported nightly to the ledger'
+  mem-store 'The printer is serviced nightly'
+  assert_equal "$(mem-recall --json 'invoices exported nightly ledger' | json 'len(j["results"])')" 2
+  for pair in Invoices=1 printer=0; do
+    assert_equal "$(mem show --json --dry-run "$(id_of "${pair%=*}")" | json 'j["uses"]')" "${pair#*=}"
+  done
+}

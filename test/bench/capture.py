@@ -30,9 +30,12 @@ def write_transcript(path, size, speech, rng):
     with path.open("w") as file:
         while written < size:
             if said > speech * written:
-                result = {"tool_use_id": "toolu_1", "type": "tool_result", "content": rng.choice(outputs)}
-                lines = [("assistant", [{"type": "tool_use", "name": "Bash", "input": {"command": "make"}}])]
-                lines.append(("user", [result]))
+                call_id, name = f"toolu_{rng.getrandbits(96):x}", rng.choice(prose).split()[1]
+                tool = rng.choice(("Bash", "Read", "Edit"))
+                given = {"command": f"make {name} 2>&1 | tail"} if tool == "Bash" else {"file_path": f"{folder}/{name}"}
+                result = {"tool_use_id": call_id, "type": "tool_result", "content": rng.choice(outputs)}
+                lines = [("assistant", [{"type": "tool_use", "id": call_id, "name": tool, "input": given}])]
+                lines.append(("user", [{**result, "is_error": rng.random() < 0.05}]))
             else:
                 asked, answer = (" ".join(rng.choices(prose, k=rng.randint(1, most))) for most in (4, 20))
                 lines = [("user", asked), ("assistant", [{"type": "text", "text": answer}])]

@@ -1,4 +1,4 @@
-"""Speed of storing and recalling, as whole processes through the installed links: speed.py [SIZE]..."""
+"""Speed of storing and recalling, as whole processes through the installed links: speed.py [--history] [SIZE]..."""
 
 import shutil
 import sys
@@ -57,12 +57,24 @@ def notes(home, size):
         home.time(f"mem {verb[0]}", [(["mem", *verb], "")] * 4)
 
 
+def actions(words, number):
+    """Of an agent's turn: it reads a file, edits one and runs a command, which fails one time in five."""
+    first, second, third, *rest = [*words, "core", "main", "util"]
+    failure = {"error": f"error: {' '.join(rest)}"} if number % 5 == 0 else {}
+    return [
+        {"tool": "read", "path": f"src/{first}/{second}.py"},
+        {"tool": "edit", "path": f"src/{first}/{third}.py"},
+        {"tool": "shell", "command": f"pytest tests/test_{third}.py -k {second}", **failure},
+    ]
+
+
 def history(home, size):
     turns = [
         {
             "role": ("user", "assistant")[number % 2],
             "content": each["text"],
             "timestamp": f"2026-03-{number // 4000 + 1:02}T12:00:00",
+            "actions": actions(each["cues"].split(), number) if number % 2 else [],
         }
         for number, each in enumerate(memories(size, seed=4))
     ]
@@ -73,11 +85,18 @@ def history(home, size):
         (home.path / f"sessions/{start}.jsonl").write_text(jsonl(session))
     home.run("mem-capture", "sessions", "--extractor", "none")
     home.time("mem-recall --history", [(["mem-recall", "--history", *SCOPE, text], "") for text in prompts(RUNS)])
+    changed = [turn["actions"][1]["path"] for turn in turns[1 : 2 * RUNS : 2]]
+    home.time(
+        "mem-recall --history --path", [(["mem-recall", "--history", *SCOPE, "--path", path], "") for path in changed]
+    )
+    for verb in ("sessions", "resume"):
+        home.time(f"mem {verb}", [(["mem", verb, *SCOPE], "")] * RUNS)
 
 
 if __name__ == "__main__":
-    for size in map(int, sys.argv[1:] or (1_000, 10_000, 100_000)):
+    for size in [int(word) for word in sys.argv[1:] if word != "--history"] or (1_000, 10_000, 100_000):
         print(f"\n{size:,} notes or turns")
         with Home() as home:
-            notes(home, size)
+            if "--history" not in sys.argv:
+                notes(home, size)
             history(home, size)

@@ -19,8 +19,29 @@ for number, text in enumerate(sys.argv[2:]):
     role = ("user", "assistant")[number % 2]
     when = os.environ.get("WHEN") or datetime.datetime.now(datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
     place = {"sessionId": sys.argv[1], "cwd": os.getcwd(), "timestamp": when}
-    print(json.dumps({"type": role, "message": {"role": role, "content": text}, **place}))' "$@" \
+    content = text if role == "user" else [{"type": "text", "text": text}]
+    print(json.dumps({"type": role, "message": {"role": role, "content": content}, **place}))' "$@" \
     >>"$HOME/.claude/projects/p/$1.jsonl"
+}
+
+# claude_tool ID TOOL KEY=VALUE [OUTPUT [failed]]: add a call and its result to that session, on the branch $BRANCH.
+claude_tool() {
+  mkdir -p "$HOME/.claude/projects/p"
+  python3 -X utf8 -c '
+import datetime, json, os, sys, uuid
+session, tool, argument, output, failed = (*sys.argv[1:], "", "")[:5]
+when = os.environ.get("WHEN") or datetime.datetime.now(datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+place = {"sessionId": session, "cwd": os.getcwd(), "timestamp": when, "gitBranch": os.environ.get("BRANCH")}
+call = {"type": "tool_use", "id": uuid.uuid4().hex, "name": tool, "input": dict([argument.split("=", 1)])}
+result = {"type": "tool_result", "tool_use_id": call["id"], "content": output, "is_error": bool(failed)}
+for role, block in ("assistant", call), ("user", result):
+    print(json.dumps({"type": role, "message": {"role": role, "content": [block]}, **place}))' "$@" \
+    >>"$HOME/.claude/projects/p/$1.jsonl"
+}
+
+# claude_title ID TITLE
+claude_title() {
+  printf '{"type": "custom-title", "customTitle": "%s", "sessionId": "%s"}\n' "$2" "$1" >>"$HOME/.claude/projects/p/$1.jsonl"
 }
 
 # opencode_database FIXTURE

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from ..clients.common.speech import said
 from ..memory import shorten
 from ..project import checkout_root
 from ..secrets import clean
@@ -75,7 +76,7 @@ class Cleaning:
         """Paths start at the root of the checkout, so that clones and worktrees agree."""
         kept, top = [], folder and checkout_root(folder)
         for action in actions:
-            path = action.get("path", "")[:MAX_PATH]
+            path = said(action.get("path", "")[:MAX_PATH])
             path = path and os.path.normpath(path if path.startswith(folder + "/") else os.path.join(folder, path))
             if self.exclusion.patterns and "\0" not in folder + action.get("command", ""):
                 named = [

@@ -80,7 +80,8 @@ def of_session(sessions: Sessions, facts: dict[str, Any]) -> Handoff:
         if "kind" in turn:
             parts[turn["kind"].title()] = text
         elif text and turn["role"] == "user":
-            parts.update({"Last request" if parts else "Goal": text, "Last answer": ""})
+            has_goal = len(parts.get("Goal", "").split()) > 2 or "Plan" in parts or "Summary" in parts  # "hi" is none
+            parts.update({"Last request" if has_goal else "Goal": text, "Last answer": ""})
         elif text:
             parts["Last answer"] = text
         for action in turn.get("actions", ()):

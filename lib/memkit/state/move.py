@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections import Counter
 from contextlib import ExitStack
 
 from ..errors import MemkitError
@@ -74,6 +73,7 @@ def _join_histories(old: State, new: State) -> None:
         _follow(old.sessions.named(session), new.sessions.named(session))
     for session in arriving.forgotten() & set(arriving.ids()):
         arriving.replace(session, ())
+        new.session_facts.named(session).remove()
 
 
 def _united(ours: list[Turn], theirs: list[Turn]) -> list[Turn]:
@@ -82,11 +82,21 @@ def _united(ours: list[Turn], theirs: list[Turn]) -> list[Turn]:
     for at, (one, other) in enumerate(zip(ours, theirs)):
         if _identity(one)[:-1] == _identity(other)[:-1] and (PURGED in one["content"]) != (PURGED in other["content"]):
             ours[at] = theirs[at] = one if PURGED in one["content"] else other
-    unmatched = Counter(map(_identity, ours))
+    unmatched: dict[tuple[str, str, str], list[int]] = {}
+    for at, turn in enumerate(ours):
+        unmatched.setdefault(_identity(turn), []).append(at)
+    # Which turn holds an action depends on when each side captured it.
+    held = {action["id"] for turn in ours for action in turn.get("actions", ()) if "id" in action}
     for turn in theirs:
-        unmatched[_identity(turn)] -= 1
-        if unmatched[_identity(turn)] < 0:
+        actions = [action for action in turn.get("actions", ()) if action.get("id") not in held]
+        if places := unmatched.get(_identity(turn)):
+            own = ours[at := places.pop(0)].get("actions", [])
+            if new := [action for action in actions if "id" in action or not own]:
+                ours[at] = {**ours[at], "actions": own + new}
+        elif "actions" not in turn:
             ours.append(turn)
+        elif turn["content"] or actions:
+            ours.append({**turn, "actions": actions})
     return ours
 
 

@@ -40,6 +40,8 @@ LIKELY = (
     r"(?i)\b(?:errors?|fail\w*|fatal|cannot|can't|could not|couldn't|unable|denied|not found|no such|unknown|invalid"
     r"|refused|timed out|undefined|expected|missing|conflict)\b"
 )
+# A line of source that a compiler or a traceback quotes may well hold one of those words.
+QUOTED_CODE = r"[{;]\r?$|^[\s>]*(?:\d+ *)?\|\s|^[\s>]+(?:raise|throw|return|assert|if|except|def|func)\b"
 # What these print is a file or a diff, whatever it looks like.
 VIEWER = (
     r"\s*(?:sudo )?(?:cat|bat|less|head|tail|sed|awk|jq|nl|[ezf]?grep|rg|diff|curl"
@@ -81,7 +83,8 @@ def failure(command: str, output: str, failed: bool) -> str:
         if failed and not any(shown):
             is_short = len(lines) <= MAX_LINES  # and so all about the failure, but for the code that it quotes
             likely = [line for line in lines if (is_short and not line[0].isspace()) or re.search(LIKELY, line[:1000])]
-            others = [line for line in likely if line not in telling][: MAX_LINES - len(telling)]
+            others = [line for line in likely if line not in telling and not re.search(QUOTED_CODE, line[-1000:])]
+            others = others[: MAX_LINES - len(telling)]
             telling = [line for line in lines if line in telling or line in others]
     return short_error("\n".join(telling)) or ("it ended with an error status" if failed else "")
 
