@@ -86,11 +86,12 @@ def _united(ours: list[Turn], theirs: list[Turn]) -> list[Turn]:
     for at, turn in enumerate(ours):
         unmatched.setdefault(_identity(turn), []).append(at)
     # Which turn holds an action depends on when each side captured it.
-    held = {action["id"] for turn in ours for action in turn.get("actions", ()) if "id" in action}
+    held = {action["id"]: at for at, turn in enumerate(ours) for action in turn.get("actions", ()) if "id" in action}
     for turn in theirs:
         actions = [action for action in turn.get("actions", ()) if action.get("id") not in held]
         if places := unmatched.get(_identity(turn)):
-            own = ours[at := places.pop(0)].get("actions", [])
+            at = max([places.pop(0), *(held.get(action.get("id"), 0) for action in turn.get("actions", ()))])
+            own = ours[at].get("actions", [])
             if new := [action for action in actions if "id" in action or not own]:
                 ours[at] = {**ours[at], "actions": own + new}
         elif "actions" not in turn:
