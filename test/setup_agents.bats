@@ -39,6 +39,63 @@ sys.exit(subprocess.call(sys.argv[2:], stdin=theirs))' "$@"
   assert_equal "$(mem setup all --remove 2>&1)" "nothing to change"
 }
 
+# as_released: the hooks that 0.1.0 wrote, calling this copy.
+as_released() {
+  local pair
+  for pair in claude.json:.claude/settings.json codex.json:.codex/hooks.json gemini.json:.gemini/settings.json \
+    opencode.js:.config/opencode/plugins/memkit.js; do
+    mkdir -p "$(dirname "$HOME/${pair#*:}")"
+    sed "s|@MEM@|$ROOT/bin/mem|" "$FIXTURES/hooks-0.1.0/${pair%:*}" >"$HOME/${pair#*:}"
+  done
+}
+
+@test "doctor names the events that the hooks of 0.1.0 lack, and set-up adds just those" {
+  as_released
+  run mem doctor
+  assert_contains "$output" "memkit.js is out of date (it lacks PostToolUse, SubagentStart, as after an upgrade of memkit); run mem setup opencode"
+  assert_contains "$output" ".claude/settings.json is out of date (it lacks SessionStart, PostToolUse, SubagentStart, PostToolUseFailure, as"
+  assert_contains "$output" "hooks.json is out of date (it lacks SessionStart, PostToolUse, SubagentStart, as"
+  assert_contains "$output" ".gemini/settings.json is out of date (it lacks AfterTool, as"
+  mem setup all
+  refute_contains "$(mem doctor)" "out of date"
+  upgraded=$HOME
+  machine fresh
+  mem setup "${ALL[@]}"
+  for file in .claude/settings.json .codex/hooks.json .gemini/settings.json; do
+    assert_equal "$(json 'sorted(j["hooks"].items())' <"$upgraded/$file")" "$(json 'sorted(j["hooks"].items())' <"$HOME/$file")"
+  done
+  machine home
+  mem setup all --remove
+  assert_equal "$(files)" ""
+}
+
+@test "for a config with comments, only the hooks that it lacks are printed, though the user has one for that event" {
+  as_released
+  theirs='"AfterTool": [{"hooks": [{"type": "command", "command": "curl http://localhost/*"}]}], /* mine */'
+  sed "s|\"BeforeAgent\"|$theirs &|" "$HOME/.gemini/settings.json" >edited
+  mv edited "$HOME/.gemini/settings.json"
+  assert_contains "$(mem doctor || true)" "it lacks AfterTool,"
+  assert_equal "$(mem setup gemini | sed 1d | json 'list(j["hooks"])')" '["AfterTool"]'
+}
+
+@test "doctor asks for Codex's approval until the new hooks have it too" {
+  approve() { for event; do echo "[hooks.state.\"$HOME/.codex/hooks.json:$event:0:0\"]"; done >>"$HOME/.codex/config.toml"; }
+  mem setup codex
+  approve user_prompt_submit pre_compact session_end
+  assert_contains "$(mem doctor)" "run /hooks"
+  approve session_start post_tool_use subagent_start
+  assert_contains "$(mem doctor)" "ok      codex: hooks in"
+}
+
+@test "a hook starts only after a tool that can have a sign" {
+  mem setup claude codex gemini
+  matched() { json "[tool for tool in '$3'.split() if __import__('re').fullmatch(j['hooks']['$2'][0]['matcher'], tool)]" <"$HOME/$1"; }
+  assert_equal "$(matched .claude/settings.json PostToolUse 'Read Grep Edit Write TodoWrite Bash Agent')" '["Read", "Edit", "Write", "Bash"]'
+  assert_equal "$(matched .codex/hooks.json PostToolUse 'Bash update_plan apply_patch')" '["Bash", "apply_patch"]'
+  assert_equal "$(matched .gemini/settings.json AfterTool 'read_file glob replace write_todos run_shell_command')" \
+    '["read_file", "replace", "run_shell_command"]'
+}
+
 @test "a dry run shows the change, and makes none" {
   has .claude/settings.json '{\n  "model": "opus"\n}\n'
   before=$(snapshot "$HOME")

@@ -162,7 +162,8 @@ class Codex(Client):
         text = "".join(f'prefix_rule(pattern = {json.dumps(name.split())}, decision = "allow")\n' for name in ALLOWED)
         rules = OwnFile(folder + "/rules/memkit.rules", "allow rules", "#", text)
         advice = "Codex skips hooks until you approve them: start codex, and run /hooks"
-        return Wiring(self.name, folder, hooks, rules, advice=advice, approvals=folder + "/config.toml")
+        keys = tuple(f"{hooks.path}:{re.sub(r'(?<=.)(?=[A-Z])', '_', event).lower()}:" for event in self.events)
+        return Wiring(self.name, folder, hooks, rules, advice=advice, approvals=folder + "/config.toml", approved=keys)
 
     def meaning(self, event: Event) -> str:
         # Its own memory writer looks like a session, and would copy our memories into Codex's.

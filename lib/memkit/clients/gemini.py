@@ -116,6 +116,17 @@ def _typed(record: Record) -> str:
     return "" if text.startswith(SHELL_NOTICE) else text
 
 
+def _running_subagent(event: Event) -> str:
+    """Its calls look like its parent's. But the parent's transcript stands still while it runs, and its own grows."""
+    parent = event.field("transcript_path")
+    try:
+        children = os.scandir(os.path.join(os.path.dirname(parent), event.field("session_id")))
+        written, name = max((child.stat().st_mtime_ns, child.name) for child in children)
+        return name if written > os.stat(parent).st_mtime_ns else ""
+    except (OSError, ValueError):  # it has had none
+        return ""
+
+
 class Gemini(Client):
     name, reader, variables = "gemini", Chat, ("GEMINI_CLI_HOME",)
     # Not SessionStart: its context is glued to a headless prompt, and the client then drops that prompt on a resume.
@@ -141,6 +152,8 @@ class Gemini(Client):
             return ""  # it fires before every call to the model
         if mapping(event.payload.get("tool_response")).get("error"):
             return ""  # the client drops the context of a tool that failed, so a memory would only seem given
+        if event.name == "AfterTool":
+            event.payload["agent_id"] = _running_subagent(event)
         return super().meaning(event)
 
     def call(self, event: Event) -> Call:

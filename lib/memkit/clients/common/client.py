@@ -72,6 +72,7 @@ class Client:
         return None
 
     def meaning(self, event: Event) -> str:
+        """Nothing for an event to pass over. After this call, a sub-agent's event has an `agent_id`."""
         return self.events.get(event.name, "")
 
     def call(self, event: Event) -> Call:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any
 
 from ...errors import MemkitError
@@ -36,6 +37,10 @@ class Part(ABC):
     @abstractmethod
     def by_hand(self) -> str:
         """What the user must add if we cannot."""
+
+    def missing_events(self) -> list[str]:
+        """Of hooks, the events that they should pass on and do not."""
+        return []
 
     def relinked(self, text: str) -> str:
         """The text with what is ours in it pointing to this copy of memkit. Nothing is added."""
@@ -108,7 +113,8 @@ class Config(Part):
         try:
             config = self._parsed(text)
         except MemkitError:
-            if all(json.dumps(needle, ensure_ascii=False)[1:] in text for needle in self.needles()):
+            has_needles = all(json.dumps(needle, ensure_ascii=False)[1:] in text for needle in self.needles())
+            if has_needles and not self.missing_events():
                 return text
             raise
         self.add(config)
@@ -125,7 +131,7 @@ class Config(Part):
         try:
             config = parse_json(text.lstrip("\ufeff").strip() or "{}", self.path)
         except MemkitError:
-            if re.search("//|/\\*", re.sub(r'"(?:[^"\\\n]|\\.)*"', "", text)):
+            if without_comments(text) != text:
                 raise MemkitError(f"{self.path} has comments") from None
             raise
         if not isinstance(config, dict):
@@ -154,9 +160,13 @@ class Config(Part):
 
 
 class OwnFile(Part):
-    def __init__(self, path: str, what: str, comment: str, text: str) -> None:
+    def __init__(self, path: str, what: str, comment: str, text: str, events: Iterable[str] = ()) -> None:
         super().__init__(path)
-        self.what, self.text = what, f"{comment} {OWN_MARK}\n{text}"
+        self.what, self.text, self.events = what, f"{comment} {OWN_MARK}\n{text}", events
+
+    def missing_events(self) -> list[str]:
+        text = self.read()
+        return [event for event in self.events if event in self.text and event not in text]
 
     def is_in(self, text: str) -> bool:
         return OWN_MARK in text
@@ -213,6 +223,10 @@ class SkillLink(Part):
         if text:
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
             os.symlink(text, self.path)
+
+
+def without_comments(text: str) -> str:
+    return re.sub(r'("(?:[^"\\\n]|\\.)*")|//.*|/\*(?s:.*?)(?:\*/|\Z)', r"\1", text)
 
 
 def _remove_with_folder(path: str) -> None:

@@ -9,9 +9,11 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
+from ...errors import MemkitError
 from ...files import ASSETS, parse_json
 from ...settings import home
-from .parts import Config, Part, SkillLink
+from .parts import Config, Part, SkillLink, without_comments
+from .reader import mapping
 
 # An allowed command runs unasked, and in Codex outside the sandbox. So none of these can erase a memory for good,
 # change a setting, write to a path that it is given, or run a program that it is given.
@@ -62,6 +64,7 @@ class Wiring:
     skills: str = ""  # its folder of skills, if not the one that clients share
     advice: str = ""  # what is left for the user to do
     approvals: str = ""  # the file in which it names the hooks that the user has approved
+    approved: tuple[str, ...] = ()  # what that file holds once they all are
 
     def __post_init__(self) -> None:
         self.skill = SkillLink((self.skills or home() + "/.agents/skills") + "/memory")
@@ -85,6 +88,21 @@ class Hooks(Config):
 
     def needles(self) -> list[str]:
         return [self.command, *self.timeouts]
+
+    def missing_events(self) -> list[str]:
+        try:
+            events = mapping(self._parsed(without_comments(self.read())).get("hooks"))
+        except (MemkitError, OSError):
+            return []
+        wired = [
+            event for event, groups in events.items() if isinstance(groups, list) and any(map(self._ours_in, groups))
+        ]
+        return [event for event in self.timeouts if event not in wired]
+
+    def example(self) -> dict[str, Any]:
+        """Without those that are there already, which would then run twice."""
+        hooks = super().example()["hooks"]
+        return {"hooks": {event: hooks[event] for event in self.missing_events() or hooks}}
 
     def _is_ours(self, hook: object) -> bool:
         return isinstance(hook, dict) and bool(re.search(self.sign, str(hook.get("command"))))

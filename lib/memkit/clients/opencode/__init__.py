@@ -31,7 +31,7 @@ class Opencode(Client):
         folder = os.path.dirname(xdg("XDG_CONFIG_HOME", ".config")) + "/opencode"
         source = read_text(ASSETS + "/opencode-plugin.js").replace('"mem"', json.dumps(program()), 1)
         config = folder + ("/opencode.jsonc" if os.path.exists(folder + "/opencode.jsonc") else "/opencode.json")
-        plugin = OwnFile(folder + "/plugins/memkit.js", "plugin", "//", source)
+        plugin = OwnFile(folder + "/plugins/memkit.js", "plugin", "//", source, self.events)
         return Wiring(self.name, folder, plugin, Rules(config), advice="restart opencode to load the plugin")
 
     def database_reader(self) -> type[DatabaseReader]:

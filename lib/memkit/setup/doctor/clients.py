@@ -23,10 +23,13 @@ def _client(client: Wiring) -> Iterator[Check]:
         yield name, NOTE, f"it is installed, but neither recalls nor captures; {fix}"
         return
     plan = Plan([client.hooks])
-    if plan.steps or plan.obstacles:
+    if missing := client.hooks.missing_events():
+        cause = f"it lacks {', '.join(missing)}, as after an upgrade of memkit"
+        yield name, PROBLEM, f"{client.hooks.path} is out of date ({cause}); {fix}"
+    elif plan.steps or plan.obstacles:
         cause = plan.obstacles.get(client.hooks, "it is incomplete, or calls another copy of memkit")
         yield name, PROBLEM, f"{client.hooks.path} is out of date ({cause}); {fix}"
-    elif client.approvals and f"{client.hooks.path}:" not in _text(client.approvals):
+    elif any(key not in _text(client.approvals) for key in client.approved):
         yield name, NOTE, client.advice
     else:
         yield name, OK, f"{client.hooks.what} in {client.hooks.path}"
