@@ -31,9 +31,8 @@ JUST_NOW = 3600  # seconds
 def turn_hash(turn: Turn, session: str = "") -> int:
     """Without a session, it is the same in a fork."""
     when = "" if turn.get("kind") == SUMMARY else turn.get("timestamp", "")  # opencode's upgrade dates one anew
-    parts: tuple[str, ...] = (session, turn["role"], turn.get("name", ""), when, turn["content"])
-    parts = (action_id(turn),) if action_id(turn) else parts
-    digest = hashlib.sha256("\0".join(parts).encode(errors="replace")).digest()
+    text = action_id(turn) or "\0".join((session, turn["role"], turn.get("name", ""), when, turn["content"]))
+    digest = hashlib.sha256(text.encode(errors="replace")).digest()
     return int.from_bytes(digest[:8], "big", signed=True)
 
 

@@ -41,6 +41,7 @@ class Transcript(Reader):
         super().__init__(path, state)
         self.queue: list[list[Turn]] = [[] for _ in range(state.get("queued", 0))]
         self.delivered: list[Turn] = []
+        self.last_place: tuple[object, ...] = ()  # nearly every record repeats it
         self.calls: dict[str, Record] = {}  # those that await their result
         self.given: list[int] = list(state.get("given", ()))
 
@@ -64,24 +65,26 @@ class Transcript(Reader):
         # Inside a JSON string a quote is escaped, so text can't imitate a key.
         if b'"type":"progress"' in line[:1024]:
             return False
-        return any(sign in line for sign in (b'"user"', b'"text"', b'"tool_use"', b'"queue', b'-title"'))
+        return any(map(line.__contains__, (b'"user"', b'"text"', b'"tool_use"', b'"queue', b'-title"')))
 
     def read(self, record: Record) -> list[Turn]:
         kind = record.get("type")
         if record.get("isSidechain"):
             self.state["child"] = True
             return []
-        self.move_to(record.get("cwd"))
-        self.note("id", record.get("sessionId"))
-        self.tell("branch", record.get("gitBranch"))
-        self._note_title(record)
+        if (place := (record.get("cwd"), record.get("sessionId"), record.get("gitBranch"))) != self.last_place:
+            self.last_place = place
+            self.move_to(place[0])
+            self.note("id", place[1])
+            self.tell("branch", place[2])
         message, attachment = mapping(record.get("message")), mapping(record.get("attachment"))
         if kind == "queue-operation":
             self._follow_queue(record)
         elif kind == "user":
             content, when = message.get("content"), record.get("timestamp")
             results = [made for block in _blocks(content, "tool_result") for made in self._result(block, record)]
-            return results + (_outline(record, text_of(content)) or self._prompt(record, content, when))
+            text = text_of(content)
+            return results + (_outline(record, text) or self._prompt(record, text, when)) if text else results
         elif attachment.get("type") == "queued_command":
             return self._prompt(attachment, attachment.get("prompt"), record.get("timestamp"))
         elif kind == "assistant" and not record.get("isApiErrorMessage") and message.get("model") != "<synthetic>":
@@ -90,6 +93,8 @@ class Transcript(Reader):
             self.calls.update((string(call.get("id")), call) for call in _blocks(message.get("content"), "tool_use"))
             delivered, self.delivered = self.delivered, []
             return delivered + turn("assistant", said(text_of(message.get("content"))), record.get("timestamp"))
+        else:
+            self._note_title(record)
         return []
 
     def finish(self) -> list[Turn]:

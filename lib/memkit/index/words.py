@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from itertools import chain, groupby
 
 from .english import IRREGULAR, STOP_WORDS
 
@@ -71,8 +72,6 @@ def _starts_part(word: str, at: int) -> bool:
 def _parts(word: str) -> list[str]:
     """userId and user_id give user, id and userid. Scripts that have no spaces give each pair of characters."""
     if not word.isascii() and any(map(is_unspaced, word)):
-        from itertools import groupby
-
         parts: list[str] = []
         for unspaced, chars in groupby(word, is_unspaced):
             run = "".join(chars)
@@ -107,7 +106,7 @@ def stems_of_words(texts: list[list[str]]) -> list[list[str]]:
         parts = {word: [IRREGULAR.get(part, part) for part in _parts(word) if part not in STOP_WORDS] for word in new}
         stem = _stem([part for part in set().union(*parts.values()) if part.isascii()])
         _stems_of.update((word, [stem.get(part, part) for part in parts[word]]) for word in new)
-    return [[stem for word in words for stem in _stems_of[word]] for words in texts]
+    return [list(chain.from_iterable(map(_stems_of.__getitem__, words))) for words in texts]
 
 
 def stems(texts: Iterable[str]) -> list[list[str]]:

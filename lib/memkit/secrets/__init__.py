@@ -36,7 +36,7 @@ def _secrets(text: str) -> Spans:
 
         if rate(text[start:end]) >= least:
             yield start, end
-    for stem in (_STEMS if text.isascii() else _STEMS + _NON_ASCII_STEMS).split(","):
+    for stem in filter(lower.__contains__, (_STEMS if text.isascii() else _STEMS + _NON_ASCII_STEMS).split(",")):
         at = -1
         while (at := lower.find(stem, at + 1)) >= 0:
             ends_word = not text[at + len(stem) : at + len(stem) + 1].islower() or lower.startswith(_LONGER, at)

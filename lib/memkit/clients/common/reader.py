@@ -22,6 +22,7 @@ Record = dict[str, "Any"]
 NOT_SEARCHED = ("subagents", ".git", "node_modules")
 
 PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
+PROSE = (None, "text", "Text", "input_text", "output_text")  # types of block
 YEAR_10000_MS = 253402300800000
 
 
@@ -125,9 +126,9 @@ def paths_and_command(arguments: Record) -> tuple[list[str], str]:
     if command.lstrip().startswith("*** Begin Patch"):
         headers = (line.partition(": ") for line in command.split("\n") if line.startswith("*** "))
         return [path.strip() for header, _, path in headers if header.endswith((" File", "Move to"))], ""
-    is_search = "pattern" in arguments or "query" in arguments  # its path is only where it looks
-    paths = [] if is_search or command else [string(arguments.get(key)) for key in PATH_KEYS]
-    return list(filter(None, paths))[:1], command
+    if command or "pattern" in arguments or "query" in arguments:  # a search's path is only where it looks
+        return [], command
+    return [path for key in PATH_KEYS if key in arguments and (path := string(arguments[key]))][:1], ""
 
 
 def string(value: object) -> str:
@@ -145,13 +146,15 @@ def text_of(content: object) -> str:
     """The prose of a string or a list of blocks: no tool call or result, no reasoning, nothing that a client added."""
     if not isinstance(content, list):
         return string(content)
-    texts = (
-        string(block.get("text"))
-        for block in ({"text": block} if isinstance(block, str) else mapping(block) for block in content)
-        if block.get("type") in (None, "text", "Text", "input_text", "output_text")
-        and not (block.get("thought") or block.get("synthetic") or block.get("ignored"))
-    )
-    return "\n\n".join(text for text in texts if text)
+    texts = []
+    for block in content:
+        if not isinstance(block, dict):
+            texts.append(string(block))
+        elif block.get("type") in PROSE and not (
+            block.get("thought") or block.get("synthetic") or block.get("ignored")
+        ):
+            texts.append(string(block.get("text")))
+    return "\n\n".join(filter(None, texts))
 
 
 def root(environ: Mapping[str, str], variable: str, default: str) -> str | None:
