@@ -8,7 +8,7 @@ from . import passages, words
 from .dates import NamedDate
 from .passages import SHIFT, Reasons, Term, View, best, idf, saturate, weight_of
 from .query import Query
-from .turns import ACTION, HUMAN, STEP, TurnIndex, session_of
+from .turns import ACTION, HUMAN, SESSION_SHIFT, STEP, TurnIndex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +61,8 @@ def _session_scores(
     for term in weights:
         found, share = frequencies.setdefault(term.stem, {}), NEAR if term.exact else 1
         for row in term.rows:
-            found[row >> 2 * SHIFT] = found.get(row >> 2 * SHIFT, 0) + share * IN_SESSION[row % STEP]
+            n = row >> SESSION_SHIFT
+            found[n] = found.get(n, 0) + share * IN_SESSION[row % STEP]
     length = f"human + {IN_SESSION[1]} * others"
     total, mean = db.execute(f"SELECT count(*), avg({length}) FROM lengths").fetchone()
     numbers = ",".join(map(str, set().union(*frequencies.values())))
@@ -102,13 +103,15 @@ def _seeds(worth: dict[Term, float], context: dict[int, float], count: int) -> l
     for term, value in worth.items():
         value *= NEAR if term.exact else 1
         for row in term.rows:
-            rough[row] = (rough.get(row) or context[row >> 2 * SHIFT]) + value
+            rough[row] = (rough.get(row) or context[row >> SESSION_SHIFT]) + value
     ranked = best(rough)
     seeds, left = ranked[:count], dict.fromkeys(best(context, SESSIONS), 2)
     for row in ranked:
-        if left.get(n := row >> 2 * SHIFT):
+        if left.get(n := row >> SESSION_SHIFT):
             seeds.append(row)
             left[n] -= 1
+            if not any(left.values()):
+                break
     return seeds
 
 
@@ -151,7 +154,7 @@ def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Pl
     whole = sum(weight * term.idf(view.total) for term, weight in weights.items() if not term.exact) or 1
     shares = {position: min(sum(parts.values()) / whole, 1) for position, parts in reasons.items()}
     for position, (row, _, _, turn, _, speaker) in rows.items():
-        parts, n = reasons[position], session_of(row)
+        parts, n = reasons[position], row >> SESSION_SHIFT
         parts["its session"] = topic[n]
         if n in dated:
             parts["its date"] = dated[n]
@@ -161,11 +164,11 @@ def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Pl
             parts["its speaker"] = SPEAKER * sum(parts.values())
         if turn == 0:
             parts["opens the session"] = OPENER * sum(parts.values())
-    numbers = ",".join(map(str, {session_of(row[0]) for row in rows.values()}))
+    numbers = ",".join(map(str, {row[0] >> SESSION_SHIFT for row in rows.values()}))
     names = dict(db.execute(f"SELECT n, session FROM sessions WHERE n IN ({numbers})"))
     places: dict[tuple[str, int], Place] = {}
     for position in best({position: sum(parts.values()) for position, parts in reasons.items()}):
         row, _, _, turn, offset, _ = rows[position]
-        if (key := (names[session_of(row)], turn)) not in places:
+        if (key := (names[row >> SESSION_SHIFT], turn)) not in places:
             places[key] = Place(*key, offset, reasons[position], shares[position], row % STEP)
     return list(places.values())

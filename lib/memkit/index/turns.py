@@ -24,18 +24,14 @@ if TYPE_CHECKING:
 
 PASSAGE = 60  # stems; bounded rows stand in for length normalisation, which would favour "ok, thanks"
 BATCH_BYTES = 1 << 20
-HUMAN, AGENT, ACTION, OUTLINE = VOICES = range(
-    4
-)  # whose words a passage holds; an outline is a title, a plan or a summary
+# Whose words a passage holds. An outline is a plan or a summary.
+HUMAN, AGENT, ACTION, OUTLINE = VOICES = range(4)
+SESSION_SHIFT = 2 * SHIFT  # from a passage's id to its session's `n`
 STEP = len(VOICES)  # from one passage's id to the next
 TITLE_WIDTH = 100
 FACTS = ("session", "client", "project", "branch", "title", "started", "ended", "request")
 PROGRESS = "turns, passages, opening, request, started, ended, asked_turn, asked_offset"
 REQUEST = 3  # stems; "yes, do it" says neither what a session is about, nor why a file was changed
-
-
-def session_of(row: int) -> int:
-    return row >> 2 * SHIFT
 
 
 def _voice(turn: Turn) -> int:

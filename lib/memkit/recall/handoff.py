@@ -132,6 +132,7 @@ def _saved(workspace: Workspace, projects: Sequence[str] | None, name: str) -> l
             parts = dict(clean(restore(line[2:])).partition(": ")[::2] for line in note.body if line.startswith("- "))
             facts.update(
                 title=parts.get("Title"),
+                request=parts.get("Last request") or parts.get("Goal"),
                 files=[
                     path for path in parts.get("Files changed", "").split(", ") if path and not path.startswith("and ")
                 ],
