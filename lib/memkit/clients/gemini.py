@@ -140,6 +140,7 @@ class Gemini(Client):
         folder, milliseconds = base + "/.gemini", dict.fromkeys(self.events, 10_000)
         tools = "^(read_file|replace|write_file|run_shell_command)$"
         hooks = Hooks(folder + "/settings.json", self.name, milliseconds, AfterTool=tools, PreCompress="manual")
+        hooks.label = {"name": "memkit"}  # or it shows the whole command beside each summary
         policy = (
             f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {json.dumps(ALLOWED)}\n'
             'decision = "allow"\npriority = 100\n'
@@ -161,6 +162,10 @@ class Gemini(Client):
         if call.command:
             call.output = text_of(mapping(event.payload.get("tool_response")).get("llmContent"))
         return call
+
+    def answer(self, event: Event, context: str, summary: str) -> Record:
+        # The summary is still shown in a terminal, but no longer printed as a warning by a headless run.
+        return {**super().answer(event, context, summary), "suppressOutput": True}
 
     def before_prompt(self, event: Event, session: HookSession) -> None:
         """No event tells of an automatic compaction, but the transcript gains the summary."""

@@ -81,6 +81,7 @@ class Hooks(Config):
     def __init__(self, path: str, client: str, timeouts: dict[str, int], **matchers: str) -> None:
         super().__init__(path)
         self.timeouts, self.matchers = timeouts, matchers
+        self.label: dict[str, str] = {}  # the fields that name a hook, for a client that has them
         self.sign = rf"\bmem\\?[\"']? hook {client}\b"
         # A client blocks the prompt on status 2, and Gemini CLI also when the command is missing.
         self.arguments = f" hook {client} 2>/dev/null || true"
@@ -118,9 +119,11 @@ class Hooks(Config):
             for hook in ours:
                 if not hook["command"].endswith(self.command):  # variables that the user put in front stay
                     hook["command"] = self.command
+                hook.update({**self.label, **hook})
             if not ours:
                 matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
-                groups.append({**matcher, "hooks": [{"type": "command", "command": self.command, "timeout": timeout}]})
+                hook = {"type": "command", "command": self.command, "timeout": timeout, **self.label}
+                groups.append({**matcher, "hooks": [hook]})
 
     def relinked(self, text: str) -> str:
         """Edits the text itself, so that it works in a file with comments too."""
