@@ -180,13 +180,11 @@ class Staging:
 
     def _is_new(self, turn: Turn, session: str, reading: Reading, seen: dict[int, int]) -> bool:
         """`seen` counts the turns of this reading, since the third "ok" is new if only two were staged."""
-        forks = _forks(reading.client or "", turn)
-        key = turn_hash(turn, "" if forks else session)
+        if _forks(reading.client or "", turn):
+            return self.ledger.add_once(turn_hash(turn))
+        key = turn_hash(turn, session)
         times = self.ledger.times(key)
-        if forks:
-            nth = 1
-        else:
-            nth = seen[key] = seen.get(key, 0 if reading.from_start else times) + 1
+        nth = seen[key] = seen.get(key, 0 if reading.from_start else times) + 1
         if nth > times:
             self.ledger.set_times(key, nth)
         return nth > times

@@ -41,10 +41,10 @@ def _lines(history: History, hits: list[TurnHit], args: Namespace) -> Iterator[s
     sessions = history.index.named(list(groups))
     all_widths = EVEN_WIDTHS if args.limit or args.path else WIDTHS
     for rank, (session, group) in enumerate(groups.items()):
-        first = group[0]
+        first, about = group[0], sessions.get(session, {})
         facts = (
-            local_day(first.turn.get("timestamp", "")),
-            shorten(sessions.get(session, {}).get("title") or "", 60),
+            local_day(first.turn.get("timestamp") or about.get("started") or ""),
+            shorten(about.get("title") or "", 60),
             first.turn.get("project", "global") if args.all_projects else "",
             f"(mem show {history.sessions.short(session)}:{first.number})",
         )

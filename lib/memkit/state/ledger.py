@@ -130,6 +130,10 @@ class Ledger:
         """How often this turn has been staged."""
         return self._value("SELECT times FROM turns WHERE hash = ?", turn_hash) or 0
 
+    def add_once(self, turn_hash: int) -> bool:
+        """Whether it had never been staged."""
+        return self.db.execute("INSERT OR IGNORE INTO turns VALUES (?, 1)", (turn_hash,)).rowcount > 0
+
     def set_times(self, turn_hash: int, times: int) -> None:
         self.db.execute("INSERT OR REPLACE INTO turns VALUES (?, ?)", (turn_hash, times))
 

@@ -20,7 +20,7 @@ WRITTEN = r"""(?s)\b(echo|printf)\s+(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^'"|;&>\n])+(?
 OUR_TEXT = r"(?s)\b(mem[- ]store|mem (?:edit|merge))\b.*"  # a memory has its own place, from which it can be purged
 # A line that only a failure prints, and one that tells of a failure once the status shows that there was one.
 SURE = (
-    r"(?m)^[ \t]*(?:(?:[\w./-]+: ){0,2}(?:fatal|panic|[Ee]rror|ERROR|ERRO)(?:\[\w+\])?[:!]"
+    r"[ \t]*(?:(?:[\w./-]+: ){0,2}(?:fatal|panic|[Ee]rror|ERROR|ERRO)(?:\[\w+\])?[:!]"
     r"|(?:ERROR|ERRO|FAILED|FAIL:|npm ERR!|npm error) "
     r"|--- FAIL|E {3}\w|[\w.]*(?:Error|Exception): |\S+[:(]\d+[:,]\d+\)?: \S|\S+:\d+: error|CONFLICT |make.*: \*\*\* "
     r"|[\w.():/ -]{1,60}: (?:command not found|no matches found|[Nn]o such file|[Pp]ermission denied)"
@@ -70,7 +70,8 @@ def short_error(text: str, most: int = MAX_LINES) -> str:
 def failure(command: str, output: str, failed: bool) -> str:
     """The lines that say why a command failed, also where a pipe hid its status; "" if it did not fail."""
     output = output if len(output) <= 2 * SEARCHED else f"{output[:SEARCHED]}\n{output[-SEARCHED:]}"
-    if not failed and not (("|" in command or ";" in command) and re.search(SURE, output)):
+    # re finds a line break far faster than it finds ^.
+    if not failed and not (("|" in command or ";" in command) and re.search("\n" + SURE, "\n" + output)):
         return ""
     lines = [line for line in said(output).split("\n") if line.strip() and not line.startswith(STATUS_LINES)]
     steps = [step for step in re.split(r"&&|\|\||[;\n]", command) if not re.match(r"\s*(?:cd |echo |$)", step)]
