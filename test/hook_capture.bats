@@ -49,7 +49,7 @@ print(db.execute("SELECT session_id FROM part WHERE data LIKE ? ORDER BY time_cr
 }
 
 @test "the hook returns while the extractor is still at work, and hooks do nothing inside the extractor" {
-  mem-store 'Prefers short answers' --quiet
+  mem-store 'Prefers short answers' --cues 'brief reply' --quiet
   payload claude-UserPromptSubmit >"$TMP/prompt.json"
   mkfifo "$TMP/gate"
   export MEM_EXTRACTOR="cmd:mem hook claude <$TMP/prompt.json >$TMP/inner; cat $TMP/gate"

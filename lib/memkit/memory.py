@@ -115,7 +115,7 @@ class Memory:
     commands: tuple[str, ...] = _sign("--command", "TEXT", "the start of a shell command that it is about")
     supersedes: str = _field(header=IF_SET, tool="the id of the memory that this one replaces")  # once it is confirmed
     session: str = _field(header=IF_SET)  # the session that it was captured from
-    evidence: str = _field(header=IF_SET)  # the human's words in that session
+    evidence: str = _field(header=IF_SET)  # the human's words in that session, or for a lesson the agent's
     created: str = _field(DATE, header=ALWAYS)
     updated: str = _field(DATE, header=ALWAYS)
     aliases: str = _field(json="", searched=True)  # Obsidian's other names for the note; never edited

@@ -77,6 +77,29 @@ extracts_through() {
   assert_equal "$(ps -o pid= -p "$(awk '/serve/ { print $1 }' "$TMP/arguments")")" ""
 }
 
+@test "each client's extractor uses the model that MEM_EXTRACTOR_MODEL names" {
+  use_client opencode1
+  config=$HOME/.config/opencode/opencode.json
+  json '(j["provider"]["mock"]["models"].update({"org/walrus-mini": {}}), j)[1]' <"$config" >"$TMP/opencode.json"
+  mv "$TMP/opencode.json" "$config"
+  for pair in opencode1=mock/org/walrus-mini opencode2=mock/org/walrus-mini {claude,codex,gemini}=walrus-mini; do
+    ask "${pair%=*}" "$SAID, says ${pair%=*}"
+    model_says_anywhere "long-term memory of a coding agent" '{"memories": []}'
+    forget_requests
+    MEM_EXTRACTOR_MODEL=${pair#*=} mem-capture --since 1d --extractor agent
+    assert_equal "$pair $(model_requests '["walrus-mini" in each["body"].get("model", each["path"]) for each in j]')" "$pair [true]"
+  done
+}
+
+@test "a session that a script started costs no call" {
+  for client in opencode1 claude codex; do
+    ask "$client" "$SAID, says $client"
+    forget_requests
+    assert_contains "$(MEM_EXTRACTOR=agent mem-capture --since 1d)" "of 1 session"
+    assert_equal "$client $(model_requests 'len(j)')" "$client 0"
+  done
+}
+
 said_by_human() { mem-recall --history "$@" --json | json 'sorted(r["text"] for r in j["results"] if r["role"] == "user")'; }
 
 @test "a custom command or a skill gives its arguments as the human's words, and not its template" {

@@ -51,12 +51,16 @@ def _check(workspace: Workspace) -> None:
 
 
 def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> None:
+    from ..capture.cues import fill_missing
     from ..capture.run import capture
 
     with workspace.state.lock("hook capture"):
-        for problem in capture(workspace, [transcript] if transcript else [], session=session_id).problems:
+        report = capture(workspace, [transcript] if transcript else [], session=session_id)
+        for problem in report.problems:
             errors.warn(problem)
         drop_old_sessions(workspace.state)
+    if report.asked and not report.problems:  # so a trivial or unattended session costs no call for cues either
+        fill_missing(workspace, report.asked[0])
 
 
 def _capture_once_quiet(workspace: Workspace, session_id: str, hook_pid: str) -> None:

@@ -16,7 +16,7 @@ from ..store.status import supersede
 from ..store.traces import Eraser
 from ..store.transaction import Transaction
 from ..workspace import Workspace
-from .candidate import Candidate
+from .candidate import LESSON, Candidate
 from .grounding import quoted_turn
 from .statement import are_one, statement_of
 
@@ -28,7 +28,7 @@ SPARE = 7  # candidates past the limit, which get their turn if better ones are 
 
 def propose(candidates: Sequence[Candidate], turns: Sequence[Turn], limit: int) -> list[Proposal]:
     """The candidates that stand a chance, each with the turn in which it was said."""
-    return [(each, quoted_turn(each["evidence"], turns) or turns[-1]) for each in candidates[: limit + SPARE]]
+    return [(each, quoted_turn(each, turns) or turns[-1]) for each in candidates[: limit + SPARE]]
 
 
 def admit(workspace: Workspace, proposals: Mapping[str, Sequence[Proposal]], limit: int) -> list[Memory]:
@@ -54,12 +54,13 @@ class _Admission:
         for candidate, turn in proposals:
             project, day = turn.get("project", ""), min(local_day(turn.get("timestamp", "")) or today(), today())
             full = len(held) + len(results) >= self.limit
-            replaced = _to_replace(held, candidate, full=full)
+            replaced = _to_replace([one for one in held if _may_replace(candidate, one)], candidate, full=full)
             if full and not replaced:
                 continue
             scopes = ("", *(self.workspace.projects.named(project).names if project else ()))
             text, evidence = clean(candidate["text"]), clean(candidate["evidence"][: MAX_LINE // 2])
             old = self.transaction.get(candidate["supersedes"]) if candidate["supersedes"] else None
+            old = old if old and _may_replace(candidate, old) else None
             supersedes = old.id if old and (old.updated <= day or old.session == session) else ""  # never a newer one
             new = Memory(text=text, evidence=evidence, project=project)
             if not text or self._is_known(new, scopes):
@@ -94,6 +95,11 @@ class _Admission:
         others = [other for project, other in self.unsearched if project in scopes]
         others += [statement_of(memory.text) for memory in similar_to(self.workspace.index, [new])[new.id]]
         return any(are_one(said, other) for other in others) or PURGED in self.eraser.erased(new.text, new.project)
+
+
+def _may_replace(candidate: Candidate, memory: Memory) -> bool:
+    """What the agent found out never displaces what the human said."""
+    return candidate.get("kind") != LESSON or memory.kind == LESSON
 
 
 def _to_replace(held: list[Memory], candidate: Candidate, *, full: bool) -> Memory | None:

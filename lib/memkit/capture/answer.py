@@ -7,12 +7,14 @@ import re
 
 from ..errors import MemkitError
 from ..memory import CATEGORIES, IMPORTANCES
-from .candidate import MAX_CUES, Candidate
+from .candidate import LESSON, MAX_CUES, SIGNS, Candidate
 from .prompt import CLOSING
 
 # In characters.
 MAX_REPLY = 200_000
 MAX_TEXT = 600
+MAX_SIGN = 200
+MOST_SIGNS = 10  # of each kind, that are checked
 
 
 def parse(reply: str) -> list[Candidate]:
@@ -62,7 +64,7 @@ def _candidate(item: object) -> Candidate | None:
         return None
     category, importance = _string(item.get("category")).lower(), _string(item.get("importance")).lower()
     evidence = item.get("evidence")
-    return {
+    candidate: Candidate = {
         "text": text,
         "category": category if category in CATEGORIES else "other",
         "importance": importance if importance in IMPORTANCES else "medium",
@@ -71,6 +73,17 @@ def _candidate(item: object) -> Candidate | None:
         "evidence": _string(evidence[0] if isinstance(evidence, list) and evidence else evidence),
         "supersedes": _string(item.get("supersedes")) or None,
     }
+    if LESSON in (category, _string(item.get("kind")).lower()):
+        candidate["kind"] = LESSON
+    for name in SIGNS:
+        if signs := _signs(item.get(name)):
+            candidate[name] = signs
+    return candidate
+
+
+def _signs(value: object) -> list[str]:
+    signs = map(_string, value[:MOST_SIGNS] if isinstance(value, list) else [value])
+    return [sign for sign in dict.fromkeys(signs) if 0 < len(sign) <= MAX_SIGN]
 
 
 def _cues(value: object) -> str:

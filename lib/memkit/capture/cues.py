@@ -18,13 +18,13 @@ from .window import Overflow
 BATCH = 25
 
 
-def fill_missing(workspace: Workspace) -> int:
+def fill_missing(workspace: Workspace, client: str = "") -> int:
     """Gives how many memories got cues, or in a dry run would. Raises MemkitError if the model fails.
 
     It leaves half of the day's budget to capture, so that a large import does not hold up new sessions.
     """
     extractor = Extractor(workspace)
-    client = _usual_client(workspace) if extractor.kind == "agent" else ""
+    client = client or (_usual_client(workspace) if extractor.kind == "agent" else "")
     if not extractor.uses_model(client):
         return 0
     if workspace.dry_run:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, zip_longest
 
@@ -14,7 +14,7 @@ from ..secrets import clean
 from ..state.budget import Budget
 from ..state.ledger import Due, Ledger
 from ..state.sessions import Sessions
-from ..state.turns import Turn
+from ..state.turns import SUMMARY, Turn
 from ..workspace import Workspace
 from . import prompt
 from .admission import Proposal, admit, propose
@@ -22,11 +22,12 @@ from .answer import parse
 from .candidate import Candidate
 from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
-from .grounding import ground, is_substantial
+from .grounding import ground
+from .outline import is_trivial, outline
 from .report import CaptureReport
 from .window import Overflow
 
-WINDOW = 1_000_000  # characters of a session's newest turns that one extraction looks at
+WINDOW = 1_000_000  # characters of a session's newest turns that one extraction looks at, for each speaker
 LONGEST_TURN = 20_000
 RELATED = 15
 BATCH = 50  # sessions that the rules read before their memories are stored
@@ -46,6 +47,8 @@ class Extraction:
         """One run extracts at a time. The next waits, so that no session is put to a model twice."""
         with self.workspace.state.lock("extraction"):
             due = self._due(only_named and self.report.named is not None)
+            if not self.extractor.is_given:
+                due = self._without_unattended(due)
             by_rules = [work for work in due if not self.extractor.uses_model(work.client)]
             # One write for many sessions costs far less than one each. A dry run must see all that it would store.
             size = len(due) + 1 if self.workspace.dry_run else BATCH
@@ -68,6 +71,18 @@ class Extraction:
             (work for work in due if work.session in named or not only_named),
             key=lambda work: work.session not in named,
         )
+
+    def _without_unattended(self, due: Sequence[Due]) -> list[Due]:
+        """A script's sessions cost no call. They count as read without a model, so that --extractor can ask for one."""
+        skipped = [
+            work
+            for work in due
+            if self.extractor.uses_model(work.client) and self.sessions.about(work.session).get("attended") == "no"
+        ]
+        if skipped:
+            with self.workspace.state.lock("sessions"):
+                self.ledger.note_extracted(skipped, by_rules=True)
+        return [work for work in due if work not in skipped]
 
     def _ask_about(self, due: Sequence[Due]) -> None:
         failures: Counter[str] = Counter()
@@ -121,32 +136,32 @@ class Extraction:
             self.ledger.note_failure(session)
 
     def _window(self, session: str, extracted: int, unsaved: Iterable[Turn]) -> list[Turn]:
-        """The human turns not yet extracted from, each after the answer that it replies to."""
+        """The turns not yet extracted from, after the answer that the first replies to."""
         staged = self.sessions.turns(session, max(extracted - 1, 0)) if self._is_staged(session) else iter(())
         before = next(staged, None) if extracted else None
-        answer = [before] if before and before["role"] != "user" and before["content"] else []
-        window: deque[Turn] = deque()
-        size = 0
-        for turn in chain(staged, unsaved):
-            if turn["role"] != "user":
-                answer = [turn] if turn["content"] else answer
-                continue
-            if turn["content"] and not self.exclusion.covers(turn.get("project", "")):
-                for kept in (*answer, turn):
-                    window.append(_shortened(kept, LONGEST_TURN if kept is turn else prompt.ASSISTANT_TURN))
-                    size += len(window[-1]["content"]) + 100
-                while size > WINDOW:
-                    size -= len(window.popleft()["content"]) + 100
-            answer = []
-        return list(window)
+        earlier = [{**before, "actions": []}] if before and before["role"] != "user" else []
+        # Each side has its own room, or a busy agent would crowd out the human.
+        windows: defaultdict[bool, deque[tuple[int, int, Turn]]] = defaultdict(deque)
+        sizes: Counter[bool] = Counter()
+        for number, whole in enumerate(chain(earlier, staged, unsaved)):
+            is_wanted = (whole["content"] or whole.get("actions")) and whole.get("kind") != SUMMARY  # it retells tools
+            if is_wanted and not self.exclusion.covers(whole.get("project", "")):
+                turn, is_human = _shortened(whole), whole["role"] == "user"
+                size = len(turn["content"]) + len(str(turn.get("actions", ""))) + 100
+                windows[is_human].append((number, size, turn))
+                sizes[is_human] += size
+                while sizes[is_human] > WINDOW and len(windows[is_human]) > 1:
+                    sizes[is_human] -= windows[is_human].popleft()[1]
+        return [turn for _, _, turn in sorted(chain(*windows.values()))]
 
     def _is_staged(self, session: str) -> bool:
         return os.path.exists(self.sessions.path(session))
 
     def _ask(self, session: str, client: str, turns: list[Turn]) -> list[Candidate]:
-        said = [turn["content"] for turn in turns if turn["role"] == "user"]
-        if not any(map(is_substantial, said)):
+        if is_trivial(lines := outline(turns)):
             return []
+        self.report.asked.append(client)
+        said = [line.get("error") or line["content"] for line in lines if line["role"] == "user" or "error" in line]
         projects = {turn.get("project", "") for turn in turns} - {""}
         filters = Filters([name for project in projects for name in self.workspace.projects.named(project).names])
         query = "\n".join(said)[-prompt.MAX_PROMPT :]
@@ -155,21 +170,24 @@ class Extraction:
         related = {memory.id: clean(memory.text) for memory in (*own, *(hit.memory for hit in hits))}
         while True:
             try:
-                return self._ask_in_pieces(client, turns, related)
+                return self._ask_in_pieces(client, turns, lines, related)
             except Overflow:
                 continue  # the room is smaller each time, and ends in an error
 
-    def _ask_in_pieces(self, client: str, turns: list[Turn], related: dict[str, str]) -> list[Candidate]:
+    def _ask_in_pieces(
+        self, client: str, turns: list[Turn], lines: list[Turn], related: dict[str, str]
+    ) -> list[Candidate]:
         """Each piece is shown what the earlier ones gave, so that it can correct that."""
         room = self.extractor.window().room()
         # A session that needed more calls than a day has would never be finished.
         most = max(Budget(self.workspace.settings, self.workspace.state).daily // 2, 1)
+        lessons = room >= prompt.FEWEST_FOR_LESSONS and any(turn.get("actions") for turn in turns)
         found: dict[str, Candidate] = {}
         ranks: list[list[str]] = []
-        for number, piece in enumerate(prompt.split(turns, room, most)):
+        for number, piece in enumerate(prompt.split(lines, room, most, lessons=lessons)):
             known = {**{name: found[name]["text"] for name in reversed(found)}, **related}
-            reply = self.extractor.ask(prompt.build(piece, known.items(), self.limit, room), client)
-            new = {f"new-{number}-{rank}": each for rank, each in enumerate(ground(parse(reply), piece, known))}
+            reply = self.extractor.ask(prompt.build(piece, known.items(), self.limit, room, lessons=lessons), client)
+            new = {f"new-{number}-{rank}": each for rank, each in enumerate(ground(parse(reply), turns, known))}
             for candidate in new.values():
                 if (corrected := candidate["supersedes"]) and corrected not in related:
                     candidate["supersedes"] = found.pop(corrected)["supersedes"] if corrected in found else None
@@ -184,6 +202,6 @@ def _by_rules(turns: list[Turn]) -> list[Candidate]:
     return rules.extract(turns)
 
 
-def _shortened(turn: Turn, limit: int) -> Turn:
-    text = turn["content"]
-    return turn if len(text) <= limit else {**turn, "content": text[: limit // 2] + prompt.GAP + text[-limit // 2 :]}
+def _shortened(turn: Turn) -> Turn:
+    text, half = turn["content"], LONGEST_TURN // 2
+    return turn if len(text) <= LONGEST_TURN else {**turn, "content": text[:half] + prompt.GAP + text[-half:]}

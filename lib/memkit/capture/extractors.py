@@ -22,6 +22,7 @@ class Extractor:
 
     def __init__(self, workspace: Workspace, choice: str = "") -> None:
         self.workspace, self.settings = workspace, workspace.settings
+        self.is_given = bool(choice)  # for this run, rather than by the setting
         self.choice = (choice or self.settings.get("MEM_EXTRACTOR")).strip()
         if self.choice.lower() in ("agent", "rules", "none"):
             self.kind = self.choice.lower()
@@ -58,7 +59,8 @@ class Extractor:
             own = next(each for each in every_client() if each.reader.client == client)
             if not shutil.which(own.name):
                 raise MemkitError(f"the agent extractor needs {own.name} on PATH; add its folder, or set MEM_EXTRACTOR")
-            return lambda prompt, seconds: own.ask(Headless(self.workspace.state, own.name, seconds), prompt)
+            model = self._model_of(own.name)
+            return lambda prompt, seconds: own.ask(Headless(self.workspace.state, own.name, seconds, model), prompt)
         if self.kind == "cmd":
             from ..external.model import ask_command
 
@@ -71,6 +73,16 @@ class Extractor:
             raise MemkitError(f"the extractor {url} needs a model's name; set MEM_EXTRACTOR_MODEL")
         url += "/v1/chat/completions" if url.count("/") == 2 else "/chat/completions"
         return lambda prompt, seconds: self._complete(url, prompt, seconds)
+
+    def _model_of(self, client: str) -> str:
+        """Clients share no model names, so the setting may be a list such as "claude=haiku, codex=gpt-5-mini"."""
+        entries = (entry.rpartition("=") for entry in self.settings.get("MEM_EXTRACTOR_MODEL").split(","))
+        models = {name.strip(): model.strip() for name, _, model in entries}
+        if unknown := models.keys() - {"", *(each.name for each in every_client())}:
+            raise self.settings.invalid(
+                "MEM_EXTRACTOR_MODEL", f"MODEL or CLIENT=MODEL, and {min(unknown)} is no client"
+            )
+        return models.get(client, models.get("", ""))
 
     def _complete(self, url: str, prompt: str, seconds: float) -> str:
         from ..external.http import call

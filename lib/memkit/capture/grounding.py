@@ -1,42 +1,74 @@
-"""The check that a human said what a candidate quotes."""
+"""The check that the session holds what a candidate quotes, and the signs that it names."""
 
 from __future__ import annotations
 
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ..state.turns import Turn
-from .candidate import Candidate
+from .candidate import LESSON, MAX_SIGNS, SIGNS, Candidate
+from .lessons import has_only_used_addresses, is_own
+from .work import PLACEHOLDER, Work
 
 MIN_EVIDENCE = 12  # characters
 LOOKALIKES = str.maketrans("‘’‚‛“”„‟–—", "''''\"\"\"\"--")
 
 
-def ground(candidates: Iterable[Candidate], turns: Iterable[Turn], known: Iterable[str] = ()) -> list[Candidate]:
-    """The candidates whose evidence is a substantial quote of a human turn.
+def ground(candidates: Iterable[Candidate], turns: Sequence[Turn], known: Iterable[str] = ()) -> list[Candidate]:
+    """The candidates whose evidence is a substantial quote, each with only those signs that the work bears out.
 
     `known` is the ids that the prompt showed: a candidate can supersede no other.
     """
     said = [comparable(turn["content"]) for turn in turns if turn["role"] == "user"]
-    ids = set(known)
+    ids, work = set(known), Work(turns)
     kept: dict[str, Candidate] = {}
     for candidate in candidates:
-        evidence = candidate["evidence"]
-        quote = comparable(evidence)
-        if is_substantial(quote) and any(quote in text for text in said):
-            grounded = candidate.copy()
-            if grounded["supersedes"] not in ids:
-                grounded["supersedes"] = None
-            kept.setdefault(comparable(candidate["text"]), grounded)
+        quote, grounded = comparable(candidate["evidence"]), candidate.copy()
+        if candidate.get("kind") == LESSON:
+            if not (_is_agents_own(quote, turns, work) and is_own(candidate["text"], turns, work)):
+                continue
+            grounded["personal"] = False
+            grounded["category"] = "other" if candidate["category"] == "preference" else candidate["category"]
+            grounded["importance"] = "high" if candidate["importance"] == "critical" else candidate["importance"]
+        elif not (is_substantial(quote) and any(quote in text for text in said)):
+            continue
+        grounded["supersedes"] = candidate["supersedes"] if candidate["supersedes"] in ids else None
+        _keep_true_signs(grounded, work)
+        kept.setdefault(comparable(candidate["text"]), grounded)
     return list(kept.values())
 
 
-def quoted_turn(evidence: str, turns: Sequence[Turn]) -> Turn | None:
-    """The last human turn that holds a quote."""
-    quote = comparable(evidence)
-    return next(
-        (turn for turn in reversed(turns) if turn["role"] == "user" and quote in comparable(turn["content"])), None
-    )
+def quoted_turn(candidate: Candidate, turns: Sequence[Turn]) -> Turn | None:
+    """The last turn that holds its evidence: the agent's for a lesson, and otherwise the human's."""
+    quote, role = comparable(candidate["evidence"]), "assistant" if candidate.get("kind") == LESSON else "user"
+    own = (turn for turn in reversed(turns) if turn["role"] == role)
+    return next((turn for turn in own if any(quote in text for text in _quotable(turn))), None)
+
+
+def _quotable(turn: Turn) -> list[str]:
+    done = [action.get("command") or action.get("path", "") for action in turn.get("actions", ())]
+    return [comparable(text) for text in (turn["content"], *done) if text]
+
+
+def _is_agents_own(quote: str, turns: Sequence[Turn], work: Work) -> bool:
+    """A whole action counts however short it is. Words that repeat an error are the tool's."""
+    if quote and quote in map(comparable, (*work.worked, *work.paths)):
+        return True
+    texts = (text for turn in turns if turn["role"] == "assistant" for text in _quotable(turn))
+    return is_substantial(quote) and any(quote in text for text in texts) and (work.ran(quote) or not work.met(quote))
+
+
+def _keep_true_signs(candidate: Candidate, work: Work) -> None:
+    """A sign is matched literally, so one with a placeholder would never fire."""
+    checks: dict[str, Callable[[str], bool]] = {
+        "paths": work.touched,
+        "errors": lambda error: work.met(error) and has_only_used_addresses(error, work),
+        "commands": lambda each: (work.ran(each) or work.tried(each)) and not re.search(PLACEHOLDER, each),
+    }
+    for name in SIGNS:
+        if name in candidate:
+            candidate[name] = list(filter(checks[name], candidate[name]))[:MAX_SIGNS]
 
 
 def is_substantial(quote: str) -> bool:

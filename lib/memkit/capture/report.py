@@ -12,5 +12,6 @@ class CaptureReport:
         self.docs = self.docs_removed = 0  # added or changed, and gone
         self.memories: list[Memory] = []
         self.waiting = 0  # sessions whose extraction is left for a later run
+        self.asked: list[str] = []  # the client of each session that was put to a model
         self.named: list[str] | None = None  # the sessions and docs that the caller named, if any
         self.problems: list[str] = []  # for the caller to show

@@ -169,6 +169,10 @@ class Transcript(Reader):
             and mapping(flags.get("origin")).get("kind") in (None, "human")
             and flags.get("commandMode") in (None, "prompt")
         )
+        if human and (entrypoint := string(flags.get("entrypoint"))):
+            # Editors use the SDK too, so there a second prompt shows a person.
+            is_first, self.state["prompted"] = "prompted" not in self.state, True
+            self.tell_attended(not (entrypoint == "sdk-cli" or (entrypoint.startswith("sdk") and is_first)))
         return turn("user", text, when) if human else []
 
 
@@ -213,7 +217,7 @@ class Claude(Client):
 
     def ask(self, headless: Headless, prompt: str) -> str:
         flags = ("--no-session-persistence", "--safe-mode", "--strict-mcp-config", "--tools", "")
-        return headless.run("--print", *flags, "--system-prompt", headless.SYSTEM, prompt=prompt)
+        return headless.run("--print", *flags, *headless.model_flags, "--system-prompt", headless.SYSTEM, prompt=prompt)
 
 
 CLIENT = Claude()

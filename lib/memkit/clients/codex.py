@@ -76,6 +76,7 @@ class Rollout(Reader):
                 payload.get("thread_source") == "subagent"
             )
             self.note("id", payload.get("id"))
+            self.tell_attended(payload.get("source") != "exec")
             self.tell("branch", mapping(payload.get("git")).get("branch"))
             self.move_to(payload.get("cwd"))
         elif kind == "turn_context":
@@ -182,7 +183,7 @@ class Codex(Client):
         path = headless.write("codex-models", json.dumps({**catalog, "models": models}))
         overrides += ["-c", f"model_catalog_json={json.dumps(path, ensure_ascii=False)}"]
         flags = ("--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only")
-        return headless.run("exec", *flags, *overrides, "-", prompt=prompt)
+        return headless.run("exec", *flags, *headless.model_flags, *overrides, "-", prompt=prompt)
 
 
 def _is_memory_writer(event: Event) -> bool:

@@ -188,7 +188,7 @@ class Gemini(Client):
         }
         flags, chat = ("-e", "none", "--allowed-mcp-server-names", "none"), str(uuid.uuid4())
         try:
-            return headless.run(*flags, "--session-id", chat, prompt=prompt, **variables)
+            return headless.run(*flags, *headless.model_flags, "--session-id", chat, prompt=prompt, **variables)
         finally:
             headless.deadline = time.monotonic() + 15
             with contextlib.suppress(MemkitError):  # a chat that stays is not captured, since its folder is ours

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 MAX_COMMAND, MAX_LINES, MAX_LINE = 400, 4, 200  # characters, lines of an error, and characters of each
+NO_REASON = "it ended with an error status"  # our own words, for a failure that printed none
 SEARCHED = 20_000  # characters at each end of an output
 HEREDOC = r"""(?s)(<<-?[ \t]*(['"\\]?)(\w+)['"]?[^\n]*)\n.*?(?:\n[ \t]*\3(?=\s|$|\))|\Z)"""
 WRITTEN = r"""(?s)\b(echo|printf)\s+(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^'"|;&>\n])+(?=>(?!&)|\|\s*(?:sudo )?tee\b)"""
@@ -87,7 +88,7 @@ def failure(command: str, output: str, failed: bool) -> str:
             others = [line for line in likely if line not in telling and not re.search(QUOTED_CODE, line[-1000:])]
             others = others[: MAX_LINES - len(telling)]
             telling = [line for line in lines if line in telling or line in others]
-    return short_error("\n".join(telling)) or ("it ended with an error status" if failed else "")
+    return short_error("\n".join(telling)) or (NO_REASON if failed else "")
 
 
 def kept_of(tool: str, path: str, command: str, output: str, failed: bool) -> Action:

@@ -13,8 +13,10 @@ from ...state.folder import State
 class Headless:
     SYSTEM = "You read text and reply with JSON, as the message asks."
 
-    def __init__(self, state: State, name: str, seconds: float) -> None:
+    def __init__(self, state: State, name: str, seconds: float, model: str) -> None:
         self.state, self.name, self.deadline = state, name, time.monotonic() + seconds
+        self.model = model  # "" for the client's own choice
+        self.model_flags = (f"--model={model}",) if model else ()  # every client spells it so
         self.folder = state.extractor_folder()
         make_private_folder(self.folder)
 

@@ -70,6 +70,10 @@ class Reader:
         if text := string(value).strip():
             self.facts.setdefault(self.state["id"], {})[name] = text
 
+    def tell_attended(self, is_attended: bool) -> None:
+        """Whether a person takes part, rather than a script."""
+        self.tell("attended", "yes" if is_attended else "no")
+
     def move_to(self, folder: object) -> None:
         base = self.state.get("folder")
         if not string(folder) or folder == self.state.get("subfolder", base):

@@ -43,6 +43,10 @@ class Opencode(Client):
         return event.field("session_id"), ""  # every session is in one database, which capture finds by itself
 
     def ask(self, headless: Headless, prompt: str) -> str:
+        if headless.model and "/" not in headless.model:
+            raise MemkitError(
+                f"opencode names a model as PROVIDER/MODEL, not {headless.model}; set MEM_EXTRACTOR_MODEL so"
+            )
         if re.match(r"\D*[01]\.", headless.run("--version")):
             return self._ask_version_1(headless, prompt)
         return self._ask_version_2(headless, prompt)
@@ -53,6 +57,8 @@ class Opencode(Client):
 
         from ...external.http import call
 
+        provider, _, model = headless.model.partition("/")
+        body = {"prompt": prompt, **({"model": {"providerID": provider, "id": model}} if model else {})}
         password = os.urandom(24).hex()
         command = ("serve", "--stdio", "--hostname", "127.0.0.1", "--port", "0")
         with headless.serve(*command, OPENCODE_PASSWORD=password, OPENCODE_LOG_LEVEL="ERROR") as greeting:
@@ -61,14 +67,14 @@ class Opencode(Client):
                 raise MemkitError("opencode serve gave no address on this machine; set MEM_EXTRACTOR to another")
             headers = {"Authorization": "Basic " + base64.b64encode(f"opencode:{password}".encode()).decode()}
             url += "/api/experimental/generate"
-            reply = call(self.name, "POST", url, {"prompt": prompt}, headers=headers, seconds=headless.seconds_left())
+            reply = call(self.name, "POST", url, body, headers=headers, seconds=headless.seconds_left())
         return string(mapping(mapping(reply).get("data")).get("text"))
 
     def _ask_version_1(self, headless: Headless, prompt: str) -> str:
         agent = {"mode": "primary", "prompt": headless.SYSTEM, "permission": {"*": "deny"}}
         config = mapping(parse_json(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}", "OPENCODE_CONFIG_CONTENT"))
         return headless.run(
-            *("run", "--pure", "--agent", "memkit", "--title", "memkit"),
+            *("run", "--pure", "--agent", "memkit", "--title", "memkit", *headless.model_flags),
             prompt=prompt,
             OPENCODE_DB=":memory:",
             OPENCODE_DISABLE_PROJECT_CONFIG="1",

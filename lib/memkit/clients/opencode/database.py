@@ -82,7 +82,15 @@ class Tables(DatabaseReader):
                 elif self.progress[key] != extent:
                     self.state = {"id": str(session)}
                     self.tell("title", given_title(title))
+                    if self._is_run(layout, session):  # version 2 has no such mark, and drops it in an upgrade
+                        self.tell_attended(False)
                     yield from self._messages(layout, session, key, self._folders(layout, session, folder))
+
+    def _is_run(self, layout: Layout, session: str) -> bool:
+        """`opencode run` forbids its session to ask questions, since nobody would answer."""
+        cursor = self.db.execute(f"SELECT * FROM {layout.sessions} WHERE id = ?", (session,))
+        rules = str(dict(zip((column[0] for column in cursor.description), cursor.fetchone())).get("permission"))
+        return any('"question"' in rule and '"deny"' in rule for rule in rules.split("}"))
 
     def _folders(self, layout: Layout, session: str, current: object) -> list[tuple[float, object]]:
         """Each folder that the session has been in, with the position from which it was there."""

@@ -1,0 +1,81 @@
+"""What the agent did in a session, as the facts against which a model's claims are checked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from ..clients.common.actions import NO_REASON
+from ..state.turns import Turn
+
+MIN_ERROR = 8  # characters of an error sign
+STEP = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[<>]&|[^;&|\n])+"""
+ASSIGNMENTS = r"""^(?:\w+=(?:'[^']*'|"[^"]*"|\S)*\s+)+"""
+PLACEHOLDER = r"<[\w -]+>|\{\w+\}|…"
+# These only show or search for text, so an address among their arguments was not used.
+LOOKING = r"(?:cd|ls|pwd|echo|printf|cat|head|tail|sed -n|wc|sort|true|[ef]?grep|rg|#|git (?:status|diff|log|show))"
+
+
+def steps_of(command: str) -> list[str]:
+    return [step for part in re.findall(STEP, command) if (step := " ".join(part.split()).lstrip("( "))]
+
+
+def is_only_looking(command: str) -> bool:
+    return all(re.match(LOOKING + " ", step + " ") for step in steps_of(command))
+
+
+class Work:
+    """`worked` and `failed` are commands. `paths` are the project's files that were read or changed."""
+
+    def __init__(self, turns: Iterable[Turn]) -> None:
+        actions = [action for turn in turns for action in turn.get("actions", ())]
+        succeeded = [action for action in actions if "error" not in action]
+        self.worked = list(dict.fromkeys(action["command"] for action in succeeded if "command" in action))
+        self.failed = list(dict.fromkeys(each["command"] for each in actions if {"command", "error"} <= each.keys()))
+        self.errors = list(
+            dict.fromkeys(action["error"] for action in actions if action.get("error", NO_REASON) != NO_REASON)
+        )
+        self.paths = {path for action in succeeded if (path := action.get("path", "/")) and path[0] not in "/~"}
+        self.has_success = bool(succeeded)
+
+    def ran(self, command: str) -> bool:
+        return _opens_a_step(command, self.worked)
+
+    def tried(self, command: str) -> bool:
+        """Whether it was run, and failed."""
+        return _opens_a_step(command, self.failed)
+
+    def used(self, address: str) -> bool:
+        pattern = rf"(?i)(?<![\w.-]){_pattern(address)}(?![\w-]|\.\w)"
+        steps = (step for command in self.worked for step in steps_of(command) if not is_only_looking(step))
+        return any(re.search(pattern, step) for step in steps)
+
+    def met(self, error: str) -> bool:
+        piece = " ".join(error.casefold().split())
+        return len(piece) >= MIN_ERROR and any(piece in " ".join(each.casefold().split()) for each in self.errors)
+
+    def touched(self, path: str) -> bool:
+        """A file, a folder of one, or a glob that matches one and is more than wildcards."""
+        if ".." in path.split("/") or not re.search(r"\w", path):
+            return False
+        return any(each.startswith(path.rstrip("/") + "/") or fnmatchcase(each, path) for each in self.paths)
+
+
+def _opens_a_step(command: str, commands: Sequence[str]) -> bool:
+    """Whether each of its steps is the start of one that was run, in whole words and within one command."""
+    patterns = [re.compile(_pattern(_unquoted(step)) + r"(?![^\s)])") for step in steps_of(command)]
+    for each in commands:
+        steps = [_unquoted(form) for step in steps_of(each) for form in (step, re.sub(ASSIGNMENTS, "", step))]
+        if patterns and all(any(map(pattern.match, steps)) for pattern in patterns):
+            return True
+    return False
+
+
+def _unquoted(step: str) -> str:
+    return step.replace('"', "").replace("'", "")
+
+
+def _pattern(text: str) -> str:
+    """A placeholder such as <number> stands for one argument, or a part of one. The limit bounds the time."""
+    return r"\S+".join(map(re.escape, re.split(PLACEHOLDER, text, maxsplit=3)))
