@@ -34,7 +34,7 @@ ends() {
   assert_equal "$(calls)" 1
 }
 
-@test "a script's session costs no call and is still history, until an extractor is given for it" {
+@test "a script's session costs no call and is still history, until the user asks for one" {
   answers "The depot closes at noon|the depot closes at noon"
   started_by sdk-cli one "the depot closes at noon" "Noted" "and it opens at six"
   started_by sdk-py two "the yard closes at noon"
@@ -43,6 +43,8 @@ ends() {
   assert_equal "$(calls) $(found closes)" "0 one:0 two:0"
   assert_equal "$(mem-capture --since 1d)" "nothing new"
   assert_equal "$(captured --session one --extractor "$MEM_EXTRACTOR")" '["The depot closes at noon"]'
+  MEM_EXTRACT_UNATTENDED=on mem-capture --session two
+  assert_equal "$(calls)" 2
 }
 
 @test "a person at a terminal, or in an editor that uses the SDK, is no script" {

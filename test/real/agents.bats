@@ -34,6 +34,7 @@ times_sent() { model_requests "[request['text'] for request in j if request['too
 
 @test "a preference stated in one client is captured when it ends, and is sent by every other" {
   unset MEM_EXTRACTOR
+  export MEM_EXTRACT_UNATTENDED=on # a test can only run a client headless
   # shellcheck disable=SC2086
   set_up $CLIENTS
   set -- "indent Makefiles with tabs" "write commit subjects in Welsh" "name branches after rivers" \

@@ -47,7 +47,7 @@ class Extraction:
         """One run extracts at a time. The next waits, so that no session is put to a model twice."""
         with self.workspace.state.lock("extraction"):
             due = self._due(only_named and self.report.named is not None)
-            if not self.extractor.is_given:
+            if not (self.extractor.is_given or self.workspace.settings.is_on("MEM_EXTRACT_UNATTENDED")):
                 due = self._without_unattended(due)
             by_rules = [work for work in due if not self.extractor.uses_model(work.client)]
             # One write for many sessions costs far less than one each. A dry run must see all that it would store.
