@@ -38,7 +38,6 @@ written $VAULT/80-memory/IDENTITY.md"
   ((size > 6000 && size <= 9000)) || fail "CORE.md has $size bytes"
   [ "$(wc -c <"$VAULT/80-memory/IDENTITY.md")" -le 3000 ]
   refute_contains "$(cat "$VAULT/80-memory/CORE.md")" "Nothing yet"
-  assert_equal "$(evaluate '0 < len(briefing.standing(w, Filters([]), 300)) < 10')" True
 }
 
 @test "the pages stay out of git, and the user's ignore lines and own page are kept" {
@@ -67,42 +66,15 @@ written $VAULT/80-memory/IDENTITY.md"
   refute_stored zanzibar
 }
 
-@test "standing memories are the preferences and critical ones in scope, strongest first" {
-  remember 'I prefer tabs'
-  remember 'Never deploy on Fridays' --importance critical --project one
-  remember 'Never deploy on Mondays' --importance critical --project two
-  remember 'An ordinary fact'
-  remember 'I prefer held things' --pending
-  mem-store --jsonl - <<'END'
-{"text": "I prefer tea", "status": "unconfirmed"}
-{"text": "I prefer coffee", "status": "unconfirmed", "updated": "90d"}
-END
-  assert_equal "$(evaluate '[m.text for m in briefing.standing(w, Filters(["one"]), 1000)]')" "Never deploy on Fridays
-I prefer tabs
-I prefer tea"
-}
-
-@test "an old preference that is often used stands ahead of many newer ones" {
-  many
-  mem show "$(remember_aged 700 'I prefer tabs')"
-  assert_equal "$(evaluate 'briefing.standing(w, Filters([]), 200)[0].text')" 'I prefer tabs'
-}
-
-@test "a session gets the identity less other projects, and never a retired line" {
-  me=$(remember 'I live in Lisbon')
+@test "the identity has the profile, the projects, working patterns and preferences" {
+  remember 'I live in Lisbon'
   remember 'I prefer tabs'
   remember 'Ship one' --step 'tag it' --project one
   remember 'Ship two' --step 'tag it' --project two
-  assert_equal "$(evaluate 'briefing.identity_lines(w, ["one"])')" ""
   mem core
   for text in 'I live in Lisbon' '- two: 1 memory' 'Ship two' 'I prefer tabs'; do
     assert_contains "$(cat "$VAULT/80-memory/IDENTITY.md")" "$text"
   done
-  assert_equal "$(evaluate 'briefing.identity_lines(w, ["one"])' | sed 's/ (2.*//')" "- [fact] I live in Lisbon
-- [other] Ship one Steps: 1. tag it
-- [project] one: 1 memory"
-  mem forget "$me"
-  refute_contains "$(evaluate 'briefing.identity_lines(w, ["one"])')" Lisbon
 }
 
 @test "refreshing rewrites only the pages that changed" {

@@ -118,10 +118,10 @@ sync_files() { rm -rf "$TMP/$2/.local/share/memkit/vault" && mkdir -p "$TMP/$2/.
 }
 
 @test "erasing a session that is named like a file of ours leaves that file, and other sessions' log" {
-  plain identity.jsonl 'hello there'
-  store 'I live in Lisbon' && mem core && mem-capture identity.jsonl
-  echo '{"hook_event_name": "UserPromptSubmit", "session_id": "other", "prompt": "my identity: I live in Lisbon"}' | mem hook claude
-  mem forget --session identity
-  [ -f "$STATE/vaults/default/identity.json" ]
+  plain notices.jsonl 'hello there'
+  store 'I live in Lisbon' && mem-capture notices.jsonl && echo "{}" >"$STATE/vaults/default/notices.json"
+  echo '{"hook_event_name": "UserPromptSubmit", "session_id": "other", "prompt": "my notices: I live in Lisbon"}' | mem hook claude
+  mem forget --session notices
+  [ -f "$STATE/vaults/default/notices.json" ]
   assert_contains "$(mem list --injected)" Lisbon
 }

@@ -124,7 +124,7 @@ Last answer: Cents are rounded twice.'
 @test "only a session's first prompt hears of the last one: on this branch if there is one, and within a week" {
   WHEN=$(days_ago 9) BRANCH=main refunds stale
   mem-capture
-  assert_equal "$(SESSION=a prompt hello)" ''
+  refute_contains "$(SESSION=a prompt hello)" 'mem resume'
   WHEN=$(days_ago 1) BRANCH=other refunds elsewhere
   mem-capture
   assert_contains "$(SESSION=b prompt hello)" 'mem resume elsewhere'
@@ -135,7 +135,7 @@ Last answer: Cents are rounded twice.'
   assert_contains "$block" 'mem resume here'
   assert_equal "$(SESSION=c prompt 'and now?')" ''
   repo shop git@example.com:acme/shop.git
-  assert_equal "$(SESSION=d prompt hello)" ''
+  refute_contains "$(SESSION=d prompt hello)" 'mem resume'
 }
 
 @test "MCP lists sessions, resumes one, and searches history by words or by file" {

@@ -12,6 +12,7 @@ DEFAULTS = {
     "MEM_PYTHON": "",
     "MEM_PENDING": "off",
     "MEM_OFF": "off",
+    "MEM_BRIEFING_TOKENS": "1800",
     "MEM_GIT": "off",
     "MEM0_URL": "",
     "MEM0_API_KEY": "",

@@ -20,6 +20,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .index.turns import TurnIndex
+
 
 def _state_of(root: str, *, dry_run: bool) -> State:
     """A vault's state, wherever the vault was when it was last used."""
@@ -60,6 +62,17 @@ class Workspace:
     @property
     def is_mirrored(self) -> bool:
         return bool(self.settings.get("MEM0_URL"))
+
+    def history(self) -> TurnIndex | None:
+        """The index of history as it stands, for a caller that cannot wait for it to be built."""
+        if not os.path.exists(self.cache + "/history.db"):
+            return None
+        from .index.turns import TurnIndex
+        from .state.sessions import Sessions
+
+        index = TurnIndex(self.cache, Sessions(self.state), may_rebuild=False)
+        index.lock_seconds = self.index.lock_seconds
+        return index
 
     def find(self, name: str, *, purged: bool = False) -> Memory:
         """The memory that an id, the start of one, or a note's path names. Refresh the index first."""

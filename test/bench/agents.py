@@ -1,6 +1,7 @@
 """Times the hooks against the floor, and an MCP recall. Usage: agents.py [NOTES...] (default: 1000 10000)."""
 
 import json
+import random
 import statistics
 import subprocess
 import sys
@@ -11,13 +12,13 @@ from harness import FLOOR, PROJECTS, Home, memories, prompts
 RUNS = 41
 
 
-def hook_calls(home, texts, *, event="UserPromptSubmit", session=None, **fields):
+def hook_calls(home, texts, *, event="UserPromptSubmit", session=None, prefix="s", **fields):
     """The program that set-up registers, without the client's shell around it."""
     settings = json.loads((home.path / ".claude/settings.json").read_text())
     command = settings["hooks"][event][0]["hooks"][0]["command"].partition(" hook ")[0].strip("'")
     payload = {"hook_event_name": event, "cwd": str(home.path / "project"), **fields}
     return [
-        ([command, "hook", "claude"], json.dumps({**payload, "session_id": session or f"s{at}", "prompt": text}))
+        ([command, "hook", "claude"], json.dumps({**payload, "session_id": session or f"{prefix}{at}", "prompt": text}))
         for at, text in enumerate(texts)
     ]
 
@@ -47,15 +48,48 @@ def time_ends(home, calls):
     print(f"{label:<44}{median * 1000:9.1f} ms {median / statistics.median(floors):7.2f}x floor")
 
 
+def with_signs(records):
+    """A third get a path, a sixth an error and a sixth a command, all made from their own words."""
+    rng = random.Random(5)
+    for number, record in enumerate(records):
+        one, two, three = rng.choices(record["cues"].split() or ["none"], k=3)
+        signs = [
+            {"paths": [f"src/{one}/{two}_{number}.py"]},
+            {"paths": [f"packages/{one}{number}/**"]},
+            {"errors": [f"cannot {one} {two}: {three} {number}"]},
+            {"commands": [f"{rng.choice(['npm run', 'make', 'git', 'cargo', 'docker'])} {one}{number}"]},
+            {},
+            {},
+        ]
+        yield {**record, **signs[number % 6]}
+
+
+def time_tools(home):
+    log = "\n".join(prompts(900, seed=5))
+    for label, tool, given, response in (
+        ("a read", "Read", {"file_path": "src/billing/app.py"}, {"file": {"content": log[:4000]}}),
+        ("a command", "Bash", {"command": "cd src && npm run lint | tail"}, {"stdout": log[:2000]}),
+        ("a read of 1 MB", "Read", {"file_path": "src/app.py"}, {"file": {"content": (log * 20)[:1_000_000]}}),
+        ("a command that printed 1 MB", "Bash", {"command": "make"}, {"stdout": (log * 20)[:1_000_000]}),
+    ):
+        call = {"tool_name": tool, "tool_input": given, "tool_response": response}
+        calls = hook_calls(home, [""] * RUNS, event="PostToolUse", session="s0", **call)
+        assert not home.run(*calls[0][0], stdin=calls[0][1])
+        home.time(f"after {label}", calls)
+
+
 def measure(count):
     print(f"{count:,} notes")
     with Home(MEM_EXTRACTOR="rules") as home:
         home.run("git", "init", "--quiet", "project")
         home.run("git", "-C", "project", "remote", "add", "origin", f"https://{PROJECTS[-1]}")
         home.run("mem", "setup", "claude", "--yes")
-        home.store(memories(count))
-        home.run("mem", "core")
-        home.time("a session's first prompt", hook_calls(home, prompts(RUNS)))
+        home.store(with_signs(memories(count)))
+        home.time("a first prompt, with the briefing", hook_calls(home, prompts(RUNS)))
+        starts = hook_calls(home, [""] * RUNS, event="SessionStart", prefix="t")
+        home.time("a session's start", starts)
+        home.time("a first prompt after it", hook_calls(home, prompts(RUNS), prefix="t"))
+        time_tools(home)
         home.time("a later prompt", hook_calls(home, prompts(RUNS, seed=3), session="s0"))
         pasted = ["\n".join(prompts(900, seed=seed))[:50_000] for seed in range(RUNS)]
         home.time("a later prompt of 50 KB", hook_calls(home, pasted, session="s1"))

@@ -1,36 +1,13 @@
-"""Times the upkeep verbs, and what a hook spends on a session's start.
+"""Times the upkeep verbs.
 
 python3 test/bench/upkeep.py [--distinct] [NOTES ...]    10000 and 100000 by default
 
 There are only so many sentences, so at 100,000 notes of two many are near-duplicates. --distinct gives each note four.
 """
 
-import json
-import statistics
 import sys
 
-from harness import PYTHON, ROOT, Home, jsonl, memories
-
-HOOK = """
-import json, sys, time
-sys.path.insert(0, sys.argv[1])
-from memkit.agents import notices
-from memkit.index.filters import Filters
-from memkit.recall import briefing
-from memkit.workspace import Workspace
-
-workspace, names, spent = Workspace(), ["example.com/team/project-1"], {}
-workspace.index.refresh()
-for name, call in {
-    "standing": lambda: briefing.standing(workspace, Filters(names), 1000),
-    "identity_lines": lambda: briefing.identity_lines(workspace, names),
-    "is_due": lambda: notices.is_time_to_reflect(workspace),
-}.items():
-    start = time.perf_counter()
-    call()
-    spent[name] = time.perf_counter() - start
-print(json.dumps(spent))
-"""
+from harness import Home, jsonl, memories
 
 
 def measure(count, length):
@@ -66,9 +43,6 @@ def measure(count, length):
             ("show", ["show", first], None),
         ]:
             figures[label] = home.time(f"  mem {label}", [(["mem", *words], "")] * runs, before)
-        samples = [json.loads(home.run(PYTHON, "-I", "-S", "-c", HOOK, ROOT / "lib")) for _ in range(9)]
-        for name in samples[0]:
-            print(f"  {name:<42}{statistics.median(sample[name] for sample in samples) * 1000:9.2f} ms")
         return figures
 
 

@@ -22,8 +22,6 @@ evaluate() {
   PYTHONPATH=$ROOT/lib python3 -X utf8 -c '
 import sys
 from memkit.agents import notices
-from memkit.index.filters import Filters
-from memkit.recall import briefing
 from memkit.store import links
 from memkit.upkeep import pages
 from memkit.workspace import Workspace

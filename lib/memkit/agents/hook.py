@@ -1,4 +1,4 @@
-"""Acts on one event of a client. Whatever goes wrong is logged, and the prompt goes through."""
+"""Acts on one event of a client. Whatever goes wrong is logged, and the prompt or the call goes through."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import time
 
 from .. import errors
 from ..clients import load_client
-from ..clients.common.client import COMPACTION, IDLE, PROMPT, Event
+from ..clients.common.client import COMPACTION, IDLE, PROMPT, START, SUBAGENT, TOOL, Event
 from ..clients.common.speech import typed
 from ..errors import MemkitError
 from ..files import parse_json
@@ -19,6 +19,11 @@ from ..state.hook_session import HookSession
 from ..workspace import Workspace
 from . import background
 from .deadline import set_deadline
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .injection import Injection
+
 
 SECONDS, REMOTE_SECONDS, LOCK_SECONDS = 2.0, 1.0, 0.2
 MAX_PAYLOAD = 16 << 20
@@ -66,41 +71,69 @@ class Hook:
         self.doing = "opening the vault"
         workspace = Workspace(dry_run=self.dry_run, folder=event.field("cwd"))
         self.state = workspace.state
-        if workspace.settings.is_on("MEM_OFF") or event.field("agent_id"):  # a sub-agent's prompt is a model's
-            return
-        meaning, session = self.client.meaning(event), HookSession(workspace.state, event.field("session_id"))
+        meaning, agent = self.client.meaning(event), event.field("agent_id")
+        if workspace.settings.is_on("MEM_OFF") or not meaning or (agent and meaning not in (TOOL, SUBAGENT)):
+            return  # a sub-agent's prompt is a model's
+        session = HookSession(workspace.state, event.field("session_id"), agent)
         self.doing = f"handling {event.name[:40]}"
-        if meaning and not self.dry_run and session.idle_mark.exists():
+        if not self.dry_run and session.idle_mark.exists():
             session.idle_mark.remove()
-        if meaning == PROMPT:
-            self._prompt(workspace, event, session)
-        elif meaning:
+        if meaning in (START, PROMPT, TOOL, SUBAGENT):
+            self._speak(workspace, event, meaning, session)
+        else:
             if meaning == COMPACTION:
                 session.compacted()
             session.ended = meaning != COMPACTION
-            if session.prompted and not self.dry_run:
+            if session.is_known and not self.dry_run:
                 session.save()
             self._capture(event, session, once_quiet=meaning == IDLE)
 
-    def _prompt(self, workspace: Workspace, event: Event, session: HookSession) -> None:
+    def _speak(self, workspace: Workspace, event: Event, meaning: str, session: HookSession) -> None:
         from .injection import Injection
 
-        prompt = _typed(event.field("prompt"))
+        prompt = _typed(event.field("prompt")) if meaning == PROMPT else ""
         if prompt is None or background.is_indexing(workspace.state):
             return
-        self.client.before_prompt(event, session)
         workspace.deadline, workspace.index.lock_seconds = time.monotonic() + REMOTE_SECONDS, LOCK_SECONDS
         self.doing, self.recalling = "reading the notes; the index is finished in the background", True
-        attended = not session.greeted and self.client.is_attended(event, session)
-        injection = Injection(workspace, session, prompt, attended=attended)
+        injection = Injection(workspace, session)
+        if meaning == TOOL:
+            injection.after_call(self.client.call(event))
+            if injection.text:
+                self._once(event, injection)
+            return
+        if meaning == START:
+            if event.field("source") in ("compact", "clear"):
+                session.compacted()
+            injection.at_start()
+        elif meaning == PROMPT:
+            self.client.before_prompt(event, session)
+            injection.at_prompt(prompt, attended=not session.greeted and self.client.is_attended(event, session))
+            session.ended = False
+        else:
+            injection.for_subagent()
+        self._give(event, injection)
+        if meaning != SUBAGENT and not self.dry_run and workspace.index.is_full_check_due():
+            background.start(self.client.name, background.CHECK)
+
+    def _once(self, event: Event, injection: Injection) -> None:
+        """Calls that ran side by side may have found the same memories, and only the first gives them."""
+        from contextlib import ExitStack, suppress
+
+        with ExitStack() as held:
+            with suppress(OSError):  # a state folder that cannot be written
+                held.enter_context(injection.workspace.state.lock("tool hook", LOCK_SECONDS))
+            if (session := injection.session.as_saved()).seen != injection.session.seen:
+                injection = type(injection)(injection.workspace, session)
+                injection.after_call(self.client.call(event))
+            self._give(event, injection)
+
+    def _give(self, event: Event, injection: Injection) -> None:
         self.doing, self.recalling = "recording what was injected", False
         if injection.text:
-            output = {"hookEventName": event.name, "additionalContext": injection.text}
-            print(json.dumps({"hookSpecificOutput": output}), flush=True)
+            print(json.dumps(self.client.answer(event, injection.text, injection.summary)), flush=True)
         if not self.dry_run:
             injection.record(self.client.name)
-            if workspace.index.is_full_check_due():
-                background.start(self.client.name, background.CHECK)
 
     def _capture(self, event: Event, session: HookSession, *, once_quiet: bool) -> None:
         session_id, path = self.client.to_capture(event)

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Final, TypedDict
+from typing import TypedDict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Final
+
 
 MAX_CUES = 15
 MAX_SIGNS = 3  # of each kind

@@ -6,8 +6,12 @@ import re
 from collections.abc import Sequence
 
 from ..index import words
-from ..state.turns import Turn
-from .work import Work
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..state.turns import Turn
+    from .work import Work
+
 
 SUPPORTED = 0.4  # the share of a lesson's words that the session must hold
 COPIED = 5  # words in a row, outside quotes, that a lesson may not take from an order in an error

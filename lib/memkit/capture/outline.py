@@ -4,8 +4,6 @@ An outline is a list of turns. Besides "user" and "assistant", their roles are F
 Those that tell of one failure share a `trouble` number, which is lower the likelier it is to hold a lesson.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The prompts that ask a model for a session's memories, or for cues."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Sequence

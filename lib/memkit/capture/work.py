@@ -7,7 +7,11 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from ..clients.common.actions import NO_REASON
-from ..state.turns import Turn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..state.turns import Turn
+
 
 MIN_ERROR = 8  # characters of an error sign
 STEP = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[<>]&|[^;&|\n])+"""

@@ -157,9 +157,18 @@ class FreshNotes(NoteTables):
             self.attempt(lambda: self._refresh_notes(everything))
         self.refresh_stage()
 
-    def _refresh_notes(self, everything: bool) -> None:
+    def glance(self) -> None:
+        """For a tool hook: like refresh, but an edit in place waits for the next prompt, or until its note is used."""
+        self.outage = self.vault.outage()
+        if not self.outage:
+            self.attempt(lambda: self._refresh_notes(False, only_listed=True))
+        self.refresh_stage()
+
+    def _refresh_notes(self, everything: bool, *, only_listed: bool = False) -> None:
         survey = Survey(self.db, self.vault, everything=everything)
-        if everything or not self._is_large():
+        if only_listed:
+            self.reread(survey.paths)
+        elif everything or not self._is_large():
             self.check_all(survey.paths, download=everything)
         else:
             self._check_likely(survey.paths)

@@ -12,7 +12,7 @@ from ..state.stage import Change
 from ..vault.copies import is_copy, is_purged
 from ..vault.folder import Vault, is_evicted, trusted_stamp
 from ..vault.note import Note
-from . import passages, words
+from . import passages, signs, words
 from .database import signed
 from .tables import NoteTables, precedence, to_row
 
@@ -100,6 +100,7 @@ class Indexer:
         self.db.execute("DELETE FROM memories WHERE n = ?", (n,))
         self.db.execute("DELETE FROM reused_ids WHERE n = ?", (n,))
         passages.remove(self.db, n, 0)
+        signs.remove(self.db, n)
         self._added.pop(n, None)
         return str(row[0]) if row else ""
 
@@ -118,9 +119,11 @@ class Indexer:
                 )
                 for n in rows:
                     passages.remove(self.db, n, 0)
+                    signs.remove(self.db, n)
                     added.pop(n, None)
                 added.update(self._choose_live(rows))
         recalled = [(n, memory) for n, memory in sorted(added.items()) if memory.recallable]
+        signs.add(self.db, recalled)
         stems = words.stems(text for _, memory in recalled for text in (memory.text, _other_words(memory)))
         scopes = {
             project: passages.scope_id(self.db, project) for project in {memory.project for _, memory in recalled}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ..batches import batches, marks
-from ..memory import AWAITING_REVIEW, NOT_RECALLED, Memory
+from ..memory import AWAITING_REVIEW, IMPORTANCES, NOT_RECALLED, Memory
 from .freshness import FreshNotes
 from .passages import SHIFT
 from .tables import COLUMNS, from_row, precedence
@@ -141,6 +141,25 @@ class NoteIndex(FreshNotes):
         return self._column(
             f"SELECT id FROM memories WHERE {RECALLED} AND {STANDING} AND {scope} ORDER BY {order}", values
         )
+
+    def weightiest(self, projects: Sequence[str], count: int) -> list[int]:
+        """The numbers of about so many recalled memories that are not critical: the more important and newer first."""
+        sql = (
+            f"SELECT n FROM memories WHERE {RECALLED} AND project = ? AND importance = ? ORDER BY updated DESC LIMIT ?"
+        )
+        numbers: list[int] = []
+        for importance in IMPORTANCES[1:]:
+            room = count - len(numbers)
+            for project in (*projects, "") if room > 0 else ():
+                numbers += self._column(sql, (project, importance, room))
+        return numbers
+
+    def text_stems(self, numbers: Sequence[int]) -> dict[int, list[str]]:
+        """Those that open each recalled memory's own text, without its cues."""
+        own = f"passages.id BETWEEN n << {SHIFT} AND (n + 1 << {SHIFT}) - 1"
+        rows = f"memories JOIN passages ON {own} WHERE n IN ({marks(numbers)})"
+        sql = f"SELECT n, substr(stems, 1, 1000), text_length FROM {rows}"
+        return {n: stems.split()[:length] for n, stems, length in self.rows(sql, numbers)}
 
     def unconfirmed(self) -> dict[str, str]:
         """The project of each by its id, newest first."""

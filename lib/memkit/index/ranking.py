@@ -8,20 +8,22 @@ from sqlite3 import Connection
 from . import passages
 from .english import SHOP_TALK
 from .passages import MASK, SHIFT, PassageIndex, Reasons, Term, View, best, saturate, weight_of
-from .query import Query
+from .query import MAX_TERMS, Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections import Counter
+
     from .filters import Filters
 
 
 CANDIDATES = 50
 LENGTH_WEIGHT = 0.5  # BM25's b
 FEEDBACK, FEEDBACK_HITS, FEEDBACK_TERMS = 0.2, 10, 10
-GATE, FOLLOWER = 0.78, 0.5  # the relevance that the best memory needs, and the share of it that the others need
-SMALL_STORE, TINY_STORE = 100, 20
-OWN_PROJECT, DILUTION = 1.2, 0.3
-SMALL_TALK, SHOP_WEIGHT = 0.25, 0.5
+GATE = 0.57  # the relevance that each injected memory needs
+SMALL_STORE, TINY_STORE = 100, 20  # a word's rarity, and the odds of a chance match, are never judged on fewer memories
+OWN_PROJECT = 1.4  # what a match counts for in this project's memory, against a global one
+PLAIN = 0.25  # and a word of everyday talk or of any programming
 
 
 class Match:
@@ -86,6 +88,13 @@ def search(index: PassageIndex, text: str, filters: Filters, limit: int) -> dict
     return scores
 
 
+def about(index: PassageIndex, work: Counter[str], filters: Filters) -> list[int]:
+    """The numbers of the memories that best match the most frequent of these stems."""
+    stems = [stem for stem, _ in work.most_common(200) if weight_of(stem) == 1 and stem not in SHOP_TALK][:MAX_TERMS]
+    matches, _ = match(view_of(index.db, filters), dict.fromkeys(stems, 1.0), relatives=False)
+    return [found.row >> SHIFT for found in matches]
+
+
 def relevance(index: PassageIndex, prompt: str, filters: Filters) -> dict[int, Reasons]:
     """How much of a prompt each of the best matches explains, where GATE is enough. By `memories.n`.
 
@@ -100,16 +109,17 @@ def relevance(index: PassageIndex, prompt: str, filters: Filters) -> dict[int, R
     scale = math.log(max(view.total, SMALL_STORE) + 1)
 
     def worth(stem: str, weight: float) -> float:
-        kind = SMALL_TALK if weight_of(stem) < 1 else SHOP_WEIGHT if stem in SHOP_TALK else 1
+        kind = PLAIN if weight_of(stem) < 1 or stem in SHOP_TALK else 1
         return weight**2 * kind * math.sqrt(1 - math.log(counts.get(stem) or 1) / scale)
 
     worths = {stem: worth(stem, weight) for stem, weight in {**query.asked, **query.terms}.items()}
-    asked = math.pow(1 + sum(worths.values()), DILUTION)
+    asked = math.sqrt(1 + sum(worths.values()))
     asked *= math.sqrt(math.log(max(view.visible, TINY_STORE), SMALL_STORE))  # more memories, more chance matches
     scores = {}
     for found in matches:
         share = (1 if found.row & MASK == view.global_scope else OWN_PROJECT) / asked
         scores[found.row >> SHIFT] = {
-            term.stem: worths[term.stem] * min(count, 1) * share for term, count in found.frequencies.items()
+            term.stem: worths[term.stem] * min(count, saturate(count)) * share
+            for term, count in found.frequencies.items()
         }
     return scores

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from ..batches import batches, marks
 from ..memory import FIELDS, LIST_FIELDS, Memory
 from ..vault.layout import id_part, original_path
-from . import passages
+from . import passages, signs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class NoteTables(passages.PassageIndex):
     whenever a memory does. A note in `reused_ids` has another memory's id in its header, and goes by its path.
     """
 
-    VERSION = zlib.crc32(f"3 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"4 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(
@@ -79,11 +79,13 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX memories_by_key ON memories(key);
         CREATE INDEX standing_memories ON memories(project, status, importance, updated, id, category, live)
             WHERE live AND (category = 'preference' OR importance = 'critical');
+        CREATE INDEX memories_by_weight ON memories(project, importance, updated, status, live) WHERE live;
         CREATE INDEX unconfirmed_memories ON memories(updated, id, project, status, live)
             WHERE live AND status = 'unconfirmed';
         CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
         CREATE INDEX tombstones ON memories(id) WHERE status = 'purged';
         CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
+        {signs.SCHEMA};
         {passages.SCHEMA.format(columns="length INT, text_length INT")}
     """
 

@@ -81,16 +81,10 @@ def _session_scores(
     return scores, {n: nearness[day] for n, _, day in rows if nearness.get(day)}
 
 
-def files_in(text: str) -> list[str]:
-    """The words of a query that may name a file."""
-    bare = (word.strip("`'\"(),:;?!").removesuffix(".") for word in text[:1000].split())
-    return [word for word in bare if word.rpartition(".")[0] and word.rpartition(".")[2].isalpha()][:3]
-
-
 def _file_scores(index: TurnIndex, text: str, filters: Filters) -> dict[int, float]:
     """For the sessions that changed a file that the query names."""
     scores: dict[int, float] = {}
-    for path in files_in(text):
+    for path in words.files_in(text[:1000])[:3]:
         if changes := index.changes_of(path, filters.projects):
             total = index.db.execute("SELECT count(*) FROM lengths").fetchone()[0]
             scores.update((n, FILE * idf(len(changes), total)) for n, *_ in changes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..batches import batches, marks
 from ..errors import progress
@@ -29,6 +29,7 @@ HUMAN, AGENT, ACTION, OUTLINE = VOICES = range(4)
 SESSION_SHIFT = 2 * SHIFT  # from a passage's id to its session's `n`
 STEP = len(VOICES)  # from one passage's id to the next
 TITLE_WIDTH = 100
+FEWEST_SESSIONS, MOST_SESSIONS = 20, 100  # that a person's habits are judged on
 FACTS = ("session", "client", "project", "branch", "title", "started", "ended", "request")
 PROGRESS = "turns, passages, opening, request, started, ended, asked_turn, asked_offset"
 REQUEST = 3  # stems; "yes, do it" says neither what a session is about, nor why a file was changed
@@ -264,6 +265,23 @@ class TurnIndex(passages.PassageIndex):
         return self._sessions(
             "NOT is_doc AND turns AND ended >= ? AND ? IN ('', branch)", (start, branch), projects, limit
         )
+
+    def recent_words(self, projects: Sequence[str], sessions: int, passages_each: int) -> list[set[str]]:
+        """The stems of each of the last sessions: of what was asked, planned and done, rather than of the answers."""
+        scope, names = _in_scope(projects)
+        ends = f"SELECT n FROM sessions WHERE NOT is_doc AND turns AND {scope} ORDER BY ended DESC LIMIT ?"
+        rows = f"SELECT stems FROM passages WHERE id BETWEEN ? AND ? AND id % {STEP} != {AGENT} LIMIT ?"
+        spans = ((n << 2 * SHIFT, (n + 1 << 2 * SHIFT) - 1) for (n,) in self.rows(ends, (*names, sessions)))
+        texts = (self.rows(f"SELECT group_concat(stems, '') FROM ({rows})", (*span, passages_each)) for span in spans)
+        return [set((text[0][0] or "").split()) for text in texts]
+
+    def typed_shares(self, stems: Iterable[str]) -> dict[str, float]:
+        """The share of the last sessions, in any project, in which the human typed each stem."""
+        last = f"SELECT n FROM lengths WHERE human ORDER BY n DESC LIMIT {MOST_SESSIONS}"
+        ((first, total),) = self.rows(f"SELECT coalesce(min(n), 0), max(count(*), {FEWEST_SESSIONS}) FROM ({last})")
+        typed = f"rowid >= {first << 2 * SHIFT} AND rowid % {STEP} = {HUMAN}"
+        sql = f"SELECT count(DISTINCT rowid >> {2 * SHIFT}) FROM search(?) WHERE {typed}"
+        return {stem: self.rows(sql, (f'"{stem}"',))[0][0] / total for stem in stems}
 
     def changes_of(self, path: str, projects: Sequence[str] | None) -> list[tuple[int, str, int, int, int]]:
         """The sessions that changed the file with this path or end of one, newest first.

@@ -112,3 +112,16 @@ def stems_of_words(texts: list[list[str]]) -> list[list[str]]:
 def stems(texts: Iterable[str]) -> list[list[str]]:
     """Each text's stems in order, without stop words. Give many texts at once; that is faster."""
     return stems_of_words([split(text) for text in texts])
+
+
+def files_in(text: str) -> list[str]:
+    """The words that may name a file: those with an extension or a folder, dotfiles, and the likes of Makefile."""
+    names = []
+    for word in text.split():
+        if "." in word[:-1] or "/" in word or "file" in word:
+            name = word.strip("`'\"(),:;?!@*").rstrip(".`'\")").partition(":")[0].removesuffix("'s")
+            last = name.rpartition("/")[2]
+            is_known = last.endswith("file") and len(last) > 4 and last[0].isupper()
+            if is_known or ("." in last and last.rpartition(".")[2][:1].isalpha()) or (last and "/" in name):
+                names.append(name)
+    return list(dict.fromkeys(names))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from ..errors import printable
-from ..memory import Memory
+from ..errors import printable, some_of
+from ..memory import Memory, shorten
 
 TAG = "relevant-memories"
-MAX_MEMORIES = 5
+MAX_MEMORIES, MAX_PATHS = 5, 3
 MAX_CHARACTERS = 600  # of one memory; mem show gives the rest
 
 
@@ -30,8 +31,26 @@ def line(memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, floa
         from .excerpt import excerpt
 
         shown = excerpt(memory.text, reasons, width)
-    text = inert(printable(shown + memory.subject))
-    return f"- [{memory.category}{mark}] {text} ({memory.updated}, {memory.id})"
+    text = inert(printable(shown + memory.subject + _places(memory.paths)))
+    label = "lesson" if memory.kind == "lesson" else memory.category
+    return f"- [{label}{mark}] {text} ({memory.updated}, {memory.id})"
+
+
+def _places(paths: Sequence[str]) -> str:
+    """So that a rule for one package is not applied to another."""
+    folder = os.path.commonprefix(list(paths)).rpartition("/")[0] if len(paths) > 1 else ""
+    shown = some_of([path.removeprefix(folder + "/") if folder else path for path in paths], MAX_PATHS)
+    return f" [for {shorten(f'{folder}/{{{shown}}}' if folder else shown, MAX_CHARACTERS // 2)}]" if paths else ""
+
+
+def fitting(memories: Iterable[Memory], room: int) -> list[Memory]:
+    """The first whose lines fit in so many bytes. A long one does not keep out the shorter ones after it."""
+    chosen = []
+    for memory in memories:
+        if len(memory.text[:MAX_CHARACTERS]) < room and (size := len(line(memory).encode()) + 1) <= room:
+            chosen.append(memory)
+            room -= size
+    return chosen
 
 
 def block(lines: Iterable[str]) -> str:

@@ -1,102 +1,119 @@
-"""What a session is told at its start: the strongest standing memories within a budget, and IDENTITY.md's lines."""
+"""What a session is told at its start: all that is in scope and fits a budget, and where the last session left off."""
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 
 from ..errors import printable, some_of
-from ..index.filters import Filters
+from ..index import ranking
+from ..index.english import EVERYDAY
+from ..index.passages import best
 from ..memory import Memory, local_day, shorten, since_date
 from ..project import branch_at
 from ..state.usage import UNUSED, Use
 from ..workspace import Workspace
-from .block import inert, line
+from .block import fitting, inert, line
+from .signs import Scene, called_for
 from .strength import strength
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TypeVar
-
-    T = TypeVar("T")
+    from ..index.filters import Filters
 
 
 UNCONFIRMED_FOR = "30d"
-SHORTEST_LINE = 30  # tokens
 
-IDENTITY_WIDTH = 120
 
 LAST_SESSION_WITHIN = "7d"
+SHORTEST_LINE = 70  # bytes
+CANDIDATES = 200  # that are compared with the recent work, besides those that a search for its words finds
+RECENT_SESSIONS, PASSAGES_EACH = 12, 40
 
 
-def tokens_of(text: str) -> int:
-    """An estimate that errs high: ids, paths and code take more tokens than prose, and digits most."""
-    data = text.encode()
-    return (len(data) + 2 * (len(data) - len(data.translate(None, b"0123456789")))) // 3 + 1
-
-
-def is_standing(memory: Memory) -> bool:
-    return memory.category == "preference" or memory.importance == "critical"
+def _is_current(memory: Memory) -> bool:
+    """An unconfirmed memory counts only while it is recent."""
+    return memory.status != "unconfirmed" or memory.updated >= since_date(UNCONFIRMED_FOR)
 
 
 def strongest(memories: Iterable[Memory], uses: dict[str, Use]) -> list[Memory]:
-    """Strongest first, then newest. Unconfirmed memories count only while they are recent."""
-    recent = since_date(UNCONFIRMED_FOR)
+    """The current ones: strongest first, then newest."""
     return sorted(
-        (memory for memory in memories if memory.status != "unconfirmed" or memory.updated >= recent),
+        filter(_is_current, memories),
         key=lambda memory: (strength(memory, uses.get(memory.id, UNUSED)), memory.updated, memory.id),
         reverse=True,
     )
 
 
-def fitting(items: Iterable[T], tokens: int, shown: Callable[[T], str]) -> list[T]:
-    """The first items that fit when `shown`. A long one does not keep out the shorter ones after it."""
-    chosen = []
-    for item in items:
-        if (cost := tokens_of(shown(item))) <= tokens:
-            chosen.append(item)
-            tokens -= cost
-    return chosen
+def _tier(memory: Memory) -> tuple[bool, bool, bool]:
+    is_standing = memory.importance == "critical" or memory.category == "preference"
+    return not is_standing, is_standing and memory.status == "unconfirmed", memory.importance != "critical"
 
 
-def standing(workspace: Workspace, filters: Filters, tokens: int) -> list[Memory]:
-    """The preferences and critical memories in scope, strongest first. Refresh the index first. It is not use."""
-    ids = workspace.index.standing_ids(filters.projects)
-    uses = workspace.usage.of(ids)
-    # These do not fade, so only use can lift one above the order in which they came.
-    room = min(tokens // SHORTEST_LINE + 1, 300)
-    shortlist = [*ids[:room], *sorted(uses, key=lambda memory_id: -uses[memory_id].count)[:room]]
-    current = workspace.index.get_many(shortlist).values()  # checked against the notes, which may have changed
-    wanted = (one for one in current if one.recallable and is_standing(one) and filters.accepts(one))
-    return fitting(strongest(wanted, uses)[:room], tokens, line)
+def _by_fit(workspace: Workspace, filters: Filters, sessions: list[set[str]], count: int) -> list[Memory]:
+    """So many memories, by their strength and by how many of these sessions used their words."""
+    index, work = workspace.index, Counter(stem for stems in sessions for stem in stems)
+    numbers = index.weightiest(filters.projects or (), CANDIDATES)
+    if len(numbers) >= CANDIDATES:
+        numbers += index.read(lambda: ranking.about(index, work, filters))
+    familiarity = {}
+    for n, stems in index.text_stems(numbers).items():
+        telling = set(stems).difference(EVERYDAY)
+        familiarity[n] = 1 + sum(math.log1p(work.get(stem, 0)) for stem in telling) / (len(telling) + 2)
+    memories = index.numbered(list({*best(familiarity, 2 * count), *numbers[: count // 4]}))
+    uses = workspace.usage.of([memory.id for memory in memories.values()])
+    fits = {n: familiarity[n] * strength(memory, uses.get(memory.id, UNUSED)) for n, memory in memories.items()}
+    return [memories[n] for n in best(fits) if _is_current(memories[n])]
 
 
-def identity_lines(workspace: Workspace, project_names: Sequence[str]) -> list[str]:
-    """Lines for the block, less other projects' and what is a standing memory anyway. Refresh the index first.
+def _ranked(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
+    """Critical rules, then preferences, then what is about this folder, then what best fits the recent work here."""
+    index, projects, most = workspace.index, filters.projects or (), room // SHORTEST_LINE + 1
+    ids = index.standing_ids(projects)
+    used = workspace.usage.of(ids)  # these do not fade, so only use can lift one above the order in which they came
+    shortlist = [*ids[:most], *sorted(used, key=lambda memory_id: -used[memory_id].count)[:most]]
+    standing = sorted(strongest(index.get_many(shortlist).values(), used), key=_tier)
+    room -= sum(len(line(memory).encode()) + 1 for memory in standing)
+    if room < SHORTEST_LINE:
+        return standing
+    most = room // SHORTEST_LINE + 1
+    others = list(index.numbered(index.weightiest(projects, most)).values())
+    is_crowded = len(others) >= most or sum(len(line(memory).encode()) + 1 for memory in others) > room
+    history = workspace.history() if is_crowded else None
+    if history and (sessions := history.recent_words(projects, RECENT_SESSIONS, PASSAGES_EACH)):
+        others = _by_fit(workspace, filters, sessions, most)
+    else:
+        others = strongest(others, workspace.usage.of([memory.id for memory in others]))
+    here = called_for(workspace, Scene(workspace.projects.folder), filters, (), most) if is_crowded else []
+    return [*standing, *here, *others]
 
-    mem core records ids rather than text, so a memory since edited, retired or moved is never served as it was.
-    """
-    recorded = workspace.state.identity.record()
-    ids, projects = recorded.get("ids", []), recorded.get("projects", {})
-    memories, filters = workspace.index.get_many(ids), Filters(project_names)
-    lines = [
-        line(memory, IDENTITY_WIDTH)
-        for memory in map(memories.get, ids)
-        if memory and memory.recallable and filters.accepts(memory) and not is_standing(memory)
-    ]
-    return lines + [f"- [project] {inert(printable(projects[name]))}" for name in project_names if name in projects]
+
+def briefing(workspace: Workspace, filters: Filters, room: int, seen: Collection[str]) -> tuple[list[Memory], int]:
+    """The memories whose lines fit in so many bytes, and how many are left out. Refresh the index first."""
+    index = workspace.index
+    for _ in range(3):  # again if a note turns out to have been edited
+        ranked = {memory.id: memory for memory in _ranked(workspace, filters, room) if memory.id not in seen}
+        chosen = fitting((one for one in ranked.values() if one.recallable and filters.accepts(one)), room)
+        if index.verify(chosen):
+            break
+    total = sum(size for project, size in index.sizes().items() if filters.in_scope(project))
+    return chosen, max(total - len(chosen) - len(seen), 0)
+
+
+def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
+    """The confirmed critical rules that fit in so many bytes. Refresh the index first."""
+    ids = workspace.index.standing_ids(filters.projects)[: room // SHORTEST_LINE + 1]
+    memories = strongest(workspace.index.get_many(ids).values(), {})
+    return fitting((one for one in memories if one.recallable and not any(_tier(one)) and filters.accepts(one)), room)
 
 
 def last_session_lines(workspace: Workspace, projects: Sequence[str], own: str) -> list[str]:
     """On the last session here within a week: on this branch, if there was one."""
-    if not os.path.exists(workspace.cache + "/history.db"):
+    if not (index := workspace.history()):
         return []
-    from ..index.turns import TurnIndex
-    from ..state.sessions import Sessions
-
-    sessions = Sessions(workspace.state)
-    index, since = TurnIndex(workspace.cache, sessions, may_rebuild=False), since_date(LAST_SESSION_WITHIN)
-    index.lock_seconds = workspace.index.lock_seconds
+    since = since_date(LAST_SESSION_WITHIN)
     branches = dict.fromkeys((branch_at(os.path.abspath(workspace.projects.folder)), ""))
     recent = (facts for branch in branches for facts in index.newest(projects, since=since, branch=branch, limit=2))
     if not (facts := next((each for each in recent if each["session"] != own and each["project"]), None)):
@@ -107,6 +124,6 @@ def last_session_lines(workspace: Workspace, projects: Sequence[str], own: str) 
     lines = (
         f"Last session here ({where}): {facts['title'] or 'untitled'}",
         " ".join(filter(None, (files and f"It changed {files}.", request and f"Its last request: {request}"))),
-        f"If the user is carrying on with that, run `mem resume {sessions.short(facts['session'])}`.",
+        f"If the user is carrying on with that, run `mem resume {index.sessions.short(facts['session'])}`.",
     )
     return [inert(printable(shorten(line, 250))) for line in lines if line]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_QUERY = 1_000_000
 STRENGTH_SHARE = 0.2  # how far age, use and importance can move a score: enough to reorder near-equals
+HABIT = 0.07  # a word that was typed in this share of the sessions counts for half
 MAX_WARNINGS = 3
 MAX_WORDS = 20  # of a query, that are looked up to see if they are new
 
@@ -88,9 +89,31 @@ def relevant(
         from . import semantic
 
         hits = semantic.add_relevance(workspace, prompt, filters, hits)
-    top = max((hit.score for hit in hits), default=0)
-    hits = [hit for hit in hits if top >= ranking.GATE and hit.score >= ranking.FOLLOWER * top]
+    hits = [hit for hit in hits if hit.score >= ranking.GATE and (len(hit.reasons) > 1 or _stands_alone(hit, prompt))]
+    if any(hit.memory.id not in seen for hit in hits):
+        _discount_habits(workspace, hits)
+    hits = [hit for hit in hits if hit.score >= ranking.GATE]
     return [hit for hit in _by_strength(workspace, hits)[:limit] if hit.memory.id not in seen]
+
+
+def _stands_alone(hit: Hit, prompt: str) -> bool:
+    """Whether a hit's only reason is its meaning or a name. One ordinary word is never enough."""
+    typed = prompt[:2000].split()
+    names = [
+        word
+        for before, word in zip([".", *typed], typed)
+        if (word[0].isupper() and before[-1] not in ".!?:") or word[0] == "`" or words.is_unspaced(word[0])
+    ]
+    (reason,) = hit.reasons
+    return reason.startswith("meaning") or reason in words.stems([" ".join(names)])[0]
+
+
+def _discount_habits(workspace: Workspace, hits: list[Hit]) -> None:
+    """A word that this person types all the time tells nothing."""
+    if history := workspace.history():
+        shares = history.typed_shares({stem for hit in hits for stem in hit.reasons if " " not in stem})
+        for hit in hits:
+            hit.reasons.update({stem: part / (1 + shares.get(stem, 0) / HABIT) for stem, part in hit.reasons.items()})
 
 
 def projects_that_match(workspace: Workspace, query: str, filters: Filters) -> list[str]:

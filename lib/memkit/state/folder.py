@@ -23,6 +23,7 @@ LOCKS = {  # a command that holds several takes them in this order
     "maintain": "maintain-lock",
     "indexing": "indexing.lock",  # a hook's worker is building the index
     "hook capture": "hook-capture.lock",
+    "tool hook": "tool-hook.lock",  # so that calls made side by side do not each bring the same memory
     "mempalace": "mempalace.lock",
     "cues": "capture/cues.lock",
     "extraction": "capture/extraction.lock",
@@ -65,7 +66,7 @@ class State:
         self.stored = kind("stage/stored", move=LINES_JOINED)  # when each memory was stored here on purpose
         self.followed_purges = kind("stage/followed-purges", move=STAYS)  # the tombstones whose text is erased here
         self.usage = kind("usage.db*", move=MERGED)
-        self.identity = kind("identity.json", move=MERGED)
+
         self.reflected = kind("reflected.jsonl")
         self.ledger = kind("capture/ledger.db*", move=MERGED)
         self.budget = kind("capture/budget")

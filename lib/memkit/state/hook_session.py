@@ -1,5 +1,7 @@
 """What the hooks remember of a running session. It is not synced to disk: losing it only repeats a memory."""
 
+from __future__ import annotations
+
 import zlib
 
 from .folder import State
@@ -8,15 +10,18 @@ KEPT_FOR = 30 * 86_400  # as long as clients keep a session
 
 
 class HookSession:
-    """`seen` holds the keys of the lines that the model has been given since the last compaction."""
+    """`seen` holds the ids of the memories that the model has been given since the last compaction."""
 
-    def __init__(self, state: State, session_id: str) -> None:
+    def __init__(self, state: State, session_id: str, agent: str = "") -> None:
+        """A sub-agent has a context of its own, and so a record of its own."""
+        self._arguments = state, session_id, agent
         is_plain = len(session_id) <= 100 and session_id.replace("-", "").replace("_", "").isalnum()
         name = session_id if is_plain and session_id.isascii() else f"{zlib.crc32(ascii(session_id).encode()):08x}"
+        name += f"-{zlib.crc32(ascii(agent).encode()):08x}" if agent else ""
         self.id, self.file, self.idle_mark = session_id, state.hook_sessions.named(name), state.idle_marks.named(name)
         self._saved = self.file.record() if session_id else {}
         self.seen: list[str] = list(self._saved.get("seen", ()))
-        self.primed: bool = self._saved.get("primed", False)  # it has its standing memories
+        self.primed: bool = self._saved.get("primed", False)  # it has its briefing
         self.ended: bool = self._saved.get("ended", False)
         self.prompted: bool = self._saved.get("prompted", False)
         self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
@@ -25,6 +30,13 @@ class HookSession:
     @property
     def is_running(self) -> bool:
         return self.prompted and not self.ended
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self._saved)
+
+    def as_saved(self) -> HookSession:
+        return HookSession(*self._arguments)
 
     def compacted(self) -> None:
         self.seen, self.primed = [], False

@@ -1,6 +1,5 @@
 """Takes one vault's state into another's, which may have its own. Every step can be repeated after a kill."""
 
-import json
 import os
 from contextlib import ExitStack
 
@@ -26,8 +25,6 @@ def move_state(old: State, new: State) -> None:
                 _follow(file, StateFile(new.folder, file.name))
         if old.ledger.each() or old.sessions.each():
             _join_histories(old, new)
-        if identity := old.identity.record():
-            new.identity.replace(json.dumps({**identity, **new.identity.record()}, ensure_ascii=False))
         if not Usage(new).add(Usage(old).of()):
             raise MemkitError(f"{new.folder} cannot be written; fix its permissions, and run this again")
         for file in (file for kind in old.kinds if kind.move != STAYS for file in kind.each()):

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from ..errors import counted
 from ..index import bulk
 from ..index.links import Resolver
 from ..memory import FOLDERS, Memory, shorten
-from ..recall.briefing import fitting, tokens_of
 from ..state.usage import UNUSED
 from ..vault.layout import MERGED_INTO, PAGE
 from .collection import Collection, by_project, tag_counts
@@ -28,12 +27,28 @@ def _page(title: str, command: str, parts: Mapping[str, Sequence[str]]) -> str:
     return document({"type": PAGE}, title, ["", notice, *sections(parts, "Nothing yet.")])
 
 
+def tokens_of(text: str) -> int:
+    """An estimate that errs high: ids, paths and code take more tokens than prose, and digits most."""
+    data = text.encode()
+    return (len(data) + 2 * (len(data) - len(data.translate(None, b"0123456789")))) // 3 + 1
+
+
+def fitting(items: Iterable[str], tokens: int) -> list[str]:
+    """The first items that fit. A long one does not keep out the shorter ones after it."""
+    chosen = []
+    for item in items:
+        if (cost := tokens_of(item)) <= tokens:
+            chosen.append(item)
+            tokens -= cost
+    return chosen
+
+
 def _within(title: str, parts: dict[str, list[str]], tokens: int) -> dict[str, list[str]]:
     """Share a page's budget evenly among its sections. What a short one leaves goes to the others."""
     tokens -= tokens_of(_page(title, "mem core", dict.fromkeys(parts, ())))
     kept = {}
     for left, heading in zip(range(len(parts), 0, -1), sorted(parts, key=lambda heading: len(parts[heading]))):
-        kept[heading] = fitting(parts[heading], tokens // left, str)
+        kept[heading] = fitting(parts[heading], tokens // left)
         tokens -= sum(map(tokens_of, kept[heading]))
     return {heading: kept[heading] for heading in parts}
 
@@ -61,7 +76,7 @@ def _is_profile(memory: Memory) -> bool:
     return bool(ABOUT_THE_USER.match(memory.text) or PROFILE_TAGS.intersection(map(str.lower, memory.tags)))
 
 
-def _projects(collection: Collection) -> dict[str, str]:
+def _projects(collection: Collection) -> list[str]:
     """A line about each project, the most familiar first."""
     rows = []
     for name, memories in by_project(collection.memories).items():
@@ -70,27 +85,19 @@ def _projects(collection: Collection) -> dict[str, str]:
             topics = ", ".join(shorten(tag, 30) for tag, count in tag_counts(memories)[:3] if count > 1)
             about = f"{shorten(name, 120)}: {counted(len(memories), 'memory')}" + (topics and f", often on {topics}")
             rows.append((-len(memories) - uses, name, about))
-    return {name: about for _, name, about in sorted(rows)}
+    return [about for _, _, about in sorted(rows)]
 
 
-def identity(collection: Collection, ranked: Sequence[Memory]) -> tuple[str, list[str], dict[str, str]]:
-    """The page, the ids of the memories on it, and the line about each project."""
+def identity(collection: Collection, ranked: Sequence[Memory]) -> str:
     groups = {
         "Profile": [memory for memory in ranked if _is_profile(memory)],
         "Projects by familiarity": [],
         "Working patterns": [memory for memory in ranked if memory.kind],
         "Learned preferences": [memory for memory in ranked if memory.category == "preference" and not memory.kind],
     }
-    lines = {
-        heading: {_line(collection, memory): memory.id for memory in memories[:CANDIDATES]}
-        for heading, memories in groups.items()
-    }
-    projects = _projects(collection)
-    parts = {heading: list(ids) for heading, ids in lines.items()}
-    parts["Projects by familiarity"] = [bullet(about) for about in list(projects.values())[:CANDIDATES]]
-    parts = _within("Identity", parts, IDENTITY_TOKENS)
-    ids = [memory_id for heading, of in lines.items() for line, memory_id in of.items() if line in parts[heading]]
-    return _page("Identity", "mem core", parts), ids, projects
+    parts = {heading: [_line(collection, memory) for memory in each[:CANDIDATES]] for heading, each in groups.items()}
+    parts["Projects by familiarity"] = [bullet(about) for about in _projects(collection)[:CANDIDATES]]
+    return _page("Identity", "mem core", _within("Identity", parts, IDENTITY_TOKENS))
 
 
 def _theme_line(theme: Theme, extent: str) -> str:

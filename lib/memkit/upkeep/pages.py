@@ -1,6 +1,5 @@
 """Writing the generated pages: only when they change, never over a user's file, and out of git."""
 
-import json
 import os
 import re
 from collections.abc import Callable
@@ -112,18 +111,12 @@ def from_whole_vault(workspace: Workspace, prepare: Callable[[Collection], Calla
 def write_core(workspace: Workspace, *, with_reflection: bool = False) -> dict[str, str]:
     def prepare(collection: Collection) -> Callable[[Transaction], dict[str, str]]:
         ranked = strongest(collection.memories, collection.uses)
-        identity_page, ids, projects = digests.identity(collection, ranked)
-        texts = {CORE: digests.core(collection, ranked), IDENTITY: identity_page}
+
+        texts = {CORE: digests.core(collection, ranked), IDENTITY: digests.identity(collection, ranked)}
         if with_reflection:
             texts[REFLECTION] = digests.reflection(collection)
 
-        def write_pages(transaction: Transaction) -> dict[str, str]:
-            actions, record = write(transaction, texts), {"ids": ids, "projects": projects}
-            if not workspace.dry_run and workspace.state.identity.record() != record:  # for recall.briefing
-                workspace.state.identity.replace(json.dumps(record, ensure_ascii=False))
-            return actions
-
-        return write_pages
+        return lambda transaction: write(transaction, texts)
 
     return from_whole_vault(workspace, prepare)
 

@@ -6,6 +6,7 @@ import re
 
 from ...memory import shorten
 from ...secrets import clean
+from ...shell import without_heredocs
 from .speech import said
 
 TYPE_CHECKING = False
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 MAX_COMMAND, MAX_LINES, MAX_LINE = 400, 4, 200  # characters, lines of an error, and characters of each
 NO_REASON = "it ended with an error status"  # our own words, for a failure that printed none
 SEARCHED = 20_000  # characters at each end of an output
-HEREDOC = r"""(?s)(<<-?[ \t]*(['"\\]?)(\w+)['"]?[^\n]*)\n.*?(?:\n[ \t]*\3(?=\s|$|\))|\Z)"""
 WRITTEN = r"""(?s)\b(echo|printf)\s+(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^'"|;&>\n])+(?=>(?!&)|\|\s*(?:sudo )?tee\b)"""
 OUR_TEXT = r"(?s)\b(mem[- ]store|mem (?:edit|merge))\b.*"  # a memory has its own place, from which it can be purged
 # A line that only a failure prints, and one that tells of a failure once the status shows that there was one.
@@ -53,9 +53,7 @@ OWN_COMPLAINT = r"(?:cat|head|tail|sed|awk|jq|grep|rg|diff|curl|gh|fatal|zsh|bas
 
 def short_command(command: str) -> str:
     """Without the text that it writes."""
-    command = command[:SEARCHED]
-    if "<<" in command:
-        command = re.sub(HEREDOC, r"\1 …", command)
+    command = without_heredocs(command[:SEARCHED])
     if "echo" in command or "printf" in command:
         command = re.sub(WRITTEN, r"\1 … ", command[: 10 * MAX_COMMAND])
     if "mem" in command:

@@ -1,0 +1,129 @@
+"""The signs of recalled memories, each filed under a key that a tool call can look up without reading the others."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from sqlite3 import Connection
+
+from ..batches import marks
+from ..memory import IMPORTANCES, Memory
+from ..shell import steps_of
+from . import words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+SCHEMA = """
+    CREATE TABLE signs(
+        kind INT, project TEXT, key TEXT, sign TEXT, rank INT, n INT, PRIMARY KEY (kind, project, key, sign, rank, n)
+    ) WITHOUT ROWID;
+    CREATE INDEX signs_by_memory ON signs(n)
+"""
+ERROR, COMMAND, PATH, MENTION = range(4)  # the kinds, surest first; a mention is a file that a memory's text names
+MAX_MENTIONS, MAX_SPELLINGS = 10, 32
+# Signs made of nothing but these would fire on every failure, or in every session.
+ANY_FAILURE = {
+    *("error", "errors", "err", "fail", "failed", "failure", "fatal", "exception", "warning", "panic", "traceback"),
+    *("exit", "exited", "code", "status", "with", "not", "found", "command", "test", "tests", "build", "0", "1", "2"),
+}
+ANY_WORK = {"ls", "cat", "echo", "grep", "rg", "find", "sed", "head", "tail", "git", "sh", "bash"}
+
+Sign = tuple[int, str, str]  # its kind, its key, and the form in which it is matched
+
+
+def plain(output: str) -> str:
+    """An error is matched whatever its case and spacing."""
+    return " ".join(output.lower().split())
+
+
+def words_of(output: str) -> list[str]:
+    return output.encode(errors="replace").translate(words.ASCII_WORDS).decode("latin-1").split()
+
+
+def _spellings(glob: str) -> list[str]:
+    """For SQLite's GLOB, which has neither braces nor **. Brackets are text, as in app/[id]/page.tsx."""
+    done: list[str] = []
+    open_ = [os.path.expanduser(glob).replace("[", "[[]").removeprefix("./").rstrip("/")]
+    while open_ and len(done) + len(open_) <= MAX_SPELLINGS:
+        glob = open_.pop()
+        before, _, rest = glob.partition("{")
+        choices, closed, after = rest.partition("}")
+        if closed and "," in choices:
+            open_ += [before + choice.strip() + after for choice in choices.split(",")]
+        elif "**/" in glob:
+            open_ += [glob.replace("**/", "", 1), glob.replace("**/", "\0/", 1)]
+        else:
+            done.append(glob.replace("\0", "**"))
+    return done
+
+
+def _keyed(memory: Memory) -> Iterator[Sign]:
+    """Those of its signs that can tell anything."""
+    for error in map(plain, memory.errors):
+        if len(error) > 3 and not ANY_FAILURE.issuperset(words_of(error)):
+            whole = words_of(f"a{error}a")[1:-1]  # at its ends, it may hold only part of a word
+            yield ERROR, max(whole, key=len, default=""), error
+    for command in memory.commands:
+        if step := next(
+            (step for step in steps_of(command) if step[0] != "cd" and " ".join(step) not in ANY_WORK), None
+        ):
+            yield COMMAND, step[0], " ".join(step)
+    for glob in (spelling for path in memory.paths for spelling in _spellings(path)):
+        if glob.strip("*./?"):
+            start = glob.replace("?", "*").replace("[[]", "[").partition("*")
+            yield PATH, start[0].rpartition("/")[0] if start[1] else start[0], glob
+    for name in words.files_in(memory.text[:4000])[:MAX_MENTIONS]:
+        yield MENTION, name.rpartition("/")[2], name.removeprefix("./")
+
+
+def add(db: Connection, memories: Iterable[tuple[int, Memory]]) -> None:
+    rows = [
+        (
+            kind,
+            memory.project,
+            key,
+            sign,
+            IMPORTANCES.index(memory.importance) + 4 * (memory.status == "unconfirmed"),
+            n,
+        )
+        for n, memory in memories
+        for kind, key, sign in _keyed(memory)
+    ]
+    db.executemany("INSERT OR IGNORE INTO signs VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def remove(db: Connection, n: int) -> None:
+    db.execute("DELETE FROM signs WHERE n = ?", (n,))
+
+
+class Signs:
+    """Those that can be seen from some projects."""
+
+    def __init__(self, db: Connection, projects: Sequence[str]) -> None:
+        self.db, self.projects = db, ("", *projects)
+        self.scope = f"kind = ? AND project IN ({marks(self.projects)})"
+
+    def _rows(self, columns: str, kind: int, where: str, values: Sequence[object] = ()) -> list[Any]:
+        sql = f"SELECT {columns} FROM signs WHERE {self.scope} AND {where}"
+        return self.db.execute(sql, (kind, *self.projects, *values)).fetchall()
+
+    def keys(self, kind: int) -> list[str]:
+        return str(self._rows("coalesce(group_concat(key, ' '), '')", kind, "1")[0][0]).split()
+
+    def under(self, kind: int, keys: Sequence[str]) -> list[Sign]:
+        return self._rows("DISTINCT kind, key, sign", kind, f"key IN ({marks(keys)})", keys)
+
+    def globs_of(self, path: str) -> list[Sign]:
+        """Those that cover a path or one of its folders, if * may cross folders."""
+        keys = ["/".join(path.split("/")[:depth]) for depth in range(min(path.count("/") + 2, 50))]
+        where = f"key IN ({marks(keys)}) AND (? GLOB sign OR ? GLOB sign || '/*')"
+        return self._rows("DISTINCT kind, key, sign", PATH, where, (*keys, path, path))
+
+    def holders(self, sign: Sign, limit: int) -> list[str]:
+        """The ids of the memories with a sign: the confirmed, the more important and the newer first."""
+        where = "key = ? AND sign = ? ORDER BY rank, n DESC LIMIT ?"
+        rows = self._rows("(SELECT id FROM memories WHERE n = signs.n)", sign[0], where, (*sign[1:], limit))
+        return [memory_id for (memory_id,) in rows]
