@@ -52,8 +52,8 @@ def parse_json(text: str | bytes, name: str) -> Any:
         raise too_deep from None
     except ValueError as error:
         raise MemkitError(f"{name} is not valid JSON ({error})") from None
-    brackets = text.count("[") + text.count("{") if isinstance(text, str) else len(text)
-    if brackets > MAX_JSON_DEPTH and is_too_deep(value):
+    is_flat = isinstance(text, str) and len(text) < 10_000 and text.count("[") + text.count("{") <= MAX_JSON_DEPTH
+    if not is_flat and is_too_deep(value):
         raise too_deep
     return value
 

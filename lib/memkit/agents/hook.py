@@ -157,8 +157,8 @@ def _read_event() -> Event:
         if len(data) > MAX_PAYLOAD:
             raise MemkitError(f"the payload is larger than the limit of {MAX_PAYLOAD:,} bytes")
         try:
-            if not piece or piece.rstrip().endswith(b"}"):
-                payload = parse_json(data.decode("utf-8-sig", "replace"), "the payload")
+            if not piece or data[-100:].rstrip().endswith(b"}"):
+                payload = parse_json(data.decode(errors="replace").removeprefix("\ufeff"), "the payload")
                 break
         except MemkitError:
             if not piece:

@@ -43,6 +43,11 @@ def words_of(output: str) -> list[str]:
     return output.encode(errors="replace").translate(words.ASCII_WORDS).decode("latin-1").split()
 
 
+def whole_words(error: str) -> list[str]:
+    """At its ends, a piece of output may hold only part of a word."""
+    return words_of(f"a{error}a")[1:-1]
+
+
 def _spellings(glob: str) -> list[str]:
     """For SQLite's GLOB, which has neither braces nor **. Brackets are text, as in app/[id]/page.tsx."""
     done: list[str] = []
@@ -64,8 +69,7 @@ def _keyed(memory: Memory) -> Iterator[Sign]:
     """Those of its signs that can tell anything."""
     for error in map(plain, memory.errors):
         if len(error) > 3 and not ANY_FAILURE.issuperset(words_of(error)):
-            whole = words_of(f"a{error}a")[1:-1]  # at its ends, it may hold only part of a word
-            yield ERROR, max(whole, key=len, default=""), error
+            yield ERROR, max(whole_words(error), key=len, default=""), error
     for command in memory.commands:
         if step := next(
             (step for step in steps_of(command) if step[0] != "cd" and " ".join(step) not in ANY_WORK), None

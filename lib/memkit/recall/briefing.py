@@ -75,7 +75,7 @@ def _ranked(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     used = workspace.usage.of(ids)  # these do not fade, so only use can lift one above the order in which they came
     shortlist = [*ids[:most], *sorted(used, key=lambda memory_id: -used[memory_id].count)[:most]]
     standing = sorted(strongest(index.get_many(shortlist).values(), used), key=_tier)
-    room -= sum(len(line(memory).encode()) + 1 for memory in standing)
+    room -= sum(len(line(memory).encode()) + 1 for memory in standing) if len(ids) < most else room
     if room < SHORTEST_LINE:
         return standing
     most = room // SHORTEST_LINE + 1

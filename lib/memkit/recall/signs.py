@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator, Sequence
 
+from ..batches import batches
 from ..index import words
-from ..index.signs import COMMAND, ERROR, MENTION, PATH, Sign, Signs, plain, words_of
+from ..index.signs import COMMAND, ERROR, MENTION, PATH, Sign, Signs, plain, whole_words, words_of
 from ..memory import Memory
 from ..project import checkout_root
 from ..shell import steps_of
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from ..index.filters import Filters
 
 
-SEARCHED = 20_000  # characters at each end of an output or a command; clients show the model no more
-MAX_FILES, MAX_STEPS, MAX_KEYS = 30, 100, 500
+SEARCHED = 15_000  # characters at each end of an output or a command; clients show the model no more
+MAX_FILES, MAX_STEPS = 30, 100
 NARROW, BROAD = 8, 2  # the memories that one sign can ever bring to a session
 OUR_COMMANDS = ("mem", "mem-recall", "mem-store", "mem-capture")  # what they print is memories, not errors
 ONLY_NAME = ("git", "ls", "echo", "test", "[", "stat", "wc")  # these name files without opening them
@@ -68,7 +69,7 @@ class Scene:
             import re
 
             output = re.sub(r"\x1b\[[\d;]*m", "", output)
-        self.output = plain(output)
+        self.output = output.lower()
 
     def of_call(self, paths: Sequence[str], command: str, output: str) -> Scene:
         for path in paths[:MAX_FILES]:
@@ -97,10 +98,17 @@ class Scene:
         self._read(prompt)
         return self
 
+    def _errors(self, known: Signs) -> list[Sign]:
+        """Words rule out nearly every sign, at less cost than a search of the output for each."""
+        held = set(words_of(self.output)) if (keys := known.keys(ERROR)) else set()
+        filed = (sign for batch in batches(["", *held.intersection(keys)]) for sign in known.under(ERROR, batch))
+        likely = [sign for sign in filed if held.issuperset(whole_words(sign[2]))]
+        output = plain(self.output) if likely else ""
+        return [sign for sign in likely if sign[2] in output]
+
     def signs(self, known: Signs) -> Iterator[Sign]:
         if self.output:
-            keys = set(keys).intersection(words_of(self.output)) if (keys := known.keys(ERROR)) else ()
-            yield from (sign for sign in known.under(ERROR, ["", *keys][:MAX_KEYS]) if sign[2] in self.output)
+            yield from self._errors(known)
         if self.steps:
             for sign in known.under(COMMAND, [step[0] for step in self.steps]):
                 if any(_runs(step, sign[2].split()) for step in self.steps):
