@@ -16,17 +16,6 @@ teardown() {
   stop_servers
 }
 
-# set_up CLIENT...: from a copy of memkit whose path has a space.
-set_up() {
-  mkdir "$TMP/my tools"
-  cp -R "$ROOT/bin" "$ROOT/lib" "$TMP/my tools"
-  PATH="$TMP/my tools/bin:$PATH"
-  repo project https://example.com/acme/billing
-  use_client "$@"
-  mem setup all --yes --quiet
-  case $* in *codex*) trust_codex_hooks ;; esac
-}
-
 captured() { mem list --all-projects --json | json '"\n".join(m["text"] for m in j["results"] if m["session"])'; }
 
 # times_sent TEXT: how often the last request of the conversation holds it.

@@ -4,6 +4,7 @@ FOLDER/rules.jsonl is read for each request. The last rule that matches wins, an
     {"in": "prompt", "find": "hello", "say": "hi"}   "in" is "prompt" (the latest user message) or "text" (everything)
     {"in": "prompt", "find": "list", "run": "ls", "say": "done"}   call the client's shell tool, then answer
     {"in": "prompt", "find": "look", "call": "grep", "with": "{...}", "say": "done"}   the same with any tool
+    {"in": "prompt", "find": "work", "steps": "[[TOOL, {...}], COMMAND, ...]", "say": "done"}   one call after another
 A rule with "run" matches only a request that offers a shell tool, which title and extraction requests do not.
 
 FOLDER/requests.jsonl gets a line for each request, before it is answered:
@@ -32,6 +33,8 @@ SHELL_TOOLS = {
     "run_shell_command": "command",
 }
 
+ASIDES = ("<relevant-memories>", "<subagent_notification>")  # user messages that come in mid-turn, and are no prompt
+
 
 def tool_names(body):
     for tool in body.get("tools") or []:
@@ -42,9 +45,9 @@ def tool_names(body):
 def describe(path, body, turns):
     prompt, results = "", []
     for role, text in turns:
-        if role == "user":
+        if role == "user" and not (results and text.startswith(ASIDES)):
             prompt, results = text, []
-        else:
+        elif role == "tool":
             results.append(text)
     text, tools = "\n".join(strings(body)), list(tool_names(body))
     return {"path": path, "prompt": prompt, "results": results, "tools": tools, "text": text, "body": body}
@@ -60,6 +63,8 @@ def decide(request, rules):
             return None, (shell, {SHELL_TOOLS[shell]: rule["run"]})
         if "call" in rule and request["tools"] and not request["results"]:
             return None, (rule["call"], json.loads(rule["with"]))
+        if shell and (steps := json.loads(rule.get("steps", "[]"))[len(request["results"]) :]):
+            return None, (shell, {SHELL_TOOLS[shell]: steps[0]}) if isinstance(steps[0], str) else steps[0]
         return rule["say"], None
     return "OK", None
 

@@ -59,7 +59,9 @@ def read_responses(body):
 
 def write_responses(text, call):
     if call:
-        item = {"type": "function_call", "call_id": new_id("call"), "name": call[0], "arguments": json.dumps(call[1])}
+        namespace, _, name = call[0].rpartition(".")
+        item = {"type": "function_call", "call_id": new_id("call"), "name": name, "arguments": json.dumps(call[1])}
+        item.update({"namespace": namespace} if namespace else {})
     else:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
     item["id"] = new_id("fc" if call else "msg")

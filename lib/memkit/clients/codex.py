@@ -167,6 +167,8 @@ class Codex(Client):
         return Wiring(self.name, folder, hooks, rules, advice=advice, approvals=folder + "/config.toml", approved=keys)
 
     def meaning(self, event: Event) -> str:
+        if event.field("source") == "resume":
+            return ""  # a prompt follows, and before it may come a compaction's start, which would brief it twice
         # Its own memory writer looks like a session, and would copy our memories into Codex's.
         return "" if _is_memory_writer(event) else super().meaning(event)
 

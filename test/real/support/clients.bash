@@ -9,6 +9,17 @@ use_client() {
   for name; do "use_$name" || return; done
 }
 
+# set_up CLIENT...: from a copy of memkit whose path has a space.
+set_up() {
+  mkdir "$TMP/my tools"
+  cp -R "$ROOT/bin" "$ROOT/lib" "$TMP/my tools"
+  PATH="$TMP/my tools/bin:$PATH"
+  repo project https://example.com/acme/billing
+  use_client "$@"
+  mem setup all --yes --quiet
+  case $* in *codex*) trust_codex_hooks ;; esac
+}
+
 # ask NAME PROMPT [OPTION]...: one headless session in the current folder, with the client's default permissions.
 # Prints the answer. Past $ASK_SECONDS (default 120) the client is killed and the status is 124.
 ask() {
@@ -47,6 +58,9 @@ model_says_anywhere() { model_rule in text find "$1" say "$2"; }
 
 # model_runs FIND COMMAND [ANSWER]: call the client's shell tool, then answer once the result is back.
 model_runs() { model_rule in prompt find "$1" run "$2" say "${3:-Done}"; }
+
+# model_works FIND CALL...: make each call in turn, then answer Done. A call is JSON: a command, or [TOOL, ARGUMENTS].
+model_works() { model_rule in prompt find "$1" steps "[$(IFS=, && echo "${*:2}")]" say Done; }
 
 model_rule() {
   start_model
