@@ -131,6 +131,7 @@ END
   plan='Remember that staging runs on port 8443.'
   claude_session a $'Implement the following plan:\n'"$plan"
   claude_tool b ExitPlanMode "plan=Drop the walrus" "The user doesn't want to proceed. To tell you how, the user said: keep it" failed
+  claude_tool b AskUserQuestion "question=Why?" "The user doesn't want to, the user said: The user wants to clarify these questions." failed
   claude_tool b ExitPlanMode "plan=$plan" approved
   codex_session "{\"type\": \"UserMessage\", \"content\": \"A previous agent produced the plan below. Go on.\\n\\n$plan\"}" \
     '{"type": "Plan", "text": "Then ship."}' '{"type": "UserMessage", "content": "Implement the plan."}'

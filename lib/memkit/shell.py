@@ -19,8 +19,8 @@ def _from_program(step: list[str]) -> list[str]:
     return []
 
 
-def steps_of(command: str) -> list[list[str]]:
-    """The words of each step, from its program's name on. Quoted text is one word, and a heredoc's body is none."""
+def whole_steps(command: str) -> list[list[str]]:
+    """The words of each step. Quoted text is one word, and a heredoc's body is none."""
     import shlex
 
     text = without_heredocs(command)[:MAX_READ].replace("\\\n", " ").replace("\0", "")
@@ -35,4 +35,9 @@ def steps_of(command: str) -> list[list[str]]:
                 steps.append([])
     except ValueError:
         pass  # a quote is left open, and what came before it stands
-    return list(filter(None, map(_from_program, steps)))
+    return list(filter(None, steps))
+
+
+def steps_of(command: str) -> list[list[str]]:
+    """Each from its program's name on, without the variables and runners before it."""
+    return list(filter(None, map(_from_program, whole_steps(command))))

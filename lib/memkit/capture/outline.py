@@ -7,9 +7,10 @@ Those that tell of one failure share a `trouble` number, which is lower the like
 import re
 from collections.abc import Iterator, Sequence
 
+from ..shell import steps_of
 from ..state.turns import Turn, changed_path
 from .grounding import is_substantial
-from .work import is_only_looking, steps_of
+from .work import is_only_looking
 
 FAILED, RAN, CHANGED, REMARK = "failed", "ran", "changed", "remark"
 FOLLOWED = 40  # things that the agent did after a failure, among which its fix is looked for
@@ -96,7 +97,7 @@ def _troubles(events: Sequence[Turn]) -> Iterator[list[int]]:
 
 
 def _programs(command: str) -> set[tuple[str, ...]]:
-    return {tuple(step.split()[:2]) for step in steps_of(command) if not is_only_looking(step)}
+    return {tuple(step[:2]) for step in steps_of(command) if not is_only_looking(" ".join(step[:2]))}
 
 
 def _changes_files(events: Sequence[Turn], places: Sequence[int]) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from ..clients.common.actions import NO_REASON
+from ..shell import steps_of, whole_steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,19 +15,18 @@ if TYPE_CHECKING:
 
 
 MIN_ERROR = 8  # characters of an error sign
-STEP = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[<>]&|[^;&|\n])+"""
-ASSIGNMENTS = r"""^(?:\w+=(?:'[^']*'|"[^"]*"|\S)*\s+)+"""
 PLACEHOLDER = r"<[\w -]+>|\{\w+\}|…"
 # These only show or search for text, so an address among their arguments was not used.
 LOOKING = r"(?:cd|ls|pwd|echo|printf|cat|head|tail|sed -n|wc|sort|true|[ef]?grep|rg|#|git (?:status|diff|log|show))"
 
 
-def steps_of(command: str) -> list[str]:
-    return [step for part in re.findall(STEP, command) if (step := " ".join(part.split()).lstrip("( "))]
+def _lines(command: str) -> list[str]:
+    """Each step without its quotes, and with … for a placeholder."""
+    return list(map(" ".join, whole_steps(re.sub(PLACEHOLDER, "…", command))))
 
 
 def is_only_looking(command: str) -> bool:
-    return all(re.match(LOOKING + " ", step + " ") for step in steps_of(command))
+    return all(re.match(LOOKING + " ", step + " ") for step in _lines(command))
 
 
 class Work:
@@ -52,7 +52,7 @@ class Work:
 
     def used(self, address: str) -> bool:
         pattern = rf"(?i)(?<![\w.-]){_pattern(address)}(?![\w-]|\.\w)"
-        steps = (step for command in self.worked for step in steps_of(command) if not is_only_looking(step))
+        steps = (step for command in self.worked for step in _lines(command) if not re.match(LOOKING + " ", step + " "))
         return any(re.search(pattern, step) for step in steps)
 
     def met(self, error: str) -> bool:
@@ -68,16 +68,14 @@ class Work:
 
 def _opens_a_step(command: str, commands: Sequence[str]) -> bool:
     """Whether each of its steps is the start of one that was run, in whole words and within one command."""
-    patterns = [re.compile(_pattern(_unquoted(step)) + r"(?![^\s)])") for step in steps_of(command)]
+    if re.sub(r"\W", "", "".join(_lines(command))) != re.sub(rf"{PLACEHOLDER}|\W", "", command):
+        return False  # an open quote or a heredoc hides a part of it
+    patterns = [re.compile(_pattern(step) + r"(?!\S)") for step in _lines(command)]
     for each in commands:
-        steps = [_unquoted(form) for step in steps_of(each) for form in (step, re.sub(ASSIGNMENTS, "", step))]
+        steps = [*_lines(each), *map(" ".join, steps_of(each))]
         if patterns and all(any(map(pattern.match, steps)) for pattern in patterns):
             return True
     return False
-
-
-def _unquoted(step: str) -> str:
-    return step.replace('"', "").replace("'", "")
 
 
 def _pattern(text: str) -> str:

@@ -25,6 +25,7 @@ PLAN_OPENING, PLAN_CLOSING = (
     "Implement the following plan:",
     "If you need specific details from before exiting plan mode",
 )
+WANTS_TO_CLARIFY = "The user wants to clarify these questions"  # the client's words, in place of the human's
 REFUSED = ("The user doesn't want to", "[Request interrupted", "Permission to use", "<tool_use_error>Sibling tool call")
 
 
@@ -117,7 +118,8 @@ class Transcript(Reader):
         call = self.calls.pop(call_id, None) or self._earlier_call(call_id)
         output, failed = text_of(result.get("content")), bool(result.get("is_error"))
         if failed and output.startswith(REFUSED):  # it never ran, but the human may have said why
-            return turn("user", typed(output.partition("the user said:")[2]), when)
+            reason = output.partition("the user said:")[2].strip()
+            return [] if reason.startswith(WANTS_TO_CLARIFY) else turn("user", typed(reason), when)
         if call.get("name") == "ExitPlanMode":
             plan = mapping(call.get("input")).get("plan") or mapping(record.get("toolUseResult")).get("plan")
             return [] if failed else turn("assistant", said(string(plan)), when, PLAN)

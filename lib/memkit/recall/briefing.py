@@ -64,7 +64,7 @@ def _by_fit(workspace: Workspace, filters: Filters, sessions: list[set[str]], co
         familiarity[n] = 1 + sum(math.log1p(work.get(stem, 0)) for stem in telling) / (len(telling) + 2)
     memories = index.numbered(list({*best(familiarity, 2 * count), *numbers[: count // 4]}))
     uses = workspace.usage.of([memory.id for memory in memories.values()])
-    fits = {n: familiarity[n] * strength(memory, uses.get(memory.id, UNUSED)) for n, memory in memories.items()}
+    fits = {n: familiarity[n] ** 2 * strength(memory, uses.get(memory.id, UNUSED)) for n, memory in memories.items()}
     return [memories[n] for n in best(fits) if _is_current(memories[n])]
 
 

@@ -22,7 +22,7 @@ SEARCHED = 15_000  # characters at each end of an output or a command; clients s
 MAX_FILES, MAX_STEPS = 30, 100
 NARROW, BROAD = 8, 2  # the memories that one sign can ever bring to a session
 OUR_COMMANDS = ("mem", "mem-recall", "mem-store", "mem-capture")  # what they print is memories, not errors
-ONLY_NAME = ("git", "ls", "echo", "test", "[", "stat", "wc")  # these name files without opening them
+ONLY_NAME = ("git", "ls", "echo", "test", "[", "stat", "wc", *OUR_COMMANDS)  # these name files without opening them
 
 
 def _runs(step: list[str], sign: list[str]) -> bool:
