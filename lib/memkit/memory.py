@@ -61,6 +61,7 @@ class Field:
 _field: Any = Field  # to a type checker, a memory's attribute is its value
 _CUES = "10 to 15 words that a later request would hold, and the text does not"
 _CONTEXT = "why, or how it came up"
+_EXPIRES = "for what is temporary: the last day on which it holds, as 2027-01-31"
 
 
 def _sign(flag: str, value: str, about: str) -> Any:
@@ -113,6 +114,7 @@ class Memory:
     paths: tuple[str, ...] = _sign("--path", "GLOB", "a file or folder that it is about, from the project's root")
     errors: tuple[str, ...] = _sign("--error", "TEXT", "a literal piece of output that shows the problem is back")
     commands: tuple[str, ...] = _sign("--command", "TEXT", "the start of a shell command that it is about")
+    expires: str = _field(DATE, header=IF_SET, again=REPLACES, flag=("--expires", "DATE", _EXPIRES), tool=_EXPIRES)
     supersedes: str = _field(header=IF_SET, tool="the id of the memory that this one replaces")  # once it is confirmed
     session: str = _field(header=IF_SET)  # the session that it was captured from
     evidence: str = _field(header=IF_SET)  # the human's words in that session, or for a lesson the agent's
@@ -141,6 +143,10 @@ class Memory:
     @property
     def recallable(self) -> bool:
         return self.status not in NOT_RECALLED
+
+    @property
+    def is_expired(self) -> bool:
+        return bool(self.expires) and "" < calendar_day(self.expires) < today()
 
     def summary(self, width: int = 120) -> str:
         return shorten(self.text, width)
@@ -195,6 +201,22 @@ def in_utc(timestamp: str) -> str:
         return timestamp
 
 
+def calendar_day(text: str) -> str:
+    """YYYY-MM-DD from a date or a time, or "" if the calendar has no such day."""
+    try:
+        year, month, day = text.strip().lower().replace("/", "-").replace("t", " ").partition(" ")[0].split("-")
+        return str(date(int(year), int(month), int(day))) if len(year) == 4 else ""
+    except (ValueError, OverflowError):
+        return ""
+
+
+def last_day(text: str) -> str:
+    """The value of `expires`, which may be empty."""
+    if text and not calendar_day(text):
+        raise UsageError(f"expires must be a day of the calendar, as 2027-01-31, not {shorten(text, 40)!r}")
+    return calendar_day(text)
+
+
 def since_date(text: str) -> str:
     """YYYY-MM-DD from a date, a time, or so many days or weeks ago."""
     text = text.strip().lower()
@@ -202,14 +224,11 @@ def since_date(text: str) -> str:
     try:
         if ago[:-1].isdigit() and ago[-1] in "dw":
             return str(date.today() - timedelta(int(ago[:-1]) * (7 if ago[-1] == "w" else 1)))
-        year, month, day = text.replace("/", "-").replace("t", " ").partition(" ")[0].split("-")
-        if len(year) == 4:
-            return str(date(int(year), int(month), int(day)))
     except (ValueError, OverflowError):
         pass
-    if text:
+    if text and not calendar_day(text):
         raise UsageError(f"{text!r} is not a date; write 2027-01-31, 7d, 2w, today or yesterday")
-    return ""
+    return calendar_day(text)
 
 
 def shorten(text: str, width: int) -> str:

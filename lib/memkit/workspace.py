@@ -6,7 +6,7 @@ import os
 
 from .errors import MemkitError, UsageError, warn
 from .index.notes import NoteIndex
-from .memory import FIELDS, IF_SET, Memory
+from .memory import FIELDS, IF_SET, Memory, calendar_day, shorten
 from .project import Projects
 from .settings import Settings
 from .state.folder import State
@@ -99,8 +99,14 @@ class Workspace:
     def path_of(self, memory: Memory) -> str | None:
         return self.vault.shown(memory.path) if memory.path else None
 
+    def stale(self, memory: Memory) -> list[str]:
+        """The reasons why a memory may no longer hold."""
+        if memory.expires and not calendar_day(memory.expires):
+            return [f"its expires, {shorten(memory.expires, 40)!r}, is not a date such as 2027-01-31"]
+        return [f"expired after {memory.expires}"] if memory.is_expired else []
+
     def as_json(self, memory: Memory) -> dict[str, Any]:
         """The fields that --json and MCP give for a memory."""
         data = {name: getattr(memory, name) for name, field in FIELDS.items() if field.json}
         data.update((name, None) for name in list(data) if data[name] == "" and FIELDS[name].json == IF_SET)
-        return {**data, "path": self.path_of(memory)}
+        return {**data, "path": self.path_of(memory), "stale": self.stale(memory)}

@@ -157,6 +157,8 @@ def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, 
             changes[name] = unite_field(name, had, value)
         elif field.again == ADDS and (words := unite(had.split(), value.split())) != unite(had.split()):
             changes[name] = " ".join(words)
+    if on_purpose and known.is_expired:
+        changes.setdefault("expires", "")  # to say it again is to say that it holds
     memory = transaction.update(known, touch=on_purpose, **changes)
     if on_purpose and known.status in (*RETIRED, *AWAITING_REVIEW):
         memory = set_status(transaction, memory, status)

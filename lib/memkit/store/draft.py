@@ -15,6 +15,7 @@ from ..memory import (
     WORDS,
     Memory,
     category_of,
+    last_day,
     shorten,
     since_date,
     unite,
@@ -99,6 +100,8 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
         form = FIELDS[name].form
         if form == BLOCK:
             fields[name] = _text(name, value, MAX_TEXT)
+        elif name == "expires":
+            fields[name] = last_day(_line(name, value))
         elif form == DATE:
             if day := since_date(_line(name, value)):
                 fields[name] = day

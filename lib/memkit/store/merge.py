@@ -115,6 +115,7 @@ def _absorb(transaction: Transaction, resolver: Resolver, keep: Memory, other: M
         **lists,
         importance=min(keep.importance, other.importance, key=IMPORTANCES.index),
         kind=keep.kind or other.kind,
+        expires=keep.expires and other.expires and max(keep.expires, other.expires),
         links=unite(keep.links, inherited),
     )
     transaction.update(other, status="archived", links=unite(other.links, [link_to(keep, MERGED_INTO)]))

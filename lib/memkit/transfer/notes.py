@@ -2,7 +2,7 @@
 
 import re
 
-from ..memory import FIELDS, KINDS
+from ..memory import FIELDS, KINDS, calendar_day
 from ..vault import layout
 from ..vault.note import Note
 from .items import TOMBSTONE, WHOLE, Item, failed, skipped, typed
@@ -42,6 +42,7 @@ def read(text: str, where: str, path: str, modified: float) -> Item:
     if is_ours and header.get("id") == memory.id:
         return Item(where, {**vars(memory), "source": "import"}, WHOLE, names)
     fields = {name: getattr(memory, name) for name in FIELDS if name not in NOT_KEPT}
+    fields["expires"] = calendar_day(memory.expires)
     dates = {name: next(filter(None, map(header.get, keys)), "")[:10] for name, keys in DATES.items()}
     if dates := {name: day for name, day in dates.items() if re.fullmatch(r"\d{4}-\d\d-\d\d", day)}:
         fields.update({**dict.fromkeys(DATES), **dates})

@@ -17,7 +17,7 @@ KEYS = {  # each field, and what other tools call it
     "text": ("text", "content", "memory", "body"),
     "created": ("created", "created_at", "date"),
     "updated": ("updated", "updated_at", "modified"),
-    **{name: (name,) for name in ("title", "context", "cues", "status", "links")},
+    **{name: (name,) for name in ("title", "context", "cues", "status", "links", "expires")},
 }
 
 

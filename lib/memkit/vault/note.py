@@ -14,6 +14,7 @@ from ..memory import (
     SIGN_FIELDS,
     SOURCES,
     Memory,
+    calendar_day,
     category_of,
     make_id,
     unite,
@@ -202,6 +203,8 @@ class Note:
             return None
         fields = {key: _redact_often(header.get(key)) for key in HEADER if key in header.entries}
         signs = {name: tuple(map(_sign, header.values(name))) for name in SIGN_FIELDS if name in header.entries}
+        if "expires" in fields:  # what is no date stays as typed, so that it can be shown and mended
+            fields["expires"] = calendar_day(fields["expires"]) or fields["expires"]
         tags = _tags_in(header.get("tags"))
 
         created, updated = (value[:10] if _is_date(value) else "" for value in map(header.get, ("created", "updated")))
