@@ -25,7 +25,7 @@ QUERY_ENDS = 700  # characters from each end of a long prompt
 ROWS, NEAREST = 100, 30  # asked of Mem0, which cannot filter as we do, and taken from the vectors
 # What a cosine of 1 is worth, in words that only one memory holds. Cues already bridge most gaps in wording.
 MEANING, MEANING_WITH_CUES = 10.0, 1.0
-RELEVANCE, LEAD = 2.2, 0.1
+RELEVANCE, LEAD = 2.5, 0.15
 
 
 class Neighbour:
