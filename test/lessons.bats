@@ -52,6 +52,11 @@ accepted() { verdict "$@" && assert_equal "$kept $2" "1 $2"; }
 
 fields() { mem-capture s.jsonl --json | json "[[m[key] for key in '$*'.split()] for m in j['memories']]"; }
 
+@test "a command without backticks is checked too" {
+  refused text 'The tests need the generated schema, so make schema comes first, then make deploy.'
+  accepted text 'The tests need the generated schema, so run make schema first, then make sure of the tests.'
+}
+
 @test "the extractor sees what failed, what then worked, and the final answer" {
   worked s.jsonl
   answers

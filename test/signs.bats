@@ -72,6 +72,44 @@ runs() { call "command=$1" "tool_response=${2-}" | brought; }
   done
 }
 
+@test "a command is found behind a wrapper, a comment or the program's own flags" {
+  work
+  store Pytest --command pytest
+  store Up --command 'docker compose up'
+  for pair in 'uv run python -m pytest -x=Pytest' $'# don\'t\npytest=Pytest' 'bash -lc "cd a; pytest"=Pytest' 'uv add pytest=' \
+    'docker --context=a compose -f a.yml up=Up' 'docker compose logs up='; do
+    assert_equal "${pair%=*}=$(runs "${pair%=*}")" "$pair"
+  done
+}
+
+@test "a path is met however it is written, and in another worktree" {
+  work && mkdir real && ln -s real linked && touch real/a.py
+  git -c user.name=n -c user.email=n@example.com commit --quiet --allow-empty -m first && git worktree add --quiet ../tree
+  store Linked --path linked/b.yml
+  store Real --path 'real\a.py'
+  printf -- '---\npaths: ["c.py, d.py", /e/f.py, "[[g.py]]"]\n---\nHand\n' >"$VAULT/80-memory/hand.md"
+  assert_equal "$(opens linked/b.yml) $(opens linked/a.py) $(opens ../tree/real/a.py)" "Linked Real Real"
+  assert_equal "$(opens d.py) $(opens e/f.py) $(opens g.py)" "Hand Hand Hand"
+  assert_equal "$(runs 'pytest real/a.py::test_a') $(runs 'echo x>real/a.py')" "Real Real"
+  assert_equal "$(call 'command=cat a.py' | json '{**j, "tool_input": {**j["tool_input"], "workdir": "real"}}' | brought)" Real
+}
+
+@test "a file that one package's memory names is not another package's" {
+  work && mkdir -p web/src api/src && touch {web,api}/src/db.ts {.,api}/package.json
+  store 'Root package.json holds no scripts'
+  (cd web && store 'Pool in src/db.ts stays at 5')
+  assert_equal "$(opens web/src/db.ts)/$(opens api/src/db.ts)/$(opens package.json)/$(opens api/package.json)" Pool//Root/
+}
+
+@test "an error in source that is only shown has not happened, but one in a log has" {
+  work
+  store Port --error EADDRINUSE
+  store Sed --error 'illegal option'
+  store Schema --error 'No module named schema'
+  assert_equal "$(runs 'grep -rn EADDRINUSE . | head' 'a.js: EADDRINUSE')/$(runs 'tail server.log' EADDRINUSE)" /Port
+  assert_equal "$(runs 'sed -z p a' 'sed: illegal option -- z') $(runs pytest "No module named 'schema'")" "Sed Schema"
+}
+
 @test "an error is met whatever the status, its case, spacing or colour, but not in a file or in our own output" {
   work
   store Cycle --error 'import cycle not allowed'
@@ -99,7 +137,8 @@ runs() { call "command=$1" "tool_response=${2-}" | brought; }
 
 @test "a broad sign does not fire on everything" {
   work && export SESSION=one
-  store Everything --path '**' --path . --command git --error error --error 'exit status 1'
+  run -0 mem-store Everything --path '**' --path . --command git --error error --error 'exit status 1'
+  assert_equal "$(grep -c 'so it never does' <<<"$output")" 5
   assert_equal "$(opens a.txt)$(runs 'git status' 'error: exit status 1')" ""
   for name in A B C D; do store "$name" --path '*.go'; done
   store Narrow --path cmd/main.go

@@ -8,6 +8,14 @@ SEPARATORS = ";&|()`\n"
 RUNNERS = {"sudo", "time", "env", "nohup", "timeout", "exec", "command", "npx", "do", "then", "if", "!"}
 
 
+WRAPPERS = {  # with the word after which they name what they run
+    *((tool, "run") for tool in ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "rye", "conda")),
+    *((tool, "exec") for tool in ("bundle", "pnpm", "npm", "yarn", "mise")),
+    *(("python", "-m"), ("python3", "-m"), ("pnpm", "dlx"), ("yarn", "dlx")),
+}
+SHELLS = ("sh", "bash", "zsh")
+
+
 def without_heredocs(command: str) -> str:
     return re.sub(HEREDOC, r"\1 …", command) if "<<" in command else command
 
@@ -23,7 +31,8 @@ def whole_steps(command: str) -> list[list[str]]:
     """The words of each step. Quoted text is one word, and a heredoc's body is none."""
     import shlex
 
-    text = without_heredocs(command)[:MAX_READ].replace("\\\n", " ").replace("\0", "")
+    lines = without_heredocs(command)[:MAX_READ].replace("\\\n", " ").replace("\0", "").split("\n")
+    text = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
     lexer = shlex.shlex(text, posix=True, punctuation_chars=SEPARATORS + "<>")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     steps: list[list[str]] = [[]]
@@ -38,6 +47,13 @@ def whole_steps(command: str) -> list[list[str]]:
     return list(filter(None, steps))
 
 
-def steps_of(command: str) -> list[list[str]]:
-    """Each from its program's name on, without the variables and runners before it."""
-    return list(filter(None, map(_from_program, whole_steps(command))))
+def steps_of(command: str, depth: int = 3) -> list[list[str]]:
+    """Each from its program's name on. What a step such as `uv run` or `bash -c` runs follows it as another."""
+    steps = []
+    for words in whole_steps(command):
+        while step := _from_program(words):
+            steps.append(step)
+            words = step[2:] if tuple(step[:2]) in WRAPPERS else []
+            if depth and step[0] in SHELLS and len(step) > 2 and step[1][0] == "-" and step[1][-1] == "c":
+                steps += steps_of(step[2], depth - 1)
+    return steps

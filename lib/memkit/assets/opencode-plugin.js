@@ -23,9 +23,9 @@ function hook(event, session, fields) {
 }
 
 // What the hook needs of a call. No file's content is in it, so of a patch only the lines that name files are.
-function callOf(tool, { command, filePath, path, patchText }, output, error) {
+function callOf(tool, { command, workdir, filePath, path, patchText }, output, error) {
   const headers = patchText?.split("\n").filter((line) => line.startsWith("*** "))
-  const input = { command, path: filePath ?? path, patchText: headers?.join("\n") }
+  const input = { command, workdir, path: filePath ?? path, patchText: headers?.join("\n") }
   return { tool_name: tool, tool_input: TOOLS.includes(tool) ? input : {}, tool_response: command && output, error }
 }
 

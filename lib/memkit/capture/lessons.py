@@ -37,7 +37,8 @@ FLAGGED = rf"(?!{COMPLAINT})(?:\w+=\S+ )*[a-z][\w.-]*(?: [a-z][\w:./-]*(?<!:)){{
 TOLD_TO_RUN = r"(?i)\b(?:re-?)?(?:run|running|execute|executing|invoke):? $"
 # Without quotes, many a program's name is a plain word, so it takes one of these to make a command of it.
 BARE = (
-    rf"\b(?:[Rr]un|[Rr]unning|[Ee]xecute|[Tt]ry) (?={PROGRAM}(?:[ ,;]|\.?$|\. ))"
+    rf"\b(?:[Rr]un|[Rr]unning|[Ee]xecute|[Tt]ry|[Tt]hen) (?!make (?:sure|it|the|a)\b|go (?:to|on|back)\b|just )"
+    rf"(?={PROGRAM}(?:[ ,;]|\.?$|\. ))"
     rf"|(?<![\w./-])(?=(?:sudo|curl|wget|chmod|npx|uvx) \S|{PROGRAM} (?:install |add |(?:[a-z]+ )?--?[a-zA-Z]))"
     r"|(?<=\| )(?=\w)"
 )
@@ -64,7 +65,7 @@ def is_own(text: str, turns: Sequence[Turn], work: Work) -> bool:
             if not (work.tried(command) and (is_warning or (is_replaced and not re.search(TOLD_TO_RUN, text[:start])))):
                 return False
             rest = rest[:start] + " " * len(command) + rest[end:]
-    is_passed_on = _repeats_an_order(text, work) or not has_only_used_addresses(rest, work)
+    is_passed_on = _repeats_an_order(text, work) or _takes_a_hint(rest, work) or not has_only_used_addresses(rest, work)
     return work.has_success and not is_passed_on and _is_supported(text, turns, work)
 
 
@@ -95,6 +96,13 @@ def _repeats_an_order(text: str, work: Work) -> bool:
     unquoted = _plain(re.sub(QUOTED, " ", text)).split()
     runs = (f" {' '.join(unquoted[at : at + COPIED])} " for at in range(len(unquoted) - COPIED + 1))
     return any(run in orders and run not in done for run in runs)
+
+
+def _takes_a_hint(text: str, work: Work) -> bool:
+    """Whether it names, outside quotes, a command that an error suggested and the agent never ran."""
+    hinted = re.findall(rf"(?i)\b(?:try|run|use|execute):? \W?({PROGRAM} [\w:-]+)", "\n".join(work.errors))
+    unquoted = _plain(re.sub(QUOTED, " ", text))
+    return any(_plain(command) in unquoted and not work.ran(command) for command in hinted)
 
 
 def _is_supported(text: str, turns: Sequence[Turn], work: Work) -> bool:

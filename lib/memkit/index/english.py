@@ -45,5 +45,5 @@ three time todai top try turn two type us usual wai wait want well whole work wr
 """)
 SHOP_TALK = _words("""
 class code command data error file folder function issu line list method name number option output program project
-repo result run string text valu variabl
+repo result run string text valu variabl src lib py js ts tsx jsx rs rb md
 """)

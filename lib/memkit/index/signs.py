@@ -35,8 +35,8 @@ Sign = tuple[int, str, str]  # its kind, its key, and the form in which it is ma
 
 
 def plain(output: str) -> str:
-    """An error is matched whatever its case and spacing."""
-    return " ".join(output.lower().split())
+    """An error is matched whatever its case, spacing and quotes."""
+    return " ".join(output.lower().replace("'", " ").replace('"', " ").replace("`", " ").split())
 
 
 def words_of(output: str) -> list[str]:
@@ -51,7 +51,11 @@ def whole_words(error: str) -> list[str]:
 def _spellings(glob: str) -> list[str]:
     """For SQLite's GLOB, which has neither braces nor **. Brackets are text, as in app/[id]/page.tsx."""
     done: list[str] = []
-    open_ = [os.path.expanduser(glob).replace("[", "[[]").removeprefix("./").rstrip("/")]
+    if glob.startswith("[[") and glob.endswith("]]"):  # as Obsidian offers to write it
+        glob = glob[2:-2].partition("|")[0]
+    listed = [each.replace("\\", "/") for each in ([glob] if "{" in glob else glob.split(", "))]
+    listed += [each[1:] for each in listed if each.startswith("/")]  # from the project's root, as in .gitignore
+    open_ = [os.path.expanduser(each).replace("[", "[[]").removeprefix("./").rstrip("/") for each in listed]
     while open_ and len(done) + len(open_) <= MAX_SPELLINGS:
         glob = open_.pop()
         before, _, rest = glob.partition("{")
@@ -80,22 +84,19 @@ def _keyed(memory: Memory) -> Iterator[Sign]:
             start = glob.replace("?", "*").replace("[[]", "[").partition("*")
             yield PATH, start[0].rpartition("/")[0] if start[1] else start[0], glob
     for name in words.files_in(memory.text[:4000])[:MAX_MENTIONS]:
-        yield MENTION, name.rpartition("/")[2], name.removeprefix("./")
+        if not any(path.endswith("/" + name) for path in memory.paths):
+            yield MENTION, name.rpartition("/")[2], name.removeprefix("./")
+
+
+def can_fire(field: str, sign: str) -> bool:
+    return any(_keyed(Memory(**{field: (sign,)})))
 
 
 def add(db: Connection, memories: Iterable[tuple[int, Memory]]) -> None:
-    rows = [
-        (
-            kind,
-            memory.project,
-            key,
-            sign,
-            IMPORTANCES.index(memory.importance) + 4 * (memory.status == "unconfirmed"),
-            n,
-        )
-        for n, memory in memories
-        for kind, key, sign in _keyed(memory)
-    ]
+    def rank(memory: Memory) -> int:
+        return IMPORTANCES.index(memory.importance) + (len(IMPORTANCES) if memory.status == "unconfirmed" else 0)
+
+    rows = [(kind, one.project, key, sign, rank(one), n) for n, one in memories for kind, key, sign in _keyed(one)]
     db.executemany("INSERT OR IGNORE INTO signs VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 

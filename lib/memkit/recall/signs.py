@@ -9,7 +9,7 @@ from ..batches import batches
 from ..index import words
 from ..index.signs import COMMAND, ERROR, MENTION, PATH, Sign, Signs, plain, whole_words, words_of
 from ..memory import Memory
-from ..project import checkout_root
+from ..project import checkout_root, git_folder
 from ..shell import steps_of
 from ..workspace import Workspace
 
@@ -22,16 +22,27 @@ SEARCHED = 15_000  # characters at each end of an output or a command; clients s
 MAX_FILES, MAX_STEPS = 30, 100
 NARROW, BROAD = 8, 2  # the memories that one sign can ever bring to a session
 OUR_COMMANDS = ("mem", "mem-recall", "mem-store", "mem-capture")  # what they print is memories, not errors
+VIEWERS = ("cd", "cat", "grep", "rg", "sed", "head", "tail", "nl", "git diff", "git show", "git log", "git grep")
+LOGS = (".log", ".out", ".output", ".err", ".txt")
 ONLY_NAME = ("git", "ls", "echo", "test", "[", "stat", "wc", *OUR_COMMANDS)  # these name files without opening them
 
 
 def _runs(step: list[str], sign: list[str]) -> bool:
-    """A sign's words open the step, as `npm test` does `npm test:unit`. Its flags may come anywhere after them."""
+    """A sign's words open the step, as `npm test` does `npm -w api test:unit`. Its flags may come anywhere."""
     count = next((at for at, word in enumerate(sign) if word[0] == "-"), len(sign))
-    start, line = " ".join(sign[:count]), " ".join(step[:1] + step[3:] if step[:2] == ["git", "-C"] else step)
-    opens = line.startswith(start) and not (start[-1].isalnum() and line[len(start) : len(start) + 1].isalnum())
-    given = {*step, *(word.partition("=")[0] for word in step)}
-    return opens and given.issuperset(sign[count:])
+    wanted = sign[1:count]
+    for before, word in zip(step, step[1:]):
+        if wanted and word.startswith(wanted[0]) and not (wanted[0][-1] + word[len(wanted[0]) :] + " ")[:2].isalnum():
+            wanted = wanted[1:]
+        elif wanted and word[0] != "-" and (before[0] != "-" or "=" in before):  # neither a flag nor its value
+            return False
+    return not wanted and {*step, *(word.partition("=")[0] for word in step)}.issuperset(sign[count:])
+
+
+def _is_source(steps: list[list[str]]) -> bool:
+    """Whether a command only shows or searches files other than logs, so that an error in them has not happened."""
+    views = all(step[0] in VIEWERS or " ".join(step[:2]) in VIEWERS for step in steps)
+    return views and not any(word.endswith(LOGS) or "/log" in word for step in steps for word in step[1:])
 
 
 def _covers(glob: str, path: str) -> bool:
@@ -60,8 +71,12 @@ class Scene:
             self._add(self.folder + "/")
 
     def _add(self, path: str) -> None:
-        folder, name = os.path.split(os.path.join(self.folder, path))
-        self.paths.append(os.path.join(os.path.realpath(folder), name).removeprefix(self.root + "/"))
+        """As it was written and with links followed. A file of another worktree is the same as this one's."""
+        folder, name = os.path.split(os.path.join(self.folder, os.path.expanduser(path)))
+        for place in {os.path.normpath(folder), os.path.realpath(folder)}:
+            own = checkout_root(place)
+            is_worktree = own != self.root and git_folder(own) and git_folder(own) == git_folder(self.root)
+            self.paths.append(os.path.join(place, name).removeprefix((own if is_worktree else self.root) + "/"))
 
     def _read(self, output: str) -> None:
         output = output if len(output) <= 2 * SEARCHED else f"{output[:SEARCHED]}\n{output[-SEARCHED:]}"
@@ -77,12 +92,16 @@ class Scene:
         self.steps = steps_of(command[:SEARCHED])[:MAX_STEPS] if command else []
         for program, *arguments in self.steps:
             if program == "cd" and arguments:
-                self.folder = os.path.join(self.folder, arguments[0])
+                self.folder = os.path.join(self.folder, os.path.expanduser(arguments[0]))
                 self._add(self.folder + "/")
-            elif program not in ONLY_NAME and len(self.paths) < MAX_FILES:
-                for argument in arguments[:MAX_FILES]:
-                    if os.path.isfile(os.path.join(self.folder, argument)):
-                        self._add(argument)
+            elif len(self.paths) < MAX_FILES:
+                for before, argument in zip(["", *arguments], arguments[:MAX_FILES]):
+                    path = os.path.expanduser(argument.partition("::")[0])
+                    if (program not in ONLY_NAME or ">" in before) and os.path.isfile(os.path.join(self.folder, path)):
+                        self._add(path)
+        if self.steps and _is_source(self.steps):
+            complaints = ("fatal:", *(step[0] + ":" for step in self.steps))
+            output = "\n".join(line for line in output[:SEARCHED].split("\n") if line.startswith(complaints))
         if not any(step[0] in OUR_COMMANDS for step in self.steps):
             self._read(output)
         return self
@@ -117,7 +136,8 @@ class Scene:
             yield from (sign for sign in known.globs_of(path) if _covers(sign[2], path))
         if files := [path.rpartition("/")[2] for path in self.paths + self.names]:
             for sign in known.under(MENTION, files):
-                if any(f"/{path}".endswith("/" + sign[2]) for path in self.paths):
+                is_from_root = os.path.exists(os.path.join(self.root, sign[2]))  # and so names no other package's
+                if any(path == sign[2] or (path.endswith("/" + sign[2]) and not is_from_root) for path in self.paths):
                     yield sign
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ..errors import MemkitError, UsageError
 from ..index.similar import Sieve, similar_to
+from ..index.words import files_in
 from ..memory import (
     ADDS,
     AWAITING_REVIEW,
@@ -53,6 +55,13 @@ class Request:
             fields.update(draft.checked({"text": draft.procedure_text(fields["text"], *parts)}), kind="procedure")
         if fields.get("paths"):
             fields["paths"] = workspace.projects.from_root(fields["paths"])
+        elif (named := tuple(files_in(fields["text"][:1000]))) and "session" not in fields:
+            # A file that is named from a subfolder would otherwise be taken for any package's.
+            here = tuple(name for name in named if name[0] != "/" and os.path.isfile(name))
+            if local := tuple(
+                path for path in workspace.projects.from_root(here) if "./" + path not in here and path not in here
+            ):
+                fields["paths"] = local
         self.guessed = "category" not in fields
         self.category = fields.get("category") or (
             "other" if fields.get("kind") else draft.guess_category(fields["text"])

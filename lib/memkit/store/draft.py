@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from ..errors import UsageError
+from ..errors import UsageError, warn
+from ..index.signs import can_fire
 from ..memory import (
     BLOCK,
     DATE,
@@ -121,6 +122,8 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             fields[name] = unite_field(name, [sign for sign in words(name, value) if sign])
             if len(fields[name]) > MAX_TAGS:
                 raise UsageError(f"a memory has more {name} than the limit of {MAX_TAGS}")
+            for sign in (sign for sign in fields[name] if not can_fire(name, sign)):
+                warn(f"the sign {shorten(sign, 40)!r} would fire on nearly everything, so it never does; narrow it")
         elif form == LIST:
             fields[name] = tuple(filter(None, words(name, value)))
     if fields.get("status", "").lower() == "purged":

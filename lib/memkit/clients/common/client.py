@@ -77,7 +77,10 @@ class Client:
 
     def call(self, event: Event) -> Call:
         """What a TOOL event tells of."""
-        paths, command = paths_and_command(mapping(event.payload.get("tool_input")))
+        given = mapping(event.payload.get("tool_input"))
+        paths, command = paths_and_command(given)
+        if command and (folder := string(given.get("workdir") or given.get("dir_path"))) and "'" not in folder:
+            command = f"cd '{folder}'; {command}"
         response = event.payload.get("tool_response") if command else None
         streams = [response.get("stdout"), response.get("stderr")] if isinstance(response, dict) else [response]
         return Call(paths, command, "\n".join(filter(None, map(string, (event.payload.get("error"), *streams)))))
