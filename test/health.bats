@@ -17,6 +17,9 @@ health() { mem health --json | json "$1"; }
   assert_equal "$(health '[j[key] for key in ("untagged", "unlinked", "cueless", "dormant", "near_duplicates")]')" \
     "[[\"$bare\"], [\"$bare\"], [\"$bare\"], [\"$bare\"], [[\"$a\", \"$b\"]]]"
   changes_nothing run -0 mem health
+  assert_equal "$(grep '^## ' <<<"$output")" $'## Near-duplicates (1)\n## Could be tidier'
+  assert_contains "$output" "- Dormant: 1"
+  run -0 mem health --limit 10
   assert_contains "$output" "## Dormant (1)
 
 These are still recalled. \`mem forget ID\` archives one.
@@ -55,6 +58,12 @@ These are still recalled. \`mem forget ID\` archives one.
 @test "in a repository, other projects are left out" {
   remember 'The zanzibar port is 80' --project other
   repo one https://example.com/a/one
-  refute_contains "$(mem health)" zanzibar
-  assert_contains "$(mem health --project other)" zanzibar
+  refute_contains "$(mem health --limit 9)" zanzibar
+  assert_contains "$(mem health --limit 9 --project other)" zanzibar
+}
+
+@test "what is stale comes first, with the reason" {
+  id=$(remember 'The merge freeze is on' --expires 2020-01-10)
+  assert_equal "$(mem health | grep -m1 '^## ')" "## Stale (1)"
+  assert_equal "$(health 'j["stale"]')" "[{\"id\": \"$id\", \"reasons\": [\"expired after 2020-01-10\"]}]"
 }

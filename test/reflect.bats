@@ -8,19 +8,10 @@ found() {
 
 store_lines() { sed 's/.*/{"text": "&"}/' | mem-store --jsonl - --quiet "$@"; }
 
-@test "what is new is clustered, and the printed command stores an insight that builds on it" {
-  store_lines --project "it's \$(touch oops) x" <<'END'
-Kafka consumers lag on Mondays
-The Kafka cluster has three brokers
-Retention in Kafka is seven days
-The office has a blue door
-END
+@test "without a model, memories that only share a topic give no finding" {
+  store_lines <<<$'Kafka consumers lag on Mondays\nThe Kafka cluster has three brokers\nRetention in Kafka is seven days'
   changes_nothing mem reflect --dry-run
-  assert_equal "$(found clusters)" "Kafka consumers lag on Mondays | Retention in Kafka is seven days | The Kafka cluster has three brokers"
-  id=$(sh -c "$(mem reflect | grep '^  mem-store') --json" | json 'j["id"]')
-  assert_equal "$(shown "$id" '[j["kind"], j["project"], [link["relation"] for link in j["links"]]]')" \
-    "[\"insight\", \"it's \$(touch oops) x\", [\"builds on\", \"builds on\", \"builds on\"]]"
-  [ ! -e oops ]
+  assert_equal "$(mem reflect --quiet)" ""
 }
 
 @test "duplicates and contradictions are told apart" {
@@ -68,8 +59,8 @@ END
 }
 
 @test "it logs an episode and writes its page, and with nothing new changes nothing" {
-  store_lines --project one <<<$'Kafka consumers lag on Mondays\nThe Kafka cluster has three brokers'
-  used=$(remember 'Retention in Kafka is seven days' --project two)
+  store_lines --project one --tag kafka <<<$'Kafka consumers lag on Mondays\nThe Kafka cluster has three brokers'
+  used=$(remember 'Retention in Kafka is seven days' --project two --tag kafka)
   mem show "$used"
   mem merge "$(remember 'Backups run nightly')" "$(remember 'The backup job is nightly')"
   mem reflect

@@ -87,3 +87,12 @@ sys.exit(subprocess.call(sys.argv[2:], stdin=theirs, stdout=theirs, timeout=60))
   MEM_PENDING=on mem-capture gated.jsonl
   assert_equal "$(status_of Releases)" pending
 }
+
+@test "a memory can be reworded and moved as it is confirmed, by flags or on a terminal" {
+  run -2 mem review --confirm all --text 'One for all'
+  run -2 mem review --global
+  mem review --confirm "$(id_of Moles)" --text 'Moles eat grubs' --move-to garden
+  on_terminal "e Reworded m global y q" mem review
+  assert_equal "$(mem list --all-projects --json | json 'sorted([m["text"], m["project"]] for m in j["results"] if not m["status"])')" \
+    '[["Moles eat grubs", "garden"], ["Reworded", null]]'
+}

@@ -19,6 +19,7 @@ REVIEW = (
     "`mem review --confirm ID --reject ID`."
 )
 REFLECT = "Notice: many memories are new. After the user's request is done, offer once to tidy them with `mem reflect`."
+PROPOSED = "Notice: reflection has proposals. After the user's request is done, offer once to show `mem review --list`."
 
 
 def is_time_to_reflect(workspace: Workspace) -> bool:
@@ -46,9 +47,11 @@ class Notices:
                 count = counted(len(new), "memory") + (" was" if len(new) == 1 else " were")
                 self.lines = [REVIEW.format(count=count), *("  " + line(memory, WIDTH) for memory in listed.values())]
                 record.update(review=today, told=[*new, *(memory_id for memory_id in waiting if memory_id in told)])
-        if abs(today - record.get("reflect", 0)) >= REFLECT_EVERY and is_time_to_reflect(workspace):
-            self.lines.append(REFLECT)
-            record["reflect"] = today
+        if abs(today - record.get("reflect", 0)) >= REFLECT_EVERY:
+            has_proposals = workspace.state.proposals.exists()
+            if has_proposals or is_time_to_reflect(workspace):
+                self.lines.append(PROPOSED if has_proposals else REFLECT)
+                record["reflect"] = today
 
     def mark_given(self) -> None:
         if self.lines:

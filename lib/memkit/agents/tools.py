@@ -11,7 +11,7 @@ from ..recall.excerpt import excerpt
 from ..recall.history import EXCERPT, History
 from ..recall.search import refresh, search, strong
 from ..store.add import Request, store_each
-from ..store.review import awaiting, decide
+from ..store.review import Verdicts, awaiting, named, proposed
 from ..store.status import change_statuses
 from ..workspace import Workspace
 
@@ -153,13 +153,20 @@ def _forget(workspace: Workspace, given: Json) -> Json:
 
 
 def _review(workspace: Workspace, given: Json) -> Json:
-    """List the memories that await the user's review, or confirm and reject some as the user has decided."""
+    """List the memories and proposals that await the user's review, or confirm and reject some as the user has
+    decided. With `text` or `global`, the one that is confirmed is reworded or made global."""
     refresh(workspace)
-    confirmed, rejected = ([workspace.find(name) for name in given.get(key, ())] for key in ("confirm", "reject"))
-    if confirmed or rejected:
-        return {"results": [result.as_json(workspace) for result in decide(workspace, confirmed, rejected)]}
-    newest = awaiting(workspace, _filters(workspace, given))[::-1][:MAX_RESULTS]
-    return {"results": [workspace.as_json(memory) for memory in newest]}
+    edits = {"text": given["text"]} if "text" in given else {}
+    edits.update({"project": None} if given.get("global") else {})
+    if edits or given.get("confirm") or given.get("reject"):
+        confirmed, rejected = (named(workspace, given.get(key, ())) for key in ("confirm", "reject"))
+        verdicts = Verdicts(workspace).decide(confirmed, rejected, edits)
+        return {"results": [result.as_json(workspace) for result in verdicts.results], "proposals": verdicts.proposals}
+    filters = _filters(workspace, given)
+    return {
+        "results": [workspace.as_json(memory) for memory in awaiting(workspace, filters)[::-1][:MAX_RESULTS]],
+        "proposals": [proposal.as_json() for proposal in proposed(workspace, filters)[::-1][:MAX_RESULTS]],
+    }
 
 
 TOOLS = {
@@ -171,6 +178,6 @@ TOOLS = {
         Tool(_store, " ".join([*STORED, "project global"]), required=1, reads=False),
         Tool(_show, "id", required=1, reads=True),
         Tool(_forget, "id", required=1, reads=False),
-        Tool(_review, "confirm reject project all_projects", required=0, reads=False),
+        Tool(_review, "confirm reject text global project all_projects", required=0, reads=False),
     )
 }

@@ -19,14 +19,14 @@ MOST_SIGNS = 10  # of each kind, that are checked
 
 def parse(reply: str) -> list[Candidate]:
     """The candidates in a reply, still to be grounded. Raises MemkitError if it holds no answer."""
-    items = _answer(reply)
-    candidates = [candidate for item in items or () if (candidate := _candidate(item))]
+    items = items_in(reply)
+    candidates = [candidate for item in items or () if (candidate := candidate_of(item))]
     if items is None or (items and not candidates):
         raise MemkitError('the extractor\'s reply holds no usable JSON of the form {"memories": [...]}')
     return candidates
 
 
-def _answer(reply: str) -> list[object] | None:
+def items_in(reply: str) -> list[object] | None:
     """The last `memories` list in the reply, since drafts come first; failing that, bare memories or a bare list."""
     if len(reply) > MAX_REPLY:
         raise MemkitError(f"the extractor's reply is over {MAX_REPLY} characters")
@@ -50,13 +50,13 @@ def _answer(reply: str) -> list[object] | None:
             memories = value["memories"]
             wrapped = memories if isinstance(memories, list) else [] if memories is None else [memories]
         else:
-            bare += [item for item in (value if isinstance(value, list) else [value]) if _candidate(item)]
+            bare += [item for item in (value if isinstance(value, list) else [value]) if candidate_of(item)]
     if wrapped is not None:
         return wrapped
     return bare or ([] if re.search(r"(?m)^[ \t]*\[\s*\]\s*$", reply) else None)
 
 
-def _candidate(item: object) -> Candidate | None:
+def candidate_of(item: object) -> Candidate | None:
     if not isinstance(item, dict):
         return None
     text = _string(item.get("text"))
@@ -93,7 +93,7 @@ def _cues(value: object) -> str:
 
 def parse_cues(reply: str) -> dict[str, str]:
     """Cues by id. Raises MemkitError if the reply holds none."""
-    items = [item for item in _answer(reply) or () if isinstance(item, dict)]
+    items = [item for item in items_in(reply) or () if isinstance(item, dict)]
     if not (cues := {_string(item.get("id")): words for item in items if (words := _cues(item.get("cues")))}):
         raise MemkitError('the extractor\'s reply holds no usable JSON of the form {"memories": [{"id", "cues"}]}')
     return cues

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from ..memory import Memory
 from ..secrets import clean
-from ..state.budget import Budget
-from ..state.ledger import Ledger
 from ..store.draft import checked
 from ..store.results import finish
 from ..store.transaction import Transaction
@@ -24,7 +22,7 @@ def fill_missing(workspace: Workspace, client: str = "") -> int:
     It leaves half of the day's budget to capture, so that a large import does not hold up new sessions.
     """
     extractor = Extractor(workspace)
-    client = client or (_usual_client(workspace) if extractor.kind == "agent" else "")
+    client = client or extractor.usual_client()
     if not extractor.uses_model(client):
         return 0
     if workspace.dry_run:
@@ -32,7 +30,7 @@ def fill_missing(workspace: Workspace, client: str = "") -> int:
     filled = 0
     with workspace.state.lock("cues"):
         wanting = _wanting(workspace)
-        while wanting and _spare_calls(workspace):
+        while wanting and extractor.spare_calls():
             batch, room = wanting[:BATCH], extractor.window().room()
             while len(_prompt(batch).encode()) > room and len(batch) > 1:
                 batch.pop()
@@ -51,17 +49,6 @@ def _prompt(batch: Sequence[Memory]) -> str:
     return prompt.build_for_cues((memory.id, clean(memory.text)) for memory in batch)
 
 
-def _spare_calls(workspace: Workspace) -> int:
-    budget = Budget(workspace.settings, workspace.state)
-    return max(budget.left() - budget.daily // 2, 0)
-
-
-def _usual_client(workspace: Workspace) -> str:
-    """The client of the latest session. Its model is shown these memories by the hooks in any case."""
-    with Ledger(workspace.state, scratch=True) as ledger:
-        return ledger.latest_client()
-
-
 def _wanting(workspace: Workspace) -> list[Memory]:
     """As many as today's budget covers, newest first."""
     exclusion = Exclusion(workspace)
@@ -73,7 +60,7 @@ def _wanting(workspace: Workspace) -> list[Memory]:
         if not {memory.id, memory.path} & left_alone and not exclusion.covers(memory.project)
     ]
     memories.sort(key=lambda memory: memory.updated, reverse=True)
-    return memories[: BATCH * _spare_calls(workspace)]
+    return memories[: BATCH * Extractor(workspace).spare_calls()]
 
 
 def _store(workspace: Workspace, batch: Sequence[Memory], cues: dict[str, str]) -> int:

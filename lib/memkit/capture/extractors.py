@@ -7,6 +7,7 @@ from ..clients import every_client
 from ..clients.common.reader import mapping, text_of
 from ..errors import MemkitError, UsageError
 from ..state.budget import Budget
+from ..state.ledger import Ledger
 from ..workspace import Workspace
 from .window import Window
 
@@ -41,6 +42,18 @@ class Extractor:
     def uses_model(self, client: str) -> bool:
         """A session in the plain form has no client to ask, so under `agent` the rules read it."""
         return self.kind in ("cmd", "endpoint") or (self.kind == "agent" and client not in ("", "plain"))
+
+    def usual_client(self) -> str:
+        """Whom to ask about memories: under `agent`, the latest session's client, which the hooks show them anyway."""
+        if self.kind != "agent":
+            return ""
+        with Ledger(self.workspace.state, scratch=True) as ledger:
+            return ledger.latest_client()
+
+    def spare_calls(self) -> int:
+        """What is left of the day's budget, less the half that is kept for capture."""
+        budget = Budget(self.settings, self.workspace.state)
+        return max(budget.left() - budget.daily // 2, 0)
 
     def ask(self, prompt: str, client: str) -> str:
         """The model's reply. It costs one call of the day's budget, whether or not it succeeds. Raises Overflow."""

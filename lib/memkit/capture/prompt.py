@@ -106,7 +106,7 @@ CUE_CLOSING = "That was all of the data. Now reply with only the JSON object.\n"
 
 def build_for_cues(memories: Iterable[tuple[str, str]]) -> str:
     """A prompt for the cues of these memories, each (id, text)."""
-    lines = "".join(_line({"id": id}, text, CUED_MEMORY) for id, text in memories)
+    lines = "".join(data_line({"id": id}, text, CUED_MEMORY) for id, text in memories)
     return f"{CUE_INSTRUCTIONS}\n<memories>\n{lines}</memories>\n\n{CUE_CLOSING}"
 
 
@@ -120,7 +120,9 @@ def build(
 ) -> str:
     """A prompt of at most `room` bytes for an outline. `related` is (id, text) of existing memories, closest first."""
     room -= _size(_framed(limit, "", "", lessons))
-    known = "".join(_fitting((_line({"id": id}, text, MEMORY) for id, text in related), int(room * RELATED_SHARE)))
+    known = "".join(
+        fitting_lines((data_line({"id": id}, text, MEMORY) for id, text in related), int(room * RELATED_SHARE))
+    )
     return _framed(limit, known, "".join(_session(lines, room - _size(known), lessons).values()), lessons)
 
 
@@ -180,7 +182,7 @@ def _session(lines: Sequence[Turn], room: int, lessons: bool) -> dict[int, str]:
 def _shrunk(lines: Sequence[Turn], places: Sequence[int], room: int, limit: int, shortest: int) -> dict[int, str]:
     """All of these lines are shortened before the last of them is dropped."""
     while True:
-        shown = _fitting((_shown(lines[at], limit) for at in places), room)
+        shown = fitting_lines((_shown(lines[at], limit) for at in places), room)
         if len(shown) == len(places) or limit == shortest:
             return dict(zip(places, shown))
         limit = max(limit * 3 // 4, shortest)
@@ -189,7 +191,9 @@ def _shrunk(lines: Sequence[Turn], places: Sequence[int], room: int, limit: int,
 def _shown(line: Turn, limit: int) -> str:
     fields = {"role": "human" if line["role"] == "user" else line["role"]}
     extras = {"error": line.get("error", ""), CHANGED: " ".join(line.get(CHANGED, ()))}
-    return _line(fields, line["content"], limit, **{name: _cut(text, STEP) for name, text in extras.items() if text})
+    return data_line(
+        fields, line["content"], limit, **{name: _cut(text, STEP) for name, text in extras.items() if text}
+    )
 
 
 def _total(shown: dict[int, str]) -> int:
@@ -203,13 +207,13 @@ def _cut(text: str, limit: int) -> str:
     return data.decode(errors="ignore")
 
 
-def _line(fields: dict[str, str], text: str, limit: int, **extras: str) -> str:
+def data_line(fields: dict[str, str], text: str, limit: int, **extras: str) -> str:
     line = json.dumps({**fields, "text": _cut(text, limit), **extras}, ensure_ascii=False)
     # No text may close the section that holds it, or make a client attach the file that an @ names.
     return line.replace("</", "<\\/").replace("@", "\\u0040") + "\n"
 
 
-def _fitting(lines: Iterable[str], room: int) -> list[str]:
+def fitting_lines(lines: Iterable[str], room: int) -> list[str]:
     kept = []
     for line in lines:
         room -= _size(line)

@@ -3,9 +3,10 @@
   mem health
   mem health --all-projects --limit 100 > health.md
 
-It lists untagged, unlinked, cue-less, near-duplicate, contradictory and dormant memories, lopsided
-tags, broken links and conflict copies, and changes nothing. In a repository it covers that project
-and global memories. mem doctor checks the installation.
+It lists what is wrong: stale and contradictory memories, broken links, conflict copies and
+near-duplicates. Cue-less, dormant, untagged and unlinked memories and lopsided tags are only
+counted, unless you give --limit. It changes nothing. In a repository it covers that project and
+global memories. mem doctor checks the installation.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -22,10 +23,13 @@ from .arguments import positive
 from .reply import Reply
 from .scope import add_scope, collection_of, projects_of
 
+LISTED = 10  # lines of a section
+Section = tuple[str, Sequence[Any], Callable[[Any], str], str]  # its heading, its items, their lines, and advice
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_scope(parser)
-    parser.add_argument("--limit", metavar="N", type=positive, default=10, help="lines a section (default 10)")
+    parser.add_argument("--limit", metavar="N", type=positive, help="list every section, with N lines each")
 
 
 def _memory(memory: Memory) -> str:
@@ -46,6 +50,7 @@ def _as_json(health: Health, workspace: Workspace) -> dict[str, Any]:
     absolute = workspace.vault.shown
     return {
         **{name: [one.id for one in getattr(health, name)] for name in ("untagged", "unlinked", "cueless", "dormant")},
+        "stale": [{"id": memory.id, "reasons": reasons} for memory, reasons in health.stale],
         "near_duplicates": [[memory.id for memory in group] for group in health.duplicates],
         "contradictions": [[older.id, newer.id] for older, newer, _ in health.contradictions],
         "lopsided_tags": [{"tag": tag, "reason": reason} for tag, reason in health.lopsided],
@@ -60,7 +65,19 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     projects = projects_of(args, workspace)
     collection = collection_of(workspace, projects)
     health = Health(workspace, collection)
-    parts: list[tuple[str, Sequence[Any], Callable[[Any], str], str]] = [
+    wrong: list[Section] = [
+        (
+            "Stale",
+            health.stale,
+            lambda row: entry(row[0], *row[1], lead=row[0].id),
+            "`mem edit ID` brings one up to date, and `mem forget ID` archives it.",
+        ),
+        (
+            "Possible contradictions",
+            health.contradictions,
+            lambda pair: _group(pair[:2], pair[2]),
+            "`mem link RIGHT WRONG --as supersedes` settles one.",
+        ),
         (
             "Conflict copies",
             list(health.copies.items()),
@@ -69,12 +86,8 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         ),
         ("Broken links", health.broken, _broken, "`mem maintain` mends links to renamed notes. Edit the others."),
         ("Near-duplicates", health.duplicates, _group, "`mem merge KEEP ABSORB` joins them."),
-        (
-            "Possible contradictions",
-            health.contradictions,
-            lambda pair: _group(pair[:2], pair[2]),
-            "`mem link RIGHT WRONG --as supersedes` settles one.",
-        ),
+    ]
+    untidy: list[Section] = [
         ("Cue-less", health.cueless, _memory, "`mem edit ID --cues WORDS` lets other words find it."),
         ("Dormant", health.dormant, _memory, "These are still recalled. `mem forget ID` archives one."),
         ("Lopsided tags", health.lopsided, lambda row: bullet(": ".join(row)), "`mem edit ID --untag T` removes one."),
@@ -83,9 +96,15 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     ]
     scope = "every project" if projects is None else "this project and global memories"
     lines = ["# Memory health", "", f"{counted(len(collection.memories), 'memory')}, from {scope}."]
-    for heading, items, shown, advice in parts:
-        lines += ["", f"## {heading} ({len(items):,})"]
+    limit = args.limit or LISTED
+    if not any(items for _, items, _, _ in wrong):
+        lines += ["", "Nothing is stale, conflicting or broken."]
+    for heading, items, shown, advice in wrong + (untidy if args.limit else []):
         if items:
-            lines += ["", advice, "", *capped(list(map(shown, items[: args.limit])), args.limit, len(items))]
+            listed = capped(list(map(shown, items[:limit])), limit, len(items))
+            lines += ["", f"## {heading} ({len(items):,})", "", advice, "", *listed]
+    counts = [f"- {heading}: {len(items):,}" for heading, items, _, _ in untidy if items]
+    if counts and not args.limit:
+        lines += ["", "## Could be tidier", "", f"`mem health --limit {LISTED}` lists these.", "", *counts]
     data = {"memories": len(collection.memories), **_as_json(health, workspace)} if args.json else {}
     return Reply(data, answer=lines)

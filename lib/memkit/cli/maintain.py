@@ -1,4 +1,4 @@
-"""The one scheduled job: capture, fill in missing cues, sync, mend links and refresh the generated pages.
+"""The one scheduled job: capture, fill in missing cues, sync, mend links, reflect and refresh the pages.
 
   mem maintain --quiet
 

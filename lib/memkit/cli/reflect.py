@@ -3,24 +3,29 @@
   mem reflect
   mem reflect --everything --all-projects
 
-It prints clusters that may hold an insight, likely duplicates and contradictions, and repeated
-episodes that could be a procedure, each with commands to act on it. It changes no memory. It logs
-an episode and writes REFLECTION.md. In a repository it covers that project and global memories.
+Your extractor's model judges memories that are alike, and looks for habits in your sessions; its
+verdicts are proposals for mem review. Without a model it prints likely duplicates, contradictions
+and procedures, with commands to act on them. It changes no memory. It logs an episode and writes
+REFLECTION.md. In a repository it covers that project and global memories.
 """
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import counted
+from ..errors import MemkitError, counted, describe, warn
+from ..index.filters import Filters
+from ..store.proposals import INSIGHT, Proposal
+from ..store.review import proposed
+from ..upkeep.proposing import propose
 from ..upkeep.reflection import Finding, Reflection, reflect
 from ..workspace import Workspace
 from .arguments import positive
+from .proposal import proposal_lines
 from .reply import BOLD, DIM, Reply, one_line, scope_of, styled
 from .scope import add_scope, projects_of
 
 HEADINGS = {
-    "clusters": "Cluster",
     "duplicates": "Likely duplicates",
     "contradictions": "Possible contradiction",
     "procedures": "Could be a procedure",
@@ -33,7 +38,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--limit", metavar="N", type=positive, default=10, help="findings of each kind (default 10)")
 
 
-def _lines(result: Reflection) -> Iterator[str]:
+def _lines(result: Reflection, proposals: list[Proposal], limit: int) -> Iterator[str]:
+    for proposal in proposals[:limit]:
+        yield from (*proposal_lines(proposal), "")
+    if proposals:
+        yield from (f"{counted(len(proposals), 'proposal')} to accept or reject with mem review", "")
     for kind, findings in result.findings.items():
         for finding in findings:
             yield styled(f"{HEADINGS[kind]}, {' '.join(scope_of(finding.memories[0]).split())}: {finding.about}", BOLD)
@@ -54,9 +63,28 @@ def _as_json(finding: Finding) -> dict[str, Any]:
     }
 
 
+def _cluster(insight: Proposal) -> dict[str, Any]:
+    accept = {"accept it": ["mem", "review", "--confirm", insight.id]}
+    return _as_json(Finding(insight.fields["text"], insight.memories, accept))
+
+
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    result = reflect(workspace, projects_of(args, workspace), everything=args.everything, limit=args.limit)
-    data = {kind: [_as_json(finding) for finding in findings] for kind, findings in result.findings.items()}
+    projects, status = projects_of(args, workspace), 0
+    try:
+        propose(workspace, projects, asked=True, everything=args.everything)
+    except (MemkitError, OSError) as error:  # the rest needs no model
+        warn(describe(error))
+        status = 1
+    result = reflect(workspace, projects, everything=args.everything, limit=args.limit)
+    proposals = proposed(workspace, Filters(projects))
+    clusters = [_cluster(proposal) for proposal in proposals if proposal.action == INSIGHT]
+    data = {
+        "new": result.new,
+        "proposals": [proposal.as_json() for proposal in proposals],
+        "clusters": clusters[: args.limit],
+        **{kind: [_as_json(finding) for finding in findings] for kind, findings in result.findings.items()},
+        "totals": {"clusters": len(clusters), **result.totals},
+    }
     files = {"episode": result.episode, "page": result.page}
     report = [
         f"reflected on {counted(result.new, 'memory')}"
@@ -64,4 +92,4 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         else "nothing new to reflect on",
         *(f"{name} {path}" for name, path in files.items() if path),
     ]
-    return Reply({"new": result.new, **data, "totals": result.totals, **files}, answer=_lines(result), report=report)
+    return Reply({**data, **files}, answer=_lines(result, proposals, args.limit), report=report, status=status)

@@ -1,85 +1,136 @@
-"""Confirm or reject the memories that were captured, or stored as pending.
+"""Confirm or reject what was captured or stored as pending, and what reflection proposes.
 
   mem review
-  mem review --confirm m-7f3a m-1c9e --reject m-52be
+  mem review --confirm m-7f3a p-1c9e --reject m-52be
+  mem review --confirm m-7f3a --text 'Open pull requests as drafts' --global
   mem review --confirm all
 
 With no flag it lists them with their evidence, and on a terminal asks about each in turn.
-A rejected memory is not captured again.
+What is rejected does not come back. `all` covers memories; a proposal must be named.
 """
+
+from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from ..errors import UsageError, counted, inform, printable
+from ..errors import MemkitError, UsageError, counted, inform, printable, warn
 from ..index.filters import Filters
 from ..memory import AWAITING_REVIEW, Memory
 from ..recall.search import refresh
-from ..store.results import Stored
-from ..store.review import awaiting, decide
+from ..store.proposals import Proposal
+from ..store.review import Verdicts, awaiting, may_reword, named, proposed
 from ..workspace import Workspace
+from .proposal import proposal_lines
 from .reply import Reply, changes_reply, indented, label, scope_of
-
-YES, NO = ("y", "yes"), ("n", "no")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--confirm", metavar="ID", nargs="+", action="extend", help="keep these, or all")
+    parser.add_argument("--confirm", metavar="ID", nargs="+", action="extend", help="keep or accept these, or all")
     parser.add_argument("--reject", metavar="ID", nargs="+", action="extend", help="turn these down, or all")
+    parser.add_argument("--text", metavar="T", help="confirm it in these words")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--global", action="store_true", dest="is_global", help="confirm it for every project")
+    scope.add_argument("--move-to", metavar="P", help="confirm it for this project")
     parser.add_argument("--list", action="store_true", help="only list them, even on a terminal")
     parser.add_argument("--status", choices=AWAITING_REVIEW, help="only captured ones, or only pending ones")
     parser.add_argument("--project", metavar="P", help="only this project's and global ones (default: every project's)")
 
 
-def _lines(memory: Memory, workspace: Workspace) -> list[str]:
-    old = workspace.index.get(memory.supersedes) if memory.supersedes else None
+def _lines(item: Memory | Proposal, workspace: Workspace) -> list[str]:
+    if isinstance(item, Proposal):
+        return proposal_lines(item)
+    old = workspace.index.get(item.supersedes) if item.supersedes else None
     details = (
-        ", ".join(filter(None, (scope_of(memory), memory.created, memory.session and f"session {memory.session}"))),
-        memory.evidence and f'evidence: "{memory.evidence}"',
+        ", ".join(filter(None, (scope_of(item), item.created, item.session and f"session {item.session}"))),
+        item.evidence and f'evidence: "{item.evidence}"',
         old and f"would replace {old.id}: {old.summary()}",
     )
-    return [f"{memory.id} {label(memory)} {indented(memory.text)}", *(f"  {line}" for line in details if line)]
+    return [f"{item.id} {label(item)} {indented(item.text)}", *(f"  {line}" for line in details if line)]
 
 
-def _ask_each(waiting: list[Memory], workspace: Workspace) -> list[Stored]:
-    results = []
-    for memory in waiting:
-        print(printable("\n".join(_lines(memory, workspace))))
-        answer = None
-        while answer not in (*YES, *NO, "s", "", "q"):
-            print("keep it? [y]es, [n]o, [s]kip, [q]uit: ", end="", flush=True)
-            answer = (sys.stdin.readline() or "q").strip().lower()
-        if answer == "q":
-            break
-        if answer in (*YES, *NO):
-            results += decide(workspace, [memory], []) if answer in YES else decide(workspace, [], [memory])
-    return results
+def _answer(question: str) -> str:
+    print(question, end="", flush=True)
+    if not (line := sys.stdin.readline()):
+        raise EOFError
+    return line.strip()
 
 
-def _decide(args: Namespace, waiting: list[Memory], workspace: Workspace) -> list[Stored]:
-    """`all` stands for those that the other flag does not name."""
+def _ask(item: Memory | Proposal, verdicts: Verdicts) -> None:
+    """Raises EOFError when the user quits."""
+    edits: dict[str, Any] = {}
+    question = "keep it?" if isinstance(item, Memory) else "accept it?"
+    changes = "[e]dit, [m]ove, " if may_reword(item) else ""
+    while (answer := _answer(f"{question} [y]es, [n]o, {changes}[s]kip, [q]uit: ").lower()) not in ("s", ""):
+        try:
+            if answer == "q":
+                raise EOFError
+            if answer in ("y", "yes", "n", "no"):
+                verdicts.decide(*(([item], [], edits) if answer[0] == "y" else ([], [item], {})))
+                return
+            if changes and answer == "e" and (text := _answer("its new text: ")):
+                edits["text"] = text
+            elif changes and answer == "m" and (name := _answer("to which project, or global: ")):
+                edits["project"] = None if name == "global" else verdicts.workspace.projects.in_full(name)
+        except MemkitError as error:
+            warn(str(error))
+            edits = {}
+
+
+def _ask_each(waiting: list[Memory | Proposal], workspace: Workspace) -> Verdicts:
+    verdicts = Verdicts(workspace)
+    for item in waiting:
+        if isinstance(item, Memory) or item.stands(workspace):
+            print(printable("\n".join(_lines(item, workspace))))
+            try:
+                _ask(item, verdicts)
+            except EOFError:
+                break
+    return verdicts
+
+
+def _edits(args: Namespace, workspace: Workspace) -> dict[str, Any]:
+    edits = {} if args.text is None else {"text": args.text}
+    if args.move_to is not None and not args.move_to.strip():
+        raise UsageError("--move-to is empty; use --global for no project")
+    if args.is_global or args.move_to:
+        edits["project"] = args.move_to and workspace.projects.in_full(args.move_to)
+    return edits
+
+
+def _decide(args: Namespace, waiting: list[Memory], workspace: Workspace) -> Verdicts:
+    """`all` stands for the memories that the other flag does not name."""
     given = (args.confirm or [], args.reject or [])
     if all("all" in names for names in given):
         raise UsageError("only one of --confirm and --reject can be all")
-    confirmed, rejected = ([workspace.find(name) for name in names if name != "all"] for names in given)
-    named = {memory.id for memory in confirmed + rejected}
-    rest = [memory for memory in waiting if memory.id not in named]
-    return decide(
-        workspace, confirmed + (rest if "all" in given[0] else []), rejected + (rest if "all" in given[1] else [])
-    )
+    confirmed, rejected = (named(workspace, [name for name in names if name != "all"]) for names in given)
+    ids = {item.id for item in confirmed + rejected}
+    for names, items in zip(given, (confirmed, rejected)):
+        items += [memory for memory in waiting if "all" in names and memory.id not in ids]
+    return Verdicts(workspace).decide(confirmed, rejected, _edits(args, workspace))
+
+
+def _reply(verdicts: Verdicts) -> Reply:
+    reply = changes_reply(verdicts.workspace, verdicts.results)
+    decided = [f"{each['action']} {each['id']}" for each in verdicts.proposals]
+    return Reply({**reply.data, "proposals": verdicts.proposals}, report=[*decided, *reply.report])
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
     filters = Filters(None if args.project is None else workspace.projects.scope(args.project))
-    waiting = [memory for memory in awaiting(workspace, filters) if args.status in (None, memory.status)]
+    memories = [memory for memory in awaiting(workspace, filters) if args.status in (None, memory.status)]
+    proposals = [] if args.status else proposed(workspace, filters)
+    waiting: list[Memory | Proposal] = [*memories, *proposals]
     if not waiting:
         inform("nothing awaits review")
-    if args.confirm or args.reject:
-        return changes_reply(workspace, _decide(args, waiting, workspace))
+    if args.confirm or args.reject or _edits(args, workspace):
+        return _reply(_decide(args, memories, workspace))
     if sys.stdin.isatty() and sys.stdout.isatty() and not (args.list or args.json or args.quiet):
-        return changes_reply(workspace, _ask_each(waiting, workspace))
+        return _reply(_ask_each(waiting, workspace))
     if waiting:
-        inform(f"{counted(len(waiting), 'memory')} to review: mem review --confirm ID... --reject ID..., or all")
-    lines = [line for memory in waiting for line in _lines(memory, workspace)]
-    return Reply({"results": [workspace.as_json(memory) for memory in waiting]}, answer=lines)
+        counts = (counted(len(items), noun) for items, noun in ((memories, "memory"), (proposals, "proposal")) if items)
+        inform(f"{' and '.join(counts)} to review: mem review --confirm ID... --reject ID..., or all")
+    data = {"results": list(map(workspace.as_json, memories)), "proposals": [each.as_json() for each in proposals]}
+    return Reply(data, answer=[line for item in waiting for line in _lines(item, workspace)])

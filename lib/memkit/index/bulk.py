@@ -2,38 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from sys import intern
 
+from ..batches import marks
 from ..memory import LIST_FIELDS, Memory
 from ..vault.layout import MERGED_INTO
 from .notes import RECALLED, NoteIndex, in_scope
 from .passages import SHIFT
 
-COLUMNS = (
-    *("id", "key", "category", "kind", "importance", "status", "project", "created", "updated"),
-    *("title", "text", "cues", "path", "tags", "links"),
-)
+REPEATED = ("category", "kind", "importance", "status", "project", "created", "updated", "expires")
+COLUMNS = ("id", *REPEATED, "tags", "links")
+LONG = ("key", "title", "text", "cues", "path")
 ONLY_TAGS = ("id", "created", "tags")
-REPEATED = {"category", "kind", "importance", "status", "project", "created", "updated"}
 
 
 class LightMemory(Memory):
-    """A memory in a third of the space. It has only the columns that were loaded; `key` is the content key."""
+    """A memory in a tenth of the space. Its LONG columns are read when they are used; `key` is the content key."""
 
-    __slots__ = COLUMNS
+    __slots__ = (*COLUMNS, *LONG, "read_long")
     key: str
 
-    def __init__(self) -> None:
-        pass
+    def __init__(self, read_long: Callable[[str], dict[str, str]]) -> None:
+        self.read_long = read_long
+
+    def __getattr__(self, name: str) -> str:
+        if name not in LONG:
+            raise AttributeError(name)
+        return self.read_long(self.id).get(name, "")
 
 
 def _load(index: NoteIndex, columns: Sequence[str], where: str, values: Sequence[object] = ()) -> list[LightMemory]:
     split = cache(lambda lines: tuple(lines.split("\n")) if lines else ())
+
+    @lru_cache(64)
+    def read_long(memory_id: str) -> dict[str, str]:
+        rows = index.rows(f"SELECT {', '.join(LONG)} FROM memories WHERE live AND id = ?", (memory_id,))
+        return dict(zip(LONG, rows[0])) if rows else {}
+
     memories = []
     for rows in index.pages(f"SELECT {', '.join(columns)}, n FROM memories WHERE {where}", "n", values):
-        page = [LightMemory() for _ in rows]
+        page = [LightMemory(read_long) for _ in rows]
         for name, column in zip(columns, zip(*rows)):
             shared = map(intern, column) if name in REPEATED else map(split, column) if name in LIST_FIELDS else column
             for memory, value in zip(page, shared):
@@ -53,10 +63,12 @@ def replaced(index: NoteIndex) -> list[LightMemory]:
     return _load(index, ("id", "links"), f"live AND (status = 'superseded' OR {merged})")
 
 
-def stems_by_id(index: NoteIndex, projects: Sequence[str] | None) -> dict[str, tuple[str, int]]:
-    """Each memory's stems, and how many of them are its text's."""
-    scope, values = in_scope(projects)
+def stems(
+    index: NoteIndex, projects: Sequence[str] | None, *, with_global: bool = True
+) -> Iterator[tuple[str, list[str], int]]:
+    """Each memory's id, its stems, and how many of them are its text's."""
+    scope, values = in_scope(projects) if with_global else (f"project IN ({marks(projects or ())})", projects or ())
     query = f"""SELECT memories.id, stems, text_length, passages.id
                 FROM passages CROSS JOIN memories ON n = passages.id >> {SHIFT} WHERE {scope}"""
-    pages = index.pages(query, "passages.id", values)
-    return {memory_id: (stems, length) for rows in pages for memory_id, stems, length, _ in rows}
+    for rows in index.pages(query, "passages.id", values):
+        yield from ((memory_id, text.split(), length) for memory_id, text, length, _ in rows)

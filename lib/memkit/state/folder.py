@@ -26,6 +26,7 @@ LOCKS = {  # a command that holds several takes them in this order
     "tool hook": "tool-hook.lock",  # so that calls made side by side do not each bring the same memory
     "mempalace": "mempalace.lock",
     "cues": "capture/cues.lock",
+    "reflection": "reflection.lock",  # so that no pair is put to a model twice
     "extraction": "capture/extraction.lock",
     "extractor files": "capture/extractor.lock",
     "budget": "capture/budget.lock",
@@ -68,6 +69,9 @@ class State:
         self.usage = kind("usage.db*", move=MERGED)
 
         self.reflected = kind("reflected.jsonl")
+        self.judged = kind("reflection/judged", move=LINES_JOINED)  # hashes of what a model or the user has judged
+        self.proposals = kind("reflection/proposals.jsonl", LINES_DROPPED, LINES_JOINED)
+        self.turned_down = kind("reflection/turned-down.jsonl", LINES_DROPPED, LINES_JOINED)
         self.ledger = kind("capture/ledger.db*", move=MERGED)
         self.budget = kind("capture/budget")
         self.model_window = kind("capture/model-window")

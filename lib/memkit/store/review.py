@@ -1,13 +1,21 @@
-"""Review: the memories that await it, and the user's verdicts on them."""
+"""Review: the memories and proposals that await it, and the user's verdicts on them."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
-from ..errors import MemkitError, UsageError
+from ..errors import MemkitError, UsageError, inform
 from ..index.filters import Filters
-from ..memory import AWAITING_REVIEW, Memory
+from ..memory import AWAITING_REVIEW, IMPORTANCES, Memory, unite_field
 from ..workspace import Workspace
-from .results import Stored
-from .status import change_statuses, check_may_confirm
+from .add import Request, put
+from .edit import edit
+from .merge import merge
+from .proposals import HABIT, INSIGHT, MERGE, PREFIX, STRENGTHEN, Proposal, Proposals
+from .results import Stored, finish
+from .status import change_statuses, check_may_confirm, is_gated, set_status, supersede
+from .transaction import Transaction
 
 
 def awaiting(workspace: Workspace, filters: Filters) -> list[Memory]:
@@ -15,17 +23,120 @@ def awaiting(workspace: Workspace, filters: Filters) -> list[Memory]:
     return list(filter(filters.accepts, workspace.index.awaiting_review()))
 
 
-def decide(workspace: Workspace, confirmed: Sequence[Memory], rejected: Sequence[Memory]) -> list[Stored]:
-    """Every verdict is checked before any is acted on."""
-    if {memory.id for memory in confirmed} & {memory.id for memory in rejected}:
+def proposed(workspace: Workspace, filters: Filters) -> list[Proposal]:
+    return [each for each in Proposals(workspace).waiting() if filters.in_scope(each.project)]
+
+
+def named(workspace: Workspace, names: Sequence[str]) -> list[Memory | Proposal]:
+    """What each id, or the start of one, names. A proposal that was decided before is left out."""
+    proposals = Proposals(workspace)
+    found: list[Memory | Proposal] = []
+    for name in names:
+        if not name.startswith(PREFIX) or name.endswith(".md") or "/" in name:
+            found.append(workspace.find(name))
+        elif len(like := [each for each in proposals.waiting() if each.id.startswith(name)]) == 1:
+            found += like
+        elif like:
+            raise MemkitError(f"{name} names several proposals; give more of the id")
+        elif any(key.startswith(name) for key in proposals.judged()):
+            inform(f"{name} was decided before")
+        else:
+            raise MemkitError(f"no proposal has the id {name}, or it has lapsed; mem review lists those that stand")
+    return found
+
+
+class Verdicts:
+    """`results` are the memories that changed, and `proposals` those that were decided, each with how."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.results: list[Stored] = []
+        self.proposals: list[dict[str, str]] = []
+
+    def decide(
+        self, confirmed: Sequence[Memory | Proposal], rejected: Sequence[Memory | Proposal], edits: dict[str, Any]
+    ) -> Verdicts:
+        """Every verdict is checked before any is acted on. `edits` are a text or a project for what is confirmed."""
+        workspace = self.workspace
+        _check(workspace, confirmed, rejected, edits)
+        for action, items in (("confirmed", confirmed), ("rejected", rejected)):
+            ids = list(dict.fromkeys(item.id for item in items if isinstance(item, Memory)))
+            for memory_id in ids if edits and action == "confirmed" else ():
+                edit(workspace, memory_id, edits)
+            self.results += change_statuses(workspace, ids, action) if ids else []
+            for proposal in {item.id: item for item in items if isinstance(item, Proposal)}.values():
+                self._settle(proposal, edits, rejected=action == "rejected")
+        return self
+
+    def _settle(self, proposal: Proposal, edits: dict[str, Any], *, rejected: bool) -> None:
+        results = [] if rejected else _accept(self.workspace, proposal, edits)
+        if results is not None:
+            Proposals(self.workspace).settle(proposal, rejected=rejected)
+            self.results += results
+        action = "rejected" if rejected else "lapsed" if results is None else "accepted"
+        self.proposals.append({"id": proposal.id, "action": action})
+
+
+def may_reword(item: Memory | Proposal) -> bool:
+    return item.status in AWAITING_REVIEW if isinstance(item, Memory) else item.action in (HABIT, INSIGHT)
+
+
+def _check(
+    workspace: Workspace,
+    confirmed: Sequence[Memory | Proposal],
+    rejected: Sequence[Memory | Proposal],
+    edits: dict[str, Any],
+) -> None:
+    if {item.id for item in confirmed} & {item.id for item in rejected}:
         raise UsageError("a memory cannot be both confirmed and rejected")
-    for memory in rejected:
-        if memory.status not in (*AWAITING_REVIEW, "rejected"):
-            raise MemkitError(f"{memory.id} does not await review; mem forget {memory.id} archives it")
-    for memory in confirmed:
-        check_may_confirm(workspace, memory)
-    results = []
-    for action, memories in (("confirmed", confirmed), ("rejected", rejected)):
-        if memories:
-            results += change_statuses(workspace, dict.fromkeys(memory.id for memory in memories), action)
+    if (edits and not confirmed) or ("text" in edits and len(confirmed) > 1):
+        raise UsageError("a new text goes with one id to confirm, and a new scope with one or more")
+    for item in rejected:
+        if isinstance(item, Memory) and item.status not in (*AWAITING_REVIEW, "rejected"):
+            raise MemkitError(f"{item.id} does not await review; mem forget {item.id} archives it")
+    for item in confirmed:
+        check_may_confirm(workspace, item if isinstance(item, Memory) else Memory(status="pending"))
+        if edits and isinstance(item, Proposal) and not may_reword(item):
+            raise UsageError(f"{item.id} has no text or scope of its own; accept it, then use mem edit")
+
+
+def _accept(workspace: Workspace, proposal: Proposal, edits: dict[str, Any]) -> list[Stored] | None:
+    """None if it has lapsed, as when another that was just accepted retired one of its memories."""
+    with Transaction(workspace) as transaction:
+        if not proposal.stands(workspace):
+            return None
+        if proposal.action in (HABIT, INSIGHT):
+            results = [_store(transaction, proposal, edits)]
+        else:
+            kept, *others = proposal.memories
+            if kept.status in AWAITING_REVIEW:  # the user has just chosen it
+                kept = set_status(transaction, kept, "", touch=False)
+            results = [Stored(kept, "kept")]
+            if proposal.action == STRENGTHEN:
+                results = [Stored(_strengthen(transaction, kept, proposal.fields), "updated")]
+            elif proposal.action != MERGE:
+                supersede(transaction, others[0], kept)
+                results.append(Stored(others[0], "superseded"))
+    results = finish(transaction, results)
+    if proposal.action == MERGE and not workspace.dry_run:
+        # The gate lets a merge join two texts, but not choose one.
+        return merge(workspace, kept.id, [others[0].id], None if is_gated(workspace) else kept.text)
     return results
+
+
+def _store(transaction: Transaction, proposal: Proposal, edits: dict[str, Any]) -> Stored:
+    given = {**proposal.fields, "project": proposal.project or None, **edits}
+    if proposal.action == INSIGHT:
+        given.update(kind="insight", builds_on=list(proposal.versions))
+    else:
+        given.update(category="preference", session=proposal.said[0][0], evidence=proposal.said[0][1])
+    result = put(transaction, Request(transaction.workspace, given))
+    if result.memory.status == "pending":  # the gate holds it for the very review that this is
+        set_status(transaction, result.memory, "")
+    return result
+
+
+def _strengthen(transaction: Transaction, memory: Memory, fields: dict[str, Any]) -> Memory:
+    importance = min(memory.importance, fields.get("importance", memory.importance), key=IMPORTANCES.index)
+    commands = unite_field("commands", memory.commands, fields.get("commands", ()))
+    return transaction.update(memory, importance=importance, commands=commands)

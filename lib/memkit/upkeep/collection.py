@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from sys import intern
 
 from ..index import bulk
@@ -24,18 +23,15 @@ class Collection:
         self.memories = sorted(self.by_id.values(), key=lambda memory: memory.created)
         self.uses = workspace.usage.of()
 
-    @cached_property
-    def _stems(self) -> dict[str, tuple[str, int]]:
-        return bulk.stems_by_id(self.index, self.projects)
+    def stems(self) -> Iterator[tuple[str, list[str], int]]:
+        """Each memory's id, the stems of its text, title, cues, tags and context, and how many are its text's."""
+        return bulk.stems(self.index, self.projects)
 
-    def stems(self, memory: Memory) -> list[str]:
-        """Of its text, title, cues, tags and context."""
-        return self._stems.get(memory.id, ("", 0))[0].split()
-
-    def text_stems(self, memory: Memory) -> tuple[str, ...]:
-        """Without repeats."""
-        stems, length = self._stems.get(memory.id, ("", 0))
-        return tuple(map(intern, set(stems.split(None, length)[:length])))
+    def text_stems(self, memories: Sequence[Memory]) -> list[tuple[str, ...]]:
+        """Of each of these memories of one project, without repeats."""
+        rows = bulk.stems(self.index, [memories[0].project], with_global=False)
+        found = {name: tuple(map(intern, set(stems[:length]))) for name, stems, length in rows}
+        return [found.get(memory.id, ()) for memory in memories]
 
 
 def by_project(memories: Iterable[Memory]) -> dict[str, list[Memory]]:

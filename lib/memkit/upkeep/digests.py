@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 
 from ..errors import counted
@@ -13,7 +13,6 @@ from ..state.usage import UNUSED
 from ..vault.layout import MERGED_INTO, PAGE
 from .collection import Collection, by_project, tag_counts
 from .lines import bullet, document, entry, sections, wikilink
-from .themes import Theme, holders_of, themes
 
 CORE_TOKENS, IDENTITY_TOKENS = 3000, 1000
 CANDIDATES = 100  # lines of one section, more than any budget holds
@@ -100,10 +99,6 @@ def identity(collection: Collection, ranked: Sequence[Memory]) -> str:
     return _page("Identity", "mem core", _within("Identity", parts, IDENTITY_TOKENS))
 
 
-def _theme_line(theme: Theme, extent: str) -> str:
-    return bullet(f"{theme.name}: {extent}, such as {' and '.join(map(wikilink, theme.memories[:2]))}")
-
-
 def _consolidated(collection: Collection) -> list[str]:
     """Insights, and memories that absorbed others, newest first."""
     absorbed = bulk.replaced(collection.index)
@@ -116,28 +111,32 @@ def _consolidated(collection: Collection) -> list[str]:
     ]
 
 
-def _patterns(collection: Collection, holders: dict[str, list[Memory]]) -> list[str]:
-    """Themes that several projects have, each named after what its typical memories in them share."""
-    scoped = {memory for memory in collection.memories if memory.project}  # faster to ask than each memory
-    owned = ((stem, list(filter(scoped.__contains__, held))) for stem, held in holders.items())
-    shared = {stem: held for stem, held in owned if any(memory.project != held[0].project for memory in held)}
-    lines = []
-    for theme in themes(collection, shared, LISTED):
-        typical = [memories[0] for memories in by_project(theme.memories).values()]
-        if len(typical) > 1:
-            lines.append(_theme_line(Theme(collection, theme.stem, typical), f"in {len(typical):,} projects"))
-    return lines
+def _themes(collection: Collection) -> dict[str, list[str]]:
+    """The commonest tags, and those that the most projects have."""
+    holders: dict[str, list[Memory]] = {}
+    for memory in reversed(collection.memories):
+        for tag in memory.tags:
+            holders.setdefault(tag.lower(), []).append(memory)
+
+    def lines(groups: dict[str, list[Memory]], extent: Callable[[int], str]) -> list[str]:
+        largest = sorted((tag for tag in groups if len(groups[tag]) > 1), key=lambda tag: (-len(groups[tag]), tag))
+        return [
+            bullet(f"{tag}: {extent(len(groups[tag]))}, such as {' and '.join(map(wikilink, groups[tag][:2]))}")
+            for tag in largest[:LISTED]
+        ]
+
+    spread = {tag: [each[0] for name, each in by_project(held).items() if name] for tag, held in holders.items()}
+    return {
+        "Themes": lines(holders, lambda count: counted(count, "memory")),
+        "Cross-project patterns": lines(spread, lambda count: f"in {count:,} projects"),
+    }
 
 
 def reflection(collection: Collection) -> str:
-    holders = holders_of(collection, collection.memories)
     used = [memory for memory in collection.memories if memory.id in collection.uses]
     used.sort(key=lambda memory: (-collection.uses[memory.id].count, memory.id))
     parts = {
-        "Themes": [
-            _theme_line(theme, counted(len(theme.memories), "memory")) for theme in themes(collection, holders, LISTED)
-        ],
-        "Cross-project patterns": _patterns(collection, holders),
+        **_themes(collection),
         "Most used": [entry(memory, counted(collection.uses[memory.id].count, "use")) for memory in used[:LISTED]],
         "Consolidated": _consolidated(collection),
     }

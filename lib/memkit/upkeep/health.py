@@ -1,8 +1,11 @@
 """What needs tidying among the memories of a scope."""
 
+from ..index.filters import Filters
 from ..index.links import Link, Resolver, VaultNames
 from ..recall.strength import phase
 from ..state.usage import UNUSED
+from ..store.proposals import MERGE, SUPERSEDE, Proposals
+from ..store.review import proposed
 from ..vault.layout import original_path
 from ..workspace import Workspace
 from . import tags
@@ -30,12 +33,20 @@ class Health:
     def __init__(self, workspace: Workspace, collection: Collection) -> None:
         memories, index = collection.memories, workspace.index
         linked, self.broken = _links(workspace, collection)
+        whole = (memory for memory in index.each() if memory.id in collection.by_id)
+        self.stale = [(collection.by_id[one.id], reasons) for one in whole if (reasons := workspace.stale(one))]
         self.untagged = [memory for memory in memories if not memory.tags]
         self.unlinked = [memory for memory in memories if memory.id not in linked]
-        self.cueless = [memory for memory in memories if not memory.cues]
+        self.cueless = [collection.by_id[one.id] for one in index.without_cues() if one.id in collection.by_id]
         self.dormant = [one for one in memories if phase(one, collection.uses.get(one.id, UNUSED)) == "dormant"]
-        overlaps = Overlaps(collection)
+        overlaps = Overlaps(collection, Proposals(workspace).judged())
         self.duplicates, self.contradictions = overlaps.duplicates, overlaps.contradictions
+        for proposal in proposed(workspace, Filters(collection.projects)):
+            if proposal.action == SUPERSEDE:
+                kept, other = proposal.memories
+                self.contradictions.insert(0, (other, kept, f"mem review has {proposal.id}"))
+            elif proposal.action == MERGE:
+                self.duplicates.insert(0, proposal.memories)
         self.lopsided = tags.lopsided(collection)
         copies = index.copies()
         self.copies = {

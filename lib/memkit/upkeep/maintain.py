@@ -9,6 +9,7 @@ from ..store.links import repair_links
 from ..sync.layers import SyncReport, sync
 from ..workspace import Workspace
 from .pages import refresh_pages
+from .proposing import propose
 
 
 def maintain(workspace: Workspace) -> SyncReport | None:
@@ -34,5 +35,6 @@ def maintain(workspace: Workspace) -> SyncReport | None:
         report.attempt("vault", synced)
         if not workspace.vault.outage():  # which sync has reported
             report.attempt("links", lambda: {"mended": repair_links(workspace)})
+            report.attempt("reflection", lambda: {"proposed": propose(workspace, None, asked=False)})
             report.attempt("pages", lambda: {"written": len(refresh_pages(workspace))})
     return report

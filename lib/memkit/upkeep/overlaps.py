@@ -10,6 +10,7 @@ from ..index import words
 from ..index.english import STOP_WORDS
 from ..index.similar import SIMILAR, alike_pairs, likeness
 from ..memory import Memory
+from ..store.proposals import pair_key
 from ..vault.layout import BUILDS_ON, id_part
 from .collection import Collection, by_project
 
@@ -45,9 +46,9 @@ class Wording:
 class Overlaps:
     """`duplicates` are groups with the one to keep first. `contradictions` are the older, the newer, and why."""
 
-    def __init__(self, collection: Collection, new: Container[str] | None = None) -> None:
-        """With `new` ids, only overlaps that involve one of them."""
-        self.collection = collection
+    def __init__(self, collection: Collection, judged: Container[str], new: Container[str] | None = None) -> None:
+        """With `new` ids, only overlaps that involve one of them. A pair that a model has `judged` is left out."""
+        self.collection, self.judged = collection, judged
         self.duplicates: list[list[Memory]] = []
         self.contradictions: list[tuple[Memory, Memory, str]] = []
         for memories in by_project(collection.memories).values():
@@ -58,7 +59,7 @@ class Overlaps:
         self.duplicates.sort(key=lambda group: -len(group))
 
     def _search(self, memories: list[Memory], start: int) -> None:
-        texts = list(map(self.collection.text_stems, memories))
+        texts = self.collection.text_stems(memories)
 
         def wording(at: int) -> Wording:
             return Wording(memories[at].text, texts[at])
@@ -66,7 +67,9 @@ class Overlaps:
         leaders: dict[int, int] = {}
         groups: dict[int, list[Memory]] = {}
         for at, other in alike_pairs(texts, SIMILAR, start):
-            if _builds_on(memories[at], memories[other]) or _builds_on(memories[other], memories[at]):
+            if builds_on(memories[at], memories[other]) or builds_on(memories[other], memories[at]):
+                continue
+            if self.judged and pair_key(memories[at], memories[other]) in self.judged:
                 continue
             # Each is held against its group's first, so that a group cannot drift and no memory is merged twice.
             first, own = leaders.get(other, other), wording(at)
@@ -81,7 +84,7 @@ class Overlaps:
         self.duplicates += map(keeper_first, groups.values())
 
 
-def _builds_on(memory: Memory, base: Memory) -> bool:
+def builds_on(memory: Memory, base: Memory) -> bool:
     """An insight or a procedure is meant to be like what it was made from. A link holds its target's id."""
     return bool(memory.kind) and any(line.startswith(BUILDS_ON) and id_part(base.id) in line for line in memory.links)
 

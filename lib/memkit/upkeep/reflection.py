@@ -1,4 +1,4 @@
-"""Reflection: the material in what is new that calls for judgement, each piece with the commands that act on it."""
+"""Reflection: what can be found in new memories without a model, each finding with the commands that act on it."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from ..index.links import Resolver
 from ..index.similar import alike_pairs
 from ..memory import Memory
 from ..state.reflected import Reflected
+from ..store.proposals import Proposals
 from ..store.transaction import Transaction
 from ..vault.layout import BUILDS_ON
 from ..workspace import Workspace
@@ -19,12 +20,11 @@ from . import digests, episodes, pages
 from .collection import Collection, by_project
 from .lines import bullet, entry
 from .overlaps import Overlaps, keeper_first
-from .themes import holders_of, themes
 
 SHOWN = 6  # memories of one finding
-REPEATS = 3  # episodes that make a habit
+REPEATS = 3  # episodes that make a procedure
 ALIKE = 0.5  # episodes tell of the same work in looser words than duplicates do
-SORTS = ("clusters", "duplicates", "contradictions", "procedures")
+SORTS = ("duplicates", "contradictions", "procedures")
 
 
 class Finding:
@@ -50,19 +50,6 @@ def _store(text: str, kind: str, sources: Sequence[Memory], *more: str) -> list[
     scope = f"--project={sources[0].project}" if sources[0].project else "--global"
     links = [word for memory in sources for word in ("--builds-on", memory.id)]
     return ["mem-store", text, "--kind", kind, *more, scope, *links]
-
-
-def _clusters(collection: Collection, new: Sequence[Memory], limit: int) -> list[Finding]:
-    groups = by_project(memory for memory in new if memory.kind != "insight").values()
-    found = [theme for group in groups for theme in themes(collection, holders_of(collection, group), limit)]
-    return [
-        Finding(
-            f"{theme.name} ({counted(len(theme.memories), 'memory')})",
-            shown := theme.memories[:SHOWN],
-            {"put what they teach in place of this text": _store(f"Recurring theme: {theme.name}", "insight", shown)},
-        )
-        for theme in sorted(found, key=lambda theme: -len(theme.memories))
-    ]
 
 
 def _duplicate(group: Sequence[Memory]) -> Finding:
@@ -95,7 +82,7 @@ def _episodes(workspace: Workspace, collection: Collection, filters: Filters) ->
     return found
 
 
-def _habits(collection: Collection, told: Mapping[str, Sequence[Memory]], new: set[str]) -> list[Finding]:
+def _procedures(collection: Collection, told: Mapping[str, Sequence[Memory]], new: set[str]) -> list[Finding]:
     episodes_of: dict[str, set[str]] = {}
     for name, memories in told.items():
         for memory in memories:
@@ -103,7 +90,7 @@ def _habits(collection: Collection, told: Mapping[str, Sequence[Memory]], new: s
     findings = []
     for memories in by_project(collection.by_id[memory_id] for memory_id in episodes_of).values():
         leaders: dict[int, int] = {}
-        for at, other in alike_pairs(list(map(collection.text_stems, memories)), ALIKE):
+        for at, other in alike_pairs(collection.text_stems(memories), ALIKE):
             leaders[at] = leaders.get(other, other)
         groups: dict[int, list[Memory]] = {}
         for at, memory in enumerate(memories):
@@ -128,13 +115,12 @@ def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything:
         told = _episodes(workspace, collection, filters)
         unseen = sorted({*keys.values(), *told} - seen)
         new = [collection.by_id[memory_id] for memory_id, key in keys.items() if everything or key not in seen]
-        overlaps = Overlaps(collection, {memory.id for memory in new})
-        clusters = _clusters(collection, new, limit)
-        habits = _habits(collection, told, set(told if everything else unseen))
-        totals = (len(clusters), len(overlaps.duplicates), len(overlaps.contradictions), len(habits))
+        overlaps = Overlaps(collection, Proposals(workspace).judged(), {memory.id for memory in new})
+        procedures = _procedures(collection, told, set(told if everything else unseen))
+        totals = (len(overlaps.duplicates), len(overlaps.contradictions), len(procedures))
         duplicates = [_duplicate(group) for group in overlaps.duplicates[:limit]]
         contradictions = [_contradiction(*pair) for pair in overlaps.contradictions[::-1][:limit]]
-        findings = (clusters[:limit], duplicates, contradictions, habits[:limit])
+        findings = (duplicates, contradictions, procedures[:limit])
         result = Reflection(len(new), dict(zip(SORTS, findings)), dict(zip(SORTS, totals)))
         page = digests.reflection(collection) if unseen else ""
 

@@ -3,11 +3,12 @@
 import heapq
 import math
 from collections import Counter
+from sys import intern
 
 from ..index import words
+from ..index.english import EVERYDAY, SHOP_TALK
 from ..memory import Memory
 from .collection import Collection, tag_counts
-from .themes import UNTELLING
 
 NEIGHBOURS = 10
 LEAST_SCORE = 0.1
@@ -29,9 +30,10 @@ def related(collection: Collection, tag: str) -> list[tuple[str, int, float]]:
 def suggested(collection: Collection, memory: Memory) -> list[tuple[str, float]]:
     """Tags in use that the memory lacks, best first: those that it mentions, and those of memories like it."""
     own = set(words.stems([" ".join((memory.text, memory.title, memory.cues, memory.context, *memory.tags))])[0])
-    telling = own - UNTELLING
+    telling = own - EVERYDAY - SHOP_TALK
     tagged = [other for other in collection.memories if other.tags and other.id != memory.id]
-    shared = [telling.intersection(collection.stems(other)) for other in tagged]
+    held = {name: tuple(map(intern, telling.intersection(stems))) for name, stems, _ in collection.stems()}
+    shared = [held.get(other.id, ()) for other in tagged]
     counts = Counter(stem for stems in shared for stem in stems)
     weights = {stem: math.log(1 + len(tagged) / count) for stem, count in counts.items()}
     whole = sum(weights.values()) or 1
