@@ -2,6 +2,7 @@
 
 load support/sandbox
 load support/hooks
+load support/capture
 
 store() { mem-store "$@" --json | json 'j["id"]'; }
 state() { mem show "$1" --json | json '[j["expires"], j["stale"]]'; }
@@ -53,4 +54,35 @@ day() { python3 -c 'import datetime as d, sys; print(d.date.today() + d.timedelt
   brief=$(store 'No merging this week' --expires 2020-01-05)
   mem merge "$brief" "$id" --quiet
   assert_equal "$(state "$brief")" '[null, []]'
+}
+
+@test "an expired memory is in no block and takes no slot, while recall and list show it with a mark" {
+  repo billing https://example.com/acme/billing
+  for name in Alpha Bravo Delta; do
+    store "$name froze merges of invoice templates" --expires 2020-01-05 --importance critical --command make
+  done
+  store 'Lapsed lift repairs' --expires 2020-01-05
+  store 'Make needs a tty' --command make --importance low --expires "$(day 0)"
+  briefing=$(send claude-SessionStart)
+  assert_contains "$briefing" 'Make needs a tty'
+  assert_equal "$(grep -c 'froze\|Lapsed\|did not fit' <<<"$briefing")" 0
+  assert_equal "$(SESSION=a send claude-SubagentStart)" ""
+  export MEM_BRIEFING_TOKENS=0
+  assert_equal "$(SESSION=b prompt 'who froze merges of invoice templates')" ""
+  assert_equal "$(mem-recall --inject 'who froze merges of invoice templates')" ""
+  call=$(SESSION=c payload claude-PostToolUse-command | json '{**j, "tool_input": {"command": "make"}}' | mem hook claude)
+  assert_contains "$call" 'Make needs a tty'
+  refute_contains "$call" froze
+  assert_contains "$(mem-recall 'Alpha froze')" '[fact, expired 2020-01-05] Alpha froze'
+  assert_contains "$(mem list)" '[fact, expired 2020-01-05] Lapsed'
+}
+
+@test "the extractor is told the session's date, and only a real day that it gives is kept" {
+  WHEN=2020-01-02T12:00:00Z claude_session s "Merges are frozen until Friday, and the lift is out for a while"
+  answers
+  echo '{"memories": [{"text": "Merges are frozen", "evidence": "Merges are frozen until", "expires": "2020-01-03"},
+    {"text": "The lift is out", "evidence": "the lift is out for", "expires": "soon"}]}' >"$TMP/answer"
+  TZ=UTC mem-capture --session s --quiet
+  assert_contains "$(cat "$TMP/prompt")" "The session's date is Thu 2020-01-02."
+  assert_equal "$(state "$(id_of frozen)")$(state "$(id_of lift)")" '["2020-01-03", ["expired after 2020-01-03"]][null, []]'
 }

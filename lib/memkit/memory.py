@@ -134,6 +134,10 @@ class Memory:
     purged_at: str = _field("", json="")  # of a tombstone, in UTC
     traces: str = _field("", json="")  # of a tombstone: hashes that find its text in a session; see store/traces.py
 
+    # Not fields: what the checkout shows, on the copies that Workspace.against_code gives to be read.
+    gone: tuple[str, ...] = ()
+    renamed: tuple[tuple[str, str], ...] = ()
+
     def __init__(self, **fields: Any) -> None:
         self.__dict__ = fields
 
@@ -147,6 +151,10 @@ class Memory:
     @property
     def is_expired(self) -> bool:
         return bool(self.expires) and "" < calendar_day(self.expires) < today()
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.gone) or self.is_expired
 
     def summary(self, width: int = 120) -> str:
         return shorten(self.text, width)

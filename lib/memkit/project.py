@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from .errors import MemkitError, UsageError, warn
+from .memory import today
 from .state.folder import MachineState
 
 
@@ -70,14 +71,22 @@ def checkout_root(folder: str) -> str:
     return top
 
 
+def _own_git_folder(root: str) -> str:
+    git = root + "/.git"
+    return os.path.join(root, _read(git).removeprefix("gitdir:").strip()) if os.path.isfile(git) else git
+
+
 def branch_at(folder: str) -> str:
     """The branch that is checked out there, or ""."""
-    git = checkout_root(folder) + "/.git"
-    if os.path.isfile(git):
-        git = os.path.join(os.path.dirname(git), _read(git).removeprefix("gitdir:").strip())
-    return (
-        _read(git + "/HEAD").strip().partition("ref: refs/heads/")[2].removesuffix(".invalid")
-    )  # a reftable's says so
+    head = _read(_own_git_folder(checkout_root(folder)) + "/HEAD")
+    return head.strip().partition("ref: refs/heads/")[2].removesuffix(".invalid")  # a reftable's says so
+
+
+def checkout_stamp(root: str) -> str:
+    """Changes with each commit, pull or switch of branch there, and each day. It is "" before the first commit."""
+    git = _own_git_folder(root)
+    logs = filter(os.path.exists, (git + "/logs/HEAD", git + "/reftable/tables.list"))
+    return "".join(f"{os.stat(log).st_mtime_ns} {today()}" for log in logs)
 
 
 def _origin(git: str) -> str:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import zlib
+from functools import cached_property
 
 from .errors import MemkitError, UsageError, warn
 from .index.notes import NoteIndex
 from .memory import FIELDS, IF_SET, Memory, calendar_day, shorten
-from .project import Projects
+from .project import Projects, checkout_root
 from .settings import Settings
 from .state.folder import State
 from .state.location import DEFAULT, Location, inode_of, vault_key
@@ -99,14 +101,45 @@ class Workspace:
     def path_of(self, memory: Memory) -> str | None:
         return self.vault.shown(memory.path) if memory.path else None
 
+    @cached_property
+    def checkout(self) -> str:
+        """The top of the current repository's work tree, or "" outside one."""
+        is_repository = self.projects.current().is_repository
+        return checkout_root(os.path.realpath(self.projects.folder or ".")) if is_repository else ""
+
+    def note_checkout(self) -> None:
+        """So that `mem maintain` finds it from anywhere."""
+        file = self.state.checkouts.named(str(zlib.crc32(os.fsencode(self.checkout))))
+        if self.checkout and not (self.dry_run or file.exists()):
+            file.overwrite({"root": self.checkout})
+
+    def against_code(self, memory: Memory) -> Memory:
+        """A copy to show, with what git last said of its files, as far as the disk still agrees."""
+        if memory.gone or memory.renamed or not (moves := self.index.moves_of(memory)):
+            return memory
+        here = self.checkout if memory.project in self.projects.scope() else ""
+        found = {}
+        for checked, name, place, now in moves:
+            root = here or checked
+            is_missing = os.path.exists(checked + "/.git") and not os.path.lexists(f"{root}/{place}")
+            if is_missing and (root == checked or not now or os.path.lexists(f"{root}/{now}")):
+                found[name] = now
+        return memory.but(
+            paths=tuple(dict.fromkeys(found.get(path) or path for path in memory.paths)),
+            gone=tuple(name for name, now in found.items() if not now),
+            renamed=tuple((name, now) for name, now in found.items() if now),
+        )
+
     def stale(self, memory: Memory) -> list[str]:
         """The reasons why a memory may no longer hold."""
+        reasons = [f"expired after {memory.expires}"] if memory.is_expired else []
         if memory.expires and not calendar_day(memory.expires):
-            return [f"its expires, {shorten(memory.expires, 40)!r}, is not a date such as 2027-01-31"]
-        return [f"expired after {memory.expires}"] if memory.is_expired else []
+            reasons.append(f"its expires, {shorten(memory.expires, 40)!r}, is not a date such as 2027-01-31")
+        return reasons + [f"{name} is gone" for name in self.against_code(memory).gone]
 
     def as_json(self, memory: Memory) -> dict[str, Any]:
         """The fields that --json and MCP give for a memory."""
+        memory = self.against_code(memory)
         data = {name: getattr(memory, name) for name, field in FIELDS.items() if field.json}
         data.update((name, None) for name in list(data) if data[name] == "" and FIELDS[name].json == IF_SET)
         return {**data, "path": self.path_of(memory), "stale": self.stale(memory)}

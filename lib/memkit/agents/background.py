@@ -5,7 +5,7 @@ import sys
 
 from ..state.folder import State
 
-INDEX, CHECK, CAPTURE, CAPTURE_ONCE_QUIET = "index", "check", "capture", "capture-once-quiet"
+INDEX, CHECK, CODE, CAPTURE, CAPTURE_ONCE_QUIET = "index", "check", "code", "capture", "capture-once-quiet"
 BOOTSTRAP = "import sys; sys.path.insert(0, sys.argv[1]); from memkit.agents.worker import main; main(*sys.argv[2:])"
 
 

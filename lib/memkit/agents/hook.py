@@ -13,6 +13,7 @@ from ..clients.common.client import COMPACTION, IDLE, PROMPT, START, SUBAGENT, T
 from ..clients.common.speech import typed
 from ..errors import MemkitError
 from ..files import parse_json
+from ..project import checkout_stamp
 from ..settings import ON
 from ..state.folder import MachineState, State
 from ..state.hook_session import HookSession
@@ -113,8 +114,17 @@ class Hook:
         else:
             injection.for_subagent()
         self._give(event, injection)
-        if meaning != SUBAGENT and not self.dry_run and workspace.index.is_full_check_due():
+        if meaning != SUBAGENT and not self.dry_run:
+            self._start_checks(workspace)
+
+    def _start_checks(self, workspace: Workspace) -> None:
+        if workspace.index.is_full_check_due():
             background.start(self.client.name, background.CHECK)
+        root = workspace.checkout
+        stamp = root and root.isprintable() and not workspace.index.in_memory and checkout_stamp(root)
+        if stamp and workspace.index.is_checkout_due(root, stamp, workspace.projects.scope()):
+            workspace.note_checkout()
+            background.start(self.client.name, background.CODE, root)
 
     def _once(self, event: Event, injection: Injection) -> None:
         """Calls that ran side by side may have found the same memories, and only the first gives them."""

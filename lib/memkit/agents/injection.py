@@ -14,6 +14,7 @@ from ..workspace import Workspace
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..clients.common.client import Call
+    from ..recall.conflicts import Pair
     from ..state.hook_session import HookSession
     from .notices import Notices
 
@@ -39,7 +40,9 @@ class Injection:
         self.filters = Filters(self.projects)
         self.relevant: list[Memory] = []
         self.standing: list[Memory] = []
-        self.lines: list[str] = []
+        self.lines: dict[str, str] = {}  # by their memories' ids
+        self.last: Sequence[str] = ()  # lines on the last session
+        self.pairs: list[Pair] = []  # that may conflict
         self.remarks: list[str] = []  # what follows the frame, since it is not background
         self.notices: Notices | None = None
         self.prompt, self.occasion = "", "(the session's start)"
@@ -48,12 +51,29 @@ class Injection:
         return {*self.session.seen, *(memory.id for memory in self.relevant)}
 
     def _room(self) -> int:
-        return MAX_BYTES - len(block.block([*self.lines, FRAME, *self.remarks]).encode())
+        return MAX_BYTES - len(block.block([*self.lines.values(), FRAME, *self.remarks]).encode())
 
     def _add(self, memory: Memory, reasons: dict[str, float] | None = None) -> None:
         if len((line := block.line(memory, reasons=reasons)).encode()) < self._room():
             self.relevant.append(memory)
-            self.lines.append(line)
+            self.lines[memory.id] = line
+
+    def _stand(self, memories: list[Memory], room: int) -> None:
+        """These fill at most `room` bytes, so the last give way to what is said of conflicts."""
+        self.standing = memories
+        self._compare()
+        if self.pairs:
+            self.standing = block.fitting(
+                memories, room - sum(len(remark) + 1 for remark in block.warnings(self.pairs))
+            )
+            self._compare()
+        self.lines.update((memory.id, block.line(memory)) for memory in self.standing)
+
+    def _compare(self) -> None:
+        if len(memories := self.relevant + self.standing) > 1:
+            from ..recall.conflicts import conflicts
+
+            self.pairs = conflicts(self.workspace.index, memories)
 
     def at_start(self) -> None:
         from ..recall.search import refresh
@@ -96,15 +116,17 @@ class Injection:
             self._add(memory)
         if self.session.prompted:
             self._brief()
+        else:
+            self._compare()
 
     def for_subagent(self) -> None:
         from ..recall.briefing import critical
 
         self.occasion = "(a sub-agent's start)"
         self.workspace.index.glance()
-        rules = critical(self.workspace, self.filters, min(self._budget(), self._room()))
-        self.standing = [rule for rule in rules if rule.id not in self.session.seen]
-        self.lines += map(block.line, self.standing)
+        room = min(self._budget(), self._room())
+        rules = critical(self.workspace, self.filters, room)
+        self._stand([rule for rule in rules if rule.id not in self.session.seen], room)
 
     def _budget(self) -> int:
         return int(self.workspace.settings.number("MEM_BRIEFING_TOKENS")) * BYTES_A_TOKEN
@@ -118,16 +140,20 @@ class Injection:
             room = (
                 min(budget - len(block.block([FRAME])), self._room() - len("\n".join(last).encode())) - len(closing) - 2
             )
-            self.standing, left = briefing(self.workspace, self.filters, room, self._seen())
-            self.lines += map(block.line, self.standing)
+            chosen, left = briefing(self.workspace, self.filters, room, self._seen())
+            self._stand(chosen, room)
+            left += len(chosen) - len(self.standing)
             more = LEFT_OUT.format(count=counted(left, "memory").replace(" ", " more ")) if left else ""
             self.remarks.insert(0, more + HOW)
-        self.lines += last
+        else:
+            self._compare()
+        self.last = last
         self.session.primed = True
 
     @property
     def text(self) -> str:
-        return block.block([*self.lines, *([FRAME] if self.lines else []), *self.remarks])
+        lines = [*block.arranged(self.lines, self.pairs), *self.last]
+        return block.block([*lines, *([FRAME] if lines else []), *self.remarks])
 
     @property
     def summary(self) -> str:

@@ -1,4 +1,4 @@
-"""The detached process that a hook starts: it captures a session, or finishes the index."""
+"""The detached process that a hook starts: it captures a session, finishes the index, or checks the code."""
 
 from __future__ import annotations
 
@@ -50,6 +50,14 @@ def _check(workspace: Workspace) -> None:
         workspace.index.check_all()
 
 
+def _code(workspace: Workspace, root: str) -> None:
+    from ..sync.code import check_checkout
+
+    with workspace.state.lock("code", 0) as is_ours:
+        if is_ours:
+            check_checkout(workspace, root)
+
+
 def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> None:
     from ..capture.cues import fill_missing
     from ..capture.run import capture
@@ -77,6 +85,7 @@ def _capture_once_quiet(workspace: Workspace, session_id: str, hook_pid: str) ->
 JOBS: dict[str, Callable[..., None]] = {
     background.INDEX: _index,
     background.CHECK: _check,
+    background.CODE: _code,
     background.CAPTURE: _capture,
     background.CAPTURE_ONCE_QUIET: _capture_once_quiet,
 }

@@ -6,7 +6,7 @@ import json
 import re
 
 from ..errors import MemkitError
-from ..memory import CATEGORIES, IMPORTANCES
+from ..memory import CATEGORIES, IMPORTANCES, calendar_day
 from .candidate import LESSON, MAX_CUES, SIGNS, Candidate
 from .prompt import CLOSING
 
@@ -75,6 +75,8 @@ def candidate_of(item: object) -> Candidate | None:
     }
     if LESSON in (category, _string(item.get("kind")).lower()):
         candidate["kind"] = LESSON
+    if expires := calendar_day(_string(item.get("expires"))):
+        candidate["expires"] = expires
     for name in SIGNS:
         if signs := _signs(item.get(name)):
             candidate[name] = signs

@@ -17,6 +17,7 @@ SIGNS: Final = ("paths", "errors", "commands")
 
 class _FromModel(TypedDict, total=False):
     kind: str  # LESSON, if it was learnt from the agent's own work
+    expires: str  # the last day on which it holds
     paths: list[str]
     errors: list[str]
     commands: list[str]

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from datetime import date
 
-from ..memory import CATEGORIES
+from ..memory import CATEGORIES, calendar_day, local_day, today
 from ..state.turns import Turn
 from . import PER_SESSION
 from .candidate import MAX_CUES, MAX_SIGNS
@@ -12,7 +13,7 @@ from .outline import CHANGED, FAILED, RAN, REMARK
 
 # In bytes of UTF-8.
 MAX_PROMPT = 32_000
-MIN_PROMPT = 4_600  # the instructions and a few turns
+MIN_PROMPT = 4_850  # the instructions and a few turns
 RELATED_SHARE = 0.18  # of what the instructions leave
 HUMAN_TURN = 4_000
 SHORTEST_HUMAN_TURN = 400
@@ -65,6 +66,8 @@ when this memory matters: the tasks, tools, symptoms and synonyms around it
 - "evidence": the words that show it, copied exactly, typos included, from one turn whose role is "human": one \
 unbroken clause or sentence. A memory without such a quote is thrown away.
 - "supersedes": the id of a known memory that this one contradicts or updates, otherwise null
+- "expires": only if the human said when it ends, as with a freeze or an absence: its last day, as YYYY-MM-DD. Such a \
+memory is worth keeping even if it ends within the month.
 """
 LESSON_INSTRUCTIONS = f"""
 The session also shows the agent's work: a command that "{FAILED}" with its error, what it then "{RAN}" with success \
@@ -119,18 +122,19 @@ def build(
     lessons: bool = False,
 ) -> str:
     """A prompt of at most `room` bytes for an outline. `related` is (id, text) of existing memories, closest first."""
-    room -= _size(_framed(limit, "", "", lessons))
+    day = _day_of(lines)
+    room -= _size(_framed(limit, day, "", "", lessons))
     known = "".join(
         fitting_lines((data_line({"id": id}, text, MEMORY) for id, text in related), int(room * RELATED_SHARE))
     )
-    return _framed(limit, known, "".join(_session(lines, room - _size(known), lessons).values()), lessons)
+    return _framed(limit, day, known, "".join(_session(lines, room - _size(known), lessons).values()), lessons)
 
 
 def split(lines: Sequence[Turn], room: int, most: int, *, lessons: bool = False) -> list[Sequence[Turn]]:
     """What a full prompt would show, in at most `most` runs of lines that each fit a prompt of `room` bytes."""
     if room >= MAX_PROMPT:
         return [lines]
-    frame = _size(_framed(PER_SESSION, "", "", lessons))
+    frame = _size(_framed(PER_SESSION, _day_of(lines), "", "", lessons))
     space = int((room - frame) * (1 - RELATED_SHARE))
     shown = _session(lines, min(MAX_PROMPT - frame, most * space * 3 // 4), lessons)  # whole turns do not fill a piece
     runs: list[list[int]] = []
@@ -151,9 +155,17 @@ def split(lines: Sequence[Turn], room: int, most: int, *, lessons: bool = False)
     return list(pieces[-most:])
 
 
-def _framed(limit: int, known: str, session: str, lessons: bool) -> str:
+def _day_of(lines: Sequence[Turn]) -> str:
+    """When the human last spoke. "Until Friday" can only be dated with the day of the week."""
+    days = (calendar_day(local_day(line.get("timestamp", ""))) for line in reversed(lines) if line["role"] == "user")
+    day = next(filter(None, days), today())
+    return f"{date.fromisoformat(day):%a} {day}"
+
+
+def _framed(limit: int, day: str, known: str, session: str, lessons: bool) -> str:
     data = f"<known-memories>\n{known}</known-memories>\n\n<session>\n{session}</session>"
-    return f"{INSTRUCTIONS % limit}{LESSON_INSTRUCTIONS if lessons else ''}{DATA}\n{data}\n\n{CLOSING}"
+    instructions = INSTRUCTIONS % limit + (LESSON_INSTRUCTIONS if lessons else "")
+    return f"{instructions}{DATA}The session's date is {day}.\n\n{data}\n\n{CLOSING}"
 
 
 def _session(lines: Sequence[Turn], room: int, lessons: bool) -> dict[int, str]:

@@ -30,7 +30,8 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         return list_injected(args, workspace)
     memories = workspace.index.newest(filters_of(args, workspace), args.status, args.limit)
     lines = (
-        one_line(memory) + (f"  ({memory.project})" if memory.project and args.all_projects else "")
+        one_line(workspace.against_code(memory))
+        + (f"  ({memory.project})" if memory.project and args.all_projects else "")
         for memory in memories
     )
     return Reply({"results": map(workspace.as_json, memories)}, answer=lines)

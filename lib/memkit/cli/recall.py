@@ -48,7 +48,18 @@ def _lines(hit: Hit, workspace: Workspace, *, explain: bool) -> list[str]:
     )
     place = workspace.path_of(memory) or "not in the vault yet"
     details = styled(f"  {memory.id}  {memory.updated}  {scope_of(memory)}  {place}", DIM)
-    return [f"{label(memory)} {indented(text)}{memory.subject}", details, *([why(hit.reasons)] if explain else [])]
+    return [
+        f"{label(memory)} {indented(text)}{memory.subject}{block.code_marks(memory)}",
+        details,
+        *([why(hit.reasons)] if explain else []),
+    ]
+
+
+def _block(hits: list[Hit], workspace: Workspace) -> str:
+    from ..recall.conflicts import conflicts
+
+    lines = {hit.memory.id: block.line(hit.memory, reasons=hit.reasons) for hit in hits}
+    return block.block(block.arranged(lines, conflicts(workspace.index, [hit.memory for hit in hits])))
 
 
 def _is_in_history(workspace: Workspace, query: str, filters: Filters) -> bool:
@@ -73,7 +84,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     limit, more = args.limit or 10, {}
     if args.inject:
         hits = search.relevant(workspace, query, filters, limit=min(limit, block.MAX_MEMORIES))
-        lines = [block.block(block.line(hit.memory, reasons=hit.reasons) for hit in hits)] if hits else []
+        lines = [_block(hits, workspace)] if hits else []
         lines += [f"{hit.memory.id}{why(hit.reasons)}" for hit in hits if args.explain]
     else:
         hits = search.search(workspace, query, filters, limit=limit)

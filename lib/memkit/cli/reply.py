@@ -69,7 +69,8 @@ def scope_of(memory: Memory) -> str:
 
 
 def label(memory: Memory) -> str:
-    return "[" + ", ".join(filter(None, (memory.category, memory.kind, memory.status))) + "]"
+    stale = f"expired {memory.expires}" if memory.is_expired else "stale" if memory.gone else ""
+    return "[" + ", ".join(filter(None, (memory.category, memory.kind, memory.status, stale))) + "]"
 
 
 def one_line(memory: Memory) -> str:

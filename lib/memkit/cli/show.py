@@ -36,6 +36,8 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
     facts = {
         "path": workspace.path_of(memory) or "staged, not in the vault yet",
         "dates": f"created {memory.created}, updated {memory.updated}",
+        "stale": "\n".join(workspace.stale(memory)),
+        "renamed": "\n".join(f"{name} is now {now}" for name, now in memory.renamed),
         "importance": memory.importance,
         "strength": f"{strength(memory, use):.2f}, {phase(memory, use)}; uses: {use.count}",
         "success": runs and f"{use.successes} of {runs} runs ({use.successes / runs:.0%})",
@@ -97,4 +99,4 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         memory = workspace.find(args.name)
     except MemkitError as error:
         return _turns(args, workspace, error)
-    return _memory(memory, workspace)
+    return _memory(workspace.against_code(memory), workspace)

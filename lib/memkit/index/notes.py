@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, partial
 
 from ..batches import batches, marks
-from ..memory import AWAITING_REVIEW, IMPORTANCES, NOT_RECALLED, Memory
+from ..memory import AWAITING_REVIEW, IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
+from . import signs
 from .freshness import FreshNotes
 from .passages import SHIFT
 from .tables import COLUMNS, from_row, precedence
@@ -27,6 +28,10 @@ def in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
     """A condition, with its values, for global memories and those of these projects."""
     names = ("", *(projects or ()))
     return ("1", ()) if projects is None else (f"project IN ({marks(names)})", names)
+
+
+def _file_signs(projects: Sequence[str]) -> str:
+    return f"FROM signs WHERE kind IN ({signs.PATH}, {signs.MENTION}) AND project IN ({marks(projects)})"
 
 
 class NoteIndex(FreshNotes):
@@ -142,11 +147,17 @@ class NoteIndex(FreshNotes):
             f"SELECT id FROM memories WHERE {RECALLED} AND {STANDING} AND {scope} ORDER BY {order}", values
         )
 
-    def weightiest(self, projects: Sequence[str], count: int) -> list[int]:
+    def expired(self, projects: Sequence[str] | None) -> dict[int, str]:
+        """The ids of the recalled memories whose last day has passed, by their numbers."""
+        scope, values = in_scope(projects)
+        rows = "memories INDEXED BY expiring_memories"
+        sql = f"SELECT n, id, expires FROM {rows} WHERE expires != '' AND expires < ? AND {RECALLED} AND {scope}"
+        return {n: memory_id for n, memory_id, day in self.rows(sql, (today(), *values)) if calendar_day(day)}
+
+    def weightiest(self, projects: Sequence[str], count: int, without: Collection[int] = ()) -> list[int]:
         """The numbers of about so many recalled memories that are not critical: the more important and newer first."""
-        sql = (
-            f"SELECT n FROM memories WHERE {RECALLED} AND project = ? AND importance = ? ORDER BY updated DESC LIMIT ?"
-        )
+        wanted = f"{RECALLED} AND n NOT IN ({','.join(map(str, without))})"
+        sql = f"SELECT n FROM memories WHERE {wanted} AND project = ? AND importance = ? ORDER BY updated DESC LIMIT ?"
         numbers: list[int] = []
         for importance in IMPORTANCES[1:]:
             room = count - len(numbers)
@@ -160,6 +171,13 @@ class NoteIndex(FreshNotes):
         rows = f"memories JOIN passages ON {own} WHERE n IN ({marks(numbers)})"
         sql = f"SELECT n, substr(stems, 1, 1000), text_length FROM {rows}"
         return {n: stems.split()[:length] for n, stems, length in self.rows(sql, numbers)}
+
+    def write_order(self, ids: Sequence[str]) -> dict[str, tuple[bool, float, int]]:
+        """What sorts the memories of one day, latest last. A staged change is later than any note."""
+        rows = f"memories LEFT JOIN files USING (n) WHERE live AND id IN ({marks(ids)})"
+        return {
+            row[0]: row[1:] for row in self.rows(f"SELECT id, n < 0, coalesce(modified, 0), abs(n) FROM {rows}", ids)
+        }
 
     def unconfirmed(self) -> dict[str, str]:
         """The project of each by its id, newest first."""
@@ -206,6 +224,57 @@ class NoteIndex(FreshNotes):
 
     def recalled_projects_by_key(self) -> dict[str, str]:
         return dict(self.rows(f"SELECT key, project FROM memories WHERE n IN (SELECT id >> {SHIFT} FROM passages)"))
+
+    # What git has said of the files that memories name
+
+    def naming_files(self, projects: Sequence[str]) -> Iterator[Memory]:
+        """Global memories are left out, since no one checkout can speak for them."""
+        for numbers in batches(self._column(f"SELECT DISTINCT n {_file_signs(projects)}", projects)):
+            yield from self.numbered(numbers).values()
+
+    def first_day(self, projects: Sequence[str]) -> str:
+        """When the oldest of those was made."""
+        sql = f"SELECT coalesce(min(created), '') FROM memories WHERE n IN (SELECT n {_file_signs(projects)})"
+        return str(self._column(sql, projects)[0])
+
+    def is_checkout_due(self, root: str, stamp: str, projects: Sequence[str]) -> bool:
+        is_checked = self.rows("SELECT 1 FROM checkouts WHERE root = ? AND stamp = ?", (root, stamp))
+        return not is_checked and bool(self.rows(f"SELECT 1 {_file_signs(projects)} LIMIT 1", projects))
+
+    def set_moves(self, root: str, stamp: str, moves: Sequence[signs.Move]) -> None:
+        """Replace what is known from one checkout, and file the memories under their files' new names."""
+
+        def write() -> None:
+            before = self.db.execute("SELECT id, name, place, now FROM moves WHERE root = ?", (root,)).fetchall()
+            self.db.execute("INSERT OR REPLACE INTO checkouts VALUES (?, ?)", (root, stamp))
+            self.db.execute("DELETE FROM moves WHERE root = ?", (root,))
+            self.db.executemany("INSERT INTO moves VALUES (?, ?, ?, ?, ?)", [(*move, root) for move in moves])
+            for ids in batches(list({move[0] for move in {*before} ^ {*moves}})):
+                numbers = self._column(f"SELECT n FROM memories WHERE {RECALLED} AND id IN ({marks(ids)})", ids)
+                for n in numbers:
+                    signs.remove(self.db, n)
+                signs.add(self.db, list(self.numbered(numbers).items()))
+            self._drop_moves_of_purged()
+
+        self.write(write)
+        vars(self).pop("_has_moves", None)
+
+    @cached_property
+    def _has_moves(self) -> bool:
+        return bool(self.rows("SELECT 1 FROM moves LIMIT 1"))
+
+    def moves_of(self, memory: Memory) -> list[tuple[str, str, str, str]]:
+        """The checkout, then the rest of a Move, for each name that the memory still holds."""
+        sql = "SELECT root, name, place, now FROM moves WHERE id = ?"
+        rows = self.rows(sql, (memory.id,)) if memory.project and self._has_moves else []
+        return [row for row in rows if row[1] in memory.paths or row[1] in signs.mentions(memory)]
+
+    def _drop_moves_of_purged(self) -> None:
+        self.rows(f"DELETE FROM moves WHERE NOT EXISTS (SELECT 1 FROM memories WHERE id = moves.id AND {PRESENT})")
+
+    def scrub(self) -> None:
+        self._drop_moves_of_purged()
+        super().scrub()
 
     # The vault as a whole
 

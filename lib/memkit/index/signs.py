@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from sqlite3 import Connection
 
-from ..batches import marks
+from ..batches import batches, marks
 from ..memory import IMPORTANCES, Memory
 from ..shell import steps_of
 from . import words
@@ -20,7 +20,9 @@ SCHEMA = """
     CREATE TABLE signs(
         kind INT, project TEXT, key TEXT, sign TEXT, rank INT, n INT, PRIMARY KEY (kind, project, key, sign, rank, n)
     ) WITHOUT ROWID;
-    CREATE INDEX signs_by_memory ON signs(n)
+    CREATE INDEX signs_by_memory ON signs(n);
+    CREATE TABLE moves(id TEXT, name TEXT, place TEXT, now TEXT, root TEXT, PRIMARY KEY (id, name, root)) WITHOUT ROWID;
+    CREATE TABLE checkouts(root TEXT PRIMARY KEY, stamp TEXT)
 """
 ERROR, COMMAND, PATH, MENTION = range(4)  # the kinds, surest first; a mention is a file that a memory's text names
 MAX_MENTIONS, MAX_SPELLINGS = 10, 32
@@ -32,6 +34,8 @@ ANY_FAILURE = {
 ANY_WORK = {"ls", "cat", "echo", "grep", "rg", "find", "sed", "head", "tail", "git", "sh", "bash"}
 
 Sign = tuple[int, str, str]  # its kind, its key, and the form in which it is matched
+# A memory's id, one of its paths or mentions, the file or folder that this was, and what it is now, or "" if gone.
+Move = tuple[str, str, str, str]
 
 
 def plain(output: str) -> str:
@@ -48,7 +52,7 @@ def whole_words(error: str) -> list[str]:
     return words_of(f"a{error}a")[1:-1]
 
 
-def _spellings(glob: str) -> list[str]:
+def spellings(glob: str) -> list[str]:
     """For SQLite's GLOB, which has neither braces nor **. Brackets are text, as in app/[id]/page.tsx."""
     done: list[str] = []
     if glob.startswith("[[") and glob.endswith("]]"):  # as Obsidian offers to write it
@@ -69,8 +73,20 @@ def _spellings(glob: str) -> list[str]:
     return done
 
 
-def _keyed(memory: Memory) -> Iterator[Sign]:
-    """Those of its signs that can tell anything."""
+def fixed_part(glob: str) -> tuple[str, bool]:
+    """The folder or file that a spelling starts with, and whether a wildcard follows."""
+    start, wildcard, _ = glob.replace("?", "*").replace("[[]", "[").partition("*")
+    return start.rpartition("/")[0] if wildcard else start, bool(wildcard)
+
+
+def mentions(memory: Memory) -> list[str]:
+    """The files that its text names, less those that its paths give in full."""
+    names = words.files_in(memory.text[:4000])[:MAX_MENTIONS]
+    return [name for name in names if not any(path.endswith("/" + name) for path in memory.paths)]
+
+
+def _keyed(memory: Memory, renamed: Sequence[tuple[str, str]]) -> Iterator[Sign]:
+    """Those of its signs that can tell anything. A file's old name stays one, for the branches that have it."""
     for error in map(plain, memory.errors):
         if len(error) > 3 and not ANY_FAILURE.issuperset(words_of(error)):
             yield ERROR, max(whole_words(error), key=len, default=""), error
@@ -79,24 +95,35 @@ def _keyed(memory: Memory) -> Iterator[Sign]:
             (step for step in steps_of(command) if step[0] != "cd" and " ".join(step) not in ANY_WORK), None
         ):
             yield COMMAND, step[0], " ".join(step)
-    for glob in (spelling for path in memory.paths for spelling in _spellings(path)):
+    paths, names = list(memory.paths), mentions(memory)
+    for name, now in renamed:
+        for listed in (paths, names):
+            listed += [now] if name in listed else []
+    for glob in (spelling for path in paths for spelling in spellings(path)):
         if glob.strip("*./?"):
-            start = glob.replace("?", "*").replace("[[]", "[").partition("*")
-            yield PATH, start[0].rpartition("/")[0] if start[1] else start[0], glob
-    for name in words.files_in(memory.text[:4000])[:MAX_MENTIONS]:
-        if not any(path.endswith("/" + name) for path in memory.paths):
-            yield MENTION, name.rpartition("/")[2], name.removeprefix("./")
+            yield PATH, fixed_part(glob)[0], glob
+    for name in names:
+        yield MENTION, name.rpartition("/")[2], name.removeprefix("./")
 
 
 def can_fire(field: str, sign: str) -> bool:
-    return any(_keyed(Memory(**{field: (sign,)})))
+    return any(_keyed(Memory(**{field: (sign,)}), ()))
 
 
-def add(db: Connection, memories: Iterable[tuple[int, Memory]]) -> None:
+def add(db: Connection, memories: Sequence[tuple[int, Memory]]) -> None:
     def rank(memory: Memory) -> int:
         return IMPORTANCES.index(memory.importance) + (len(IMPORTANCES) if memory.status == "unconfirmed" else 0)
 
-    rows = [(kind, one.project, key, sign, rank(one), n) for n, one in memories for kind, key, sign in _keyed(one)]
+    renamed: dict[str, list[tuple[str, str]]] = {}
+    for ids in batches([memory.id for _, memory in memories]):
+        sql = f"SELECT id, name, now FROM moves WHERE now != '' AND id IN ({marks(ids)})"
+        for memory_id, name, now in db.execute(sql, ids):
+            renamed.setdefault(memory_id, []).append((name, now))
+    rows = [
+        (kind, memory.project, key, sign, rank(memory), n)
+        for n, memory in memories
+        for kind, key, sign in _keyed(memory, renamed.get(memory.id, ()))
+    ]
     db.executemany("INSERT OR IGNORE INTO signs VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 
@@ -127,8 +154,8 @@ class Signs:
         where = f"key IN ({marks(keys)}) AND (? GLOB sign OR ? GLOB sign || '/*')"
         return self._rows("DISTINCT kind, key, sign", PATH, where, (*keys, path, path))
 
-    def holders(self, sign: Sign, limit: int) -> list[str]:
+    def holders(self, sign: Sign, limit: int, without: Collection[int]) -> list[str]:
         """The ids of the memories with a sign: the confirmed, the more important and the newer first."""
-        where = "key = ? AND sign = ? ORDER BY rank, n DESC LIMIT ?"
+        where = f"key = ? AND sign = ? AND n NOT IN ({','.join(map(str, without))}) ORDER BY rank, n DESC LIMIT ?"
         rows = self._rows("(SELECT id FROM memories WHERE n = signs.n)", sign[0], where, (*sign[1:], limit))
         return [memory_id for (memory_id,) in rows]

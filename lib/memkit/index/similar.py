@@ -10,15 +10,64 @@ from itertools import chain
 from ..batches import marks
 from ..memory import Memory
 from . import words
+from .english import EVERYDAY
 from .notes import NoteIndex
 from .passages import SHIFT, View, best
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 SIMILAR = 0.6
 RAREST = 5  # two texts are compared if they share two of their rarest stems
 RECENT = 48  # the holders of a stem that are kept at least, when thousands of texts pass
 MAX_STEMS, MAX_CANDIDATES, MAX_SIMILAR = 100_000, 12, 3
-TEXTS = f"""SELECT memories.id, project, stems, text_length FROM passages JOIN memories ON n = passages.id >> {SHIFT}
-            WHERE passages.id IN ({{}})"""
+CUES, CHANGE, SAME_PATH = 0.15, 0.2, 0.1  # what each adds to the share of stems that two memories have in common
+FEWEST_CUES = 4  # in common, since two or three meet by chance
+CHANGES = (
+    *("no longer", "any more", "anymore", "from now on", "now use", "now uses", "now run", "now runs", "is now"),
+    *("are now", "we now", "dropped", "replaced", "replaces", "switched", "moved", "migrated", "renamed", "removed"),
+    *("deleted", "stopped", "retired", "deprecated", "abandoned", "cancelled", "canceled", "reverted", "is gone"),
+    *("shut down", "turned off", "changed to", "raised to", "lowered to", "upgraded to", "used to be"),
+)
+SUBJECTS = f"""SELECT memories.id, stems, text_length, paths, cues != ''
+               FROM passages JOIN memories ON n = passages.id >> {SHIFT} WHERE {{}}"""
+
+
+class Subject:
+    """What a memory is about. `stems` open with those of its text, and `topic` also has those of its cues."""
+
+    def __init__(self, stems: list[str], text_length: int, paths: Sequence[str], *, has_cues: bool) -> None:
+        self.text, self.paths = frozenset(stems[:text_length]), paths
+        self.topic = frozenset(stems) - EVERYDAY if has_cues else frozenset()
+
+
+def _subject(row: Sequence[Any]) -> Subject:
+    stems, text_length, paths, has_cues = row[1:]
+    return Subject(stems.split(), text_length, paths.split("\n") if paths else (), has_cues=has_cues)
+
+
+def subjects_of(index: NoteIndex, memories: Sequence[Memory]) -> dict[str, Subject]:
+    own = f"passages.id BETWEEN n << {SHIFT} AND (n + 1 << {SHIFT}) - 1"
+    ids = [memory.id for memory in memories]
+    rows = index.rows(SUBJECTS.format(f"{own} AND memories.id IN ({marks(ids)})"), ids)
+    return {row[0]: _subject(row) for row in rows}
+
+
+def tells_of_change(text: str) -> bool:
+    said = f" {' '.join(words.split(text[:1000].lower()))} "
+    return any(f" {phrase} " in said for phrase in CHANGES if phrase in said)
+
+
+def closeness(new: Subject, old: Subject, *, is_change: bool) -> float:
+    """From SIMILAR up, the two are likely about the same. A reversal shares few words, but has the same cues."""
+    near = likeness(new.text, old.text)
+    if near and is_change:
+        near = max(near, likeness(new.text - EVERYDAY, old.text - EVERYDAY) + CHANGE)
+    if len(new.topic & old.topic) >= FEWEST_CUES:
+        near = max(near, likeness(new.topic, old.topic) + CUES)
+    return near + SAME_PATH if new.paths and any(path in old.paths for path in new.paths) else near
 
 
 def likeness(one: frozenset[str], other: Collection[str]) -> float:
@@ -60,35 +109,38 @@ class Sieve:
 
     def catch_up(self, index: NoteIndex) -> None:
         """Add the memories that are new in the index."""
-        query = "SELECT stems, text_length, id FROM passages WHERE id > ?"
-        for stems, length, number in chain.from_iterable(index.pages(query, "id", (self.last,))):
-            self.add(number, set(stems.split()[:length]))
+        query = "SELECT stems, id FROM passages WHERE id > ?"
+        for stems, number in chain.from_iterable(index.pages(query, "id", (self.last,))):
+            self.add(number, set(stems.split()))
         if len(self.holders) > MAX_STEMS:
             self.holders = dict(list(self.holders.items())[-MAX_STEMS // 2 :])
 
 
-def _sieve_for(index: NoteIndex, memory: Memory, stems: frozenset[str]) -> Sieve:
+def _sieve_for(index: NoteIndex, memory: Memory, subject: Subject) -> Sieve:
     """One that holds only a memory's own stems, the longest if there are many. The memory's number in it is 0."""
     sieve, view = Sieve(), View(index.db, [memory.project], 0)
     own = [n for (n,) in index.rows("SELECT n FROM memories WHERE id = ?", (memory.id,))]
-    for stem in sorted(stems, key=lambda stem: (-len(stem), stem))[: 3 * RAREST]:
-        sieve.holders[stem] = [0, *(row for row in view.newest(f'"{stem}"', 4 * RECENT) if row >> SHIFT not in own)]
+    for stems in (subject.text, subject.topic - subject.text):
+        for stem in sorted(stems, key=lambda stem: (-len(stem), stem))[: 3 * RAREST]:
+            rows = view.newest(f'"{stem}"', 4 * RECENT)
+            sieve.holders[stem] = [0, *(row for row in rows if row >> SHIFT not in own)]
     return sieve
 
 
 def similar_to(index: NoteIndex, memories: Sequence[Memory], sieve: Sieve | None = None) -> dict[str, list[Memory]]:
     """For each of these new memories by id, the closest others that are seen together with it."""
     closest = {}
-    for memory, listed in zip(memories, words.stems(memory.text for memory in memories)):
-        stems = frozenset(listed)
-        others = (sieve or index.read(partial(_sieve_for, index, memory, stems))).candidates(stems)
-        rows = index.rows(TEXTS.format(marks(others)), others) if len(others) > 1 else ()
-        found = [
-            (likeness(stems, set(text.split()[:length])), other)
-            for other, project, text, length in rows
-            if other != memory.id and project in ("", memory.project)
-        ]
-        closest[memory.id] = [other for alike, other in sorted(found, reverse=True)[:MAX_SIMILAR] if alike >= SIMILAR]
+    stems = words.stems(text for memory in memories for text in (memory.text, memory.cues))
+    for memory, text, cues in zip(memories, stems[::2], stems[1::2]):
+        subject = Subject(text + cues, len(text), memory.paths, has_cues=bool(cues))
+        holders = sieve or index.read(partial(_sieve_for, index, memory, subject))
+        # The text has a turn of its own, or rare cues could hide a memory that says the very same.
+        others = {*holders.candidates(subject.text), *(holders.candidates(subject.topic) if cues else ())}
+        wanted = f"passages.id IN ({marks(list(others))}) AND memories.id != ? AND project IN ('', ?)"
+        rows = index.rows(SUBJECTS.format(wanted), (*others, memory.id, memory.project)) if len(others) > 1 else ()
+        is_change = bool(rows) and tells_of_change(memory.text)
+        found = [(closeness(subject, _subject(row), is_change=is_change), row[0]) for row in rows]
+        closest[memory.id] = [other for near, other in sorted(found, reverse=True)[:MAX_SIMILAR] if near >= SIMILAR]
     loaded = index.get_many(list({other for others in closest.values() for other in others}))
     return {memory_id: [loaded[other] for other in others if other in loaded] for memory_id, others in closest.items()}
 

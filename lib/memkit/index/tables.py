@@ -59,7 +59,7 @@ class NoteTables(passages.PassageIndex):
     whenever a memory does. A note in `reused_ids` has another memory's id in its header, and goes by its path.
     """
 
-    VERSION = zlib.crc32(f"4 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"5 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(
@@ -83,6 +83,7 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX unconfirmed_memories ON memories(updated, id, project, status, live)
             WHERE live AND status = 'unconfirmed';
         CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
+        CREATE INDEX expiring_memories ON memories(expires) WHERE expires != '';
         CREATE INDEX tombstones ON memories(id) WHERE status = 'purged';
         CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
         {signs.SCHEMA};

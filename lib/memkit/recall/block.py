@@ -31,7 +31,7 @@ def line(memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, floa
         from .excerpt import excerpt
 
         shown = excerpt(memory.text, reasons, width)
-    text = inert(printable(shown + memory.subject + _places(memory.paths)))
+    text = inert(printable(shown + memory.subject + _places(memory.paths) + code_marks(memory)))
     label = "lesson" if memory.kind == "lesson" else memory.category
     return f"- [{label}{mark}] {text} ({memory.updated}, {memory.id})"
 
@@ -43,6 +43,13 @@ def _places(paths: Sequence[str]) -> str:
     return f" [for {shorten(f'{folder}/{{{shown}}}' if folder else shown, MAX_CHARACTERS // 2)}]" if paths else ""
 
 
+def code_marks(memory: Memory) -> str:
+    """What became of its files. A path is shown by its new name, so only a name in the text needs explaining."""
+    marks = [f"{name} is now {now}" for name, now in memory.renamed if name in memory.text and now not in memory.text]
+    marks += [f"stale: {name} is gone" for name in memory.gone]
+    return f" [{shorten('; '.join(marks), MAX_CHARACTERS // 2)}]" if marks else ""
+
+
 def fitting(memories: Iterable[Memory], room: int) -> list[Memory]:
     """The first whose lines fit in so many bytes. A long one does not keep out the shorter ones after it."""
     chosen = []
@@ -51,6 +58,20 @@ def fitting(memories: Iterable[Memory], room: int) -> list[Memory]:
             chosen.append(memory)
             room -= size
     return chosen
+
+
+def warnings(pairs: Sequence[tuple[Memory, Memory]]) -> list[str]:
+    return [f"{newer.id} and {older.id} may conflict; the first is newer." for newer, older in pairs]
+
+
+def arranged(lines: Mapping[str, str], pairs: Sequence[tuple[Memory, Memory]]) -> list[str]:
+    """Lines by id, with the older of each pair that may conflict moved behind the newer, and a warning at the end."""
+    ids = list(lines)
+    for newer, older in [*pairs] * len(pairs):  # one move can undo another
+        if ids.index(older.id) < ids.index(newer.id):
+            ids.remove(older.id)
+            ids.insert(ids.index(newer.id) + 1, older.id)
+    return [*(lines[memory_id] for memory_id in ids), *warnings(pairs)]
 
 
 def block(lines: Iterable[str]) -> str:

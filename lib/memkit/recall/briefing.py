@@ -35,7 +35,12 @@ RECENT_SESSIONS, PASSAGES_EACH = 12, 40
 
 def _is_current(memory: Memory) -> bool:
     """An unconfirmed memory counts only while it is recent."""
-    return memory.status != "unconfirmed" or memory.updated >= since_date(UNCONFIRMED_FOR)
+    return not memory.is_expired and (memory.status != "unconfirmed" or memory.updated >= since_date(UNCONFIRMED_FOR))
+
+
+def _standing_ids(workspace: Workspace, filters: Filters) -> list[str]:
+    expired = set(workspace.index.expired(filters.projects).values())
+    return [each for each in workspace.index.standing_ids(filters.projects or ()) if each not in expired]
 
 
 def strongest(memories: Iterable[Memory], uses: dict[str, Use]) -> list[Memory]:
@@ -55,14 +60,16 @@ def _tier(memory: Memory) -> tuple[bool, bool, bool]:
 def _by_fit(workspace: Workspace, filters: Filters, sessions: list[set[str]], count: int) -> list[Memory]:
     """So many memories, by their strength and by how many of these sessions used their words."""
     index, work = workspace.index, Counter(stem for stems in sessions for stem in stems)
-    numbers = index.weightiest(filters.projects or (), CANDIDATES)
+    expired = index.expired(filters.projects)
+    numbers = index.weightiest(filters.projects or (), CANDIDATES, expired)
     if len(numbers) >= CANDIDATES:
-        numbers += index.read(lambda: ranking.about(index, work, filters))
+        numbers += [n for n in index.read(lambda: ranking.about(index, work, filters)) if n not in expired]
     familiarity = {}
     for n, stems in index.text_stems(numbers).items():
         telling = set(stems).difference(EVERYDAY)
         familiarity[n] = 1 + sum(math.log1p(work.get(stem, 0)) for stem in telling) / (len(telling) + 2)
     memories = index.numbered(list({*best(familiarity, 2 * count), *numbers[: count // 4]}))
+    memories = {n: workspace.against_code(memory) for n, memory in memories.items()}
     uses = workspace.usage.of([memory.id for memory in memories.values()])
     fits = {n: familiarity[n] ** 2 * strength(memory, uses.get(memory.id, UNUSED)) for n, memory in memories.items()}
     return [memories[n] for n in best(fits) if _is_current(memories[n])]
@@ -71,15 +78,16 @@ def _by_fit(workspace: Workspace, filters: Filters, sessions: list[set[str]], co
 def _ranked(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     """Critical rules, then preferences, then what is about this folder, then what best fits the recent work here."""
     index, projects, most = workspace.index, filters.projects or (), room // SHORTEST_LINE + 1
-    ids = index.standing_ids(projects)
+    ids = _standing_ids(workspace, filters)
     used = workspace.usage.of(ids)  # these do not fade, so only use can lift one above the order in which they came
     shortlist = [*ids[:most], *sorted(used, key=lambda memory_id: -used[memory_id].count)[:most]]
-    standing = sorted(strongest(index.get_many(shortlist).values(), used), key=_tier)
+    standing = sorted(strongest(map(workspace.against_code, index.get_many(shortlist).values()), used), key=_tier)
     room -= sum(len(line(memory).encode()) + 1 for memory in standing) if len(ids) < most else room
     if room < SHORTEST_LINE:
         return standing
     most = room // SHORTEST_LINE + 1
-    others = list(index.numbered(index.weightiest(projects, most)).values())
+    numbers = index.weightiest(projects, most, index.expired(projects))
+    others = list(map(workspace.against_code, index.numbered(numbers).values()))
     is_crowded = len(others) >= most or sum(len(line(memory).encode()) + 1 for memory in others) > room
     history = workspace.history() if is_crowded else None
     if history and (sessions := history.recent_words(projects, RECENT_SESSIONS, PASSAGES_EACH)):
@@ -99,13 +107,14 @@ def briefing(workspace: Workspace, filters: Filters, room: int, seen: Collection
         if index.verify(chosen):
             break
     total = sum(size for project, size in index.sizes().items() if filters.in_scope(project))
+    total -= len(index.expired(filters.projects))
     return chosen, max(total - len(chosen) - len(seen), 0)
 
 
 def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     """The confirmed critical rules that fit in so many bytes. Refresh the index first."""
-    ids = workspace.index.standing_ids(filters.projects)[: room // SHORTEST_LINE + 1]
-    memories = strongest(workspace.index.get_many(ids).values(), {})
+    ids = _standing_ids(workspace, filters)[: room // SHORTEST_LINE + 1]
+    memories = strongest(map(workspace.against_code, workspace.index.get_many(ids).values()), {})
     return fitting((one for one in memories if one.recallable and not any(_tier(one)) and filters.accepts(one)), room)
 
 

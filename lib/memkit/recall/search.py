@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_QUERY = 1_000_000
 STRENGTH_SHARE = 0.2  # how far age, use and importance can move a score: enough to reorder near-equals
+STALE_SHARE = 0.25  # what a memory loses once it has expired, or a file of its is gone
 HABIT = 0.07  # a word that was typed in this share of the sessions counts for half
 MAX_WARNINGS = 3
 MAX_WORDS = 20  # of a query, that are looked up to see if they are new
@@ -82,13 +83,18 @@ def relevant(
     prompt = checked_query(prompt)
     refresh(workspace)
     index = workspace.index
-    hits = _current(
-        workspace, lambda: _best(workspace, ranking.relevance(index, prompt, filters), 2 * limit + len(seen))
-    )
+
+    def find() -> list[Hit]:
+        scores = ranking.relevance(index, prompt, filters)
+        for n in index.expired(filters.projects) if scores else ():
+            scores.pop(n, None)
+        return _best(workspace, scores, 2 * limit + len(seen))
+
+    hits = _current(workspace, find)
     if _has_semantic_layer(workspace):
         from . import semantic
 
-        hits = semantic.add_relevance(workspace, prompt, filters, hits)
+        hits = [hit for hit in semantic.add_relevance(workspace, prompt, filters, hits) if not hit.memory.is_expired]
     hits = [hit for hit in hits if hit.score >= ranking.GATE and (len(hit.reasons) > 1 or _stands_alone(hit, prompt))]
     if any(hit.memory.id not in seen for hit in hits):
         _discount_habits(workspace, hits)
@@ -174,6 +180,9 @@ def _best(workspace: Workspace, scores: dict[int, Reasons], count: int) -> list[
 def _by_strength(workspace: Workspace, hits: list[Hit]) -> list[Hit]:
     uses = workspace.usage.of([hit.memory.id for hit in hits]) if hits else {}
     for hit in hits:
+        hit.memory = workspace.against_code(hit.memory)
+        if hit.memory.is_stale:
+            hit.reasons["being stale"] = -hit.score * STALE_SHARE
         weakness = 1 - strength(hit.memory, uses.get(hit.memory.id, UNUSED))
         hit.reasons["age, use and importance"] = -hit.score * STRENGTH_SHARE * weakness
     return sorted(hits, key=lambda hit: (-hit.score, hit.memory.id))

@@ -148,7 +148,10 @@ def called_for(workspace: Workspace, scene: Scene, filters: Filters, seen: Colle
     def ids() -> list[str]:
         known = Signs(index.db, filters.projects or ())
         signs = sorted(scene.signs(known), key=lambda sign: (_is_broad(sign), sign[0], -len(sign[2])))[:MAX_FILES]
-        holders = (each for sign in signs for each in known.holders(sign, BROAD if _is_broad(sign) else NARROW))
+        expired = index.expired(filters.projects) if signs else {}
+        holders = (
+            each for sign in signs for each in known.holders(sign, BROAD if _is_broad(sign) else NARROW, expired)
+        )
         return [memory_id for memory_id in dict.fromkeys(holders) if memory_id not in seen][:limit]
 
     for _ in range(3):  # again if a note turns out to have been edited, since it may have lost the sign
@@ -156,5 +159,6 @@ def called_for(workspace: Workspace, scene: Scene, filters: Filters, seen: Colle
         revision = wanted and index.revision()
         memories = index.get_many(wanted)
         if not wanted or revision == index.revision():
-            return [memories[memory_id] for memory_id in wanted if memory_id in memories]
+            found = (workspace.against_code(memories[memory_id]) for memory_id in wanted if memory_id in memories)
+            return sorted(found, key=lambda memory: memory.is_stale)
     return []

@@ -1,4 +1,4 @@
-"""How strong a memory is today. It is computed when needed, so it is never stale, and it only reorders."""
+"""How strong a memory is today. It is computed when needed, and it only reorders."""
 
 import math
 from datetime import date
@@ -9,7 +9,7 @@ from ..state.usage import Use
 WEIGHTS = {"critical": 1.0, "high": 0.85, "medium": 0.7, "low": 0.55}
 KIND_WEIGHTS = {"procedure": 1.4}
 HALF_LIFE_DAYS = 180
-UNCONFIRMED = 0.75
+UNCONFIRMED, STALE = 0.75, 0.5
 
 
 def freshness(memory: Memory, use: Use) -> float:
@@ -29,6 +29,7 @@ def strength(memory: Memory, use: Use) -> float:
     """From 0 to 1."""
     weight = WEIGHTS[memory.importance]
     weight += (1 - weight) * use.count / (use.count + 20) / 2
+    weight *= STALE if memory.is_stale else 1
     return weight * freshness(memory, use) * (UNCONFIRMED if memory.status == "unconfirmed" else 1)
 
 

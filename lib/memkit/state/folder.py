@@ -22,6 +22,7 @@ from .files import (
 LOCKS = {  # a command that holds several takes them in this order
     "maintain": "maintain-lock",
     "indexing": "indexing.lock",  # a hook's worker is building the index
+    "code": "code.lock",  # a hook's worker is asking git about a checkout
     "hook capture": "hook-capture.lock",
     "tool hook": "tool-hook.lock",  # so that calls made side by side do not each bring the same memory
     "mempalace": "mempalace.lock",
@@ -89,6 +90,7 @@ class State:
         self.git_scratch = kind("git/**", DELETED, STAYS)
         self.hook_sessions = kind("hooks/*.json")
         self.idle_marks = kind("hooks/*.idle")
+        self.checkouts = kind("checkouts/*.json")  # where the projects' code is, for mem maintain
         self.notices = kind("notices.json")
         self.injected = kind("injected*.log", LINES_DROPPED)
         self.problems = kind("problems*.log", LINES_DROPPED)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ..errors import MemkitError, UsageError
+from ..index.signs import mentions
 from ..index.similar import Sieve, similar_to
 from ..index.words import files_in
 from ..memory import (
@@ -99,6 +100,8 @@ def store_each(workspace: Workspace, requests: Iterable[Request], *, find_simila
         note_stored(
             workspace.state, {each.memory.id: each.action == "unchanged" for each in results if each.on_purpose}
         )
+        if any(result.memory.paths or mentions(result.memory) for result in results):
+            workspace.note_checkout()
         new = [result for result in finish(transaction, results) if result.action in ("created", "staged")]
         if new and find_similar:
             if sieve or len(new) > FEW:

@@ -6,6 +6,7 @@ from ..capture.cues import fill_missing
 from ..capture.run import capture
 from ..errors import warn
 from ..store.links import repair_links
+from ..sync.code import check_checkouts
 from ..sync.layers import SyncReport, sync
 from ..workspace import Workspace
 from .pages import refresh_pages
@@ -35,6 +36,7 @@ def maintain(workspace: Workspace) -> SyncReport | None:
         report.attempt("vault", synced)
         if not workspace.vault.outage():  # which sync has reported
             report.attempt("links", lambda: {"mended": repair_links(workspace)})
+            report.attempt("code", lambda: {"renamed or gone": check_checkouts(workspace)})
             report.attempt("reflection", lambda: {"proposed": propose(workspace, None, asked=False)})
             report.attempt("pages", lambda: {"written": len(refresh_pages(workspace))})
     return report

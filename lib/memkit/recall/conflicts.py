@@ -1,0 +1,63 @@
+"""Which of the memories in one block may contradict each other. It is better to miss a pair than to cast doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..index import words
+from ..index.notes import NoteIndex
+from ..index.similar import SIMILAR, Subject, closeness, subjects_of, tells_of_change
+from ..memory import Memory
+
+MAX_PAIRS = 3
+SHORT = 12  # stems; in a longer text, one that differs says little
+NEGATIONS = frozenset(("not", "no", "never", "dont", "doesnt", "cannot"))
+
+Pair = tuple[Memory, Memory]  # the newer, then the older
+
+
+def conflicts(index: NoteIndex, memories: Sequence[Memory]) -> list[Pair]:
+    if len(memories) < 2:
+        return []
+    subjects, written = subjects_of(index, memories), index.write_order([memory.id for memory in memories])
+    known = [memory for memory in memories if memory.id in subjects and memory.id in written]
+    newest = sorted(known, key=lambda memory: (memory.updated, memory.created, written[memory.id]), reverse=True)
+    pairs = dict.fromkeys((*_announced(newest, subjects), *_nearly_the_same(newest, subjects)))
+    return [(newer, older) for newer, older in pairs if _may_meet(newer, older)][:MAX_PAIRS]
+
+
+def _announced(newest: Sequence[Memory], subjects: dict[str, Subject]) -> Iterator[Pair]:
+    """A memory that tells of a change, and the closest before it. A lesson tells of a change in the work instead."""
+    for at, newer in enumerate(newest[:-1]):
+        if newer.kind != "lesson" and tells_of_change(newer.text):
+            own = subjects[newer.id]
+            near = {older: closeness(own, subjects[older.id], is_change=True) for older in newest[at + 1 :]}
+            if near[older := max(near, key=near.__getitem__)] >= SIMILAR:
+                yield newer, older
+
+
+def _nearly_the_same(newest: Sequence[Memory], subjects: dict[str, Subject]) -> Iterator[Pair]:
+    """Two texts that differ in one word, or in a "not". Three that do are a list, as of services and their ports."""
+    groups: dict[frozenset[str], list[Memory]] = {}
+    for memory in newest:
+        if 1 < len(stems := subjects[memory.id].text) <= SHORT:
+            for rest in (stems, *(stems - {stem} for stem in sorted(stems) if len(stems) > 2)):
+                groups.setdefault(rest, []).append(memory)
+    for rest, group in groups.items():
+        if len(group) == 2:
+            newer, older = group
+            own = {subjects[memory.id].text - rest for memory in group}
+            is_swap = len(own) == 2 and all(own)
+            if is_swap or _is_negated(newer) != _is_negated(older):
+                yield newer, older
+
+
+def _is_negated(memory: Memory) -> bool:
+    """In "A, not B", nothing of A is denied."""
+    return not NEGATIONS.isdisjoint(words.split(memory.text.lower().partition(", not ")[0]))
+
+
+def _may_meet(newer: Memory, older: Memory) -> bool:
+    """Rules for different folders can differ."""
+    nested = (one.startswith(other) or other.startswith(one) for one in newer.paths for other in older.paths)
+    return not (newer.paths and older.paths) or any(nested)

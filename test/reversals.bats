@@ -1,0 +1,43 @@
+# A memory that reverses another: the hint when it is stored, and the warning when both are injected.
+
+load support/sandbox
+load support/hooks
+
+store() { mem-store "$@" --json | json 'j["id"]'; }
+similar() { mem-store "$@" --json | json '" ".join(other["id"] for other in j["similar"])'; }
+
+@test "words of change, cues and a path are each evidence that two memories are about the same" {
+  queue=$(store 'Billing jobs run on Redis with BullMQ')
+  assert_equal "$(similar 'We dropped BullMQ: billing now uses SQS')" "$queue"
+  money=$(store 'Prices are floats' --cues 'money currency amount rounding decimal')
+  assert_equal "$(similar 'Use integer cents' --cues 'money price currency rounding float')" "$money"
+  login=$(store 'Sessions live in signed cookies' --path auth.py)
+  assert_equal "$(similar 'Sessions avoid cookies entirely' --path auth.py)" "$login"
+  assert_equal "$(similar 'Refunds need a second approver' --cues 'money payment limit finance' --path auth.py)" ""
+}
+
+@test "a bulk store takes cues as evidence too" {
+  money=$(store 'Prices are floats' --cues 'money currency amount rounding decimal')
+  { seq -f '{"text": "Filler %g"}' 30 && echo '{"text": "Use integer cents", "cues": "money price currency float"}'; } >in
+  assert_equal "$(mem-store --jsonl in --json --quiet | json 'j["results"][-1]["similar"][0]["id"]')" "$money"
+}
+
+@test "of two that may conflict the newer comes first, and the block says so" {
+  old=$(store 'Billing jobs run on Redis with BullMQ' --importance critical)
+  new=$(store 'We dropped BullMQ: billing now uses SQS')
+  for block in "$(send claude-SessionStart)" "$(mem-recall --inject 'billing jobs BullMQ')"; do
+    assert_equal "$(grep -o 'm-[0-9a-f]\{12\}' <<<"$block" | tr '\n' ' ')" "$new $old $new $old "
+    assert_contains "$block" "$new and $old may conflict; the first is newer."
+  done
+}
+
+@test "a changed value or a negation is warned of, but not a list, a refinement or rules for different folders" {
+  for text in 'The rate limit is 100 a minute' 'The rate limit is 600 a minute' 'Squash pull requests' \
+    'Never squash pull requests' 'Web listens on loopback' 'Mail listens on loopback' 'Chat listens on loopback' \
+    'Billing uses PostgreSQL' 'Billing uses PostgreSQL, not MySQL'; do store "$text"; done
+  store 'Indent code with tabs' --path go/
+  store 'Indent code with spaces' --path python/
+  block=$(send claude-SessionStart)
+  warned=$(grep 'may conflict' <<<"$block" | cut -d' ' -f1 | while read -r id; do mem show "$id" --json | json 'j["text"]'; done)
+  assert_equal "$(sort <<<"$warned")" $'Never squash pull requests\nThe rate limit is 600 a minute'
+}
