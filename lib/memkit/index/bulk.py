@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from sys import intern
+from typing import Any
 
 from ..batches import marks
 from ..memory import LIST_FIELDS, Memory
@@ -18,19 +19,18 @@ LONG = ("key", "title", "text", "cues", "path")
 ONLY_TAGS = ("id", "created", "tags")
 
 
+def _read_when_used(name: str) -> Any:
+    return property(lambda memory: memory.read_long(memory.id).get(name, ""))
+
+
 class LightMemory(Memory):
     """A memory in a tenth of the space. Its LONG columns are read when they are used; `key` is the content key."""
 
-    __slots__ = (*COLUMNS, *LONG, "read_long")
-    key: str
+    __slots__ = (*COLUMNS, "read_long")
+    key, title, text, cues, path = map(_read_when_used, LONG)
 
     def __init__(self, read_long: Callable[[str], dict[str, str]]) -> None:
         self.read_long = read_long
-
-    def __getattr__(self, name: str) -> str:
-        if name not in LONG:
-            raise AttributeError(name)
-        return self.read_long(self.id).get(name, "")
 
 
 def _load(index: NoteIndex, columns: Sequence[str], where: str, values: Sequence[object] = ()) -> list[LightMemory]:

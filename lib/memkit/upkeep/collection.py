@@ -29,9 +29,11 @@ class Collection:
 
     def text_stems(self, memories: Sequence[Memory]) -> list[tuple[str, ...]]:
         """Of each of these memories of one project, without repeats."""
-        rows = bulk.stems(self.index, [memories[0].project], with_global=False)
-        found = {name: tuple(map(intern, set(stems[:length]))) for name, stems, length in rows}
-        return [found.get(memory.id, ()) for memory in memories]
+        found = dict.fromkeys((memory.id for memory in memories), tuple[str, ...]())
+        for name, stems, length in bulk.stems(self.index, [memories[0].project], with_global=False):
+            if name in found:
+                found[name] = tuple(map(intern, set(stems[:length])))
+        return list(found.values())
 
 
 def by_project(memories: Iterable[Memory]) -> dict[str, list[Memory]]:
