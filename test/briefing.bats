@@ -1,4 +1,5 @@
 # What a session is told at its start, and after a compaction.
+# shellcheck disable=SC2016  # the backticks are text
 
 load support/sandbox
 load support/hooks

@@ -258,3 +258,17 @@ forget_judgements() { find "$STATE" -name judged -delete; }
   MEM_DAILY_BUDGET=100 mem maintain
   assert_equal "$(proposals)" '["habit"]'
 }
+
+@test "a proposal lapses when one of its memories expires, and the core page leaves that memory out" {
+  contradiction
+  mem edit "$NEW" --expires 2020-01-01
+  assert_equal "$(proposals)" '[]'
+  mem core
+  refute_contains "$(cat "$VAULT/80-memory/CORE.md")" "60 seconds"
+}
+
+@test "a purge names another memory that quotes the text" {
+  source=$(remember 'Staging listens on port 8443')
+  insight=$(remember 'Ports differ: staging listens on port 8443, unlike production' --kind insight)
+  assert_contains "$(mem forget --purge "$source" 2>&1)" "is also in $insight"
+}

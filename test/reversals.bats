@@ -41,3 +41,11 @@ similar() { mem-store "$@" --json | json '" ".join(other["id"] for other in j["s
   warned=$(grep 'may conflict' <<<"$block" | cut -d' ' -f1 | while read -r id; do mem show "$id" --json | json 'j["text"]'; done)
   assert_equal "$(sort <<<"$warned")" $'Never squash pull requests\nThe rate limit is 600 a minute'
 }
+
+@test "health finds a reversal without a model, and different subjects are no conflict anywhere" {
+  for text in 'The frontend uses pnpm' 'The backend uses pnpm' 'Billing jobs run on Redis with BullMQ'; do mem-store "$text"; done
+  refute_contains "$(prompt hello)" "may conflict"
+  assert_equal "$(mem health --json | json 'len(j["contradictions"]) + len(j["near_duplicates"])')" 0
+  mem-store 'We dropped BullMQ: billing now uses SQS'
+  assert_equal "$(mem health --json | json 'len(j["contradictions"])')" 1
+}

@@ -1,4 +1,5 @@
 # Paths, errors and commands: storing them, and the memories that they bring after a tool call.
+# shellcheck disable=SC2016  # the backticks are text
 
 load support/sandbox
 load support/hooks

@@ -38,9 +38,6 @@ VERBS = (
 )
 
 
-F_SETPIPE_SZ = 1031  # fcntl names it only from Python 3.10
-
-
 def mem() -> NoReturn:
     verb, *arguments = sys.argv[1:] or [""]
     if verb in VERBS:
@@ -66,23 +63,11 @@ def load(verb: str) -> ModuleType:
     return sys.modules[name]
 
 
-def _widen_stdin() -> None:
-    """Let the client write a large payload while we import, rather than 64 KB at a time afterwards."""
-    if sys.platform == "linux":
-        import fcntl
-
-        try:
-            fcntl.fcntl(0, F_SETPIPE_SZ, 1 << 20)
-        except OSError:
-            return  # it is not a pipe
-
-
 def _run(verb: str, arguments: list[str]) -> int:
     if verb == "hook" and len(arguments) == 1:
         from ..clients import CLIENTS
 
         if arguments[0] in CLIENTS:  # as set-up registers it: nothing to parse, and argparse takes a tenth of a hook
-            _widen_stdin()
             from ..agents.hook import Hook
 
             Hook(arguments[0], dry_run=False).run()

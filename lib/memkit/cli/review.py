@@ -126,11 +126,14 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     if not waiting:
         inform("nothing awaits review")
     if args.confirm or args.reject or _edits(args, workspace):
+        if proposals and "all" in (*(args.confirm or ()), *(args.reject or ())):
+            inform("all means the memories; give each proposal's id")
         return _reply(_decide(args, memories, workspace))
     if sys.stdin.isatty() and sys.stdout.isatty() and not (args.list or args.json or args.quiet):
         return _reply(_ask_each(waiting, workspace))
     if waiting:
         counts = (counted(len(items), noun) for items, noun in ((memories, "memory"), (proposals, "proposal")) if items)
-        inform(f"{' and '.join(counts)} to review: mem review --confirm ID... --reject ID..., or all")
+        every = ", or all for the memories" if memories and proposals else ", or all" if memories else ""
+        inform(f"{' and '.join(counts)} to review: mem review --confirm ID... --reject ID...{every}")
     data = {"results": list(map(workspace.as_json, memories)), "proposals": [each.as_json() for each in proposals]}
     return Reply(data, answer=[line for item in waiting for line in _lines(item, workspace)])

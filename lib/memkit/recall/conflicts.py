@@ -1,7 +1,5 @@
 """Which of the memories in one block may contradict each other. It is better to miss a pair than to cast doubt."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from ..index import words
@@ -47,9 +45,15 @@ def _nearly_the_same(newest: Sequence[Memory], subjects: dict[str, Subject]) -> 
         if len(group) == 2:
             newer, older = group
             own = {subjects[memory.id].text - rest for memory in group}
-            is_swap = len(own) == 2 and all(own)
+            is_swap = len(own) == 2 and all(own) and all(_is_value(memory, rest) for memory in group)
             if is_swap or _is_negated(newer) != _is_negated(older):
                 yield newer, older
+
+
+def _is_value(memory: Memory, shared: frozenset[str]) -> bool:
+    """Whether its own word is a number or ends the text. An earlier one, as "staging" or "production", is a subject."""
+    stems = words.stems([memory.text])[0]
+    return stems[-1] not in shared or any(stem[0].isdigit() for stem in stems if stem not in shared)
 
 
 def _is_negated(memory: Memory) -> bool:

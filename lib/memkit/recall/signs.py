@@ -129,8 +129,9 @@ class Scene:
         if self.output:
             yield from self._errors(known)
         if self.steps:
+            line = " ".join(map(" ".join, self.steps))
             for sign in known.under(COMMAND, [step[0] for step in self.steps]):
-                if any(_runs(step, sign[2].split()) for step in self.steps):
+                if sign[2].rpartition(" ")[2] in line and any(_runs(step, sign[2].split()) for step in self.steps):
                     yield sign
         for path in dict.fromkeys(self.paths + self.names):
             yield from (sign for sign in known.globs_of(path) if _covers(sign[2], path))

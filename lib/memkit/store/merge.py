@@ -106,6 +106,8 @@ def _absorb(transaction: Transaction, resolver: Resolver, keep: Memory, other: M
         if not line.startswith((SUPERSEDED_BY, MERGED_INTO))
         and not ("[[" in line and all((link.relation, link.target) in own for link in resolver.links_in(other, line)))
     ]
+    if bool(keep.expires) != bool(other.expires):
+        warn(f"only one of the two expires, so the merged memory does not; mem edit {keep.id} --expires DATE sets it")
     lists: dict[str, Any] = {
         name: unite_field(name, getattr(keep, name), getattr(other, name)) for name in ("tags", *SIGN_FIELDS)
     }

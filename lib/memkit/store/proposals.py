@@ -1,7 +1,5 @@
 """What reflection proposes. A proposal changes nothing until the user accepts it, and lapses if its grounds change."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
@@ -50,7 +48,8 @@ class Proposal:
     def stands(self, workspace: Workspace) -> bool:
         """Whether its memories and quotes are as they were. It loads them."""
         found = workspace.index.get_many(list(self.versions))
-        self.memories = [found[name] for name in self.versions if name in found and found[name].recallable]
+        held = (found[name] for name in self.versions if name in found)
+        self.memories = [memory for memory in held if memory.recallable and not memory.is_expired]
         self.said = [(quote["session"], words) for quote in self.quotes if (words := _words(workspace, quote))]
         return list(map(version, self.memories)) == list(self.versions.values()) and len(self.said) == len(self.quotes)
 

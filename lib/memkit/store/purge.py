@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
-from ..errors import MemkitError, warn
+from ..errors import MemkitError, some_of, warn
 from ..index.links import WIKILINK
 from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
@@ -63,7 +63,16 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
                     transaction.purge(memory)
                 results.append(Stored(transaction.changed.get(memory.id, memory), "purged" if is_left else "unchanged"))
         _scrub(workspace, workspace.index.with_ids(list(versions)))
+    for memory in memories:
+        _name_those_quoting(workspace, memory, versions)
     return finish(transaction, results)
+
+
+def _name_those_quoting(workspace: Workspace, memory: Memory, purged: Container[str]) -> None:
+    """Another memory is the user's to purge, as an insight that was made from this one."""
+    quoting = workspace.index.containing(memory.text.lower().rstrip(".")) if len(memory.text.split()) > 2 else []
+    if ids := [other.id for other in quoting if other.id not in purged]:
+        warn(f"the text of {memory.id} is also in {some_of(ids, 5)}, which you may want to purge too")
 
 
 def follow_purges(workspace: Workspace) -> int:

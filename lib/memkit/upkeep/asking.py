@@ -1,7 +1,5 @@
 """Putting reflection's questions to the user's model: the prompts, and the items of its answer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 

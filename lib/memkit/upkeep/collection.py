@@ -21,7 +21,7 @@ class Collection:
         loaded = bulk.recalled(self.index, projects, columns)
         self.by_id = {memory.id: memory for memory in loaded}  # once each, even if it moved while we read
         self.memories = sorted(self.by_id.values(), key=lambda memory: memory.created)
-        self.uses = workspace.usage.of()
+        self.uses, self.stale = workspace.usage.of(), workspace.stale
 
     def stems(self) -> Iterator[tuple[str, list[str], int]]:
         """Each memory's id, the stems of its text, title, cues, tags and context, and how many are its text's."""

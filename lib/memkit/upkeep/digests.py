@@ -55,7 +55,9 @@ def _within(title: str, parts: dict[str, list[str]], tokens: int) -> dict[str, l
 def _line(collection: Collection, memory: Memory) -> str:
     use = collection.uses.get(memory.id, UNUSED)
     runs = use.successes + use.failures
-    return entry(memory, memory.project, f"worked {use.successes} of {runs} times" if runs else "")
+    return entry(
+        memory, memory.project, f"worked {use.successes} of {runs} times" if runs else "", *collection.stale(memory)
+    )
 
 
 def core(collection: Collection, ranked: Sequence[Memory]) -> str:

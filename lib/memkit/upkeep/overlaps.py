@@ -8,7 +8,7 @@ from os.path import commonprefix
 
 from ..index import words
 from ..index.english import STOP_WORDS
-from ..index.similar import SIMILAR, alike_pairs, likeness
+from ..index.similar import SIMILAR, alike_pairs, likeness, similar_to, tells_of_change
 from ..memory import Memory
 from ..store.proposals import pair_key
 from ..vault.layout import BUILDS_ON, id_part
@@ -20,6 +20,8 @@ NEGATIONS = {"not", "no", "never", "without", "cannot", "dont", "stop", "stopped
 NEGATIONS |= {verb + ending for verb in ("avoid", "dislike", "hate") for ending in ("", "s")}
 COMPARISONS = {"over", "than", "instead", "not", "before", "after", "from"}
 OPPOSITES = ({"on", "off"}, {"before", "after"}, {"above", "below"}, {"up", "down"})  # stop words, so not stems
+NEWEST, MAX_CHANGES = 1000, 50  # of a project: the memories that are read for words of change, and those followed up
+OTHER_SUBJECT = "they are about different things"
 MAX_SWAPPED = 2  # words; a longer difference is more likely a rewording
 
 
@@ -51,12 +53,28 @@ class Overlaps:
         self.collection, self.judged = collection, judged
         self.duplicates: list[list[Memory]] = []
         self.contradictions: list[tuple[Memory, Memory, str]] = []
-        for memories in by_project(collection.memories).values():
+        for memories in by_project(memory for memory in collection.memories if not memory.is_expired).values():
             fresh = memories if new is None else [memory for memory in memories if memory.id in new]
             old = [] if new is None else [memory for memory in memories if memory.id not in new]
             if fresh:
                 self._search(old + fresh, len(old))
+                self._announced(fresh[-NEWEST:])
         self.duplicates.sort(key=lambda group: -len(group))
+
+    def _announced(self, memories: list[Memory]) -> None:
+        """A memory that tells of a change shares few words with the one that it reverses."""
+        index, by_id = self.collection.index, self.collection.by_id
+        changes = index.get_many(
+            [one.id for one in memories if not one.kind and tells_of_change(one.text)][-MAX_CHANGES:]
+        )
+        known = {frozenset((older.id, newer.id)) for older, newer, _ in self.contradictions}
+        alike = {memory.id for group in self.duplicates for memory in group} if changes else set()
+        for name, others in similar_to(index, [one for one in changes.values() if one.id not in alike]).items():
+            for older, newer in ((by_id[other.id], by_id[name]) for other in others[:1] if other.id in by_id):
+                is_open = frozenset((older.id, name)) not in known and pair_key(older, newer) not in self.judged
+                if is_open and older.updated <= newer.updated and not older.is_expired:
+                    known.add(frozenset((older.id, name)))
+                    self.contradictions.append((older, newer, "the newer tells of a change"))
 
     def _search(self, memories: list[Memory], start: int) -> None:
         texts = self.collection.text_stems(memories)
@@ -73,7 +91,9 @@ class Overlaps:
                 continue
             # Each is held against its group's first, so that a group cannot drift and no memory is merged twice.
             first, own = leaders.get(other, other), wording(at)
-            if why := _conflict(wording(other), own):
+            if (why := _conflict(wording(other), own)) == OTHER_SUBJECT:
+                continue
+            if why:
                 older, newer = sorted((memories[other], memories[at]), key=lambda memory: memory.updated)
                 self.contradictions.append((older, newer, why))
             elif first == other or (
@@ -111,7 +131,8 @@ def _conflict(one: Wording, other: Wording) -> str:
         for ours, theirs in ((one, other), (other, one))
     )
     if few_differ and _differ_in_one_place(_meaningful(one.words), _meaningful(other.words)):
-        return "they name different things in the same place"
+        opens_alike = _meaningful(one.words)[0] == _meaningful(other.words)[0]
+        return "they name different things in the same place" if opens_alike else OTHER_SUBJECT
     return ""
 
 

@@ -1,7 +1,5 @@
 """Pairs of memories that are alike, and what the model's verdicts on them propose."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice

@@ -1,7 +1,5 @@
 """The sentences that a person typed in their last sessions, with those that recur first."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
