@@ -35,6 +35,13 @@ opens() {
   assert_contains "$(opens docs/manual.md)" 'British [guide.md is now docs/manual.md]'
 }
 
+@test "the core page marks a memory whose file is gone" {
+  store 'Never import from src/app.py' --path src/app.py
+  git rm --quiet src/app.py && commit
+  check
+  assert_contains "$(cat "$VAULT/80-memory/CORE.md")" "src/app.py is gone"
+}
+
 @test "a deleted file marks its memories and ranks them lower, until it is back" {
   gone=$(store 'Invoice totals round up' --path src/app.py)
   store 'Invoice totals are shown with two decimals in mails'

@@ -1,4 +1,4 @@
-"""The one scheduled job: capture, fill in missing cues, sync, mend links, reflect and refresh the pages.
+"""The one scheduled job: capture, fill in missing cues, sync, check the code, mend links, reflect, refresh pages.
 
   mem maintain --quiet
 
