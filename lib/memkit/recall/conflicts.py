@@ -30,7 +30,8 @@ def _announced(newest: Sequence[Memory], subjects: dict[str, Subject]) -> Iterat
         if newer.kind != "lesson" and tells_of_change(newer.text):
             own = subjects[newer.id]
             near = {older: closeness(own, subjects[older.id], is_change=True) for older in newest[at + 1 :]}
-            if near[older := max(near, key=near.__getitem__)] >= SIMILAR:
+            older = max(near, key=near.__getitem__)
+            if near[older] >= SIMILAR:
                 yield newer, older
 
 
