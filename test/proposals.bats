@@ -272,3 +272,15 @@ forget_judgements() { find "$STATE" -name judged -delete; }
   insight=$(remember 'Ports differ: staging listens on port 8443, unlike production' --kind insight)
   assert_contains "$(mem forget --purge "$source" 2>&1)" "is also in $insight"
 }
+
+@test "all accepts no proposal, and says so" {
+  contradiction
+  assert_contains "$(mem review --confirm all 2>&1)" "give each proposal's id"
+  assert_equal "$(proposals)" '["supersede"]'
+}
+
+@test "a merge says when it makes a temporary memory a lasting one" {
+  freeze=$(remember 'Merges are frozen' --expires 2999-01-01)
+  assert_contains "$(mem merge "$freeze" "$(remember 'Merges need a review')" 2>&1)" "only one of the two expires"
+  assert_equal "$(shown "$freeze" 'j["expires"] is None')" true
+}

@@ -48,7 +48,7 @@ runs() { call "command=$1" "tool_response=${2-}" | brought; }
   store 'Named `conf/limits.toml`, which is generated.'
   assert_equal "$(opens conf/limits.toml) $(runs 'sed -n 1,9p conf/limits.toml') $(runs 'cd conf && cat limits.toml')" \
     "Named Named Named"
-  assert_equal "$(opens limits.toml)$(runs 'git add conf/limits.toml')" ""
+  assert_equal "$(opens limits.toml)$(runs 'git add conf/limits.toml')$(runs 'mem-store x --path conf/limits.toml')" ""
 }
 
 @test "working in a folder, naming a file and pasting an error are signs at a prompt" {

@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 
 
 UNCONFIRMED_FOR = "30d"
-
-
 LAST_SESSION_WITHIN = "7d"
 SHORTEST_LINE = 70  # bytes
 CANDIDATES = 200  # that are compared with the recent work, besides those that a search for its words finds
