@@ -118,6 +118,8 @@ class Memory:
     supersedes: str = _field(header=IF_SET, tool="the id of the memory that this one replaces")  # once it is confirmed
     session: str = _field(header=IF_SET)  # the session that it was captured from
     evidence: str = _field(header=IF_SET)  # the human's words in that session, or for a lesson the agent's
+    imported_from: str = _field(header=IF_SET)  # its file: from its project's root, else ~/… or absolute
+    import_checksum: str = _field(header=IF_SET, json="")  # shows an edit since then; see transfer/renewal.py
     created: str = _field(DATE, header=ALWAYS)
     updated: str = _field(DATE, header=ALWAYS)
     aliases: str = _field(json="", searched=True)  # Obsidian's other names for the note; never edited

@@ -126,6 +126,9 @@ class NoteIndex(FreshNotes):
         """Those that quote a session, and those with one of these statuses."""
         return self.select(f"live AND (evidence != '' OR status IN ({marks(statuses)}))", statuses)
 
+    def imported(self) -> Iterator[Memory]:
+        return self._each(f"{PRESENT} AND source = 'import'")
+
     def without_cues(self) -> Iterator[Memory]:
         return self._each(f"{RECALLED} AND cues = ''")
 

@@ -8,21 +8,27 @@ from ..index.links import WIKILINK, is_linkable
 from ..memory import RETIRED, Memory, content_key, is_same_text
 from ..state.usage import Use
 from ..store.add import Request, put
-from ..store.draft import MAX_LINE, MAX_TEXT
+from ..store.draft import MAX_LINE, MAX_TEXT, title_of
 from ..store.results import finish
 from ..store.status import is_gated
 from ..store.transaction import Transaction
 from ..vault.layout import link_to, slug
 from ..workspace import Workspace
-from . import whole
-from .items import DRAFT, FAILED, SKIPPED, TOMBSTONE, WHOLE, Item
+from . import renewal, whole
+from .items import DRAFT, FAILED, SKIPPED, SOURCE, TOMBSTONE, WHOLE, Item
+from .sources import is_in_project, origin_of
 
-IMPORTED, UPDATED, UNCHANGED = "imported", "updated", "unchanged"
-ACTIONS = (IMPORTED, UPDATED, UNCHANGED, SKIPPED, FAILED)
+IMPORTED, UPDATED, UNCHANGED, ARCHIVED = "imported", "updated", "unchanged", "archived"
+ACTIONS = (IMPORTED, UPDATED, UNCHANGED, ARCHIVED, SKIPPED, FAILED)
 
 
 def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, Any]) -> None:
-    """`defaults` may hold a project (None for global), tags and pending. They do not alter a whole memory."""
+    """`defaults` may hold a project (None for global), tags and pending. They do not alter a whole memory.
+
+    Afterwards every one of `items` has its action, and there is one more for each memory that left its source.
+    """
+    read = [item.file for item in items if item.form == SOURCE]
+    items[:] = [item for item in items if item.form != SOURCE]
     due = sorted((item for item in items if not item.action), key=lambda item: item.form != TOMBSTONE)
     _keep_other_titles(due)
     with Transaction(workspace) as transaction:
@@ -35,6 +41,8 @@ def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, An
                 item.ends(FAILED, str(error))
             progress("importing", number, len(due))
         run.link(due)
+        unsure = {item.file for item in items if item.action == FAILED}
+        items += run.archive([path for path in read if path not in unsure])
     finish(transaction)
     counted_here = workspace.usage.of(list(run.uses))
     workspace.usage.add({memory_id: use for memory_id, use in run.uses.items() if memory_id not in counted_here})
@@ -56,6 +64,8 @@ class Import:
         self.transaction, self.workspace, self.defaults = transaction, transaction.workspace, defaults
         self.links: dict[str, tuple[str, ...]] = {}  # of the new drafts, as their sources wrote them
         self.uses: dict[str, Use] = {}
+        self.said: set[str] = set()  # the content key of each draft, whatever its project
+        self.origins: dict[str, list[str]] = {}  # the files that gave each memory in this run
         self.holds = is_gated(self.workspace) and transaction.index.has_more_than(0)  # a backup is restored whole
 
     def _record(self, item: Item, memory: Memory, action: str, reason: str = "") -> None:
@@ -77,12 +87,54 @@ class Import:
     def draft(self, item: Item) -> None:
         request = self._request(item)
         links = request.fields.pop("links", ())
+        self.said.add(content_key("", request.fields["text"]))
+        known = self.transaction.with_text(request.scopes, request.fields["text"])
+        is_renewed = bool(known and self._renew(known, request, self._origin(item, known.project)))
         stored = put(self.transaction, request)
+        memory, origin = stored.memory, self._origin(item, stored.memory.project)
+        self.origins.setdefault(memory.id, []).append(origin)
         if stored.action == "created":
-            self.links[stored.memory.id] = links
-            self._record(item, stored.memory, IMPORTED)
+            self.links[memory.id] = links
+            self._record(item, renewal.renew(self.transaction, memory, imported_from=origin), IMPORTED)
+        elif is_renewed:
+            self._record(item, memory, UPDATED)
         else:
-            self._record(item, stored.memory, stored.action, _was(stored.memory) if stored.action == SKIPPED else "")
+            self._record(item, memory, stored.action, _was(memory) if stored.action == SKIPPED else "")
+
+    def _origin(self, item: Item, project: str) -> str:
+        return item.file and origin_of(item.file, is_own=is_in_project(self.workspace.projects, item.file, project))
+
+    def _renew(self, known: Memory, request: Request, origin: str) -> bool:
+        """Give a memory what its source now says of it. One that an import archived comes back, from any source."""
+        fields, status = request.fields, request.fields.get("status", "")
+        is_back = known.status in RETIRED and status not in RETIRED
+        if known.id in self.origins or not renewal.is_as_imported(known):
+            return False
+        if not (is_back or (origin and origin == known.imported_from)) or (status == "pending" and not is_back):
+            return False
+        new = Memory(**fields).but(category=request.category, title=fields.get("title") or title_of(known.text))
+        changes = {name: getattr(new, name) for name in renewal.FROM_SOURCE}
+        changes["status"] = status if is_back or status in RETIRED else known.status
+        return renewal.renew(self.transaction, known, **changes, imported_from=origin) is not known
+
+    def archive(self, read: list[str]) -> list[Item]:
+        """Archive what these files and folders no longer say."""
+        archived = []
+        for memory_id in {memory.id: None for memory in renewal.covered_by(self.transaction, read)}:
+            memory = self.transaction.get(memory_id)
+            if not (memory and renewal.is_as_imported(memory)) or memory.status in RETIRED:
+                continue
+            origins = self.origins.get(memory_id, [memory.imported_from])
+            if memory.imported_from not in origins:  # it moved to another file
+                renewal.renew(self.transaction, memory, imported_from=origins[0])
+            elif content_key("", memory.text) not in self.said:
+                archived.append(item := Item(memory.imported_from, {}))
+                try:
+                    renewal.renew(self.transaction, memory, status="archived")
+                    self._record(item, memory, ARCHIVED, "its source no longer says it")
+                except MemkitError as error:
+                    item.ends(FAILED, str(error))
+        return archived
 
     def whole(self, item: Item) -> None:
         transaction = self.transaction

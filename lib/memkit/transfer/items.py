@@ -9,6 +9,7 @@ from typing import Any
 from ..memory import FOLDERS
 
 DRAFT, WHOLE, TOMBSTONE = "draft", "whole", "tombstone"
+SOURCE = "source"  # no memory: it says that a file or folder was read to its end
 SKIPPED, FAILED = "skipped", "failed"
 UNTYPED = ("", "note", "memory")
 TYPES: dict[str, dict[str, str]] = {
@@ -31,6 +32,7 @@ class Item:
     fields: dict[str, Any]
     form: str = DRAFT
     names: Sequence[str] = ()
+    file: str = ""  # the real path that it was read from, if any
     action: str = ""
     reason: str = ""
     id: str = ""

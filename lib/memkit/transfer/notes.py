@@ -8,7 +8,10 @@ from ..vault.note import Note
 from .items import TOMBSTONE, WHOLE, Item, failed, skipped, typed
 
 # These mean something only to the vault that wrote them, or are worked out below.
-NOT_KEPT = ("id", "path", "source", "session", "evidence", "supersedes", "mem0_id", "project", "category", "kind")
+NOT_KEPT = (
+    *("id", "path", "source", "session", "evidence", "supersedes", "mem0_id", "imported_from", "import_checksum"),
+    *("project", "category", "kind"),
+)
 DATES = {"created": ("created", "date"), "updated": ("updated", "modified")}
 NOT_MEMORIES = {layout.PAGE: "a generated page", layout.EPISODE: "an episode", "schema": "a schema"}
 

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 
 from ..errors import MemkitError, describe
 from ..files import read_text
-from ..project import git_folder
+from ..project import Projects, checkout_root, git_folder
 from ..settings import home
+from ..store import draft
 from ..vault.folder import MAX_NOTE_BYTES
 from ..vault.layout import ROOT, original_path
 from ..workspace import Workspace
 from . import bullets, notes, records
-from .items import Item, failed, skipped
+from .items import FAILED, SOURCE, Item, failed, skipped
 
 FORMS = ("note", "list", "json")
 MAX_BYTES = 100 << 20
@@ -32,7 +33,32 @@ def read(workspace: Workspace, source: str, form: str = "") -> Iterator[Item]:
     if os.path.isdir(source):
         return _folder(source.rstrip("/") or "/", form)
     limit = MAX_NOTE_BYTES if source.lower().endswith(MARKDOWN) and form != "json" else MAX_BYTES
-    return read_string(read_text(source, limit), source, form)
+    return _file(read_text(source, limit), source, form)
+
+
+def origin_of(path: str, *, is_own: bool = True) -> str:
+    """A file as `imported_from` names it. `is_own` says that the repository around it is the memory's project."""
+    path, own_home = os.path.realpath(path), os.path.realpath(home())
+    root = checkout_root(path)
+    if is_own and root != own_home and os.path.exists(root + "/.git"):
+        path = os.path.relpath(path, root)
+    elif (path + "/").startswith(own_home + "/"):
+        path = "~" + path.removeprefix(own_home)
+    return draft.words("the file's name", os.fsencode(path).decode("utf-8", "backslashreplace"))[0]
+
+
+def is_in_project(projects: Projects, path: str, project: str) -> bool:
+    around = projects.at(path if os.path.isdir(path) else os.path.dirname(path))
+    return around.is_repository and projects.are_one(around.name, project)
+
+
+def _file(text: str, name: str, form: str, path: str = "") -> Iterator[Item]:
+    file, is_whole = os.path.realpath(name) if os.path.isfile(name) else "", True
+    for item in read_string(text, name, form, path):
+        item.file, is_whole = file, is_whole and item.action != FAILED
+        yield item
+    if file and is_whole:
+        yield Item(name, {}, SOURCE, file=file)
 
 
 def read_string(text: str, name: str, form: str = "", path: str = "") -> Iterator[Item]:
@@ -79,10 +105,11 @@ def _folder(top: str, form: str) -> Iterator[Item]:
                 yield skipped(file, reason)
                 continue
             try:
-                yield from read_string(read_text(file, MAX_NOTE_BYTES), file, form, path)
+                yield from _file(read_text(file, MAX_NOTE_BYTES), file, form, path)
             except (MemkitError, OSError) as error:
                 yield failed(file, describe(error).replace(file + ": ", "").replace(file, "it"))
     yield from (failed(error.filename, (error.strerror or "").lower()) for error in errors)
+    yield Item(top, {}, SOURCE, file=os.path.realpath(top))
 
 
 def _why_not(file: str, path: str, is_vault: bool) -> str:

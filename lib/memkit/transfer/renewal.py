@@ -1,0 +1,63 @@
+"""Keeps imported memories in step with their sources, for as long as nobody else has changed them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..memory import RETIRED, Memory, make_id
+from ..store.transaction import Transaction
+from .sources import is_in_project, origin_of
+
+# What a source decides. Tags and cues are left out, since upkeep and other imports add to them.
+FROM_SOURCE = ("title", "category", "kind", "importance", "context", "paths", "expires")
+
+
+def _checksum(memory: Memory) -> str:
+    """Passing review is no edit, but retiring or restoring a memory is."""
+    values = [
+        memory.text,
+        memory.status if memory.status in RETIRED else "",
+        *(getattr(memory, n) for n in FROM_SOURCE),
+    ]
+    return make_id(*("".join("".join(value).split()) for value in values))[2:]
+
+
+def is_as_imported(memory: Memory) -> bool:
+    return bool(memory.import_checksum) and memory.import_checksum == _checksum(memory)
+
+
+def renew(transaction: Transaction, memory: Memory, **fields: Any) -> Memory:
+    """A change that the source made, after which the memory still counts as imported."""
+    return transaction.update(memory, touch=False, **fields, import_checksum=_checksum(memory.but(**fields)))
+
+
+def covered_by(transaction: Transaction, read: Iterable[str]) -> Iterator[Memory]:
+    """The memories of these files, and of the files that have gone from these folders."""
+    projects, by_origin = transaction.workspace.projects, dict[str, list[Memory]]()
+    for memory in transaction.index.imported():
+        by_origin.setdefault(memory.imported_from, []).append(memory)
+    for path in read:
+        for is_own in (True, False):
+            origin = origin_of(path, is_own=is_own)
+            origins = _gone_from(path, origin, by_origin) if os.path.isdir(path) else [origin]
+            for memory in (memory for each in origins for memory in by_origin.get(each, ())):
+                if not _is_relative(memory.imported_from) or is_in_project(projects, path, memory.project):
+                    yield memory
+
+
+def _is_relative(origin: str) -> bool:
+    return origin.partition("/")[0] not in ("", "~")
+
+
+def _gone_from(folder: str, origin: str, known: Iterable[str]) -> Iterator[str]:
+    start = "" if origin == "." else origin.rstrip("/") + "/"
+    for each in known:
+        if each and each.startswith(start) and _is_relative(each) == _is_relative(origin):
+            try:
+                os.lstat(f"{folder}/{each.removeprefix(start)}")
+            except FileNotFoundError:
+                yield each
+            except OSError:
+                continue  # what cannot be read has not gone
