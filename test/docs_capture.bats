@@ -97,3 +97,79 @@ make_files() {
   mem-capture --docs .
   refute_stored quokka
 }
+
+@test "the rest of a vault can be global, a folder in it one project's, and its memories are left out" {
+  mem-store 'The heron key is in the safe' --project secret --quiet
+  mkdir "$VAULT/billing"
+  echo "a heron at the pond" >"$VAULT/birds.md"
+  echo "heron invoices" >"$VAULT/billing/plan.md"
+  repo billing git@example.com:acme/billing.git
+  mem-capture --docs "$VAULT" --global
+  mem-capture --docs "$VAULT/billing" --project billing
+  assert_equal "$(names heron)" "birds.md plan.md"
+  repo other
+  assert_equal "$(names heron)" "birds.md"
+  assert_equal "$(mem maintain --json | json 'j["docs"]')" '{"captured": 0, "removed": 0}'
+  assert_equal "$(mem-capture --docs "$VAULT")" "nothing new"
+  assert_equal "$(names heron)" "birds.md"
+  mem-capture --docs "$VAULT" --project elsewhere
+  assert_equal "$(names heron) / $(names heron --project elsewhere)" " / birds.md"
+}
+
+@test "two global folders keep their files of one name apart" {
+  mkdir one two
+  echo "about otters" >one/README.md
+  echo "more otters" >two/README.md
+  mem-capture --docs one --docs two --global
+  assert_equal "$(mem-recall --history otters --json | json 'len(j["results"])')" 2
+}
+
+@test "mem maintain follows a remembered folder from anywhere, until it is removed" {
+  mkdir notes
+  echo "about otters" >notes/one.md
+  echo "about badgers" >notes/two.md
+  mem-capture --docs notes --global --dry-run
+  assert_equal "$(mem maintain --json | json '"docs" in j')" false
+  mem-capture --docs notes --global
+  echo "about moles" >notes/one.md
+  echo "more moles" >notes/three.md
+  printf 'caf\351' >notes/latin.md
+  rm notes/two.md
+  repo other
+  run -0 mem maintain
+  assert_contains "$output" "docs: 2 captured, 1 removed"
+  assert_contains "$output" "latin.md is not UTF-8"
+  assert_equal "$(mem maintain --quiet 2>&1)" ""
+  assert_equal "$(names otters badgers) / $(names moles)" " / one.md three.md"
+  run -1 mem-capture --docs "$TMP/work/notes/inner" --remove
+  assert_contains "$output" "is read as part of $TMP/work/notes"
+  mem-capture --docs "$TMP/work/notes" --remove
+  mem maintain
+  assert_equal "$(names moles)" ""
+}
+
+@test "a remembered folder that is away keeps its docs, and doctor says how to remove them" {
+  mkdir notes
+  echo "about otters" >notes/one.md
+  mem-capture --docs notes --global
+  mv notes away
+  assert_equal "$(mem maintain --quiet 2>&1)" ""
+  assert_equal "$(names otters)" one.md
+  assert_contains "$(mem doctor)" "mem-capture --docs $PWD/notes --remove"
+  assert_equal "$(mem-capture --docs notes --remove)" "removed 1 doc"
+}
+
+@test "of two remembered clones the last named gives a doc, and mem maintain does not switch between them" {
+  for clone in one two; do
+    repo $clone git@example.com:acme/billing.git
+    echo "otters of $clone" >README.md
+    mem-capture --docs .
+  done
+  assert_equal "$(mem maintain --json | json 'j["docs"]["captured"]')" 0
+  assert_contains "$(mem-recall --history otters)" "otters of two"
+}
+
+@test "--project, --global and --remove need --docs" {
+  run -2 mem-capture --global
+  assert_contains "$output" "go with --docs DIR"
+}

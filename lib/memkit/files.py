@@ -90,6 +90,10 @@ def json_pieces(data: dict[str, Any], long_key: str, gap: str = "") -> Iterator[
     yield "}\n"
 
 
+def is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(folder.rstrip("/") + "/")
+
+
 def make_private_folder(path: str) -> None:
     """Like makedirs, but every folder that it makes is closed to other users."""
     if not os.path.isdir(path):

@@ -1,5 +1,7 @@
 """One run of capture: stage what is new, index it, and extract memories from the sessions that are due."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 
@@ -13,6 +15,10 @@ from .extractors import Extractor
 from .reading import discover, expand, unchanged
 from .report import CaptureReport
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .docs import DocsRequest
+
 
 def capture(
     workspace: Workspace,
@@ -22,7 +28,7 @@ def capture(
     since: str = "",
     extractor: str = "",
     limit: int = PER_SESSION,
-    docs: Sequence[str] = (),
+    docs: DocsRequest | None = None,
     extract: bool = True,
 ) -> CaptureReport:
     """With no paths, session or docs: every client's sessions. `since` is YYYY-MM-DD.

@@ -4,10 +4,13 @@
   mem-capture --since 2w --extractor agent
   mem-capture session.jsonl
   mem-capture --docs . --to mempalace
+  mem-capture --docs ~/Notes --global
 
 With no PATH it reads the sessions of opencode, Claude Code, Codex and Gemini CLI. Those from before
 its first run go into history only, unless --since, --session or a PATH asks for their memories.
 """
+
+from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
@@ -17,8 +20,12 @@ from ..capture.run import capture
 from ..errors import UsageError, counted, inform, warn
 from ..memory import since_date
 from ..workspace import Workspace
-from .arguments import positive
+from .arguments import fields_of, positive
 from .reply import Reply, label, scope_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..capture.docs import DocsRequest
 
 USAGE = "mem-capture [PATH...] [options]"
 
@@ -31,7 +38,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--max", metavar="N", type=positive, default=PER_SESSION, help="at most N memories a session (default 3)"
     )
-    parser.add_argument("--docs", metavar="DIR", action="append", help="put a project's documentation into history")
+    parser.add_argument(
+        "--docs", metavar="DIR", action="append", help="put a folder's docs into history; mem maintain keeps them fresh"
+    )
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--project", metavar="P", help="the project of those docs (default: the folder's own)")
+    scope.add_argument("--global", action="store_true", dest="is_global", help="those docs are for every project")
+    scope.add_argument("--remove", action="store_true", help="take those docs out of history, and stop reading them")
     parser.add_argument("--to", choices=["mempalace"], help="also file the sessions or docs in MemPalace")
 
 
@@ -49,6 +62,18 @@ def _report(found: CaptureReport, args: Namespace) -> list[str]:
     return lines
 
 
+def _docs_request(args: Namespace, workspace: Workspace) -> DocsRequest | None:
+    scope = fields_of(args, workspace)
+    if not args.docs:
+        if "project" in scope or args.remove:
+            raise UsageError("--project, --global and --remove go with --docs DIR")
+        return None
+    from ..capture.docs import DocsRequest
+
+    project = workspace.projects.named(scope["project"]).name if args.project else "" if args.is_global else None
+    return DocsRequest(args.docs, project, args.remove)
+
+
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if any(value is not None and not value.strip() for value in (args.session, *args.paths, *(args.docs or ()))):
         raise UsageError("a PATH, --session or --docs is empty; leave it out to capture every session")
@@ -59,7 +84,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         since=since_date(args.since or ""),
         extractor=args.extractor or "",
         limit=args.max,
-        docs=args.docs or (),
+        docs=_docs_request(args, workspace),
     )
     if found.named == [] and not (found.problems or found.docs_removed):
         inform(f"found no turns of session {args.session}" if args.session else "found no sessions or docs there")

@@ -74,6 +74,7 @@ class State:
         self.proposals = kind("reflection/proposals.jsonl", LINES_DROPPED, LINES_JOINED)
         self.turned_down = kind("reflection/turned-down.jsonl", LINES_DROPPED, LINES_JOINED)
         self.ledger = kind("capture/ledger.db*", move=MERGED)
+        self.doc_folders = kind("capture/doc-folders.jsonl", move=LINES_JOINED)
         self.budget = kind("capture/budget")
         self.model_window = kind("capture/model-window")
         self.without_cues = kind("capture/without-cues", move=LINES_JOINED)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from ..capture.cues import fill_missing
+from ..capture.docs import DocsRequest
+from ..capture.report import CaptureReport
 from ..capture.run import capture
 from ..errors import warn
 from ..store.links import repair_links
@@ -17,11 +19,18 @@ def maintain(workspace: Workspace) -> SyncReport | None:
     """None if another run is doing it."""
     report = SyncReport()
 
-    def captured() -> dict[str, int]:
-        found = capture(workspace)
+    def reported(found: CaptureReport) -> CaptureReport:
         report.problems += found.problems
         for problem in found.problems:
             warn(problem)
+        return found
+
+    def docs_read() -> dict[str, int]:
+        found = reported(capture(workspace, docs=DocsRequest()))
+        return {"captured": found.docs, "removed": found.docs_removed}
+
+    def captured() -> dict[str, int]:
+        found = reported(capture(workspace))
         return {"sessions read": found.sessions, "memories found": len(found.memories)}
 
     def synced() -> dict[str, int]:
@@ -32,6 +41,8 @@ def maintain(workspace: Workspace) -> SyncReport | None:
         if not is_alone:
             return None
         report.attempt("capture", captured)
+        if workspace.state.doc_folders.exists():
+            report.attempt("docs", docs_read)
         report.attempt("cues", lambda: {"filled in": fill_missing(workspace)})
         report.attempt("vault", synced)
         if not workspace.vault.outage():  # which sync has reported

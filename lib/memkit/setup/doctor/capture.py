@@ -8,6 +8,7 @@ from ...capture.extractors import Extractor
 from ...capture.reading import discover
 from ...errors import MemkitError, counted
 from ...state.budget import Budget
+from ...state.doc_folders import DocFolders
 from ...state.ledger import Ledger
 from ...state.sessions import Sessions
 from ...workspace import Workspace
@@ -30,6 +31,10 @@ def check(workspace: Workspace) -> Iterator[Check]:
     yield "capture", OK, f"{counted(captured, 'session')} captured"
     if unread:
         yield "capture", NOTE, f"{counted(unread, 'transcript')} never read; mem-capture puts them into history"
+    for folder in DocFolders(workspace.state).projects:
+        if not os.path.isdir(folder):
+            fix = f"mem-capture --docs {shlex.quote(folder)} --remove takes them out"
+            yield "capture", NOTE, f"{folder} is missing, so its docs stay in history as they were; {fix}"
     extractor = Extractor(workspace)
     if extractor.kind in WITHOUT_MODEL:
         yield "extractor", NOTE, WITHOUT_MODEL[extractor.kind]
