@@ -23,6 +23,8 @@ AWAITING_REVIEW = ("unconfirmed", "pending")
 RETIRED = ("superseded", "archived", "rejected", "purged")
 NOT_RECALLED = ("pending", *RETIRED)
 SEPARATOR = "\0"
+SHARED = ".memkit"  # the folder of a repository that holds its shared notes
+SHARED_ID = "-shared"  # ends the id of one, where a memory of the person's own has that id
 
 
 LINE, BLOCK, WORDS, DATE, LIST = "line", "block", "words", "date", "list"
@@ -101,6 +103,7 @@ class Memory:
     )
     status: str = _field(header=IF_SET)
     project: str = _field(header=IF_SET)
+    author: str = _field(header=IF_SET)  # who shared it
     cues: str = _field(
         WORDS,
         header=IF_SET,
@@ -145,6 +148,10 @@ class Memory:
 
     def but(self, **fields: Any) -> Memory:
         return Memory(**{**self.__dict__, **fields})
+
+    @property
+    def is_shared(self) -> bool:
+        return self.path.startswith(SHARED + "/")
 
     @property
     def recallable(self) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from .errors import MemkitError, UsageError, warn
 from .index.notes import NoteIndex
-from .memory import FIELDS, IF_SET, Memory, calendar_day, shorten
+from .memory import FIELDS, IF_SET, SHARED, SHARED_ID, Memory, calendar_day, shorten
 from .project import Projects, checkout_root
 from .settings import Settings
 from .state.folder import State
@@ -48,6 +48,8 @@ def _state_of(root: str, *, dry_run: bool) -> State:
 class Workspace:
     """With `dry_run`, operations report what they would do, and change nothing but the index."""
 
+    is_shared = False  # true of the one that `shared` gives
+
     def __init__(self, *, dry_run: bool = False, vault: str = "", folder: str = "") -> None:
         self.dry_run = dry_run
         self.settings = Settings()
@@ -63,7 +65,35 @@ class Workspace:
 
     @property
     def is_mirrored(self) -> bool:
-        return bool(self.settings.get("MEM0_URL"))
+        return bool(self.settings.get("MEM0_URL")) and not self.is_shared
+
+    @cached_property
+    def shared(self) -> Workspace | None:
+        """The same, with this repository's shared notes in place of the vault; None if it has no such folder."""
+        if not (self.checkout and os.path.lexists(folder := f"{self.checkout}/{SHARED}")):
+            return None
+        if os.path.islink(folder):
+            warn(f"{folder} is a symbolic link, so it is not read; replace the link by a folder")
+            return None
+        return self.open_shared()
+
+    def open_shared(self) -> Workspace:
+        from .index.shared import NoStage, SharedIndex
+        from .vault.shared import SharedFolder
+
+        project, other = self.projects.current(), Workspace.__new__(Workspace)
+        folder, stage = SharedFolder(self.checkout, project.name, self.settings, self.state), NoStage(self.state)
+        index = SharedIndex(self.index, folder, stage, project.names)
+        vars(other).update(vars(self), is_shared=True, shared=None, vault=folder, stage=stage, index=index)
+        return other
+
+    @property
+    def stores(self) -> list[Workspace]:
+        """Where memories are read from: the vault, then the shared notes."""
+        return [self, self.shared] if self.shared else [self]
+
+    def store_of(self, memory: Memory) -> Workspace:
+        return self.shared if memory.is_shared and self.shared else self
 
     def history(self) -> TurnIndex | None:
         """The index of history as it stands, for a caller that cannot wait for it to be built."""
@@ -76,19 +106,27 @@ class Workspace:
         index.lock_seconds = self.index.lock_seconds
         return index
 
-    def find(self, name: str, *, purged: bool = False) -> Memory:
-        """The memory that an id, the start of one, or a note's path names. Refresh the index first."""
-        name = name.encode(errors="replace").decode().strip()
-        if not name:
-            raise UsageError("the memory's id is empty")
+    def _named(self, name: str) -> list[Memory]:
         paths = [name, name + ".md"] if "/" in name else []
         if name.endswith(".md"):
             paths.append(os.path.relpath(os.path.realpath(name), os.path.realpath(self.vault.root)))
-        found = (
+        return (
             self.index.with_ids([name])
             or self.index.at_paths([masked(path) for path in paths])
             or self.index.with_id_like(name)
         )
+
+    def find(self, name: str, *, purged: bool = False, or_shared: bool = False) -> Memory:
+        """The memory that an id, the start of one, or a note's path names. Refresh the index first."""
+        name = name.encode(errors="replace").decode().strip()
+        if not name:
+            raise UsageError("the memory's id is empty")
+        found = self._named(name)
+        if self.shared and not any(memory.id == name for memory in found):
+            self.shared.index.refresh()
+            own = {memory.id for memory in found}
+            theirs = self.shared._named(name.removesuffix(SHARED_ID))
+            found += [one for old, one in self.shared.index.as_seen(theirs, or_muted=True).items() if old not in own]
         if len(found) > 1:
             raise MemkitError(f"{name} names several memories ({', '.join(m.id for m in found)}); give more of the id")
         if not found:
@@ -96,10 +134,13 @@ class Workspace:
             raise MemkitError(f"no memory has the id or path {name}; {self.index.outage or fix}")
         if found[0].status == "purged" and not purged:
             raise MemkitError(f"{found[0].id} was purged, and its text is gone")
+        if found[0].is_shared and not (or_shared or self.is_shared):
+            fix = "mem edit changes it for everyone, mem forget mutes it for you, and mem share --undo makes it yours"
+            raise MemkitError(f"{found[0].id} is shared through the repository; {fix}")
         return found[0]
 
     def path_of(self, memory: Memory) -> str | None:
-        return self.vault.shown(memory.path) if memory.path else None
+        return self.store_of(memory).vault.shown(memory.path) if memory.path else None
 
     @cached_property
     def checkout(self) -> str:
@@ -115,7 +156,7 @@ class Workspace:
 
     def against_code(self, memory: Memory) -> Memory:
         """A copy to show, with what git last said of its files, as far as the disk still agrees."""
-        if memory.gone or memory.renamed or not (moves := self.index.moves_of(memory)):
+        if memory.gone or memory.renamed or not (moves := self.store_of(memory).index.moves_of(memory)):
             return memory
         here = self.checkout if memory.project in self.projects.scope() else ""
         found = {}
@@ -142,4 +183,4 @@ class Workspace:
         memory = self.against_code(memory)
         data = {name: getattr(memory, name) for name, field in FIELDS.items() if field.json}
         data.update((name, None) for name in list(data) if data[name] == "" and FIELDS[name].json == IF_SET)
-        return {**data, "path": self.path_of(memory), "stale": self.stale(memory)}
+        return {**data, "path": self.path_of(memory), "shared": memory.is_shared, "stale": self.stale(memory)}

@@ -122,7 +122,9 @@ class Hook:
             background.start(self.client.name, background.CHECK)
         root = workspace.checkout
         stamp = root and root.isprintable() and not workspace.index.in_memory and checkout_stamp(root)
-        if stamp and workspace.index.is_checkout_due(root, stamp, workspace.projects.scope()):
+        if stamp and any(
+            each.index.is_checkout_due(root, stamp, workspace.projects.scope()) for each in workspace.stores
+        ):
             workspace.note_checkout()
             background.start(self.client.name, background.CODE, root)
 

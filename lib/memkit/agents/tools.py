@@ -142,7 +142,7 @@ def _store(workspace: Workspace, given: Json) -> Json:
 def _show(workspace: Workspace, given: Json) -> Json:
     """Show one memory in full, with its links."""
     refresh(workspace)
-    memory = workspace.find(given["id"])
+    memory = workspace.find(given["id"], or_shared=True)
     workspace.usage.count([memory.id])
     return {**workspace.as_json(memory), "related": list(memory.links)}
 

@@ -33,7 +33,7 @@ VERBS = (
         "review",
         "link",
     ),
-    *("merge", "core", "reflect", "tags", "health", "maintain", "import", "export", "sync", "doctor", "setup"),
+    *("share", "merge", "core", "reflect", "tags", "health", "maintain", "import", "export", "sync", "doctor", "setup"),
     *("completion", "hook", "mcp"),
 )
 

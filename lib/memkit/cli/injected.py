@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from ..errors import inform
+from ..memory import SHARED_ID
 from ..state.journal import Journal
 from ..workspace import Workspace
 from .arguments import filters_of
@@ -22,6 +23,9 @@ def list_injected(args: Namespace, workspace: Workspace) -> Reply:
         if entry["time"] < since or not filters.in_scope(entry["project"]):
             continue
         found = workspace.index.get_many(list(reasons))
+        if shared := workspace.shared:
+            theirs = shared.index.with_ids([name.removesuffix(SHARED_ID) for name in reasons])
+            found.update((memory.id, memory) for memory in shared.index.as_seen(theirs, or_muted=True).values())
         shown = [
             memory
             for memory in map(found.get, reasons)

@@ -6,7 +6,13 @@ mem list --injected
 """
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from heapq import merge
+from itertools import islice
+from operator import attrgetter
 
+from ..index.filters import Filters
+from ..memory import Memory
 from ..recall.search import refresh
 from ..workspace import Workspace
 from .arguments import add_filters, filters_of, positive
@@ -16,10 +22,21 @@ from .reply import Reply, one_line
 def add_arguments(parser: ArgumentParser) -> None:
     add_filters(parser)
     parser.add_argument(
-        "--status", metavar="S", type=str.lower, help="only this status, or all (default: those that are recalled)"
+        "--status",
+        metavar="S",
+        type=str.lower,
+        help="only this status, such as muted, or all (default: the recalled ones)",
     )
     parser.add_argument("--limit", metavar="N", type=positive, help="at most N")
     parser.add_argument("--injected", action="store_true", help="what the hooks put into prompts lately")
+
+
+def _shared(shared: Workspace, filters: Filters, status: str | None) -> Iterator[Memory]:
+    is_muted = status == "muted"
+    found = shared.index.newest(filters, "all" if is_muted else status, None)
+    while batch := list(islice(found, 100)):
+        seen = shared.index.as_seen(batch, or_muted=is_muted or status == "all").values()
+        yield from (memory for memory in seen if memory.status == "muted" or not is_muted)
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
@@ -28,7 +45,11 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         from .injected import list_injected
 
         return list_injected(args, workspace)
-    memories = workspace.index.newest(filters_of(args, workspace), args.status, args.limit)
+    filters = filters_of(args, workspace)
+    memories = workspace.index.newest(filters, args.status, args.limit)
+    if workspace.shared:
+        both = merge(memories, _shared(workspace.shared, filters, args.status), key=attrgetter("updated"), reverse=True)
+        memories = islice(both, args.limit)
     lines = (
         one_line(workspace.against_code(memory))
         + (f"  ({memory.project})" if memory.project and args.all_projects else "")

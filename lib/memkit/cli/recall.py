@@ -59,7 +59,7 @@ def _block(hits: list[Hit], workspace: Workspace) -> str:
     from ..recall.conflicts import conflicts
 
     lines = {hit.memory.id: block.line(hit.memory, reasons=hit.reasons) for hit in hits}
-    return block.block(block.arranged(lines, conflicts(workspace.index, [hit.memory for hit in hits])))
+    return block.block(block.arranged(lines, conflicts(workspace, [hit.memory for hit in hits])))
 
 
 def _is_in_history(workspace: Workspace, query: str, filters: Filters) -> bool:

@@ -70,7 +70,13 @@ def scope_of(memory: Memory) -> str:
 
 def label(memory: Memory) -> str:
     stale = f"expired {memory.expires}" if memory.is_expired else "stale" if memory.gone else ""
-    return "[" + ", ".join(filter(None, (memory.category, memory.kind, memory.status, stale))) + "]"
+    return (
+        "["
+        + ", ".join(
+            filter(None, (memory.category, memory.kind, memory.status, "shared" if memory.is_shared else "", stale))
+        )
+        + "]"
+    )
 
 
 def one_line(memory: Memory) -> str:

@@ -30,8 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _memory(memory: Memory, workspace: Workspace) -> Reply:
     use = workspace.usage.of([memory.id]).get(memory.id, UNUSED)
-    outward, inward = links_around(workspace.index, memory)
-    targets = workspace.index.get_many([link.target for link in outward])
+    index = workspace.store_of(memory).index
+    outward, inward = links_around(index, memory)
+    targets = index.get_many([link.target for link in outward])
     runs = use.successes + use.failures
     facts = {
         "path": workspace.path_of(memory) or "staged, not in the vault yet",
@@ -96,7 +97,7 @@ def _turns(args: Namespace, workspace: Workspace, not_a_memory: MemkitError) -> 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
     try:
-        memory = workspace.find(args.name)
+        memory = workspace.find(args.name, or_shared=True)
     except MemkitError as error:
         return _turns(args, workspace, error)
     return _memory(workspace.against_code(memory), workspace)

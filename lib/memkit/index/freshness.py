@@ -9,16 +9,14 @@ from functools import partial
 from sqlite3 import Connection
 
 from ..batches import batches, marks
-from ..errors import describe, progress
+from ..errors import MemkitError, describe, progress
 from ..memory import Memory
 from ..state.stage import Stage
 from ..vault.folder import Vault, stamp, trusted_stamp
-from ..vault.layout import ROOT
 from ..vault.names import masked, unmasked
 from .database import signed
 from .tables import FILE, NoteTables
 
-CHECK_ALL_UP_TO = 1200
 ROLLING_WINDOW, LATEST = 150, 50  # in a larger vault
 FULL_CHECK_SECONDS = 60
 NEVER, URGENT = -1, 0  # in place of a time
@@ -89,10 +87,11 @@ class Survey:
     def __init__(self, db: Connection, vault: Vault, *, everything: bool) -> None:
         self.db, self.vault = db, vault
         self.paths: list[str] = []
+        self.entries = 0
         self.folders: dict[str, tuple[int, str] | None] = {}  # a new stamp and problem, or None if it is gone
         rows = db.execute("SELECT path, stamp, problem FROM folders").fetchall()
         self.known = {path: (old, problem) for path, old, problem in rows}
-        for folder in self.known or [ROOT]:
+        for folder in self.known or [vault.top]:
             self._visit(folder, everything)
         self.folders = {path: now for path, now in self.folders.items() if now != self.known.get(path)}
 
@@ -105,7 +104,9 @@ class Survey:
                 return
             with os.scandir(absolute) as entries:
                 for entry in entries:
-                    name = entry.name
+                    name, self.entries = entry.name, self.entries + 1
+                    if self.entries > self.vault.max_entries:
+                        raise MemkitError(f"it holds more files than the limit of {self.vault.max_entries:,}")
                     if name[0] == ".":
                         if name.endswith(".md.icloud"):  # evicted by iCloud, not deleted
                             notes[f"{folder}/{name[1:-7]}"] = 0
@@ -116,6 +117,8 @@ class Survey:
             self.folders[folder] = (trusted_stamp(status), "")
         except (FileNotFoundError, NotADirectoryError):
             self.folders[folder] = None
+        except MemkitError as error:
+            self.folders[folder], notes, subfolders = (0, str(error)), {}, []
         except OSError as error:
             self.folders[folder] = (0, describe(error).removeprefix(absolute + ": "))
             return
@@ -137,6 +140,9 @@ class Survey:
 
 
 class FreshNotes(NoteTables):
+    check_all_up_to = 1200
+    is_changed_by_git = False  # which makes a file anew, often with the inode that it had
+
     def __init__(self, cache: str, vault: Vault, stage: Stage) -> None:
         super().__init__(f"{cache}/{FILE}")
         self.vault, self.stage = vault, stage
@@ -166,7 +172,9 @@ class FreshNotes(NoteTables):
 
     def _refresh_notes(self, everything: bool, *, only_listed: bool = False) -> None:
         survey = Survey(self.db, self.vault, everything=everything)
-        if only_listed:
+        if survey.folders and self.is_changed_by_git:
+            self.check_all(survey.paths)
+        elif only_listed:
             self.reread(survey.paths)
         elif everything or not self._is_large():
             self.check_all(survey.paths, download=everything)
@@ -194,7 +202,7 @@ class FreshNotes(NoteTables):
         return bool(changed)
 
     def _is_large(self) -> bool:
-        return bool(self.rows("SELECT 1 FROM files LIMIT 1 OFFSET ?", (CHECK_ALL_UP_TO,)))
+        return bool(self.rows("SELECT 1 FROM files LIMIT 1 OFFSET ?", (self.check_all_up_to,)))
 
     def _check_likely(self, listed: list[str]) -> None:
         """The notes open in Obsidian, those caught in mid-save, the latest, and the next few in turn."""

@@ -67,6 +67,7 @@ class Indexer:
                 note = Note("" if b"\0" in data else data.decode("utf-8-sig", "replace"), path)
                 note.problem = str(error)
             memory, key = note.memory(status.st_mtime), note.header.get("key")
+            memory = memory and self.vault.admitted(memory)
             state, modified = (*state[:2], note.problem), status.st_mtime
         except (FileNotFoundError, NotADirectoryError):
             if not os.path.exists(self.vault.absolute(f"{folder}/.{name}.icloud")):

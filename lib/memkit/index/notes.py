@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
 from ..batches import batches, marks
@@ -48,6 +48,10 @@ class NoteIndex(FreshNotes):
         """Not checked against the notes, since it may be all of them."""
         for rows in self.pages(f"SELECT {COLUMNS}, {order} FROM memories WHERE {where}", order):
             yield from map(from_row, rows)
+
+    def as_seen(self, memories: Iterable[Memory], *, or_muted: bool = False) -> dict[str, Memory]:
+        """Those that the person is shown, as they are shown, by their ids here. Only shared notes differ."""
+        return {memory.id: memory for memory in memories}
 
     # By name
 

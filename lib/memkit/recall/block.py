@@ -25,7 +25,7 @@ def inert(text: str) -> str:
 
 def line(memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, float] | None = None) -> str:
     """Of a long text, the passage that gave the `reasons`."""
-    mark = ", unconfirmed" if memory.status == "unconfirmed" else ""
+    mark = ", shared" if memory.is_shared else ", unconfirmed" if memory.status == "unconfirmed" else ""
     shown = memory.summary(width)
     if reasons and len(memory.text) > width:
         from .excerpt import excerpt
@@ -50,18 +50,26 @@ def code_marks(memory: Memory) -> str:
     return f" [{shorten('; '.join(marks), MAX_CHARACTERS // 2)}]" if marks else ""
 
 
+def size_of(memories: Iterable[Memory]) -> int:
+    return sum(len(line(memory).encode()) + 1 for memory in memories)
+
+
 def fitting(memories: Iterable[Memory], room: int) -> list[Memory]:
     """The first whose lines fit in so many bytes. A long one does not keep out the shorter ones after it."""
     chosen = []
     for memory in memories:
-        if len(memory.text[:MAX_CHARACTERS]) < room and (size := len(line(memory).encode()) + 1) <= room:
+        if len(memory.text[:MAX_CHARACTERS]) < room and (size := size_of([memory])) <= room:
             chosen.append(memory)
             room -= size
     return chosen
 
 
 def warnings(pairs: Sequence[tuple[Memory, Memory]]) -> list[str]:
-    return [f"{newer.id} and {older.id} may conflict; the first is newer." for newer, older in pairs]
+    return [
+        f"{first.id} and {second.id} may conflict; the first is "
+        + ("newer." if first.is_shared == second.is_shared else "the user's own.")
+        for first, second in pairs
+    ]
 
 
 def arranged(lines: Mapping[str, str], pairs: Sequence[tuple[Memory, Memory]]) -> list[str]:

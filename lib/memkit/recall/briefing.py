@@ -15,7 +15,7 @@ from ..memory import Memory, local_day, shorten, since_date
 from ..project import branch_at
 from ..state.usage import UNUSED, Use
 from ..workspace import Workspace
-from .block import fitting, inert, line
+from .block import fitting, inert, size_of
 from .signs import Scene, called_for
 from .strength import strength
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 UNCONFIRMED_FOR = "30d"
 LAST_SESSION_WITHIN = "7d"
+SHARED_PART = 1 / 3
 SHORTEST_LINE = 70  # bytes
 CANDIDATES = 200  # that are compared with the recent work, besides those that a search for its words finds
 RECENT_SESSIONS, PASSAGES_EACH = 12, 40
@@ -80,40 +81,57 @@ def _ranked(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     used = workspace.usage.of(ids)  # these do not fade, so only use can lift one above the order in which they came
     shortlist = [*ids[:most], *sorted(used, key=lambda memory_id: -used[memory_id].count)[:most]]
     standing = sorted(strongest(map(workspace.against_code, index.get_many(shortlist).values()), used), key=_tier)
-    room -= sum(len(line(memory).encode()) + 1 for memory in standing) if len(ids) < most else room
+    room -= size_of(standing) if len(ids) < most else room
     if room < SHORTEST_LINE:
         return standing
     most = room // SHORTEST_LINE + 1
     numbers = index.weightiest(projects, most, index.expired(projects))
     others = list(map(workspace.against_code, index.numbered(numbers).values()))
-    is_crowded = len(others) >= most or sum(len(line(memory).encode()) + 1 for memory in others) > room
+    is_crowded = len(others) >= most or size_of(others) > room
     history = workspace.history() if is_crowded else None
     if history and (sessions := history.recent_words(projects, RECENT_SESSIONS, PASSAGES_EACH)):
         others = _by_fit(workspace, filters, sessions, most)
     else:
         others = strongest(others, workspace.usage.of([memory.id for memory in others]))
     here = called_for(workspace, Scene(workspace.projects.folder), filters, (), most) if is_crowded else []
-    return [*standing, *here, *others]
+    return [*standing, *(memory for memory in here if memory.is_shared == workspace.is_shared), *others]
 
 
 def briefing(workspace: Workspace, filters: Filters, room: int, seen: Collection[str]) -> tuple[list[Memory], int]:
     """The memories whose lines fit in so many bytes, and how many are left out. Refresh the index first."""
+    chosen, total = _briefing(workspace, filters, room, seen)
+    if workspace.shared:
+        theirs, shared_total = _briefing(workspace.shared, filters, _shared_room(chosen, room), seen)
+        chosen, total = [*fitting(chosen, room - size_of(theirs)), *theirs], total + shared_total
+    return chosen, max(total - len(chosen) - len(seen), 0)
+
+
+def _shared_room(own: Sequence[Memory], room: int) -> int:
+    """Shared notes get a part, but never the place of the person's critical rules and preferences."""
+    return min(int(room * SHARED_PART), room - size_of(memory for memory in own if not _tier(memory)[0]))
+
+
+def _briefing(workspace: Workspace, filters: Filters, room: int, seen: Collection[str]) -> tuple[list[Memory], int]:
+    """Those that fit, and how many there are."""
     index = workspace.index
     for _ in range(3):  # again if a note turns out to have been edited
-        ranked = {memory.id: memory for memory in _ranked(workspace, filters, room) if memory.id not in seen}
-        chosen = fitting((one for one in ranked.values() if one.recallable and filters.accepts(one)), room)
+        ranked = index.as_seen({memory.id: memory for memory in _ranked(workspace, filters, room)}.values()).values()
+        chosen = fitting(
+            (one for one in ranked if one.id not in seen and one.recallable and filters.accepts(one)), room
+        )
         if index.verify(chosen):
             break
     total = sum(size for project, size in index.sizes().items() if filters.in_scope(project))
-    total -= len(index.expired(filters.projects))
-    return chosen, max(total - len(chosen) - len(seen), 0)
+    return chosen, total - len(index.expired(filters.projects))
 
 
 def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     """The confirmed critical rules that fit in so many bytes. Refresh the index first."""
     ids = _standing_ids(workspace, filters)[: room // SHORTEST_LINE + 1]
     memories = strongest(map(workspace.against_code, workspace.index.get_many(ids).values()), {})
-    return fitting((one for one in memories if one.recallable and not any(_tier(one)) and filters.accepts(one)), room)
+    rules = (one for one in memories if one.recallable and not any(_tier(one)) and filters.accepts(one))
+    chosen = fitting(workspace.index.as_seen(rules).values(), room)
+    return chosen + (critical(workspace.shared, filters, _shared_room(chosen, room)) if workspace.shared else [])
 
 
 def last_session_lines(workspace: Workspace, projects: Sequence[str], own: str) -> list[str]:

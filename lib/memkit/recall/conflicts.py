@@ -3,25 +3,30 @@
 from collections.abc import Iterator, Sequence
 
 from ..index import words
-from ..index.notes import NoteIndex
 from ..index.similar import SIMILAR, Subject, closeness, subjects_of, tells_of_change
 from ..memory import Memory
+from ..workspace import Workspace
 
 MAX_PAIRS = 3
 SHORT = 12  # stems; in a longer text, one that differs says little
 NEGATIONS = frozenset(("not", "no", "never", "dont", "doesnt", "cannot"))
 
-Pair = tuple[Memory, Memory]  # the newer, then the older
+Pair = tuple[Memory, Memory]  # the newer first, or the person's own before a shared one
 
 
-def conflicts(index: NoteIndex, memories: Sequence[Memory]) -> list[Pair]:
+def conflicts(workspace: Workspace, memories: Sequence[Memory]) -> list[Pair]:
     if len(memories) < 2:
         return []
-    subjects, written = subjects_of(index, memories), index.write_order([memory.id for memory in memories])
+    subjects, written = {}, {}
+    for store in workspace.stores:
+        if held := [memory for memory in memories if memory.is_shared == store.is_shared]:
+            subjects.update(subjects_of(store.index, held))
+            written.update(store.index.write_order([memory.id for memory in held]))
     known = [memory for memory in memories if memory.id in subjects and memory.id in written]
     newest = sorted(known, key=lambda memory: (memory.updated, memory.created, written[memory.id]), reverse=True)
     pairs = dict.fromkeys((*_announced(newest, subjects), *_nearly_the_same(newest, subjects)))
-    return [(newer, older) for newer, older in pairs if _may_meet(newer, older)][:MAX_PAIRS]
+    meeting = [(newer, older) for newer, older in pairs if _may_meet(newer, older)][:MAX_PAIRS]
+    return [(older, newer) if newer.is_shared > older.is_shared else (newer, older) for newer, older in meeting]
 
 
 def _announced(newest: Sequence[Memory], subjects: dict[str, Subject]) -> Iterator[Pair]:

@@ -8,7 +8,7 @@ from functools import partial
 from .. import errors
 from ..errors import UsageError
 from ..index import ranking, words
-from ..index.passages import Reasons, weight_of
+from ..index.passages import Reasons, idf, weight_of
 from ..state.usage import UNUSED
 from ..workspace import Workspace
 from .hit import Hit
@@ -28,15 +28,16 @@ MAX_WORDS = 20  # of a query, that are looked up to see if they are new
 
 
 def refresh(workspace: Workspace) -> None:
-    """Bring the index up to date, and name what could not be read."""
-    workspace.index.refresh()
-    if outage := workspace.index.outage:
-        errors.warn(f"answering without the vault: {outage}")
-    problems = list(workspace.index.problems().items())
-    for path, problem in problems[:MAX_WARNINGS]:
-        errors.warn(f"{workspace.vault.shown(path)}: {problem}")
-    if len(problems) > MAX_WARNINGS:
-        errors.warn(f"{len(problems) - MAX_WARNINGS} more notes have problems; mem doctor lists them")
+    """Bring the indexes up to date, and name what could not be read."""
+    for store in workspace.stores:
+        store.index.refresh()
+        if outage := store.index.outage:
+            errors.warn(f"answering without the vault: {outage}")
+        problems = list(store.index.problems().items())
+        for path, problem in problems[:MAX_WARNINGS]:
+            errors.warn(f"{store.vault.shown(path)}: {problem}")
+        if len(problems) > MAX_WARNINGS:
+            errors.warn(f"{len(problems) - MAX_WARNINGS} more notes have problems; mem doctor lists them")
 
 
 def checked_query(query: str) -> str:
@@ -49,19 +50,37 @@ def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 1
     """The best memories for a query. A strong hit here counts as use."""
     query = checked_query(query)
     refresh(workspace)
-    find = partial(_keyword_hits, workspace, query, filters, limit)
-    hits = _current(workspace, find)
-    if _may_miss_an_edit(workspace, query, hits) and workspace.index.check_all():
-        workspace.index.refresh_stage()
-        hits = _current(workspace, find)
-    if _has_semantic_layer(workspace) and query.strip():
-        from . import semantic
-
-        hits = semantic.fuse(workspace, query, filters, hits)
-    hits = _by_strength(workspace, hits)[:limit]
+    hits = _search(workspace, query, filters, limit)
+    if workspace.shared:
+        theirs = _search(workspace.shared, query, filters, limit)
+        hits = _together(workspace, hits, theirs, strong(query, hits)[: (limit + 1) // 2])[:limit]
     if count_use:
         workspace.usage.count([hit.memory.id for hit in strong(query, hits)])
     return hits
+
+
+def _search(store: Workspace, query: str, filters: Filters, limit: int) -> list[Hit]:
+    find = partial(_keyword_hits, store, query, filters, limit)
+    hits = _current(store, find)
+    if _may_miss_an_edit(store, query, hits) and store.index.check_all():
+        store.index.refresh_stage()
+        hits = _current(store, find)
+    if _has_semantic_layer(store) and query.strip():
+        from . import semantic
+
+        hits = semantic.fuse(store, query, filters, hits)
+    return _by_strength(store, hits)[:limit]
+
+
+def _together(workspace: Workspace, own: list[Hit], shared: list[Hit], ahead: list[Hit]) -> list[Hit]:
+    """One ranking, in which a word that only one note holds is worth the same. No shared hit passes those `ahead`."""
+    own_size, shared_size = (sum(store.index.sizes().values()) for store in workspace.stores)
+    scale = idf(1, own_size) / idf(1, shared_size) if own and shared else 1
+    if ahead and shared and shared[0].score > 0:
+        scale = min(scale, 0.99 * ahead[-1].score / shared[0].score)
+    for hit in shared:
+        hit.reasons = {reason: part * scale for reason, part in hit.reasons.items()}
+    return sorted(own + shared, key=lambda hit: -hit.score)
 
 
 def strong(query: str, hits: list[Hit]) -> list[Hit]:
@@ -82,6 +101,13 @@ def relevant(
     """The memories worth injecting for a prompt, often none, less those whose ids were `seen`. It is not use."""
     prompt = checked_query(prompt)
     refresh(workspace)
+    hits = _relevant(workspace, prompt, filters, limit, seen)
+    if workspace.shared and len(hits) < limit:  # they take only the places that are left
+        hits += _relevant(workspace.shared, prompt, filters, limit - len(hits), seen)
+    return [hit for hit in hits if hit.memory.id not in seen]
+
+
+def _relevant(workspace: Workspace, prompt: str, filters: Filters, limit: int, seen: Collection[str]) -> list[Hit]:
     index = workspace.index
 
     def find() -> list[Hit]:
@@ -99,7 +125,7 @@ def relevant(
     if any(hit.memory.id not in seen for hit in hits):
         _discount_habits(workspace, hits)
     hits = [hit for hit in hits if hit.score >= ranking.GATE]
-    return [hit for hit in _by_strength(workspace, hits)[:limit] if hit.memory.id not in seen]
+    return _by_strength(workspace, hits)[:limit]
 
 
 def _stands_alone(hit: Hit, prompt: str) -> bool:
@@ -131,7 +157,7 @@ def projects_that_match(workspace: Workspace, query: str, filters: Filters) -> l
 
 
 def _has_semantic_layer(workspace: Workspace) -> bool:
-    return bool(workspace.is_mirrored or workspace.settings.get("MEM_EMBED_URL"))
+    return bool(workspace.is_mirrored or workspace.settings.get("MEM_EMBED_URL")) and not workspace.is_shared
 
 
 def _current(workspace: Workspace, find: Callable[[], list[Hit]]) -> list[Hit]:
@@ -178,9 +204,10 @@ def _best(workspace: Workspace, scores: dict[int, Reasons], count: int) -> list[
 
 
 def _by_strength(workspace: Workspace, hits: list[Hit]) -> list[Hit]:
+    shown = workspace.index.as_seen(workspace.against_code(hit.memory) for hit in hits)
+    hits = [Hit(shown[hit.memory.id], hit.reasons) for hit in hits if hit.memory.id in shown]
     uses = workspace.usage.of([hit.memory.id for hit in hits]) if hits else {}
     for hit in hits:
-        hit.memory = workspace.against_code(hit.memory)
         if hit.memory.is_stale:
             hit.reasons["being stale"] = -hit.score * STALE_SHARE
         weakness = 1 - strength(hit.memory, uses.get(hit.memory.id, UNUSED))

@@ -144,6 +144,17 @@ class Scene:
 
 def called_for(workspace: Workspace, scene: Scene, filters: Filters, seen: Collection[str], limit: int) -> list[Memory]:
     """Those of the surest and narrowest signs first, less the `seen` ids. It is not use, and it asks no server."""
+    found = _called_for(workspace, scene, filters, seen, limit)
+    if (shared := workspace.shared) and len(found) < limit:
+        # More than are needed, since some may be muted.
+        theirs = shared.index.as_seen(_called_for(shared, scene, filters, seen, limit + NARROW)).values()
+        found += [memory for memory in theirs if memory.id not in seen]
+    return found[:limit]
+
+
+def _called_for(
+    workspace: Workspace, scene: Scene, filters: Filters, seen: Collection[str], limit: int
+) -> list[Memory]:
     index = workspace.index
 
     def ids() -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import MemkitError, UsageError
-from ..memory import FIELDS, IF_SET, SIGN_FIELDS, Memory, unite, unite_field
+from ..memory import FIELDS, IF_SET, SHARED_ID, SIGN_FIELDS, Memory, unite, unite_field
 from ..secrets import clean
 from ..workspace import Workspace
 from . import draft
@@ -19,6 +19,9 @@ def edit(
     workspace: Workspace, name: str, given: dict[str, Any], untag: Sequence[str] = (), worked: bool | None = None
 ) -> Stored:
     """`given` is as for a Request. Tags and signs are added, and "" clears. `worked` counts a run of a procedure."""
+    workspace, name = _holder(workspace, name)
+    if workspace.is_shared and "project" in given:
+        raise MemkitError(f"{name} is shared, so it holds in this repository alone; mem share --undo it first")
     with Transaction(workspace) as transaction:
         memory = workspace.find(name)
         edited = _edited(transaction, memory, given, untag)
@@ -27,6 +30,15 @@ def edit(
     if worked is not None:
         workspace.usage.record_run(memory.id, success=worked)
     return finish(transaction, [Stored(edited, "unchanged" if edited is memory and worked is None else "updated")])[0]
+
+
+def _holder(workspace: Workspace, name: str) -> tuple[Workspace, str]:
+    """The vault or the shared notes, and the memory's name there."""
+    if workspace.shared:
+        workspace.index.refresh()
+        if (memory := workspace.find(name, or_shared=True)).is_shared:
+            return workspace.shared, memory.id.removesuffix(SHARED_ID)
+    return workspace, name
 
 
 def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], untag: Sequence[str]) -> Memory:
@@ -60,6 +72,7 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
 
 
 def edit_by_hand(workspace: Workspace, name: str, open_editor: Callable[[str], None]) -> Stored:
+    workspace, name = _holder(workspace, name)
     workspace.index.refresh()
     memory = workspace.find(name)
     check_may_edit(workspace, memory, FIELDS)

@@ -65,6 +65,8 @@ def _push(workspace: Workspace, mirror: MirrorState, deadline: float) -> bool:
             if time.monotonic() > deadline:
                 return False
             memory = workspace.index.get(memory_id)
+            if not memory and workspace.state.before_sharing.named(memory_id).exists():
+                memory = Memory(id=memory_id, status="rejected", source="import")  # so only our own row goes
             if memory:
                 try:
                     rows = look_up(server, memory_id, {memory.mem0_id, *known_as})

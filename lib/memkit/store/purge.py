@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 
 from ..errors import MemkitError, some_of, warn
 from ..index.links import WIKILINK
+from ..index.shared import drop_shared_indexes
 from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
 from ..memory import AWAITING_REVIEW, RETIRED, Memory, content_key, now
@@ -112,6 +113,7 @@ def _scrub(workspace: Workspace, tombstones: Sequence[Memory]) -> None:
     if not workspace.dry_run:
         workspace.index.scrub()
         prune_vectors(workspace.index)
+        drop_shared_indexes(workspace.cache)  # one may hold a memory from before it was taken back
         history = TurnIndex(workspace.cache, Sessions(workspace.state))
         if os.path.exists(history.path):
             history.refresh(everything=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..errors import counted, warn
+from ..errors import MemkitError, counted, warn
 from ..memory import Memory
 from ..vault.layout import note_path
 from ..workspace import Workspace
@@ -32,6 +32,8 @@ class Stored:
 def finish(transaction: Transaction, results: Sequence[Stored] = ()) -> list[Stored]:
     """After leaving a transaction. Each result gets its mem0_id, and its path, also in a dry run."""
     workspace = transaction.workspace
+    if transaction.waiting and workspace.is_shared:
+        raise MemkitError(f"the shared note was not changed: {transaction.waiting}")
     if transaction.waiting and not workspace.dry_run:
         warn(f"{counted(len(transaction.changes), 'change')} staged, not yet in the vault: {transaction.waiting}")
     if mirrors := workspace.is_mirrored and not workspace.dry_run:

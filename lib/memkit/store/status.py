@@ -44,13 +44,18 @@ def check_may_confirm(workspace: Workspace, memory: Memory) -> None:
 
 
 def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> list[Stored]:
-    """Apply one of STATUS_ACTIONS to the named memories, all or none."""
+    """Apply one of STATUS_ACTIONS to the named memories, all or none. To archive a shared note is to mute it."""
     status, applies_to = STATUS_ACTIONS[action]
     if action == "restored" and is_gated(workspace):
         status = "pending"  # nothing shows whether it had passed review
     results = []
     with Transaction(workspace) as transaction:
-        for memory in [workspace.find(name) for name in names]:
+        for memory in [workspace.find(name, or_shared=action in ("archived", "restored")) for name in names]:
+            if memory.is_shared:
+                from .muting import set_muted
+
+                results.append(set_muted(transaction, memory, muted=action == "archived"))
+                continue
             changed = memory
             if applies_to is None or memory.status in applies_to:
                 changed = set_status(transaction, memory, status, touch=bool(status))

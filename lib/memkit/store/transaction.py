@@ -116,6 +116,11 @@ class Transaction:
         )
         self._record(Change(None, gone, key))
 
+    def remove(self, memory: Memory) -> None:
+        """Delete the notes of a memory that lives on elsewhere, at once and with no tombstone."""
+        self.news.append(memory)
+        self.write_files({}, [note.path for note in self.index.notes_of(memory.id)])
+
     def write_files(self, files: Mapping[str, str | Callable[[bytes], bytes]], removed: Iterable[str] = ()) -> None:
         """For notes from another machine or vault, and pages. A text is a new file, and a function an edit.
 

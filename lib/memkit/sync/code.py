@@ -36,6 +36,13 @@ def check_checkouts(workspace: Workspace) -> int:
 
 
 def check_checkout(workspace: Workspace, root: str) -> int:
+    there = workspace if workspace.checkout == root else Workspace(dry_run=workspace.dry_run, folder=root)
+    if shared := there.shared:
+        shared.index.refresh()
+    return _check(workspace, root) + (_check(shared, root) if shared else 0)
+
+
+def _check(workspace: Workspace, root: str) -> int:
     index, projects, stamp = workspace.index, workspace.projects.at(root).names, checkout_stamp(root)
     checkout, moves = _Checkout(root, index.first_day(projects)), []
     # A repository with no commit, or one that git will not read, is evidence of nothing.

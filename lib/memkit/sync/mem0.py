@@ -181,17 +181,18 @@ class Reconciliation:
         self.seen.update(digests)
 
     def _missing(self, present: set[str]) -> tuple[set[str], set[str]]:
-        """Of the mirrored notes that are missing: those the user deleted, and those lost with most of the vault."""
-        seen = self.seen.keys()
-        missing, left = seen - present, len(seen & present)
+        """Of the missing mirrored notes: those deleted or shared by the user, and those lost with most others."""
+        seen, copies = self.seen.keys(), self.workspace.state.before_sharing
+        shared = {name for name in {*seen, *self.rows} - present if copies.named(name).exists()}
+        missing, left = seen - present - shared, len(seen & present)
         if not missing or self.index.outage or self.index.unread():
-            return set(), set()
+            return shared, set()
         if left and len(missing) <= max(left, 3):
-            return missing, set()
+            return missing | shared, set()
         if kept := sorted(missing & self.rows.keys()):
             rows = f"{counted(len(kept), 'missing note')} ({some_of(kept, 3)})"
             warn(f"Mem0 keeps the rows of {rows}, since the vault does not look whole; mem forget --purge removes one")
-        return set(), missing
+        return shared, missing
 
     def _align_all(self, memories: list[Memory]) -> set[str]:
         """Gives the ids that are now as they should be."""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from sys import intern
 
-from ..index import bulk
+from ..index import bulk, words
 from ..memory import Memory
 from ..workspace import Workspace
 
@@ -21,7 +21,14 @@ class Collection:
         loaded = bulk.recalled(self.index, projects, columns)
         self.by_id = {memory.id: memory for memory in loaded}  # once each, even if it moved while we read
         self.memories = sorted(self.by_id.values(), key=lambda memory: memory.created)
+        self.shared: dict[str, Memory] = {}
         self.uses, self.stale = workspace.usage.of(), workspace.stale
+
+    def include(self, shared: Iterable[Memory]) -> None:
+        """Only for a report, since what is made from a collection may be written to the vault."""
+        self.shared = {memory.id: memory for memory in shared}
+        self.by_id.update(self.shared)  # type: ignore[arg-type]  # a report asks for no `key`
+        self.memories = sorted(self.by_id.values(), key=lambda memory: memory.created)
 
     def stems(self) -> Iterator[tuple[str, list[str], int]]:
         """Each memory's id, the stems of its text, title, cues, tags and context, and how many are its text's."""
@@ -33,6 +40,9 @@ class Collection:
         for name, stems, length in bulk.stems(self.index, [memories[0].project], with_global=False):
             if name in found:
                 found[name] = tuple(map(intern, set(stems[:length])))
+        shared = [self.shared[name] for name in found if name in self.shared] if self.shared else []
+        for memory, stems in zip(shared, words.stems(memory.text for memory in shared)):
+            found[memory.id] = tuple(set(stems))
         return list(found.values())
 
 

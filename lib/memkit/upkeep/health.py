@@ -1,12 +1,14 @@
 """What needs tidying among the memories of a scope."""
 
+from itertools import chain
+
 from ..index.filters import Filters
 from ..index.links import Link, Resolver, VaultNames
 from ..recall.strength import phase
 from ..state.usage import UNUSED
 from ..store.proposals import MERGE, SUPERSEDE, Proposals
 from ..store.review import proposed
-from ..vault.layout import original_path
+from ..vault.layout import id_part, original_path
 from ..workspace import Workspace
 from . import tags
 from .collection import Collection
@@ -33,11 +35,17 @@ class Health:
     def __init__(self, workspace: Workspace, collection: Collection) -> None:
         memories, index = collection.memories, workspace.index
         linked, self.broken = _links(workspace, collection)
-        whole = (memory for memory in index.each() if memory.id in collection.by_id)
+        if shared := workspace.shared:
+            theirs = shared.index.as_seen(shared.index.newest(Filters(collection.projects), None, None))
+            collection.include(theirs.values())
+            moved = tuple(f"-{id_part(memory_id)}" for memory_id in theirs)
+            self.broken = [link for link in self.broken if not link.name.endswith(moved)]
+        whole = (memory for memory in chain(index.each(), collection.shared.values()) if memory.id in collection.by_id)
         self.stale = [(collection.by_id[one.id], reasons) for one in whole if (reasons := workspace.stale(one))]
         self.untagged = [memory for memory in memories if not memory.tags]
         self.unlinked = [memory for memory in memories if memory.id not in linked]
-        self.cueless = [collection.by_id[one.id] for one in index.without_cues() if one.id in collection.by_id]
+        cueless = chain(index.without_cues(), (memory for memory in collection.shared.values() if not memory.cues))
+        self.cueless = [collection.by_id[one.id] for one in cueless if one.id in collection.by_id]
         self.dormant = [one for one in memories if phase(one, collection.uses.get(one.id, UNUSED)) == "dormant"]
         overlaps = Overlaps(collection, Proposals(workspace).judged())
         self.duplicates, self.contradictions = overlaps.duplicates, overlaps.contradictions

@@ -16,7 +16,7 @@ def bullet(text: str) -> str:
 
 
 def wikilink(memory: Memory) -> str:
-    return link_to(memory, "").lstrip()
+    return f"(shared, {memory.path})" if memory.is_shared else link_to(memory, "").lstrip()
 
 
 def entry(memory: Memory, *remarks: str, lead: str = "") -> str:

@@ -7,12 +7,15 @@ from ..capture.docs import DocsRequest
 from ..capture.report import CaptureReport
 from ..capture.run import capture
 from ..errors import warn
+from ..index.shared import drop_shared_indexes
 from ..store.links import repair_links
 from ..sync.code import check_checkouts
 from ..sync.layers import SyncReport, sync
 from ..workspace import Workspace
 from .pages import refresh_pages
 from .proposing import propose
+
+UNUSED_DAYS = 30
 
 
 def maintain(workspace: Workspace) -> SyncReport | None:
@@ -48,6 +51,7 @@ def maintain(workspace: Workspace) -> SyncReport | None:
         if not workspace.vault.outage():  # which sync has reported
             report.attempt("links", lambda: {"mended": repair_links(workspace)})
             report.attempt("code", lambda: {"renamed or gone": check_checkouts(workspace)})
+            report.attempt("cache", lambda: {"indexes dropped": drop_shared_indexes(workspace.cache, UNUSED_DAYS)})
             report.attempt("reflection", lambda: {"proposed": propose(workspace, None, asked=False)})
             report.attempt("pages", lambda: {"written": len(refresh_pages(workspace))})
     return report

@@ -12,6 +12,7 @@ from functools import partial
 
 from ..errors import MemkitError, describe
 from ..files import exchange, make_private_folder, read_text, remove, sync_file, sync_folder
+from ..memory import Memory
 from ..settings import Settings, default_vault
 from ..state.folder import State
 from .layout import ROOT, tombstone_path
@@ -58,6 +59,9 @@ def _backdate(target: str | int) -> None:
 class Vault:
     """Paths given to its methods start at the vault's root, and may be masked."""
 
+    top = ROOT  # the folder that holds the notes
+    max_entries = sys.maxsize
+
     def __init__(self, root: str, settings: Settings, state: State) -> None:
         self.root, self.settings = root, settings
         self.is_default = root == default_vault()
@@ -71,6 +75,10 @@ class Vault:
     def shown(self, path: str) -> str:
         """An absolute path to print, which stays masked, since an agent may be reading."""
         return f"{self.root}/{path}"
+
+    def admitted(self, memory: Memory) -> Memory | None:
+        """What is believed of a note."""
+        return memory
 
     def describe_copy(self, copy: str, kept: str) -> str:
         """For a note that another file with its id hides."""
@@ -270,8 +278,8 @@ class Vault:
 
     def unwritable(self) -> str:
         """Why a note could not be written now; "" if it could."""
-        folder = self.absolute(ROOT)
+        folder = self.absolute(self.top)
         while not os.path.exists(folder):
             folder = os.path.dirname(folder)
         denied = describe(PermissionError(13, "Not writable", folder))
-        return self.outage() or self._linked(ROOT) or ("" if os.access(folder, os.W_OK | os.X_OK) else denied)
+        return self.outage() or self._linked(self.top) or ("" if os.access(folder, os.W_OK | os.X_OK) else denied)

@@ -3,8 +3,10 @@
 from ..memory import FOLDERS, Memory
 
 ROOT = "80-memory"
+MUTED = f"{ROOT}/muted"
 TOMBSTONE, EPISODE, PAGE = "memory-tombstone", "memory-episode", "memory-page"  # values of the header's `type`
-NOT_MEMORIES = (EPISODE, PAGE)
+MUTE = "memory-mute"
+NOT_MEMORIES = (EPISODE, PAGE, MUTE)
 ID_PART = 8
 
 SUPERSEDES, SUPERSEDED_BY, BUILDS_ON = "supersedes", "superseded by", "builds on"  # relations, under ## Related

@@ -16,6 +16,14 @@ from ...workspace import Workspace
 from .states import NOTE, OK, PROBLEM, Check
 
 
+def _shared(shared: Workspace) -> Iterator[Check]:
+    shared.index.repair()
+    shared.index.refresh(everything=True)
+    yield "shared", OK, f"{counted(shared.index.note_count(), 'memory')} in {shared.vault.shown(shared.vault.top)}"
+    for path, problem in shared.index.problems().items():
+        yield "shared", PROBLEM, f"{shared.vault.shown(path)}: {problem}"
+
+
 def check(workspace: Workspace) -> Iterator[Check]:
     python = f"Python {sys.version.split()[0]} ({sys.executable})"
     yield "memkit", OK, f"{VERSION} on {python}, SQLite {sqlite3.sqlite_version}"
@@ -39,6 +47,8 @@ def check(workspace: Workspace) -> Iterator[Check]:
         yield "vault", OK, f"{counted(index.note_count(), 'memory')} in {vault.root}"
     for path, problem in index.problems().items():
         yield "vault", PROBLEM, f"{vault.shown(path)}: {problem}"
+    if workspace.shared:
+        yield from _shared(workspace.shared)
     for path in index.paths():
         if vault.absolute(path) != vault.shown(path):
             yield "vault", PROBLEM, f"{vault.shown(path)} has a secret where this says REDACTED; rename it"

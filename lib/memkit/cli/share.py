@@ -1,0 +1,28 @@
+"""Move memories into this repository's .memkit/ folder, for everyone who works on it.
+
+  mem share m-7f3a m-52be
+  mem share m-7f3a --undo
+
+Nothing is committed: the notes travel and are reviewed with the code. Their evidence, sessions and
+links stay with you. mem forget mutes a shared note for you alone.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from ..errors import inform
+from ..memory import SHARED
+from ..store.sharing import share, take_back
+from ..workspace import Workspace
+from .reply import Reply, changes_reply
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="+", metavar="ID", help="an id, the start of one, or a note's path")
+    parser.add_argument("--undo", action="store_true", help="move them back into your vault")
+
+
+def run(args: Namespace, workspace: Workspace) -> Reply:
+    results = (take_back if args.undo else share)(workspace, args.names)
+    if not args.dry_run and any(result.action != "unchanged" for result in results):
+        inform(f"commit the change in {SHARED}/ for it to reach the others")
+    return changes_reply(workspace, results)

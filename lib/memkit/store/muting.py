@@ -1,0 +1,34 @@
+"""Muting a shared note for one person. The mark is in the vault, so that it holds on all their machines."""
+
+from __future__ import annotations
+
+from ..errors import MemkitError
+from ..index.shared import mutes_of
+from ..memory import Memory
+from ..vault.layout import MUTE
+from .results import Stored
+from .transaction import Transaction
+
+# It holds nothing of the note, whose words stay out of the vault.
+MARK = f"""---
+type: {MUTE}
+status: archived
+---
+
+This mutes a shared note. `mem list --status muted` shows it, in its repository.
+"""
+
+
+def set_muted(transaction: Transaction, memory: Memory, *, muted: bool) -> Stored:
+    if not (muted or memory.recallable):
+        raise MemkitError(f"{memory.id} is {memory.status} for the whole team; mem edit --status '' brings it back")
+    if muted == (memory.status == "muted"):
+        return Stored(memory, "unchanged")
+    if reason := transaction.vault.unwritable():
+        raise MemkitError(f"{memory.id} was not {'muted' if muted else 'restored'}: {reason}")
+    paths = mutes_of(memory.id, transaction.workspace.projects.current().names)
+    if muted:
+        transaction.write_files({paths[0]: MARK})
+        return Stored(memory.but(status="muted"), "muted")
+    transaction.write_files({}, paths)
+    return Stored(memory.but(status=""), "restored")
