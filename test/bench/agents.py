@@ -1,4 +1,4 @@
-"""Times the hooks against the floor, and an MCP recall. Usage: agents.py [NOTES...] (default: 1000 10000)."""
+"""Times the hooks against the floor, and an MCP recall. agents.py [--shared] [NOTES...] (default: 1000 10000)."""
 
 import json
 import random
@@ -78,6 +78,15 @@ def time_tools(home):
         home.time(f"after {label}", calls)
 
 
+def share(home, count):
+    home.folder = home.path / "project"
+    home.run("git", "config", "user.name", "Author")
+    stored = home.store({**record, "project": PROJECTS[-1]} for record in with_signs(memories(count, seed=6)))
+    home.run("mem", "share", *(each["id"] for each in stored if "[REDACTED]" not in json.dumps(each)))
+    print(f"and {len(list(home.folder.glob('.memkit/*-*.md'))):,} shared")
+    home.time("mem-recall", [(["mem-recall", text], "") for text in prompts(RUNS, seed=7)])
+
+
 def measure(count):
     print(f"{count:,} notes")
     with Home(MEM_EXTRACTOR="rules") as home:
@@ -85,6 +94,8 @@ def measure(count):
         home.run("git", "-C", "project", "remote", "add", "origin", f"https://{PROJECTS[-1]}")
         home.run("mem", "setup", "claude", "--yes")
         home.store(with_signs(memories(count)))
+        if "--shared" in sys.argv:
+            share(home, 1000)
         home.time("a first prompt, with the briefing", hook_calls(home, prompts(RUNS)))
         starts = hook_calls(home, [""] * RUNS, event="SessionStart", prefix="t")
         home.time("a session's start", starts)
@@ -102,5 +113,5 @@ def measure(count):
 
 
 if __name__ == "__main__":
-    for notes in sys.argv[1:] or (1000, 10_000):
+    for notes in [word for word in sys.argv[1:] if word != "--shared"] or (1000, 10_000):
         measure(int(notes))

@@ -27,7 +27,7 @@ class Home:
     """An empty HOME with memkit installed by install.sh. Commands run through its links, with nothing else set."""
 
     def __init__(self, **settings):
-        self.path = Path(tempfile.mkdtemp(prefix="memkit-bench-")).resolve()
+        self.path = self.folder = Path(tempfile.mkdtemp(prefix="memkit-bench-")).resolve()
         tools = self.path / "tools"
         tools.mkdir()
         (tools / "python3").symlink_to(PYTHON)
@@ -44,7 +44,9 @@ class Home:
         shutil.rmtree(self.path)
 
     def run(self, *command, stdin=""):
-        done = subprocess.run(command, input=stdin, env=self.env, cwd=self.path, capture_output=True, encoding="utf-8")
+        done = subprocess.run(
+            command, input=stdin, env=self.env, cwd=self.folder, capture_output=True, encoding="utf-8"
+        )
         assert done.returncode == 0, f"{command[:3]} ended with {done.returncode}: {done.stderr}"
         return done.stdout
 

@@ -95,10 +95,8 @@ def _write(workspace: Workspace, shared: Workspace, memory: Memory, author: str)
     text = render(note)
     # Files that differ have different names, so that even two people who share one memory merge cleanly.
     path = f"{SHARED}/{slug(note.title, 55) or 'memory'}-{make_id(text)[-4:]}-{id_part(note.id)}.md"
-    if not workspace.dry_run:
-        readme = {} if os.path.lexists(shared.vault.absolute(README)) else {README: ABOUT}
-        shared.vault.create({**readme, path: text})
-        shared.index.note_own_writes([path])
+    readme = {} if os.path.lexists(shared.vault.absolute(README)) else {README: ABOUT}
+    Transaction(shared).write_files({**readme, path: text})
     return note.but(path=path, project=memory.project)
 
 
@@ -184,8 +182,8 @@ def take_back(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
     if not workspace.dry_run:
         for memory in memories.values():
             memory_id = memory.id.removesuffix(SHARED_ID)
-            for note in shared.index.notes_of(memory_id) if memory.is_shared else ():
-                shared.vault.delete(note.path)
+            if memory.is_shared:
+                Transaction(shared).write_files({}, [note.path for note in shared.index.notes_of(memory_id)])
             _copy_of(workspace, memory_id).remove()
         _tidy(shared)
     return finish(transaction, results)
@@ -198,5 +196,5 @@ def _tidy(shared: Workspace) -> None:
             os.listdir(shared.vault.absolute(SHARED)) == ["README.md"]
             and shared.vault.read(README)[0] == ABOUT.encode()
         ):
-            shared.vault.delete(README)
+            Transaction(shared).write_files({}, [README])
             os.rmdir(shared.vault.absolute(SHARED))

@@ -136,7 +136,7 @@ class Transaction:
         for path in removed:
             self.vault.delete(path)
             paths.append(path)
-        self.index.note_own_writes(list(filter(is_note_path, paths)))
+        self.index.note_own_writes([path for path in paths if is_note_path(path, self.vault.top)])
 
     def free_id(self, key: str) -> str:
         """A new memory's id: its content key, salted until no other memory has it."""
