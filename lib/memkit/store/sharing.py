@@ -20,7 +20,7 @@ from ..vault.note import Note, render
 from ..vault.shared import PERSONAL, README
 from ..workspace import Workspace
 from .results import Stored, finish
-from .status import is_gated
+from .status import check_may_share
 from .transaction import Transaction
 
 ABOUT = """# Shared memory
@@ -41,8 +41,7 @@ def _copy_of(workspace: Workspace, memory_id: str) -> StateFile:
 def _repository(workspace: Workspace) -> Workspace:
     if not workspace.checkout:
         raise MemkitError("this folder is in no git repository; run mem share in the memory's own")
-    if os.environ.get("MEM_PENDING") and is_gated(workspace):
-        raise MemkitError("an agent started with MEM_PENDING cannot share or take back; leave that to its lead")
+    check_may_share(workspace)
     shared = workspace.open_shared()
     if reason := shared.vault.unwritable():
         raise MemkitError(reason)

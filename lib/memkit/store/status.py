@@ -37,9 +37,18 @@ def check_may_edit(workspace: Workspace, memory: Memory, fields: Mapping[str, An
         raise MemkitError(f"MEM_PENDING is on, so propose the change with mem-store --supersedes {memory.id}")
 
 
+def _has_a_lead(workspace: Workspace) -> bool:
+    """In the config, the gate covers every agent of one user, who reviews under that same config."""
+    return bool(os.environ.get("MEM_PENDING")) and is_gated(workspace)
+
+
+def check_may_share(workspace: Workspace) -> None:
+    if _has_a_lead(workspace):
+        raise MemkitError("an agent started with MEM_PENDING cannot share or take back; leave that to its lead")
+
+
 def check_may_confirm(workspace: Workspace, memory: Memory) -> None:
-    # In the config it gates every agent of one user, who reviews under that same config.
-    if os.environ.get("MEM_PENDING") and is_gated(workspace) and memory.status in ("pending", "rejected"):
+    if _has_a_lead(workspace) and memory.status in ("pending", "rejected"):
         raise MemkitError("an agent started with MEM_PENDING cannot confirm what is held; leave that to its lead")
 
 
