@@ -1,11 +1,6 @@
 # shellcheck disable=SC2154  # bats sets stderr
 load support/sandbox
-
-# write PATH LINE...
-write() { mkdir -p "$(dirname "$1")" && printf '%s\n' "${@:2}" >"$1"; }
-
-# memories EXPRESSION: that expression of each memory m, sorted.
-memories() { mem list --all-projects --status all --json | json "sorted(($1) for m in j['results'])"; }
+load support/imports
 
 notes_folder() {
   write 'notes/Coffee Brewing.md' --- 'title: Coffee Brewing' 'type: note' 'tags: [coffee, drinks]' 'permalink: brewing' \
@@ -70,14 +65,13 @@ imported 5 memories as global
 
 @test "each bullet of a CLAUDE.md is a memory of its repository, with what is nested under it" {
   repo shop https://example.com/team/shop.git
-  write CLAUDE.md '# Shop' 'Read this first.' '' '## Preferences' '- Use pnpm,' '  never npm' '* Before a release:' \
-    '    - run the tests' '' '---' '```sh' '- not a bullet' '```' '<!--' '- nor this' '-->' '## Notes' '1. Staging is in Frankfurt'
+  write CLAUDE.md '## Preferences' '- Use pnpm,' '  never npm' '* Before a release:' '    - run the tests' '' '---' \
+    '<!--' '- not a bullet' '-->' '## Notes' '- Staging is in Frankfurt'
   cd "$TMP"
   run -0 mem import shop/CLAUDE.md
   assert_contains "$output" "imported 3 memories into project example.com/team/shop"
-  assert_contains "$output" "skipped shop/CLAUDE.md line 2: it is not a bullet"
   assert_equal "$(memories '[m["text"], m["category"]]')" \
-    '[["Before a release:\n  - run the tests", "preference"], ["Staging is in Frankfurt", "fact"], ["Use pnpm,\nnever npm", "preference"]]'
+    '[["Notes: Staging is in Frankfurt", "fact"], ["Preferences: Before a release:\n  - run the tests", "preference"], ["Preferences: Use pnpm,\nnever npm", "preference"]]'
   write "$HOME/.claude/CLAUDE.md" '- The laptop runs Debian'
   cd shop
   assert_contains "$(mem import "$HOME/.claude/CLAUDE.md")" "imported 1 memory as global"

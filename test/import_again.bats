@@ -1,7 +1,6 @@
 load support/sandbox
+load support/imports
 
-write() { mkdir -p "$(dirname "$1")" && printf '%s\n' "${@:2}" >"$1"; }
-memories() { mem list --all-projects --status all --json | json "sorted(($1) for m in j['results'])"; }
 recalled() { mem list --all-projects --json | json "sorted(m['text'] for m in j['results'])"; }
 id_of() { mem list --all-projects --status all --json | json "next(m['id'] for m in j['results'] if m['text'] == '$1')"; }
 
@@ -59,4 +58,55 @@ id_of() { mem list --all-projects --status all --json | json "next(m['id'] for m
   run -1 mem import "$HOME/notes"
   assert_equal "$(memories 'm["imported_from"], m["status"]')" \
     '[["~/notes/broken.md", null], ["~/notes/gone.md", "archived"], ["~/notes/here.md", null]]'
+}
+
+# The vault that memkit 0.1 made of these sources. The instructions have another name there, so that no agent reads them.
+released() {
+  mkdir -p "$VAULT"
+  cp -R "$FIXTURES/import-0.1/80-memory" "$VAULT"
+  cp -R "$FIXTURES/import-0.1/notes" "$HOME"
+  repo shop https://example.com/team/shop.git
+  cp -R "$FIXTURES/import-0.1/shop/." .
+  mv instructions.md CLAUDE.md
+  mv api/instructions.md api/CLAUDE.md
+}
+
+@test "importing again replaces what memkit 0.1 imported, and doctor says so only until then" {
+  released
+  run mem doctor
+  assert_contains "$output" "6 memories (example.com/team/shop) that memkit 0.1 took from CLAUDE.md"
+  assert_contains "$output" "2 memories (example.com/team/shop) that memkit 0.1 took from notes"
+  assert_contains "$output" "1 memory (global) that memkit 0.1 took from notes"
+  sed '/Frankfurt/d' CLAUDE.md >shorter && mv shorter CLAUDE.md
+  mem import CLAUDE.md adr "$HOME/notes"
+  assert_equal "$(recalled)" '["7. Job queue: Background jobs run on Sidekiq.", "A winter dinner. I like to use red lentils. Soften two onions, and simmer for half an hour.", "Shop › Never: Edit the generated clients by hand", "Shop › Never: Force-push to the release branch of the shop", "Shop › Never: Mention the name of the largest customer", "Shop › Never: Run the seed script against the live database", "Shop: Fixtures are rebuilt by fixgen.", "The api listens on port 8040", "The rear tyre takes four bar."]'
+  refute_contains "$(memories 'm["category"]')" preference
+  mem import api/CLAUDE.md
+  refute_contains "$(mem doctor)" "memkit 0.1"
+  before=$(snapshot "$VAULT")
+  mem import CLAUDE.md api/CLAUDE.md adr "$HOME/notes"
+  assert_equal "$(snapshot "$VAULT")" "$before"
+}
+
+@test "a bullet of memkit 0.1 that was purged, archived or reworded does not come back with its heading" {
+  released
+  mem forget --purge "$(id_of 'Mention the name of the largest customer')"
+  mem forget "$(id_of 'Edit the generated clients by hand')"
+  mem edit "$(id_of 'Force-push to the release branch of the shop')" --text 'Only the lead force-pushes'
+  run -0 mem import CLAUDE.md
+  assert_contains "$output" "line 9: it was purged here"
+  refute_stored 'largest customer' "$VAULT"
+  assert_equal "$(mem list --json | json 'sorted(m["text"] for m in j["results"] if "push" in m["text"] or "Never" in m["text"])')" \
+    '["Only the lead force-pushes", "Shop › Never: Run the seed script against the live database"]'
+}
+
+@test "a rule follows its globs, and a decision its status" {
+  repo shop
+  write rule.mdc --- 'globs: src/*.ts,web/*.ts' --- 'Export by name.'
+  write adr/1.md '# Queue' 'Status: accepted' '## Decision' 'Jobs run on Sidekiq.'
+  mem import rule.mdc adr
+  write rule.mdc --- 'globs: web/*.ts' --- 'Export by name.'
+  write adr/1.md '# Queue' 'Status: deprecated' '## Decision' 'Jobs run on Sidekiq.'
+  mem import rule.mdc adr
+  assert_equal "$(mem list --json | json '[[m["text"], m["paths"]] for m in j["results"]]')" '[["Export by name.", ["web/*.ts"]]]'
 }

@@ -1,24 +1,26 @@
-"""Bring in memories from Markdown notes, a list of bullets, JSON, a Mem0 dump or mem export.
+"""Bring in memories from Markdown notes, an agent's instructions or memory, JSON, a Mem0 dump or mem export.
 
   mem import ~/basic-memory --global
   mem import CLAUDE.md --dry-run
   mem import memories.json
 
-A second import changes nothing, and what was purged, rejected or archived here stays so. Every item is
+Importing a source again adds what is new and archives what it no longer says. What was edited, purged,
+rejected or archived here stays so. --dry-run shows each text, category and project. Every item is
 accounted for. The status is 1 if some could not be read; the others are imported all the same.
 """
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from typing import Any
 
 from ..errors import UsageError, counted, warn
 from ..secrets import redact
 from ..transfer import sources
-from ..transfer.importing import ACTIONS, IMPORTED, import_items
+from ..transfer.importing import ACTIONS, ARCHIVED, IMPORTED, UPDATED, import_items
 from ..transfer.items import FAILED, SKIPPED, Item
 from ..workspace import Workspace
 from .arguments import fields_of, read_input
-from .reply import Reply
+from .reply import Reply, indented
 
 USAGE = "mem import PATH... [options]"
 MAX_LISTED = 5
@@ -29,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=sources.FORMS,
-        help="one memory a file, one a bullet, or JSON (default: by name and content)",
+        help="one memory a file, one a statement, or JSON (default: by name and content)",
     )
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--project", metavar="P", help="for the items that name no project")
@@ -52,6 +54,20 @@ def _skips(items: list[Item]) -> list[str]:
     return lines
 
 
+def _preview(item: Item) -> str:
+    if not (memory := item.memory):
+        return f"{item.action} {item.where}"
+    about = [memory.category, memory.project or "global", *memory.paths, memory.status]
+    return f"{item.action} [{', '.join(filter(None, about))}] {indented(memory.text)}"
+
+
+def _result(item: Item) -> dict[str, Any]:
+    """What was skipped may have been purged, so its text is not repeated."""
+    memory = item.memory if item.action != SKIPPED else None
+    shown = {name: (memory and getattr(memory, name)) or None for name in ("text", "category", "project")}
+    return {"source": item.where, "action": item.action, "id": item.id or None, "reason": item.reason or None, **shown}
+
+
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if not all(path.strip() for path in args.paths):
         raise UsageError("a PATH is empty")
@@ -69,15 +85,13 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     actions = Counter(item.action for item in items)
     scopes = Counter(item.project for item in items if item.action == IMPORTED and item.project is not None)
     report = _skips(items)
+    report += [_preview(item) for item in items if args.dry_run and item.action in (IMPORTED, UPDATED, ARCHIVED)]
     report += [
         f"imported {counted(count, 'memory')} " + (f"into project {project}" if project else "as global")
         for project, count in scopes.items()
     ]
     totals = ", ".join(f"{actions[action]:,} {action}" for action in ACTIONS if actions[action])
     report.append(counted(len(items), "item") + (totals and f": {totals}"))
-    results = [
-        {"source": item.where, "action": item.action, "id": item.id or None, "reason": item.reason or None}
-        for item in items
-    ]
+    results = list(map(_result, items))
     data = {"items": len(items), **{action: actions[action] for action in ACTIONS}, "results": results}
     return Reply(data, report=report, status=1 if actions[FAILED] else 0)

@@ -14,9 +14,9 @@ from ..store.status import is_gated
 from ..store.transaction import Transaction
 from ..vault.layout import link_to, slug
 from ..workspace import Workspace
-from . import renewal, whole
+from . import mending, renewal, whole
 from .items import DRAFT, FAILED, SKIPPED, SOURCE, TOMBSTONE, WHOLE, Item
-from .sources import is_in_project, origin_of
+from .places import is_in_project, origin_of
 
 IMPORTED, UPDATED, UNCHANGED, ARCHIVED = "imported", "updated", "unchanged", "archived"
 ACTIONS = (IMPORTED, UPDATED, UNCHANGED, ARCHIVED, SKIPPED, FAILED)
@@ -27,7 +27,7 @@ def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, An
 
     Afterwards every one of `items` has its action, and there is one more for each memory that left its source.
     """
-    read = [item.file for item in items if item.form == SOURCE]
+    read = [item for item in items if item.form == SOURCE]
     items[:] = [item for item in items if item.form != SOURCE]
     due = sorted((item for item in items if not item.action), key=lambda item: item.form != TOMBSTONE)
     _keep_other_titles(due)
@@ -42,7 +42,7 @@ def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, An
             progress("importing", number, len(due))
         run.link(due)
         unsure = {item.file for item in items if item.action == FAILED}
-        items += run.archive([path for path in read if path not in unsure])
+        items += run.archive([source for source in read if source.file not in unsure])
     finish(transaction)
     counted_here = workspace.usage.of(list(run.uses))
     workspace.usage.add({memory_id: use for memory_id, use in run.uses.items() if memory_id not in counted_here})
@@ -64,12 +64,14 @@ class Import:
         self.transaction, self.workspace, self.defaults = transaction, transaction.workspace, defaults
         self.links: dict[str, tuple[str, ...]] = {}  # of the new drafts, as their sources wrote them
         self.uses: dict[str, Use] = {}
+        self.imported = [memory for memory in transaction.index.imported() if not memory.is_shared]
+        self.mending = mending.Mending(transaction)
         self.said: set[str] = set()  # the content key of each draft, whatever its project
         self.origins: dict[str, list[str]] = {}  # the files that gave each memory in this run
         self.holds = is_gated(self.workspace) and transaction.index.has_more_than(0)  # a backup is restored whole
 
     def _record(self, item: Item, memory: Memory, action: str, reason: str = "") -> None:
-        item.id, item.project = memory.id, memory.project
+        item.id, item.project, item.memory = memory.id, memory.project, memory
         item.ends(action, reason)
 
     def _request(self, item: Item) -> Request:
@@ -85,7 +87,15 @@ class Import:
         return request
 
     def draft(self, item: Item) -> None:
-        request = self._request(item)
+        request, text = self._request(item), item.fields["text"]
+        replaced = self.mending.note_replaced(item, request.scopes) if self.imported else []
+        if reason := self.mending.leave_out_refused(item, request.scopes):
+            item.ends(SKIPPED, reason)
+            return
+        if item.fields["text"] != text:
+            request = self._request(item)
+        if not request.scope_given and replaced and replaced[0].category != "preference":
+            request.scopes = (replaced[0].project, *request.scopes)  # it stays where it was
         links = request.fields.pop("links", ())
         self.said.add(content_key("", request.fields["text"]))
         known = self.transaction.with_text(request.scopes, request.fields["text"])
@@ -108,33 +118,49 @@ class Import:
         """Give a memory what its source now says of it. One that an import archived comes back, from any source."""
         fields, status = request.fields, request.fields.get("status", "")
         is_back = known.status in RETIRED and status not in RETIRED
-        if known.id in self.origins or not renewal.is_as_imported(known):
-            return False
-        if not (is_back or (origin and origin == known.imported_from)) or (status == "pending" and not is_back):
-            return False
+        is_own = origin and origin == known.imported_from and status != "pending"  # the gate holds an update too
         new = Memory(**fields).but(category=request.category, title=fields.get("title") or title_of(known.text))
+        if known.id in self.origins or known.is_shared:
+            return False
+        if origin and mending.is_old(known) and known.status not in RETIRED:
+            if status == "pending" or mending.is_edited(known, new):
+                self.transaction.update(known, touch=False, imported_from=origin, import_checksum="edited")
+                return True
+        elif not (renewal.is_as_imported(known) and (is_back or is_own)):
+            return False
         changes = {name: getattr(new, name) for name in renewal.FROM_SOURCE}
         changes["status"] = status if is_back or status in RETIRED else known.status
         return renewal.renew(self.transaction, known, **changes, imported_from=origin) is not known
 
-    def archive(self, read: list[str]) -> list[Item]:
-        """Archive what these files and folders no longer say."""
-        archived = []
-        for memory_id in {memory.id: None for memory in renewal.covered_by(self.transaction, read)}:
-            memory = self.transaction.get(memory_id)
-            if not (memory and renewal.is_as_imported(memory)) or memory.status in RETIRED:
+    def archive(self, read: list[Item]) -> list[Item]:
+        """Archive what these files and folders no longer say, and what memkit 0.1 made of them."""
+        transaction, due = self.transaction, {}
+        for memory in renewal.covered_by(self.workspace.projects, self.imported, [source.file for source in read]):
+            if memory.status in RETIRED or not renewal.is_as_imported(memory := transaction.get(memory.id) or memory):
                 continue
-            origins = self.origins.get(memory_id, [memory.imported_from])
+            origins = self.origins.get(memory.id, [memory.imported_from])
             if memory.imported_from not in origins:  # it moved to another file
-                renewal.renew(self.transaction, memory, imported_from=origins[0])
+                renewal.renew(transaction, memory, imported_from=origins[0])
             elif content_key("", memory.text) not in self.said:
-                archived.append(item := Item(memory.imported_from, {}))
-                try:
-                    renewal.renew(self.transaction, memory, status="archived")
-                    self._record(item, memory, ARCHIVED, "its source no longer says it")
-                except MemkitError as error:
-                    item.ends(FAILED, str(error))
-        return archived
+                due[memory.id] = memory, memory.imported_from, "its source no longer says it"
+        fragments = [memory for memory in self.imported if mending.file_of(memory) and mending.is_old(memory)]
+        for source in read:
+            self.mending.note_dropped(source, fragments)
+        files = {source.file for source in read}
+        for memory_id, item in self.mending.replaced.items():
+            old = transaction.get(memory_id)
+            if old and mending.is_old(old) and old.status not in RETIRED and item.file in files:
+                due[memory_id] = old, self._origin(item, old.project), "this import replaces what memkit 0.1 made of it"
+        return [self._archived(*each) for each in due.values()]
+
+    def _archived(self, memory: Memory, origin: str, reason: str) -> Item:
+        item = Item(origin, {})
+        try:
+            memory = renewal.renew(self.transaction, memory, status="archived", imported_from=origin)
+        except MemkitError as error:
+            return item.ends(FAILED, str(error))
+        self._record(item, memory, ARCHIVED, reason)
+        return item
 
     def whole(self, item: Item) -> None:
         transaction = self.transaction

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from ..memory import FOLDERS
+from ..memory import FOLDERS, Memory
 
 DRAFT, WHOLE, TOMBSTONE = "draft", "whole", "tombstone"
 SOURCE = "source"  # no memory: it says that a file or folder was read to its end
@@ -33,10 +33,13 @@ class Item:
     form: str = DRAFT
     names: Sequence[str] = ()
     file: str = ""  # the real path that it was read from, if any
+    # The texts that memkit 0.1 would have stored for it, each with the part of the text that now stands for it.
+    earlier: dict[str, str] = field(default_factory=dict)
     action: str = ""
     reason: str = ""
     id: str = ""
     project: str | None = None
+    memory: Memory | None = None
 
     def ends(self, action: str, reason: str = "") -> Item:
         self.action, self.reason = action, reason

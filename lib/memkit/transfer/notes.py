@@ -1,60 +1,179 @@
-"""Reads a Markdown note of another vault, NoteDiscovery or basic-memory as one memory."""
+"""Reads a Markdown note of another vault, another tool or a client's memory: one memory, unless it is long."""
 
+import os
 import re
+from itertools import takewhile
+from typing import Any
 
-from ..memory import FIELDS, KINDS, calendar_day
+from ..memory import FIELDS, KINDS, Memory, calendar_day, shorten
+from ..recall.block import MAX_CHARACTERS
+from ..store.draft import MAX_TEXT
 from ..vault import layout
+from ..vault.header import Header
 from ..vault.note import Note
+from . import decisions, documents
+from .blocks import BULLET, HEADING, PARAGRAPH, Block, blocks_of
 from .items import TOMBSTONE, WHOLE, Item, failed, skipped, typed
+from .places import MEMORY_OF_FOLDER, scope_of
+from .statements import MAX_LEAD, MAX_TOGETHER, Statement, statements, written
+from .wording import with_category
 
 # These mean something only to the vault that wrote them, or are worked out below.
 NOT_KEPT = (
     *("id", "path", "source", "session", "evidence", "supersedes", "mem0_id", "imported_from", "import_checksum"),
-    *("project", "category", "kind"),
+    *("project", "category", "kind", "author"),
 )
 DATES = {"created": ("created", "date"), "updated": ("updated", "modified")}
 NOT_MEMORIES = {layout.PAGE: "a generated page", layout.EPISODE: "an episode", "schema": "a schema"}
+CLIENT_TYPES = {"user": "preference", "feedback": "preference", "project": "fact", "reference": "fact"}
+# Properties that a field holds, or that only say how a tool shows the note.
+NOT_PROPERTIES = {
+    *FIELDS.keys() - {"author", "source", "context", "session", "evidence", "links", "path", "text"},
+    *("type", "date", "modified", "tag", "alias", "permalink", "slug", "uid", "uuid", "sync_targets", "date created"),
+    *("date modified", "cssclass", "cssclasses", "publish", "layout", "parent", "nav_order", "banner", "cover", "icon"),
+}
+MOSTLY = 0.6  # of a note's sentences
 
 
-def read(text: str, where: str, path: str, modified: float) -> Item:
+def day_of(name: str) -> str:
+    """The date that a file's name starts with, or ""."""
+    found = re.match(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)", os.path.basename(name))
+    return calendar_day("-".join(found.groups())) if found and found[1][:2] in ("19", "20") else ""
+
+
+def read(text: str, where: str, path: str, *, is_one: bool = False) -> list[Item]:
     """`path` starts at the folder that is imported, or at the root of the vault that the note is in."""
     note = Note(re.sub(r"(?mi)^## Relations[ \t]*$", "## Related", text, count=1), path)  # basic-memory's heading
     header = note.header
     kind_of_note = header.get("type").lower()
     if note.problem and not note.fences:
-        return failed(where, note.problem)
+        return [failed(where, note.problem)]
     if kind_of_note in NOT_MEMORIES:
-        return skipped(where, f"it is {NOT_MEMORIES[kind_of_note]}")
+        return [skipped(where, f"it is {NOT_MEMORIES[kind_of_note]}")]
     if kind_of_note == layout.TOMBSTONE:
-        return Item(
-            where,
-            {
-                "id": note.id(),
-                "key": header.get("key"),
-                "purged_at": header.get("purged"),
-                "traces": header.get("traces"),
-            },
-            TOMBSTONE,
-        )
-    memory = note.memory(modified)
+        marks = {"key": header.get("key"), "purged_at": header.get("purged"), "traces": header.get("traces")}
+        return [Item(where, {"id": note.id(), **marks}, TOMBSTONE)]
+    is_ours = kind_of_note == "memory" or path.startswith(layout.ROOT + "/")
+    if not is_ours and not "".join(note.body).strip() and (_properties(header) or header.get("description")):
+        note.body = [f"# {header.get('title') or os.path.basename(path)[:-3]}\n"]
+    memory = note.memory(os.stat(where if os.path.exists(where) else ".").st_mtime)
     if not memory:
-        return skipped(where, "it is empty")
+        return [skipped(where, "it is empty")]
     names = [path[:-3], path[:-3].rpartition("/")[2], memory.title, header.get("title"), header.get("permalink")]
     names += header.values("aliases")
-    is_ours = kind_of_note == "memory" or path.startswith(layout.ROOT + "/")
     if is_ours and header.get("id") == memory.id:
-        return Item(where, {**vars(memory), "source": "import"}, WHOLE, names)
+        return [Item(where, {**vars(memory), "source": "import"}, WHOLE, names)]
     fields = {name: getattr(memory, name) for name in FIELDS if name not in NOT_KEPT}
     fields["expires"] = calendar_day(memory.expires)
     dates = {name: next(filter(None, map(header.get, keys)), "")[:10] for name, keys in DATES.items()}
     if dates := {name: day for name, day in dates.items() if re.fullmatch(r"\d{4}-\d\d-\d\d", day)}:
         fields.update({**dict.fromkeys(DATES), **dates})
+    if day := (not dates or _is_daily(path)) and day_of(path):
+        fields.update(created=day, updated=day)
     if memory.project or is_ours:
         fields["project"] = memory.project or None
     if is_ours:
         fields.update(
             category=memory.category, kind=memory.kind if memory.kind in KINDS else "", mem0_id=memory.mem0_id
         )
-        return Item(where, fields, names=names)
-    types = [header.get("category"), memory.kind, kind_of_note]
-    return Item(where, typed(fields, types, [*path.split("/")[-2::-1], *memory.tags]), names=names)
+        return [Item(where, fields, names=names)]
+    types = [header.get("category"), memory.kind, kind_of_note.strip("[]")]
+    fields = typed(fields, types, [*path.split("/")[-2::-1], *memory.tags])
+    items = _items(note, memory, where, fields, is_one=is_one) or [skipped(where, "it is empty")]
+    items[0].names = names
+    for item in items:
+        item.earlier = {memory.text: item.fields.get("text", "")}
+    return items
+
+
+def _is_daily(path: str) -> bool:
+    return bool(day_of(path)) and len(os.path.basename(path)) <= len("2027-01-31.md")
+
+
+def _properties(header: Header) -> list[Block]:
+    values = ((key, ", ".join(header.values(key))) for key in header.entries if key not in NOT_PROPERTIES)
+    return [Block(BULLET, 1, f"{key}: {value}", "-") for key, value in values if value]
+
+
+def _client_type(header: Header) -> str:
+    """Of a note that Claude Code wrote for itself, or ""."""
+    nested = re.search(r"""\btype: *["']?(\w+)""", header.get("metadata"))
+    named = nested[1] if nested else header.get("type")
+    return named if named in CLIENT_TYPES and (header.get("name") or header.get("description")) else ""
+
+
+def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any], *, is_one: bool) -> list[Item]:
+    """The memories of a note that is not memkit's. `fields` hold it as one."""
+    header, blocks, title = note.header, _without_links(documents.body_of(note)), memory.title
+    if blocks and blocks[0].mark == "#":
+        title, blocks = blocks[0].text or title, blocks[1:]
+    if is_one:
+        return [Item(where, with_category(fields, memory.text, share=MOSTLY))]
+    if decision := decisions.read(blocks, os.path.abspath(where), header.get("status")):
+        return _decision(decision, title, where, fields)
+    if MEMORY_OF_FOLDER.search(os.path.abspath(where)) or os.path.abspath(where).split("/")[-2] == "memory":
+        fields["default_project"] = scope_of(where)
+    properties = _properties(header)
+    if client_type := _client_type(header):
+        title, properties = header.get("description") or header.get("name"), []
+        fields.update(title=title, aliases=header.get("name"), tags=[*fields["tags"], client_type])
+        fields.update(category=CLIENT_TYPES[client_type], default_project=scope_of(where))
+    if is_daily := _is_daily(note.path):
+        title = title if day_of(where) in title else f"{day_of(where)} {title}"
+    has_ended = decisions.has_ended(memory.status) and memory.status not in ("superseded", "rejected")
+    title = shorten(title, MAX_LEAD) + (f" ({memory.status})" if has_ended else "")
+
+    # Prose makes sense without its title, which is shown after it. A list or a table may not.
+    is_prose = bool(blocks) and blocks[0].kind == PARAGRAPH and not (is_daily or has_ended)
+    is_plain = is_prose and all(block.kind == PARAGRAPH or (client_type and block.kind != HEADING) for block in blocks)
+    has_text = any(block.kind != HEADING for block in blocks)
+    # Read as one of our notes, it would hide the sections after a Context or Related from agents.
+    later = blocks_of("\n".join((memory.context, *memory.links)))
+    has_more = memory.extra or memory.text == memory.title or any(block.kind == HEADING for block in later)
+    fields["links"] = tuple(takewhile(lambda line: not line.startswith("#"), memory.links))
+    body = written(blocks) if has_more else memory.text
+    body = body if has_text else ""
+    body = "\n\n".join(filter(None, (body, written(properties))))
+    if not (has_text or properties):
+        return [Item(where, with_category({**fields, "text": title}, title))] if memory.text == memory.title else []
+    if not is_daily and len(title + body) + 2 <= (MAX_TOGETHER if is_plain else MAX_CHARACTERS):
+        text = body if is_prose else f"{title}:\n{body}"
+        context = "" if has_more else memory.context
+        whole = {**fields, "text": text, "context": context, "extra": ""}
+        return [Item(where, with_category(whole, memory.text, share=MOSTLY))]
+    parts = [*statements(blocks, (title,)), *statements(_as_one(properties), (title,))]
+    return _parts(parts, where, {**fields, "context": ""})
+
+
+def _as_one(properties: list[Block]) -> list[Block]:
+    return [Block(PARAGRAPH, 1, "Properties:"), *properties] if properties else []
+
+
+def _without_links(blocks: list[Block]) -> list[Block]:
+    """Less the section that becomes the memory's links."""
+    links = set(decisions.sections(blocks, re.compile("(?i)related")))
+    return [block for block in blocks if block not in links] if any(b.mark == "##" for b in links) else blocks
+
+
+def _decision(decision: decisions.Decision, title: str, where: str, fields: dict[str, Any]) -> list[Item]:
+    """The options that lost would mislead as memories, so they go in the context, which is not injected."""
+    fields = {**fields, "category": "decision", "context": written(decision.reasons)[:MAX_TEXT]}
+    fields["default_project"] = scope_of(where)
+    if decision.has_ended:
+        fields["status"] = "superseded"
+    if decision.day:
+        fields.update(created=decision.day, updated=decision.day)
+    leads = (shorten(title, MAX_LEAD) + decision.mark,)
+    whole = Statement(leads, decision.decided or blocks_of(title))
+    return _parts([whole] if whole.fits() else list(statements(decision.decided, leads)), where, fields)
+
+
+def _parts(parts: list[Statement], where: str, fields: dict[str, Any]) -> list[Item]:
+    """The first has the note's title, links and context."""
+    first = {**fields, "extra": ""}
+    others = {**first, "title": "", "aliases": "", "links": (), "context": ""}
+    items = []
+    for number, part in enumerate(parts):
+        own = with_category(others if number else first, part.body, share=float("inf"))  # a part is no preference
+        items.append(documents.item_of(part, where, own))
+    return items

@@ -1,4 +1,4 @@
-"""Reads JSON and JSON Lines: our own export, a Mem0 dump, or plain records."""
+"""Reads JSON and JSON Lines: our own export, a Mem0 dump, the MCP memory server's graph, or plain records."""
 
 import re
 import time
@@ -11,6 +11,7 @@ from ..files import parse_json
 from ..memory import IMPORTANCES
 from .export import EXPORT_FORMAT, EXPORT_VERSION
 from .items import TOMBSTONE, WHOLE, Item, failed, skipped, typed
+from .wording import with_category
 
 LISTS = ("memories", "results", "items", "notes", "data")
 KEYS = {  # each field, and what other tools call it
@@ -43,10 +44,29 @@ def _items(value: Any, where: str) -> Iterator[Item]:
     if isinstance(value, dict) and value.get("format") == EXPORT_FORMAT:
         yield from _export(value, where)
         return
-    if isinstance(value, dict) and not value.keys() & KEYS["text"]:
+    if isinstance(value, dict) and isinstance(value.get("entities"), list):  # the reply to read_graph
+        value = [*value["entities"], *_listed(value.get("relations") or [])]
+    elif isinstance(value, dict) and not value.keys() & KEYS["text"]:
         value = next((value[key] for key in LISTS if isinstance(value.get(key), list)), value)
     if isinstance(value, list):
-        yield from (_record(each, f"{where} item {number}") for number, each in enumerate(value, 1))
+        for number, each in enumerate(value, 1):
+            yield from _entry(each, f"{where} item {number}")
+    else:
+        yield from _entry(value, where)
+
+
+def _entry(value: Any, where: str) -> Iterator[Item]:
+    keys = value.keys() if isinstance(value, dict) and not value.keys() & KEYS["text"] else set()
+    if keys >= {"from", "to", "relationType"}:
+        relation = str(value["relationType"]).replace("_", " ")
+        yield Item(where, typed({"text": f"{value['from']} {relation} {value['to']}"}, ["entity"]))
+    elif keys >= {"name", "observations"}:
+        name = f"{value['name']} ({value['entityType']})" if value.get("entityType") else str(value["name"])
+        for said in list(filter(None, _listed(value["observations"]))) or [""]:
+            if isinstance(said, str):
+                yield Item(where, typed({"text": f"{name}: {said}" if said else name}, ["entity"]))
+            else:
+                yield failed(where, "one of its observations is not text")
     else:
         yield _record(value, where)
 
@@ -93,4 +113,5 @@ def _record(value: Any, where: str) -> Item:
         if fields["mem0_id"] and not fields["id"]:
             fields["id"] = follower_id(fields["mem0_id"])
     types = [each for key in ("category", "kind", "type") for each in _listed(given.get(key)) if isinstance(each, str)]
-    return Item(where, typed(fields, types))
+    fields = typed(fields, types)
+    return Item(where, with_category(fields, fields["text"]) if isinstance(fields["text"], str) else fields)

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..memory import RETIRED, Memory, make_id
+from ..project import Projects
 from ..store.transaction import Transaction
-from .sources import is_in_project, origin_of
+from .places import is_in_project, origin_of
 
 # What a source decides. Tags and cues are left out, since upkeep and other imports add to them.
 FROM_SOURCE = ("title", "category", "kind", "importance", "context", "paths", "expires")
@@ -33,10 +34,10 @@ def renew(transaction: Transaction, memory: Memory, **fields: Any) -> Memory:
     return transaction.update(memory, touch=False, **fields, import_checksum=_checksum(memory.but(**fields)))
 
 
-def covered_by(transaction: Transaction, read: Iterable[str]) -> Iterator[Memory]:
+def covered_by(projects: Projects, imported: Iterable[Memory], read: Iterable[str]) -> Iterator[Memory]:
     """The memories of these files, and of the files that have gone from these folders."""
-    projects, by_origin = transaction.workspace.projects, dict[str, list[Memory]]()
-    for memory in transaction.index.imported():
+    by_origin: dict[str, list[Memory]] = {}
+    for memory in imported:
         by_origin.setdefault(memory.imported_from, []).append(memory)
     for path in read:
         for is_own in (True, False):

@@ -7,20 +7,19 @@ from collections.abc import Iterator
 
 from ..errors import MemkitError, describe
 from ..files import read_text
-from ..project import Projects, checkout_root, git_folder
-from ..settings import home
-from ..store import draft
 from ..vault.folder import MAX_NOTE_BYTES
 from ..vault.layout import ROOT, original_path
+from ..vault.note import Note
 from ..workspace import Workspace
-from . import bullets, notes, records
-from .items import FAILED, SOURCE, Item, failed, skipped
+from . import decisions, documents, notes, records
+from .items import DRAFT, FAILED, SOURCE, Item, failed, skipped
+from .places import origin_of as origin_of
+from .places import scope_of
 
 FORMS = ("note", "list", "json")
 MAX_BYTES = 100 << 20
-MARKDOWN, JSON = (".md", ".markdown"), (".json", ".jsonl", ".ndjson")
-LISTS = ("memory.md", "claude.md", "claude.local.md", "agents.md", "gemini.md")
-CLIENT_FOLDERS = (".claude", ".codex", ".gemini", ".config/opencode")  # where a list is about the person
+MARKDOWN, JSON = (".md", ".markdown", ".mdc"), (".json", ".jsonl", ".ndjson")
+GRAPHS = ("memory.jsonl", "memory.json")  # the only JSON that is looked for in a folder
 NOT_NOTES = ("templates", "_templates", "_attachments")
 
 
@@ -36,22 +35,6 @@ def read(workspace: Workspace, source: str, form: str = "") -> Iterator[Item]:
     return _file(read_text(source, limit), source, form)
 
 
-def origin_of(path: str, *, is_own: bool = True) -> str:
-    """A file as `imported_from` names it. `is_own` says that the repository around it is the memory's project."""
-    path, own_home = os.path.realpath(path), os.path.realpath(home())
-    root = checkout_root(path)
-    if is_own and root != own_home and os.path.exists(root + "/.git"):
-        path = os.path.relpath(path, root)
-    elif (path + "/").startswith(own_home + "/"):
-        path = "~" + path.removeprefix(own_home)
-    return draft.words("the file's name", os.fsencode(path).decode("utf-8", "backslashreplace"))[0]
-
-
-def is_in_project(projects: Projects, path: str, project: str) -> bool:
-    around = projects.at(path if os.path.isdir(path) else os.path.dirname(path))
-    return around.is_repository and projects.are_one(around.name, project)
-
-
 def _file(text: str, name: str, form: str, path: str = "") -> Iterator[Item]:
     file, is_whole = os.path.realpath(name) if os.path.isfile(name) else "", True
     for item in read_string(text, name, form, path):
@@ -65,30 +48,26 @@ def read_string(text: str, name: str, form: str = "", path: str = "") -> Iterato
     """`path` is given for a file that was found in a folder."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     base = os.path.basename(name)
-    is_json = base.lower().endswith(JSON) or (not base.lower().endswith(MARKDOWN) and text.lstrip()[:1] in "{[")
+    is_markdown = base.lower().endswith(MARKDOWN) or base.lower() in documents.NAMES
+    is_json = base.lower().endswith(JSON) or (not is_markdown and text.lstrip()[:1] in "{[")
     if form == "json" or (is_json and not form):
-        yield from records.read(text, name)
+        scope = scope_of(name) if base in GRAPHS else None
+        for item in records.read(text, name):
+            item.fields.update({"default_project": scope} if item.form == DRAFT else {})
+            yield item
     elif len(text) > MAX_NOTE_BYTES:
         raise MemkitError(f"{name} is larger than the limit of {MAX_NOTE_BYTES:,} bytes for Markdown")
-    elif form == "list" or (not form and (base.lower() in LISTS or (not path and bullets.is_list(text)))):
-        scope = _scope_of_list(name)
-        for item in bullets.read(text, name):
-            item.fields["default_project"] = scope
-            yield item
-    elif form or base.lower().endswith((*MARKDOWN, ".txt")) or not os.path.isfile(name):
-        modified = os.stat(name if os.path.exists(name) else ".").st_mtime
-        yield notes.read(text, name, os.path.splitext(path or base)[0] + ".md", modified)
-    else:
+    elif not (form or is_markdown or base.lower().endswith(".txt")) and os.path.isfile(name):
         raise MemkitError(f"{name} is not Markdown or JSON; if it is, say which with --format")
+    elif form == "list" or (not form and _is_document(text, name, path)):
+        yield from documents.read(Note(text, ""), name)
+    else:
+        yield from notes.read(text, name, os.path.splitext(path or base)[0] + ".md", is_one=form == "note")
 
 
-def _scope_of_list(name: str) -> str | None:
-    """The repository that the file instructs, "" for a client's own global file, and None if it does not say."""
-    folder = os.path.realpath(os.path.dirname(name))
-    if folder in [os.path.realpath(f"{home()}/{client}") for client in CLIENT_FOLDERS]:
-        return ""
-    repository = os.path.isfile(name) and git_folder(folder)
-    return folder if repository and repository[0] != os.path.realpath(home()) else None
+def _is_document(text: str, name: str, path: str) -> bool:
+    is_loose = not path and not notes.day_of(name) and not decisions.FOLDER.search(os.path.abspath(name))
+    return documents.is_document(name) or (is_loose and documents.is_list(Note(text, "")))
 
 
 def _folder(top: str, form: str) -> Iterator[Item]:
@@ -115,11 +94,12 @@ def _folder(top: str, form: str) -> Iterator[Item]:
 def _why_not(file: str, path: str, is_vault: bool) -> str:
     if os.path.islink(file) or not os.path.isfile(file):
         return "it is a symbolic link or a special file"
-    if not path.lower().endswith(MARKDOWN):
+    if not path.lower().endswith(MARKDOWN) and os.path.basename(path) not in GRAPHS:
         return "it is not Markdown"
     if is_vault and not path.startswith(ROOT + "/"):
         return f"it is outside the vault's {ROOT} folder; name it to import it"
-    if any(folder.lower() in NOT_NOTES for folder in path.split("/")[:-1]):
+    is_blank_record = decisions.FOLDER.search(os.path.abspath(file)) and file.lower().endswith("template.md")
+    if is_blank_record or any(folder.lower() in NOT_NOTES for folder in path.split("/")[:-1]):
         return "it is a template or an attachment"
     if original_path(file) != file and os.path.exists(original_path(file)):
         return "it is a sync tool's conflict copy"

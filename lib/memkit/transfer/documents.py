@@ -1,0 +1,105 @@
+"""Reads Markdown that holds many memories: an agent's instructions or rules, a memory file, or a long note."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ..index.signs import can_fire
+from ..memory import shorten
+from ..recall.block import MAX_CHARACTERS
+from ..vault.note import Note
+from .blocks import HEADING, Block, blocks_of
+from .items import Item, skipped, typed
+from .places import repository_of, scope_of
+from .statements import MAX_LEAD, Statement, statements
+from .wording import with_category
+
+INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md")
+NAMES = (*INSTRUCTIONS, "memory.md", "copilot-instructions.md", ".cursorrules", ".clinerules", ".windsurfrules")
+PLACES = re.compile(r"\.mdc$|/\.(?:claude|cursor)/rules/|/(?:\.clinerules|memory-bank)/[^/]+$")
+INDEX_LINE = re.compile(r"\W{0,4}\[[^\n]*?\]\(([^:)\n]+\.md)\)[^\n]*")
+NOTHING = re.compile(  # lines for the program that reads the file
+    r"(?:\s*(?:@\S+|!\[\[.*\]\]|!\[[^\]]*\]\(\S*\)))+|This file provides guidance to [^\n]* in this repository\."
+)
+
+
+def is_document(name: str) -> bool:
+    return os.path.basename(name).lower() in NAMES or bool(PLACES.search(os.path.abspath(name)))
+
+
+def is_list(note: Note) -> bool:
+    blocks = [block for block in body_of(note) if block.kind != HEADING]
+    return bool(blocks) and all(block.is_listed for block in blocks) and not note.fences
+
+
+def body_of(note: Note) -> list[Block]:
+    above = note.fences[0].count("\n") + len(note.header.lines) + 1 if note.fences else 0
+    return [block for block in blocks_of("".join(note.body), above + 1) if not NOTHING.fullmatch(block.text)]
+
+
+def read(note: Note, name: str) -> Iterator[Item]:
+    base, blocks = os.path.basename(name), body_of(note)
+    index = {block for block in blocks if base == "MEMORY.md" and _is_index_line(block, name)}
+    yield from (
+        skipped(f"{name} line {block.number}", "it is a line of an index") for block in blocks if block in index
+    )
+    blocks = [_without_name(block, base) for block in blocks if block not in index]
+    about = note.header.get("description")
+    has_title = bool(blocks) and blocks[0].kind == HEADING
+    context = f"From {base}" + (about and f": {about}")
+    fields = {"context": context, "paths": _globs(note) or _own_folder(name), "default_project": scope_of(name)}
+    for statement in statements(blocks, () if has_title or not about else (shorten(about, MAX_LEAD),)):
+        if not (index and statement.blocks[0].kind == HEADING):
+            yield item_of(statement, name, with_category(typed(fields, (), _hints(statement)), statement.body))
+
+
+def _is_index_line(block: Block, name: str) -> bool:
+    """It opens with a link to a note, which holds the memory itself."""
+    link, folder = block.is_listed and INDEX_LINE.fullmatch(block.text), os.path.dirname(os.path.abspath(name))
+    return bool(link and (folder.endswith("/memory") or os.path.exists(f"{folder}/{link[1]}")))
+
+
+def _hints(statement: Statement) -> list[str]:
+    """The last word of the nearest heading may name a category, but "Code organization" is no company."""
+    words = statement.lead.rpartition("›")[2].lower().split()
+    return [] if len(words) > 1 and words[-1].startswith("organi") else words[-1:]
+
+
+def _without_name(block: Block, name: str) -> Block:
+    """A title such as "CLAUDE.md" tells nothing."""
+    is_named = block.kind == HEADING and block.text.lower().startswith(name.lower())
+    return Block(HEADING, block.number, block.text[len(name) :].lstrip(" -–—:"), block.mark) if is_named else block
+
+
+def item_of(statement: Statement, name: str, fields: dict[str, Any]) -> Item:
+    fields = {**fields, "text": statement.text}
+    if len(statement.text) > MAX_CHARACTERS and statement.lead:
+        # An agent is shown the passage that matched, and then a title if that has words of its own.
+        fields["title"] = f"{statement.lead[-60:].strip()} ({os.path.basename(name)})"
+    item = Item(f"{name} line {statement.blocks[0].number}", fields)
+    for block in statement.blocks:
+        if block.bullet:
+            item.earlier[block.bullet] = str(block) if len(statement.blocks) > 1 else statement.text
+    return item
+
+
+def _globs(note: Note) -> Sequence[str]:
+    """Cursor's and Copilot's are parted by commas, and often written as no YAML reader would take them."""
+    header = note.header
+    if header.get("alwaysapply").lower() == "true":
+        return ()
+    listed = ",".join(value for key in ("paths", "globs", "applyto") for value in header.values(key))
+    globs: Iterable[str] = (glob.strip(" \"'") for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", listed))
+    globs = [glob for glob in globs if glob]
+    return globs if all(can_fire("paths", glob) for glob in globs) else ()
+
+
+def _own_folder(name: str) -> Sequence[str]:
+    """Instructions below a repository's root are for that folder alone."""
+    folder = os.path.realpath(os.path.dirname(name)).removesuffix("/.claude")
+    root = repository_of(folder)
+    is_nested = root and root != folder and os.path.basename(name).lower() in INSTRUCTIONS and scope_of(name)
+    return (os.path.relpath(folder, root) + "/",) if is_nested else ()

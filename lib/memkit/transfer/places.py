@@ -1,0 +1,67 @@
+"""What a file's place says: its name in `imported_from`, and the project that it speaks of."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ..project import Projects, checkout_root
+from ..settings import home
+from ..store import draft
+
+# Where a file is about the person, wherever they work.
+PERSONAL = re.compile(r"~/(?:\.(?:claude|codex|gemini|cursor|config/opencode)(?:/rules.*)?|\.openclaw/workspace.*)")
+MEMORY_OF_FOLDER = re.compile(r"/projects/(-[^/]*)/memory(?:/|$)")  # Claude Code's, named after the working folder
+
+
+def repository_of(path: str) -> str:
+    """The top of the work tree around a real path, or "". A HOME that is kept in git is no project."""
+    root = checkout_root(path)
+    return root if root != os.path.realpath(home()) and os.path.exists(root + "/.git") else ""
+
+
+def origin_of(path: str, *, is_own: bool = True) -> str:
+    """A file as `imported_from` names it. `is_own` says that the repository around it is the memory's project."""
+    path = os.path.realpath(path)
+    root = is_own and repository_of(path)
+    name = os.path.relpath(path, root) if root else _from_home(path, os.path.realpath(home()))
+    return draft.words("the file's name", os.fsencode(name).decode("utf-8", "backslashreplace"))[0]
+
+
+def _from_home(path: str, own_home: str) -> str:
+    return "~" + path.removeprefix(own_home) if (path + "/").startswith(own_home + "/") else path
+
+
+def is_in_project(projects: Projects, path: str, project: str) -> bool:
+    around = projects.at(path if os.path.isdir(path) else os.path.dirname(path))
+    return around.is_repository and projects.are_one(around.name, project)
+
+
+def scope_of(file: str) -> str | None:
+    """The project that a file instructs, "" for a client's own global file, and None if it does not say."""
+    if not os.path.isfile(file):
+        return None
+    given, own_home = os.path.dirname(os.path.abspath(file)), os.path.realpath(home())
+    folder = os.path.realpath(given)
+    if PERSONAL.fullmatch(_from_home(given, home())) or PERSONAL.fullmatch(_from_home(folder, own_home)):
+        return ""
+    if named := MEMORY_OF_FOLDER.search(given):
+        worked_in = _folder_named(named[1], "")
+        return "" if worked_in == own_home else worked_in or named[1]
+    return folder if repository_of(folder) else None
+
+
+def _folder_named(name: str, start: str) -> str:
+    """The folder below `start` whose path gives this name, in which all but letters and digits became dashes."""
+    if not name:
+        return os.path.realpath(start)
+    try:
+        entries = sorted(os.listdir(start + "/"))
+    except OSError:
+        return ""
+    for entry in entries:
+        part = "-" + re.sub(r"[^A-Za-z0-9]", "-", entry)
+        is_next = (name + "-").startswith(part + "-") and os.path.isdir(f"{start}/{entry}")
+        if is_next and (found := _folder_named(name[len(part) :], f"{start}/{entry}")):
+            return found
+    return ""

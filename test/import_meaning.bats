@@ -1,0 +1,151 @@
+# shellcheck disable=SC2016  # backticks are Markdown
+load support/sandbox
+load support/imports
+
+setup() { sandbox && repo shop https://example.com/team/shop.git; }
+
+@test "a bullet carries what governs it, however that is written and in any language" {
+  write AGENTS.md '# AGENTS.md' '## Niemals' '### Git' '- Auf den Hauptzweig pushen' '' \
+    'Запрещено' '=========' '- Менять миграции' '# Style' '以下は禁止です。' '- ログに鍵を書く' '' \
+    '**Do**' '- Run the tests' "**Don't**" '- Skip the hooks' '# Data' '- Avoid:' '- Raw SQL' \
+    '# Work' 'None of this is allowed:' '## Deploys' '- On a Friday' '## Never use sudo on the build machine'
+  mem import AGENTS.md
+  assert_equal "$(texts)" "Data: Avoid: - Raw SQL
+Niemals › Git: Auf den Hauptzweig pushen
+Style: **Do** - Run the tests
+Style: **Don't** - Skip the hooks
+Style: 以下は禁止です。 - ログに鍵を書く
+Work › None of this is allowed › Deploys: On a Friday
+Work › None of this is allowed: Never use sudo on the build machine
+Запрещено: Менять миграции"
+}
+
+@test "steps stay together, and paragraphs, tables and commands are kept" {
+  write CLAUDE.md '## Release' '1. Tag it' '```sh' 'git tag v1' '```' 'Wait for the build.' '' '2. Push it' \
+    '## Hosts' '| Name | Port |' '|---|---|' '| db | 5432 |' '## Tests' 'Run the suite with:' '' '```' 'make check' '```' \
+    '<!-- memkit:begin -->' 'Ours.' '<!-- memkit:end -->' '@AGENTS.md'
+  mem import CLAUDE.md
+  assert_equal "$(texts)" 'Hosts: | Name | Port | |---|---| | db | 5432 |
+Release: 1. Tag it ```sh git tag v1 ``` Wait for the build. 2. Push it
+Tests: Run the suite with: ``` make check ```'
+}
+
+@test "the end of a long list, table or paragraph reaches an agent with its ban" {
+  {
+    printf '## Verboten\n\nNever do any of these:\n'
+    for n in $(seq 30); do echo "- Restart the worker of shard $n during office hours"; done
+    printf -- '- Drain the zebra queue\n\n## Never call\n\n| Endpoint | Why |\n|--|--|\n'
+    for n in $(seq 30); do echo "| /v1/old/$n | It rewrites the ledger |"; done
+    printf '| /v1/walrus | It is slow |\n\n## Do not\n\n'
+    for n in $(seq 30); do printf 'Touch the dial number %s on the panel. ' "$n"; done
+    printf 'Pull the ostrich lever.\n\n## Forbidden\n\n```\n'
+    for n in $(seq 40); do echo "wipe --disk sd$n --force"; done
+    printf 'wipe --giraffe\n```\n'
+  } >AGENTS.md
+  mem import AGENTS.md
+  assert_contains "$(mem-recall --inject 'drain the zebra queue' | grep zebra)" 'Verboten › Never do any of these:'
+  assert_contains "$(mem-recall --inject 'call the walrus endpoint' | grep walrus)" 'Never call: | Endpoint | Why |'
+  assert_contains "$(mem-recall --inject 'pull the ostrich lever' | grep ostrich)" '] Do not'
+  assert_contains "$(mem-recall --inject 'wipe giraffe disk' | grep giraffe)" 'Forbidden'
+}
+
+@test "no word of a random document is lost, and each statement opens with its heading" {
+  py props/statements.py
+}
+
+@test "a decision record gives its decision and date, and the options that lost are only searched" {
+  write docs/adr/0001.md '# Use Sidekiq' '* Status: accepted' '* Date: 2025-03-04' '## Context and Problem Statement' \
+    'Exports block requests.' '## Considered Options' '* Resque' '* Sidekiq' '## Decision Outcome' 'Chosen: Sidekiq.'
+  write docs/adr/0002.md '# Suche' '## Status' 'Vorgeschlagen' '## Kontext' 'Zu langsam.' '## Entscheidung' 'Wir nehmen Meili.'
+  write docs/adr/0003.md '# Cache' '## Status' 'Accepted' '' 'Supersedes [ADR 0](0000.md)' '## Decision' 'Use Redis.'
+  write docs/adr/template.md '# Title' '## Decision' 'Say it here.'
+  mem import docs
+  assert_equal "$(texts)" "Cache (Accepted Supersedes ADR 0): Use Redis.
+Suche (Vorgeschlagen): Wir nehmen Meili.
+Use Sidekiq: Chosen: Sidekiq."
+  assert_equal "$(mem-recall Resque --json | json '[[m["category"], m["updated"]] for m in j["results"]]')" '[["decision", "2025-03-04"]]'
+}
+
+@test "a decision that has ended is not recalled, wherever its status stands" {
+  write adr/1.md --- 'status: Deprecated' --- '# One' 'Use Sphinx.'
+  write adr/2.md '# Two' '## Status' 'Accepted' '' 'Superceded by [9](9.md)' '## Decision' 'Use Solr.'
+  write adr/3.md '# Three' '| Key | Value |' '|-|-|' '| Status | Rejected |' '## Decision' 'Use grep.'
+  write adr/4.md '# Vier' '**Status:** Ersetzt durch ADR-9' '## Entscheidung' 'Lucene.'
+  write other/5.md '# 五' '## 状态' '已废弃' '## 决策' '使用 Xapian。'
+  write other/6.md --- 'status: obsolete' --- '# Six' 'Search runs on Whoosh.'
+  write adr/7.md '# Seven' '## Status' 'Partly superseded by 9' '## Decision' 'Index nightly.'
+  mem import adr other
+  assert_equal "$(texts)" "Seven (Partly superseded by 9): Index nightly.
+Six (obsolete): Search runs on Whoosh."
+  assert_equal "$(memories 'str(m["status"])' | grep -o superseded | wc -l | tr -d ' ')" 5
+}
+
+@test "a note keeps its properties and every section, and one liking makes no preference" {
+  write "$HOME/notes/Db7.md" --- 'ip: 10.0.0.7' 'owners: [ops, data]' 'cssclass: wide' ---
+  write "$HOME/notes/move.md" '# Move' 'We move in May.' '## Context' 'The lease ends.' '## Plan' 'Hire a van.'
+  write "$HOME/notes/soup.md" '# Soup' 'I like red lentils. Simmer them.'
+  write "$HOME/notes/editor.md" 'I prefer dark themes.'
+  write "$HOME/notes/Things to avoid.md" '- Decaf'
+  mem import "$HOME/notes"
+  assert_equal "$(texts)" "Db7: - ip: 10.0.0.7 - owners: ops, data
+I like red lentils. Simmer them.
+I prefer dark themes.
+Things to avoid: - Decaf
+We move in May. ## Context The lease ends. ## Plan Hire a van."
+  assert_equal "$(mem list --category preference --json | json '[m["title"] for m in j["results"]]')" '["editor"]'
+}
+
+@test "openclaw's memory is global, and a daily note has its own date" {
+  folder=$HOME/.openclaw/workspace
+  git init --quiet "$folder"
+  write "$folder/MEMORY.md" '## Home' '- The router is in the attic'
+  write "$folder/memory/2025-02-14.md" '## Garden' '- I like the new hose' '- Watered the beans'
+  mem import "$folder"
+  assert_equal "$(memories 'm["text"], m["category"], m["project"], m["updated"] == "2025-02-14"')" \
+    '[["2025-02-14 › Garden: I like the new hose", "fact", null, true], ["2025-02-14 › Garden: Watered the beans", "fact", null, true], ["Home: The router is in the attic", "fact", null, false]]'
+}
+
+@test "the globs of a rule become paths, and so does the folder of nested instructions" {
+  write .cursor/rules/a.mdc --- 'description: React parts' 'globs: *.tsx, src/**/*.{ts,js}' 'alwaysApply: false' --- '- Export by name'
+  write .cursor/rules/b.mdc --- 'globs: *.py' 'alwaysApply: true' --- 'Be brief.'
+  write .claude/rules/db/c.md --- 'paths:' '  - "db/**"' --- '# Never' '- Drop a column'
+  write api/CLAUDE.md '- Return JSON'
+  write memory-bank/techContext.md '# Tech' '## Stack' '- Node 22' '- Vite' '- Vitest'
+  cd "$TMP"
+  mem import shop/.cursor shop/.claude/rules shop/api shop/memory-bank
+  assert_equal "$(memories 'm["text"], m["paths"]')" \
+    '[["Be brief.", []], ["Never: Drop a column", ["db/**"]], ["React parts: Export by name", ["*.tsx", "src/**/*.{ts,js}"]], ["Return JSON", ["api/"]], ["Tech › Stack:\n- Node 22\n- Vite\n- Vitest", []]]'
+  assert_equal "$(mem list --all-projects --json | json 'list({m["project"] for m in j["results"]})')" '["example.com/team/shop"]'
+}
+
+@test "each observation and relation of the MCP memory server names its entity" {
+  write memory.jsonl '{"type":"entity","name":"basket","entityType":"service","observations":["Keeps carts","Uses Redis"]}' \
+    '{"type":"entity","name":"checkout","entityType":"team","observations":[]}' \
+    '{"type":"relation","from":"checkout","to":"basket","relationType":"looks_after"}'
+  mem import memory.jsonl
+  assert_equal "$(texts)" "basket (service): Keeps carts
+basket (service): Uses Redis
+checkout (team)
+checkout looks after basket"
+}
+
+@test "a note of Claude Code's own memory comes with its description, type and project, and the index stays out" {
+  repo my_app.v2 https://example.com/team/app.git
+  folder=$HOME/.claude/projects/$(pwd -P | tr -c 'A-Za-z0-9\n' -)/memory
+  write "$folder/MEMORY.md" '# Index of all the memories' '- [Ledger](ledger.md) — real database'
+  write "$folder/ledger.md" --- 'name: ledger' 'description: Stubs once hid a rounding defect' 'metadata:' '  type: feedback' --- \
+    'Ledger tests use a real database.'
+  cd "$TMP/shop"
+  mem import "$folder"
+  assert_equal "$(memories 'm["text"], m["title"], m["category"], m["tags"], m["project"]')" \
+    '[["Ledger tests use a real database.", "Stubs once hid a rounding defect", "preference", ["feedback"], "example.com/team/app"]]'
+}
+
+@test "a dry run shows each text with its category and project" {
+  write AGENTS.md '## Never' '- Commit keys'
+  run -0 mem import AGENTS.md --dry-run
+  assert_contains "$output" "dry run: imported [fact, example.com/team/shop] Never: Commit keys"
+  assert_equal "$(mem import AGENTS.md --dry-run --json | json '[j["results"][0][key] for key in ("text", "category", "project")]')" \
+    '["Never: Commit keys", "fact", "example.com/team/shop"]'
+  assert_equal "$(memories m)" "[]"
+}
