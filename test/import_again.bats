@@ -78,14 +78,22 @@ released() {
   assert_contains "$output" "2 memories (example.com/team/shop) that memkit 0.1 took from notes"
   assert_contains "$output" "1 memory (global) that memkit 0.1 took from notes"
   sed '/Frankfurt/d' CLAUDE.md >shorter && mv shorter CLAUDE.md
+  echo 'They retry twice.' >>adr/0007-job-queue.md
   mem import CLAUDE.md adr "$HOME/notes"
-  assert_equal "$(recalled)" '["7. Job queue: Background jobs run on Sidekiq.", "A winter dinner. I like to use red lentils. Soften two onions, and simmer for half an hour.", "Shop › Never: Edit the generated clients by hand", "Shop › Never: Force-push to the release branch of the shop", "Shop › Never: Mention the name of the largest customer", "Shop › Never: Run the seed script against the live database", "Shop: Fixtures are rebuilt by fixgen.", "The api listens on port 8040", "The rear tyre takes four bar."]'
+  assert_equal "$(recalled)" '["7. Job queue: Background jobs run on Sidekiq.\nThey retry twice.", "A winter dinner. I like to use red lentils. Soften two onions, and simmer for half an hour.", "Shop › Never: Edit the generated clients by hand", "Shop › Never: Force-push to the release branch of the shop", "Shop › Never: Mention the name of the largest customer", "Shop › Never: Run the seed script against the live database", "Shop: Fixtures are rebuilt by fixgen.", "The api listens on port 8040", "The rear tyre takes four bar."]'
   refute_contains "$(memories 'm["category"]')" preference
   mem import api/CLAUDE.md
   refute_contains "$(mem doctor)" "memkit 0.1"
   before=$(snapshot "$VAULT")
   mem import CLAUDE.md api/CLAUDE.md adr "$HOME/notes"
   assert_equal "$(snapshot "$VAULT")" "$before"
+}
+
+@test "a note of memkit 0.1 is replaced when its file is now read as rules" {
+  released
+  write memory-bank/bicycle.md '# Bicycle' 'The rear tyre takes four bar.'
+  mem import memory-bank --global
+  assert_equal "$(texts | grep tyre)" 'Bicycle: The rear tyre takes four bar.'
 }
 
 @test "a bullet of memkit 0.1 that was purged, archived or reworded does not come back with its heading" {
@@ -98,6 +106,16 @@ released() {
   refute_stored 'largest customer' "$VAULT"
   assert_equal "$(mem list --json | json 'sorted(m["text"] for m in j["results"] if "push" in m["text"] or "Never" in m["text"])')" \
     '["Only the lead force-pushes", "Shop › Never: Run the seed script against the live database"]'
+}
+
+@test "one rule in two files is for the paths of both, and one for everywhere is not narrowed" {
+  repo shop
+  write a.mdc --- 'globs: a/*' --- '- Export by name' '- Use tabs'
+  write b.mdc --- 'globs: b/*' --- '- Export by name'
+  mem-store 'Use tabs'
+  mem import a.mdc b.mdc
+  assert_equal "$(mem import a.mdc b.mdc)" "3 items: 3 unchanged"
+  assert_equal "$(memories 'm["text"], m["paths"]')" '[["Export by name", ["a/*", "b/*"]], ["Use tabs", []]]'
 }
 
 @test "a rule follows its globs, and a decision its status" {

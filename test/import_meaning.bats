@@ -74,10 +74,13 @@ Use Sidekiq: Chosen: Sidekiq."
   write other/5.md '# 五' '## 状态' '已废弃' '## 决策' '使用 Xapian。'
   write other/6.md --- 'status: obsolete' --- '# Six' 'Search runs on Whoosh.'
   write adr/7.md '# Seven' '## Status' 'Partly superseded by 9' '## Decision' 'Index nightly.'
+  write other/Team-ADR-8.md '# Eight' '| Status | Superseded |' '|-|-|' '## How' 'Scan the table.'
+  write other/Team-ADR-9.md '# Nine' '| Status | Draft |' '|-|-|' '## How' 'Ask a server.' '## Risks' 'N/A'
   mem import adr other
-  assert_equal "$(texts)" "Seven (Partly superseded by 9): Index nightly.
+  assert_equal "$(texts)" "Nine (Draft) › How: Ask a server.
+Seven (Partly superseded by 9): Index nightly.
 Six (obsolete): Search runs on Whoosh."
-  assert_equal "$(memories 'str(m["status"])' | grep -o superseded | wc -l | tr -d ' ')" 5
+  assert_equal "$(memories 'str(m["status"])' | grep -o superseded | wc -l | tr -d ' ')" 6
 }
 
 @test "a note keeps its properties and every section, and one liking makes no preference" {
@@ -103,6 +106,12 @@ We move in May. ## Context The lease ends. ## Plan Hire a van."
   mem import "$folder"
   assert_equal "$(memories 'm["text"], m["category"], m["project"], m["updated"] == "2025-02-14"')" \
     '[["2025-02-14 › Garden: I like the new hose", "fact", null, true], ["2025-02-14 › Garden: Watered the beans", "fact", null, true], ["Home: The router is in the attic", "fact", null, false]]'
+}
+
+@test "an entry under a dated heading has that date" {
+  write MEMORY.md '## 2025-02-14' '- The tunnel went live' '## Due 2999-01-01' '- Renew the lease'
+  mem import MEMORY.md
+  assert_equal "$(memories 'm["updated"]')" "[\"2025-02-14\", \"$(date +%F)\"]"
 }
 
 @test "the globs of a rule become paths, and so does the folder of nested instructions" {

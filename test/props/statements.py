@@ -59,6 +59,7 @@ for _ in range(2000):  # and no arrangement of marks breaks it
         "---",
         ":",
         "**",
+        "> ",
         "<!--",
         "-->",
         "A. " * 150,

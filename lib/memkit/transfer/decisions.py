@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 
 from ..memory import calendar_day, shorten
-from .blocks import HEADING, TABLE, Block
+from .blocks import HEADING, Block
 
-FOLDER = re.compile(r"(?i)(?:^|/)(?:adrs?|[\w-]*decisions?(?:[-_]records)?)/[^/]+$")
+PLACE = re.compile(r"(?i)/(?:adrs?|[\w-]*decisions?(?:[-_]records)?)/(?:[^/]+/)?[^/]+$|\badr[-_ ]?[^/]*\d[^/]*$")
 DECISION = re.compile(
     r"(?i)[\W\d]*(?:the |final )?(?:decisi[oó]n[es]?|décision|decisão|entscheidung|beschluss|besluit|decyzja"
     r"|решение|决[策定]|決[策定](?:事項|内容)?|결정(?: 사항)?)(?: outcome| made)?\W*(?:\(.*\))?"
@@ -74,7 +74,7 @@ def read(blocks: list[Block], path: str, status: str) -> Decision | None:
     written, status_blocks = _value(blocks, STATUS)
     decided, status = sections(blocks, DECISION), status or written
     has_context = any(block.kind == HEADING and CONTEXT.match(block.text) for block in blocks)
-    if not ((decided and (status or has_context)) or (FOLDER.search(path) and (status or decided))):
+    if not ((decided and (status or has_context)) or (PLACE.search(path) and (status or decided))):
         return None
     successor = _value(blocks, "super[sc]eded by")[0]
     status = f"superseded by {successor}" if re.search(r"\d|\]\(", successor) else status
@@ -84,5 +84,6 @@ def read(blocks: list[Block], path: str, status: str) -> Decision | None:
     if len(decided) > 1:
         taken = set(decided)
         return Decision(status, day, decided[1:], [block for block in blocks if block not in taken])
-    known = {block for block in (*status_blocks, *date_blocks) if block.kind != TABLE and "\n" not in block.text}
-    return Decision(status, day, [block for block in blocks if block not in known], [])
+    about = {*status_blocks, *date_blocks}
+    rest = [block for block in blocks if block not in about]
+    return Decision(status, day, rest or blocks, [block for block in blocks if block in about])

@@ -8,21 +8,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..index.signs import can_fire
-from ..memory import shorten
+from ..memory import calendar_day, shorten, today
 from ..recall.block import MAX_CHARACTERS
 from ..vault.note import Note
-from .blocks import HEADING, Block, blocks_of
+from .blocks import HEADING, PARAGRAPH, Block, blocks_of
 from .items import Item, skipped, typed
 from .places import repository_of, scope_of
 from .statements import MAX_LEAD, Statement, statements
 from .wording import with_category
 
 INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md")
-NAMES = (*INSTRUCTIONS, "memory.md", "copilot-instructions.md", ".cursorrules", ".clinerules", ".windsurfrules")
+LISTS = (*INSTRUCTIONS, "memory.md")  # memkit 0.1 read any other file in a folder as one note
+NAMES = (*LISTS, "copilot-instructions.md", ".cursorrules", ".clinerules", ".windsurfrules")
 PLACES = re.compile(r"\.mdc$|/\.(?:claude|cursor)/rules/|/(?:\.clinerules|memory-bank)/[^/]+$")
-INDEX_LINE = re.compile(r"\W{0,4}\[[^\n]*?\]\(([^:)\n]+\.md)\)[^\n]*")
-NOTHING = re.compile(  # lines for the program that reads the file
-    r"(?:\s*(?:@\S+|!\[\[.*\]\]|!\[[^\]]*\]\(\S*\)))+|This file provides guidance to [^\n]* in this repository\."
+INDEX_LINE = re.compile(r"\W{0,4}\[[^\]\n]*\]\(([^:)\n]+\.md)\)[^\n]*")
+NOTHING = re.compile(  # an include, a picture, a blank in a form, and what Claude Code puts atop every CLAUDE.md
+    r"@\S+\.\w+|!\[[^\]]*\](?:\]|\(\S*\))|N/A|TB[CD]|This file provides guidance to .* in this repository\."
 )
 
 
@@ -37,7 +38,8 @@ def is_list(note: Note) -> bool:
 
 def body_of(note: Note) -> list[Block]:
     above = note.fences[0].count("\n") + len(note.header.lines) + 1 if note.fences else 0
-    return [block for block in blocks_of("".join(note.body), above + 1) if not NOTHING.fullmatch(block.text)]
+    blocks = blocks_of("".join(note.body), above + 1)
+    return [b for b in blocks if b.kind != PARAGRAPH or not all(map(NOTHING.fullmatch, b.text.split("\n")))]
 
 
 def read(note: Note, name: str) -> Iterator[Item]:
@@ -51,9 +53,12 @@ def read(note: Note, name: str) -> Iterator[Item]:
     has_title = bool(blocks) and blocks[0].kind == HEADING
     context = f"From {base}" + (about and f": {about}")
     fields = {"context": context, "paths": _globs(note) or _own_folder(name), "default_project": scope_of(name)}
+    as_note = base.lower() not in LISTS and note.memory(0)
     for statement in statements(blocks, () if has_title or not about else (shorten(about, MAX_LEAD),)):
         if not (index and statement.blocks[0].kind == HEADING):
-            yield item_of(statement, name, with_category(typed(fields, (), _hints(statement)), statement.body))
+            item = item_of(statement, name, with_category(typed(fields, (), _hints(statement)), statement.body))
+            item.earlier.update({as_note.text: statement.text} if as_note else {})
+            yield item
 
 
 def _is_index_line(block: Block, name: str) -> bool:
@@ -76,6 +81,9 @@ def _without_name(block: Block, name: str) -> Block:
 
 def item_of(statement: Statement, name: str, fields: dict[str, Any]) -> Item:
     fields = {**fields, "text": statement.text}
+    days = [day for day in map(calendar_day, re.findall(r"\d{4}-\d\d-\d\d", statement.lead)) if "" < day <= today()]
+    if days and not fields.get("created"):  # an entry of a log
+        fields.update(created=days[-1], updated=days[-1])
     if len(statement.text) > MAX_CHARACTERS and statement.lead:
         # An agent is shown the passage that matched, and then a title if that has words of its own.
         fields["title"] = f"{statement.lead[-60:].strip()} ({os.path.basename(name)})"

@@ -41,6 +41,8 @@ def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, An
                 item.ends(FAILED, str(error))
             progress("importing", number, len(due))
         run.link(due)
+        for item in (item for item in items if item.earlier and not item.fields):  # a note that holds nothing
+            run.mending.note_replaced(item, ())
         unsure = {item.file for item in items if item.action == FAILED}
         items += run.archive([source for source in read if source.file not in unsure])
     finish(transaction)
@@ -49,10 +51,16 @@ def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, An
 
 
 def _keep_other_titles(items: list[Item]) -> None:
-    """Items with one text become one memory, with the first one's title. The other titles go in its context."""
+    """Items with one text become one memory, with the first one's title. The other titles go in its context.
+
+    It is for the paths of them all.
+    """
     firsts: dict[str, dict[str, Any]] = {}
     for fields in (item.fields for item in items if item.form == DRAFT):
-        first = firsts.setdefault(content_key(str(fields.get("project")), str(fields["text"])), fields)
+        project = fields.get("project", fields.get("default_project"))
+        first = firsts.setdefault(content_key(str(project), str(fields["text"])), fields)
+        if first is not fields and first.get("paths"):
+            first["paths"] = fields["paths"] = [*first["paths"], *fields["paths"]] if fields.get("paths") else ()
         if (title := fields.get("title")) not in (None, first.get("title"), fields["text"]):
             context, line = first.get("context") or "", f"Also titled: {title}"
             if isinstance(context, str) and len(context) < MAX_TEXT // 2 and line not in context.split("\n"):
@@ -65,7 +73,8 @@ class Import:
         self.links: dict[str, tuple[str, ...]] = {}  # of the new drafts, as their sources wrote them
         self.uses: dict[str, Use] = {}
         self.imported = [memory for memory in transaction.index.imported() if not memory.is_shared]
-        self.mending = mending.Mending(transaction)
+        self.mending = mending.Mending(transaction, self.imported)
+        self.names: dict[tuple[str, str], str] = {}  # of each file, for the memories of a project
         self.said: set[str] = set()  # the content key of each draft, whatever its project
         self.origins: dict[str, list[str]] = {}  # the files that gave each memory in this run
         self.holds = is_gated(self.workspace) and transaction.index.has_more_than(0)  # a backup is restored whole
@@ -88,7 +97,7 @@ class Import:
 
     def draft(self, item: Item) -> None:
         request, text = self._request(item), item.fields["text"]
-        replaced = self.mending.note_replaced(item, request.scopes) if self.imported else []
+        replaced = self.mending.note_replaced(item, request.scopes)
         if reason := self.mending.leave_out_refused(item, request.scopes):
             item.ends(SKIPPED, reason)
             return
@@ -100,6 +109,8 @@ class Import:
         self.said.add(content_key("", request.fields["text"]))
         known = self.transaction.with_text(request.scopes, request.fields["text"])
         is_renewed = bool(known and self._renew(known, request, self._origin(item, known.project)))
+        if known and not known.paths and not is_renewed:
+            request.fields.pop("paths", None)  # what holds everywhere is not narrowed by a second source
         stored = put(self.transaction, request)
         memory, origin = stored.memory, self._origin(item, stored.memory.project)
         self.origins.setdefault(memory.id, []).append(origin)
@@ -112,7 +123,10 @@ class Import:
             self._record(item, memory, stored.action, _was(memory) if stored.action == SKIPPED else "")
 
     def _origin(self, item: Item, project: str) -> str:
-        return item.file and origin_of(item.file, is_own=is_in_project(self.workspace.projects, item.file, project))
+        if item.file and (item.file, project) not in self.names:
+            is_own = is_in_project(self.workspace.projects, item.file, project)
+            self.names[item.file, project] = origin_of(item.file, is_own=is_own)
+        return self.names.get((item.file, project), "")
 
     def _renew(self, known: Memory, request: Request, origin: str) -> bool:
         """Give a memory what its source now says of it. One that an import archived comes back, from any source."""
@@ -143,9 +157,8 @@ class Import:
                 renewal.renew(transaction, memory, imported_from=origins[0])
             elif content_key("", memory.text) not in self.said:
                 due[memory.id] = memory, memory.imported_from, "its source no longer says it"
-        fragments = [memory for memory in self.imported if mending.file_of(memory) and mending.is_old(memory)]
         for source in read:
-            self.mending.note_dropped(source, fragments)
+            self.mending.note_dropped(source)
         files = {source.file for source in read}
         for memory_id, item in self.mending.replaced.items():
             old = transaction.get(memory_id)

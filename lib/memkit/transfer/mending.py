@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import product
 
 from ..errors import MemkitError
 from ..files import read_text
 from ..memory import RETIRED, Memory, content_key
 from ..secrets import clean
-from ..store.draft import guess_category
+from ..store.draft import guess_category, title_of
 from ..store.transaction import Transaction
 from ..vault.folder import MAX_NOTE_BYTES
 from ..vault.note import Note
@@ -49,7 +51,8 @@ def is_misread(memory: Memory) -> bool:
     hides_sections = any(block.kind == HEADING for block in blocks_of(memory.context))
     was_guessed = memory.category == "preference" == guess_category(memory.text)
     is_false_preference = was_guessed and with_category({}, memory.text)["category"] != "preference"
-    return hides_sections or is_false_preference or decisions.has_ended(memory.status)
+    lost_title = memory.text.startswith(("- ", "* ", "## ")) and memory.title != title_of(memory.text)
+    return hides_sections or lost_title or is_false_preference or decisions.has_ended(memory.status)
 
 
 def _bullets(file: str) -> set[str]:
@@ -69,44 +72,59 @@ def _namesakes(file: str) -> Iterator[str]:
 
 
 class Mending:
-    def __init__(self, transaction: Transaction) -> None:
+    def __init__(self, transaction: Transaction, imported: Sequence[Memory]) -> None:
         self.transaction, self.projects = transaction, transaction.workspace.projects
+        self.old = {memory.id: memory for memory in imported if is_old(memory)}
+        self.fragments = [memory for memory in self.old.values() if file_of(memory)]
+        self.misread = {(m.project, m.title): m for m in self.old.values() if " " in m.title and is_misread(m)}
         self.replaced: dict[str, Item] = {}  # by the old memory's id, an item of its file
         self.scopes: dict[str, set[str]] = {}  # where each file's memories go
+        # Every part of a long note asks about that note's whole text.
+        self.refusal = lru_cache(4)(self._refusal)
+        self.with_text = lru_cache(4)(self._with_text)
 
-    def leave_out_refused(self, item: Item, scopes: Sequence[str]) -> str:
+    def _with_text(self, text: str, scopes: tuple[str, ...]) -> list[Memory]:
+        text = clean(text)
+        keys = (content_key(scope, text) for scope in scopes)
+        return [self.old[key] for key in keys if key in self.old]
+
+    def _refusal(self, text: str, scopes: tuple[str, ...]) -> str:
+        text = clean(text)
+        if known := self.transaction.with_text(scopes, text):
+            return f"it was {known.status} here" if known.status in RETIRED and not is_as_imported(known) else ""
+        began_so = self.transaction.get(content_key(scopes[0], text))
+        return "it was edited here" if began_so and began_so.source == "import" else ""
+
+    def leave_out_refused(self, item: Item, scopes: tuple[str, ...]) -> str:
         """What the user retired or reworded must not come back with a heading. Returns why nothing is left, or ""."""
-        text, reasons = item.fields["text"], []
+        text, reason, kept = item.fields["text"], "", 0
         for earlier, part in item.earlier.items():
-            if earlier == item.fields["text"]:
-                continue
-            known = self.transaction.with_text(scopes, earlier := clean(earlier))
-            named = known or self.transaction.get(content_key(scopes[0], earlier))
-            if known and known.status in RETIRED and not is_as_imported(known):
-                reasons.append(f"it was {known.status} here")
-            elif named and not known and named.source == "import":
-                reasons.append("it was edited here")
+            if earlier != item.fields["text"] and (refusal := self.refusal(earlier, scopes)):
+                text, reason = text.replace("\n" + part if "\n" + part in text else part, "", 1), refusal
             else:
-                continue
-            text = text.replace("\n" + part, "", 1) if "\n" + part in text else text.replace(part, "", 1)
-        item.fields["text"] = text.strip()
-        return reasons[0] if reasons and (len(reasons) == len(item.earlier) or not text.strip()) else ""
+                kept += part != item.fields["text"]
+        item.fields["text"] = text.strip() if reason else text
+        return "" if kept and item.fields["text"] else reason
 
-    def note_replaced(self, item: Item, scopes: Sequence[str]) -> list[Memory]:
-        """The old memories that a draft stands for."""
+    def note_replaced(self, item: Item, scopes: tuple[str, ...]) -> list[Memory]:
+        """The old memories that a draft stands for. A misread note that has changed since is known by its title."""
+        if not self.old:
+            return []
         self.scopes.setdefault(item.file, set()).update(scopes)
-        if not documents.is_document(item.file) or item.fields.get("default_project") is None:
+        name = os.path.basename(item.where.rpartition(" line ")[0])
+        if name.lower() not in documents.LISTS or item.fields.get("default_project") is None:
             scopes = (*scopes, *self.projects.current().names, "")  # where memkit 0.1 put it
-        named = (self.transaction.get(content_key(scope, clean(text))) for text in item.earlier for scope in scopes)
-        names = ("", os.path.basename(item.where.rpartition(" line ")[0]))
-        found = [memory for memory in named if memory and is_old(memory) and file_of(memory) in names]
+        found = [old for text in item.earlier for old in self.with_text(text, scopes) if file_of(old) in ("", name)]
+        found = found or [self.misread[key] for key in product(scopes, item.names) if key in self.misread]
         self.replaced.update((memory.id, item) for memory in found)
         return found
 
-    def note_dropped(self, source: Item, old: Sequence[Memory]) -> None:
+    def note_dropped(self, source: Item) -> None:
         """Add the bullets of a file that no draft stands for: an index's lines, and what the file has lost since."""
         file = source.file
-        if not (fragments := [memory for memory in old if file_of(memory) == os.path.basename(source.where)]):
+        if not (
+            fragments := [memory for memory in self.fragments if file_of(memory) == os.path.basename(source.where)]
+        ):
             return
         own, scope = _bullets(file), scope_of(source.where)
         scopes = self.scopes.get(file) or set(self.projects.named(scope).names if scope else ("",))

@@ -164,8 +164,9 @@ def _decision(decision: decisions.Decision, title: str, where: str, fields: dict
     if decision.day:
         fields.update(created=decision.day, updated=decision.day)
     leads = (shorten(title, MAX_LEAD) + decision.mark,)
-    whole = Statement(leads, decision.decided or blocks_of(title))
-    return _parts([whole] if whole.fits() else list(statements(decision.decided, leads)), where, fields)
+    whole = Statement(leads, decision.decided or [Block(PARAGRAPH, 1, title)])
+    is_one = whole.fits() and whole.blocks[0].kind != HEADING
+    return _parts([whole] if is_one else list(statements(whole.blocks, leads)), where, fields)
 
 
 def _parts(parts: list[Statement], where: str, fields: dict[str, Any]) -> list[Item]:

@@ -66,7 +66,7 @@ def read_string(text: str, name: str, form: str = "", path: str = "") -> Iterato
 
 
 def _is_document(text: str, name: str, path: str) -> bool:
-    is_loose = not path and not notes.day_of(name) and not decisions.FOLDER.search(os.path.abspath(name))
+    is_loose = not path and not notes.day_of(name) and not decisions.PLACE.search(os.path.abspath(name))
     return documents.is_document(name) or (is_loose and documents.is_list(Note(text, "")))
 
 
@@ -98,7 +98,7 @@ def _why_not(file: str, path: str, is_vault: bool) -> str:
         return "it is not Markdown"
     if is_vault and not path.startswith(ROOT + "/"):
         return f"it is outside the vault's {ROOT} folder; name it to import it"
-    is_blank_record = decisions.FOLDER.search(os.path.abspath(file)) and file.lower().endswith("template.md")
+    is_blank_record = decisions.PLACE.search(os.path.abspath(file)) and file.lower().endswith("template.md")
     if is_blank_record or any(folder.lower() in NOT_NOTES for folder in path.split("/")[:-1]):
         return "it is a template or an attachment"
     if original_path(file) != file and os.path.exists(original_path(file)):

@@ -98,7 +98,8 @@ def _section(leads: Leads, blocks: Group) -> Iterator[Statement]:
             is_heading = group[1].kind == PARAGRAPH and len(group[0].text) <= MAX_LEAD // 4
             label, group = ((group[0].text,), group[1:]) if is_heading else ((), group)
         last = gathered[-1] if gathered else None
-        may_join = last and last.leads == leads + label and not any(block.is_listed for block in group)
+        is_own_topic = group[0].text.startswith("**") and last and last.blocks[-1].is_listed
+        may_join = last and last.leads == leads + label and not (is_own_topic or any(each.is_listed for each in group))
         if last and may_join and (joined := Statement(last.leads, last.blocks + group)).fits():
             gathered[-1] = joined
         else:
@@ -182,7 +183,10 @@ def _cut_block(leads: Leads, block: Block) -> Iterator[Statement]:
         yield from _cut(Statement((*leads, ""), groups[0]))  # an empty lead counts towards the depth
         topic = shorten(sentences(inner[0].text)[0], MAX_LEAD // 2)
         yield from _section((*leads, topic), [each for group in groups[1:] for each in group])
-    elif block.kind == TABLE:
+    elif block.text.startswith(">"):
+        inner = blocks_of(re.sub(r"(?m)^[> ]*> ?", "", block.text))
+        yield from statements([replace(each, number=block.number, bullet=block.bullet) for each in inner], (*leads, ""))
+    elif block.kind == TABLE and block.text.index("\n") < MAX_CHARACTERS:
         head, rule, *rows = (" ".join(line.split()) for line in block.text.split("\n"))
         top = [head, re.sub("-+", "-", rule)]
         yield from _packed(rows, lambda some: Statement(leads, [replace(block, text="\n".join([*top, *some]))]))
