@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _shared(shared: Workspace, filters: Filters, status: str | None) -> Iterator[Memory]:
     is_muted = status == "muted"
-    found = shared.index.newest(filters, "all" if is_muted else status, None)
+    found = shared.index.newest(filters, "all" if is_muted else status)
     while batch := list(islice(found, 100)):
         seen = shared.index.as_seen(batch, or_muted=is_muted or status == "all").values()
         yield from (memory for memory in seen if memory.status == "muted" or not is_muted)
@@ -46,10 +46,12 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
 
         return list_injected(args, workspace)
     filters = filters_of(args, workspace)
-    memories = workspace.index.newest(filters, args.status, args.limit)
+    memories = workspace.index.newest(filters, args.status)
     if workspace.shared:
-        both = merge(memories, _shared(workspace.shared, filters, args.status), key=attrgetter("updated"), reverse=True)
-        memories = islice(both, args.limit)
+        memories = merge(
+            memories, _shared(workspace.shared, filters, args.status), key=attrgetter("updated"), reverse=True
+        )
+    memories = islice(memories, args.limit)
     lines = (
         one_line(workspace.against_code(memory))
         + (f"  ({memory.project})" if memory.project and args.all_projects else "")

@@ -6,11 +6,9 @@ import json
 import socket
 import threading
 import time
-import urllib.error
-import urllib.parse
-import urllib.request
 from email.utils import mktime_tz, parsedate_tz
-from http.client import HTTPException, HTTPMessage
+from http.client import HTTPConnection, HTTPException, HTTPMessage, HTTPResponse
+from urllib.parse import urlsplit
 
 from ..errors import MemkitError, describe
 from ..files import parse_json
@@ -47,7 +45,7 @@ class RemoteError(MemkitError):
 
 def checked_url(url: str, what: str) -> str:
     try:
-        parts = urllib.parse.urlsplit(url)
+        parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
@@ -68,15 +66,34 @@ def _is_loopback(host: str) -> bool:
     )
 
 
-def _exchange(request: urllib.request.Request, seconds: float) -> tuple[int, HTTPMessage, bytes]:
+def _through_urllib(method: str, url: str, data: bytes | None, headers: dict[str, str], seconds: float) -> HTTPResponse:
+    from urllib import request
+    from urllib.error import URLError
+
     # Only these handlers: the usual set follows redirects, and loads the system's certificates even for plain HTTP.
-    opener = urllib.request.OpenerDirector()
-    if not _is_loopback(urllib.parse.urlsplit(request.full_url).hostname or ""):
-        opener.add_handler(urllib.request.ProxyHandler())
-    opener.add_handler(urllib.request.HTTPHandler())
-    if request.type == "https":
-        opener.add_handler(urllib.request.HTTPSHandler())
-    with opener.open(request, timeout=seconds) as reply:
+    opener = request.OpenerDirector()
+    if not _is_loopback(urlsplit(url).hostname or ""):
+        opener.add_handler(request.ProxyHandler())
+    opener.add_handler(request.HTTPSHandler() if urlsplit(url).scheme == "https" else request.HTTPHandler())
+    try:
+        reply: HTTPResponse = opener.open(request.Request(url, data, headers, method=method), timeout=seconds)
+    except URLError as error:
+        raise error.reason if isinstance(error.reason, OSError) else OSError(error.reason) from None
+    return reply
+
+
+def _exchange(
+    method: str, url: str, data: bytes | None, headers: dict[str, str], seconds: float
+) -> tuple[int, HTTPMessage, bytes]:
+    parts = urlsplit(url)
+    if parts.scheme == "http" and _is_loopback(parts.hostname or ""):
+        # No proxy or certificate can apply, and importing urllib.request takes longer than a search.
+        connection = HTTPConnection(parts.netloc, timeout=seconds)
+        connection.request(method, parts._replace(scheme="", netloc="").geturl(), data, headers)
+        reply = connection.getresponse()
+    else:
+        reply = _through_urllib(method, url, data, headers, seconds)
+    with reply:
         if (reply.length or 0) > MAX_REPLY_BYTES or len(body := reply.read(MAX_REPLY_BYTES + 1)) > MAX_REPLY_BYTES:
             raise MemkitError(f"its reply is larger than the limit of {MAX_REPLY_BYTES:,} bytes")
         return reply.status, reply.headers, body
@@ -117,14 +134,14 @@ def _send(name: str, method: str, url: str, body: object, headers: dict[str, str
     if not all(value.isascii() and value.isprintable() for value in headers.values()):
         raise RemoteError(f"{name}: its key holds characters that HTTP does not allow", lasting=True)
     data = None if body is None else json.dumps(body).encode()
-    request = urllib.request.Request(url, data, {"Content-Type": "application/json", **headers}, method=method)
+    sent = {"Content-Type": "application/json", "Connection": "close", **headers}
     results: list[Any] = []
 
     def work() -> None:
         try:
-            results.append(_exchange(request, seconds))
+            results.append(_exchange(method, url, data, sent, seconds))
         except (OSError, HTTPException, ValueError, MemkitError) as error:
-            results.append(error.reason if isinstance(error, urllib.error.URLError) else error)
+            results.append(error)
 
     if seconds > 0:
         # A socket's timeout covers neither the name look-up nor a server that sends a byte at a time.

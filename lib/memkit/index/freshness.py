@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 from sqlite3 import Connection
+from zlib import crc32
 
 from ..batches import batches, marks
-from ..errors import MemkitError, describe, progress
+from ..errors import progress
 from ..memory import Memory
 from ..state.stage import Stage
 from ..vault.folder import Vault, stamp, trusted_stamp
 from ..vault.names import masked, unmasked
-from .database import signed
-from .tables import FILE, NoteTables
+from .tables import BUCKETS, FILE, NoteTables
 
 ROLLING_WINDOW, LATEST = 150, 50  # in a larger vault
 FULL_CHECK_SECONDS = 60
@@ -87,7 +89,7 @@ class Survey:
     def __init__(self, db: Connection, vault: Vault, *, everything: bool) -> None:
         self.db, self.vault = db, vault
         self.paths: list[str] = []
-        self.entries = 0
+        self.room = vault.max_entries
         self.folders: dict[str, tuple[int, str] | None] = {}  # a new stamp and problem, or None if it is gone
         rows = db.execute("SELECT path, stamp, problem FROM folders").fetchall()
         self.known = {path: (old, problem) for path, old, problem in rows}
@@ -96,36 +98,50 @@ class Survey:
         self.folders = {path: now for path, now in self.folders.items() if now != self.known.get(path)}
 
     def _visit(self, folder: str, everything: bool = True) -> None:
-        absolute = self.vault.absolute(folder)
-        notes, subfolders = {}, []
+        absolute, names, sums = self.vault.absolute(folder), defaultdict(list), [0] * BUCKETS
         try:
             status = os.stat(absolute)
             if not everything and self.known.get(folder) == (stamp(status), ""):
                 return
-            with os.scandir(absolute) as entries:
-                for entry in entries:
-                    name, self.entries = entry.name, self.entries + 1
-                    if self.entries > self.vault.max_entries:
-                        raise MemkitError(f"it holds more files than the limit of {self.vault.max_entries:,}")
-                    if name[0] == ".":
-                        if name.endswith(".md.icloud"):  # evicted by iCloud, not deleted
-                            notes[f"{folder}/{name[1:-7]}"] = 0
-                    elif entry.is_dir(follow_symlinks=False):
-                        subfolders.append(f"{folder}/{name}")
-                    elif name[-3:].lower() == ".md" or (entry.is_symlink() and entry.is_dir()):  # named as a problem
-                        notes[f"{folder}/{name}"] = signed(entry.inode())
             self.folders[folder] = (trusted_stamp(status), "")
+            with os.scandir(os.fsencode(absolute)) as entries:
+                for entry in islice(entries, self.room):
+                    checksum = crc32(name := entry.name, entry.inode())
+                    sums[checksum % BUCKETS] += checksum
+                    names[checksum % BUCKETS].append(name)
+                self.room -= sum(map(len, names.values()))
+                if next(entries, None):
+                    self.folders[folder] = (0, f"it holds more files than the limit of {self.vault.max_entries:,}")
+                    return
         except (FileNotFoundError, NotADirectoryError):
             self.folders[folder] = None
-        except MemkitError as error:
-            self.folders[folder], notes, subfolders = (0, str(error)), {}, []
         except OSError as error:
-            self.folders[folder] = (0, describe(error).removeprefix(absolute + ": "))
+            self.folders[folder] = (0, (error.strerror or "").lower())
             return
-        known = dict(self.db.execute("SELECT path, inode FROM files WHERE folder = ?", (folder,)))
-        notes = {path if path in known else masked(path): inode for path, inode in notes.items()}
-        self.paths += [path for path, inode in known.items() if notes.pop(path, None) != inode]
-        self.paths += sorted(self._named_in_utf8(folder, list(notes)))
+        # Comparing sums first spares a large folder a look-up for each of its names.
+        sql = f"SELECT entry % {BUCKETS}, sum(entry) FROM files WHERE folder = ? GROUP BY 1"
+        known = dict(self.db.execute(sql, (folder,)))
+        differing = [bucket for bucket in {*known, *names} if known.get(bucket) != sums[bucket] or not sums[bucket]]
+        sql = (
+            f"SELECT path, stamp FROM files WHERE folder = ? AND entry % {BUCKETS} IN ({','.join(map(str, differing))})"
+        )
+        stamps = dict(self.db.execute(sql, (folder,)))
+        self.paths += changed_files(self.vault, list(stamps.items()))
+        listed = sorted(os.fsdecode(name) for bucket in differing for name in names[bucket])
+        self._take_in(folder, absolute, [name for name in listed if f"{folder}/{name}" not in stamps])
+
+    def _take_in(self, folder: str, absolute: str, names: list[str]) -> None:
+        """Those of a folder's entries that the index has no row for."""
+        notes, subfolders = list[str](), list[str]()
+        for name in names:
+            if name[0] == ".":
+                if name.endswith(".md.icloud"):  # evicted by iCloud, not deleted
+                    notes.append(f"{folder}/{name[1:-7]}")
+            elif os.path.isdir(f"{absolute}/{name}"):  # a link to one is named as a problem
+                (notes if os.path.islink(f"{absolute}/{name}") else subfolders).append(f"{folder}/{name}")
+            elif name[-3:].lower() == ".md":
+                notes.append(f"{folder}/{name}")
+        self.paths += self._named_in_utf8(folder, list(map(masked, notes)))
         for subfolder in self._named_in_utf8(folder, list(map(masked, subfolders))):
             if subfolder.count("/") > MAX_DEPTH:
                 self.folders[folder] = (0, f"its folders are nested deeper than the limit of {MAX_DEPTH}")

@@ -1,6 +1,7 @@
 """Writes notes and staged changes into the note index, within one of its transactions."""
 
 import os
+import zlib
 from collections.abc import Sequence
 from functools import partial
 
@@ -13,7 +14,6 @@ from ..vault.copies import is_copy, is_purged
 from ..vault.folder import Vault, is_evicted, trusted_stamp
 from ..vault.note import Note
 from . import passages, signs, words
-from .database import signed
 from .tables import NoteTables, precedence, to_row
 
 SEARCHED = [name for name, field in FIELDS.items() if field.searched]
@@ -49,7 +49,7 @@ class Indexer:
     def _reread(self, path: str, download: bool) -> list[str]:
         """Returns the ids that it touched."""
         folder, _, name = path.rpartition("/")
-        row = self.db.execute("SELECT n, stamp, inode, problem, modified FROM files WHERE path = ?", (path,)).fetchone()
+        row = self.db.execute("SELECT n, stamp, entry, problem, modified FROM files WHERE path = ?", (path,)).fetchone()
         memory, key, stale, modified = None, "", True, row and row[4]
         try:
             if not download and is_evicted(status := os.lstat(self.vault.absolute(path))):
@@ -58,7 +58,7 @@ class Indexer:
                 self.db.execute("UPDATE files SET stamp = ? WHERE n = ?", (trusted_stamp(status), row[0]))
                 return []
             data, status = self.vault.read(path)
-            state: tuple[int, int, str] = (trusted_stamp(status), signed(status.st_ino), "")
+            state: tuple[int, int, str] = (trusted_stamp(status), self._entry(path, status), "")
             if row and state[0] and row[1:3] == state[:2]:
                 return []  # another process got here first
             try:
@@ -76,18 +76,21 @@ class Indexer:
             state, stale = (0, 0, "iCloud has evicted it; download it"), False
         except MemkitError as error:
             status = os.lstat(self.vault.absolute(path))
-            state = (trusted_stamp(status), signed(status.st_ino), str(error))
+            state = (trusted_stamp(status), self._entry(path, status), str(error))
         except OSError as error:  # unreadable is not deleted: what we knew of it stays
             state, stale = (0, 0, describe(error).removeprefix(self.vault.absolute(path) + ": ")), False
         if row:
             n = row[0]
             self.db.execute(
-                "UPDATE files SET (stamp, inode, problem, modified) = (?, ?, ?, ?) WHERE n = ?", (*state, modified, n)
+                "UPDATE files SET (stamp, entry, problem, modified) = (?, ?, ?, ?) WHERE n = ?", (*state, modified, n)
             )
         else:
             values = (path, folder, *state, modified)
             n = self.db.execute(f"INSERT INTO files VALUES (NULL, {marks(values)})", values).lastrowid
         return [self._drop(n) if row and stale else "", self._put(n, memory, key) if memory else ""]
+
+    def _entry(self, path: str, status: os.stat_result) -> int:
+        return zlib.crc32(os.fsencode(os.path.basename(self.vault.absolute(path))), status.st_ino)
 
     def _put(self, n: int, memory: Memory, key: str) -> str:
         key = content_key(memory.project, memory.text) if memory.text else key

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .filters import Filters
 
 
+PAGE = 50  # of a list, so that its first screen is quick
 PRESENT = "live AND status != 'purged'"
 RECALLED = f"live AND status NOT IN {NOT_RECALLED}"
 STANDING = "(category = 'preference' OR importance = 'critical')"  # word for word as in the index that serves it
@@ -94,21 +95,23 @@ class NoteIndex(FreshNotes):
     def each(self, *, tombstones: bool = False, by_id: bool = False) -> Iterator[Memory]:
         return self._each("live" if tombstones else PRESENT, "id" if by_id else "n")
 
-    def newest(self, filters: Filters, status: str | None, limit: int | None) -> Iterator[Memory]:
-        """`status` may be "all", or None for those that are recalled."""
-
-        def is_wanted(has: str, project: str, category: str, tags: str, updated: str) -> bool:
-            shown = status in ("all", has) if status else has not in NOT_RECALLED
-            return shown and filters.in_scope(project) and filters.accepts_fields(category, tags.split("\n"), updated)
-
-        columns = "n, status, project, category, tags, updated"
-        sql = f"SELECT {columns} FROM memories WHERE {PRESENT} ORDER BY updated DESC, n DESC"
-        numbers = self.attempt(lambda: [n for n, *row in self.db.execute(sql) if is_wanted(*row)])
-        for page in batches(numbers[:limit]):
-            found = self.numbered(page)
-            found = found if self.verify(list(found.values())) else self.numbered(page)
-            for memory in filter(None, map(found.get, page)):
-                if is_wanted(memory.status, memory.project, memory.category, "\n".join(memory.tags), memory.updated):
+    def newest(self, filters: Filters, status: str | None) -> Iterator[Memory]:
+        """`status` may be "all", or None for those that are recalled. The first come before the rest are read."""
+        scope, values = in_scope(filters.projects)
+        has, statuses = (RECALLED, []) if not status else (PRESENT, []) if status == "all" else ("status = ?", [status])
+        wanted = f"{PRESENT} AND {has} AND {scope} AND updated >= ?"
+        sql = f"""SELECT category, tags, updated, n FROM memories INDEXED BY memories_by_date
+                  WHERE {wanted} AND (updated, n) < (?, ?) ORDER BY updated DESC, n DESC LIMIT ?"""
+        last = ("~", 0)
+        while page := self.rows(sql, (*statuses, *values, filters.since, *last, PAGE)):
+            last = page[-1][2:]
+            numbers = [
+                n for category, tags, updated, n in page if filters.accepts_fields(category, tags.split("\n"), updated)
+            ]
+            found = self.numbered(numbers)
+            found = found if self.verify(list(found.values())) else self.numbered(numbers)
+            for memory in filter(None, map(found.get, numbers)):
+                if filters.accepts(memory) and (status in ("all", memory.status) if status else memory.recallable):
                     yield memory
 
     def containing(self, text: str) -> list[Memory]:

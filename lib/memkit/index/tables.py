@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 FILE = "notes.db"
 COLUMNS = ", ".join(FIELDS)
+BUCKETS = 1024
 
 
 def from_row(row: Sequence[Any]) -> Memory:
@@ -57,16 +58,17 @@ class NoteTables(passages.PassageIndex):
 
     A live memory that is recalled has one passage, whose id is its `n` followed by its scope. `revision` changes
     whenever a memory does. A note in `reused_ids` has another memory's id in its header, and goes by its path.
+    `files.entry` is a checksum of a file's name and inode, which is all that its folder's listing tells.
     """
 
-    VERSION = zlib.crc32(f"5 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"8 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(
-            n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, inode INT, problem TEXT, modified REAL
+            n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, entry INT, problem TEXT, modified REAL
         );
         CREATE INDEX files_by_time ON files(modified);
-        CREATE INDEX files_by_folder ON files(folder);
+        CREATE INDEX files_by_folder ON files(folder, entry % {BUCKETS}, entry);
         CREATE INDEX fresh_files ON files(stamp) WHERE stamp = 0;
         CREATE INDEX broken_files ON files(path) WHERE problem != '';
         CREATE TABLE reused_ids(n INTEGER PRIMARY KEY, id TEXT);
@@ -82,6 +84,8 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX memories_by_weight ON memories(project, importance, updated, status, live) WHERE live;
         CREATE INDEX unconfirmed_memories ON memories(updated, id, project, status, live)
             WHERE live AND status = 'unconfirmed';
+        CREATE INDEX memories_by_date ON memories(updated, n, project, status, live) WHERE live;
+        CREATE INDEX linking_memories ON memories(links, live) WHERE links != '';
         CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
         CREATE INDEX expiring_memories ON memories(expires) WHERE expires != '';
         CREATE INDEX tombstones ON memories(id) WHERE status = 'purged';

@@ -36,7 +36,7 @@ class Health:
         memories, index = collection.memories, workspace.index
         linked, self.broken = _links(workspace, collection)
         if shared := workspace.shared:
-            theirs = shared.index.as_seen(shared.index.newest(Filters(collection.projects), None, None))
+            theirs = shared.index.as_seen(shared.index.newest(Filters(collection.projects), None))
             collection.include(theirs.values())
             moved = tuple(f"-{id_part(memory_id)}" for memory_id in theirs)
             self.broken = [link for link in self.broken if not link.name.endswith(moved)]

@@ -31,7 +31,7 @@ ACTIONS = {"contradicts": SUPERSEDE, "repeats": MERGE}
 def candidates(workspace: Workspace, filters: Filters) -> tuple[list[Pair], list[Memory]]:
     """The pairs that no model has judged, and the memories that were searched for them: the newest that never were."""
     judged, exclusion = Proposals(workspace).judged(), Exclusion(workspace)
-    recalled = workspace.index.newest(filters, None, None)
+    recalled = workspace.index.newest(filters, None)
     new = list(islice((one for one in recalled if version(one) not in judged and _may_send(one, exclusion)), MAX_NEW))
     similar, places = similar_to(workspace.index, new), {memory.id: at for at, memory in enumerate(new)}
     pairs: dict[str, Pair] = {}
