@@ -58,7 +58,7 @@ on_small_disk() {
     mem-recall lunch | head -n 1; free; mem-store --quiet "The lift is slow"; mem list | wc -l | tr -d " "'
   assert_status 0
   assert_contains "${lines[0]}" "no space left on device"
-  assert_equal "${lines[1]}|${lines[2]}|${lines[3]}" "status 1|[fact] Lunch is at noon|2"
+  assert_equal "${lines[1]}|${lines[2]%% (*}|${lines[3]}" "status 1|[fact] Lunch is at noon|2"
 }
 
 @test "a clock that was set back hides no edit" {

@@ -65,6 +65,6 @@ refused() {
   for piece in $'\n' $'# a\n' $'## Content\n' $'a: "#\n' $'- [\n' "'" $'k: v\n  - x\n'; do
     { printf -- '---\ntags: ["#' && repeated "$piece" $((400000 / ${#piece})) && printf '\n---\n' && repeated "$piece" $((400000 / ${#piece})); } |
       write_note awkward.md
-    assert_equal "$(capped mem-recall vpn 2>/dev/null | head -n 1)" '[fact] The VPN needs a token'
+    assert_contains "$(capped mem-recall vpn 2>/dev/null | head -n 1)" '[fact] The VPN needs a token'
   done
 }

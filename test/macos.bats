@@ -24,7 +24,7 @@ setup() {
   assert_contains "$(EVICTED=$NOTE mem-recall vpn 2>&1)" 'iCloud has evicted it; mem sync downloads it'
   refute_contains "$(cat "$CALLS")" download
   EVICTED=$NOTE mem sync
-  assert_equal "$(EVICTED=$NOTE mem-recall badge 2>&1 | head -n 1)" '[fact] The VPN needs a badge'
+  assert_contains "$(EVICTED=$NOTE mem-recall badge 2>&1 | head -n 1)" '[fact] The VPN needs a badge'
 }
 
 @test "a privacy denial is not taken for a missing disk" {

@@ -3,14 +3,13 @@
 load support/sandbox
 load support/notes
 
-@test "a question finds its memory by text, title, cues, tags or context, and shows the note's path" {
+@test "a question finds its memory by text, title, cues, tags or context" {
   store 'Lunch is at noon'
   store 'Billing uses PostgreSQL' --title 'Ledger choice' --cues 'database storage' --tag infra --context 'For transactions'
   for query in 'what does billing run on these days?' 'the ledger' 'which databases do we have' infra transaction; do
     assert_equal "$(recalled "$query")" 'Billing uses PostgreSQL'
   done
-  assert_equal "$(mem-recall billing)" "[fact] Billing uses PostgreSQL — Ledger choice
-  $ID  $(date +%F)  global  $NOTE"
+  assert_equal "$(mem-recall billing)" "[fact] Billing uses PostgreSQL — Ledger choice (global, $(date +%F), $ID)"
 }
 
 @test "identifiers, accents, punctuation and unspaced scripts are found as people type them" {

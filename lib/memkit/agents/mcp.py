@@ -116,7 +116,7 @@ class Server:
         except Exception as error:  # the model can act on the message, and the server must go on
             return {"content": [{"type": "text", "text": errors.describe(error)}], "isError": True}
         data.update({key: value for key, value in (("warnings", warnings), ("dry_run", self.dry_run)) if value})
-        text = json.dumps(data, ensure_ascii=False)
+        text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
         return {"content": [{"type": "text", "text": text}], "structuredContent": data, "isError": False}
 
 

@@ -9,7 +9,8 @@ from ..index.filters import Filters
 from ..memory import FIELDS, LIST, since_date
 from ..recall.excerpt import excerpt
 from ..recall.history import EXCERPT, History
-from ..recall.search import refresh, search, strong
+from ..recall.hit import LONG_TEXT, worth_reading
+from ..recall.search import refresh, search
 from ..store.add import Request, store_each
 from ..store.review import Verdicts, awaiting, named, proposed
 from ..store.status import change_statuses
@@ -39,7 +40,7 @@ ARGUMENTS = {
     "history": _field("boolean", "search the turns of past sessions instead of memories"),
     "path": _field("string", "a file: gives the past sessions that changed it, and why; the query is then optional"),
     "session": _field("string", "a session's id, or the start of one; the default is the last one in this project"),
-    "limit": _field("integer", "how many results (default 10)", minimum=1, maximum=MAX_RESULTS),
+    "limit": _field("integer", "how many results (default: up to 10)", minimum=1, maximum=MAX_RESULTS),
     "since": _field("string", "only from this day on: 2027-01-31, 7d, 2w"),
     "project": _field("string", "a repository's folder or origin; the default is the server's working folder"),
     "all_projects": _field("boolean", "look in every project"),
@@ -99,7 +100,8 @@ def _filters(workspace: Workspace, given: Json) -> Filters:
 
 
 def _recall(workspace: Workspace, given: Json) -> Json:
-    """Search the user's long-term memory, best match first: this project's memories and the global ones."""
+    """Search the user's long-term memory, best match first: this project's memories and the global ones. A `weak` one
+    may be beside the point. Of one that is `cut`, show gives the whole text."""
     filters, query = _filters(workspace, given), given.get("query", "")
     if not (query or given.get("path")):
         raise UsageError("query is missing")
@@ -113,8 +115,12 @@ def _recall(workspace: Workspace, given: Json) -> Json:
         ]
         return {"results": [turn.as_json(whole=False) for turn in turns], "sessions": sessions}
     hits = search(workspace, query, filters, limit=given.get("limit", 10))
-    in_history = not strong(query, hits) and history.has_answer(query, filters)
-    return {"results": [hit.as_json(workspace) for hit in hits], **({"in_history": True} if in_history else {})}
+    in_history = all(hit.is_weak for hit in hits) and history.has_answer(query, filters)
+    results = [
+        hit.as_json(workspace) | ({"text": hit.passage(), "cut": True} if len(hit.memory.text) > LONG_TEXT else {})
+        for hit in (hits if "limit" in given else worth_reading(hits))
+    ]
+    return {"results": results, **({"in_history": True} if in_history else {})}
 
 
 def _sessions(workspace: Workspace, given: Json) -> Json:

@@ -1,4 +1,4 @@
-"""List memories, newest first.
+"""List memories, newest first, each with its scope.
 
 mem list --category decision --since 2w
 mem list --status archived --all-projects
@@ -39,6 +39,14 @@ def _shared(shared: Workspace, filters: Filters, status: str | None) -> Iterator
         yield from (memory for memory in seen if memory.status == "muted" or not is_muted)
 
 
+def _scope(memory: Memory, filters: Filters) -> str:
+    """A project's whole name among others, and else its end, as a column of one width."""
+    if filters.projects is None:
+        return memory.project or "global"
+    name = next(iter(filters.projects), "").rpartition("/")[2]
+    return (name if memory.project else "global").ljust(max(len(name), len("global")))
+
+
 def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
     if args.injected:
@@ -52,9 +60,5 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             memories, _shared(workspace.shared, filters, args.status), key=attrgetter("updated"), reverse=True
         )
     memories = islice(memories, args.limit)
-    lines = (
-        one_line(workspace.against_code(memory))
-        + (f"  ({memory.project})" if memory.project and args.all_projects else "")
-        for memory in memories
-    )
+    lines = (one_line(workspace.against_code(memory), _scope(memory, filters)) for memory in memories)
     return Reply({"results": map(workspace.as_json, memories)}, answer=lines)

@@ -5,20 +5,22 @@
   mem-recall --history 'why did we drop redis' --since 2w
   mem-recall --history --path src/billing.py
 
-Any text is a query, and not every word need match. No match is not an error.
+Any text is a query, and not every word need match. No match is not an error. A hit is marked as a weak
+match if it holds few of the words, or scores far below the first.
 """
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
 
-from ..errors import UsageError, inform
+from ..errors import UsageError, counted, inform
 from ..index.filters import Filters
+from ..memory import Memory
 from ..recall import block, search
-from ..recall.excerpt import excerpt
-from ..recall.hit import Hit
+from ..recall.hit import LONG_TEXT, Hit, worth_reading
 from ..workspace import Workspace
 from .arguments import add_filters, filters_of, positive, read_input
-from .reply import DIM, Reply, indented, label, scope_of, styled, why
+from .reply import DIM, Reply, indented, label, styled, why
 
 USAGE = "mem-recall [--inject | --history] QUERY [options]"
 
@@ -34,25 +36,39 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--limit",
         metavar="N",
         type=positive,
-        help="at most N results (default 10; of history, the few that are strong)",
+        help="at most N results (default: up to 10, without the weakest)",
     )
     parser.add_argument("--path", metavar="FILE", help="with --history: the sessions that changed this file, and why")
     add_filters(parser)
     parser.add_argument("--explain", action="store_true", help="show why each hit ranks where it does")
 
 
-def _lines(hit: Hit, workspace: Workspace, *, explain: bool) -> list[str]:
+def _scope(memory: Memory, filters: Filters) -> str:
+    """Nothing for the project that was searched, or where only global memories were."""
+    if not memory.project:
+        return "global" if filters.projects is None or any(filters.projects) else ""
+    if filters.projects is not None:
+        return ""
+    return "/".join(memory.project.split("/")[-2:]).lstrip("/") if memory.project[0] == "/" else memory.project
+
+
+def _line(hit: Hit, filters: Filters) -> str:
     memory = hit.memory
-    text = (
-        memory.text if len(memory.text) <= 2000 else f"{excerpt(memory.text, hit.reasons, 1000)} (mem show {memory.id})"
-    )
-    place = workspace.path_of(memory) or "not in the vault yet"
-    details = styled(f"  {memory.id}  {memory.updated}  {scope_of(memory)}  {place}", DIM)
-    return [
-        f"{label(memory)} {indented(text)}{memory.subject}{block.code_marks(memory)}",
-        details,
-        *([why(hit.reasons)] if explain else []),
-    ]
+    text = memory.text if len(memory.text) <= LONG_TEXT else f"{hit.passage()} (mem show {memory.id})"
+    marks = label(memory, "" if memory.path else "staged", "weak match" if hit.is_weak else "")
+    said = f"{marks} {indented(text)}{memory.subject}{block.code_marks(memory)}" + ("\n  " if "\n" in text else " ")
+    details = f"({', '.join(filter(None, (_scope(memory, filters), memory.updated, memory.id)))})"
+    return styled(said + details, DIM) if hit.is_weak else styled(details, DIM, after=said)
+
+
+def _lines(hits: list[Hit], filters: Filters, args: Namespace) -> Iterator[str]:
+    shown = hits if args.limit else worth_reading(hits)
+    for hit in shown:
+        yield _line(hit, filters)
+        if args.explain:
+            yield why(hit.reasons)
+    if len(shown) < len(hits) and not args.quiet:
+        yield styled(f"and {counted(len(hits) - len(shown), 'weaker one')}, with --limit {len(hits)}", DIM)
 
 
 def _block(hits: list[Hit], workspace: Workspace) -> str:
@@ -82,22 +98,22 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
 
         return search_history(query, filters, args, workspace)
     limit, more = args.limit or 10, {}
+    lines: Iterable[str]
     if args.inject:
         hits = search.relevant(workspace, query, filters, limit=min(limit, block.MAX_MEMORIES))
-        lines = [_block(hits, workspace)] if hits else []
-        lines += [f"{hit.memory.id}{why(hit.reasons)}" for hit in hits if args.explain]
+        lines = [_block(hits, workspace)] if hits and not args.json else []
+        lines = [*lines, *(f"{hit.memory.id}{why(hit.reasons)}" for hit in hits if args.explain)]
     else:
         hits = search.search(workspace, query, filters, limit=limit)
-        lines = [line for hit in hits for line in _lines(hit, workspace, explain=args.explain)]
-        if (
-            (args.json or not args.quiet)
-            and not search.strong(query, hits)
-            and _is_in_history(workspace, query, filters)
-        ):
-            more = {"in_history": True}
-            inform("no memory matches well, but a past session does; add --history")
-        elif not hits and not args.quiet:
-            elsewhere = search.projects_that_match(workspace, query, filters)
-            others = f"only other projects match ({', '.join(elsewhere[:3])}); add --all-projects"
-            inform(others if elsewhere else "no memory matches")
-    return Reply({"results": [hit.as_json(workspace, explain=args.explain) for hit in hits], **more}, answer=lines)
+        lines = _lines(hits, filters, args)
+        if all(hit.is_weak for hit in hits) and (args.json or not args.quiet):
+            if _is_in_history(workspace, query, filters):
+                more = {"in_history": True}
+                inform("no memory matches well, but a past session does; add --history")
+            elif not hits and not args.quiet:
+                elsewhere = search.projects_that_match(workspace, query, filters)
+                others = f"only other projects match ({', '.join(elsewhere[:3])}); add --all-projects"
+                inform(others if elsewhere else "no memory matches")
+            elif not args.json:
+                inform("no memory matches well; these are the nearest")
+    return Reply({"results": (hit.as_json(workspace, explain=args.explain) for hit in hits), **more}, answer=lines)

@@ -23,15 +23,15 @@ BOLD, DIM, RED, YELLOW = "1", "2", "31", "33"
 
 
 class Styled(str):
-    """A line that is coloured on a terminal."""
+    """A line that is coloured on a terminal, from `start` on."""
 
-    style = ""
+    style, start = "", 0
 
 
-def styled(line: str, style: str) -> str:
-    result = Styled(line)
-    result.style = style
-    return result
+def styled(text: str, style: str, *, after: str = "") -> str:
+    line = Styled(after + text)
+    line.style, line.start = style, len(after)
+    return line
 
 
 class Reply:
@@ -57,8 +57,10 @@ class Reply:
             return self.status
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         for line in self.answer:
-            text = printable(line)
-            print(f"\x1b[{line.style}m{text}\x1b[0m" if colour and isinstance(line, Styled) else text)
+            if colour and isinstance(line, Styled):
+                print(f"{printable(line[: line.start])}\x1b[{line.style}m{printable(line[line.start :])}\x1b[0m")
+            else:
+                print(printable(line))
         for line in () if args.quiet else self.report:
             print(("dry run: " if args.dry_run else "") + printable(line))
         return self.status
@@ -68,19 +70,15 @@ def scope_of(memory: Memory) -> str:
     return f"project {memory.project}" if memory.project else "global"
 
 
-def label(memory: Memory) -> str:
+def label(memory: Memory, *more: str) -> str:
     stale = f"expired {memory.expires}" if memory.is_expired else "stale" if memory.gone else ""
-    return (
-        "["
-        + ", ".join(
-            filter(None, (memory.category, memory.kind, memory.status, "shared" if memory.is_shared else "", stale))
-        )
-        + "]"
-    )
+    marks = (memory.category, memory.kind, memory.status, "shared" if memory.is_shared else "", stale, *more)
+    return f"[{', '.join(filter(None, marks))}]"
 
 
-def one_line(memory: Memory) -> str:
-    return f"{memory.id}  {memory.updated}  {label(memory)} {memory.summary()}{memory.subject}"
+def one_line(memory: Memory, scope: str = "") -> str:
+    text = f"{label(memory)} {memory.summary()}{memory.subject}"
+    return "  ".join(filter(None, (memory.id, memory.updated, scope, text)))
 
 
 def indented(text: str) -> str:

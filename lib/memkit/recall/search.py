@@ -24,6 +24,7 @@ STRENGTH_SHARE = 0.2  # how far age, use and importance can move a score: enough
 STALE_SHARE = 0.25  # what a memory loses once it has expired, or a file of its is gone
 HABIT = 0.07  # a word that was typed in this share of the sessions counts for half
 MAX_WARNINGS = 3
+WHOLE = ("meaning", "the text itself")  # the reasons that match a query as a whole
 MAX_WORDS = 20  # of a query, that are looked up to see if they are new
 
 
@@ -54,8 +55,11 @@ def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 1
     if workspace.shared:
         theirs = _search(workspace.shared, query, filters, limit)
         hits = _together(workspace, hits, theirs, strong(query, hits)[: (limit + 1) // 2])[:limit]
+    good = strong(query, hits)
+    for hit in hits:
+        hit.is_weak = hit not in good
     if count_use:
-        workspace.usage.count([hit.memory.id for hit in strong(query, hits)])
+        workspace.usage.count([hit.memory.id for hit in good])
     return hits
 
 
@@ -91,7 +95,7 @@ def strong(query: str, hits: list[Hit]) -> list[Hit]:
         hit
         for hit in hits
         if hit.score >= hits[0].score / 2
-        and (len(telling.intersection(hit.reasons)) >= enough or any(why.startswith("meaning") for why in hit.reasons))
+        and (len(telling.intersection(hit.reasons)) >= enough or any(why.startswith(WHOLE) for why in hit.reasons))
     ]
 
 
