@@ -15,7 +15,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
     help=$(mem "$verb" --help)
     for part in "$verb" --dry-run --json --quiet --version; do assert_contains "$help" "$part"; done
   done
-  assert_equal "$(verbs | wc -l | tr -d ' ')" 27
+  assert_equal "$(verbs | wc -l | tr -d ' ')" 28
 }
 
 @test "--version is the changelog's newest" {
@@ -23,11 +23,11 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
   for command in mem mem-store mem-recall mem-capture; do assert_equal "$($command --version)" "memkit $version"; done
 }
 
-@test "an unknown or missing verb is wrong usage" {
+@test "an unknown verb is wrong usage" {
   run mem recal x
   assert_status 2
   assert_equal "$output" "mem: recal is not a verb; did you mean recall? mem --help lists them"
-  run mem
+  run mem --json list
   assert_status 2
 }
 
@@ -42,7 +42,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
   before=$(snapshot "$HOME/.local" "$HOME/.config")
   for command in 'store new --episode' 'recall vpn' 'recall --history vpn' 'capture ../app/talk.jsonl' "show $ID" list "edit $ID --tag t" \
     "forget $ID" "forget --purge $ID" "restore $ID" "review --confirm $ID" "link $ID $other" core reflect 'tags list' health maintain \
-    'import ../app/MEMORY.md' export sync doctor "setup --vault $TMP/notes" 'setup claude' 'completion bash'; do
+    'import ../app/MEMORY.md' export sync doctor '' "setup --vault $TMP/notes" 'setup claude' 'completion bash'; do
     # shellcheck disable=SC2086
     assert_equal "$command: $(mem $command --dry-run --json 2>/dev/null | json 'type(j).__name__')" "$command: dict"
   done

@@ -9,8 +9,21 @@ setting() { mem doctor --json | json "j['settings']['$1']['value']"; }
 @test "a new user's doctor finds nothing wrong, and makes no vault" {
   run mem doctor
   assert_status 0
-  assert_contains "$output" "MEM_VAULT=$VAULT (the default)"
+  assert_equal "${lines[0]}" "no problems"
+  refute_contains "$output" "(the default)"
+  refute_contains "$output" "mem0"
+  assert_contains "$(mem doctor --all)" "MEM_VAULT=$VAULT (the default)"
+  assert_contains "$(mem doctor --all)" "ok      mem0: off"
   [ ! -e "$VAULT" ]
+}
+
+@test "problems come first, then notes, what is healthy and the changed settings, and --json has everything" {
+  config <<<$'MEM_DAILY_BUDGET=5\nMEM_VALUT=/notes'
+  run -1 mem doctor
+  assert_equal "$(sed '$d' <<<"$output" | cut -c 1-7 | uniq | tr -d ' ' | paste -sd ' ' -)" 'problem note ok setting'
+  assert_equal "$(grep -c '^setting' <<<"$output")" 1
+  assert_equal "$(mem doctor --json | json '[sorted(j), [c["state"] for c in j["checks"] if c["layer"] in ("stage", "mem0")]]')" \
+    '[["checks", "ok", "settings"], ["ok", "ok"]]'
 }
 
 @test "each setting says where it came from, the environment beats the config, and keys are hidden" {

@@ -157,6 +157,7 @@ print(fill_missing(Workspace()))'
   assert_equal "$(found depot)" s:0
   answers "The depot closes at noon|the depot closes at noon"
   assert_contains "$(mem doctor)" "it failed on 1 session"
+  assert_contains "$(mem)" "it failed on 1 session"
   assert_equal "$(captured)" "[]" # after three failures it rests, unless it is named
   advice=$(mem doctor | sed -n 's/.*see the cause, run //p')
   assert_contains "$(sh -c "$advice")" "The depot closes at noon"
@@ -279,7 +280,7 @@ long_session() {
   run mem-capture
   assert_status 1
   assert_contains "$output" "needs claude on PATH"
-  assert_contains "$(mem doctor)" "20 of 20 model calls left"
+  assert_contains "$(mem doctor --all)" "20 of 20 model calls left"
 }
 
 @test "doctor says what the rules miss, and --since has a model read what only they have" {

@@ -284,3 +284,10 @@ forget_judgements() { find "$STATE" -name judged -delete; }
   assert_contains "$(mem merge "$freeze" "$(remember 'Merges need a review')" 2>&1)" "only one of the two expires"
   assert_equal "$(shown "$freeze" 'j["expires"] is None')" true
 }
+
+@test "the status counts a proposal until it lapses" {
+  contradiction
+  assert_contains "$(mem)" 'review    1 proposal; run mem review'
+  mem forget "$OLD"
+  refute_contains "$(mem)" 'proposal'
+}

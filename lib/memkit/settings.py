@@ -29,6 +29,7 @@ DEFAULTS = {
     "MEM_DAILY_BUDGET": "20",
     "MEM_EXCLUDE": "",
 }
+THE_DEFAULT = "the default"  # as an origin
 ON, OFF = ("1", "on", "true", "yes"), ("0", "off", "false", "no")
 
 
@@ -93,7 +94,7 @@ class Settings:
             return "given on the command line"
         if os.environ.get(name):
             return "set in the environment"
-        return f"set in {self.path}" if self.config.get(name) else "the default"
+        return f"set in {self.path}" if self.config.get(name) else THE_DEFAULT
 
     def invalid(self, name: str, expected: str) -> MemkitError:
         return MemkitError(f"{name}={self.get(name)} ({self.origin(name)}) must be {expected}")

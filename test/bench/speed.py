@@ -53,6 +53,7 @@ def notes(home, size):
     home.time("mem edit", [(["mem", "edit", name, "--importance", "high"], "") for name in names])
     home.time("mem forget", [(["mem", "forget", name], "") for name in names])
     home.time("mem forget --purge", [(["mem", "forget", "--purge", name], "") for name in names[:4]])
+    home.time("mem list --limit 40", [(["mem", "list", "--limit", "40", *SCOPE], "")] * RUNS)
     for verb in (["list", *SCOPE], ["sync"], ["doctor"]):
         home.time(f"mem {verb[0]}", [(["mem", *verb], "")] * 4)
 
@@ -93,6 +94,17 @@ def history(home, size):
         home.time(f"mem {verb}", [(["mem", verb, *SCOPE], "")] * RUNS)
 
 
+def status(home):
+    """In a repository whose agents are set up, and have had a briefing."""
+    home.folder = home.path / "repository"
+    home.folder.mkdir()
+    home.run("git", "init", "--quiet")
+    home.run("git", "remote", "add", "origin", f"https://{PROJECTS[-1]}")
+    home.run("mem", "setup", "claude", "codex", "--yes")
+    home.run("mem", "hook", "claude", stdin=jsonl([{"hook_event_name": "SessionStart", "session_id": "bench"}]))
+    home.time("mem", [(["mem"], "")] * RUNS)
+
+
 if __name__ == "__main__":
     for size in [int(word) for word in sys.argv[1:] if word != "--history"] or (1_000, 10_000, 100_000):
         print(f"\n{size:,} notes or turns")
@@ -100,3 +112,4 @@ if __name__ == "__main__":
             if "--history" not in sys.argv:
                 notes(home, size)
             history(home, size)
+            status(home)

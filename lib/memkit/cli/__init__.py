@@ -34,7 +34,7 @@ VERBS = (
         "link",
     ),
     *("share", "merge", "core", "reflect", "tags", "health", "maintain", "import", "export", "sync", "doctor", "setup"),
-    *("completion", "hook", "mcp"),
+    *("status", "completion", "hook", "mcp"),
 )
 
 
@@ -42,7 +42,8 @@ def mem() -> NoReturn:
     verb, *arguments = sys.argv[1:] or [""]
     if verb in VERBS:
         _main(f"mem {verb}", verb, arguments)
-    _main("mem", "overview", sys.argv[1:])
+    has_only_common_flags = {"--json", "--quiet", "--dry-run"}.issuperset(sys.argv[1:])
+    _main("mem", "status" if has_only_common_flags else "overview", sys.argv[1:])
 
 
 def mem_store() -> NoReturn:

@@ -1,26 +1,37 @@
 """mem list --injected: what the hooks put into prompts lately, newest first."""
 
+from __future__ import annotations
+
 from argparse import Namespace
+from collections.abc import Iterator
+from itertools import islice
 
 from ..errors import inform
-from ..memory import SHARED_ID
+from ..index.filters import Filters
+from ..memory import SHARED_ID, Memory
 from ..state.journal import Journal
 from ..workspace import Workspace
 from .arguments import filters_of
 from .reply import BOLD, Reply, label, styled
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
 DEFAULT_LIMIT = 20
 REASONS = ("relevant", "standing")
 
 
-def list_injected(args: Namespace, workspace: Workspace) -> Reply:
-    filters = filters_of(args, workspace)
-    since, filters.since = filters.since, ""  # it is about the prompt, not the memory
+def injections(
+    workspace: Workspace, filters: Filters, status: str | None = None
+) -> Iterator[tuple[dict[str, Any], list[Memory]]]:
+    """Each as --json gives it, and its memories. The filters' `since` is about the prompt, not the memory."""
+    wanted = Filters(filters.projects, category=filters.category, tags=filters.tags)
     entries = Journal(workspace.state.injected).entries("client", "session", "project", "prompt", *REASONS)
-    results, lines = [], []
     for entry in reversed(entries):
         reasons = {memory_id: reason for reason in REASONS for memory_id in entry.pop(reason)}
-        if entry["time"] < since or not filters.in_scope(entry["project"]):
+        if entry["time"] < filters.since or not filters.in_scope(entry["project"]):
             continue
         found = workspace.index.get_many(list(reasons))
         if shared := workspace.shared:
@@ -29,17 +40,23 @@ def list_injected(args: Namespace, workspace: Workspace) -> Reply:
         shown = [
             memory
             for memory in map(found.get, reasons)
-            if memory and filters.accepts(memory) and args.status in (None, "all", memory.status)
+            if memory and wanted.accepts(memory) and status in (None, "all", memory.status)
         ]
         if shown:
             memories = [{**workspace.as_json(memory), "reason": reasons[memory.id]} for memory in shown]
-            results.append({**entry, "memories": memories})
-            lines.append(styled(f"{entry['time'][:16].replace('T', ' ')}  {entry['client']}  {entry['prompt']}", BOLD))
-            lines += [f"  {memory.id}  {reasons[memory.id]}  {label(memory)} {memory.summary()}" for memory in shown]
-        if len(results) == (args.limit or DEFAULT_LIMIT):
-            break
-    if not results:
+            yield {**entry, "memories": memories}, shown
+
+
+def list_injected(args: Namespace, workspace: Workspace) -> Reply:
+    found = list(islice(injections(workspace, filters_of(args, workspace), args.status), args.limit or DEFAULT_LIMIT))
+    lines = []
+    for entry, memories in found:
+        lines.append(styled(f"{entry['time'][:16].replace('T', ' ')}  {entry['client']}  {entry['prompt']}", BOLD))
+        for memory, given in zip(memories, entry["memories"]):
+            lines.append(f"  {memory.id}  {given['reason']}  {label(memory)} {memory.summary()}")
+    if not found:
+        has_any = Journal(workspace.state.injected).entries()
         inform(
-            "only other projects' prompts or older ones got memories" if entries else "no prompt has got memories yet"
+            "only other projects' prompts or older ones got memories" if has_any else "no prompt has got memories yet"
         )
-    return Reply({"results": results}, answer=lines)
+    return Reply({"results": [entry for entry, _ in found]}, answer=lines)

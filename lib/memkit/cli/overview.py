@@ -4,7 +4,7 @@
   mem recall 'which database?'
   mem setup claude
 
-mem VERB --help describes each verb.
+mem alone shows the status. mem VERB --help describes each verb.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -12,7 +12,7 @@ from argparse import ArgumentParser, Namespace
 from ..errors import UsageError
 from . import VERBS, load
 
-USAGE = "mem VERB ..."
+USAGE = "mem [VERB ...]"
 
 
 def summaries() -> dict[str, str]:

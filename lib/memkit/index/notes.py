@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
 from ..batches import batches, marks
-from ..memory import AWAITING_REVIEW, IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
+from ..memory import IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
 from . import signs
 from .freshness import FreshNotes
 from .passages import SHIFT
-from .tables import COLUMNS, from_row, precedence
+from .tables import AWAITING, COLUMNS, from_row, precedence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -127,7 +127,12 @@ class NoteIndex(FreshNotes):
 
     def awaiting_review(self) -> list[Memory]:
         """Oldest first."""
-        return self._fresh(f"live AND status IN {AWAITING_REVIEW} ORDER BY created, n")
+        return self._fresh(f"{AWAITING} ORDER BY created, n")
+
+    def awaiting_sizes(self) -> dict[str, int]:
+        """How many await review in each project."""
+        sql = f"SELECT project, count(*) FROM memories INDEXED BY awaiting_memories WHERE {AWAITING} GROUP BY project"
+        return dict(self.rows(sql))
 
     def captured_or(self, statuses: Sequence[str]) -> list[Memory]:
         """Those that quote a session, and those with one of these statuses."""

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 
 from ..batches import batches, marks
-from ..memory import FIELDS, LIST_FIELDS, Memory
+from ..memory import AWAITING_REVIEW, FIELDS, LIST_FIELDS, Memory
 from ..vault.layout import id_part, original_path
 from . import passages, signs
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 FILE = "notes.db"
 COLUMNS = ", ".join(FIELDS)
+AWAITING = f"live AND status IN {AWAITING_REVIEW}"
 BUCKETS = 1024
 
 
@@ -61,7 +62,7 @@ class NoteTables(passages.PassageIndex):
     `files.entry` is a checksum of a file's name and inode, which is all that its folder's listing tells.
     """
 
-    VERSION = zlib.crc32(f"8 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"9 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(
@@ -84,6 +85,7 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX memories_by_weight ON memories(project, importance, updated, status, live) WHERE live;
         CREATE INDEX unconfirmed_memories ON memories(updated, id, project, status, live)
             WHERE live AND status = 'unconfirmed';
+        CREATE INDEX awaiting_memories ON memories(project, status, live) WHERE {AWAITING};
         CREATE INDEX memories_by_date ON memories(updated, n, project, status, live) WHERE live;
         CREATE INDEX linking_memories ON memories(links, live) WHERE links != '';
         CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';

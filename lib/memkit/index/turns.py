@@ -266,6 +266,11 @@ class TurnIndex(passages.PassageIndex):
             "NOT is_doc AND turns AND ended >= ? AND ? IN ('', branch)", (start, branch), projects, limit
         )
 
+    def count(self, projects: Sequence[str] | None) -> int:
+        """How many sessions `newest` has."""
+        scope, names = _in_scope(projects)
+        return int(self.rows(f"SELECT count(*) FROM sessions WHERE NOT is_doc AND turns AND {scope}", names)[0][0])
+
     def recent_words(self, projects: Sequence[str], sessions: int, passages_each: int) -> list[set[str]]:
         """The stems of each of the last sessions: of what was asked, planned and done, rather than of the answers."""
         scope, names = _in_scope(projects)

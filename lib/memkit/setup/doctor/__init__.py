@@ -1,16 +1,29 @@
 """Checks of every layer, one module each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...errors import MemkitError, describe
 from ...workspace import Workspace
-from . import capture, clients, git, imports, local, servers
+from . import clients, quick
 from .states import PROBLEM, Check
 
 
-def findings(workspace: Workspace) -> Iterator[Check]:
-    for part in (local, servers, capture, imports, git, clients):
+def _each(workspace: Workspace, checks: dict[str, Callable[[Workspace], Iterator[Check]]]) -> Iterator[Check]:
+    for layer, check in checks.items():
         try:
-            yield from part.check(workspace)
+            yield from check(workspace)
         except (MemkitError, OSError) as error:
-            yield part.__name__.rpartition(".")[2], PROBLEM, describe(error)
+            yield layer, PROBLEM, describe(error)
+
+
+def findings(workspace: Workspace) -> Iterator[Check]:
+    from . import capture, git, imports, local, servers
+
+    parts = (local, servers, capture, imports, git, clients)
+    return _each(workspace, {part.__name__.rpartition(".")[2]: part.check for part in parts})
+
+
+def quick_findings(workspace: Workspace) -> Iterator[Check]:
+    """Refresh the indexes first."""
+    checks = (quick.config, quick.notes, quick.stage, quick.pushes, quick.outages, quick.extraction, clients.hooks)
+    return _each(workspace, {check.__name__: check for check in checks})

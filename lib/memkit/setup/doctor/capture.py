@@ -12,9 +12,9 @@ from ...state.doc_folders import DocFolders
 from ...state.ledger import Ledger
 from ...state.sessions import Sessions
 from ...workspace import Workspace
-from .states import NOTE, OK, PROBLEM, Check
+from . import quick
+from .states import NOTE, OK, PROBLEM, USUAL, Check
 
-MOST_NAMED = 5
 WITHOUT_MODEL = {
     "rules": "rules find only English with a telltale phrase, so they miss most asides, corrections and definitions,"
     " and write few cues; MEM_EXTRACTOR=agent has your agent's own model read each session",
@@ -27,7 +27,7 @@ def check(workspace: Workspace) -> Iterator[Check]:
         captured = len({*ledger.sessions()} & {*Sessions(workspace.state).ids()})
         unread = sum(ledger.mark(source) is None for source in discover(os.environ))
         due = ledger.due()
-    failed, clients = [work.session for work in due if work.failures], sorted({work.client for work in due})
+    clients = sorted({work.client for work in due})
     yield "capture", OK, f"{counted(captured, 'session')} captured"
     if unread:
         yield "capture", NOTE, f"{counted(unread, 'transcript')} never read; mem-capture puts them into history"
@@ -45,12 +45,13 @@ def check(workspace: Workspace) -> Iterator[Check]:
                 extractor.caller(client)
             except MemkitError as error:
                 yield "extractor", PROBLEM, str(error)
-        if failed:
-            # Only naming a session ends the rest that it is given after several failures.
-            retry = " && ".join(f"mem-capture --session {shlex.quote(session)}" for session in failed[:MOST_NAMED])
-            advice = f"to try again and see the cause, run {retry}"
-            yield "extractor", PROBLEM, f"it failed on {counted(len(failed), 'session')}; {advice}"
+        yield from quick.extraction(workspace)
     budget = Budget(workspace.settings, workspace.state)
-    yield "budget", OK if budget.left() else NOTE, f"{budget.left()} of {budget.daily} model calls left today"
-    if count := len(workspace.index.awaiting_review()):
+    left = budget.left()
+    yield (
+        "budget",
+        NOTE if not left else USUAL if left == budget.daily else OK,
+        f"{left} of {budget.daily} model calls left today",
+    )
+    if count := sum(workspace.index.awaiting_sizes().values()):
         yield "review", NOTE, f"{counted(count, 'memory')} to confirm or reject with mem review"

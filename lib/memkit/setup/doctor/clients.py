@@ -17,22 +17,25 @@ from .states import NOTE, OK, PROBLEM, Check
 SHOWN_FOR, MOST_SHOWN = "7d", 10
 
 
-def _client(client: Wiring) -> Iterator[Check]:
+def _wired(client: Wiring) -> Check:
+    name, fix = client.name, f"run mem setup {client.name}"
+    plan = Plan([client.hooks])
+    if missing := client.hooks.missing_events():
+        cause = f"it lacks {', '.join(missing)}, as after an upgrade of memkit"
+        return name, PROBLEM, f"{client.hooks.path} is out of date ({cause}); {fix}"
+    if plan.steps or plan.obstacles:
+        cause = plan.obstacles.get(client.hooks, "it is incomplete, or calls another copy of memkit")
+        return name, PROBLEM, f"{client.hooks.path} is out of date ({cause}); {fix}"
+    if any(key not in _text(client.approvals) for key in client.approved):
+        return name, NOTE, client.advice
+    return name, OK, f"{client.hooks.what} in {client.hooks.path}"
+
+
+def _lacking(client: Wiring) -> Iterator[Check]:
     name, fix = client.name, f"run mem setup {client.name}"
     if not client.hooks.is_present():
         yield name, NOTE, f"it is installed, but neither recalls nor captures; {fix}"
         return
-    plan = Plan([client.hooks])
-    if missing := client.hooks.missing_events():
-        cause = f"it lacks {', '.join(missing)}, as after an upgrade of memkit"
-        yield name, PROBLEM, f"{client.hooks.path} is out of date ({cause}); {fix}"
-    elif plan.steps or plan.obstacles:
-        cause = plan.obstacles.get(client.hooks, "it is incomplete, or calls another copy of memkit")
-        yield name, PROBLEM, f"{client.hooks.path} is out of date ({cause}); {fix}"
-    elif any(key not in _text(client.approvals) for key in client.approved):
-        yield name, NOTE, client.advice
-    else:
-        yield name, OK, f"{client.hooks.what} in {client.hooks.path}"
     if not os.path.exists(client.skill.path):
         yield name, NOTE, f"the skill is missing from {client.skill.path}; {fix}"
     if not client.rules.is_present() and Plan([client.rules]).steps:
@@ -61,10 +64,16 @@ def _logged(workspace: Workspace) -> Iterator[Check]:
         yield "hooks", NOTE, f"{message} ({times}from {last['client']} at {last['time'][:16].replace('T', ' ')})"
 
 
-def check(workspace: Workspace) -> Iterator[Check]:
-    for client in every_wiring():
-        if client.is_installed():
-            yield from _client(client)
+def hooks(workspace: Workspace) -> Iterator[Check]:
+    """One finding for each client that has our hooks, then what holds for all of them."""
+    yield from (_wired(client) for client in every_wiring() if client.hooks.is_present())
     if workspace.settings.is_on("MEM_OFF"):
         yield "hooks", NOTE, f"they do nothing, since MEM_OFF is on ({workspace.settings.origin('MEM_OFF')})"
     yield from _logged(workspace)
+
+
+def check(workspace: Workspace) -> Iterator[Check]:
+    for client in every_wiring():
+        if client.is_installed():
+            yield from _lacking(client)
+    yield from hooks(workspace)

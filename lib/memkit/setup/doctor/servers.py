@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 
-from ...errors import MemkitError, counted
+from ...errors import MemkitError
 from ...external.embeddings import MAX_CHARACTERS, SHORT, embed
 from ...external.mem0 import Mem0
 from ...recall import baseline
 from ...recall.embedding import unrelated_cosine
-from ...state.mirror import MirrorState, row_ids
 from ...workspace import Workspace
-from .states import NOTE, OK, PROBLEM, Check
+from . import quick
+from .states import NOTE, OK, PROBLEM, USUAL, Check
 
 
 def _mem0(workspace: Workspace) -> Iterator[Check]:
-    if waiting := row_ids(MirrorState(workspace.state).queue()):
-        yield "mem0", NOTE, f"{counted(len(waiting), 'push')} waiting; run mem sync"
+    yield from quick.pushes(workspace)
     server = Mem0(workspace.settings)
     server.check_generation()
     rows = server.listing(most=1)
@@ -53,7 +52,7 @@ def _embeddings(workspace: Workspace) -> Iterator[Check]:
 def check(workspace: Workspace) -> Iterator[Check]:
     for layer, setting, findings in (("mem0", "MEM0_URL", _mem0), ("embeddings", "MEM_EMBED_URL", _embeddings)):
         if not workspace.settings.get(setting):
-            yield layer, OK, f"off, as {setting} is not set"
+            yield layer, USUAL, f"off, as {setting} is not set"
             continue
         try:
             yield from findings(workspace)
