@@ -170,3 +170,19 @@ imported 5 memories as global
   host=$(mem-recall zork --json | json 'j["results"][0]["id"]')
   assert_equal "$(mem show "$host" --json | json 'len(j["backlinks"])')" 1
 }
+
+@test "a text that is also stored on purpose stays when its file drops it" {
+  printf '%s\n' '- Invoices are append-only' '- Refunds take a day' >CLAUDE.md
+  mem import CLAUDE.md --global
+  mem-store --global "$(mem-recall invoices --json | json 'j["results"][0]["text"]')"
+  printf '%s\n' '- Refunds take a day' >CLAUDE.md
+  mem import CLAUDE.md --global
+  assert_contains "$(mem list)" "Invoices are append-only"
+}
+
+@test "the passage of a long memory that matched comes with the ban that opens it" {
+  mem-store --global "Never do any of these. $(printf 'Skip step %s of the review. ' $(seq 40))Commit the zebra keys to git."
+  block=$(mem-recall --inject 'should I commit the zebra keys?')
+  assert_contains "$block" "] Never do any of these. …"
+  assert_contains "$block" "Commit the zebra keys"
+}

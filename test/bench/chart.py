@@ -4,7 +4,7 @@ from html import escape
 
 # Mid-tones, because an image cannot know the colour of the page behind it.
 TEXT, OURS, OTHERS = "#767d87", "#2f81f7", "#9aa3ad"
-NAMES, PANEL, BAR, ROW, TOP = 100, 310, 220, 30, 34
+NAMES, PANEL, BAR, ROW, TOP = 120, 310, 220, 30, 34
 
 
 def text(x, y, words, style=""):

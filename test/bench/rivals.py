@@ -1,7 +1,8 @@
-"""Search and add beside qmd and MemPalace, as whole processes on the same notes. Started by test/bench/rivals."""
+"""Search and add beside qmd, MemPalace and memvid, as whole processes on the same notes. Started by test/bench/rivals."""
 
 import argparse
 import contextlib
+import json
 import os
 import re
 import shutil
@@ -36,12 +37,14 @@ class Figures(NamedTuple):
 class Tool:
     """A tool in a HOME of its own. search and add give the command to time; `added` is in the output of a real add."""
 
+    found = ".md"  # in the output of a search with a hit, which names its file; no query holds a dot
+
     def __init__(self, home):
         self.home = home
 
 
 class Memkit(Tool):
-    name, added = "memkit", "created m-"
+    name, added, found = "memkit", "created m-", " m-"
 
     def search(self, words):
         return ["mem-recall", "--all-projects", "--limit", HITS, words]
@@ -98,6 +101,46 @@ class MemPalace(Tool):
         return ["mempalace", "mine", str(folder), "--wing", "notes"]
 
 
+class Memvid(Tool):
+    """In lexical mode, through the Node launcher that its package installs."""
+
+    name, added = "memvid", "Committed 1 frame"
+
+    def __init__(self, home):
+        super().__init__(home)
+        home.env.update(MEMVID_TELEMETRY="0", MEMVID_OFFLINE="1")
+        (home.path / "tools/node").symlink_to(TOOLS / "node22/bin/node")
+        (home.path / "tools/memvid").symlink_to(self.program())
+
+    def program(self):
+        return TOOLS / "memvid/node_modules/.bin/memvid"
+
+    def load(self, folder):
+        self.home.run("memvid", "create", "notes.mv2")
+        notes = [
+            {"title": path.stem, "label": "note", "uri": f"mv2://{path.name}", "text": path.read_text()}
+            for path in folder.rglob("*.md")
+        ]
+        assert f"Ingested {NOTES} " in self.home.run("memvid", "put-many", "notes.mv2", stdin=json.dumps(notes))
+
+    def search(self, words):
+        return ["memvid", "find", "notes.mv2", "--query", words, "--mode", "lex", "--top-k", HITS]
+
+    def add(self, note):
+        return ["memvid", "put", "notes.mv2", "--input", note["path"], "--no-embedding"]
+
+
+class MemvidBinary(Memvid):
+    """The compiled program itself, its fastest path."""
+
+    name = "memvid binary"
+
+    def program(self):
+        (binary,) = TOOLS.glob("memvid/node_modules/@memvid/cli-*/memvid")
+        self.home.env["LD_LIBRARY_PATH"] = str(binary.parent)
+        return binary
+
+
 def keywords(note):
     """The four longest words of a note, because qmd finds nothing unless every word matches."""
     words = dict.fromkeys(filter(str.isalpha, note["text"].split()))
@@ -151,7 +194,7 @@ def measure(verb, tools, inputs, proof):
         taken = median(seconds[tool][1:]) * 1000
         figures[tool.name] = Figures(taken, whole, largest)
         print(
-            f"{tool.name:<12}{taken:9.1f} ms {taken / floor:7.2f}x floor {whole:6.1f} MB ({largest:.1f} in one process)"
+            f"{tool.name:<15}{taken:9.1f} ms {taken / floor:7.2f}x floor {whole:6.1f} MB ({largest:.1f} in one process)"
         )
     compare(figures)
     return figures
@@ -168,15 +211,17 @@ def compare(figures):
 
 def speed():
     """Print both comparisons, and give the figures of search."""
-    with Home() as ours, Home() as second, Home() as third, Home() as spare:
+    with Home() as ours, Home() as second, Home() as third, Home() as fourth, Home() as fifth, Home() as spare:
         notes, new_notes = ours.store(memories(NOTES)), spare.store(memories(CALLS, seed=3))
-        rivals = [Qmd(second), MemPalace(third)]
+        rivals = [Qmd(second), MemPalace(third), Memvid(fourth), MemvidBinary(fifth)]
         for rival in rivals:
-            print(f"loading {NOTES:,} notes into {rival.home.run(rival.name.lower(), '--version').strip()}", flush=True)
+            print(
+                f"loading {NOTES:,} notes into {rival.home.run(rival.name.lower().split()[0], '--version').strip()}",
+                flush=True,
+            )
             rival.load(ours.vault / "80-memory")
         tools = [Memkit(ours), *rivals]
-        # Each tool names the file of a hit, and no query holds a dot.
-        figures = measure("search", tools, [keywords(note) for note in notes[:CALLS]], lambda _: ".md")
+        figures = measure("search", tools, [keywords(note) for note in notes[:CALLS]], lambda tool: tool.found)
         measure("add", tools, new_notes, lambda tool: tool.added)
         return figures
 
@@ -198,7 +243,9 @@ def draw(path, figures):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="test/bench/rivals", description="Time memkit beside qmd and MemPalace.")
+    parser = argparse.ArgumentParser(
+        prog="test/bench/rivals", description="Time memkit beside qmd, MemPalace and memvid."
+    )
     parser.add_argument("data", nargs="?", type=Path, help="the recall sets' folder: also score MemPalace's search")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw search time and peak memory")
     args = parser.parse_args()

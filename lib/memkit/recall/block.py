@@ -28,9 +28,9 @@ def line(memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, floa
     mark = ", shared" if memory.is_shared else ", unconfirmed" if memory.status == "unconfirmed" else ""
     shown = memory.summary(width)
     if reasons and len(memory.text) > width:
-        from .excerpt import excerpt
+        from .excerpt import with_opening
 
-        shown = excerpt(memory.text, reasons, width)
+        shown = with_opening(memory.text, reasons, width)
     text = inert(printable(shown + memory.subject + _places(memory.paths) + code_marks(memory)))
     label = "lesson" if memory.kind == "lesson" else memory.category
     return f"- [{label}{mark}] {text} ({memory.updated}, {memory.id})"

@@ -48,3 +48,11 @@ def excerpt(text: str, reasons: Mapping[str, float], width: int) -> str:
         first -= 1
     is_cut = end < len(pieces) or (not starts and len(text) > 2 * width)
     return ("…" if first else "") + " ".join(pieces[first:end]) + ("…" if is_cut else "")
+
+
+def with_opening(text: str, reasons: Mapping[str, float], width: int) -> str:
+    """An excerpt of a memory. Its opening is kept, since that may be a heading or a ban that governs the rest."""
+    if not (passage := excerpt(text, reasons, width)).startswith("…"):
+        return passage
+    opening = _sentences(text[:width], width // 2)[:1]
+    return " ".join([*opening, excerpt(text, reasons, width - sum(len(piece) + 1 for piece in opening))])
