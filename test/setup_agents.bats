@@ -180,18 +180,20 @@ CASES
   assert_equal "$(files)" "./.claude/skills/memory/SKILL.md ./.config/opencode/plugins/memkit.js"
 }
 
-@test "allow rules need a yes, and the extractor is on unless it is declined" {
+@test "allow rules and following need a yes, and the extractor is on unless it is declined" {
   run mem setup claude </dev/null
   assert_contains "$output" "--yes adds allow rules"
   refute_stored 'Bash('
   assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=agent
   machine declining
-  on_a_terminal $'n\nn\n' mem setup claude
+  on_a_terminal $'n\nn\nn\n' mem setup claude
+  assert_equal "$(mem setup claude --no-follow 2>/dev/null </dev/null)" "nothing to change"
   refute_stored 'Bash('
   mem setup claude --yes
   assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=rules
   machine agreeing
-  on_a_terminal $'\n\n' mem setup claude
+  on_a_terminal $'\n\n\n' mem setup claude
+  assert_contains "$(mem setup claude --no-follow)" "stop following"
   grep -q 'Bash(mem-store' "$HOME/.claude/settings.json"
   assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=agent
 }

@@ -24,6 +24,11 @@ NOT_PROMPTS = (
 )
 
 
+def git_file(git_dir, commit, path):
+    show = ["git", "-c", "safe.directory=*", "--git-dir", git_dir, "show", f"{commit}:{path}"]
+    return subprocess.run(show, capture_output=True, check=True).stdout.decode(errors="replace")
+
+
 def records(text):
     for number, line in enumerate(text.split("\n")):
         try:
@@ -79,8 +84,7 @@ class Machine(Home):
 
     def transcript(self, git_dir, ref, ended):
         """As if it had been written in this repository, and had ended then."""
-        show = ["git", "-c", "safe.directory=*", "--git-dir", git_dir, "show", f"{ref['commit']}:{ref['path']}"]
-        text = subprocess.run(show, capture_output=True, check=True).stdout.decode(errors="replace")
+        text = git_file(git_dir, ref["commit"], ref["path"])
         text = re.sub(r'"timestamp":\s*"\d{4}-[^"]*"', f'"timestamp":"{ended:%Y-%m-%dT%H:%M:%S}Z"', text)
         root = min((record["cwd"] for _, record in records(text) if record.get("cwd")), key=len)
         return text.replace(root, str(self.repo))
@@ -134,6 +138,12 @@ def ask_history(machine, labels):
     print(f", in {statistics.median(sizes):.0f} tokens")
 
 
+def import_file(machine, git_dir, name):
+    """Put a file of the real repository into ours, and give the ids of its memories."""
+    (machine.repo / name).write_text(git_file(git_dir, "HEAD", name))
+    return {each["id"] for each in machine.json("mem", "import", machine.repo / name)["results"] if each["id"]}
+
+
 def main(args):
     labels, count, tokens = json.loads(args.labels.read_text()), Counter(), []
     stores = json.loads(args.crowd.read_text()) if args.crowd else []
@@ -146,11 +156,14 @@ def main(args):
     with Machine(MEM_BRIEFING_TOKENS=args.tokens) as machine:
         given = [{"project": PROJECT, **{name: one[name] for name in FIELDS if one.get(name)}} for one in memories]
         keys = {stored["id"]: one.get("key", stored["id"]) for stored, one in zip(machine.store(given), memories)}
+        imported = import_file(machine, args.git_dir, args.imported) if args.imported else set()
         for number, ref in enumerate(labels["sessions"]):
             ended = datetime.now(timezone.utc) - timedelta(minutes=20 * (len(labels["sessions"]) - number))
             text = machine.transcript(args.git_dir, ref, ended)
             if number >= labels["split"]:
-                tokens.append(len(play(machine, labels, keys, number, text, count, args.show).encode()) // 4)
+                told = play(machine, labels, keys, number, text, count, args.show)
+                tokens.append(len(told.encode()) // 4)
+                count["imported"] += sum(map(told.count, imported))
             path = machine.path / f"{ref['id']}.jsonl"
             path.write_text(text)
             machine.run("mem-capture", path)
@@ -158,6 +171,8 @@ def main(args):
             print(f"needs met at {label} {100 * count[f'{name} met'] / max(count[name], 1):.0f}", end="; ")
         print(f"stray per 100 prompts {100 * count['stray'] / count['UserPromptSubmit']:.1f}", end="; ")
         print(f"median tokens {statistics.median(tokens):.0f}")
+        if imported:
+            print(f"{count['imported']} lines were of the {len(imported)} memories of {args.imported}")
         ask_history(machine, labels)
 
 
@@ -167,5 +182,6 @@ if __name__ == "__main__":
     parser.add_argument("git_dir", type=Path)
     parser.add_argument("--crowd", type=Path, help="recall-coding.json, whose 100 memories are added to the project")
     parser.add_argument("--tokens", default="", help="the briefing's budget")
+    parser.add_argument("--imported", metavar="FILE", help="a file of that repository to import, such as CLAUDE.md")
     parser.add_argument("--show", action="store_true", help="print each miss and each stray line")
     main(parser.parse_args())

@@ -6,6 +6,7 @@ import sys
 from ..state.folder import State
 
 INDEX, CHECK, CODE, CAPTURE, CAPTURE_ONCE_QUIET = "index", "check", "code", "capture", "capture-once-quiet"
+FOLLOW = "follow"
 BOOTSTRAP = "import sys; sys.path.insert(0, sys.argv[1]); from memkit.agents.worker import main; main(*sys.argv[2:])"
 
 

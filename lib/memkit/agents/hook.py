@@ -97,10 +97,10 @@ class Hook:
             return
         workspace.deadline, workspace.index.lock_seconds = time.monotonic() + REMOTE_SECONDS, LOCK_SECONDS
         self.doing, self.recalling = "reading the notes; the index is finished in the background", True
-        injection = Injection(workspace, session)
+        injection = Injection(workspace, session, self.client, event)
         if meaning == TOOL:
             injection.after_call(self.client.call(event))
-            if injection.text:
+            if injection.text or session.has_new_files:
                 self._once(event, injection)
             return
         if meaning == START:
@@ -116,6 +116,9 @@ class Hook:
         self._give(event, injection)
         if meaning != SUBAGENT and not self.dry_run:
             self._start_checks(workspace)
+            # For what a session that is still running has noted. Until there is a note, a session's end is soon enough.
+            if not session.is_known and workspace.state.followed_notes.exists():
+                background.start(self.client.name, background.FOLLOW)
 
     def _start_checks(self, workspace: Workspace) -> None:
         if workspace.index.is_full_check_due():
@@ -135,8 +138,8 @@ class Hook:
         with ExitStack() as held:
             with suppress(OSError):  # a state folder that cannot be written
                 held.enter_context(injection.workspace.state.lock("tool hook", LOCK_SECONDS))
-            if (session := injection.session.as_saved()).seen != injection.session.seen:
-                injection = type(injection)(injection.workspace, session)
+            if session := injection.session.if_saved_since():
+                injection = type(injection)(injection.workspace, session, self.client, event)
                 injection.after_call(self.client.call(event))
             self._give(event, injection)
 

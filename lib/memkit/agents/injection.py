@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from ..errors import counted, printable
 from ..index.filters import Filters
@@ -13,7 +14,7 @@ from ..workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..clients.common.client import Call
+    from ..clients.common.client import Call, Client, Event
     from ..recall.conflicts import Pair
     from ..state.hook_session import HookSession
     from .notices import Notices
@@ -35,10 +36,10 @@ LEFT_OUT = "{count} did not fit here. "
 class Injection:
     """Call the methods for what happened. `text` is then the block or "", and `summary` says so to the user."""
 
-    def __init__(self, workspace: Workspace, session: HookSession) -> None:
-        self.workspace, self.session = workspace, session
+    def __init__(self, workspace: Workspace, session: HookSession, client: Client, event: Event) -> None:
+        self.workspace, self.session, self.client, self.event = workspace, session, client, event
         self.projects = workspace.projects.scope()
-        self.filters = Filters(self.projects)
+        self.filters = Filters(self.projects, spared=lambda: self._loaded)
         self.relevant: list[Memory] = []
         self.standing: list[Memory] = []
         self.lines: dict[str, str] = {}  # by their memories' ids
@@ -48,6 +49,17 @@ class Injection:
         self.frame = FRAME + THEIRS if workspace.shared else FRAME  # at its longest
         self.notices: Notices | None = None
         self.prompt, self.occasion = "", "(the session's start)"
+
+    def _spare(self) -> set[str]:
+        """The ids of the memories whose files the client has loaded."""
+        if not any(store.index.origins(self.projects, 1) for store in self.workspace.stores):
+            return set()
+        from .sparing import spare
+
+        spare(self.workspace, self.client, self.event, self.session)
+        return set(self.session.spared["loaded"])
+
+    _loaded = cached_property(_spare)
 
     def _seen(self) -> set[str]:
         return {*self.session.seen, *(memory.id for memory in self.relevant)}
@@ -117,6 +129,7 @@ class Injection:
         """A compaction in mid-turn, in a client that has no event for what follows, is made good here."""
         self.occasion = "(a tool call)"
         self._glance()
+        self._loaded = self._spare()  # a file may have come with this call, whether or not there is a sign
         scene = Scene(self.workspace.projects.folder).of_call(call.paths, call.command, call.output)
         for memory in called_for(self.workspace, scene, self.filters, self.session.seen, AT_A_TIME):
             self._add(memory)
@@ -148,7 +161,8 @@ class Injection:
                 - len(closing)
                 - 2
             )
-            chosen, left = briefing(self.workspace, self.filters, room, self._seen())
+            spared = {*self._loaded, *self.session.spared.get("at hand", ())}
+            chosen, left = briefing(self.workspace, Filters(self.projects, spared=lambda: spared), room, self._seen())
             self._stand(chosen, room)
             left += len(chosen) - len(self.standing)
             more = LEFT_OUT.format(count=counted(left, "memory").replace(" ", " more ")) if left else ""

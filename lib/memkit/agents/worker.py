@@ -1,4 +1,4 @@
-"""The detached process that a hook starts: it captures a session, finishes the index, or checks the code."""
+"""The detached process that a hook starts: it captures a session, finishes the index, or checks on other files."""
 
 from __future__ import annotations
 
@@ -58,10 +58,21 @@ def _code(workspace: Workspace, root: str) -> None:
             check_checkout(workspace, root)
 
 
+def _follow(workspace: Workspace) -> None:
+    if workspace.state.followed_clients.exists():
+        from ..transfer.following import follow
+
+        try:
+            follow(workspace)
+        except (errors.MemkitError, OSError) as error:  # a capture is not to wait for it
+            errors.warn(errors.describe(error))
+
+
 def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> None:
     from ..capture.cues import fill_missing
     from ..capture.run import capture
 
+    _follow(workspace)
     with workspace.state.lock("hook capture"):
         report = capture(workspace, [transcript] if transcript else [], session=session_id)
         for problem in report.problems:
@@ -86,6 +97,7 @@ JOBS: dict[str, Callable[..., None]] = {
     background.INDEX: _index,
     background.CHECK: _check,
     background.CODE: _code,
+    background.FOLLOW: _follow,
     background.CAPTURE: _capture,
     background.CAPTURE_ONCE_QUIET: _capture_once_quiet,
 }

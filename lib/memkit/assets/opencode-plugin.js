@@ -30,7 +30,7 @@ function callOf(tool, { command, workdir, filePath, path, patchText }, output, e
 }
 
 // The sessions that this process has prompted, each as the fields that name it to the hook.
-function sessionsOf(lookUp, directory, attended) {
+function sessionsOf(version, lookUp, directory, attended) {
   const known = new Map()
   const latest = new Map()
   // One session's events reach the hook in order, although opencode does not wait for all of them.
@@ -42,7 +42,7 @@ function sessionsOf(lookUp, directory, attended) {
   const meet = async (id) => {
     const info = await lookUp(id).catch(() => {})
     const cwd = info?.location?.directory ?? info?.directory ?? directory
-    known.set(id, { session_id: id, cwd, attended, agent_id: info?.parentID ? id : undefined })
+    known.set(id, { session_id: id, version, cwd, attended, agent_id: info?.parentID ? id : undefined })
   }
   const isMain = (id) => known.has(id) && !known.get(id).agent_id
   return {
@@ -69,7 +69,7 @@ const harmless = (handler) => (...given) => handler(...given).then(() => {}, () 
 
 async function server({ client, directory }) {
   const lookUp = async (id) => (await client.session.get({ path: { id } })).data
-  const sessions = sessionsOf(lookUp, directory, !process.argv.includes("run"))
+  const sessions = sessionsOf(1, lookUp, directory, !process.argv.includes("run"))
   const announced = ({ text, summary }) => {
     if (summary) harmless(async () => client.tui.showToast({ body: { message: summary, variant: "info" } }))()
     return text
@@ -94,7 +94,7 @@ async function server({ client, directory }) {
 
 async function setup(context) {
   if (!context.session) return // opencode 1 calls this too
-  const sessions = sessionsOf(async (sessionID) => context.session.get({ sessionID }), context.location.directory)
+  const sessions = sessionsOf(2, async (sessionID) => context.session.get({ sessionID }), context.location.directory)
   // A message of its own also follows a call that failed, and is not cut off with a long result.
   const give = async (sessionID, { text }) => text && context.session.synthetic({ sessionID, text, resume: false })
   const prompted = async ({ sessionID, prompt }) => give(sessionID, await sessions.prompt(sessionID, prompt.text))

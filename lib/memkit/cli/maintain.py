@@ -1,7 +1,8 @@
-"""The one scheduled job: capture, fill in missing cues, sync, check the code, mend links, reflect, refresh pages.
+"""The one scheduled job: capture, follow docs and agents' own memory, fill in cues, sync, reflect and tidy up.
 
   mem maintain --quiet
 
+It also checks the code, mends links and refreshes the pages.
 With --quiet it prints nothing unless something is wrong. A step that fails does not stop the others, and
 the status is then 1. mem setup --schedule runs it every hour.
 """

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from ..memory import Memory
 
 
 class Filters:
-    """`projects` are the names in scope besides global; None means every project."""
+    """`projects` are the names in scope besides global; None means every project.
+
+    `spared` gives the ids of the memories that a session has from its client. It is asked once the index is fresh.
+    """
 
     def __init__(
-        self, projects: Sequence[str] | None, *, category: str = "", tags: Sequence[str] = (), since: str = ""
+        self,
+        projects: Sequence[str] | None,
+        *,
+        category: str = "",
+        tags: Sequence[str] = (),
+        since: str = "",
+        spared: Callable[[], Collection[str]] = tuple,
     ) -> None:
-        self.projects, self.category, self.since = projects, category, since
+        self.projects, self.category, self.since, self.spared = projects, category, since, spared
         self.tags = ["-".join(tag.lstrip("#").casefold().split()).rstrip("/") + "/" for tag in tags]
 
     @property
@@ -30,7 +39,8 @@ class Filters:
         return all(any(tag.startswith(wanted) for tag in has) for wanted in self.tags)
 
     def accepts(self, memory: Memory) -> bool:
-        return self.in_scope(memory.project) and self.accepts_fields(memory.category, memory.tags, memory.updated)
+        is_wanted = self.in_scope(memory.project) and memory.id not in self.spared()
+        return is_wanted and self.accepts_fields(memory.category, memory.tags, memory.updated)
 
     def everywhere(self) -> Filters:
         return Filters(None, category=self.category, tags=self.tags, since=self.since)

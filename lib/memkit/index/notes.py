@@ -10,7 +10,7 @@ from ..memory import IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
 from . import signs
 from .freshness import FreshNotes
 from .passages import SHIFT
-from .tables import AWAITING, COLUMNS, from_row, precedence
+from .tables import AWAITING, COLUMNS, FROM_A_FILE, from_row, precedence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 PAGE = 50  # of a list, so that its first screen is quick
 PRESENT = "live AND status != 'purged'"
 RECALLED = f"live AND status NOT IN {NOT_RECALLED}"
+IMPORTED = f"FROM memories INDEXED BY imported_memories WHERE {FROM_A_FILE}"
 STANDING = "(category = 'preference' OR importance = 'critical')"  # word for word as in the index that serves it
 
 
@@ -168,6 +169,24 @@ class NoteIndex(FreshNotes):
         rows = "memories INDEXED BY expiring_memories"
         sql = f"SELECT n, id, expires FROM {rows} WHERE expires != '' AND expires < ? AND {RECALLED} AND {scope}"
         return {n: memory_id for n, memory_id, day in self.rows(sql, (today(), *values)) if calendar_day(day)}
+
+    def untold(self, filters: Filters) -> dict[int, str]:
+        """Like `expired`, with those that the session is spared."""
+        sql = "SELECT n, id FROM memories WHERE live AND id IN ({})"
+        spared = (row for ids in batches(list(filters.spared())) for row in self.rows(sql.format(marks(ids)), ids))
+        return {**self.expired(filters.projects), **dict(spared)}
+
+    def origins(self, projects: Sequence[str], limit: int = -1) -> list[str]:
+        """The `imported_from` of the memories that came from files."""
+        scope, values = in_scope(projects)
+        return self._column(f"SELECT DISTINCT imported_from {IMPORTED} AND {scope} LIMIT ?", (*values, limit))
+
+    def texts_from(self, origin: str, projects: Sequence[str]) -> list[tuple[str, str]]:
+        """The id and text of each recalled memory with that origin."""
+        scope, values = in_scope(projects)
+        return self.rows(
+            f"SELECT id, text {IMPORTED} AND imported_from = ? AND {RECALLED} AND {scope}", (origin, *values)
+        )
 
     def weightiest(self, projects: Sequence[str], count: int, without: Collection[int] = ()) -> list[int]:
         """The numbers of about so many recalled memories that are not critical: the more important and newer first."""

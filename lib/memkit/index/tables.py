@@ -21,6 +21,7 @@ FILE = "notes.db"
 COLUMNS = ", ".join(FIELDS)
 AWAITING = f"live AND status IN {AWAITING_REVIEW}"
 BUCKETS = 1024
+FROM_A_FILE = "(imported_from != '' OR context GLOB 'From *.md*')"  # only its context shows it of an early import
 
 
 def from_row(row: Sequence[Any]) -> Memory:
@@ -90,6 +91,7 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX linking_memories ON memories(links, live) WHERE links != '';
         CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
         CREATE INDEX expiring_memories ON memories(expires) WHERE expires != '';
+        CREATE INDEX imported_memories ON memories(project, imported_from) WHERE {FROM_A_FILE};
         CREATE INDEX tombstones ON memories(id) WHERE status = 'purged';
         CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
         {signs.SCHEMA};

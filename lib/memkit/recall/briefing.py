@@ -38,8 +38,8 @@ def _is_current(memory: Memory) -> bool:
 
 
 def _standing_ids(workspace: Workspace, filters: Filters) -> list[str]:
-    expired = set(workspace.index.expired(filters.projects).values())
-    return [each for each in workspace.index.standing_ids(filters.projects or ()) if each not in expired]
+    untold = set(workspace.index.untold(filters).values())
+    return [each for each in workspace.index.standing_ids(filters.projects or ()) if each not in untold]
 
 
 def strongest(memories: Iterable[Memory], uses: dict[str, Use]) -> list[Memory]:
@@ -59,10 +59,10 @@ def _tier(memory: Memory) -> tuple[bool, bool, bool]:
 def _by_fit(workspace: Workspace, filters: Filters, sessions: list[set[str]], count: int) -> list[Memory]:
     """So many memories, by their strength and by how many of these sessions used their words."""
     index, work = workspace.index, Counter(stem for stems in sessions for stem in stems)
-    expired = index.expired(filters.projects)
-    numbers = index.weightiest(filters.projects or (), CANDIDATES, expired)
+    untold = index.untold(filters)
+    numbers = index.weightiest(filters.projects or (), CANDIDATES, untold)
     if len(numbers) >= CANDIDATES:
-        numbers += [n for n in index.read(lambda: ranking.about(index, work, filters)) if n not in expired]
+        numbers += [n for n in index.read(lambda: ranking.about(index, work, filters)) if n not in untold]
     familiarity = {}
     for n, stems in index.text_stems(numbers).items():
         telling = set(stems).difference(EVERYDAY)
@@ -85,7 +85,7 @@ def _ranked(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     if room < SHORTEST_LINE:
         return standing
     most = room // SHORTEST_LINE + 1
-    numbers = index.weightiest(projects, most, index.expired(projects))
+    numbers = index.weightiest(projects, most, index.untold(filters))
     others = list(map(workspace.against_code, index.numbered(numbers).values()))
     is_crowded = len(others) >= most or size_of(others) > room
     history = workspace.history() if is_crowded else None
@@ -122,7 +122,7 @@ def _briefing(workspace: Workspace, filters: Filters, room: int, seen: Collectio
         if index.verify(chosen):
             break
     total = sum(size for project, size in index.sizes().items() if filters.in_scope(project))
-    return chosen, total - len(index.expired(filters.projects))
+    return chosen, total - len(index.untold(filters))
 
 
 def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:

@@ -116,7 +116,7 @@ def _relevant(workspace: Workspace, prompt: str, filters: Filters, limit: int, s
 
     def find() -> list[Hit]:
         scores = ranking.relevance(index, prompt, filters)
-        for n in index.expired(filters.projects) if scores else ():
+        for n in index.untold(filters) if scores else ():
             scores.pop(n, None)
         return _best(workspace, scores, 2 * limit + len(seen))
 

@@ -160,10 +160,8 @@ def _called_for(
     def ids() -> list[str]:
         known = Signs(index.db, filters.projects or ())
         signs = sorted(scene.signs(known), key=lambda sign: (_is_broad(sign), sign[0], -len(sign[2])))[:MAX_FILES]
-        expired = index.expired(filters.projects) if signs else {}
-        holders = (
-            each for sign in signs for each in known.holders(sign, BROAD if _is_broad(sign) else NARROW, expired)
-        )
+        untold = index.untold(filters) if signs else {}
+        holders = (each for sign in signs for each in known.holders(sign, BROAD if _is_broad(sign) else NARROW, untold))
         return [memory_id for memory_id in dict.fromkeys(holders) if memory_id not in seen][:limit]
 
     for _ in range(3):  # again if a note turns out to have been edited, since it may have lost the sign

@@ -25,6 +25,7 @@ LOCKS = {  # a command that holds several takes them in this order
     "code": "code.lock",  # a hook's worker is asking git about a checkout
     "hook capture": "hook-capture.lock",
     "tool hook": "tool-hook.lock",  # so that calls made side by side do not each bring the same memory
+    "following": "following/lock",
     "mempalace": "mempalace.lock",
     "cues": "capture/cues.lock",
     "reflection": "reflection.lock",  # so that no pair is put to a model twice
@@ -80,6 +81,8 @@ class State:
         self.model_window = kind("capture/model-window")
         self.without_cues = kind("capture/without-cues", move=LINES_JOINED)
         self.extractor = kind("capture/extractor/**", move=STAYS)  # the working folder of a client as our extractor
+        self.followed_clients = kind("following/clients.json")
+        self.followed_notes = kind("following/notes.json")
         self.palace = kind("mempalace/**", TEXT_REPLACED)
         self.mem0_queue = kind("mem0/queue", move=LINES_JOINED)
         self.mem0_seen = kind("mem0/seen")

@@ -6,6 +6,11 @@ import zlib
 
 from .folder import State
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
 KEPT_FOR = 30 * 86_400  # as long as clients keep a session
 
 
@@ -26,6 +31,7 @@ class HookSession:
         self.prompted: bool = self._saved.get("prompted", False)
         self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
         self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
+        self.spared: dict[str, Any] = self._saved.get("spared", {})  # see agents/sparing.py
 
     @property
     def is_running(self) -> bool:
@@ -35,14 +41,22 @@ class HookSession:
     def is_known(self) -> bool:
         return bool(self._saved)
 
-    def as_saved(self) -> HookSession:
-        return HookSession(*self._arguments)
+    @property
+    def has_new_files(self) -> bool:
+        """Whether what it is spared has changed since it was saved."""
+        return bool(self.spared != self._saved.get("spared", {}))
+
+    def if_saved_since(self) -> HookSession | None:
+        """As another hook has saved it, if one has."""
+        saved = HookSession(*self._arguments)
+        return saved if saved._saved != self._saved else None
 
     def compacted(self) -> None:
-        self.seen, self.primed = [], False
+        self.seen, self.primed, self.spared = [], False, {}
 
     def save(self) -> None:
         fields = {name: getattr(self, name) for name in ("seen", "primed", "prompted", "greeted", "offset", "ended")}
+        fields.update({"spared": self.spared} if self.spared else {})
         if self.id and fields != self._saved:
             self.file.overwrite(fields)
 

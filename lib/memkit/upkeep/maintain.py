@@ -11,6 +11,7 @@ from ..index.shared import drop_shared_indexes
 from ..store.links import repair_links
 from ..sync.code import check_checkouts
 from ..sync.layers import SyncReport, sync
+from ..transfer.following import follow
 from ..workspace import Workspace
 from .pages import refresh_pages
 from .proposing import propose
@@ -46,6 +47,8 @@ def maintain(workspace: Workspace) -> SyncReport | None:
         report.attempt("capture", captured)
         if workspace.state.doc_folders.exists():
             report.attempt("docs", docs_read)
+        if workspace.state.followed_clients.exists():
+            report.attempt("following", lambda: follow(workspace))
         report.attempt("cues", lambda: {"filled in": fill_missing(workspace)})
         report.attempt("vault", synced)
         if not workspace.vault.outage():  # which sync has reported

@@ -1,4 +1,4 @@
-"""mem setup AGENT: gives a client our hooks, the skill and, if the user agrees, allow rules."""
+"""mem setup AGENT: gives a client our hooks and the skill, and offers allow rules and to follow its own memory."""
 
 from __future__ import annotations
 
@@ -8,13 +8,15 @@ import shutil
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from ...clients import CLIENTS
+from ...clients import CLIENTS, load_client
 from ...clients.common.parts import Config
 from ...clients.common.wiring import ALLOWED, Wiring
-from ...errors import UsageError, inform, warn
+from ...errors import UsageError, counted, inform, warn
 from ...secrets import redact
 from ...settings import Settings
 from ...setup.clients import Plan, every_wiring, removal
+from ...state.followed import Followed
+from ...transfer.following import follow, own_notes, stop_following
 from ...workspace import Workspace
 from ..reply import Reply
 
@@ -28,6 +30,8 @@ def _agent(name: str) -> str:
 def add_arguments(parser: ArgumentParser) -> None:
     about = f"{', '.join(CLIENTS)}, or all that are installed: add hooks, the skill and allow rules"
     parser.add_argument("agents", nargs="*", metavar="AGENT", type=_agent, help=about)
+    parser.add_argument("--follow", action="store_true", help="import those agents' own memory, now and as it changes")
+    parser.add_argument("--no-follow", action="store_true", help="do not, or no longer; what was imported stays")
     about = "point the hooks, skills and schedule that are set up at this copy of memkit"
     parser.add_argument("--relink", action="store_true", help=about)
 
@@ -51,6 +55,28 @@ def _wants_rules(client: Wiring, args: Namespace) -> bool:
     if agrees is None:
         inform(f"{client.name} may ask before it runs mem-store; mem setup {client.name} --yes adds allow rules")
     return bool(agrees)
+
+
+def _wants_following(client: Wiring, args: Namespace) -> bool:
+    found = len({note.path for note in own_notes({client.folder: client.name})})
+    size = counted(found, "file") if found else "empty so far"
+    agrees = _agrees(
+        f"Follow {client.name}'s own memory ({size}), so that every agent knows it? It is only read.", args
+    )
+    if agrees is None and found:
+        inform(f"{client.name} has a memory of its own ({size}); mem setup {client.name} --follow brings it in")
+    return bool(agrees)
+
+
+def _follow(client: Wiring, args: Namespace, workspace: Workspace) -> list[str]:
+    is_new = client.folder not in Followed(workspace.state).homes
+    if is_new and not (args.follow or _wants_following(client, args)):
+        return []
+    if outage := workspace.vault.outage():
+        warn(f"{client.name}'s own memory will be read once the vault is back: {outage}")
+    counts = follow(workspace, start={client.folder: client.name})
+    lines = [f"{client.name}: follow its own memory in {client.folder}"] if is_new else []
+    return lines + [f"{client.name}: {counted(count, 'memory')} {action}" for action, count in counts.items() if count]
 
 
 def _changes(client: Wiring, plan: Plan, args: Namespace) -> list[str]:
@@ -104,6 +130,10 @@ def _advise(client: Wiring, plan: Plan, args: Namespace) -> None:
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply | None:
+    if (args.follow or args.no_follow) and not args.agents:
+        raise UsageError("--follow and --no-follow need an agent's name, or all")
+    if args.follow and (args.no_follow or args.remove):
+        raise UsageError("--follow goes with neither --no-follow nor --remove")
     if args.relink:
         if args.agents or args.schedule or args.remove:
             raise UsageError("--relink covers every agent and the schedule, so it goes with neither, nor with --remove")
@@ -133,9 +163,13 @@ def run(args: Namespace, workspace: Workspace) -> Reply | None:
             plan.carry_out()
         report += _changes(client, plan, args)
         by_hand += _left_to_the_user(client, plan, args)
+        if (args.remove or args.no_follow) and stop_following(workspace, client.name):
+            report.append(f"{client.name}: stop following its own memory")
         if not all(part.optional for part in plan.obstacles):
             status = 1
             continue
+        if load_client(client.name).has_own_memory and not (args.remove or args.no_follow):
+            report += _follow(client, args, workspace)
         done.append(client.name)
         _advise(client, plan, args)
     if done and not args.remove:

@@ -8,9 +8,11 @@ from .reader import DatabaseReader, Reader, mapping, paths_and_command, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from ...state.hook_session import HookSession
+    from .context import Context, OwnNote
     from .headless import Headless
     from .wiring import Wiring
 
@@ -50,6 +52,7 @@ class Client:
     name: str  # also that of its command
     reader: type[Reader]
     variables: tuple[str, ...]  # those that move its files
+    has_own_memory = False
     events = {
         "SessionStart": START,
         "UserPromptSubmit": PROMPT,
@@ -70,6 +73,16 @@ class Client:
     def database_reader(self) -> type[DatabaseReader] | None:
         """For a client that keeps its sessions in SQLite."""
         return None
+
+    def context(self, folder: str, event: Event) -> Context:
+        """What it loads by itself in a session that began in this folder."""
+        from .context import Context
+
+        return Context("", folder, event.payload)
+
+    def own_notes(self, home: str) -> Iterable[OwnNote]:
+        """The memory that it keeps by itself. `home` is the folder that its wiring had when it was set up."""
+        return ()
 
     def meaning(self, event: Event) -> str:
         """Nothing for an event to pass over. After this call, a sub-agent's event has an `agent_id`."""

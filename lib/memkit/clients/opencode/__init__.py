@@ -15,6 +15,7 @@ from .messages import Export
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..common.context import Context
     from ..common.headless import Headless
     from ..common.wiring import Wiring
 
@@ -28,7 +29,7 @@ class Opencode(Client):
         from ..common.wiring import Wiring, program
         from .rules import Rules
 
-        folder = os.path.dirname(xdg("XDG_CONFIG_HOME", ".config")) + "/opencode"
+        folder = _folder()
         source = read_text(ASSETS + "/opencode-plugin.js").replace('"mem"', json.dumps(program()), 1)
         config = folder + ("/opencode.jsonc" if os.path.exists(folder + "/opencode.jsonc") else "/opencode.json")
         plugin = OwnFile(folder + "/plugins/memkit.js", "plugin", "//", source, self.events)
@@ -41,6 +42,11 @@ class Opencode(Client):
 
     def to_capture(self, event: Event) -> tuple[str, str]:
         return event.field("session_id"), ""  # every session is in one database, which capture finds by itself
+
+    def context(self, folder: str, event: Event) -> Context:
+        from .context import OpencodeContext
+
+        return OpencodeContext(_folder(), folder, event.payload)
 
     def ask(self, headless: Headless, prompt: str) -> str:
         if headless.model and "/" not in headless.model:
@@ -80,6 +86,10 @@ class Opencode(Client):
             OPENCODE_DISABLE_PROJECT_CONFIG="1",
             OPENCODE_CONFIG_CONTENT=json.dumps({**config, "agent": {"memkit": agent}, "share": "disabled"}),
         )
+
+
+def _folder() -> str:
+    return os.path.dirname(xdg("XDG_CONFIG_HOME", ".config")) + "/opencode"
 
 
 CLIENT = Opencode()

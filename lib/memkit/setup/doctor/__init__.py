@@ -17,9 +17,9 @@ def _each(workspace: Workspace, checks: dict[str, Callable[[Workspace], Iterator
 
 
 def findings(workspace: Workspace) -> Iterator[Check]:
-    from . import capture, git, imports, local, servers
+    from . import capture, following, git, imports, local, servers
 
-    parts = (local, servers, capture, imports, git, clients)
+    parts = (local, servers, capture, imports, git, clients, following)
     return _each(workspace, {part.__name__.rpartition(".")[2]: part.check for part in parts})
 
 

@@ -6,19 +6,20 @@ import json
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from ..errors import MemkitError
-from ..state.turns import SUMMARY, Turn
-from .common.client import COMPACTION, END, PROMPT, TOOL, Call, Client, Event
-from .common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
-from .common.speech import said, typed
+from ...errors import MemkitError
+from ...state.turns import SUMMARY, Turn
+from ..common.client import COMPACTION, END, PROMPT, TOOL, Call, Client, Event
+from ..common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
+from ..common.speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..state.hook_session import HookSession
-    from .common.headless import Headless
-    from .common.wiring import Wiring
+    from ...state.hook_session import HookSession
+    from ..common.context import Context, OwnNote
+    from ..common.headless import Headless
+    from ..common.wiring import Wiring
 
 
 ATTACHED_FILES = "--- Content from referenced files ---"
@@ -129,12 +130,13 @@ def _running_subagent(event: Event) -> str:
 
 class Gemini(Client):
     name, reader, variables = "gemini", Chat, ("GEMINI_CLI_HOME",)
+    has_own_memory = True
     # Not SessionStart: its context is glued to a headless prompt, and the client then drops that prompt on a resume.
     events = {"BeforeAgent": PROMPT, "AfterTool": TOOL, "PreCompress": COMPACTION, "SessionEnd": END}
 
     def wiring(self) -> Wiring:
-        from .common.parts import OwnFile
-        from .common.wiring import ALLOWED, Hooks, Wiring, folder_from
+        from ..common.parts import OwnFile
+        from ..common.wiring import ALLOWED, Hooks, Wiring, folder_from
 
         base = folder_from("GEMINI_CLI_HOME", "")
         folder, milliseconds = base + "/.gemini", dict.fromkeys(self.events, 10_000)
@@ -175,6 +177,16 @@ class Gemini(Client):
         if session.primed and size > start and b"<state_snapshot>" in event.transcript(start, size - start):
             session.compacted()
         session.offset = size
+
+    def context(self, folder: str, event: Event) -> Context:
+        from .context import GeminiContext
+
+        return GeminiContext(f"{root(os.environ, 'GEMINI_CLI_HOME', '')}/.gemini", folder, event.payload)
+
+    def own_notes(self, home: str) -> Iterable[OwnNote]:
+        from .context import own_notes
+
+        return own_notes(home)
 
     def ask(self, headless: Headless, prompt: str) -> str:
         import contextlib

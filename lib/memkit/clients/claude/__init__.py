@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from ..state.turns import PLAN, SUMMARY, Turn
-from .common.client import TOOL, Client, Event
-from .common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
-from .common.speech import said, typed
+from ...state.turns import PLAN, SUMMARY, Turn
+from ..common.client import TOOL, Client, Event
+from ..common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
+from ..common.speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..state.hook_session import HookSession
-    from .common.headless import Headless
-    from .common.wiring import Wiring
+    from ...state.hook_session import HookSession
+    from ..common.context import Context, OwnNote
+    from ..common.headless import Headless
+    from ..common.wiring import Wiring
 
 
 MAX_QUEUE = 100
@@ -129,7 +130,7 @@ class Transcript(Reader):
         """One that was still running when the transcript was last read."""
         if call_id not in self.state.get("running", ()):
             return {}
-        from .common.records import Unusable, parse
+        from ..common.records import Unusable, parse
 
         with open(self.path, "rb") as file:
             line = next((line for line in file if call_id.encode() in line and b'"tool_use"' in line), b"")
@@ -202,10 +203,11 @@ def _outline(record: Record, text: str) -> list[Turn]:
 
 class Claude(Client):
     name, reader, variables = "claude", Transcript, ("CLAUDE_CONFIG_DIR",)
+    has_own_memory = True
     events = {**Client.events, "PostToolUseFailure": TOOL}
 
     def wiring(self) -> Wiring:
-        from .common.wiring import ALLOWED, AllowList, Hooks, Wiring, folder_from
+        from ..common.wiring import ALLOWED, AllowList, Hooks, Wiring, folder_from
 
         folder = folder_from("CLAUDE_CONFIG_DIR", ".claude")
         # A failure has no matcher, since any tool's error can be a sign.
@@ -216,6 +218,17 @@ class Claude(Client):
 
     def is_attended(self, event: Event, session: HookSession) -> bool:
         return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+
+    def context(self, folder: str, event: Event) -> Context:
+        from .context import ClaudeContext
+
+        folder = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or folder)  # a command may have left it
+        return ClaudeContext(root(os.environ, "CLAUDE_CONFIG_DIR", ".claude") or "", folder, event.payload)
+
+    def own_notes(self, home: str) -> Iterable[OwnNote]:
+        from .context import own_notes
+
+        return own_notes(home)
 
     def ask(self, headless: Headless, prompt: str) -> str:
         flags = ("--no-session-persistence", "--safe-mode", "--strict-mcp-config", "--tools", "")

@@ -5,20 +5,21 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from ..files import parse_json
-from ..state.turns import PLAN, SUMMARY, Turn
-from .common.client import Client, Event
-from .common.reader import Reader, Record, action, files, mapping, root, string, text_of, turn
-from .common.speech import said, typed
+from ...files import parse_json
+from ...state.turns import PLAN, SUMMARY, Turn
+from ..common.client import Client, Event
+from ..common.reader import Reader, Record, action, files, mapping, root, string, text_of, turn
+from ..common.speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..state.hook_session import HookSession
-    from .common.headless import Headless
-    from .common.templates import Template
-    from .common.wiring import Wiring
+    from ...state.hook_session import HookSession
+    from ..common.context import Context, OwnNote
+    from ..common.headless import Headless
+    from ..common.templates import Template
+    from ..common.wiring import Wiring
 
 
 PROMPT_SLOTS = r"\$\$|(?P<argument>\$[1-9]|\$[A-Z][A-Z0-9_]*)"
@@ -142,7 +143,7 @@ class Rollout(Reader):
         return []
 
     def _without_prompt(self, text: str) -> str:
-        from .common.templates import markdown_templates, without_template
+        from ..common.templates import markdown_templates, without_template
 
         if self.prompts is None:
             home = root(os.environ, "CODEX_HOME", ".codex")
@@ -152,10 +153,11 @@ class Rollout(Reader):
 
 class Codex(Client):
     name, reader, variables = "codex", Rollout, ("CODEX_HOME",)
+    has_own_memory = True
 
     def wiring(self) -> Wiring:
-        from .common.parts import OwnFile
-        from .common.wiring import ALLOWED, Hooks, Wiring, folder_from
+        from ..common.parts import OwnFile
+        from ..common.wiring import ALLOWED, Hooks, Wiring, folder_from
 
         folder = folder_from("CODEX_HOME", ".codex")
         seconds = {**dict.fromkeys(self.events, 10), "SessionEnd": 3}
@@ -175,6 +177,16 @@ class Codex(Client):
     def is_attended(self, event: Event, session: HookSession) -> bool:
         is_ephemeral = event.payload.get("transcript_path", "") is None
         return not is_ephemeral and b'"source":"exec"' not in event.transcript(0, 4096).replace(b" ", b"")
+
+    def context(self, folder: str, event: Event) -> Context:
+        from .context import CodexContext
+
+        return CodexContext(root(os.environ, "CODEX_HOME", ".codex") or "", folder, event.payload)
+
+    def own_notes(self, home: str) -> Iterable[OwnNote]:
+        from .context import own_notes
+
+        return own_notes(home)
 
     def ask(self, headless: Headless, prompt: str) -> str:
         overrides = [word for setting in SETTINGS for word in ("-c", setting)]

@@ -1,0 +1,35 @@
+"""Checks that the clients' own memory is followed, and that each note's project is known."""
+
+import os
+from collections.abc import Iterator
+
+from ...errors import counted
+from ...state.followed import Followed
+from ...transfer.following import own_notes, project_of
+from ...workspace import Workspace
+from ..clients import every_wiring
+from .states import NOTE, OK, Check
+
+
+def check(workspace: Workspace) -> Iterator[Check]:
+    homes = Followed(workspace.state).homes
+    for client in every_wiring():
+        if client.folder not in homes and any(own_notes({client.folder: client.name})):
+            fix = f"mem setup {client.name} --follow"
+            yield client.name, NOTE, f"the other clients do not know what is in its own memory; {fix} brings it in"
+    for folder, name in homes.items():
+        if notes := list(own_notes({folder: name})):
+            yield (
+                name,
+                OK,
+                f"its own memory is followed: {counted(len({note.path for note in notes}), 'file')} in {folder}",
+            )
+        unplaced = {os.path.dirname(note.path): note for note in notes if project_of(workspace, note) is None}
+        for place, note in unplaced.items():
+            if missing := [each for each in note.folders if not os.path.isdir(each)]:
+                cause = f"{missing[0]} is missing"
+            else:
+                cause = (
+                    f"they may be about {' or '.join(note.folders)}" if note.folders else "their folder is not known"
+                )
+            yield name, NOTE, f"notes in {place} are passed over, since {cause}; mem import takes them with --project"
