@@ -1,7 +1,8 @@
 """Recall quality through the commands, with default settings: quality.py DATA [--no-cues] [SET]...
 
 DATA holds recall-preferences.json, recall-coding.json and locomo-half.json. The sets are preferences, coding,
-locomo and gate. With MEM0_URL (and MEM0_API_KEY) or MEM_EMBED_URL in the environment, that semantic layer is on.
+locomo and gate, or the path of a .json file of the coding set's form, such as a translation of it. With MEM0_URL (and
+MEM0_API_KEY) or MEM_EMBED_URL in the environment, that semantic layer is on.
 """
 
 import argparse
@@ -151,6 +152,6 @@ if __name__ == "__main__":
         elif name == "gate":
             gate(args.data / "recall-coding.json")
         else:
-            report_memories(
-                name, memory_set(json.loads((args.data / f"recall-{name}.json").read_text()), not args.no_cues)
-            )
+            path = Path(name) if name.endswith(".json") else args.data / f"recall-{name}.json"
+            stores = json.loads(path.read_text(encoding="utf-8"))
+            report_memories(path.stem.removeprefix("recall-"), memory_set(stores, not args.no_cues))
