@@ -34,8 +34,8 @@ the human said that will still be true, and will change what the agent does, in 
 
 Give at most %d memories. About half of all sessions hold none, and then an empty list is the right \
 answer: a junk memory is shown to the agent again and again. But read every human turn to its end. People seldom say \
-"remember". What lasts is usually an aside in the middle of a request, the reason given for a correction, a \
-definition, or something they ask to have written in the agent's instruction file.
+"remember"; when they do, in any language, keep it. What lasts is usually an aside in the middle of a request, the \
+reason given for a correction, a definition, or something they ask to have written in the agent's instruction file.
 
 Keep:
 - preference: how the human wants the agent to work, or code and prose to be written, beyond this task
@@ -62,7 +62,7 @@ names and numbers as they wrote them, and their reason. Add nothing that they di
 - "importance": critical (ignoring it does damage), high, medium or low
 - "scope": "global" if it is plainly about the person and holds in all their projects, otherwise "project"
 - "cues": 10 to {MAX_CUES} words, separated by spaces, that are not in the text but that a later request would contain \
-when this memory matters: the tasks, tools, symptoms and synonyms around it
+when this memory matters: the tasks, tools, symptoms and synonyms around it, in its language
 - "evidence": the words that show it, copied exactly, typos included, from one turn whose role is "human": one \
 unbroken clause or sentence. A memory without such a quote is thrown away.
 - "supersedes": the id of a known memory that this one contradicts or updates, otherwise null

@@ -1,13 +1,15 @@
-"""The extractor that needs no model: English sentences whose form shows that they outlast the task."""
+"""The extractor that needs no model: sentences whose form shows that they outlast the task."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 
+from ...index.words import is_unspaced
 from ...secrets import REDACTED
 from ...state.turns import Turn
 from ..candidate import Candidate
+from . import languages
 from .english import BUILD, CLAUSE_BREAK, FILLER, plain_form
 from .signs import ASKED, ENOUGH, PASSING, SIGNS
 from .voice import own_lines
@@ -39,8 +41,9 @@ def extract(turns: Iterable[Turn]) -> list[Candidate]:
         brief = len(content) > LONG_TURN or re.search(r"(?m)^(?:#+ |\*\*|\d+[.)] )", content)
         # What follows "write a ..." is likely to specify that one thing, so it takes more to count.
         building = bool(re.match(rf"(?:(?:{FILLER}|now|can you),? )*{BUILD}", plain_form(content)))
-        for line in own_lines(content):
-            best = _best(line, ASKED if brief else ENOUGH + building)
+        lines = own_lines(content)
+        for before, line in zip(["", *lines], lines):
+            best = _best(line, ASKED if brief else ENOUGH + building) or _requested(before, line)
             if best:
                 found.append((best[0], number, best[1]))
     unique: dict[str, Candidate] = {}
@@ -83,5 +86,25 @@ def _best(line: str, enough: int) -> tuple[int, Candidate] | None:
     }
 
 
+def _requested(before: str, line: str) -> tuple[int, Candidate] | None:
+    """A request in another language. A line that a colon leads into was pasted, unless the colon ends the request."""
+    is_led_into = before.rstrip().endswith((":", "："))
+    if not (found := languages.requested(f"{before} {line}" if is_led_into else line)):
+        return None
+    text, evidence = found
+    if _words(text) < 3 or len(text) > MAX_TEXT or REDACTED in text:
+        return None
+    is_liking = languages.is_liking(text)
+    return ASKED, {
+        "text": text,
+        "category": "preference" if is_liking else "fact",
+        "importance": "high",
+        "personal": is_liking,
+        "cues": "",
+        "evidence": evidence,
+        "supersedes": None,
+    }
+
+
 def _words(text: str) -> int:
-    return len(text.split())
+    return len(text.split()) + sum(map(is_unspaced, text)) // 2
