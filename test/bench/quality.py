@@ -1,8 +1,8 @@
-"""Recall quality through the commands, with default settings: quality.py DATA [--no-cues] [SET]...
+"""Recall quality through the commands, with default settings: quality.py DATA [--no-cues] [--speed] [SET]...
 
 DATA holds recall-preferences.json, recall-coding.json and locomo-half.json. The sets are preferences, coding,
 locomo and gate, or the path of a .json file of the coding set's form, such as a translation of it. With MEM0_URL (and
-MEM0_API_KEY) or MEM_EMBED_URL in the environment, that semantic layer is on.
+MEM0_API_KEY) or MEM_EMBED_URL in the environment, that semantic layer is on. --speed times a set's prompts instead.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from datetime import datetime
 from pathlib import Path
 from statistics import mean
 
-from harness import Home, jsonl, memories
+from harness import PROJECTS, Home, jsonl, memories
 
 LAYERS = ("MEM0_URL", "MEM0_API_KEY", "MEM_EMBED_URL", "MEM_EMBED_MODEL", "MEM_SEMANTIC_THRESHOLD")
 DEPTH = 200  # turns asked for, so that the ranking holds ten distinct sessions
@@ -140,11 +140,27 @@ def gate(path):
     report_memories("10,000 memories", memory_set([{**store, "memories": store["memories"] + padding}], cues=True))
 
 
+def speed(name, store):
+    """Among 1,000 notes in the set's language, each made of two of its memories."""
+    rng = random.Random(1)
+    pairs = [rng.sample(store["memories"], 2) for _ in range(1000)]
+    with Home() as home:
+        home.store(
+            {"text": f"{one['text']} {other['text']}", "cues": one["cues"], "project": rng.choice(PROJECTS)}
+            for one, other in pairs
+        )
+        for mode in ([], ["--inject"]):
+            command = ["mem-recall", *mode, "--project", PROJECTS[-1], "--"]
+            calls = [([*command, prompt["text"]], "") for prompt in store["prompts"] if prompt["relevant"]]
+            home.time(" ".join((name, *mode)), calls)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("sets", nargs="*", default=["preferences", "coding", "locomo"])
     parser.add_argument("--no-cues", action="store_true")
+    parser.add_argument("--speed", action="store_true")
     args = parser.parse_intermixed_args()
     for name in args.sets:
         if name == "locomo":
@@ -154,4 +170,7 @@ if __name__ == "__main__":
         else:
             path = Path(name) if name.endswith(".json") else args.data / f"recall-{name}.json"
             stores = json.loads(path.read_text(encoding="utf-8"))
-            report_memories(path.stem.removeprefix("recall-"), memory_set(stores, not args.no_cues))
+            if args.speed:
+                speed(path.stem, stores[0])
+            else:
+                report_memories(path.stem.removeprefix("recall-"), memory_set(stores, not args.no_cues))

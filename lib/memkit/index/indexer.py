@@ -135,7 +135,13 @@ class Indexer:
         passages.add(
             self.db,
             [
-                (n << passages.SHIFT | scopes[memory.project], text + rest, len(text) + len(rest), len(text))
+                (
+                    n << passages.SHIFT | scopes[memory.project],
+                    text + rest,
+                    words.foreignness(memory.text, is_stored=True) > 0,
+                    len(text) + len(rest),
+                    len(text),
+                )
                 for (n, memory), text, rest in zip(recalled, stems[::2], stems[1::2])
             ],
             0,

@@ -6,7 +6,7 @@ A row's id also says who may see it, so that a filter needs nothing but the post
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
 
 from ..batches import marks
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 SCHEMA = """
-    CREATE TABLE passages(id INTEGER PRIMARY KEY, stems TEXT, {columns});
+    CREATE TABLE passages(id INTEGER PRIMARY KEY, stems TEXT, is_foreign INT, {columns});
     CREATE VIRTUAL TABLE search USING fts5(stems, content=passages, content_rowid=id,
                                            tokenize=ascii, detail=none, columnsize=0);
     CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row);
@@ -28,7 +28,7 @@ SCHEMA = """
     CREATE TABLE surveyed(size INT);
     INSERT INTO surveyed VALUES (0);
     CREATE TABLE thesaurus(key INTEGER PRIMARY KEY, same BLOB, near BLOB);
-    CREATE TABLE scopes(id INTEGER PRIMARY KEY, project TEXT UNIQUE, size INT, length INT)
+    CREATE TABLE scopes(id INTEGER PRIMARY KEY, project TEXT UNIQUE, size INT, length INT, foreign_rows INT)
 """
 SHIFT = 20
 MASK = (1 << SHIFT) - 1
@@ -40,8 +40,12 @@ SYNONYM = 0.4
 MOST_NEAR = 0.8  # however many near matches a row has, they count for less than the word itself
 SENTENCE = 3  # terms; fewer are keywords, and are taken at their word
 EVERYDAY_WEIGHT = 0.5
+FAINT = 0.1  # the weight of what is probably a function word: it orders the rows that other words found
+FOREIGN_SHARE = 0.02  # of the rows; past it, a query that shows no language may be in another than English
 
 Reasons = dict[str, float]  # the parts of a score, which add up to it
+Kin = tuple[Sequence[str], Sequence[str]]  # the other forms of a word that is not English, and its near matches
+NO_KIN: Kin = ((), ())
 
 
 class PassageIndex(Database):
@@ -55,34 +59,44 @@ class PassageIndex(Database):
 
 def scope_id(db: Connection, project: str) -> int:
     row = db.execute("SELECT id FROM scopes WHERE project = ?", (project,)).fetchone()
-    return int(row[0] if row else db.execute("INSERT INTO scopes VALUES (NULL, ?, 0, 0)", (project,)).lastrowid or 0)
+    return int(row[0] if row else db.execute("INSERT INTO scopes VALUES (NULL, ?, 0, 0, 0)", (project,)).lastrowid or 0)
 
 
 def add(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int) -> None:
-    """Rows are an id, a list of stems, and the schema's other columns. Rising ids are the fastest to add."""
+    """Rows are an id, a list of stems, `is_foreign` and the schema's other columns. Rising ids are the fastest."""
     if rows:
         # Two spaces between stems, so that str.count sees one that is repeated.
         padded = [(row[0], f" {'  '.join(row[1])} ", *row[2:]) for row in rows]
         db.executemany(f"INSERT INTO passages VALUES ({','.join('?' * len(rows[0]))})", padded)
-        db.executemany("INSERT INTO search(rowid, stems) VALUES (?, ?)", [row[:2] for row in padded])
+        db.executemany("INSERT INTO search(rowid, stems) VALUES (?, ?)", map(_searchable, padded))
         _tally(db, rows, scope_shift, 1)
 
 
 def remove(db: Connection, prefix: int, scope_shift: int) -> None:
     """Remove the rows whose ids have this prefix before their scope."""
     span = (prefix << SHIFT + scope_shift, (prefix + 1 << SHIFT + scope_shift) - 1)
-    if rows := db.execute("SELECT id, stems FROM passages WHERE id BETWEEN ? AND ?", span).fetchall():
-        db.executemany("INSERT INTO search(search, rowid, stems) VALUES ('delete', ?, ?)", rows)
+    if rows := db.execute("SELECT id, stems, is_foreign FROM passages WHERE id BETWEEN ? AND ?", span).fetchall():
+        db.executemany("INSERT INTO search(search, rowid, stems) VALUES ('delete', ?, ?)", map(_searchable, rows))
         db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
-        _tally(db, [(row, stems.split()) for row, stems in rows], scope_shift, -1)
+        _tally(db, [(row, stems.split(), is_foreign) for row, stems, is_foreign in rows], scope_shift, -1)
+
+
+def _searchable(row: tuple[Any, ...]) -> tuple[int, str]:
+    if not row[2]:
+        return row[0], row[1]
+    from . import forms
+
+    return row[0], row[1] + " ".join(forms.entries(row[1].split()))
 
 
 def _tally(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int, sign: int) -> None:
-    lengths: dict[int, list[int]] = {}
+    counts: dict[int, list[tuple[int, int, int]]] = {}
     for row in rows:
-        lengths.setdefault(row[0] >> scope_shift & MASK, []).append(len(row[1]))
-    changes = [(sign * len(each), sign * sum(each), scope) for scope, each in lengths.items()]
-    db.executemany("UPDATE scopes SET size = size + ?, length = length + ? WHERE id = ?", changes)
+        counts.setdefault(row[0] >> scope_shift & MASK, []).append((1, len(row[1]), row[2]))
+    db.executemany(
+        "UPDATE scopes SET size = size + ?, length = length + ?, foreign_rows = foreign_rows + ? WHERE id = ?",
+        [(*(sign * sum(column) for column in zip(*each)), scope) for scope, each in counts.items()],
+    )
     size, surveyed = db.execute("SELECT total(size), (SELECT size FROM surveyed) FROM scopes").fetchone()
     if abs(size - surveyed) > max(FREQUENT, surveyed / 4):
         db.execute("INSERT INTO search(search) VALUES ('optimize')")
@@ -121,20 +135,23 @@ class Term:
     """A stem. Or, given its `exact` term, its near matches: the stems that it starts or that start it, and synonyms.
 
     `count` rows hold it, `visible` of those in scope, and `rows` are the ones that were read. A row that holds the
-    stem itself does not count for its near term.
+    stem itself does not count for its near term. `forms` are its other inflections, which count as the stem does.
     """
 
-    def __init__(self, stem: str, exact: Term | None = None, synonyms: Sequence[str] = ()) -> None:
+    def __init__(
+        self, stem: str, exact: Term | None = None, synonyms: Sequence[str] = (), forms: Sequence[str] = ()
+    ) -> None:
         self.stem, self.exact, self._padded = stem, exact, f" {stem} "
         self.has_relatives = bool(exact) and len(stem) >= 4 and stem.isalpha()
         shorter = [stem[:end] for end in range(4, min(len(stem), 10))] if self.has_relatives else []
         synonyms = [
             other for other in synonyms if other not in shorter and not (self.has_relatives and other.startswith(stem))
         ]
-        self.stems = shorter + synonyms if exact else [stem]
+        self.stems = shorter + synonyms if exact else [stem, *forms]
         choices = [f'"{other}"' for other in self.stems] + ([f'"{stem}"*'] if self.has_relatives else [])
-        self.match = f'({" OR ".join(choices)}) NOT "{stem}"' if exact else choices[0]
+        self.match: str = f"({' OR '.join(choices)}) NOT ({exact.match})" if exact else " OR ".join(choices)
         self._shorter, self._synonyms = ([f" {other} " for other in group] for group in (shorter, synonyms))
+        self._forms: list[str] = exact._forms if exact else [f" {form} " for form in forms]
         self.count = self.visible = 0
         self.rows: list[int] = []
         self.whole = False  # whether those are all that may be seen
@@ -145,6 +162,8 @@ class Term:
 
     def frequency(self, stems: str) -> float:
         exact = stems.count(self._padded)
+        if self._forms:
+            exact += sum(map(stems.count, self._forms))
         if exact or not self.exact:
             return 0 if self.exact else exact
         found = SYNONYM if self._synonyms and any(map(stems.__contains__, self._synonyms)) else 0
@@ -158,11 +177,12 @@ class View:
 
     def __init__(self, db: Connection, projects: Iterable[str] | None, scope_shift: int, also: str = "1") -> None:
         self.db, self.also = db, also
-        scopes = db.execute("SELECT id, project, size, length FROM scopes").fetchall()
+        scopes = db.execute("SELECT id, project, size, length, foreign_rows FROM scopes").fetchall()
         names = None if projects is None else {"", *projects}
         seen = [scope for scope in scopes if names is None or scope[1] in names]
         self.total, self.visible = sum(scope[2] for scope in scopes), sum(scope[2] for scope in seen)
         self.mean_length = max(sum(scope[3] for scope in scopes), 1) / max(self.total, 1)
+        self.is_foreign = sum(scope[4] for scope in seen) > FOREIGN_SHARE * self.visible
         self.global_scope = next((scope[0] for scope in scopes if not scope[1]), None)
         ids = ",".join(str(scope[0]) for scope in seen)
         self.in_scope = "1" if self.visible == self.total else f"rowid >> {scope_shift} & {MASK} IN ({ids})"
@@ -188,11 +208,20 @@ class View:
         sql = f"SELECT count(*) FROM (SELECT 1 FROM search(?) WHERE {self.in_scope} LIMIT {most})"
         return int(self.db.execute(sql, (f'"{stem}"',)).fetchone()[0])
 
-    def look_up(self, stems: Iterable[str], *, relatives: bool = True, postings: int = POSTINGS) -> list[Term]:
+    def starting(self, beginning: str, most: int) -> list[str]:
+        """The index's words that have this beginning, in any scope."""
+        sql = "SELECT term FROM vocabulary WHERE term >= ? AND term <= ? LIMIT ?"
+        return [word for (word,) in self.db.execute(sql, (beginning, beginning + "\U0010ffff", most))]
+
+    def look_up(
+        self, stems: Iterable[str], kin: Mapping[str, Kin], *, relatives: bool = True, postings: int = POSTINGS
+    ) -> list[Term]:
         stems = list(stems)
-        listed = {term: self._count(term) for term in map(Term, stems)}
+        exacts = (Term(stem, forms=kin.get(stem, NO_KIN)[0]) for stem in stems)
+        listed = {term: self._count(term) for term in exacts}
         for exact in [term for term in listed if relatives and term.count <= FREQUENT]:
-            near = Term(exact.stem, exact, thesaurus.others_for(self.db, exact.stem, near=len(stems) >= SENTENCE))
+            synonyms = thesaurus.others_for(self.db, exact.stem, near=len(stems) >= SENTENCE)
+            near = Term(exact.stem, exact, [*synonyms, *kin.get(exact.stem, NO_KIN)[1]])
             if near.stems or near.has_relatives:
                 listed[near] = self._count(near)
         terms = list(listed)

@@ -1,10 +1,11 @@
 """Chooses the terms of a prompt that are worth searching for, however much was pasted into it."""
 
 from . import words
-from .passages import View, weight_of
+from .passages import EVERYDAY_WEIGHT, NO_KIN, Kin, View, weight_of
 
 MAX_TERMS = 20
 MAX_CANDIDATES = 250
+MAX_FOREIGN = 1500  # characters that are weighed as another language
 END_LINES = 8  # people type above or below what they paste
 PASTED = 0.25
 ERROR_SIGNS = ("rror:", "ERROR", "xception:", "fatal", "panic:")
@@ -13,7 +14,9 @@ ERROR_SIGNS = ("rror:", "ERROR", "xception:", "fatal", "panic:")
 def _looks_typed(line: str) -> bool:
     tokens = line[:1000].split()
     plain = sum(token.strip(".,?!\"'`()").replace("'", "").isalpha() for token in tokens)
-    return not line[0].isspace() and plain >= 0.7 * len(tokens)
+    # Other scripts have their own punctuation, and marks that are no letters.
+    is_foreign = not line.isascii() and words.foreignness(line) > len(tokens) / 2
+    return not line[0].isspace() and (plain >= 0.7 * len(tokens) or is_foreign)
 
 
 def _ends_first(items: list[str], count: int) -> list[str]:
@@ -28,13 +31,35 @@ def _main_lines(lines: list[str]) -> list[str]:
     return [line for line in _ends_first(lines, END_LINES) if _looks_typed(line)] + errors[:1] + errors[-1:]
 
 
+def _foreign_lines(lines: list[str], view: View) -> list[str]:
+    """Those that are not English. One that shows no language goes with the others, or else with the store."""
+    signs = [words.foreignness(line) for line in lines]
+    is_likely = sum(signs) > 0 or (view.is_foreign and not any(signs))
+    return [line for line, sign in zip(lines, signs) if sign > 0 or (sign == 0 and is_likely)]
+
+
+def telling(text: str) -> set[str]:
+    """The stems that are neither function words nor everyday ones."""
+    if words.foreignness(text) > 0:
+        from . import languages
+
+        stems = [stem for stem, weight in languages.weigh(text).items() if weight > EVERYDAY_WEIGHT]
+    else:
+        stems = words.stems([text])[0]
+    return {stem for stem in stems if weight_of(stem) == 1}
+
+
 class Query:
-    """`asked` weighs what the prompt is about. `terms` is the same, or of a long prompt the stems that can match."""
+    """`asked` weighs what the prompt is about. `terms` is the same, or of a long prompt the stems that can match.
+
+    `kin` has the other forms of its words, unless it is English.
+    """
 
     def __init__(self, prompt: str, view: View) -> None:
         lines = [line for line in prompt.splitlines() if line.strip()]
         groups = [(line if len(line) < 1000 else f"{line[:500]} {line[-500:]}", 1.0) for line in _main_lines(lines)]
         texts = [words.split(line) for line, _ in groups]
+        foreign = _foreign_lines([line for line, _ in groups], view)
         if len(lines) > 2 or len(prompt) >= 1000:
             groups += [(line[:500], PASTED) for line in _ends_first(lines, END_LINES)]
             texts += [words.split(line) for line, _ in groups[len(texts) :]]
@@ -46,10 +71,16 @@ class Query:
             for stem in stems:
                 if len(weights) < MAX_CANDIDATES:
                     weights.setdefault(stem, weight)
+        self.kin: dict[str, Kin] = {}
+        self.is_foreign = bool(foreign)
+        if foreign:
+            from . import languages
+
+            weights, self.kin = languages.read("\n".join(foreign)[:MAX_FOREIGN], weights, view)
         self.asked = self.terms = weights
         if len(weights) > MAX_TERMS:
             self.asked = dict(list(weights.items())[:MAX_TERMS])
-            counts = {stem: view.rarity(stem, 30) for stem in weights}
+            counts = {stem: view.rarity(stem, 30) or len(self.kin.get(stem, NO_KIN)[0]) for stem in weights}
             known = [stem for stem in weights if counts[stem] or stem in self.asked]
             known.sort(key=lambda stem: (-weights[stem] * weight_of(stem), counts[stem] or 31))
             self.terms = {stem: weights[stem] for stem in known[:MAX_TERMS]}

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from . import passages
 from .english import SHOP_TALK
-from .passages import MASK, SHIFT, PassageIndex, Reasons, Term, View, best, saturate, weight_of
+from .passages import FAINT, MASK, SHIFT, Kin, PassageIndex, Reasons, Term, View, best, saturate, weight_of
 from .query import MAX_TERMS, Query
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 CANDIDATES = 50
 LENGTH_WEIGHT = 0.5  # BM25's b
 FEEDBACK, FEEDBACK_HITS, FEEDBACK_TERMS = 0.2, 10, 10
+RARE = 0.01  # of the rows
 GATE = 0.57  # the relevance that each injected memory needs
 SMALL_STORE, TINY_STORE = 100, 20  # a word's rarity, and the odds of a chance match, are never judged on fewer memories
 OWN_PROJECT = 1.4  # what a match counts for in this project's memory, against a global one
@@ -47,15 +48,18 @@ def view_of(db: Connection, filters: Filters) -> View:
 
 
 def match(
-    view: View, weights: dict[str, float], limit: int = 0, *, relatives: bool = True
+    view: View, weights: dict[str, float], kin: dict[str, Kin], limit: int = 0, *, relatives: bool = True
 ) -> tuple[list[Match], list[Term]]:
     """BM25 over the rows that hold the most telling terms, best first."""
-    terms = view.look_up(weights, relatives=relatives, postings=max(passages.POSTINGS, 4 * limit))
+    terms = view.look_up(weights, kin, relatives=relatives, postings=max(passages.POSTINGS, 4 * limit))
     worth = {term: weights[term.stem] * weight_of(term.stem) * term.idf(view.total) for term in terms if term.visible}
     rough: dict[int, float] = {}
     for term, value in worth.items():
         for row in term.rows:
             rough[row] = rough.get(row, 0) + (value * passages.MOST_NEAR if term.exact else value)
+    if FAINT in weights.values() and max(weights.values()) > FAINT:  # such a word finds a row only if it is rare
+        finders = [term for term in worth if weights[term.stem] != FAINT or term.count <= 1 + RARE * view.total]
+        rough = {row: rough[row] for term in finders for row in term.rows}
     matches = []
     for row, stems, length in passages.fetch(view.db, best(rough, max(CANDIDATES, 2 * limit)), "length"):
         frequencies = {term: frequency for term in worth if (frequency := term.frequency(stems))}
@@ -68,10 +72,11 @@ def match(
 def search(index: PassageIndex, text: str, filters: Filters, limit: int) -> dict[int, Reasons] | None:
     """Scores by `memories.n`. None if the text has no word to search for."""
     view = view_of(index.db, filters)
-    weights = Query(text, view).terms
+    query = Query(text, view)
+    weights = query.terms
     if not weights:
         return None
-    matches, _ = match(view, weights, limit)
+    matches, _ = match(view, weights, query.kin, limit)
     scores = {found.row >> SHIFT: found.reasons for found in matches}
     # A sentence that no memory covers is probably worded unlike its answer, so the first hits lend it their words.
     if len(matches) > 1 and len(weights) >= passages.SENTENCE and len(matches[0].frequencies) < len(weights):
@@ -80,8 +85,9 @@ def search(index: PassageIndex, text: str, filters: Filters, limit: int) -> dict
             for stem in dict.fromkeys(found.stems.split()[:200]):
                 if stem not in weights and weight_of(stem) == 1:
                     votes[stem] = votes.get(stem, 0) + found.score
-        lent = {stem: votes[stem] for stem in sorted(votes, key=votes.__getitem__, reverse=True)[:FEEDBACK_TERMS]}
-        related, _ = match(view, lent, relatives=False)
+        voted = _subjects(sorted(votes, key=votes.__getitem__, reverse=True), FEEDBACK_TERMS, query.is_foreign)
+        lent = {stem: votes[stem] for stem in voted}
+        related, _ = match(view, lent, {}, relatives=False)
         for found in related:
             share = FEEDBACK * matches[0].score * found.score / related[0].score
             scores.setdefault(found.row >> SHIFT, {})["words of the first hits"] = share
@@ -90,9 +96,19 @@ def search(index: PassageIndex, text: str, filters: Filters, limit: int) -> dict
 
 def about(index: PassageIndex, work: Counter[str], filters: Filters) -> list[int]:
     """The numbers of the memories that best match the most frequent of these stems."""
-    stems = [stem for stem, _ in work.most_common(200) if weight_of(stem) == 1 and stem not in SHOP_TALK][:MAX_TERMS]
-    matches, _ = match(view_of(index.db, filters), dict.fromkeys(stems, 1.0), relatives=False)
+    view = view_of(index.db, filters)
+    stems = [stem for stem, _ in work.most_common(200) if weight_of(stem) == 1 and stem not in SHOP_TALK]
+    matches, _ = match(view, dict.fromkeys(_subjects(stems, MAX_TERMS, view.is_foreign), 1.0), {}, relatives=False)
     return [found.row >> SHIFT for found in matches]
+
+
+def _subjects(stems: list[str], count: int, is_foreign: bool) -> list[str]:
+    """The first so many that are no function words. The index holds those of every language but English."""
+    if is_foreign:
+        from . import languages
+
+        return languages.subjects(stems[: 10 * count])[:count]
+    return stems[:count]
 
 
 def relevance(index: PassageIndex, prompt: str, filters: Filters) -> dict[int, Reasons]:
@@ -102,7 +118,7 @@ def relevance(index: PassageIndex, prompt: str, filters: Filters) -> dict[int, R
     """
     view = view_of(index.db, filters)
     query = Query(prompt, view)
-    matches, terms = match(view, query.terms)
+    matches, terms = match(view, {stem: weight for stem, weight in query.terms.items() if weight != FAINT}, query.kin)
     counts: dict[str, int] = {}
     for term in terms:
         counts[term.stem] = min(counts.get(term.stem, 0) + term.count, view.total)

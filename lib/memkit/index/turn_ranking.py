@@ -114,9 +114,10 @@ def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Pl
     db = index.db
     recent = f"(SELECT day >= '{filters.since}' FROM passages WHERE id = search.rowid)"
     view = View(db, filters.projects, SHIFT, recent if filters.since else "1")
-    asked = Query(text, view).terms
+    query = Query(text, view)
+    asked = query.terms
     named = [stem for (stem,) in db.execute("SELECT stem FROM speakers") if stem in asked]
-    terms = view.look_up(asked, postings=max(passages.POSTINGS, 4 * limit))
+    terms = view.look_up(asked, query.kin, postings=max(passages.POSTINGS, 4 * limit))
     weights = {
         term: asked[term.stem]
         * (NAME_WEIGHT if term.stem in named else WHEN_WEIGHT if term.stem in WHEN else weight_of(term.stem))

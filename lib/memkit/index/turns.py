@@ -72,7 +72,7 @@ def _in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
 class TurnIndex(passages.PassageIndex):
     """A passage's id is its session's `n`, its scope, its position and its voice, so a posting alone tells all four."""
 
-    VERSION = 3
+    VERSION = 4
     SCHEMA = f"""
         CREATE TABLE folder(stamp INT);
         INSERT INTO folder VALUES (0);
@@ -204,14 +204,14 @@ class TurnIndex(passages.PassageIndex):
             ]
 
             asks = len(stems) <= PASSAGE and "?" in turn["content"]
+            is_foreign = words.foreignness(turn["content"], is_stored=True) > 0
             for voice, part in ((_voice(turn), stems), (ACTION, acted)):
                 for start in range(0, len(part) or (voice != ACTION and not acted), PASSAGE):
                     position += 1
                     if position < MASK // STEP - STEP:
                         row = (n << SHIFT | scopes[project]) << SHIFT | position * STEP + voice
-                        rows.append(
-                            (row, part[start : start + PASSAGE], number, offset, asks, "".join(speaker[:1]), day)
-                        )
+                        passage = part[start : start + PASSAGE]
+                        rows.append((row, passage, is_foreign, number, offset, asks, "".join(speaker[:1]), day))
         ended = ended or utc(os.path.getmtime(self.sessions.path(name))) + "Z"  # a plain session need give no times
         passages.add(db, rows, SHIFT)
         lengths = [

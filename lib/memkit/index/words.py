@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from itertools import chain, groupby
 
-from .english import IRREGULAR, STOP_WORDS
+from .english import ALSO_FOREIGN, IRREGULAR, STOP_WORDS
 
 MAX_WORD = 40
 MAX_REMEMBERED = 100_000
@@ -16,8 +16,23 @@ UNSPACED = (
     (0xAC00, 0xD7AF),
     (0x20000, 0x3FFFF),
 )
+FIRST_HAN = "\u3400"  # from here on, an unspaced character is a syllable or a word; before it, a letter
 SPELLINGS = (("won't", ""), ("n't", "nt"), ("c++", "cpp "), ("C++", "cpp "), ("c#", "csharp "), ("C#", "csharp "))
 UNDECOMPOSED = dict(zip("øØłŁđĐıæÆœŒ", ("o", "O", "l", "L", "d", "D", "i", "ae", "Ae", "oe", "Oe")))
+# Letters that Arabic, Persian and Hindi write in more than one way.
+VARIANTS = dict(zip("\u0671\u0649\u06cc\u06a9\u0629\u0901", "\u0627\u064a\u064a\u0643\u0647\u0902"))
+# Latin, Greek and Cyrillic accents; the vowel marks of Hebrew and Arabic; and Hindi's dot below.
+ACCENTS = (("\u0300", "\u036f"), ("\u0591", "\u05bd"), ("\u05bf", "\u05c7"), ("\u064b", "\u065f"), ("\u093c", "\u093c"))
+INVISIBLE = "\u2060\xad\ufe0f\u200d\u0640\u0670"  # within a word, as is the stroke that stretches an Arabic one
+# The commonest words of the other languages that can be typed in ASCII. They only decide whether to look closer.
+FOREIGN = """
+das dem ein eine einen und sind nicht von zu auf bei wird werden wir ich wie wo bitte auch noch nur aus nach mach ja
+nein danke el la los las una en que por para se lo como eso esto hay si le les une et pas dans pour sur je nous il
+ce qui oui merci da um uma na nao isso di che sono gli della het een niet ik voor och att inte nie jak czy tak bir
+bu ile yang
+"""
+# And those that could be English or code. A stored text gets the benefit of the doubt, but a prompt would pay for it.
+MAYBE_FOREIGN = "der die den des ist mit im es de del un con y al est du au o os dos em com non per van w z jest dan"
 DIGITS = bytes.maketrans(b"123456789", b"000000000")
 ASCII_WORDS = bytes(byte if chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
 
@@ -29,12 +44,14 @@ class _Letters(dict[int, str]):
         import unicodedata
 
         letters = UNDECOMPOSED.get(chr(code)) or unicodedata.normalize("NFKD", chr(code))
-        bare = unicodedata.normalize("NFC", "".join(char for char in letters if not "\u0300" <= char <= "\u036f"))
+        kept = (VARIANTS.get(char, char) for char in letters if not any(low <= char <= high for low, high in ACCENTS))
+        bare = unicodedata.normalize("NFC", "".join(kept))
         self[code] = "".join(char if char == "_" or unicodedata.category(char)[0] in "LNM" else " " for char in bare)
         return self[code]
 
 
-_letters = _Letters({0x2060: "", 0xAD: "", 0xFE0F: ""})
+_letters = _Letters(dict.fromkeys(map(ord, INVISIBLE), ""))
+_foreign, _maybe_foreign = frozenset(FOREIGN.split()), frozenset((FOREIGN + MAYBE_FOREIGN).split())
 _stems_of: dict[str, list[str]] = {}
 _porter: list[sqlite3.Connection] = []
 
@@ -59,8 +76,34 @@ def split(text: str) -> list[str]:
     return unicodedata.normalize("NFC", text).translate(_letters).split()
 
 
+def foreignness(text: str, *, is_stored: bool = False) -> int:
+    """Above zero if a text's start is more likely in another language than in English, and zero if nothing tells."""
+    typed = text[:300].lower().split()
+    foreign = len((_maybe_foreign if is_stored else _foreign).intersection(typed))
+    if not text.isascii():
+        foreign += sum(_foreign_words_in(word) for word in typed if not word.isascii())
+    english = len(STOP_WORDS.intersection(typed) - ALSO_FOREIGN)
+    return foreign if foreign >= english else -english
+
+
+def _foreign_words_in(word: str) -> int:
+    letters = [char for char in word if char.isalpha() and not char.isascii()]
+    return (len(letters) + 1) // 2 if letters and is_unspaced(letters[0]) else min(len(letters), 1)
+
+
 def is_unspaced(char: str) -> bool:
-    return any(low <= ord(char) <= high for low, high in UNSPACED)
+    return char >= "\u0e00" and any(low <= ord(char) <= high for low, high in UNSPACED)
+
+
+def script_of(char: str) -> str:
+    """Japanese words end where the script changes. Of the others, only whether they have spaces matters."""
+    if "\u3040" <= char <= "\u30ff":
+        return "hiragana" if char < "\u30a0" else "katakana"
+    return "unspaced" if is_unspaced(char) else ""
+
+
+def pairs(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
 
 
 def _starts_part(word: str, at: int) -> bool:
@@ -73,9 +116,8 @@ def _parts(word: str) -> list[str]:
     """userId and user_id give user, id and userid. Scripts that have no spaces give each pair of characters."""
     if not word.isascii() and any(map(is_unspaced, word)):
         parts: list[str] = []
-        for unspaced, chars in groupby(word, is_unspaced):
-            run = "".join(chars)
-            parts += [run[at : at + 2] for at in range(max(len(run) - 1, 1))] if unspaced else _parts(run)
+        for script, chars in groupby(word, script_of):
+            parts += (pairs if script else _parts)("".join(chars))
         return parts
     word = word[: 4 * MAX_WORD]
     if "_" not in word and (word[1:].islower() or word.isupper() or word.isdigit()):

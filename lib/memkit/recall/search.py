@@ -8,7 +8,8 @@ from functools import partial
 from .. import errors
 from ..errors import UsageError
 from ..index import ranking, words
-from ..index.passages import Reasons, idf, weight_of
+from ..index.passages import Reasons, idf
+from ..index.query import telling
 from ..state.usage import UNUSED
 from ..workspace import Workspace
 from .hit import Hit
@@ -89,13 +90,13 @@ def _together(workspace: Workspace, own: list[Hit], shared: list[Hit], ahead: li
 
 def strong(query: str, hits: list[Hit]) -> list[Hit]:
     """Those near the best that hold half of the query's telling words, or three of them, or match its meaning."""
-    telling = {stem for stem in words.stems([query[:1000]])[0] if weight_of(stem) == 1}
-    enough = min(len(telling) / 2, 3)
+    asked = telling(query[:1000])
+    enough = min(len(asked) / 2, 3)
     return [
         hit
         for hit in hits
         if hit.score >= hits[0].score / 2
-        and (len(telling.intersection(hit.reasons)) >= enough or any(why.startswith(WHOLE) for why in hit.reasons))
+        and (len(asked.intersection(hit.reasons)) >= enough or any(why.startswith(WHOLE) for why in hit.reasons))
     ]
 
 
@@ -125,22 +126,34 @@ def _relevant(workspace: Workspace, prompt: str, filters: Filters, limit: int, s
         from . import semantic
 
         hits = [hit for hit in semantic.add_relevance(workspace, prompt, filters, hits) if not hit.memory.is_expired]
-    hits = [hit for hit in hits if hit.score >= ranking.GATE and (len(hit.reasons) > 1 or _stands_alone(hit, prompt))]
+    hits = [hit for hit in hits if hit.score >= ranking.GATE and (_has_two_words(hit) or _stands_alone(hit, prompt))]
     if any(hit.memory.id not in seen for hit in hits):
         _discount_habits(workspace, hits)
     hits = [hit for hit in hits if hit.score >= ranking.GATE]
     return _by_strength(workspace, hits)[:limit]
 
 
+def _has_two_words(hit: Hit) -> bool:
+    """Pairs of characters that overlap are one word, until they make four characters of Chinese or Korean."""
+    pairs = [stem for stem in hit.reasons if words.is_unspaced(stem[0])]
+    ends = {pair[1:] for pair in pairs}
+    overlapping = sum(pair[0] in ends for pair in pairs)
+    return len(hit.reasons) - overlapping > 1 or sum(pair >= words.FIRST_HAN for pair in pairs) > 2
+
+
 def _stands_alone(hit: Hit, prompt: str) -> bool:
     """Whether a hit's only reason is its meaning or a name. One ordinary word is never enough."""
     typed = prompt[:2000].split()
+    if words.foreignness(prompt) > 0:
+        from ..index import languages
+
+        typed = languages.with_english_capitals(prompt[:2000]).split()
     names = [
         word
         for before, word in zip([".", *typed], typed)
-        if (word[0].isupper() and before[-1] not in ".!?:") or word[0] == "`" or words.is_unspaced(word[0])
+        if (word[0].isupper() and before[-1] not in ".!?:") or word[0] == "`"
     ]
-    (reason,) = hit.reasons
+    reason = next(iter(hit.reasons))
     return reason.startswith("meaning") or reason in words.stems([" ".join(names)])[0]
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 
 from ..errors import MemkitError, warn
-from ..index import words
-from ..index.passages import idf, weight_of
+from ..index.passages import idf
+from ..index.query import telling
 from ..memory import Memory, content_key
 from ..secrets import redact
 from ..state.backoff import Backoff
@@ -60,7 +60,7 @@ def _credit(hits: dict[str, Hit], match: Neighbour, score: float) -> None:
 
 def add_relevance(workspace: Workspace, prompt: str, filters: Filters, hits: list[Hit]) -> list[Hit]:
     """For injection, only a meaning that stands well above the threshold and above the other memories counts."""
-    if not any(weight_of(stem) == 1 for stem in words.stems([prompt[:2000]])[0]):
+    if not telling(prompt[:2000]):
         return hits  # "yes, go on" is not worth a request
     matches = _matches(workspace, prompt, filters, hits)
     margins = sorted((match.margin for match in matches), reverse=True)
