@@ -138,19 +138,23 @@ BILLING=example.com/acme/billing
   assert_equal "$(known)" "Herons eat at six ($TMP/shop_2.0); Otters eat at noon ($BILLING)"
 }
 
-@test "notes of a folder that is missing or excluded are not read, and those already read stay" {
+@test "notes are not read while they are excluded or their folder is unknown, and a deleted folder keeps its project" {
   worked_here
   noted otter "Otters eat at noon"
   mem setup claude --follow
   noted heron "Herons eat at six"
   MEM_EXCLUDE=billing mem maintain
-  cd "$TMP"
-  mv my-billing away
-  mem maintain
-  assert_contains "$(mem doctor)" "$TMP/my-billing is missing"
-  mv "$HOME/.claude" claude-away
-  mem maintain
   assert_equal "$(known)" "Otters eat at noon ($BILLING)"
+  repo shop
+  worked_here
+  noted mole "Moles dig"
+  cd "$TMP"
+  rm -rf my-billing shop
+  mem maintain
+  assert_contains "$(mem doctor)" "$TMP/shop is missing"
+  mv "$HOME/.claude" away
+  mem maintain
+  assert_equal "$(known)" "Herons eat at six ($BILLING); Otters eat at noon ($BILLING)"
 }
 
 @test "two machines that share a vault do not archive each other's notes" {
@@ -196,6 +200,9 @@ BILLING=example.com/acme/billing
   assert_contains "$(known)" "Herons eat at six (None)"
   assert_contains "$(known)" "Otters eat in my-billing ($BILLING)"
   assert_equal "$(mem list --all-projects --json | json 'len(j["results"])')" 2
+  echo "Nothing is kept" >"$HOME/.codex/memories/MEMORY.md"
+  mem maintain
+  refute_contains "$(known)" Otters
 }
 
 @test "--follow needs an agent" {

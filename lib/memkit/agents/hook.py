@@ -117,7 +117,8 @@ class Hook:
         if meaning != SUBAGENT and not self.dry_run:
             self._start_checks(workspace)
             # For what a session that is still running has noted. Until there is a note, a session's end is soon enough.
-            if not session.is_known and workspace.state.followed_notes.exists():
+            state = workspace.state
+            if not session.is_known and state.followed_notes.exists() and state.followed_clients.exists():
                 background.start(self.client.name, background.FOLLOW)
 
     def _start_checks(self, workspace: Workspace) -> None:

@@ -82,6 +82,7 @@ class State:
         self.without_cues = kind("capture/without-cues", move=LINES_JOINED)
         self.extractor = kind("capture/extractor/**", move=STAYS)  # the working folder of a client as our extractor
         self.followed_clients = kind("following/clients.json")
+        self.followed_projects = kind("following/projects.json")
         self.followed_notes = kind("following/notes.json")
         self.palace = kind("mempalace/**", TEXT_REPLACED)
         self.mem0_queue = kind("mem0/queue", move=LINES_JOINED)

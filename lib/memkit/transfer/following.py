@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from ..capture.exclusion import Exclusion
 from ..clients import CLIENTS, load_client
 from ..clients.common.context import OwnNote
 from ..errors import MemkitError, describe, warn
 from ..files import is_within
-from ..memory import RETIRED, make_id
+from ..memory import make_id
 from ..secrets import redact
 from ..settings import home
 from ..state.followed import Followed
@@ -28,15 +28,12 @@ def own_notes(homes: Mapping[str, str]) -> Iterator[OwnNote]:
         yield from load_client(client).own_notes(folder) if client in CLIENTS else ()
 
 
-def project_of(workspace: Workspace, note: OwnNote) -> str | None:
-    """Global is "". None unless the note's folders are all there, and all of one project."""
-    if not all(not folder or os.path.isdir(folder) for folder in note.folders):
-        return None
-    everywhere = ("/", os.path.realpath(home()))
-    names = {
-        workspace.projects.at(folder).name if folder and os.path.realpath(folder) not in everywhere else ""
-        for folder in note.folders
-    }
+def project_of(workspace: Workspace, followed: Followed, note: OwnNote) -> str | None:
+    """Global is "". None unless the note's folders are all known to be of one project."""
+    for folder in filter(os.path.isdir, note.folders):
+        is_no_project = os.path.realpath(folder) in ("/", os.path.realpath(home()))
+        followed.projects[folder] = "" if is_no_project else workspace.projects.at(folder).name
+    names = {folder and followed.projects.get(folder) for folder in note.folders}
     return names.pop() if len(names) == 1 else None
 
 
@@ -45,8 +42,8 @@ def follow(workspace: Workspace, *, start: Mapping[str, str] | None = None) -> d
     with workspace.state.lock("following"):
         followed = Followed(workspace.state)
         followed.homes.update(start or {})
+        files = _files(workspace, followed)
         followed.save()
-        files = _files(workspace, own_notes(followed.homes))
         stamps = {path: _stamp(path, parts) for path, parts in files.items()}
         changed = [path for path in files if followed.notes.get(path, {}).get("stamp") != stamps[path]]
         gone = [path for path in followed.notes if _has_gone(path, followed.homes)]
@@ -92,10 +89,10 @@ def _counts(items: list[Item]) -> dict[str, int]:
     return {action: actions[action] for action in (IMPORTED, UPDATED, ARCHIVED)}
 
 
-def _files(workspace: Workspace, notes: Iterable[OwnNote]) -> dict[str, Parts]:
+def _files(workspace: Workspace, followed: Followed) -> dict[str, Parts]:
     exclusion, files = Exclusion(workspace), dict[str, Parts]()
-    for note in notes:
-        project = project_of(workspace, note)
+    for note in own_notes(followed.homes):
+        project = project_of(workspace, followed, note)
         if project is not None and not exclusion.covers(note.path, project, *note.folders):
             files.setdefault(note.path, []).append((note, project))
     return files
@@ -137,8 +134,8 @@ def _read_part(path: str, text: str) -> Iterator[Item]:
 
 
 def _is_dismissed(workspace: Workspace, ids: list[str], found: list[Item]) -> bool:
-    """Whether a note is one memory, which the user has retired. It must not come back when the client rewords it."""
+    """Whether a note is one memory that the user turned down, which must not return when the client rewords it."""
     if len(ids) != 1 or sum(item.form != SOURCE and not item.action for item in found) != 1:
         return False
     memory = workspace.index.get(ids[0])
-    return bool(memory and memory.status in RETIRED and not renewal.is_as_imported(memory))
+    return bool(memory and memory.status in ("archived", "rejected", "purged") and not renewal.is_as_imported(memory))

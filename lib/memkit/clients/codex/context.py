@@ -61,6 +61,8 @@ def own_notes(home: str) -> Iterator[OwnNote]:
         if text := text_in(path):
             yield OwnNote(path, [""], _knowledge(text))
     for path in existing(folders, HANDBOOK):
-        for group in re.split(r"(?m)^# (?=Task Group)", text_in(path))[1:]:
+        if text := text_in(path):
+            yield OwnNote(path, [""], "")  # so that the last group is missed when it goes
+        for group in re.split(r"(?m)^# (?=Task Group)", text)[1:]:
             named = re.findall(r"(?m)^applies_to: *cwd=`?([/~][^;`\n]*)", group)
             yield OwnNote(path, [os.path.expanduser(each.strip()) for each in named], _knowledge(group))

@@ -12,19 +12,19 @@ from .states import NOTE, OK, Check
 
 
 def check(workspace: Workspace) -> Iterator[Check]:
-    homes = Followed(workspace.state).homes
+    followed = Followed(workspace.state)
     for client in every_wiring():
-        if client.folder not in homes and any(own_notes({client.folder: client.name})):
+        if client.folder not in followed.homes and any(own_notes({client.folder: client.name})):
             fix = f"mem setup {client.name} --follow"
             yield client.name, NOTE, f"the other clients do not know what is in its own memory; {fix} brings it in"
-    for folder, name in homes.items():
+    for folder, name in followed.homes.items():
         if notes := list(own_notes({folder: name})):
             yield (
                 name,
                 OK,
                 f"its own memory is followed: {counted(len({note.path for note in notes}), 'file')} in {folder}",
             )
-        unplaced = {os.path.dirname(note.path): note for note in notes if project_of(workspace, note) is None}
+        unplaced = {os.path.dirname(note.path): note for note in notes if project_of(workspace, followed, note) is None}
         for place, note in unplaced.items():
             if missing := [each for each in note.folders if not os.path.isdir(each)]:
                 cause = f"{missing[0]} is missing"
