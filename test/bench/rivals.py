@@ -1,4 +1,4 @@
-"""Search and add beside qmd, MemPalace and memvid, as whole processes on the same notes. Started by test/bench/rivals."""
+"""Search and add beside other tools, as whole processes on the same notes. Started by test/bench/rivals."""
 
 import argparse
 import contextlib
