@@ -12,6 +12,7 @@ for n in range(400):
 }
 
 @test "CORE.md links the strongest memories by category, and procedures apart" {
+  cd "$HOME"
   remember_aged 900 'The old wiki is gone'
   strong=$(remember 'Never touch the production database' --importance critical --category fact)
   steps=$(remember 'Release' --step 'tag it')
@@ -67,7 +68,7 @@ written $VAULT/80-memory/IDENTITY.md"
 }
 
 @test "the identity has the profile, the projects, working patterns and preferences" {
-  remember 'I live in Lisbon'
+  remember 'I live in Lisbon' --global
   remember 'I prefer tabs'
   remember 'Ship one' --step 'tag it' --project one
   remember 'Ship two' --step 'tag it' --project two
@@ -78,6 +79,7 @@ written $VAULT/80-memory/IDENTITY.md"
 }
 
 @test "refreshing rewrites only the pages that changed" {
+  cd "$HOME"
   remember 'Billing uses PostgreSQL'
   mem core
   remember 'Invoices are append only'

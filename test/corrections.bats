@@ -19,7 +19,7 @@ PAIRS=(
     machine "${way// /}"
     for number in "${!PAIRS[@]}"; do
       old=${PAIRS[number]%|*} new=${PAIRS[number]#*|}
-      store "$old"
+      store "$old" --global
       $way "$ID"
       plain "$HOME/$number.jsonl" "$old. No: $new"
       answers "Remember that $old.|$old" "$new|$new"
@@ -60,7 +60,7 @@ PAIRS=(
 }
 
 @test "a captured correction inherits only once it is confirmed" {
-  store 'Deploys stop on Friday' --importance critical --tag ops
+  store 'Deploys stop on Friday' --global --importance critical --tag ops
   plain s.jsonl 'deploys stop on Thursday now'
   answers "Deploys stop on Thursday|deploys stop on Thursday|medium|$ID"
   mem-capture s.jsonl

@@ -47,7 +47,7 @@ print(fill_missing(Workspace()))'
 }
 
 @test "a captured memory supersedes a confirmed one only once it is confirmed itself" {
-  mem-store "The depot closes at five"
+  mem-store "The depot closes at five" --global
   plain s.jsonl "the depot closes at noon these days"
   answers "The depot closes at noon|the depot closes at noon|high|$(id_of five)"
   mem-capture s.jsonl

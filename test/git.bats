@@ -178,7 +178,7 @@ share_one() {
   on a
   ID=$(store 'Billing uses PostgreSQL')
   on b
-  mem-store --jsonl - <<<'{"text": "Billing uses PostgreSQL", "status": "unconfirmed", "source": "auto-capture"}'
+  mem-store --jsonl - <<<'{"text": "Billing uses PostgreSQL", "status": "unconfirmed", "source": "auto-capture", "project": null}'
   sync_on b a b
   assert_equal "$(note_count) $(field "$ID" status) $(field "$ID" source)" "1 null explicit"
 }

@@ -23,7 +23,7 @@ notes_folder() {
   assert_equal "$output" "skipped notes/empty.md: it is empty
 skipped notes/photo.png: it is not Markdown
 skipped notes/_templates/daily.md: it is a template or an attachment
-imported 5 memories as global
+imported 5 memories into project $TMP/work
 8 items: 5 imported, 3 skipped"
   assert_equal "$(memories '" ".join([m["title"], m["category"], m["kind"] or "-", m["source"], *m["tags"]])')" \
     '["Ada entity - import", "Coffee Brewing fact - import coffee drinks", "Release other procedure import", "dns fact - import fix", "flaky other insight import tests ci"]'
@@ -38,7 +38,7 @@ imported 5 memories as global
   run -0 mem import notes --dry-run
   assert_contains "$output" "dry run: 8 items: 5 imported"
   assert_equal "$(snapshot "$HOME/.local")" ""
-  mem import notes
+  mem import notes --global
   before=$(snapshot "$VAULT")
   repo shop
   run -0 mem import "$TMP/work/notes"

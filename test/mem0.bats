@@ -88,7 +88,7 @@ setup() {
 }
 
 @test "a purged memory does not come back from another client's row" {
-  store 'The VPN needs a token'
+  store 'The VPN needs a token' --global
   mem forget --purge "$ID"
   add_row 'The VPN needs a token'
   mem sync
@@ -199,7 +199,7 @@ bring_in() {
 }
 
 @test "another client's row is left as it is, by sync and by changes to its note's other fields" {
-  MEM0_URL='' store 'Lunch is at noon'
+  MEM0_URL='' store 'Lunch is at noon' --global
   same=$(add_row 'Lunch is at noon' '{"source": "calendar"}')
   bring_in 'The printer password=hunter2hunter2 is upstairs' '{"category": "hardware", "source": "crm", "tags": "a b"}'
   mem edit "$ID" --tag office --importance high

@@ -5,7 +5,7 @@ load support/notes
 
 @test "a question finds its memory by text, title, cues, tags or context" {
   store 'Lunch is at noon'
-  store 'Billing uses PostgreSQL' --title 'Ledger choice' --cues 'database storage' --tag infra --context 'For transactions'
+  store 'Billing uses PostgreSQL' --title 'Ledger choice' --cues 'database storage' --tag infra --context 'For transactions' --global
   for query in 'what does billing run on these days?' 'the ledger' 'which databases do we have' infra transaction; do
     assert_equal "$(recalled "$query")" 'Billing uses PostgreSQL'
   done

@@ -2,7 +2,7 @@ load support/sandbox
 load support/upkeep
 
 @test "it shows a memory by id, the start of one or its path, with its links both ways" {
-  a=$(remember 'Billing uses PostgreSQL' --tag db)
+  a=$(remember 'Billing uses PostgreSQL' --tag db --global)
   b=$(remember 'Invoices are append only')
   mem link "$a" "$b" --as builds-on
   run -0 mem show "${a:2:6}"

@@ -16,6 +16,7 @@ from .state.location import DEFAULT, Location, inode_of, vault_key
 from .state.stage import Stage
 from .state.usage import Usage
 from .vault.folder import Vault
+from .vault.layout import PROJECT_LINKS
 from .vault.names import masked
 
 TYPE_CHECKING = False
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .index.turns import TurnIndex
+    from .project.links import Links, ProjectLink
 
 
 def _state_of(root: str, *, dry_run: bool) -> State:
@@ -53,7 +55,13 @@ class Workspace:
     def __init__(self, *, dry_run: bool = False, vault: str = "", folder: str = "") -> None:
         self.dry_run = dry_run
         self.settings = Settings()
-        self.projects = Projects(folder, record=not dry_run)
+        self.projects = Projects(
+            folder,
+            record=not dry_run,
+            sizes=self._sizes,
+            links=self._any_links,
+            memories_of=lambda name: self.index.memories_of(name),
+        )
         self.deadline: float | None = None  # on time.monotonic(), for all remote layers together
         root = vault or self.settings.vault()
         self.state = _state_of(root, dry_run=dry_run)
@@ -94,6 +102,25 @@ class Workspace:
 
     def store_of(self, memory: Memory) -> Workspace:
         return self.shared if memory.is_shared and self.shared else self
+
+    def _sizes(self) -> dict[str, int]:
+        self.index.glance()
+        return self.index.sizes()
+
+    def _any_links(self) -> Links | None:
+        """Most vaults have none, and a hook then imports nothing for them."""
+        folders = (os.path.dirname(self.state.local_links.path), f"{self.vault.root}/{PROJECT_LINKS}")
+        return self.project_links() if any(os.access(folder, os.F_OK) for folder in folders) else None
+
+    def project_links(self) -> Links:
+        from .project.links import Links
+
+        def read(file: str) -> ProjectLink | None:
+            from .vault import project_links
+
+            return project_links.read(self.vault, file)
+
+        return Links(self.state, f"{self.vault.root}/{PROJECT_LINKS}", read, self.vault.outage)
 
     def history(self) -> TurnIndex | None:
         """The index of history as it stands, for a caller that cannot wait for it to be built."""
@@ -158,7 +185,7 @@ class Workspace:
         """A copy to show, with what git last said of its files, as far as the disk still agrees."""
         if memory.gone or memory.renamed or not (moves := self.store_of(memory).index.moves_of(memory)):
             return memory
-        here = self.checkout if memory.project in self.projects.scope() else ""
+        here = self.checkout if memory.project in self.projects.current().names else ""
         found = {}
         for checked, name, place, now in moves:
             root = here or checked

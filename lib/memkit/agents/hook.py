@@ -97,6 +97,10 @@ class Hook:
             return
         workspace.deadline, workspace.index.lock_seconds = time.monotonic() + REMOTE_SECONDS, LOCK_SECONDS
         self.doing, self.recalling = "reading the notes; the index is finished in the background", True
+        if workspace.projects.is_behind():
+            from ..store.projects import follow
+
+            follow(workspace)
         injection = Injection(workspace, session, self.client, event)
         if meaning == TOOL:
             injection.after_call(self.client.call(event))
@@ -127,7 +131,7 @@ class Hook:
         root = workspace.checkout
         stamp = root and root.isprintable() and not workspace.index.in_memory and checkout_stamp(root)
         if stamp and any(
-            each.index.is_checkout_due(root, stamp, workspace.projects.scope()) for each in workspace.stores
+            each.index.is_checkout_due(root, stamp, workspace.projects.current().names) for each in workspace.stores
         ):
             workspace.note_checkout()
             background.start(self.client.name, background.CODE, root)

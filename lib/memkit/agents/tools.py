@@ -12,6 +12,7 @@ from ..recall.history import EXCERPT, History
 from ..recall.hit import LONG_TEXT, worth_reading
 from ..recall.search import refresh, search
 from ..store.add import Request, store_each
+from ..store.projects import follow
 from ..store.review import Verdicts, awaiting, named, proposed
 from ..store.status import change_statuses
 from ..workspace import Workspace
@@ -42,7 +43,7 @@ ARGUMENTS = {
     "session": _field("string", "a session's id, or the start of one; the default is the last one in this project"),
     "limit": _field("integer", "how many results (default: up to 10)", minimum=1, maximum=MAX_RESULTS),
     "since": _field("string", "only from this day on: 2027-01-31, 7d, 2w"),
-    "project": _field("string", "a repository's folder or origin; the default is the server's working folder"),
+    "project": _field("string", "a project's name, folder or origin; the default is the server's working folder"),
     "all_projects": _field("boolean", "look in every project"),
     "global": _field("boolean", "true if it holds in every project, as a preference does by default"),
     "id": _field("string", "a memory's id, or the start of one"),
@@ -79,6 +80,8 @@ class Tool:
             if name not in self.fields:
                 raise UsageError(f"{self.name} takes {', '.join(self.fields)}, and no {name[:40]}")
             _check(name, value, self.fields[name])
+        if workspace.projects.is_behind():
+            follow(workspace)
         return self.run(workspace, given)
 
 
@@ -93,8 +96,9 @@ def _check(name: str, value: Any, field: Json) -> None:
         raise UsageError(f"{name} must be from {field['minimum']} to {field['maximum']}")
 
 
-def _filters(workspace: Workspace, given: Json) -> Filters:
-    projects = None if given.get("all_projects") else workspace.projects.scope(given.get("project"))
+def _filters(workspace: Workspace, given: Json, *, own: bool = False) -> Filters:
+    scope = workspace.projects.own_scope if own else workspace.projects.scope
+    projects = None if given.get("all_projects") else scope(given.get("project"))
     since = since_date(given.get("since", ""))
     return Filters(projects, category=given.get("category", ""), tags=given.get("tags", ()), since=since)
 
@@ -125,12 +129,12 @@ def _recall(workspace: Workspace, given: Json) -> Json:
 
 def _sessions(workspace: Workspace, given: Json) -> Json:
     """List this project's past sessions, newest first, with the files that each changed."""
-    return {"results": History(workspace).listed(_filters(workspace, given), given.get("limit", 10))}
+    return {"results": History(workspace).listed(_filters(workspace, given, own=True), given.get("limit", 10))}
 
 
 def _resume(workspace: Workspace, given: Json) -> Json:
     """Say where a past session left off, in any client: its goal, plan, changed files, last failure and last words."""
-    return resume(workspace, _filters(workspace, given).projects, given.get("session", "")).as_json()
+    return resume(workspace, _filters(workspace, given, own=True).projects, given.get("session", "")).as_json()
 
 
 def _store(workspace: Workspace, given: Json) -> Json:
@@ -168,7 +172,7 @@ def _review(workspace: Workspace, given: Json) -> Json:
         confirmed, rejected = (named(workspace, given.get(key, ())) for key in ("confirm", "reject"))
         verdicts = Verdicts(workspace).decide(confirmed, rejected, edits)
         return {"results": [result.as_json(workspace) for result in verdicts.results], "proposals": verdicts.proposals}
-    filters = _filters(workspace, given)
+    filters = _filters(workspace, given, own=True)
     return {
         "results": [workspace.as_json(memory) for memory in awaiting(workspace, filters)[::-1][:MAX_RESULTS]],
         "proposals": [proposal.as_json() for proposal in proposed(workspace, filters)[::-1][:MAX_RESULTS]],

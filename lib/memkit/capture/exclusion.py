@@ -3,7 +3,8 @@
 import os
 from fnmatch import fnmatchcase
 
-from ..project import Projects, normalise
+from ..project import Projects
+from ..project.git import canonical, normalise
 from ..workspace import Workspace
 
 
@@ -14,7 +15,7 @@ class Exclusion:
         self.patterns: set[str] = set()
         for entry in workspace.settings.get("MEM_EXCLUDE").split(","):
             if entry := os.path.expanduser(os.path.expandvars(entry.strip().strip("\"'"))):
-                self.patterns.add(normalise(entry).casefold())
+                self.patterns.update((normalise(entry).casefold(), canonical(normalise(entry)).casefold()))
                 if os.path.isabs(entry):
                     self.patterns.add(os.path.realpath(entry).casefold())
                     if os.path.exists(entry + "/.git"):

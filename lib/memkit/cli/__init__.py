@@ -33,8 +33,8 @@ VERBS = (
         "review",
         "link",
     ),
-    *("share", "merge", "core", "reflect", "tags", "health", "maintain", "import", "export", "sync", "doctor", "setup"),
-    *("status", "completion", "hook", "mcp"),
+    *("share", "project", "merge", "core", "reflect", "tags", "health", "maintain", "import", "export", "sync"),
+    *("doctor", "setup", "status", "completion", "hook", "mcp"),
 )
 
 
@@ -81,7 +81,12 @@ def _run(verb: str, arguments: list[str]) -> int:
     errors.quiet = args.quiet
     if hasattr(module, "main"):
         return int(module.main(args))
-    return int(module.run(args, Workspace(dry_run=args.dry_run)).emit(args))
+    workspace = Workspace(dry_run=args.dry_run)
+    if verb not in ("setup", "doctor", "completion") and workspace.projects.is_behind():
+        from ..store.projects import follow
+
+        follow(workspace)
+    return int(module.run(args, workspace).emit(args))
 
 
 def _main(program: str, verb: str, arguments: list[str]) -> NoReturn:

@@ -100,8 +100,10 @@ def add_projects(parser: argparse.ArgumentParser) -> None:
     scope.add_argument("--all-projects", action="store_true", help="every project")
 
 
-def filters_of(args: argparse.Namespace, workspace: Workspace) -> Filters:
-    projects = None if args.all_projects else workspace.projects.scope(args.project)
+def filters_of(args: argparse.Namespace, workspace: Workspace, *, own: bool = False) -> Filters:
+    """With `own`, a repository leaves out the projects that it only sees."""
+    scope = workspace.projects.own_scope if own else workspace.projects.scope
+    projects = None if args.all_projects else scope(args.project)
     category, tags, since = (getattr(args, name, None) for name in ("category", "tag", "since"))
     return Filters(projects, category=category or "", tags=tags or (), since=since_date(since or ""))
 

@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    handoff = resume(workspace, filters_of(args, workspace).projects, args.name or "")
+    handoff = resume(workspace, filters_of(args, workspace, own=True).projects, args.name or "")
     data = handoff.as_json()
     if args.save:
         from ..upkeep.episodes import log_handoff

@@ -119,7 +119,7 @@ def _reply(verdicts: Verdicts) -> Reply:
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
-    filters = Filters(None if args.project is None else workspace.projects.scope(args.project))
+    filters = Filters(None if args.project is None else workspace.projects.chosen(args.project).names)
     memories = [memory for memory in awaiting(workspace, filters) if args.status in (None, memory.status)]
     proposals = [] if args.status else proposed(workspace, filters)
     waiting: list[Memory | Proposal] = [*memories, *proposals]

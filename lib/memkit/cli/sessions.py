@@ -38,7 +38,7 @@ def _line(facts: dict[str, Any], *, with_project: bool) -> str:
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    sessions = History(workspace).listed(filters_of(args, workspace), args.limit)
+    sessions = History(workspace).listed(filters_of(args, workspace, own=True), args.limit)
     if not sessions:
         inform("no session has been captured here; mem-capture reads your agents' sessions")
     return Reply({"results": sessions}, answer=(_line(facts, with_project=args.all_projects) for facts in sessions))

@@ -5,7 +5,7 @@
   mem-store --jsonl memories.jsonl
 
 With no --category, one is picked from the wording. With neither --project nor --global, a preference
-is global and the rest belongs to the current repository. Storing the same text again adds only new
+is global and the rest belongs to the current project. Storing the same text again adds only new
 cues and tags.
 """
 
@@ -18,7 +18,7 @@ from ..files import decode, parse_json
 from ..memory import FIELDS, shorten
 from ..secrets import REDACTED, redact
 from ..store.add import BATCH, FEW, PROCEDURE_PARTS, Request, store_each
-from ..store.draft import MAX_TEXT
+from ..store.draft import MAX_LINE, MAX_TEXT, within
 from ..store.results import Stored
 from ..workspace import Workspace
 from .arguments import add_fields, fields_of, read_input
@@ -66,6 +66,8 @@ def _request(line: bytes, defaults: dict[str, Any], workspace: Workspace, unknow
     given = {KEYS.get(key, key): value for key, value in given.items() if value is not None or key == "project"}
     if given.pop("global", False) is True:
         given["project"] = None
+    elif isinstance(given.get("project"), str) and given["project"].strip():
+        given["project"] = workspace.projects.in_full(within("project", given["project"], MAX_LINE))
     given.pop("id", None)  # another tool's
     unknown.update(given.keys() - {*FIELDS, *PROCEDURE_PARTS, "builds_on", "pending"})
     return Request(workspace, {**defaults, **given})

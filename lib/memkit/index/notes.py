@@ -126,6 +126,12 @@ class NoteIndex(FreshNotes):
     def of_session(self, session: str) -> list[Memory]:
         return self._fresh("live AND session = ?", (session,))
 
+    def memories_of(self, project: str) -> list[Memory]:
+        """Of every status, and with no more than says which they are."""
+        names = ("id", "project", "status", "created", "path")
+        rows = self.rows(f"SELECT {', '.join(names)} FROM memories WHERE {PRESENT} AND project = ?", (project,))
+        return [Memory(**dict(zip(names, row))) for row in rows]
+
     def awaiting_review(self) -> list[Memory]:
         """Oldest first."""
         return self._fresh(f"{AWAITING} ORDER BY created, n")

@@ -97,6 +97,9 @@ class State:
         self.hook_sessions = kind("hooks/*.json")
         self.idle_marks = kind("hooks/*.idle")
         self.checkouts = kind("checkouts/*.json")  # where the projects' code is, for mem maintain
+        self.vault_links = kind("projects/vault-links", move=STAYS)  # a copy of the vault's links between projects
+        self.local_links = kind("projects/local-links", move=LINES_JOINED)  # those that are not in the vault
+        self.stored_in_clones = kind("projects/stored", move=LINES_JOINED)  # by repositories whose name has changed
         self.notices = kind("notices.json")
         self.injected = kind("injected*.log", LINES_DROPPED)
         self.problems = kind("problems*.log", LINES_DROPPED)

@@ -5,5 +5,5 @@ transaction  changes are collected under the lock, and staged in one step
 push         they go from the stage into the vault
 results      they go to Mem0 (`mirror`), and the caller learns where each is now
 
-The other modules are the changes themselves: add, edit, status, review, links, merge and purge.
+The other modules are the changes themselves: add, edit, status, review, links, merge, purge and projects.
 """

@@ -23,6 +23,7 @@ from ..memory import (
     unite,
     unite_field,
 )
+from ..project import belongs
 from ..secrets import clean
 from ..state.stored import note_stored
 from ..vault.layout import BUILDS_ON, link_to
@@ -78,7 +79,7 @@ class Request:
         self.scopes: tuple[str, ...] = ("",)
         if name or ("project" not in given and self.category != "preference"):
             project = workspace.projects.named(name) if name else workspace.projects.current()
-            if name or project.is_repository:
+            if name or project.default_scope:
                 self.scopes = (clean(project.name), *project.names[1:])
 
 
@@ -100,6 +101,7 @@ def store_each(workspace: Workspace, requests: Iterable[Request], *, find_simila
         note_stored(
             workspace.state, {each.memory.id: each.action == "unchanged" for each in results if each.on_purpose}
         )
+        _note_clone(workspace, results)
         if any(result.memory.paths or mentions(result.memory) for result in results):
             workspace.note_checkout()
         new = [result for result in finish(transaction, results) if result.action in ("created", "staged")]
@@ -120,6 +122,7 @@ def put(transaction: Transaction, request: Request) -> Stored:
     category, scopes, old = request.category, request.scopes, None
     if request.replaces:
         old = transaction.changed.get(request.replaces) or transaction.workspace.find(request.replaces, purged=True)
+        _check_may_supersede(transaction.workspace, request, old)
         if old.text:  # it takes the old one's place, or projects that had that one would be left with neither
             category = old.category if request.guessed else category
             scopes = scopes if request.scope_given or old.project in scopes else (old.project,)
@@ -154,6 +157,24 @@ def put(transaction: Transaction, request: Request) -> Stored:
     result.on_purpose = on_purpose
     result.superseded = old.id if old and fields.get("status") not in AWAITING_REVIEW else ""
     return result
+
+
+def _check_may_supersede(workspace: Workspace, request: Request, old: Memory) -> None:
+    """What a project only sees is changed only by one who names the project that it belongs to."""
+    is_named = request.scope_given and (request.scopes[0] == "" or belongs(old, request.scopes))
+    if not is_named and old.project in workspace.projects.current().sees:
+        fix = f"to change it there, add --project {old.project}, or else leave out --supersedes"
+        raise MemkitError(f"{old.id} belongs to {old.project}, which this project only sees; {fix}")
+
+
+def _note_clone(workspace: Workspace, results: list[Stored]) -> None:
+    """If this repository's new name turns out to be a slip, it keeps what it stored under it."""
+    projects = workspace.projects
+    clone = projects.links and not workspace.dry_run and projects.clone_around(projects.here)
+    if clone and projects.links and projects.links.last_name(clone.fingerprint):
+        created = (each.memory for each in results if each.action == "created" and each.memory.project == clone.name)
+        if lines := "".join(f"{clone.fingerprint} {memory.id}\n" for memory in created):
+            workspace.state.stored_in_clones.append(lines)
 
 
 def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, on_purpose: bool) -> Memory:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ..errors import MemkitError
 from ..external.mem0 import REMOVED, Mem0, Row
 from ..memory import CATEGORIES, IMPORTANCES, Memory, category_of, make_id
-from ..project import normalise
+from ..project.git import normalise
 from ..secrets import redact
 from ..vault.layout import note_path
 from .draft import checked, guess_category

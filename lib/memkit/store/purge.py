@@ -10,7 +10,7 @@ from ..index.shared import drop_shared_indexes
 from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
 from ..memory import AWAITING_REVIEW, RETIRED, Memory, content_key, now
-from ..project import git_folder
+from ..project.git import is_under_git
 from ..state.sessions import PURGED, Sessions
 from ..state.stored import times_stored
 from ..vault.layout import (
@@ -157,7 +157,7 @@ def out_of_reach(workspace: Workspace, purged: Sequence[Stored]) -> list[str]:
         places.append("Mem0's history of the memory, which only a reset of the server clears")
     elif any(result.memory.mem0_id for result in purged):
         places.append("its row in Mem0, until mem sync runs with MEM0_URL set")
-    if git_folder(os.path.realpath(workspace.vault.root)):
+    if is_under_git(os.path.realpath(workspace.vault.root)):
         places.append("the vault's git history")
     return [*places, "copies kept by other programs: your agents' transcripts, MemPalace, sync tools and backups"]
 

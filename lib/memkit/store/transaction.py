@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..errors import MemkitError
 from ..memory import Memory, content_key, is_same_text, make_id, today
+from ..project import belongs
 from ..state.stage import Change
 from ..vault.layout import is_note_path
 from ..workspace import Workspace
@@ -75,7 +76,9 @@ class Transaction:
         added = (self.changed[memory_id] for key in keys for memory_id in self.added.get(key, ()))
         indexed = (self.changed.get(known.id, known) for known in self.index.with_keys(keys, or_tombstone=keys[0]))
         found = [
-            memory for memory in (*added, *indexed) if memory.status == "purged" or is_same_text(memory.text, text)
+            memory
+            for memory in (*added, *indexed)
+            if memory.status == "purged" or (is_same_text(memory.text, text) and belongs(memory, scopes))
         ]
         return min(
             found, key=lambda memory: (memory.status == "purged", not memory.recallable, memory.id), default=None

@@ -7,6 +7,7 @@ MUTED = f"{ROOT}/muted"
 TOMBSTONE, EPISODE, PAGE = "memory-tombstone", "memory-episode", "memory-page"  # values of the header's `type`
 MUTE = "memory-mute"
 NOT_MEMORIES = (EPISODE, PAGE, MUTE)
+PROJECT_LINK, PROJECT_LINKS = "memory-project-link", f"{ROOT}/project-links"  # its `type`, and their folder
 ID_PART = 8
 
 SUPERSEDES, SUPERSEDED_BY, BUILDS_ON = "supersedes", "superseded by", "builds on"  # relations, under ## Related

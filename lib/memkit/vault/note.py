@@ -19,7 +19,7 @@ from ..memory import (
     make_id,
     unite,
 )
-from ..project import normalise
+from ..project.git import normalise
 from ..secrets import redact
 from .header import Header, quote
 from .inert import defuse, restore

@@ -1,7 +1,7 @@
 """The remote branch that memories are exchanged with."""
 
 from ...errors import MemkitError
-from ...project import normalise
+from ...project.git import normalise
 from .repository import Repository
 
 

@@ -1,0 +1,121 @@
+"""Say which project this folder is and why, list the known ones, or name, join and part them.
+
+  mem project
+  mem project --name acme
+  mem project --join github.com/acme/old-billing
+
+What you name, join or part is kept in the vault, and so holds on all your machines. No note is changed.
+"""
+
+import os
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from ..errors import UsageError, counted, some_of, warn
+from ..project import Project, belongs
+from ..project.git import canonical, normalise
+from ..project.links import KINDS, Carried, ProjectLink
+from ..recall.search import refresh
+from ..store import projects as changes
+from ..vault import project_links
+from ..vault.layout import PROJECT_LINKS
+from ..workspace import Workspace
+from .reply import BOLD, Reply, styled
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    change = parser.add_mutually_exclusive_group()
+    change.add_argument("--name", metavar="NAME", help="name this folder and all that is under it; '' takes that back")
+    change.add_argument("--join", metavar="P", help="make this project and that one the same")
+    change.add_argument("--part", metavar="P", help="undo a join or a changed origin, or stop seeing that project")
+    parser.add_argument("--project", metavar="P", help="this project, in place of the current one")
+
+
+def _to_part(workspace: Workspace, project: Project, typed: str) -> str:
+    """One of the names that the project has or sees comes first, since in full it may be the project itself."""
+    others = [*project.names[1:], *project.sees]
+    is_folder = typed.startswith(("/", ".", "~")) and os.path.isdir(os.path.expanduser(typed))
+    name = os.path.realpath(os.path.expanduser(typed)) if is_folder else normalise(typed)
+    ends_so = [other for other in others if other.lower().endswith("/" + name.lower())]
+    if name in (project.name, *others) or workspace.project_links().are_parted(project.names, [name]):
+        return name
+    return str(ends_so[0]) if len(ends_so) == 1 else workspace.projects.chosen(typed).default_scope
+
+
+def _change(args: Namespace, workspace: Workspace) -> list[ProjectLink]:
+    projects = workspace.projects
+    if args.name is not None:
+        if not os.path.isdir(folder := os.path.expanduser(args.project or ".")):
+            raise UsageError(f"{args.project} is not a folder, and only a folder can be named")
+        label = args.name.strip()
+        meanings = projects.meanings(label)
+        if others := [name for name in meanings if name not in projects.at(folder).names and name[0] != "/"]:
+            raise UsageError(f"{label} already means {some_of(others, 3)}; choose another name, or --join that project")
+        return changes.name_folder(workspace, os.path.realpath(folder), label)
+    project = projects.chosen(args.project)
+    if args.join is not None:
+        return changes.join(workspace, project, projects.chosen(args.join))
+    return changes.part(workspace, project, _to_part(workspace, project, args.part))
+
+
+def _count(workspace: Workspace, name: str) -> int:
+    if not isinstance(name, Carried):
+        return workspace.projects.sizes.get(name, 0)
+    return sum(memory.recallable and belongs(memory, [name]) for memory in workspace.index.memories_of(name))
+
+
+def _why_own(workspace: Workspace, project: Project, name: str) -> str:
+    if isinstance(name, Carried):
+        is_everywhere = name in workspace.project_links().carried(project.names, "")
+        return "its earlier name" + ("" if is_everywhere else ", in this clone only; --join makes that hold everywhere")
+    if name in workspace.project_links().joined([project.name]):
+        return "joined"
+    return "another spelling" if canonical(name) != name else "its folder" if name[0] == "/" else "a short name"
+
+
+def _report(workspace: Workspace, project: Project) -> Reply:
+    def entries(reasons: dict[str, str]) -> list[dict[str, Any]]:
+        return [{"name": name, "why": why, "memories": _count(workspace, name)} for name, why in reasons.items()]
+
+    projects = workspace.projects
+    also = entries({name: _why_own(workspace, project, name) for name in project.names[1:]})
+    sees = [entry for entry in entries(project.sees) if entry["memories"] or entry["name"][0] != "/"]
+    sees = [entry for entry in sees if entry["memories"] or projects.meanings(entry["name"]) != [project.name]]
+    known: list[dict[str, Any]] = [
+        {
+            "name": name,
+            "memories": sum(_count(workspace, each) for each in dict.fromkeys(projects.names_of(name))),
+            "ambiguous": projects.meanings(name),
+        }
+        for name in projects.known()
+    ]
+    why = project.why or "you asked for it"
+    lines: list[str] = [styled(f"{project.default_scope or 'global'}: {why}", BOLD)]
+    for verb, listed in (("is also", also), ("sees", sees)):
+        lines += [f"  {verb} {one['name']} ({counted(one['memories'], 'memory')}): {one['why']}" for one in listed]
+    lines += ["", styled("Known projects, with their memories", BOLD)] if known else []
+    for one in known:
+        doubt = f"  (ambiguous, so seen in none of {some_of(one['ambiguous'], 3)})" if one["ambiguous"] else ""
+        lines.append(f"{one['memories']:>7,}  {one['name']}{doubt}")
+    data = {"project": project.default_scope or None, "why": why, "also": also, "sees": sees, "known": known}
+    return Reply(data, answer=lines)
+
+
+def _warn_of_files(workspace: Workspace) -> None:
+    links, folder = workspace.project_links(), workspace.vault.absolute(PROJECT_LINKS)
+    if links.unwritten():
+        warn(f"other machines cannot learn of the latest changes yet: {workspace.vault.unwritable() or 'try again'}")
+    for name in sorted({*os.listdir(folder)} - {link.file for link in links.in_vault}) if os.path.isdir(folder) else ():
+        if name.partition("-")[0] in KINDS:
+            warn(f"{folder}/{name} cannot be read as a link between projects; restore or delete it")
+
+
+def run(args: Namespace, workspace: Workspace) -> Reply:
+    refresh(workspace)
+    if (args.name, args.join, args.part) == (None, None, None):
+        reply = _report(workspace, workspace.projects.chosen(args.project))
+    else:
+        done = [project_links.sentence(link) for link in _change(args, workspace)]
+        reply = Reply({"action": "updated" if done else "unchanged", "changes": done}, report=done or ["unchanged"])
+    _warn_of_files(workspace)
+    return reply

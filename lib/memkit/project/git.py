@@ -1,0 +1,175 @@
+"""The repository around a folder, read from git's own files because starting git costs more than a recall."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+
+from ..memory import today
+from ..settings import home
+
+
+def normalise(name: str) -> str:
+    """An origin in any of git's spellings as host/path, without credentials. Other names stay, but for global."""
+    name = name.strip().removeprefix("file://")
+    if name.lower() == "global":
+        return ""
+    scheme, has_scheme, rest = name.partition("://")
+    if has_scheme:
+        host, _, path = rest.rpartition("@")[2].partition("/")
+        host = host.rpartition(":")[0] if host.rpartition(":")[2].isdigit() else host
+    elif name.startswith(("/", ".", "~")) or " " in name:
+        return name.rstrip("/") or name
+    else:
+        host, separator, path = scheme.partition(":" if ":" in scheme.partition("/")[0] else "/")
+        if not separator or not ("." in host or "@" in host):
+            return name
+        host = host.rpartition("@")[2]
+    host = host.lower().removeprefix("www.").removeprefix("ssh.")
+    return f"{host}/{path.partition('?')[0].strip('/').removesuffix('.git')}".lower()
+
+
+def canonical(name: str) -> str:
+    """One name for the addresses that Azure DevOps and Bitbucket Server give a repository.
+
+    It is apart from `normalise` because a note keeps its own spelling, on which its key and its tombstone depend.
+    """
+    if not ("azure.com/" in name or "visualstudio.com/" in name or "/scm/" in name):
+        return name
+    host, *path = name.split("/")
+    if host == "dev.azure.com" or host.endswith(".visualstudio.com"):
+        if len(path) == 4 and path[0] == "v3":
+            return "dev.azure.com/{}/{}/_git/{}".format(*path[1:])
+        if host != "dev.azure.com":
+            path = [host.partition(".")[0], *(path[1:] if path[0] == "defaultcollection" else path)]
+        if len(path) in (3, 4) and path[-2] == "_git":  # a repository with its project's name may leave that out
+            return f"dev.azure.com/{path[0]}/{path[1] if len(path) == 4 else path[2]}/_git/{path[-1]}"
+    elif "." in host and "gitlab" not in host and path[:-2] in (["scm"], ["bitbucket", "scm"], ["stash", "scm"]):
+        return "/".join([host, *path[-2:]])  # on GitLab, scm is a group like any other
+    return name
+
+
+def as_text(path: str) -> str:
+    return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read(1 << 20).removeprefix("\ufeff")
+    except OSError:
+        return ""
+
+
+@cache
+def real_home() -> str:
+    return os.path.realpath(home())
+
+
+def folders_from(folder: str) -> list[str]:
+    """A folder and those above it, as far as they can be a project, which HOME and / cannot."""
+    folders, ends = [], ("", "/", real_home())
+    while folder not in ends:
+        folders.append(folder)
+        folder = folder.rpartition("/")[0]
+    return folders
+
+
+def _git_at(folder: str) -> tuple[str, str] | None:
+    git = folder + "/.git"
+    if not os.access(git, os.F_OK):
+        return None
+    if os.path.isfile(git):
+        git = _own_git_folder(folder)
+        if common := _read(git + "/commondir").strip():
+            git = os.path.realpath(os.path.join(git, common))
+            folder = git.removesuffix("/.git")
+    return (folder, git) if os.path.exists(git + "/HEAD") else None
+
+
+def git_folder(folder: str) -> tuple[str, str] | None:
+    """The root and the git folder of the repository around a folder. Worktrees give their main repository's."""
+    return next(filter(None, map(_git_at, folders_from(folder))), None)
+
+
+def is_under_git(folder: str) -> bool:
+    """Whether any repository may track a folder, even one that is no project, such as the dotfiles at HOME."""
+    is_at_home = (folder + "/").startswith(real_home() + "/")
+    above = [real_home(), *folders_from(os.path.dirname(real_home()))] if is_at_home else []
+    return any(map(_git_at, [*folders_from(folder), *above, ""]))
+
+
+def checkout_root(folder: str) -> str:
+    """The top of the work tree around a folder, or the folder itself."""
+    return next((top for top in folders_from(folder) if os.access(top + "/.git", os.F_OK)), folder)
+
+
+def _own_git_folder(root: str) -> str:
+    git = root + "/.git"
+    return os.path.join(root, _read(git).removeprefix("gitdir:").strip()) if os.path.isfile(git) else git
+
+
+def branch_at(folder: str) -> str:
+    """The branch that is checked out there, or ""."""
+    root = checkout_root(folder)
+    head = _read(_own_git_folder(root) + "/HEAD") if folders_from(root) else ""
+    return head.strip().partition("ref: refs/heads/")[2].removesuffix(".invalid")  # a reftable's says so
+
+
+def checkout_stamp(root: str) -> str:
+    """Changes with each commit, pull or switch of branch there, and each day. It is "" before the first commit."""
+    git = _own_git_folder(root)
+    logs = filter(os.path.exists, (git + "/logs/HEAD", git + "/reftable/tables.list"))
+    return "".join(f"{os.stat(log).st_mtime_ns} {today()}" for log in logs)
+
+
+def _values(config: str, key: str) -> dict[str, str]:
+    """A key's first value in each section of a file in git's format."""
+    values: dict[str, str] = {}
+    section = ""
+    for line in _read(config).split("\n"):
+        name, _, value = line.strip().partition("=")
+        if name.startswith("["):
+            section = name[1:].partition("]")[0].lower()
+        elif name.rstrip().lower() == key:
+            values.setdefault(section, value.strip().strip('"'))
+    return values
+
+
+def _name_of(root: str, address: str, hops: int = 3) -> str:
+    address = address.removeprefix("file://")
+    if ":" in address.partition("/")[0]:
+        return canonical(normalise(address if "://" in address or "@" in address else "git@" + address))
+    source = os.path.realpath(os.path.join(root, address)).removesuffix("/.git")
+    origin = _values(source + "/.git/config", "url").get('remote "origin"') if hops else None
+    return _name_of(source, origin, hops - 1) if origin else source  # a clone of a local clone
+
+
+class Clone:
+    """A repository on this machine, with all its worktrees. `name` is its origin, or else its root.
+
+    `fingerprint` tells it from the next that is made in its place, which may reuse the inode.
+    """
+
+    def __init__(self, root: str, git: str) -> None:
+        self.root = as_text(root)
+        remotes = _values(git + "/config", "url")
+        self.origin, self.upstream = (
+            as_text(_name_of(root, address)) if (address := remotes.get(f'remote "{remote}"')) else ""
+            for remote in ("origin", "upstream")
+        )
+        self.name = self.origin or self.root
+        description = git + "/description"
+        made = os.stat(description).st_mtime_ns if os.path.exists(description) else 0
+        self.fingerprint = f"{os.stat(git).st_ino}-{made}"
+
+
+def clone_at(top: str) -> Clone | None:
+    """The repository that has a work tree just there."""
+    found = _git_at(top)
+    return Clone(*found) if found else None
+
+
+def is_submodule(top: str, outer: str) -> bool:
+    """A repository that merely lies in another's work tree is not one."""
+    return top.removeprefix(outer + "/") in _values(outer + "/.gitmodules", "path").values()
