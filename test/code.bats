@@ -35,6 +35,17 @@ opens() {
   assert_contains "$(opens docs/manual.md)" 'British [guide.md is now docs/manual.md]'
 }
 
+@test "the stale view lists a memory whose file is gone, until the file is back" {
+  id=$(store 'Keep it free of globals' --path src/app.py)
+  other=$(store 'Rates come from the ledger' --path src/tax/vat.py)
+  git rm --quiet src/app.py && git mv src/tax levies && commit
+  check
+  assert_contains "$(cat "$VAULT/80-memory/Memories.base")" "[\"$id\"].contains(note.id)"
+  refute_contains "$(cat "$VAULT/80-memory/Memories.base")" "$other"
+  git revert --no-edit HEAD && check
+  refute_contains "$(cat "$VAULT/80-memory/Memories.base")" "$id"
+}
+
 @test "the core page marks a memory whose file is gone" {
   store 'Never import from src/app.py' --path src/app.py
   git rm --quiet src/app.py && commit

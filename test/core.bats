@@ -20,13 +20,14 @@ for n in range(400):
   mem forget "$(remember 'An archived thing')"
   changes_nothing mem core --dry-run
   assert_equal "$(mem core)" "written $VAULT/80-memory/CORE.md
-written $VAULT/80-memory/IDENTITY.md"
+written $VAULT/80-memory/IDENTITY.md
+written $VAULT/80-memory/Memories.base"
   page=$(cat "$VAULT/80-memory/CORE.md")
   assert_contains "$page" "## Facts
-- [[80-memory/facts/never-touch-the-production-database-${strong:2:8}]]: Never touch the production database
+- [[80-memory/facts/never-touch-the-production-database-${strong:2:8}|Never touch the production database]]
 - [[80-memory/facts/the-old-wiki"
   assert_contains "$page" "## Key procedures
-- [[80-memory/other/release-${steps:2:8}]]: Release Steps: 1. tag it (worked 1 of 1 times)"
+- [[80-memory/other/release-${steps:2:8}|Release]] Steps: 1. tag it (worked 1 of 1 times)"
   refute_contains "$page" archived
   changes_nothing mem core
   assert_equal "$(mem list --json | json 'len(j["results"])')" 3
@@ -54,7 +55,7 @@ written $VAULT/80-memory/IDENTITY.md"
   assert_contains "$output" "skipped $VAULT/80-memory/CORE.md"
   assert_equal "$(cat "$VAULT/80-memory/CORE.md")" 'My own page'
   assert_contains "$(git -C "$VAULT" status --porcelain -uall)" CORE.md
-  assert_equal "$(grep -v '^#' "$VAULT/80-memory/.gitignore")" $'*.bak\r\ndrafts/\r\n/IDENTITY.md\r\n/REFLECTION.md\r'
+  assert_equal "$(grep -v '^#' "$VAULT/80-memory/.gitignore")" $'*.bak\r\ndrafts/\r\n/IDENTITY.md\r\n/REFLECTION.md\r\n/Memories.base\r'
   changes_nothing mem core
 }
 

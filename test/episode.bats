@@ -17,8 +17,8 @@ episodes() { find "$VAULT/80-memory/episodes" -name '*.md' | wc -l | tr -d ' '; 
   changes_nothing mem-store 'Billing uses PostgreSQL' --episode --dry-run
   path=$(GIT_DIR=$TMP/elsewhere mem-store 'Billing uses PostgreSQL' --episode --json | json 'j["episode"]')
   assert_contains "$path" "$VAULT/80-memory/episodes/$(date +%F)-stored-"
-  assert_equal "$(sed -n '/^## /,$p' "$path" | sed 's/-[0-9a-f]*\]\]/]]/')" "## Memories
-- [[80-memory/facts/billing-uses-postgresql]]: Billing uses PostgreSQL
+  assert_equal "$(sed -n '/^## /,$p' "$path" | sed 's/-[0-9a-f]*|/|/')" "## Memories
+- [[80-memory/facts/billing-uses-postgresql|Billing uses PostgreSQL]]
 
 ## Repository
 - branch: invoices

@@ -24,7 +24,7 @@ health() { mem health --json | json "$1"; }
 
 These are still recalled. \`mem forget ID\` archives one.
 
-- $bare [[80-memory/facts/the-old-wiki-is-gone-${bare:2:8}]]: The old wiki is gone"
+- $bare [[80-memory/facts/the-old-wiki-is-gone-${bare:2:8}|The old wiki is gone]]"
 }
 
 @test "a link is broken only if no file of the vault has its name" {

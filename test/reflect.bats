@@ -67,8 +67,8 @@ END
   page=$(sed 's/\[\[[^]]*\]\]/LINK/g' "$VAULT/80-memory/REFLECTION.md")
   assert_contains "$page" $'## Themes\n- kafka: 3 memories, such as LINK and LINK'
   assert_contains "$page" $'## Cross-project patterns\n- kafka: in 2 projects'
-  assert_contains "$page" $'## Most used\n- LINK: Retention in Kafka is seven days (1 use)'
-  assert_contains "$page" $'## Consolidated\n- LINK: Backups run nightly The backup job is nightly (absorbed 1)'
+  assert_contains "$page" $'## Most used\n- LINK (1 use)'
+  assert_contains "$page" $'## Consolidated\n- LINK The backup job is nightly (absorbed 1)'
   grep -q '^type: memory-episode' "$VAULT"/80-memory/episodes/*-reflection-*.md
   rm -r "$CACHE"
   changes_nothing run -0 mem reflect

@@ -14,15 +14,6 @@ has() {
 files() { (cd "$HOME" && find . \( -type f -o -type l \) ! -path '*/memkit/*' | LC_ALL=C sort | paste -s -d ' ' -); }
 command_of() { json "j['hooks']['$1'][-1]['hooks'][0]['command']" <"$HOME/$2"; }
 
-# on_a_terminal ANSWERS COMMAND...
-on_a_terminal() {
-  python3 -c '
-import os, pty, subprocess, sys
-ours, theirs = pty.openpty()
-os.write(ours, sys.argv[1].encode())
-sys.exit(subprocess.call(sys.argv[2:], stdin=theirs))' "$@"
-}
-
 @test "set-up adds each client's parts, a second run changes nothing, and --remove undoes it" {
   mem setup "${ALL[@]}" --yes
   assert_equal "$(files)" "./.agents/skills/memory ./.claude/settings.json ./.claude/skills/memory ./.codex/hooks.json \

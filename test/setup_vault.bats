@@ -27,7 +27,7 @@ assert_has_history() { assert_equal "$(recalled --history printer --limit 1)" 't
   notes="$TMP/My Notes" && mkdir "$notes"
   printf '# Mine\r\nNo final newline' >"$notes/README.md"
   mem setup --vault "$notes"
-  assert_equal "$(cd "$notes" && find . -mindepth 1 | LC_ALL=C sort | tr '\n' ' ')" "./80-memory ./80-memory/decisions ./80-memory/entities \
+  assert_equal "$(cd "$notes" && find . -mindepth 1 | LC_ALL=C sort | tr '\n' ' ')" "./80-memory ./80-memory/.gitignore ./80-memory/Memories.base ./80-memory/decisions ./80-memory/entities \
 ./80-memory/facts ./80-memory/facts/${NOTE##*/} ./80-memory/other ./80-memory/preferences ./AGENTS.md ./README.md ./tag-taxonomy.md \
 ./templates ./templates/memory.md "
   assert_contains "$(cat "$notes/README.md")" $'# Mine\r\nNo final newline\r\n\r\n<!-- memkit:begin -->\r\n## Memory'

@@ -19,6 +19,17 @@ load ../support/sandbox
   PYTHONPATH=$ROOT/lib:$SUPPORT:$ROOT/test/props "$MEM_TEST_TOOLS/validators/bin/python" -X utf8 "$ROOT/test/real/support/headers.py"
 }
 
+@test "the Bases file is valid in real YAML parsers, and keeps to Obsidian's documented syntax" {
+  repo app https://example.com/team/app
+  touch gone.py && git add . && git commit --quiet --message add
+  id=$(mem-store 'Keep it short' --path gone.py --json | json 'j["id"]')
+  git rm --quiet gone.py && git commit --quiet --message remove
+  mem maintain
+  grep -q "$id" "$VAULT/80-memory/Memories.base"
+  PYTHONPATH=$ROOT/lib run -0 "$MEM_TEST_TOOLS/validators/bin/python" "$ROOT/test/real/support/base.py" "$VAULT/80-memory/Memories.base"
+  assert_equal "$output" 'By project, To review, Lessons, Stale'
+}
+
 @test "stored text stays text in real Markdown parsers, in code and around it" {
   PYTHONPATH=$ROOT/lib:$SUPPORT:$ROOT/test/props python3 -X utf8 "$ROOT/test/real/support/rendered.py"
 }

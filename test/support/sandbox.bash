@@ -75,6 +75,15 @@ value = eval(sys.argv[1], {"j": json.load(sys.stdin)})
 print(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))' "$1"
 }
 
+# on_a_terminal ANSWERS COMMAND...
+on_a_terminal() {
+  python3 -c '
+import os, pty, subprocess, sys
+ours, theirs = pty.openpty()
+os.write(ours, sys.argv[1].encode())
+sys.exit(subprocess.call(sys.argv[2:], stdin=theirs))' "$@"
+}
+
 # snapshot FOLDER...: every file's name, time and content, to show that nothing changed.
 snapshot() {
   python3 -c '

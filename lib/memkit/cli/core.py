@@ -1,10 +1,10 @@
-"""Write CORE.md and IDENTITY.md, the digests of what memory holds.
+"""Write CORE.md and IDENTITY.md, the digests of what memory holds, and the views for Obsidian.
 
   mem core
 
 CORE.md has the strongest memories of each category and the key procedures, within 3,000 tokens.
-IDENTITY.md has the user's profile, projects, working patterns and preferences, within 1,000. The
-hooks give it to each session, less what belongs to other projects.
+IDENTITY.md has the user's profile, projects, working patterns and preferences, within 1,000.
+Memories.base is left alone once you have changed it.
 """
 
 from argparse import Namespace

@@ -309,6 +309,9 @@ class NoteIndex(FreshNotes):
         rows = self.rows(sql, (memory.id,)) if memory.project and self._has_moves else []
         return [row for row in rows if row[1] in memory.paths or row[1] in signs.mentions(memory)]
 
+    def with_deleted_files(self) -> list[Memory]:
+        return self.select(f"{RECALLED} AND id IN (SELECT id FROM moves WHERE now = '')")
+
     def _drop_moves_of_purged(self) -> None:
         self.rows(f"DELETE FROM moves WHERE NOT EXISTS (SELECT 1 FROM memories WHERE id = moves.id AND {PRESENT})")
 

@@ -4,7 +4,7 @@ import os
 import shutil
 
 from ..errors import MemkitError, counted, warn
-from ..files import ASSETS, decode
+from ..files import ASSETS, decode, read_text
 from ..memory import FOLDERS
 from ..relocation import settle
 from ..settings import Settings, default_vault
@@ -12,21 +12,27 @@ from ..state.location import Location
 from ..state.move import move_state
 from ..store.results import finish
 from ..store.transaction import Transaction
+from ..upkeep import pages, views
+from ..vault.folder import MAX_NOTE_BYTES
+from ..vault.inert import defuse
 from ..vault.layout import ROOT
 from ..vault.names import unmasked
 from ..workspace import Workspace
+from .templates import templates
 
 BEGIN, END = "<!-- memkit:begin -->", "<!-- memkit:end -->"
-BLOCKS = {"AGENTS.md": "agents.md", "README.md": "readme.md", "tag-taxonomy.md": "tags.md"}
-TEMPLATE = "templates/memory.md"
+README = "README.md"
+BLOCKS = {"AGENTS.md": "agents.md", README: "readme.md", "tag-taxonomy.md": "tags.md"}
 
 
-def _asset(name: str) -> str:
-    with open(f"{ASSETS}/vault/{name}", encoding="utf-8") as file:
-        return file.read()
+def would_add_to_readme(root: str) -> bool:
+    try:
+        return os.path.isfile(f"{root}/{README}") and BEGIN not in read_text(f"{root}/{README}", MAX_NOTE_BYTES)
+    except (MemkitError, OSError):
+        return False  # adopting the vault names the cause
 
 
-def adopt(old: Workspace, root: str) -> list[str]:
+def adopt(old: Workspace, root: str, *, with_readme: bool) -> list[str]:
     """Returns a line for each change."""
     if ROOT in root.split("/"):
         raise MemkitError(f"{root} is in a memory folder; name the vault, which is the folder above {ROOT}")
@@ -55,7 +61,7 @@ def adopt(old: Workspace, root: str) -> list[str]:
         for name in FOLDERS.values():
             new.vault.make_folder(f"{ROOT}/{name}")
     with Transaction(new) as transaction:
-        changes += _explain(transaction)
+        changes += _explain(transaction, with_readme=with_readme)
     if old.state.folder != new.state.folder:
         changes += _bring_along(old, new)
     changes += [
@@ -68,11 +74,19 @@ def adopt(old: Workspace, root: str) -> list[str]:
     return changes
 
 
-def _explain(transaction: Transaction) -> list[str]:
-    """Add the template, and a marked block to each page. What is there already is never changed."""
-    vault, changes = transaction.vault, []
-    for path, asset in {TEMPLATE: "template.md", **BLOCKS}.items():
-        text = _asset(asset) if path == TEMPLATE else f"{BEGIN}\n{_asset(asset)}{END}\n"
+def _explain(transaction: Transaction, *, with_readme: bool) -> list[str]:
+    """Add the templates, the views, and a marked block to each page. What is there already is never changed."""
+    workspace, vault, changes = transaction.workspace, transaction.vault, []
+    texts = templates(vault.root)
+    template = next(iter(texts))
+    for path, asset in BLOCKS.items():
+        if with_readme or path != README:
+            block = read_text(f"{ASSETS}/vault/{asset}").replace("$template", defuse(template, has_code=False))
+            texts[path] = f"{BEGIN}\n{block}{END}\n"
+    if not os.path.lexists(base := pages.path_of(workspace, pages.BASE)):
+        pages.write(transaction, {pages.BASE: views.base(workspace)})
+        changes.append(f"write {base}")
+    for path, text in texts.items():
 
         def append(data: bytes, text: str = text) -> bytes:
             newline = b"\r\n" if b"\r\n" in data else b"\n"
@@ -83,7 +97,7 @@ def _explain(transaction: Transaction) -> list[str]:
             if not os.path.lexists(vault.absolute(path)):
                 transaction.write_files({path: text})
                 changes.append(f"write {vault.absolute(path)}")
-            elif path != TEMPLATE and BEGIN not in decode(vault.read(path)[0], "it"):
+            elif path in BLOCKS and BEGIN not in decode(vault.read(path)[0], "it"):
                 transaction.write_files({path: append})
                 changes.append(f"add a memory section to {vault.absolute(path)}")
         except MemkitError as error:

@@ -9,6 +9,8 @@ from ..vault.inert import defuse
 from ..vault.layout import link_to
 
 WIDTH = 100
+# These would end a link or split it, or open code that runs on past its end.
+IN_ALIAS = str.maketrans({"[": "(", "]": ")", "|": "/", "\\": "/", "`": None})
 
 
 def bullet(text: str) -> str:
@@ -16,13 +18,26 @@ def bullet(text: str) -> str:
 
 
 def wikilink(memory: Memory) -> str:
-    return f"(shared, {memory.path})" if memory.is_shared else link_to(memory, "").lstrip()
+    """Only for a `bullet`, which defuses the title in it."""
+    if memory.is_shared:
+        return f"(shared, {memory.path})"
+    return link_to(memory, "", shorten(memory.title, WIDTH).translate(IN_ALIAS).strip()).lstrip()
+
+
+def _linked(memory: Memory) -> str:
+    """Where the text opens with the title, the link stands for those words, so that they are not said twice."""
+    link, text, title = wikilink(memory), shorten(memory.text, WIDTH), memory.title.rstrip("…")
+    rest = text.removeprefix(title)
+    is_intact = link.endswith("]]") and title.count("`") % 2 == 0 and not set("[]|\\") & set(title)
+    if title and is_intact and rest != text and rest[:1] in ("", " ", ".", ":"):
+        return link.replace("…]]", "]]") + rest
+    return f"{link}: {text}"
 
 
 def entry(memory: Memory, *remarks: str, lead: str = "") -> str:
     """One line that quotes a memory. It links it too, which is how a purge finds the line."""
     remark = ", ".join(filter(None, ("unconfirmed" if memory.status == "unconfirmed" else "", *remarks)))
-    return bullet(f"{lead} {wikilink(memory)}: {shorten(memory.text, WIDTH)}" + (f" ({remark})" if remark else ""))
+    return bullet(f"{lead} {_linked(memory)}" + (f" ({remark})" if remark else ""))
 
 
 def sections(parts: Mapping[str, Sequence[str]], empty: str = "") -> list[str]:

@@ -12,12 +12,12 @@ from ..store.transaction import Transaction
 from ..vault.layout import PAGE, ROOT
 from ..vault.note import Note
 from ..workspace import Workspace
-from . import digests
+from . import digests, views
 from .collection import Collection
 
 T = TypeVar("T")
 
-CORE, IDENTITY, REFLECTION = PAGE_NAMES = ("CORE.md", "IDENTITY.md", "REFLECTION.md")
+CORE, IDENTITY, REFLECTION, BASE = PAGE_NAMES = ("CORE.md", "IDENTITY.md", "REFLECTION.md", "Memories.base")
 IGNORE = ".gitignore"
 WRITTEN, UNCHANGED, SKIPPED = "written", "unchanged", "skipped"
 BEGIN, END = b"# memkit:begin (each machine generates these)", b"# memkit:end"
@@ -27,13 +27,15 @@ def path_of(workspace: Workspace, name: str) -> str:
     return workspace.vault.absolute(f"{ROOT}/{name}")
 
 
-def _is_ours(data: bytes) -> bool:
+def _is_ours(name: str, data: bytes) -> bool:
+    if name == BASE:
+        return views.is_unchanged(data)
     return Note(data.decode("utf-8-sig", "replace"), "").header.get("type") == PAGE
 
 
 def _is_users(workspace: Workspace, name: str) -> bool:
     try:
-        return not _is_ours(workspace.vault.read(f"{ROOT}/{name}")[0])
+        return not _is_ours(name, workspace.vault.read(f"{ROOT}/{name}")[0])
     except FileNotFoundError:
         return False
     except (OSError, MemkitError):  # what we cannot read, we cannot know to be ours
@@ -63,8 +65,8 @@ def _ignore(transaction: Transaction) -> None:
         warn(f"{workspace.vault.absolute(path)} does not list the generated pages: {error}")
 
 
-def _replaced(page: bytes, old: bytes) -> bytes:
-    return page if _is_ours(old) else old
+def _replaced(name: str, page: bytes, old: bytes) -> bytes:
+    return page if _is_ours(name, old) else old
 
 
 def write(transaction: Transaction, texts: dict[str, str]) -> dict[str, str]:
@@ -77,13 +79,14 @@ def write(transaction: Transaction, texts: dict[str, str]) -> dict[str, str]:
         path, absolute, data = f"{ROOT}/{name}", path_of(workspace, name), text.encode()
         exists = os.path.lexists(absolute)
         if _is_users(workspace, name):
-            inform(f"{absolute} is your own file, so it was left; rename it to get the generated page")
+            if name != BASE:  # which is there to be changed
+                inform(f"{absolute} is your own file, so it was left; rename it to get the generated page")
             actions[absolute] = SKIPPED
         elif exists and vault.read(path)[0] == data:
             actions[absolute] = UNCHANGED
         else:
             actions[absolute] = WRITTEN
-            transaction.write_files({path: partial(_replaced, data) if exists else text})
+            transaction.write_files({path: partial(_replaced, name, data) if exists else text})
     return actions
 
 
@@ -113,6 +116,7 @@ def write_core(workspace: Workspace, *, with_reflection: bool = False) -> dict[s
         ranked = strongest(collection.memories, collection.uses)
 
         texts = {CORE: digests.core(collection, ranked), IDENTITY: digests.identity(collection, ranked)}
+        texts[BASE] = views.base(workspace)
         if with_reflection:
             texts[REFLECTION] = digests.reflection(collection)
 

@@ -15,14 +15,20 @@ RELATES_TO, MERGED_INTO = "relates to", "merged into"
 
 
 def slug(title: str, limit: int = 60) -> str:
-    """A name that every file system and Obsidian Sync accept, at most `limit` bytes long."""
+    """A name that every file system and Obsidian Sync accept, at most `limit` bytes long, in whole words."""
     if not title.rstrip("…").isascii():
         import unicodedata
 
         title = unicodedata.normalize("NFC", title)
     title = title.lower().replace("'", "")
     words = title.translate({ord(char): " " for char in set(title) if not char.isalnum()}).split()
-    return "-".join(words).encode()[:limit].decode(errors="ignore").strip("-")
+    name = "-".join(words)
+    cut = name.encode()[:limit].decode(errors="ignore")
+    if name[len(cut) :][:1] in ("", "-"):
+        return cut
+    whole, _, part = cut.rpartition("-")
+    is_unspaced = not part.isascii() and len(part.encode()) > limit // 2  # a sentence of Chinese is one word here
+    return cut if is_unspaced or not whole else whole
 
 
 def id_part(memory_id: str) -> str:
@@ -52,7 +58,8 @@ def original_path(path: str) -> str:
     return re.sub(r"(?i)(\.sync-conflict-[\w-]+| \([^()/]*conflicted copy[^()/]*\))+(?=\.md$)", "", path)
 
 
-def link_to(memory: Memory, relation: str) -> str:
+def link_to(memory: Memory, relation: str, alias: str = "") -> str:
     """A line for ## Related. It always holds the target's id or its first part, which outlive a rename."""
     target = note_path(memory)[:-3]
-    return f"{relation} [[{target}]]" + ("" if target.endswith("-" + id_part(memory.id)) else f" ({memory.id})")
+    link = f"[[{target}|{alias}]]" if alias else f"[[{target}]]"
+    return f"{relation} {link}" + ("" if target.endswith("-" + id_part(memory.id)) else f" ({memory.id})")

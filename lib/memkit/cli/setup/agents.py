@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import os
 import shutil
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from ...clients import CLIENTS, load_client
@@ -19,6 +18,7 @@ from ...state.followed import Followed
 from ...transfer.following import follow, own_notes, stop_following
 from ...workspace import Workspace
 from ..reply import Reply
+from . import consent
 
 
 def _agent(name: str) -> str:
@@ -36,22 +36,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--relink", action="store_true", help=about)
 
 
-def _agrees(question: str, args: Namespace) -> bool | None:
-    """None if there is nobody to ask. A dry run shows what a yes would do."""
-    if args.yes or not sys.stdin.isatty():
-        return args.yes or None
-    if args.dry_run:
-        return True
-    print(f"{question} [Y/n] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline()
-    return bool(answer) and answer.strip().lower() in ("", "y", "yes")
-
-
 def _wants_rules(client: Wiring, args: Namespace) -> bool:
     plan = Plan([client.rules])
     if client.rules.is_present() or not (plan.steps or plan.obstacles):
         return client.rules.is_present()
-    agrees = _agrees(f"Let {client.name} run {', '.join(ALLOWED)} without asking?", args)
+    agrees = consent.agrees(f"Let {client.name} run {', '.join(ALLOWED)} without asking?", args)
     if agrees is None:
         inform(f"{client.name} may ask before it runs mem-store; mem setup {client.name} --yes adds allow rules")
     return bool(agrees)
@@ -60,7 +49,7 @@ def _wants_rules(client: Wiring, args: Namespace) -> bool:
 def _wants_following(client: Wiring, args: Namespace) -> bool:
     found = len({note.path for note in own_notes({client.folder: client.name})})
     size = counted(found, "file") if found else "empty so far"
-    agrees = _agrees(
+    agrees = consent.agrees(
         f"Follow {client.name}'s own memory ({size}), so that every agent knows it? It is only read.", args
     )
     if agrees is None and found:
@@ -105,7 +94,7 @@ def _choose_extractor(settings: Settings, args: Namespace) -> list[str]:
     if settings.config.get("MEM_EXTRACTOR") or os.environ.get("MEM_EXTRACTOR"):
         return []
     question = "Let your agent's own model pick memories from its finished sessions? It uses a little of your quota."
-    extractor = "rules" if _agrees(question, args) is False else "agent"
+    extractor = "rules" if consent.agrees(question, args) is False else "agent"
     settings.save({"MEM_EXTRACTOR": extractor}, dry_run=args.dry_run)
     return [f"set MEM_EXTRACTOR={extractor} in {settings.path}"]
 

@@ -6,9 +6,10 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from ...errors import UsageError, warn
-from ...setup.vault import adopt
+from ...setup.vault import adopt, would_add_to_readme
 from ...workspace import Workspace
 from ..reply import Reply
+from . import consent
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +22,9 @@ def run(args: Namespace, workspace: Workspace) -> Reply | None:
     if args.remove or not args.vault.strip():
         raise UsageError("--vault takes the folder to use from now on; the notes in a vault are never removed")
     root = os.path.abspath(os.path.expanduser(args.vault))
-    changes = adopt(workspace, root)
+    question = f"Add a section about memory to your {root}/README.md?"
+    declined = would_add_to_readme(root) and consent.agrees(question, args) is False
+    changes = adopt(workspace, root, with_readme=not declined)
     if os.environ.get("MEM_VAULT") and workspace.vault.root != root:
         warn(f"MEM_VAULT in the environment still names {workspace.vault.root}, and beats the config; unset it")
     return Reply({"vault": root}, report=changes)
