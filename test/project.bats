@@ -440,6 +440,15 @@ Known projects, with their memories
   assert_equal "$(recalled port)" ""
 }
 
+@test "a mistyped project or an unfit name is refused, and links nothing" {
+  for flags in '--join nosuch' '--part nosuch' '--part .' '--join global' '--name global' '--name ./x' "--name $(printf 'n%.0s' {1..101})"; do
+    # shellcheck disable=SC2086
+    run -2 mem project $flags
+    assert_equal "${#lines[@]}" 1
+  done
+  [ ! -e "$VAULT/80-memory/project-links" ]
+}
+
 @test "a damaged link is named and passed over" {
   repo app git@example.com:acme/app.git && store 'The API listens on 8080'
   printf -- '---\ntype: memory-project-link\nkind: joined\none: a\nother: b\nrevision: x\n---\n' | write_note project-links/joined-b.md

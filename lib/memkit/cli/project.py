@@ -12,7 +12,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ..errors import UsageError, counted, some_of, warn
-from ..project import Project, belongs
+from ..memory import shorten
+from ..project import Project, belongs, is_label
 from ..project.git import canonical, normalise
 from ..project.links import KINDS, Carried, ProjectLink
 from ..recall.search import refresh
@@ -31,6 +32,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--project", metavar="P", help="this project, in place of the current one")
 
 
+def _other(workspace: Workspace, typed: str) -> Project:
+    """A mistyped name would be linked for good, and to nothing."""
+    if is_label(label := normalise(typed)) and label[0] not in ".~" and not workspace.projects.is_known(label):
+        raise UsageError(f"no project is known as {shorten(label, 60)}; mem project lists them")
+    return workspace.projects.chosen(typed)
+
+
 def _to_part(workspace: Workspace, project: Project, typed: str) -> str:
     """One of the names that the project has or sees comes first, since in full it may be the project itself."""
     others = [*project.names[1:], *project.sees]
@@ -39,7 +47,7 @@ def _to_part(workspace: Workspace, project: Project, typed: str) -> str:
     ends_so = [other for other in others if other.lower().endswith("/" + name.lower())]
     if name in (project.name, *others) or workspace.project_links().are_parted(project.names, [name]):
         return name
-    return str(ends_so[0]) if len(ends_so) == 1 else workspace.projects.chosen(typed).default_scope
+    return str(ends_so[0]) if len(ends_so) == 1 else _other(workspace, typed).default_scope
 
 
 def _change(args: Namespace, workspace: Workspace) -> list[ProjectLink]:
@@ -54,7 +62,7 @@ def _change(args: Namespace, workspace: Workspace) -> list[ProjectLink]:
         return changes.name_folder(workspace, os.path.realpath(folder), label)
     project = projects.chosen(args.project)
     if args.join is not None:
-        return changes.join(workspace, project, projects.chosen(args.join))
+        return changes.join(workspace, project, _other(workspace, args.join))
     return changes.part(workspace, project, _to_part(workspace, project, args.part))
 
 

@@ -99,7 +99,7 @@ class Projects:
     def forget(self) -> None:
         """For when the links have changed."""
         self._known.clear()
-        for name in ("links", "_by_end"):
+        for name in ("links", "unconverted", "_by_end"):
             vars(self).pop(name, None)
 
     # Repositories that this machine has seen
@@ -137,6 +137,7 @@ class Projects:
         """The name under which a repository was last followed."""
         return (self.links and self.links.last_name(fingerprint)) or self.sightings[fingerprint][-1]
 
+    @cached_property
     def unconverted(self) -> dict[str, list[str]]:
         """The changes of name that version 0.1 logged, and that have not become links yet."""
         changed = (each for each in self.sightings.items() if len(each[1]) > 1)
@@ -159,7 +160,7 @@ class Projects:
         ]
 
     def is_behind(self) -> bool:
-        return self.record and bool(self.due() or self.unconverted() or (self.links and self.links.unwritten()))
+        return self.record and bool(self.due() or self.unconverted or (self.links and self.links.unwritten()))
 
     # Folders
 
@@ -253,7 +254,7 @@ class Projects:
         """These names of one project, and all its others: joined, spelled otherwise, short, and earlier."""
         names = self.same(own)
         earlier = self.links.carried(names, clone.fingerprint if clone else "") if self.links else []
-        for seen in self.unconverted().values():
+        for seen in self.unconverted.values():
             earlier += [name for at, later in enumerate(seen) if later in names for name in self.same(seen[:at])]
         if clone and clone.fingerprint in self.sightings:
             last = self.last_name(clone.fingerprint)
@@ -275,7 +276,11 @@ class Projects:
     @cached_property
     def _by_end(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for name in {*self.sizes, *map(self.last_name, self.sightings), *(self.links.names() if self.links else ())}:
+        if self.links:
+            names = [*map(self.last_name, self.sightings), *self.links.names()]
+        else:
+            names = [seen[-1] for seen in self.sightings.values()]
+        for name in {*self.sizes, *names}:
             found.setdefault(_end(name), []).append(name)
         return found
 
@@ -302,6 +307,9 @@ class Projects:
         names = (name for name in self._by_end.get(_end(label), ()) if not is_label(name) or name.count("/") > 1)
         found = self.distinct(name for name in names if name.lower().endswith(end))
         return [name for name in found if not (self.links and self.links.are_parted([name], [label]))]
+
+    def is_known(self, label: str) -> bool:
+        return label in self._by_end.get(_end(label), ()) or bool(self.meanings(label))
 
     def named(self, name: str) -> Project:
         """By an origin, a folder's path or any label, as a note or a record holds it."""
@@ -331,13 +339,12 @@ class Projects:
             here, meanings = self.current(), self.meanings(label)
             if here.name == label or any(name in here.names for name in meanings):
                 return self.here
-            is_used = label in self._by_end.get(_end(label), ())
             if len(meanings) > 1:
                 doubt = f"the project {label} is ambiguous ({some_of(meanings, 6)})"
                 if not self.sizes.get(label):
                     raise UsageError(f"{doubt}; give more of its name")
                 warn(f"{doubt}, so it is taken as the name that some memories have; give more of it for one of those")
-            elif not (meanings or is_used):
+            elif not self.is_known(label):
                 say = errors.inform if errors.held is None else warn  # an agent must hear of it too
                 say(f"{label} is a new project name; mem project lists the known ones")
         return typed

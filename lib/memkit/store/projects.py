@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from ..errors import MemkitError, UsageError, counted, inform
-from ..memory import make_id, now, since_date, utc
+from ..memory import make_id, now, shorten, since_date, utc
 from ..project import Project, belongs, is_label
 from ..project.git import Clone, as_text, normalise
 from ..project.links import JOINED, MOVED, NAMED, PARTED, SEEN, UNDONE, ProjectLink, place_of, save
@@ -17,6 +17,7 @@ from ..workspace import Workspace
 from .transaction import Transaction
 
 DOUBT_SECONDS = 86400  # for so long, a change onto a project that exists is taken for a slip
+MAX_LABEL = 100
 YES, NEVER = "yes", "9999"  # for a link's `due` and `private`
 
 
@@ -156,14 +157,14 @@ def follow(workspace: Workspace) -> None:
     """Record what `Projects.is_behind` found. It never fails a command: the next one tries again."""
     projects = workspace.projects
     try:
-        if not (projects.due() or projects.unconverted()) and workspace.vault.unwritable():
+        if not (projects.due() or projects.unconverted) and workspace.vault.unwritable():
             return
         with workspace.state.lock("notes", 0.2) as is_free:
             if not is_free:
                 return
         with Transaction(workspace) as transaction:
             linking = Linking(transaction)
-            for which, names in projects.unconverted().items():
+            for which, names in projects.unconverted.items():
                 linking.convert(which, names)
             for clone in projects.due():
                 linking.follow(clone)
@@ -220,8 +221,10 @@ def part(workspace: Workspace, project: Project, name: str) -> list[ProjectLink]
 def name_folder(workspace: Workspace, folder: str, label: str) -> list[ProjectLink]:
     """With "", it goes by its path again. The memories that it had stay with it either way."""
     _check(workspace.projects.at(folder))
-    if label and (label.startswith(("/", ".", "~")) or not normalise(label)):
-        raise UsageError(f"{label} cannot be a project's name; give a word, such as billing")
+    is_plain = label.isprintable() and len(label) <= MAX_LABEL and not label.startswith(("/", ".", "~"))
+    if label and not (is_plain and normalise(label)):
+        fix = f"give one line of up to {MAX_LABEL} characters that is no path, such as billing"
+        raise UsageError(f"{shorten(label, 40)!r} cannot be a project's name; {fix}")
     clone, links = workspace.projects.clone_around(folder), workspace.project_links()
     own, label = clone.name if clone else as_text(folder), normalise(as_text(label))
     named = []
