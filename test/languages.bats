@@ -159,8 +159,10 @@ captured() {
 
 @test "a request to remember is captured in the major languages, before or after its statement" {
   cases='Bitte merk dir: Rechnungen laufen über den Dienst.|Rechnungen laufen über den Dienst.
+Nein, merk dir bitte: wir nutzen pnpm|Wir nutzen pnpm
 Merk dir, dass wir kein npm verwenden.|Merk dir, dass wir kein npm verwenden.
 Staging läuft auf Port 8443. Merk dir das bitte.|Staging läuft auf Port 8443
+Die Preise sind brutto, merk dir das, und jetzt repariere den Test|Die Preise sind brutto
 Danke. Merk dir Folgendes:\nDie Preise sind netto.|Die Preise sind netto.
 Kannst du dir merken, dass der Export nachts läuft?|Kannst du dir merken, dass der Export nachts läuft
 Recuerda que las facturas salen los viernes. Ahora arregla el test.|Las facturas salen los viernes.
