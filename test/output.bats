@@ -29,6 +29,14 @@ one_good_and_eight_weak() {
   assert_equal "$(mem-recall vpn --project global)" "[fact] The VPN needs a token ($day, $global)"
 }
 
+@test "a memory of a project that is only seen from here names that project, in a hit and in the list" {
+  store 'The VPN is slow' --project example.com/team/app
+  repo fork git@example.com:me/app.git
+  git remote add upstream git@example.com:team/app.git
+  assert_contains "$(mem-recall vpn)" 'slow (example.com/team/app, '
+  assert_contains "$(mem list)" '  example.com/team/app  [fact]'
+}
+
 @test "a text of several lines is indented, with its id on a line of its own" {
   store $'Start the VPN:\n```sh\nvpn up\n```' --global
   assert_equal "$(mem-recall vpn | tail -n 3)" "  vpn up

@@ -16,6 +16,11 @@ row() { mem | sed -n "s/^$1  *//p"; }
   assert_equal "$(row next)|$(row agents)" '|claude'
 }
 
+@test "at HOME there is no project" {
+  cd "$HOME"
+  assert_equal "$(row project)" 'none, so what you store here is global'
+}
+
 @test "it counts this project's memories and sessions apart from the rest, also after the cache is wiped" {
   repo other git@example.com:team/other.git
   store 'Lunch is at noon'
@@ -33,7 +38,7 @@ row() { mem | sed -n "s/^$1  *//p"; }
   for _ in kept wiped; do
     assert_equal "$(mem | head -n 5)" "project   example.com/team/app
 vault     $VAULT
-memories  1 of this project, 1 global, 1 shared, 1 of other projects
+memories  1 for this project, 1 global, 1 shared, 1 of other projects
 sessions  1, the last on 2026-03-01: repair the app invoice export
 review    1 memory, 1 of other projects; run mem review"
     rm -r "$CACHE"

@@ -6,7 +6,7 @@ mem list --injected
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from heapq import merge
 from itertools import islice
 from operator import attrgetter
@@ -39,12 +39,11 @@ def _shared(shared: Workspace, filters: Filters, status: str | None) -> Iterator
         yield from (memory for memory in seen if memory.status == "muted" or not is_muted)
 
 
-def _scope(memory: Memory, filters: Filters) -> str:
-    """A project's whole name among others, and else its end, as a column of one width."""
-    if filters.projects is None:
-        return memory.project or "global"
-    name = next(iter(filters.projects), "").rpartition("/")[2]
-    return (name if memory.project else "global").ljust(max(len(name), len("global")))
+def _scope(memory: Memory, own: Sequence[str]) -> str:
+    """For the project that is listed, whose names are `own`, the end of its name. Any other has its whole name."""
+    short = own[0].rpartition("/")[2] if own else ""
+    name = "global" if not memory.project else short if memory.project in own else memory.project
+    return name.ljust(max(len(short), len("global")))
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
@@ -60,5 +59,6 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             memories, _shared(workspace.shared, filters, args.status), key=attrgetter("updated"), reverse=True
         )
     memories = islice(memories, args.limit)
-    lines = (one_line(workspace.against_code(memory), _scope(memory, filters)) for memory in memories)
+    own = () if args.all_projects else workspace.projects.chosen(args.project).names
+    lines = (one_line(workspace.against_code(memory), _scope(memory, own)) for memory in memories)
     return Reply({"results": map(workspace.as_json, memories)}, answer=lines)

@@ -11,7 +11,7 @@ match if it holds few of the words, or scores far below the first.
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ..errors import UsageError, counted, inform
 from ..index.filters import Filters
@@ -43,28 +43,29 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--explain", action="store_true", help="show why each hit ranks where it does")
 
 
-def _scope(memory: Memory, filters: Filters) -> str:
-    """Nothing for the project that was searched, or where only global memories were."""
-    if not memory.project:
-        return "global" if filters.projects is None or any(filters.projects) else ""
-    if filters.projects is not None:
+def _scope(memory: Memory, own: Collection[str]) -> str:
+    """Nothing for the project that was searched, whose names are `own`. Of a folder's path, only the end."""
+    if memory.project in own:
         return ""
-    return "/".join(memory.project.split("/")[-2:]).lstrip("/") if memory.project[0] == "/" else memory.project
+    if memory.project.startswith("/"):
+        return "/".join(memory.project.split("/")[-2:]).lstrip("/")
+    return memory.project or "global"
 
 
-def _line(hit: Hit, filters: Filters) -> str:
+def _line(hit: Hit, own: Collection[str]) -> str:
     memory = hit.memory
     text = memory.text if len(memory.text) <= LONG_TEXT else f"{hit.passage()} (mem show {memory.id})"
     marks = label(memory, "" if memory.path else "staged", "weak match" if hit.is_weak else "")
     said = f"{marks} {indented(text)}{memory.subject}{block.code_marks(memory)}" + ("\n  " if "\n" in text else " ")
-    details = f"({', '.join(filter(None, (_scope(memory, filters), memory.updated, memory.id)))})"
+    details = f"({', '.join(filter(None, (_scope(memory, own), memory.updated, memory.id)))})"
     return styled(said + details, DIM) if hit.is_weak else styled(details, DIM, after=said)
 
 
-def _lines(hits: list[Hit], filters: Filters, args: Namespace) -> Iterator[str]:
+def _lines(hits: list[Hit], args: Namespace, workspace: Workspace) -> Iterator[str]:
+    own = () if args.all_projects else workspace.projects.chosen(args.project).names
     shown = hits if args.limit else worth_reading(hits)
     for hit in shown:
-        yield _line(hit, filters)
+        yield _line(hit, own)
         if args.explain:
             yield why(hit.reasons)
     if len(shown) < len(hits) and not args.quiet:
@@ -105,7 +106,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         lines = [*lines, *(f"{hit.memory.id}{why(hit.reasons)}" for hit in hits if args.explain)]
     else:
         hits = search.search(workspace, query, filters, limit=limit)
-        lines = _lines(hits, filters, args)
+        lines = _lines(hits, args, workspace)
         if all(hit.is_weak for hit in hits) and (args.json or not args.quiet):
             if _is_in_history(workspace, query, filters):
                 more = {"in_history": True}

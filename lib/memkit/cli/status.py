@@ -34,7 +34,7 @@ WIDTH = 70
 
 
 def _memories(workspace: Workspace, filters: Filters) -> dict[str, int]:
-    """Those that are recalled."""
+    """Those that are recalled. A project's include those of the projects that it sees."""
     sizes = workspace.index.sizes()
     everywhere = sizes.pop("", 0)
     here = sum(size for project, size in sizes.items() if filters.in_scope(project))
@@ -79,15 +79,18 @@ def _next_steps(facts: dict[str, Any]) -> list[str]:
 def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
     for store in workspace.stores:
         store.index.refresh()
-    filters, found = Filters(workspace.projects.scope()), list(quick_findings(workspace))
+    found = list(quick_findings(workspace))
+    filters, own = Filters(workspace.projects.scope()), Filters(workspace.projects.own_scope())
     facts = {
-        "project": workspace.projects.current().name or None,
+        "project": workspace.projects.current().default_scope or None,
         "vault": workspace.vault.root,
         "vault_is_default": workspace.vault.is_default,
         "memories": _memories(workspace, filters),
-        "sessions": _sessions(workspace, filters),
-        "review": _review(workspace, filters),
-        "injected": next((entry for entry, _ in injections(workspace, filters)), None),
+        "sessions": _sessions(workspace, own),
+        "review": _review(workspace, own),
+        "injected": next(
+            (entry for entry, _ in injections(workspace, filters) if own.in_scope(entry["project"])), None
+        ),
         "agents": [layer for layer, _, _ in found if layer in CLIENTS],
     }
     facts["next"] = [] if workspace.index.outage else _next_steps(facts)
@@ -101,7 +104,7 @@ def _listed(*parts: str) -> str:
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Each line's heading and text. A line with no text is left out."""
     memories, sessions, review, injected = (facts[name] for name in ("memories", "sessions", "review", "injected"))
-    places = {"project": "of this project", "global": "global", "shared": "shared", "elsewhere": "of other projects"}
+    places = {"project": "for this project", "global": "global", "shared": "shared", "elsewhere": "of other projects"}
     yield "project", facts["project"] or "none, so what you store here is global"
     yield "vault", facts["vault"]
     yield "memories", _listed(*(f"{n:,} {places[place]}" for place, n in memories.items() if n)) or "none yet"
