@@ -26,7 +26,7 @@ REASONS = ("relevant", "standing")
 def injections(
     workspace: Workspace, filters: Filters, status: str | None = None
 ) -> Iterator[tuple[dict[str, Any], list[Memory]]]:
-    """Each as --json gives it, and its memories. The filters' `since` is about the prompt, not the memory."""
+    """Each with its memories, and their `reasons` by id. The filters' `since` is about the prompt, not the memory."""
     wanted = Filters(filters.projects, category=filters.category, tags=filters.tags)
     entries = Journal(workspace.state.injected).entries("client", "session", "project", "prompt", *REASONS)
     for entry in reversed(entries):
@@ -43,20 +43,21 @@ def injections(
             if memory and wanted.accepts(memory) and status in (None, "all", memory.status)
         ]
         if shown:
-            memories = [{**workspace.as_json(memory), "reason": reasons[memory.id]} for memory in shown]
-            yield {**entry, "memories": memories}, shown
+            yield {**entry, "reasons": reasons}, shown
 
 
 def list_injected(args: Namespace, workspace: Workspace) -> Reply:
     found = list(islice(injections(workspace, filters_of(args, workspace), args.status), args.limit or DEFAULT_LIMIT))
-    lines = []
-    for entry, memories in found:
+    results, lines = [], []
+    for entry, shown in found:
+        reasons = entry.pop("reasons")
+        memories = [{**workspace.as_json(memory), "reason": reasons[memory.id]} for memory in shown]
+        results.append({**entry, "memories": memories})
         lines.append(styled(f"{entry['time'][:16].replace('T', ' ')}  {entry['client']}  {entry['prompt']}", BOLD))
-        for memory, given in zip(memories, entry["memories"]):
-            lines.append(f"  {memory.id}  {given['reason']}  {label(memory)} {memory.summary()}")
+        lines += [f"  {memory.id}  {reasons[memory.id]}  {label(memory)} {memory.summary()}" for memory in shown]
     if not found:
         has_any = Journal(workspace.state.injected).entries()
         inform(
             "only other projects' prompts or older ones got memories" if has_any else "no prompt has got memories yet"
         )
-    return Reply({"results": [entry for entry, _ in found]}, answer=lines)
+    return Reply({"results": results}, answer=lines)

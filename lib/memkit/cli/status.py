@@ -63,6 +63,14 @@ def _review(workspace: Workspace, filters: Filters) -> dict[str, int]:
     return {"memories": memories, "proposals": proposals, "elsewhere": elsewhere}
 
 
+def _injected(workspace: Workspace, filters: Filters, own: Filters) -> dict[str, Any] | None:
+    for entry, memories in injections(workspace, filters):
+        if own.in_scope(entry["project"]):
+            facts = {name: entry[name] for name in ("time", "client", "session", "prompt")}
+            return {**facts, "memories": [{"id": memory.id, "text": memory.text} for memory in memories]}
+    return None
+
+
 def _next_steps(facts: dict[str, Any]) -> list[str]:
     steps = []
     if not facts["agents"]:
@@ -88,9 +96,7 @@ def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
         "memories": _memories(workspace, filters),
         "sessions": _sessions(workspace, own),
         "review": _review(workspace, own),
-        "injected": next(
-            (entry for entry, _ in injections(workspace, filters) if own.in_scope(entry["project"])), None
-        ),
+        "injected": _injected(workspace, filters, own),
         "agents": [layer for layer, _, _ in found if layer in CLIENTS],
     }
     facts["next"] = [] if workspace.index.outage else _next_steps(facts)
