@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # mem with no verb.
-# shellcheck disable=SC2154  # bats sets stderr
+# shellcheck disable=SC2154,SC2016  # bats sets stderr; a script gets a literal $
 load support/sandbox
 load support/notes
 
@@ -69,11 +69,23 @@ review    1 memory, 1 of other projects; run mem review"
 
 @test "so do a config that cannot be read, and hooks that are out of date" {
   mem setup claude --yes
+  assert_equal "$(row problem)" ''
   replace_in "$HOME/.claude/settings.json" '"SessionStart"' '"Other"'
   assert_contains "$(row problem)" 'it lacks SessionStart, as after an upgrade of memkit); run mem setup claude'
   echo broken >"$HOME/.config/memkit/config"
   run -0 mem
   assert_contains "$output" 'config line 1 is not NAME=value; fix or remove it'
+}
+
+@test "the clients are loaded only once something about them has changed" {
+  printf '#!/bin/sh\nexec python3 -X importtime "$@"\n' >"$TMP/timed" && chmod +x "$TMP/timed"
+  assert_equal "$(row agents)" ''
+  mem setup claude --yes
+  assert_equal "$(row agents)" claude
+  imported=$(MEM_PYTHON=$TMP/timed mem 2>&1)
+  assert_contains "$imported" 'agents    claude'
+  assert_equal "$(grep -E '[ |](typing|dataclasses|shutil|subprocess|memkit.clients.claude)$' <<<"$imported")" ''
+  assert_equal "$(CLAUDE_CONFIG_DIR=$TMP/elsewhere row agents)" ''
 }
 
 @test "many problems take four lines" {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ...errors import MemkitError, describe
 from ...workspace import Workspace
-from . import clients, quick
+from . import hooks, quick
 from .states import PROBLEM, Check
 
 
@@ -17,7 +17,7 @@ def _each(workspace: Workspace, checks: dict[str, Callable[[Workspace], Iterator
 
 
 def findings(workspace: Workspace) -> Iterator[Check]:
-    from . import capture, following, git, imports, local, servers
+    from . import capture, clients, following, git, imports, local, servers
 
     parts = (local, servers, capture, imports, git, clients, following)
     return _each(workspace, {part.__name__.rpartition(".")[2]: part.check for part in parts})
@@ -25,5 +25,5 @@ def findings(workspace: Workspace) -> Iterator[Check]:
 
 def quick_findings(workspace: Workspace) -> Iterator[Check]:
     """Refresh the indexes first."""
-    checks = (quick.config, quick.notes, quick.stage, quick.pushes, quick.outages, quick.extraction, clients.hooks)
-    return _each(workspace, {check.__name__: check for check in checks})
+    checks = (quick.config, quick.notes, quick.stage, quick.pushes, quick.outages, quick.extraction, quick.agents)
+    return _each(workspace, {**{check.__name__: check for check in checks}, "hooks": hooks.check})

@@ -4,10 +4,14 @@ import os
 from collections.abc import Iterator
 
 from ...errors import MemkitError, counted, some_of
+from ...files import ASSETS
+from ...memory import today
 from ...settings import DEFAULTS
 from ...state.backoff import LAYERS, Backoff
+from ...state.files import StateFile
 from ...state.ledger import Ledger
 from ...state.mirror import MirrorState, row_ids
+from ...vault.folder import stamp
 from ...workspace import Workspace
 from .states import NOTE, PROBLEM, Check
 
@@ -76,3 +80,30 @@ def extraction(workspace: Workspace) -> Iterator[Check]:
         retry = " && ".join(f"mem-capture --session {shlex.quote(session)}" for session in failed[:MOST_NAMED])
         advice = f"to try again and see the cause, run {retry}"
         yield "extractor", PROBLEM, f"it failed on {counted(len(failed), 'session')}; {advice}"
+
+
+def _circumstances(paths: list[str], variables: list[str]) -> list[object]:
+    """All that the check of the agents depends on. An upgrade replaces files, which changes their folders."""
+    package = os.path.dirname(ASSETS)
+    code = (package, ASSETS, f"{package}/clients", f"{package}/clients/common")
+    stamps = [os.path.exists(path) and stamp(os.stat(path)) for path in (*code, *paths)]
+    return [package, today(), stamps, [os.environ.get(name) for name in variables]]
+
+
+def agents(workspace: Workspace) -> Iterator[Check]:
+    """Loading every client takes as long as Python's start, so the findings are cached until something changes."""
+    file = StateFile(workspace.cache, "agents.json")
+    known = file.record()
+    if not known or known["circumstances"] != _circumstances(known["paths"], known["variables"]):
+        from ...clients import every_client
+        from ..clients import every_wiring
+        from .clients import wired
+
+        wirings = every_wiring()
+        paths = [path for client in wirings for path in (client.hooks.path, client.approvals) if path]
+        variables = ["HOME", *(name for client in every_client() for name in client.variables)]
+        circumstances = _circumstances(paths, variables)
+        known = {"paths": paths, "variables": variables, "circumstances": circumstances, "found": wired(wirings)}
+        if os.access(workspace.cache, os.W_OK):
+            file.overwrite(known)
+    yield from map(tuple, known["found"])
