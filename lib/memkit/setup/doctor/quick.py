@@ -85,7 +85,7 @@ def extraction(workspace: Workspace) -> Iterator[Check]:
 def _circumstances(paths: list[str], variables: list[str]) -> list[object]:
     """All that the check of the agents depends on. An upgrade replaces files, which changes their folders."""
     package = os.path.dirname(ASSETS)
-    code = (package, ASSETS, f"{package}/clients", f"{package}/clients/common")
+    code = (package, ASSETS, *sorted(entry.path for entry in os.scandir(f"{package}/clients") if entry.name[0] != "_"))
     stamps = [os.path.exists(path) and stamp(os.stat(path)) for path in (*code, *paths)]
     return [package, today(), stamps, [os.environ.get(name) for name in variables]]
 
@@ -101,7 +101,7 @@ def agents(workspace: Workspace) -> Iterator[Check]:
 
         wirings = every_wiring()
         paths = [path for client in wirings for path in (client.hooks.path, client.approvals) if path]
-        variables = ["HOME", *(name for client in every_client() for name in client.variables)]
+        variables = ["HOME", "XDG_CONFIG_HOME", *(name for client in every_client() for name in client.variables)]
         circumstances = _circumstances(paths, variables)
         known = {"paths": paths, "variables": variables, "circumstances": circumstances, "found": wired(wirings)}
         if os.access(workspace.cache, os.W_OK):
