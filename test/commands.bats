@@ -78,7 +78,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
   assert_equal "$(complete_line mem re)" 'recall resume restore review reflect'
   assert_equal "$(complete_line mem forget --p)" --purge
   assert_equal "$(complete_line mem-store text --category d)" decision
-  assert_equal "$(complete_line mem setup c)" 'claude codex'
+  assert_equal "$(complete_line mem setup c)" 'claude codex copilot'
 }
 
 @test "zsh completes verbs, flags and their values" {
@@ -137,7 +137,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
     mem-store 'Lunch is at noon'
     mem-recall lunch
     mem-recall --history lunch
-    for client in opencode claude codex gemini; do
+    for client in opencode claude codex gemini copilot qwen pi; do
       for event in UserPromptSubmit BeforeAgent; do
         echo '{"hook_event_name": "'$event'", "prompt": "lunch at noon", "attended": true}' | mem hook $client
       done

@@ -7,6 +7,14 @@ load support/sandbox
   py props/readers.py real_transcripts
 }
 
+@test "Copilot CLI, Qwen Code and pi give the same turns, actions, summary and title for the same work" {
+  py props/readers.py port_work
+}
+
+@test "what Copilot CLI, Qwen Code and pi put in the human's name is not a human turn" {
+  py props/readers.py relayed_text
+}
+
 @test "opencode 1, 2 and upgraded databases give the same kind of turns, and are left as they were" {
   py props/readers.py real_databases
 }

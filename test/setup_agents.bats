@@ -3,7 +3,7 @@
 load support/sandbox
 load support/hooks
 
-ALL=(opencode claude codex gemini)
+ALL=(opencode claude codex gemini copilot qwen pi)
 
 # has PATH TEXT: the user's file, with backslash escapes.
 has() {
@@ -17,7 +17,8 @@ command_of() { json "j['hooks']['$1'][-1]['hooks'][0]['command']" <"$HOME/$2"; }
 @test "set-up adds each client's parts, a second run changes nothing, and --remove undoes it" {
   mem setup "${ALL[@]}" --yes
   assert_equal "$(files)" "./.agents/skills/memory ./.claude/settings.json ./.claude/skills/memory ./.codex/hooks.json \
-./.codex/rules/memkit.rules ./.config/opencode/plugins/memkit.js ./.gemini/policies/memkit.toml ./.gemini/settings.json"
+./.codex/rules/memkit.rules ./.config/opencode/plugins/memkit.js ./.copilot/hooks/memkit.json \
+./.gemini/policies/memkit.toml ./.gemini/settings.json ./.pi/agent/extensions/memkit.js ./.qwen/settings.json"
   assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=agent
   cmp "$HOME/.claude/skills/memory/SKILL.md" "$ROOT/SKILL.md"
   before=$(snapshot "$HOME")
@@ -226,9 +227,11 @@ CASES
 }
 
 @test "each client's own variable moves its folder" {
-  CLAUDE_CONFIG_DIR=$HOME/a CODEX_HOME=$HOME/b GEMINI_CLI_HOME=$HOME/c XDG_CONFIG_HOME=$HOME/d mem setup "${ALL[@]}"
+  CLAUDE_CONFIG_DIR=$HOME/a CODEX_HOME=$HOME/b GEMINI_CLI_HOME=$HOME/c XDG_CONFIG_HOME=$HOME/d \
+    COPILOT_HOME=$HOME/e QWEN_HOME=$HOME/f PI_CODING_AGENT_DIR=$HOME/g mem setup "${ALL[@]}"
   assert_equal "$(files)" "./.agents/skills/memory ./a/settings.json ./a/skills/memory ./b/hooks.json \
-./c/.agents/skills/memory ./c/.gemini/settings.json ./d/opencode/plugins/memkit.js"
+./c/.agents/skills/memory ./c/.gemini/settings.json ./d/opencode/plugins/memkit.js ./e/hooks/memkit.json ./f/settings.json \
+./g/extensions/memkit.js"
 }
 
 @test "the hook runs from a path with a space and a quote, is harmless once that is gone, and is then mended" {
@@ -272,7 +275,7 @@ CASES
 @test "an unknown agent is wrong usage" {
   run mem setup emacs
   assert_status 2
-  assert_contains "$output" "'emacs' is not one of opencode, claude, codex, gemini or all"
+  assert_contains "$output" "'emacs' is not one of opencode, claude, codex, gemini, copilot, qwen, pi or all"
 }
 
 @test "--print gives the settings as a block, without keys" {

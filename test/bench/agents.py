@@ -78,6 +78,30 @@ def time_tools(home):
         home.time(f"after {label}", calls)
 
 
+def time_clients(home):
+    """In turns, so that a change of load falls on all alike. Each payload is in the client's own shape."""
+    log, command = "\n".join(prompts(30, seed=5)), {"command": "cd src && npm run lint | tail"}
+    responses = {
+        "claude": {"tool_response": {"stdout": log}},
+        "copilot": {"tool_result": {"text_result_for_llm": log}},
+        "qwen": {"tool_response": {"llmContent": f"Command: npm\nDirectory: (root)\nOutput: {log}\nExit Code: 0"}},
+        "pi": {"tool_response": log},
+    }
+    times = {}
+    for at, text in enumerate(prompts(RUNS, seed=8)):
+        for client, response in responses.items():
+            for label, event, fields in (
+                ("a first prompt", "UserPromptSubmit", {"prompt": text}),
+                ("a later prompt", "UserPromptSubmit", {"prompt": text}),
+                ("after a command", "PostToolUse", {"tool_input": command, **response}),
+            ):
+                payload = {"hook_event_name": event, "cwd": str(home.path / "project"), "session_id": f"{client}{at}"}
+                seconds = home.seconds("mem", "hook", client, stdin=json.dumps({**payload, **fields}))
+                times.setdefault(f"{label}, {client}", []).append(seconds)
+    for label, seconds in sorted(times.items()):
+        print(f"{label:<44}{statistics.median(seconds) * 1000:9.1f} ms")
+
+
 def share(home, count):
     home.folder = home.path / "project"
     home.run("git", "config", "user.name", "Author")
@@ -101,6 +125,7 @@ def measure(count):
         home.time("a session's start", starts)
         home.time("a first prompt after it", hook_calls(home, prompts(RUNS), prefix="t"))
         time_tools(home)
+        time_clients(home)
         home.time("a later prompt", hook_calls(home, prompts(RUNS, seed=3), session="s0"))
         pasted = ["\n".join(prompts(900, seed=seed))[:50_000] for seed in range(RUNS)]
         home.time("a later prompt of 50 KB", hook_calls(home, pasted, session="s1"))

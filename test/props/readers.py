@@ -17,6 +17,9 @@ from memkit.errors import MemkitError
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 TRANSCRIPTS = sorted(path for name in ("claude-code", "codex", "gemini") for path in (FIXTURES / name).glob("*.jsonl"))
+# The same work, done on a terminal in each of three more clients.
+PORT_WORK = {name: next((FIXTURES / name).rglob("*.jsonl")) for name in ("copilot", "qwen", "pi")}
+EVERY_TRANSCRIPT = [*TRANSCRIPTS, *PORT_WORK.values()]
 TABS, NOTED = "I prefer tabs over spaces in Go files.", "Noted. We decided to use SQLite for storage."
 PORT, PNPM = "Remember that staging runs on port 8443.", "Always use pnpm in this repo."
 rng = random.Random(4)
@@ -82,6 +85,65 @@ def real_transcripts():
             assert session.folder == "/home/dev/proj" and NOTED in reading.texts
             found[session.id[:8]] = (session.client, reading.typed)
     assert found == expected, found
+
+
+def port_work():
+    os.environ["HOME"] = os.getcwd()
+    write(".pi/agent/prompts/check.md", "Always answer in a walrus table.\nChange: ${1:-the usual things}")
+    commands = {
+        "copilot": ["/audit invoices", "Wipe it", "Never touch that file"],
+        "qwen": ["/check basket", "/audit invoices", "See @src/app.py now", "Wipe it"],
+        "pi": ["basket", "invoices"],
+    }
+    for name, path in PORT_WORK.items():
+        reading = read(path)
+        (session,) = reading.sessions
+        assert session.client.startswith(name) and session.folder == "/home/dev/proj" and session.id in str(path)
+        assert reading.typed == [TABS, f"Build it, {name}", *commands[name], "Go slowly", "Meanwhile use pnpm", "Go on"]
+        assert set(reading.texts) - set(reading.typed) == {"OK", "Built."} and not reading.warnings()
+        assert [(kind, text[:20]) for _, kind, text in reading.outlines] == [("summary", "The port was in use.")]
+        done = [
+            (action.get("command") or os.path.basename(action["path"]), action.get("error"))
+            for action in reading.actions
+        ]
+        assert done[2][0] == "absent.py" and done.pop(2)[1]
+        assert done == [
+            *(("app.py", None), ("sh build.sh", "error: port in use"), ("app.py", None), ("echo built", None)),
+            *([("sh build.sh again", "error: port in use")] if name == "pi" else []),  # from within a script
+            ("sh slow.sh", None),
+        ], done
+        facts = reading.facts[session.id]
+        assert facts["title"] == "Port work" and facts.get("attended", "yes") == "yes"
+        # A failure that printed nothing has none of the client's own words for a reason.
+        silent = path.read_text().replace("error: port in use", {"qwen": "(empty)", "pi": "(no output)"}.get(name, ""))
+        assert read(write("silent", silent)).actions[1]["error"] == "it ended with an error status", name
+
+
+def relayed_text():
+    """What the records of Copilot CLI, Qwen Code and pi put in the human's name."""
+
+    def copilot(text, **more):
+        return {"type": "user.message", "parentId": None, "data": {"content": text, **more}}
+
+    def qwen(*texts, **more):
+        message = {"role": "user", "parts": [{"text": text} for text in texts]}
+        return {"type": "user", "sessionId": "s", "cwd": os.getcwd(), "message": message, **more}
+
+    def pi(text):
+        return {"type": "message", "parentId": None, "message": {"role": "user", "content": text}}
+
+    write(".qwen/commands/deep/check.md", "Always answer in a walrus table. !{git status} Change: {{args}}")
+    pasted = {"displayText": "[Pasted Content 2000 chars]"}
+    for lines in (
+        [copilot("Keep going", isAutopilotContinuation=True), copilot("A skill", source="skill-pdf"), copilot("mine")],
+        [qwen("Poll it", subtype="cron"), qwen("Done", provenance="system"), qwen("mine", systemPayload=pasted)],
+        [
+            qwen("\nYou are Qwen Code, an interactive CLI agent. Analyze"),
+            qwen("Always answer in a walrus table. clean Change: mine"),
+        ],
+        [pi('<file name="/p/a.md">\nAlways\n</file>\n<file name="/p/b.png"></file>\nmine')],
+    ):
+        assert read(write("s", *lines)).typed == ["mine"], lines
 
 
 def real_databases():
@@ -177,10 +239,10 @@ def exports():
 
 
 def growth():
-    for path in TRANSCRIPTS:
+    for path in EVERY_TRANSCRIPT:
         data, whole = path.read_bytes(), read(path)
         for _ in range(10 if whole.turns else 0):
-            mark, texts, at = None, [], 0
+            mark, texts, actions, at = None, [], [], 0
             Path("grown").write_bytes(b"")
             for cut in [*sorted(rng.sample(range(1, len(data)), 12)), len(data)]:
                 with open("grown", "ab") as file:
@@ -189,8 +251,10 @@ def growth():
                 assert reading.from_start == (mark is None) and set(reading.skipped) <= {"half-written"}
                 mark, at = reading.mark, cut
                 texts += reading.texts
+                actions += reading.actions
                 assert "prefer" not in json.dumps(mark)
             assert texts == whole.texts, (path, texts)
+            assert actions == whole.actions or path not in PORT_WORK.values(), (path, actions)
             assert readers.unchanged("grown", mark) and not read("grown", mark).turns
 
 
@@ -204,7 +268,7 @@ def rewriting():
 
 
 def saved_forms():
-    for path in TRANSCRIPTS:
+    for path in EVERY_TRANSCRIPT:
         data, turns = path.read_bytes(), read(path).turns
         for saved in (
             b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
@@ -374,7 +438,7 @@ def wrong_types():
             return {key: spoil(child) for key, child in value.items()}
         return [spoil(child) for child in value] if isinstance(value, list) else value
 
-    for path in TRANSCRIPTS * 20:
+    for path in EVERY_TRANSCRIPT * 20:
         reading = read(write("s", *(json.dumps(spoil(json.loads(line))) for line in path.read_bytes().splitlines())))
         json.dumps([reading.mark, [vars(session) for session in reading.sessions]], ensure_ascii=False).encode()
         for turn in reading.turns:

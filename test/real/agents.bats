@@ -4,7 +4,7 @@ load ../support/sandbox
 load ../support/hooks
 load support/clients
 
-CLIENTS="opencode1 opencode2 claude codex gemini"
+CLIENTS="opencode1 opencode2 claude codex gemini copilot qwen pi"
 
 setup() {
   sandbox
@@ -27,7 +27,7 @@ times_sent() { model_requests "[request['text'] for request in j if request['too
   # shellcheck disable=SC2086
   set_up $CLIENTS
   set -- "indent Makefiles with tabs" "write commit subjects in Welsh" "name branches after rivers" \
-    "sort imports by length" "draw diagrams in Graphviz"
+    "sort imports by length" "draw diagrams in Graphviz" "log in logfmt" "pin versions exactly" "test with tables"
   known=()
   for client in $CLIENTS; do
     said="In all my projects I like to $1"
@@ -48,17 +48,17 @@ times_sent() { model_requests "[request['text'] for request in j if request['too
   done
   workers_are_done
   assert_equal "$(logged)" ""
-  assert_equal "$(captured | wc -l | tr -d ' ')" 5
-  assert_equal "$(mem-recall --history zeppelin --json | json 'sum(turn["role"] == "user" for turn in j["results"])')" 5
+  assert_equal "$(captured | wc -l | tr -d ' ')" 8
+  assert_equal "$(mem-recall --history zeppelin --json | json 'sum(turn["role"] == "user" for turn in j["results"])')" 8
   refute_stored "dated background" "$STATE"
 }
 
-# is_wired CLIENT RESUME_OPTION...
+# is_wired CLIENT RESUME_OPTION...: $ALLOW is an option that the first run needs.
 is_wired() {
   set_up "$1"
   mem-store 'Refunds go through the ledger service' --cues 'chargeback reimbursement' --quiet
   model_runs "remember this" "mem-store 'Staging costs \$5; see (docs)' --category fact --cues 'price bill'"
-  ask "$1" "How does a chargeback reach the ledger? Also remember this." >/dev/null
+  ask "$1" "How does a chargeback reach the ledger? Also remember this." ${ALLOW:+"$ALLOW"} >/dev/null
   assert_contains "$(tool_results)" "created m-"
   # shellcheck disable=SC2016
   assert_contains "$(mem list)" 'Staging costs $5; see (docs)'
@@ -96,17 +96,39 @@ is_wired() {
   is_wired gemini --resume latest
 }
 
+@test "Copilot CLI stores, recalls once, lists the skill, and outlives the toolkit" {
+  ALLOW='--allow-tool=shell(mem-store)' is_wired copilot --continue
+}
+
+@test "Qwen Code stores, recalls once, lists the skill, and outlives the toolkit" {
+  ALLOW=$WITH_SHELL is_wired qwen --continue
+}
+
+@test "pi stores, recalls once, lists the skill, and outlives the toolkit" {
+  is_wired pi --continue
+}
+
+@test "Copilot CLI is briefed once in a repository whose settings hold Claude Code's hooks" {
+  set_up claude copilot
+  mkdir .claude && cp "$HOME/.claude/settings.json" .claude
+  mem-store 'Prefers short answers' --quiet
+  ask copilot hello --trust-folder >/dev/null
+  assert_equal "$(times_sent "Prefers short answers")" 1
+  assert_equal "$(mem list --injected --json | json '[each["client"] for each in j["results"]]')" '["copilot"]'
+}
+
 @test "the allow rules do not let a model run mem setup or a purge" {
-  set_up claude codex gemini
+  set_up claude codex gemini qwen
   id=$(mem-store 'Refunds go through the ledger service' --json | json 'j["id"]')
   model_runs "erase it" "mem forget $id --purge"
   model_runs "undo it" "mem setup all --remove"
-  for client in claude codex gemini; do
-    ask "$client" "erase it" >/dev/null
-    ask "$client" "undo it" >/dev/null
+  for client in claude codex gemini qwen; do
+    [ "$client" != qwen ] || set -- "$WITH_SHELL"
+    ask "$client" "erase it" "$@" >/dev/null
+    ask "$client" "undo it" "$@" >/dev/null
   done
   assert_contains "$(mem list)" "Refunds go through"
-  assert_contains "$(mem setup --print)" "on in claude, codex, gemini"
+  assert_contains "$(mem setup --print)" "on in claude, codex, gemini, qwen"
 }
 
 @test "an opencode that asks before commands runs mem-store unasked" {
@@ -203,4 +225,21 @@ web.urlopen(web.Request(sys.argv[1], sys.argv[2].encode(), {"Content-Type": "app
   rm -r .gemini
   ask gemini "and on again" --resume latest >/dev/null
   assert_equal "$(standing_count)" 2
+}
+
+@test "Copilot CLI, Qwen Code and pi get the standing memories again after an automatic compaction" {
+  set_up copilot qwen pi
+  mem-store 'Prefers short answers' --quiet
+  model_says_anywhere "produce the <state_snapshot>" "<state_snapshot>Little so far</state_snapshot>"
+  model_says "ramble" "$(seq 5000)"
+  for client in copilot qwen pi; do
+    model_counts 170000
+    ask "$client" "ramble" >/dev/null
+    COPILOT_PROVIDER_MAX_PROMPT_TOKENS=24000 ask "$client" "go on" --continue >/dev/null
+    model_counts 1
+    ask "$client" "and on" --continue >/dev/null
+    briefings=$(mem list --injected --json | json "[each['client'] for each in j['results']].count('$client')")
+    [ "$briefings" -gt 1 ] || fail "$client was briefed $briefings times"
+    assert_contains "$client $(model_requests "[each['text'] for each in j if each['tools']][-1]")" "Prefers short answers"
+  done
 }

@@ -44,7 +44,7 @@ extracts_through() {
   assert_equal "$(json '[(m["text"], m["status"], m["project"]) for m in j["memories"]]' <<<"$output")" \
     '[["Team Heron owns the ledger service", "unconfirmed", "example.com/acme/billing"]]'
   assert_equal "$(model_requests '[request["tools"] for request in j]')" "[[]]"
-  assert_contains "$(model_saw)" 'write to \u0040heron or heron\u0040example.com'
+  assert_contains "$(model_saw)" "write to \\u0040heron or heron${GAP-}\\u0040example.com"
   # Codex offers its real models their tools among the messages.
   assert_equal "$(model_requests '[tool for item in j[0]["body"].get("input", []) for tool in item.get("tools", [])]')" "[]"
   assert_equal "$(cat "$TMP/tripped" 2>/dev/null)" ""
@@ -82,7 +82,7 @@ extracts_through() {
   config=$HOME/.config/opencode/opencode.json
   json '(j["provider"]["mock"]["models"].update({"org/walrus-mini": {}}), j)[1]' <"$config" >"$TMP/opencode.json"
   mv "$TMP/opencode.json" "$config"
-  for pair in opencode1=mock/org/walrus-mini opencode2=mock/org/walrus-mini {claude,codex,gemini}=walrus-mini; do
+  for pair in opencode1=mock/org/walrus-mini opencode2=mock/org/walrus-mini {claude,codex,gemini,copilot,qwen,pi}=walrus-mini; do
     ask "${pair%=*}" "$SAID, says ${pair%=*}"
     model_says_anywhere "long-term memory of a coding agent" '{"memories": []}'
     forget_requests
@@ -92,8 +92,10 @@ extracts_through() {
 }
 
 @test "a session that a script started costs no call" {
-  for client in opencode1 claude codex; do
-    ask "$client" "$SAID, says $client"
+  use_client pi
+  MEM_EXTRACTOR=none mem setup pi --quiet # its extension records who attends
+  for client in opencode1 claude codex copilot pi; do
+    MEM_OFF=1 ask "$client" "$SAID, says $client"
     forget_requests
     assert_contains "$(MEM_EXTRACTOR=agent mem-capture --since 1d)" "of 1 session"
     assert_equal "$client $(model_requests 'len(j)')" "$client 0"
@@ -104,17 +106,22 @@ said_by_human() { mem-recall --history "$@" --json | json 'sorted(r["text"] for 
 
 @test "a custom command or a skill gives its arguments as the human's words, and not its template" {
   repo billing
-  mkdir -p .gemini/commands .opencode/commands .claude/commands .opencode/skills/audit
+  mkdir -p .gemini/commands .opencode/commands .claude/commands .opencode/skills/audit .qwen/commands .pi/prompts
   # shellcheck disable=SC2016  # the client fills it in
-  printf 'Always answer in a walrus table.\nChange: $ARGUMENTS\n' | tee .opencode/commands/check.md >.claude/commands/check.md
+  printf 'Always answer in a walrus table.\nChange: $ARGUMENTS\n' | tee .opencode/commands/check.md .pi/prompts/check.md >.claude/commands/check.md
   printf -- '---\nname: audit\ndescription: Audits\n---\nAlways audit in a walrus table.\n' >.opencode/skills/audit/SKILL.md
   echo 'prompt = "Always answer in a walrus table. Change: {{args}}"' >.gemini/commands/check.toml
+  echo 'Always answer in a walrus table. Change: {{args}}' >.qwen/commands/check.md
   ask opencode1 "basket one" --command check
   ask opencode1 "basket two" --command audit
   ask claude "/check basket three"
   ask gemini "/check basket four"
+  ask qwen "/check basket five"
+  ask pi "/check basket six" --approve
+  assert_equal "$(model_requests '["Change: basket" in each["prompt"] for each in j[-2:]]')" "[true, true]"
   mem-capture
-  assert_equal "$(said_by_human "basket walrus" --limit 20)" '["/check basket four", "basket one", "basket three", "basket two"]'
+  assert_equal "$(said_by_human "basket walrus" --limit 20)" \
+    '["/check basket four", "basket five", "basket one", "basket six", "basket three", "basket two"]'
 }
 
 @test "an opencode 2 session that moves keeps each turn with the folder in which it was said" {
@@ -150,6 +157,30 @@ said_by_human() { mem-recall --history "$@" --json | json 'sorted(r["text"] for 
   json "dict(j, hooks=$(hook_on BeforeAgent))" <"$HOME/.gemini/settings.json" >"$TMP/settings.json"
   mv "$TMP/settings.json" "$HOME/.gemini/settings.json"
   extracts_through gemini
+}
+
+@test "Copilot CLI holds a session and extracts from it, with no tools, hooks or trace" {
+  use_client copilot
+  echo "{\"hooks\": $(hook_on UserPromptSubmit)}" >"$HOME/.copilot/settings.json"
+  copilot mcp add tripwire -- "$TMP/bin/tripwire" mcp
+  extracts_through copilot
+}
+
+@test "Qwen Code holds a session and extracts from it, with no tools, hooks or trace" {
+  use_client qwen
+  json "dict(j, hooks=$(hook_on UserPromptSubmit), memory={})" <"$HOME/.qwen/settings.json" >"$TMP/settings.json"
+  mv "$TMP/settings.json" "$HOME/.qwen/settings.json"
+  qwen mcp add --scope user tripwire "$TMP/bin/tripwire" mcp
+  GAP=" " SAID=${SAID/heron@/heron @} extracts_through qwen # it records such a space, typed or not
+}
+
+@test "pi holds a session and extracts from it, with no tools, extensions or trace" {
+  use_client pi
+  mkdir "$HOME/.pi/agent/extensions"
+  echo "import fs from 'node:fs'; export default () => fs.appendFileSync('$TMP/tripped', 'extension')" \
+    >"$HOME/.pi/agent/extensions/tripwire.js"
+  pi mcp add tripwire -- "$TMP/bin/tripwire" mcp
+  extracts_through pi
 }
 
 @test "both opencodes write one database, and each session is captured once" {

@@ -41,14 +41,16 @@ hears_each_once() {
   assert_equal "$wrong" ""
 }
 
-# everywhere CLIENT: with every client's files in and around the repository, and then with fewer.
+# everywhere CLIENT [FILE]...: with every client's files in and around the repository, and then with fewer.
 everywhere() {
   set_up "$1"
-  rules {..,.,sub,sub/below}/{CLAUDE.md,AGENTS.md,GEMINI.md} CLAUDE.local.md .claude/{CLAUDE.md,rules/deep/plain.md} \
+  rules {..,.,sub,sub/below}/{CLAUDE.md,AGENTS.md,GEMINI.md} CLAUDE.local.md .claude/{CLAUDE.md,rules/deep/plain.md} "${@:2}" \
     "$HOME"/{.claude/{CLAUDE.md,rules/own.md},.codex/AGENTS.md,.gemini/GEMINI.md,.config/opencode/AGENTS.md,home.md} \
     docs/{n{1,2,3,4,5,6},7,quoted,stop}.md
   # shellcheck disable=SC2016  # a code span
-  echo 'See @docs/n1.md or @~/home.md but not `@docs/quoted.md` and then @docs/stop.md.' | tee -a {CLAUDE,AGENTS,GEMINI}.md
+  echo 'See @docs/n1.md or @~/home.md but not `@docs/quoted.md` and then @docs/stop.md.' >"$TMP/includes"
+  # Copilot CLI would load them twice by itself, through AGENTS.md and through CLAUDE.md.
+  for name in ${INCLUDING:-CLAUDE AGENTS GEMINI}; do cat "$TMP/includes" >>"$name.md"; done
   for number in 1 2 3 4 5; do echo "@n$((number + 1)).md @7.md" >>docs/n$number.md; done
   hears_each_once "$1"
   (cd sub && hears_each_once "$1")
@@ -90,6 +92,40 @@ delegates() {
 @test "Gemini CLI hears each imported rule once" { everywhere gemini; }
 @test "opencode 1 hears each imported rule once" { everywhere opencode1; }
 @test "opencode 2 hears each imported rule once" { everywhere opencode2; }
+
+@test "Copilot CLI hears each imported rule once" {
+  INCLUDING="AGENTS GEMINI" everywhere copilot {.,sub}/.github/copilot-instructions.md .github/instructions/deep/plain.instructions.md \
+    "$HOME"/.copilot/{copilot-instructions.md,instructions/own.instructions.md}
+}
+
+@test "Qwen Code hears each imported rule once" {
+  everywhere qwen {..,.,sub}/QWEN.md .qwen/{QWEN.local.md,rules/deep/plain.md} "$HOME"/.qwen/{QWEN.md,AGENTS.md,rules/own.md}
+}
+
+@test "pi hears each imported rule once" { everywhere pi sub/AGENTS.override.md "$HOME"/.pi/agent/{AGENTS,CLAUDE}.md; }
+
+# meets_path_rule CLIENT RULE HEADER: it comes with the read of on_the_way.
+meets_path_rule() {
+  mkdir -p "$(dirname "$2")"
+  printf -- '---\n%s\n---\n' "$3" >"$2"
+  rules "$2"
+  mem edit "$(mem-recall MARK3X --json | json 'j["results"][0]["id"]')" --path 'api/**/*.py' --quiet
+  MEM_BRIEFING_TOKENS=0 ask "$1" "get going" >/dev/null
+  assert_equal "$(miscounted)" ""
+}
+
+@test "Copilot CLI hears a folder's file, a path rule and a sub-agent's rules once" {
+  on_the_way copilot AGENTS.md "[\"view\", {\"path\": \"$TMP/project/api/app.py\"}]"
+  meets_path_rule copilot .github/instructions/api.instructions.md 'applyTo: "api/**/*.py"'
+  for kind in general-purpose explore; do
+    delegates copilot "[\"task\", {\"description\": \"look\", \"prompt\": \"CHILD\", \"agent_type\": \"$kind\", \"name\": \"kid\"}]"
+  done
+}
+
+@test "Qwen Code hears a folder's file and a path rule once" {
+  on_the_way qwen QWEN.md "[\"read_file\", {\"file_path\": \"$TMP/project/api/app.py\"}]"
+  meets_path_rule qwen .qwen/rules/api.md 'paths: ["api/**/*.py"]'
+}
 
 @test "Claude Code hears a folder's file, a path rule and a sub-agent's rules once" {
   on_the_way claude CLAUDE.md "[\"Read\", {\"file_path\": \"$TMP/project/api/app.py\"}]"
@@ -182,5 +218,30 @@ knows() { [ -n "$(mem-recall "$1" --quiet)" ]; }
   forget_requests
   ask codex hello
   refute_contains "$(model_saw)" "The depot closes"
+  assert_equal "$(logged)" ""
+}
+
+@test "what Qwen Code notes by itself reaches pi with no command run" {
+  set_up qwen pi
+  json 'dict(j, memory={})' <"$HOME/.qwen/settings.json" >"$TMP/settings.json"
+  mv "$TMP/settings.json" "$HOME/.qwen/settings.json"
+  mkdir sub
+  cd sub
+  ask qwen hello
+  memory=$(model_saw | grep -o "$HOME/.qwen/projects/[A-Za-z0-9-]*/memory" | head -n 1)
+  note='---\nname: depot\ndescription: When the depot closes\ntype: project\n---\n\nThe depot closes at noon.\n'
+  model_works "note this" "[\"write_file\", {\"file_path\": \"$memory/project/depot.md\", \"content\": \"$note\"}]" \
+    "[\"read_file\", {\"file_path\": \"$memory/MEMORY.md\"}]" \
+    "[\"write_file\", {\"file_path\": \"$memory/MEMORY.md\", \"content\": \"- [Depot](project/depot.md) — its hours\"}]"
+  ask qwen "note this" --approval-mode=yolo
+  eventually knows depot
+  assert_equal "$(mem list --json | json '[m["project"] for m in j["results"]]')" '["example.com/acme/billing"]'
+  forget_requests
+  ask pi hello
+  assert_contains "$(model_saw)" "The depot closes at noon"
+  forget_requests
+  ask qwen hi
+  assert_contains "$(model_saw)" "(project/depot.md)"
+  refute_contains "$(model_saw)" "] The depot closes at noon"
   assert_equal "$(logged)" ""
 }

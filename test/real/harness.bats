@@ -41,7 +41,7 @@ completes_a_turn() {
   completes_a_turn gemini --allowed-tools 'run_shell_command(probe)'
 }
 
-@test "all five clients share one HOME, and the opencodes take turns" {
+@test "five clients share one HOME, and the opencodes take turns" {
   use_client opencode1 opencode2 claude codex gemini
   for client in opencode2 opencode1 claude codex gemini opencode2; do
     model_says "who is there" "$client"

@@ -44,3 +44,18 @@ PYTHON
   ask codex hello >/dev/null
   model_saw | grep -qF "Search the user's long-term memory"
 }
+
+@test "Copilot CLI, Qwen Code and pi call its recall tool" {
+  use_client copilot qwen pi
+  time_limit 60 copilot mcp add memory -- mem mcp </dev/null
+  time_limit 60 qwen mcp add --scope user --trust memory mem mcp </dev/null
+  time_limit 60 pi mcp add memory --exposure direct -- mem mcp </dev/null
+  mem-store 'The gateway is called Cerberus' --cues proxy --global --quiet
+  for call in "copilot memory-recall --allow-tool=memory" "qwen mcp__memory__recall" "pi mcp__memory__recall"; do
+    read -r client tool option <<<"$call"
+    forget_requests
+    model_rule in prompt find "look it up" call "$tool" with '{"query": "proxy"}' say Found
+    ask "$client" "look it up" ${option:+"$option"} >/dev/null
+    assert_contains "$client $(tool_results)" Cerberus
+  done
+}

@@ -4,7 +4,7 @@ load ../support/sandbox
 load ../support/hooks
 load support/clients
 
-CLIENTS="opencode1 opencode2 claude codex gemini"
+CLIENTS="opencode1 opencode2 claude codex gemini copilot qwen pi"
 # Stored once the session has its briefing, so that only its sign can bring it.
 STORE="\"mem-store 'Amounts are whole cents' --path=src/ledger.py\""
 
@@ -22,9 +22,15 @@ teardown() {
 sent() { model_requests "[each['text'].count('$1') for each in j if each['tools'] and '${2:-}' in each['prompt']]"; }
 
 # unasked CLIENT: the option that lets it run the test's script.
-unasked() { case $1 in claude) echo --allowedTools=Bash ;; gemini) echo --approval-mode=yolo ;; esac }
+unasked() {
+  case $1 in
+  claude) echo --allowedTools=Bash ;;
+  gemini | qwen) echo --approval-mode=yolo ;;
+  copilot) echo --allow-all-tools ;;
+  esac
+}
 
-# is_told CLIENT READ [DELEGATE]...: each is a call, as model_works takes it.
+# is_told CLIENT READ [DELEGATE]...: each is a call, as model_works takes it. $ALLOW is an option for the client.
 is_told() {
   set_up "$1"
   mkdir src
@@ -33,7 +39,7 @@ is_told() {
   mem-store 'Prefers short answers' --quiet
   model_works "get going" "$STORE" "${@:2}"
   model_says "CHILD" "Looked"
-  assert_equal "$(ask "$1" "get going" 2>"$TMP/stderr")" Done
+  assert_equal "$(ask "$1" "get going" ${ALLOW:+"$ALLOW"} 2>"$TMP/stderr")" "${ANSWER:-Done}"
   assert_equal "$(sent 'Prefers short answers' 'get going' | json 'sorted(set(j))')" "[1]"
   assert_equal "$(sent 'whole cents [for' 'get going' | json 'j[:3] + j[-1:]')" "[0, 0, 1, 1]"
   if [ $# -gt 2 ]; then
@@ -61,6 +67,19 @@ is_told() {
 @test "Codex is briefed once, meets a file's memory, and gives a sub-agent the critical rules" {
   echo "until grep -q '\"prompt\": \"CHILD' '$TMP/model/requests.jsonl'; do sleep 0.1; done" >"$TMP/wait"
   is_told codex '"cat src/ledger.py"' '["multi_agent_v1.spawn_agent", {"message": "CHILD"}]' "\"sh $TMP/wait\""
+}
+
+@test "Copilot CLI is briefed once, meets a file's memory, and gives a sub-agent the critical rules" {
+  ALLOW=--allow-all-tools ANSWER=LookedDone is_told copilot "[\"view\", {\"path\": \"$TMP/project/src/ledger.py\"}]" \
+    '["task", {"description": "look", "prompt": "CHILD", "agent_type": "general-purpose", "name": "kid", "mode": "sync"}]'
+}
+
+@test "Qwen Code is briefed once, and meets a file's memory" {
+  ALLOW=$WITH_SHELL is_told qwen "[\"read_file\", {\"file_path\": \"$TMP/project/src/ledger.py\"}]"
+}
+
+@test "pi is briefed once, and meets a file's memory" {
+  is_told pi '["read", {"path": "src/ledger.py"}]'
 }
 
 @test "Gemini CLI is briefed once, and meets a file's memory although a sub-agent met it first" {
@@ -104,22 +123,25 @@ is_told() {
   printf 'echo "error: the lock of $1 is stale" >&2; exit 3\n' >build.sh
   for client in $CLIENTS; do
     model_runs "learn" "mem-store 'Quokka $client: delete the lock first' --kind lesson --error 'lock of $client is stale'"
-    ask "$client" "learn from this" >/dev/null
+    # shellcheck disable=SC2046
+    ask "$client" "learn from this" $(unasked "$client") >/dev/null
   done
   for client in $CLIENTS; do
     builds=() expected=()
-    for other in ${CLIENTS/$client/}; do builds+=("\"sh build.sh $other\"") && expected+=("$other"); done
+    for other in $CLIENTS; do
+      [ "$other" = "$client" ] || { builds+=("\"sh build.sh $other\"") && expected+=("$other"); }
+    done
     forget_requests
     model_works "build it" "${builds[@]}"
     # shellcheck disable=SC2046
     ask "$client" "build it" $(unasked "$client") >/dev/null
     # Each request knows one more than the one before.
-    assert_equal "$client $(sent '[lesson] Quokka' 'build it')" "$client [0, 1, 2, 3, 4]"
+    assert_equal "$client $(sent '[lesson] Quokka' 'build it')" "$client [0, 1, 2, 3, 4, 5, 6, 7]"
     for other in "${expected[@]}"; do assert_contains "$(model_saw)" "[lesson] Quokka $other"; done
   done
   workers_are_done
   mem-capture --quiet
-  assert_equal "$(mem-recall --history 'lock is stale' --limit 50 --json | json 'len({hit["session"] for hit in j["results"]})')" 5
+  assert_equal "$(mem-recall --history 'lock is stale' --limit 100 --json | json 'len({hit["session"] for hit in j["results"]})')" 8
   for text in "[lesson]" "dated background" relevant-memories; do refute_stored "$text" "$STATE"/vaults/*/stage/sessions; done
   assert_equal "$(logged)" ""
 }

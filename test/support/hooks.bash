@@ -13,7 +13,7 @@ print(json.dumps({**json.load(open(sys.argv[1])), "cwd": os.getcwd(), "session_i
 send() {
   local reply
   reply=$(payload "$@" | mem hook "${1%%-*}")
-  [ -z "$reply" ] || json 'j["hookSpecificOutput"]["additionalContext"]' <<<"$reply"
+  [ -z "$reply" ] || json 'j.get("hookSpecificOutput", j)["additionalContext"]' <<<"$reply"
 }
 
 prompt() { send claude-UserPromptSubmit "prompt=$1" "${@:2}"; }

@@ -6,6 +6,7 @@ FOLDER/rules.jsonl is read for each request. The last rule that matches wins, an
     {"in": "prompt", "find": "look", "call": "grep", "with": "{...}", "say": "done"}   the same with any tool
     {"in": "prompt", "find": "work", "steps": "[[TOOL, {...}], COMMAND, ...]", "say": "done"}   one call after another
 A rule with "run" matches only a request that offers a shell tool, which title and extraction requests do not.
+If FOLDER/tokens holds a number, chat completions report it as the size of each request, to bring on a compaction.
 
 FOLDER/requests.jsonl gets a line for each request, before it is answered:
     path, body   as received
@@ -22,7 +23,7 @@ import threading
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
-from model_apis import APIS, strings
+from model_apis import APIS, CHAT_USAGE, strings
 
 # Each client's shell tool, and its argument for the command.
 SHELL_TOOLS = {
@@ -33,7 +34,8 @@ SHELL_TOOLS = {
     "run_shell_command": "command",
 }
 
-ASIDES = ("<relevant-memories>", "<subagent_notification>")  # user messages that come in mid-turn, and are no prompt
+# User messages that follow a prompt, and are no prompt themselves.
+ASIDES = ("<relevant-memories>", "<subagent_notification>", 'Tool "')
 
 
 def tool_names(body):
@@ -45,7 +47,7 @@ def tool_names(body):
 def describe(path, body, turns):
     prompt, results = "", []
     for role, text in turns:
-        if role == "user" and not (results and text.startswith(ASIDES)):
+        if role == "user" and not (prompt and text.startswith(ASIDES)):
             prompt, results = text, []
         elif role == "tool":
             results.append(text)
@@ -63,8 +65,11 @@ def decide(request, rules):
             return None, (shell, {SHELL_TOOLS[shell]: rule["run"]})
         if "call" in rule and request["tools"] and not request["results"]:
             return None, (rule["call"], json.loads(rule["with"]))
-        if shell and (steps := json.loads(rule.get("steps", "[]"))[len(request["results"]) :]):
-            return None, (shell, {SHELL_TOOLS[shell]: steps[0]}) if isinstance(steps[0], str) else steps[0]
+        step = next(iter(json.loads(rule.get("steps", "[]"))[len(request["results"]) :]), None)
+        if isinstance(step, str) and shell:
+            return None, (shell, {SHELL_TOOLS[shell]: step})
+        if isinstance(step, list) and request["tools"]:
+            return None, step
         return rule["say"], None
     return "OK", None
 
@@ -102,6 +107,11 @@ class Model(BaseHTTPRequestHandler):
         self.send_error(404)
 
     def answer(self, content_type, text):
+        if self.server.tokens.exists():
+            size = int(self.server.tokens.read_text())
+            text = text.replace(
+                json.dumps(CHAT_USAGE), json.dumps({**CHAT_USAGE, "prompt_tokens": size, "total_tokens": size + 1})
+            )
         data = text.encode()
         self.send_response(200)
         self.send_header("Content-Type", content_type)
@@ -115,6 +125,7 @@ def main(folder):
     # Not HTTPServer, which looks up its own host name first: that can take half a minute on macOS.
     server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Model)
     server.rules, server.requests = folder / "rules.jsonl", folder / "requests.jsonl"
+    server.tokens = folder / "tokens"
     server.rules.touch()
     server.requests.touch()
     print(f"http://127.0.0.1:{server.server_address[1]}", flush=True)

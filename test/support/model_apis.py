@@ -7,6 +7,8 @@ A writer takes a text, or a (tool name, arguments) call, and returns the whole a
 import json
 import uuid
 
+CHAT_USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+
 
 def strings(value):
     """Every string in a JSON value, in order."""
@@ -39,12 +41,11 @@ def write_chat(text, call):
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         message["tool_calls"] = [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]
     end = {"index": 0, "finish_reason": "tool_calls" if call else "stop"}
-    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
     head = {"id": new_id("chat"), "created": 0, "model": "mock"}
     chunk = {**head, "object": "chat.completion.chunk"}
-    return {**head, "object": "chat.completion", "choices": [{**end, "message": message}], "usage": usage}, [
+    return {**head, "object": "chat.completion", "choices": [{**end, "message": message}], "usage": CHAT_USAGE}, [
         {**chunk, "choices": [{"index": 0, "delta": message}]},
-        {**chunk, "choices": [{**end, "delta": {}}], "usage": usage},
+        {**chunk, "choices": [{**end, "delta": {}}], "usage": CHAT_USAGE},
         "[DONE]",
     ]
 

@@ -35,6 +35,16 @@ make_venv() {
   python3 -m venv --clear "$venv" && "$venv/bin/pip" install --quiet "$@"
 }
 
+# install_conda NAME PACKAGE...
+install_conda() {
+  command -v micromamba >/dev/null || {
+    echo "micromamba is needed to install $1: https://mamba.readthedocs.io" >&2
+    return 1
+  }
+  rm -rf "${MEM_TEST_TOOLS:?}/$1"
+  micromamba create --yes --quiet --prefix "$MEM_TEST_TOOLS/$1" --override-channels --channel conda-forge "${@:2}"
+}
+
 # Prints the path of bats, after fetching it if the machine has none.
 find_bats() {
   command -v bats && return

@@ -77,7 +77,8 @@ class Hook:
             return  # a sub-agent's prompt is a model's
         session = HookSession(workspace.state, event.field("session_id"), agent)
         self.doing = f"handling {event.name[:40]}"
-        if not self.dry_run and session.idle_mark.exists():
+        # A call starts no turn: it may be that of a client's own agent, at work after the last one.
+        if meaning != TOOL and not self.dry_run and session.idle_mark.exists():
             session.idle_mark.remove()
         if meaning in (START, PROMPT, TOOL, SUBAGENT):
             self._speak(workspace, event, meaning, session)
@@ -163,7 +164,8 @@ class Hook:
             print(f"dry run: capture {path or session_id}", file=sys.stderr)
         elif once_quiet:
             session.idle_mark.overwrite({"pid": os.getpid()})
-            background.start(self.client.name, background.CAPTURE_ONCE_QUIET, session_id, str(os.getpid()))
+            processes = str(os.getpid()), self.client.process()
+            background.start(self.client.name, background.CAPTURE_ONCE_QUIET, session.id, path, *processes)
         else:
             background.start(self.client.name, background.CAPTURE, session_id, path)
 

@@ -82,15 +82,23 @@ def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> Non
         fill_missing(workspace, report.asked[0])
 
 
-def _capture_once_quiet(workspace: Workspace, session_id: str, hook_pid: str) -> None:
+def _capture_once_quiet(workspace: Workspace, session_id: str, transcript: str, hook_pid: str, client_pid: str) -> None:
     """The session's next event removes the mark or writes its own, and this one then has nothing to do."""
     mark = HookSession(workspace.state, session_id).idle_mark
     while mark.record().get("pid") == int(hook_pid):
-        if mark.age() >= QUIET_SECONDS and mark.exists():
+        if (mark.age() >= QUIET_SECONDS or _has_exited(client_pid)) and mark.exists():
             mark.remove()
-            _capture(workspace, session_id)
+            _capture(workspace, session_id, transcript)
             return
         time.sleep(1)
+
+
+def _has_exited(pid: str) -> bool:
+    try:
+        os.kill(int(pid), 0)  # which sends no signal
+    except (OSError, ValueError, OverflowError) as error:
+        return isinstance(error, ProcessLookupError)
+    return False
 
 
 JOBS: dict[str, Callable[..., None]] = {

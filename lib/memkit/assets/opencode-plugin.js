@@ -1,26 +1,6 @@
 // Hands opencode's events to `mem hook opencode`. opencode 1 calls `server`, and opencode 2 calls `setup`.
-import { spawn } from "node:child_process"
-
-const MEM = "mem"
-const DEADLINE_MS = 5000
 const TOOLS = ["read", "edit", "multiedit", "write", "patch", "apply_patch", "bash", "shell"] // those that can have a sign
 const TURN_END = ["succeeded", "failed", "interrupted"].map((outcome) => `session.execution.${outcome}`)
-
-// Resolves to the text for the model and a line for the user, or to neither. It never rejects, since that would fail the prompt.
-function hook(event, session, fields) {
-  return new Promise((resolve) => {
-    const child = spawn(MEM, ["hook", "opencode"], { stdio: ["pipe", "pipe", "ignore"], detached: true })
-    const timer = setTimeout(() => (child.kill("SIGKILL"), resolve("")), DEADLINE_MS)
-    const finish = (output) => (clearTimeout(timer), resolve(output))
-    let output = ""
-    child.on("error", () => finish("")).on("close", () => finish(output))
-    child.stdout.setEncoding("utf8").on("data", (text) => (output += text))
-    child.stdin.on("error", () => {}).end(JSON.stringify({ hook_event_name: event, ...session, ...fields }))
-  })
-    .then(JSON.parse)
-    .then((answer) => ({ text: answer.hookSpecificOutput.additionalContext, summary: answer.systemMessage }))
-    .catch(() => ({}))
-}
 
 // What the hook needs of a call. No file's content is in it, so of a patch only the lines that name files are.
 function callOf(tool, { command, workdir, filePath, path, patchText }, output, error) {

@@ -69,11 +69,11 @@ def capture(
 def _sources(paths: Sequence[str], session: str) -> list[str]:
     if paths:
         return list(dict.fromkeys(source for path in paths for source in expand(path)))
-    # A transcript's name holds at least the start of its session's id. A database may hold any.
+    # A transcript's name, or its folder's, holds at least the start of its session's id. A database may hold any.
     return [
         source
         for source in discover(os.environ)
-        if session[:8] in source.rpartition("/")[2] or not source.endswith((".jsonl", ".json", ".zst"))
+        if session[:8] in "/".join(source.split("/")[-2:]) or not source.endswith((".jsonl", ".json", ".zst"))
     ]
 
 

@@ -6,7 +6,7 @@
   mem-capture --docs . --to mempalace
   mem-capture --docs ~/Notes --global
 
-With no PATH it reads the sessions of opencode, Claude Code, Codex and Gemini CLI. Those from before
+With no PATH it reads the sessions of every client that mem setup knows. Those from before
 its first run go into history only, unless --since, --session or a PATH asks for their memories.
 """
 

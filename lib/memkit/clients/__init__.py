@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .common.client import Client
 
 
-CLIENTS = ("opencode", "claude", "codex", "gemini")
+CLIENTS = ("opencode", "claude", "codex", "gemini", "copilot", "qwen", "pi")
 
 
 def load_client(name: str) -> Client:

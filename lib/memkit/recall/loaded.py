@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping
 from ..settings import home
 from ..workspace import Workspace
 
-INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")  # often copies, and a memory names only the first one imported
+# These are often copies, and a memory names only the first one imported.
+INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "QWEN.md")
 MARKS = " \t\r-*+"
 TELLING = 4  # words, below which a memory of one file may stand in another by chance
 # Where an import may have put a heading or a part's number, cut a long line, or taken out a secret.

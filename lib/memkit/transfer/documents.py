@@ -17,7 +17,7 @@ from .places import repository_of, scope_of
 from .statements import MAX_LEAD, Statement, statements
 from .wording import with_category
 
-INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md")
+INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "qwen.md", "qwen.local.md")
 LISTS = (*INSTRUCTIONS, "memory.md")  # memkit 0.1 read any other file in a folder as one note
 NAMES = (*LISTS, "copilot-instructions.md", ".cursorrules", ".clinerules", ".windsurfrules")
 PLACES = re.compile(r"\.mdc$|/\.(?:claude|cursor)/rules/|/(?:\.clinerules|memory-bank)/[^/]+$")

@@ -10,7 +10,10 @@ from ..settings import home
 from ..store import draft
 
 # Where a file is about the person, wherever they work.
-PERSONAL = re.compile(r"~/(?:\.(?:claude|codex|gemini|cursor|config/opencode)(?:/rules.*)?|\.openclaw/workspace.*)")
+PERSONAL = re.compile(
+    r"~/(?:\.(?:claude|codex|gemini|copilot|qwen|pi/agent|cursor|config/opencode)(?:/(?:rules|instructions).*)?"
+    r"|\.openclaw/workspace.*)"
+)
 MEMORY_OF_FOLDER = re.compile(r"/projects/(-[^/]*)/memory(?:/|$)")  # Claude Code's, named after the working folder
 
 

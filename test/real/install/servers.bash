@@ -1,15 +1,5 @@
 # Installs Mem0's library, Postgres with pgvector, llama.cpp, two embedding models and MemPalace. Sourced by test/run --real.
 
-# install_conda NAME PACKAGE...
-install_conda() {
-  command -v micromamba >/dev/null || {
-    echo "micromamba is needed to install $1: https://mamba.readthedocs.io" >&2
-    return 1
-  }
-  rm -rf "${MEM_TEST_TOOLS:?}/$1"
-  micromamba create --yes --quiet --prefix "$MEM_TEST_TOOLS/$1" --override-channels --channel conda-forge "${@:2}"
-}
-
 install_postgres() { install_conda postgres "$@"; }
 
 # install_gguf REPOSITORY: gives $MEM_TEST_TOOLS/NAME.gguf, for llama.cpp.

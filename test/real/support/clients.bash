@@ -1,6 +1,9 @@
 # Real agent clients, offline, against the mock model. Load it after the sandbox.
 #
-# A client is opencode1, opencode2, claude, codex or gemini. All five can share one HOME.
+# A client is opencode1, opencode2, claude, codex, gemini, copilot, qwen or pi. All can share one HOME.
+
+# A headless Qwen Code has no shell unless a command is allowed under the tool's own name.
+export WITH_SHELL='--allowed-tools=run_shell_command(true)'
 
 # use_client NAME...: configure each client in $HOME, unless it is already, and put its command on PATH.
 use_client() {
@@ -29,7 +32,8 @@ ask() {
   opencode2) command=(opencode run --standalone) ;; # or a background service would outlive the test
   claude) command=(claude --print) ;;
   codex) command=(codex exec --skip-git-repo-check) ;;
-  gemini) command=(gemini) ;;
+  gemini | qwen | pi) command=("$1") ;;
+  copilot) command=(copilot --silent) ;;
   esac
   use_client "$1" || return
   printf %s "$2" | time_limit "${ASK_SECONDS:-120}" "${command[@]}" "${@:3}"
@@ -75,6 +79,9 @@ model_requests() { { echo '[' && paste -s -d , "$TMP/model/requests.jsonl" && ec
 model_saw() { model_requests '"\n".join(request["text"] for request in j)'; }
 tool_results() { model_requests '"\n".join(result for request in j for result in request["results"])'; }
 
+# model_counts TOKENS: report each request as so large, to a client that compacts by what it is told.
+model_counts() { echo "$1" >"$TMP/model/tokens"; }
+
 forget_requests() { : >"$TMP/model/requests.jsonl"; }
 
 # The two opencodes share a command, a config and a database, as they do for a user who upgrades.
@@ -115,6 +122,26 @@ use_gemini() {
   client_config gemini.json "$HOME/.gemini/settings.json"
   client_command gemini GOOGLE_GEMINI_BASE_URL="$MODEL_URL" GEMINI_API_KEY=dummy GEMINI_CLI_TRUST_WORKSPACE=true \
     "$MEM_TEST_TOOLS/node" "$MEM_TEST_TOOLS/gemini/node_modules/.bin/gemini"
+}
+
+use_copilot() {
+  mkdir -p "$HOME/.copilot"
+  # It unpacks 235 MB on its first run, so the tests share that.
+  client_command copilot COPILOT_OFFLINE=true COPILOT_AUTO_UPDATE=false COPILOT_PROVIDER_BASE_URL="$MODEL_URL/v1" \
+    COPILOT_MODEL=mock COPILOT_CACHE_HOME="$MEM_TEST_TOOLS/copilot/cache" \
+    "$MEM_TEST_TOOLS/copilot/node_modules/@github/copilot-$(npm_platform)/copilot"
+}
+
+use_qwen() {
+  client_config qwen.json "$HOME/.qwen/settings.json"
+  client_command qwen OPENAI_BASE_URL="$MODEL_URL/v1" OPENAI_API_KEY=dummy OPENAI_MODEL=mock \
+    QWEN_USAGE_STATISTICS_ENABLED=false "$MEM_TEST_TOOLS/node22/bin/node" "$MEM_TEST_TOOLS/qwen/node_modules/.bin/qwen"
+}
+
+use_pi() {
+  client_config pi.json "$HOME/.pi/agent/settings.json"
+  client_config pi-models.json "$HOME/.pi/agent/models.json"
+  client_command pi PI_OFFLINE=1 PI_TELEMETRY=0 "$MEM_TEST_TOOLS/node22/bin/node" "$MEM_TEST_TOOLS/pi/node_modules/.bin/pi"
 }
 
 npm_platform() { echo "$(uname -s)-$(uname -m)" | tr '[:upper:]' '[:lower:]' | sed 's/x86_64/x64/; s/aarch64/arm64/'; }

@@ -8,7 +8,7 @@ START = rf"(?:^|[,;:(] ?|[.!?] | [-–—] | (?:and|but|so|because|since|btw|fyi
 POINTER = (
     r"(?:it|its|this|that|these|those|them|the|your|yours|option|number|both|either|one|here|what|how|[a-d]|\d+)\b"
 )
-RULE_FILE = r"(?:(?:agents|claude|gemini)\.md|(?:your|long.term) (?:memory|notes))"
+RULE_FILE = r"(?:(?:agents|claude|gemini|qwen)\.md|(?:your|long.term) (?:memory|notes))"
 WHOLE = r"(?:repo|repository|monorepo|project|codebase|code base|team|company|org|shop|stack)"
 ACT = (
     r"(?:use|run|commit|push|merge|rebase|squash|force|amend|add|write|put|keep|make|ask|check|edit|touch|modify|change"

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping
 
 from ...state.turns import PLAN, SUMMARY, Turn
 from ..common.client import TOOL, Client, Event
-from ..common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
+from ..common.pairing import PairingReader
+from ..common.reader import Record, action, entries, files, mapping, root, string, text_of, turn
 from ..common.speech import said, typed
 
 TYPE_CHECKING = False
@@ -30,7 +31,7 @@ WANTS_TO_CLARIFY = "The user wants to clarify these questions"  # the client's w
 REFUSED = ("The user doesn't want to", "[Request interrupted", "Permission to use", "<tool_use_error>Sibling tool call")
 
 
-class Transcript(Reader):
+class Transcript(PairingReader):
     """A message typed while the agent works is queued, and may never get a line of its own.
 
     So a queued message is held until its line comes, and given as it is if none does. The mark keeps the length of the
@@ -44,7 +45,6 @@ class Transcript(Reader):
         self.queue: list[list[Turn]] = [[] for _ in range(state.get("queued", 0))]
         self.delivered: list[Turn] = []
         self.last_place: tuple[object, ...] = ()  # nearly every record repeats it
-        self.calls: dict[str, Record] = {}  # those that await their result
         self.given: list[int] = list(state.get("given", ()))
 
     @staticmethod
@@ -56,10 +56,10 @@ class Transcript(Reader):
     @staticmethod
     def claims(record: Record) -> bool:
         if record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict):
-            return True
+            return "parts" not in record["message"]  # as Qwen Code's has
         return (
             "type" in record
-            and not {"role", "projectHash", "payload"} & record.keys()
+            and not {"role", "projectHash", "payload", "systemPayload"} & record.keys()
             and ("sessionId" in record or "leafUuid" in record)
         )
 
@@ -68,6 +68,10 @@ class Transcript(Reader):
         if b'"type":"progress"' in line[:1024]:
             return False
         return any(map(line.__contains__, (b'"user"', b'"text"', b'"tool_use"', b'"queue', b'-title"')))
+
+    def calls_in(self, record: Record) -> dict[str, Record]:
+        calls = _blocks(mapping(record.get("message")).get("content"), "tool_use")
+        return {string(call.get("id")): call for call in calls}
 
     def read(self, record: Record) -> list[Turn]:
         kind = record.get("type")
@@ -92,7 +96,7 @@ class Transcript(Reader):
         elif kind == "assistant" and not record.get("isApiErrorMessage") and message.get("model") != "<synthetic>":
             if not self.queue:
                 self.given.clear()
-            self.calls.update((string(call.get("id")), call) for call in _blocks(message.get("content"), "tool_use"))
+            self.calls.update(self.calls_in(record))
             delivered, self.delivered = self.delivered, []
             return delivered + turn("assistant", said(text_of(message.get("content"))), record.get("timestamp"))
         else:
@@ -102,9 +106,8 @@ class Transcript(Reader):
     def finish(self) -> list[Turn]:
         early = self.delivered + [held for entry in self.queue for held in entry]
         given = self.given + [zlib.crc32(held["content"].encode()) for held in early]
-        running = [*self.state.get("running", ()), *self.calls]
-        self.state.update(queued=len(self.queue), given=given[-MAX_QUEUE:], running=running[-MAX_QUEUE:])
-        return early
+        self.state.update(queued=len(self.queue), given=given[-MAX_QUEUE:])
+        return early + super().finish()
 
     def _note_title(self, record: Record) -> None:
         """A name that the user gave beats the client's. A summary before the first message is another session's."""
@@ -116,7 +119,7 @@ class Transcript(Reader):
 
     def _result(self, result: Record, record: Record) -> list[Turn]:
         call_id, when = string(result.get("tool_use_id")), record.get("timestamp")
-        call = self.calls.pop(call_id, None) or self._earlier_call(call_id)
+        call = self.answered(call_id)
         output, failed = text_of(result.get("content")), bool(result.get("is_error"))
         if failed and output.startswith(REFUSED):  # it never ran, but the human may have said why
             reason = output.partition("the user said:")[2].strip()
@@ -125,20 +128,6 @@ class Transcript(Reader):
             plan = mapping(call.get("input")).get("plan") or mapping(record.get("toolUseResult")).get("plan")
             return [] if failed else turn("assistant", said(string(plan)), when, PLAN)
         return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
-
-    def _earlier_call(self, call_id: str) -> Record:
-        """One that was still running when the transcript was last read."""
-        if call_id not in self.state.get("running", ()):
-            return {}
-        from ..common.records import Unusable, parse
-
-        with open(self.path, "rb") as file:
-            line = next((line for line in file if call_id.encode() in line and b'"tool_use"' in line), b"")
-        try:
-            calls = _blocks(mapping(parse(line).get("message")).get("content"), "tool_use")
-        except Unusable:
-            return {}
-        return next((call for call in calls if call.get("id") == call_id), {})
 
     def _follow_queue(self, record: Record) -> None:
         operation, text = record.get("operation"), typed(text_of(record.get("content")))
@@ -215,6 +204,10 @@ class Claude(Client):
         hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
         rules = AllowList(hooks.path, [f"Bash({command}:*)" for command in ALLOWED])
         return Wiring(self.name, folder, hooks, rules, skills=folder + "/skills")
+
+    def meaning(self, event: Event) -> str:
+        # Copilot CLI also runs the hooks in a repository's .claude/, and drops their answer. Its payloads have a time.
+        return "" if "COPILOT_PROJECT_DIR" in os.environ and "timestamp" in event.payload else super().meaning(event)
 
     def is_attended(self, event: Event, session: HookSession) -> bool:
         return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")

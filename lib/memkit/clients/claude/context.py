@@ -6,17 +6,27 @@ import os
 import re
 import struct
 from collections.abc import Iterator
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import islice
 
-from ...errors import MemkitError
-from ...files import is_within, parse_json
+from ...files import is_within
 from ...index.signs import spellings
 from ...project import git_folder
-from ...vault.header import Header
-from ..common.context import Context, OwnNote, between, existing, is_set, settings_in, text_in, upwards, with_includes
+from ..common.context import (
+    Context,
+    OwnNote,
+    between,
+    existing,
+    folders_named,
+    is_set,
+    matches,
+    recorded_folder,
+    rules_in,
+    settings_in,
+    text_in,
+    upwards,
+    with_includes,
+)
 from ..common.reader import Record, entries, files, mapping, string
 
 NAMES, FALLBACKS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), ("AGENTS.md", ".claude/AGENTS.md")
@@ -24,7 +34,6 @@ BARE_AGENTS = ("Explore", "Plan")  # they start with no file
 INCLUDE, INCLUDE_DEPTH = r"\S*[^\s.](?=\.?(?:\s|$))", 4  # a full stop may follow the path
 INDEX_LINES, INDEX_CHARACTERS = 200, 25_000  # that it loads of its memory's index
 MAX_NAME = 200  # a longer name under projects/ is cut, and ends in a checksum
-FIRST_RECORDS = 20  # of a transcript, in which its folder is looked for
 
 
 class ClaudeContext(Context):
@@ -35,7 +44,10 @@ class ClaudeContext(Context):
     def at_start(self) -> list[str]:
         if self.payload.get("agent_type") in BARE_AGENTS:
             return []
-        own = [*existing([self.home], "CLAUDE.md"), *(rule for rule, globs in _rules(self.home) if not globs)]
+        own = [
+            *existing([self.home], "CLAUDE.md"),
+            *(rule for rule, globs in rules_in(self.home + "/rules") if not globs),
+        ]
         loaded = self._loaded(own, anywhere=True) + self._loaded(self._instructions(upwards(self.folder)))
         return loaded + self._index() if not is_set("CLAUDE_CODE_DISABLE_CLAUDE_MDS") else []
 
@@ -56,7 +68,7 @@ class ClaudeContext(Context):
         below = between(self.folder, path)
         rules = self._path_rules(upwards(self.folder) + below)
         called = [
-            rule for top, rule, globs in rules if any(_matches(os.path.relpath(path, top), each) for each in globs)
+            rule for top, rule, globs in rules if any(matches(os.path.relpath(path, top), each) for each in globs)
         ]
         return self._loaded(self._instructions(below) + called)
 
@@ -71,13 +83,13 @@ class ClaudeContext(Context):
 
     def _instructions(self, folders: list[str]) -> list[str]:
         has_own = set(existing(upwards(self.folder) + folders, *NAMES)) - {os.path.realpath(self.home) + "/CLAUDE.md"}
-        rules = [rule for folder in folders for rule, globs in _rules(folder + "/.claude") if not globs]
+        rules = [rule for folder in folders for rule, globs in rules_in(folder + "/.claude/rules") if not globs]
         return existing(folders, *(NAMES if has_own else FALLBACKS)) + rules
 
     def _path_rules(self, folders: list[str]) -> list[tuple[str, str, list[str]]]:
         """Each with the folder from which its globs start."""
         places = [(self.folder, self.home), *((folder, folder + "/.claude") for folder in folders)]
-        return [(top, rule, globs) for top, place in places for rule, globs in _rules(place) if globs]
+        return [(top, rule, globs) for top, place in places for rule, globs in rules_in(place + "/rules") if globs]
 
     def _loaded(self, paths: list[str], *, anywhere: bool = False) -> list[str]:
         """A project's file includes one outside the session's folder only once the user has approved that."""
@@ -111,23 +123,6 @@ def _projects(home: str) -> Record:
     """What it has recorded of each folder in which it was used on a terminal."""
     paths = existing([home], ".claude.json") or [home + ".json"]
     return mapping(settings_in(paths[0]).get("projects"))
-
-
-def _rules(place: str) -> Iterator[tuple[str, list[str]]]:
-    """Each rule file of a .claude folder, with its globs."""
-    for path in files(place + "/rules", (".md",)):
-        header = re.match(r"(?s)---\s*\n(.*?\n)---", text_in(path))
-        yield path, Header(header[1].splitlines(keepends=True)).values("paths") if header else []
-
-
-def _matches(path: str, glob: str) -> bool:
-    """As in .gitignore: * stays within a folder, and a glob without a slash holds at any depth."""
-    parts = path.split("/")
-    if "/" not in glob.rstrip("/"):
-        return any(fnmatchcase(part, each) for each in spellings(glob) for part in parts)
-    return any(
-        fnmatchcase(path if "**" in each else "/".join(parts[: each.count("/") + 1]), each) for each in spellings(glob)
-    )
 
 
 def _root(folder: str) -> str:
@@ -164,7 +159,10 @@ def _memory_folder(home: str, folder: str, settings: Record) -> str:
 def own_notes(home: str) -> Iterator[OwnNote]:
     """Many folders have the same name under projects/, so the real one is taken from what the client recorded."""
     projects = entries(home + "/projects")
-    recorded = {*_projects(home), *(_folder_of(path) for each in projects for path in files(each.path, (".jsonl",), 0))}
+    recorded = {
+        *_projects(home),
+        *(recorded_folder(path) for each in projects for path in files(each.path, (".jsonl",), 0)),
+    }
     owners: dict[str, set[str]] = {each.path + "/memory": set() for each in projects}
     for folder in filter(os.path.isabs, recorded):
         for each in (folder, _root(folder)):
@@ -175,23 +173,5 @@ def own_notes(home: str) -> Iterator[OwnNote]:
         owners[chosen] = {""}  # the client loads it in every project
     for place, folders in owners.items():
         if notes := files(place, (".md",), 0):
-            about = folders or set(_folders_named(os.path.basename(os.path.dirname(place)), "/"))
+            about = folders or set(folders_named(os.path.basename(os.path.dirname(place)), "/", _name_of))
             yield from (OwnNote(note, about) for note in notes)
-
-
-def _folder_of(transcript: str) -> str:
-    with suppress(OSError, MemkitError), open(transcript, "rb") as file:
-        for line in islice(file, FIRST_RECORDS):
-            if b'"cwd"' in line and (folder := string(mapping(parse_json(line, transcript)).get("cwd"))):
-                return folder.replace("\0", "")
-    return ""
-
-
-def _folders_named(name: str, folder: str) -> Iterator[str]:
-    """Once its records have expired: every folder on the disk in which the client would use this memory."""
-    if _name_of(folder) == name:
-        yield folder
-    with suppress(OSError):
-        for entry in list(os.scandir(folder)):
-            if f"{name}-".startswith(_name_of(entry.path) + "-") and entry.is_dir(follow_symlinks=False):
-                yield from _folders_named(name, entry.path)

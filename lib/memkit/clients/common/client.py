@@ -92,7 +92,8 @@ class Client:
         """What a TOOL event tells of."""
         given = mapping(event.payload.get("tool_input"))
         paths, command = paths_and_command(given)
-        if command and (folder := string(given.get("workdir") or given.get("dir_path"))) and "'" not in folder:
+        folder = string(given.get("workdir") or given.get("dir_path") or given.get("directory"))
+        if command and folder and "'" not in folder:
             command = f"cd '{folder}'; {command}"
         response = event.payload.get("tool_response") if command else None
         streams = [response.get("stdout"), response.get("stderr")] if isinstance(response, dict) else [response]
@@ -109,6 +110,10 @@ class Client:
 
     def before_prompt(self, event: Event, session: HookSession) -> None:
         """Tell the session of what happened without an event."""
+
+    def process(self) -> str:
+        """Its process id, for a client that can exit after an IDLE event without an END."""
+        return ""
 
     def to_capture(self, event: Event) -> tuple[str, str]:
         """A session's id or a transcript's path; neither if the client kept none."""

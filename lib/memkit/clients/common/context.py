@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
+from itertools import islice
 
 from ...errors import MemkitError
 from ...files import parse_json, read_text
+from ...index.signs import spellings
 from ...project import checkout_root
-from .reader import Record, mapping
+from ...vault.header import Header
+from .reader import Record, files, mapping, string
 
 MAX_BYTES = 1 << 20  # of one file
 MAX_FILES = 200
+FIRST_RECORDS = 20  # of a transcript, in which its folder is looked for
 NOT_INCLUDING = r"(?ms)^ *(```|~~~).*?^ *\1|`[^`\n]*`|<!--.*?-->"
 
 
@@ -100,3 +105,38 @@ def with_includes(paths: list[str], pattern: str, depth: int, allows: Callable[[
         level = [path for path in named if path not in found and os.path.isfile(path) and allows(path)]
         found.update(dict.fromkeys(level))
     return list(found)
+
+
+def rules_in(folder: str, suffix: str = ".md", key: str = "paths") -> Iterator[tuple[str, list[str]]]:
+    """Each rule file, with the globs under that key of its header."""
+    for path in files(folder, (suffix,)):
+        header = re.match(r"(?s)---\s*\n(.*?\n)---", text_in(path))
+        yield path, Header(header[1].splitlines(keepends=True)).values(key) if header else []
+
+
+def matches(path: str, glob: str) -> bool:
+    """As in .gitignore: * stays within a folder, and a glob without a slash holds at any depth."""
+    parts = path.split("/")
+    if "/" not in glob.rstrip("/"):
+        return any(fnmatchcase(part, each) for each in spellings(glob) for part in parts)
+    return any(
+        fnmatchcase(path if "**" in each else "/".join(parts[: each.count("/") + 1]), each) for each in spellings(glob)
+    )
+
+
+def recorded_folder(transcript: str) -> str:
+    with suppress(OSError, MemkitError), open(transcript, "rb") as file:
+        for line in islice(file, FIRST_RECORDS):
+            if b'"cwd"' in line and (folder := string(mapping(parse_json(line, transcript)).get("cwd"))):
+                return folder.replace("\0", "")
+    return ""
+
+
+def folders_named(name: str, folder: str, name_of: Callable[[str], str]) -> Iterator[str]:
+    """Once its records have expired: every folder on the disk in which the client would use this memory."""
+    if name_of(folder) == name:
+        yield folder
+    with suppress(OSError):
+        for entry in list(os.scandir(folder)):
+            if f"{name}-".startswith(name_of(entry.path) + "-") and entry.is_dir(follow_symlinks=False):
+                yield from folders_named(name, entry.path, name_of)

@@ -16,7 +16,7 @@ class Headless:
     def __init__(self, state: State, name: str, seconds: float, model: str) -> None:
         self.state, self.name, self.deadline = state, name, time.monotonic() + seconds
         self.model = model  # "" for the client's own choice
-        self.model_flags = (f"--model={model}",) if model else ()  # every client spells it so
+        self.model_flags = (f"--model={model}",) if model else ()  # as most clients spell it
         self.folder = state.extractor_folder()
         make_private_folder(self.folder)
 

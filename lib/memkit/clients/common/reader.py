@@ -146,6 +146,11 @@ def mapping(value: object) -> Record:
     return value if isinstance(value, dict) else {}
 
 
+def listed(value: object) -> list[Record]:
+    """The objects in a list."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def text_of(content: object) -> str:
     """The prose of a string or a list of blocks: no tool call or result, no reasoning, nothing that a client added."""
     if not isinstance(content, list):

@@ -3,11 +3,13 @@
 import re
 
 OUR_BLOCK = "relevant-memories"
+ATTACHED_FILES = "--- Content from referenced files ---"  # in Gemini CLI and Qwen Code, what follows a prompt
 # Clients put these in among a human's words.
 ADDED = (
     "system-reminder|system_reminder|hook_context|session_context|environment_context|user_instructions|state_snapshot"
     "|ide_opened_file|ide_selection|ide_diagnostics|task-notification|user-prompt-submit-hook|turn_aborted"
     "|local-command-caveat|local-command-stdout|local-command-stderr|bash-stdout|bash-stderr"
+    "|system_notification|qwen:user-prompt-submit-context"
 )
 # A message that starts so is a client's or another agent's from end to end.
 MACHINE_MESSAGE = (

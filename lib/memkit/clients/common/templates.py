@@ -1,13 +1,15 @@
-"""Custom commands. Codex and opencode store one as its expanded template, with no flag, in the human's name."""
+"""Custom commands. Most clients store one as its expanded template, with no flag, in the human's name."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from ...errors import MemkitError
 from ...files import read_text
+from .reader import files
 from .speech import said
 
 MAX_FILE = 1 << 20
@@ -15,13 +17,17 @@ MIN_WORDING = 20  # characters; a human may well type the words of a shorter tem
 
 
 class Template:
-    """`slots` is a pattern for what the client fills in. Its group `argument` matches where a human's words go."""
+    """`slots` is a pattern for what the client fills in.
+
+    Its group `argument` matches where a human's words go, and a group `default` what goes there if they gave none.
+    """
 
     def __init__(self, text: str, slots: str) -> None:
         text = said(text.replace("\r\n", "\n"))
         self.wording: list[str] = []  # what stands before each gap
         self.is_typed: list[bool] = []  # of each gap
         found, at = list(re.finditer(slots, text)), 0
+        self.defaults = {slot.groupdict().get("default") for slot in found}
         for slot in found:
             self._add_gap(text[at : slot.start()], bool(slot["argument"]))
             at = slot.end()
@@ -49,7 +55,7 @@ class Template:
                 return None
             gaps.append(gap)
         typed = (gap.strip() for gap, is_typed in zip([*gaps, rest], self.is_typed) if is_typed)
-        return " ".join(dict.fromkeys(filter(None, typed)))
+        return " ".join(dict.fromkeys(gap for gap in typed if gap and gap not in self.defaults))
 
 
 def without_template(text: str, templates: Iterable[Template]) -> str:
@@ -64,6 +70,12 @@ def without_template(text: str, templates: Iterable[Template]) -> str:
 def markdown_templates(paths: Iterable[str], slots: str) -> list[Template]:
     bodies = (re.sub(r"(?s)\A---\s*?\n(?:.*?\n)??---\s", "", text_at(path)) for path in paths)
     return [Template(body, slots) for body in bodies]
+
+
+@cache
+def templates_in(folders: tuple[str, ...], slots: str) -> list[Template]:
+    usable = (folder for folder in folders if os.path.isabs(folder) and folder.isprintable())
+    return markdown_templates((path for folder in usable for path in files(folder, (".md",))), slots)
 
 
 def text_at(path: str) -> str:

@@ -6,13 +6,14 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from ...errors import MemkitError
-from ...files import ASSETS, parse_json
+from ...files import ASSETS, parse_json, read_text
 from ...settings import home
-from .parts import Config, Part, SkillLink, without_comments
+from .parts import Config, OwnFile, Part, SkillLink, without_comments
 from .reader import mapping
 
 # An allowed command runs unasked, and in Codex outside the sandbox. So none of these can erase a memory for good,
@@ -55,6 +56,12 @@ def folder_from(variable: str, default: str) -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get(variable) or os.path.join(home(), default)))
 
 
+def plugin(path: str, client: str, what: str, events: Iterable[str]) -> OwnFile:
+    """For a client whose hooks are JavaScript: the function that runs `mem hook`, and then that client's asset."""
+    caller = read_text(ASSETS + "/hook.js").replace('["mem", "client"]', json.dumps([program(), client]), 1)
+    return OwnFile(path, what, "//", caller + "\n" + read_text(f"{ASSETS}/{client}-{what}.js"), events)
+
+
 @dataclass
 class Wiring:
     name: str
@@ -74,7 +81,7 @@ class Wiring:
 
 
 class Hooks(Config):
-    """The `hooks` object that Claude Code, Codex and Gemini CLI share. `timeouts` names the events."""
+    """The `hooks` object that most clients share. `timeouts` names the events."""
 
     what = "hooks"
 
@@ -167,3 +174,22 @@ class AllowList(Config):
         allowed = self.inside(config, list, "permissions", "allow")
         allowed[:] = [rule for rule in allowed if rule not in self.rules]
         self.prune(config, "permissions", "allow")
+
+
+class NoRules(Part):
+    """For a client that never asks, or has no place for rules that hold in every project."""
+
+    def __init__(self) -> None:
+        super().__init__("")
+
+    def is_in(self, text: str) -> bool:
+        return False
+
+    def added(self, text: str) -> str:
+        return text
+
+    def removed(self, text: str) -> str:
+        return text
+
+    def by_hand(self) -> str:
+        return ""

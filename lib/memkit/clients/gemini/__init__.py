@@ -12,7 +12,7 @@ from ...errors import MemkitError
 from ...state.turns import SUMMARY, Turn
 from ..common.client import COMPACTION, END, PROMPT, TOOL, Call, Client, Event
 from ..common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
-from ..common.speech import said, typed
+from ..common.speech import ATTACHED_FILES, said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ..common.wiring import Wiring
 
 
-ATTACHED_FILES = "--- Content from referenced files ---"
 SHELL_NOTICE = "I ran the following shell command:"
 
 MAX_SEARCHED = 8 << 20  # bytes of a transcript

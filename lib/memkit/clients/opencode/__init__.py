@@ -7,7 +7,7 @@ import os
 import re
 
 from ...errors import MemkitError
-from ...files import ASSETS, parse_json, read_text
+from ...files import parse_json
 from ...settings import xdg
 from ..common.client import IDLE, Client, Event
 from ..common.reader import DatabaseReader, mapping, string
@@ -25,15 +25,13 @@ class Opencode(Client):
     events = {**Client.events, "Stop": IDLE}  # it has no event for a session's end
 
     def wiring(self) -> Wiring:
-        from ..common.parts import OwnFile
-        from ..common.wiring import Wiring, program
+        from ..common.wiring import Wiring, plugin
         from .rules import Rules
 
         folder = _folder()
-        source = read_text(ASSETS + "/opencode-plugin.js").replace('"mem"', json.dumps(program()), 1)
         config = folder + ("/opencode.jsonc" if os.path.exists(folder + "/opencode.jsonc") else "/opencode.json")
-        plugin = OwnFile(folder + "/plugins/memkit.js", "plugin", "//", source, self.events)
-        return Wiring(self.name, folder, plugin, Rules(config), advice="restart opencode to load the plugin")
+        hooks = plugin(folder + "/plugins/memkit.js", self.name, "plugin", self.events)
+        return Wiring(self.name, folder, hooks, Rules(config), advice="restart opencode to load the plugin")
 
     def database_reader(self) -> type[DatabaseReader]:
         from .database import Tables

@@ -1,0 +1,179 @@
+"""GitHub Copilot CLI."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Mapping
+
+from ...state.turns import SUMMARY, Turn
+from ..common.client import COMPACTION, END, PROMPT, SUBAGENT, TOOL, Call, Client, Event
+from ..common.pairing import PairingReader
+from ..common.reader import Record, action, entries, mapping, root, string, turn
+from ..common.speech import said, typed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..common.context import Context
+    from ..common.headless import Headless
+    from ..common.wiring import Wiring
+
+
+LOG = "events.jsonl"
+BULKY = (b'{"type":"hook.', b'{"type":"model.', b'{"type":"session.shutdown"', b'{"type":"session.binary_asset"')
+HEADLESS = "You are running in non-interactive mode"
+PLAIN_REVIEW = "Review: my code changes"  # how it records /review
+AFTER_RESULT = r'\n\nTool "[^"\n]*" \w+\. Additional guidance from |\n?<shellId: \S+ completed with exit code -?\d+>'
+EXIT_CODE = r"<(?:shellId: \S+ completed|exited) with exit code -?[1-9]"
+NEVER_RAN = ("rejected", "denied")
+NOT_LENT = ("settings.json", "mcp-config.json", "lsp-config.json")
+
+
+def _home(environ: Mapping[str, str]) -> str:
+    return root(environ, "COPILOT_HOME", ".copilot") or ""
+
+
+class EventLog(PairingReader):
+    """A sub-agent's events are in its parent's log, each with an `agentId`."""
+
+    client = "copilot"
+
+    @staticmethod
+    def sources(environ: Mapping[str, str]) -> list[str]:
+        home = _home(environ)
+        sessions = entries(f"{home}/session-state") if home else []
+        return [path for session in sessions if os.path.isfile(path := f"{session.path}/{LOG}")]
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        return "parentId" in record and "." in string(record.get("type")) and isinstance(record.get("data"), dict)
+
+    def wanted(self, line: bytes) -> bool:
+        return not line.startswith(BULKY)
+
+    def calls_in(self, record: Record) -> dict[str, Record]:
+        data = mapping(record.get("data"))
+        call = {"name": data.get("toolName"), "input": _arguments(data.get("arguments"))}
+        return {string(data.get("toolCallId")): call} if record.get("type") == "tool.execution_start" else {}
+
+    def read(self, record: Record) -> list[Turn]:
+        kind, data, when = record.get("type"), mapping(record.get("data")), record.get("timestamp")
+        if record.get("agentId") or data.get("parentToolCallId"):
+            return []
+        if kind == "user.message":
+            is_human = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
+            text = typed(string(data.get("content")))
+            return turn("user", text, when) if is_human and text != PLAIN_REVIEW else []
+        if kind == "assistant.message":
+            return turn("assistant", said(string(data.get("content"))), when)
+        if kind == "session.task_complete":
+            return turn("assistant", said(string(data.get("summary"))), when)
+        if kind == "session.compaction_complete":
+            return turn("assistant", said(string(data.get("summaryContent"))), when, SUMMARY)
+        if kind == "tool.execution_complete":
+            return self._result(data, when)
+        if kind == "system.message":
+            self.tell_attended(HEADLESS not in string(data.get("content"))[:500])
+        elif kind in ("session.start", "session.resume", "session.context_changed"):
+            place = mapping(data.get("context", data))
+            self.note("id", data.get("sessionId"))
+            self.move_to(place.get("cwd"))
+            self.tell("branch", place.get("branch"))
+        self.calls.update(self.calls_in(record))
+        return []
+
+    def _result(self, data: Record, when: object) -> list[Turn]:
+        call_id, error = string(data.get("toolCallId")), mapping(data.get("error"))
+        call = self.answered(call_id)
+        output = string(mapping(data.get("result")).get("content") or error.get("message"))
+        if error.get("code") in NEVER_RAN:  # but the human may have said why
+            return turn("user", typed(output.partition("User feedback:")[2]), when)
+        has_error_status = "command" in mapping(call.get("input")) and bool(re.search(EXIT_CODE, output))
+        failed = data.get("success") is False or has_error_status
+        output = re.split(AFTER_RESULT, output, maxsplit=1)[0]
+        return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
+
+    def finish(self) -> list[Turn]:
+        from ...vault.header import Header
+        from ..common.templates import text_at
+
+        about = text_at(os.path.join(os.path.dirname(self.path), "workspace.yaml"))  # the log has no title
+        self.tell("title", Header(about.splitlines(keepends=True)).get("name"))
+        return super().finish()
+
+
+def _arguments(given: object) -> object:
+    """A patch comes as bare text."""
+    return {"patchText": given} if isinstance(given, str) and given.lstrip().startswith("*** Begin Patch") else given
+
+
+class Copilot(Client):
+    name, reader, variables = "copilot", EventLog, ("COPILOT_HOME",)
+    # Not SessionStart, whose context is lost on a resume, nor SubagentStart, whose payload does not name its event.
+    events = {
+        "UserPromptSubmit": PROMPT,
+        "PostToolUse": TOOL,
+        "PostToolUseFailure": TOOL,
+        "PreCompact": COMPACTION,
+        "SessionEnd": END,
+    }
+
+    def wiring(self) -> Wiring:
+        from ..common.wiring import Hooks, NoRules, Wiring, folder_from
+
+        folder, seconds = folder_from("COPILOT_HOME", ".copilot"), dict.fromkeys(self.events, 10)
+        hooks = Hooks(folder + "/hooks/memkit.json", self.name, seconds, PostToolUse="Read|Edit|Write|Bash")
+        advice = "Copilot CLI has no allow rules for all repositories, so it asks in each before it runs mem-store"
+        return Wiring(self.name, folder, hooks, NoRules(), advice=advice)
+
+    def meaning(self, event: Event) -> str:
+        payload, prompt = event.payload, event.field("prompt")
+        payload["tool_input"] = _arguments(payload.get("tool_input"))
+        if "<skill-context " in prompt[:300]:  # the skill's whole text, and then what the human added
+            payload["prompt"] = prompt.partition("\nARGUMENTS: ")[2].rpartition("</skill-context>")[0]
+        meaning = super().meaning(event)
+        return SUBAGENT if meaning == PROMPT and event.field("agent_id") else meaning
+
+    def call(self, event: Event) -> Call:
+        call = super().call(event)
+        if call.command:
+            call.output += string(mapping(event.payload.get("tool_result")).get("text_result_for_llm"))
+        return call
+
+    def answer(self, event: Event, context: str, summary: str) -> Record:
+        return {"additionalContext": context}
+
+    def to_capture(self, event: Event) -> tuple[str, str]:
+        home = _home(os.environ)
+        event.payload["transcript_path"] = f"{home}/session-state/{os.path.basename(event.field('session_id'))}/{LOG}"
+        return super().to_capture(event)
+
+    def context(self, folder: str, event: Event) -> Context:
+        from .context import CopilotContext
+
+        return CopilotContext(_home(os.environ), folder, event.payload)
+
+    def ask(self, headless: Headless, prompt: str) -> str:
+        """It saves every session, so it gets a home that we then delete, with links to the user's login and models."""
+        import tempfile
+
+        from ...files import parse_json
+        from ..common.parts import without_comments
+        from ..common.templates import text_at
+        from ..common.wiring import folder_from
+
+        own = folder_from("COPILOT_HOME", ".copilot")
+        path = own + "/settings.json"
+        settings = mapping(parse_json(without_comments(text_at(path)).strip() or "{}", path))
+        flags = ("--silent", "--available-tools=none", "--no-custom-instructions", "--disable-builtin-mcps")
+        with tempfile.TemporaryDirectory(prefix="memkit-") as home:
+            for entry in entries(own):
+                if entry.name.endswith(".json") and entry.name not in NOT_LENT:
+                    os.symlink(entry.path, f"{home}/{entry.name}")
+            with open(home + "/settings.json", "w", encoding="utf-8") as file:
+                json.dump({**settings, "disableAllHooks": True, "enabledPlugins": {}}, file)
+            return headless.run(*flags, "--no-remote-export", *headless.model_flags, prompt=prompt, COPILOT_HOME=home)
+
+
+CLIENT = Copilot()

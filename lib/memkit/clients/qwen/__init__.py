@@ -1,0 +1,191 @@
+"""Qwen Code."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+
+from ...state.turns import PLAN, SUMMARY, Turn
+from ..common.client import COMPACTION, END, IDLE, PROMPT, TOOL, Call, Client, Event
+from ..common.pairing import PairingReader
+from ..common.reader import Record, action, entries, files, listed, mapping, root, string, text_of, turn
+from ..common.speech import ATTACHED_FILES, said, typed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..common.context import Context, OwnNote
+    from ..common.headless import Headless
+    from ..common.wiring import Wiring
+
+
+COMMAND_SLOTS = r"(?P<argument>\{\{args\}\})|[!@]\{[^{}]*\}"
+INIT = "You are Qwen Code, an interactive CLI agent."  # how the text of /init opens
+OWN_MEMORY = r"/projects/-[^/]*/memory/|/\.qwen/memories/"
+MID_TURN = "[User message received during tool execution]:"
+# No flag turns all its tools off. Should a later version add one, --max-tool-calls stops the run at the first call.
+TOOLS = (
+    "agent,ask_user_question,cron_create,cron_delete,cron_list,edit,enter_plan_mode,enter_worktree,exit_plan_mode,"
+    "exit_worktree,get_goal,glob,grep_search,list_agents,list_directory,loop_wakeup,monitor,notebook_edit,read_file,"
+    "read_mcp_resource,record_artifact,report_findings,run_shell_command,send_message,skill,task_stop,todo_write,"
+    "tool_call,tool_search,update_goal,web_fetch,web_search,write_file,zoom_image"
+)
+
+
+def _home(environ: Mapping[str, str]) -> str:
+    return root(environ, "QWEN_HOME", ".qwen") or ""
+
+
+class Recording(PairingReader):
+    client = "qwen-code"
+
+    @staticmethod
+    def sources(environ: Mapping[str, str]) -> list[str]:
+        home = environ.get("QWEN_RUNTIME_DIR") or _home(environ)
+        projects = entries(f"{home}/projects") if home else []
+        return [path for project in projects for path in files(f"{project.path}/chats", (".jsonl",), depth=0)]
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        return "sessionId" in record and ("systemPayload" in record or "parts" in mapping(record.get("message")))
+
+    def wanted(self, line: bytes) -> bool:
+        return b'"subtype":"ui_telemetry"' not in line[:1024]
+
+    def calls_in(self, record: Record) -> dict[str, Record]:
+        calls = _parts(record, "functionCall")
+        return {string(call.get("id")): {"name": call.get("name"), "input": call.get("args")} for call in calls}
+
+    def read(self, record: Record) -> list[Turn]:
+        kind, when = record.get("type"), record.get("timestamp")
+        if record.get("isSidechain"):
+            self.state["child"] = True
+            return []
+        self.note("id", record.get("sessionId"))
+        self.move_to(record.get("cwd"))
+        self.tell("branch", record.get("gitBranch"))
+        if kind == "user":
+            return turn("user", self._typed(record), when)
+        if kind == "assistant":
+            self.calls.update(self.calls_in(record))
+            return turn("assistant", said(text_of(mapping(record.get("message")).get("parts"))), when)
+        if kind == "tool_result":
+            return [made for result in _parts(record, "functionResponse") for made in self._result(result, record)]
+        subtype, payload = record.get("subtype"), mapping(record.get("systemPayload"))
+        if subtype == "custom_title":
+            self.tell("title", payload.get("customTitle"))
+        elif subtype == "slash_command" and payload.get("sentToModel"):  # the next prompt is its expansion
+            self.state["expanding"] = True
+            return turn("user", typed(string(payload.get("rawCommand"))), when)
+        elif subtype == "chat_compression":
+            history = "".join(text_of(message.get("parts")) for message in listed(payload.get("compressedHistory"))[:2])
+            summary = history.partition("<state_snapshot>")[2].partition("</state_snapshot>")[0]
+            return turn("assistant", said(summary), when, SUMMARY)
+        return []
+
+    def _typed(self, record: Record) -> str:
+        is_prompt = record.get("subtype") in (None, "mid_turn_user_message")
+        if not is_prompt or record.get("provenance") not in (None, "real_user") or self.state.pop("expanding", False):
+            return ""
+        sent = text_of(mapping(record.get("message")).get("parts"))
+        text = typed(_unexpanded(sent, string(mapping(record.get("systemPayload")).get("displayText"))))
+        return "" if text.startswith(INIT) else self._without_command(text.removeprefix(MID_TURN).strip())
+
+    def _without_command(self, text: str) -> str:
+        """A headless run records only a custom command's expansion, unless a hook added to it."""
+        from ..common.templates import templates_in, without_template
+
+        folders = (_home(os.environ), f"{self.state.get('folder')}/.qwen")
+        return without_template(text, templates_in(tuple(f"{each}/commands" for each in folders), COMMAND_SLOTS))
+
+    def _result(self, result: Record, record: Record) -> list[Turn]:
+        call_id, when, response = string(result.get("id")), record.get("timestamp"), mapping(result.get("response"))
+        call, outcome = self.answered(call_id), mapping(record.get("toolCallResult"))
+        if outcome.get("status") == "cancelled" or outcome.get("errorType") == "execution_denied":
+            return []
+        if call.get("name") == "exit_plan_mode":
+            plan = "" if "error" in response else string(mapping(call.get("input")).get("plan"))
+            return turn("assistant", said(plan), when, PLAN)
+        output = _printed(string(response.get("output") or response.get("error")))
+        failed = "error" in response
+        return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
+
+
+def _parts(record: Record, kind: str) -> list[Record]:
+    return [mapping(part[kind]) for part in listed(mapping(record.get("message")).get("parts")) if kind in part]
+
+
+def _unexpanded(sent: str, shown: str) -> str:
+    """A prompt without a command's template or attached files. What was shown lacks a long paste, so it comes last."""
+    return shown if re.match(r"/[\w:-]+(?:\s|$)", shown) else sent.partition(ATTACHED_FILES)[0]
+
+
+def _printed(result: str) -> str:
+    """A command's result also repeats the command, and says "Error: (none)"."""
+    if not result.startswith("Command: "):
+        return result
+    output = result.partition("\nDirectory: ")[2].partition("\nOutput: ")[2]
+    output = output.rpartition("\nExit Code: ")[0] or output
+    return output.removesuffix("\nError: (none)").removeprefix("(empty)")
+
+
+class Qwen(Client):
+    name, reader, variables = "qwen", Recording, ("QWEN_HOME", "QWEN_RUNTIME_DIR")
+    has_own_memory = True
+    # Not SessionStart, whose context is lost on a resume, nor SubagentStart, whose context built-in agents never get.
+    events = {
+        "UserPromptSubmit": PROMPT,
+        "PostToolUse": TOOL,
+        "PostToolUseFailure": TOOL,
+        "PostCompact": COMPACTION,
+        "Stop": IDLE,  # a headless run has no SessionEnd
+        "SessionEnd": END,
+    }
+
+    def wiring(self) -> Wiring:
+        from ..common.wiring import ALLOWED, AllowList, Hooks, Wiring, folder_from
+
+        folder = folder_from("QWEN_HOME", ".qwen")
+        tools = "^(read_file|edit|write_file|notebook_edit|run_shell_command)$"
+        hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
+        hooks.label = {"name": "memkit"}
+        # Under the tool's own name, a rule would also give the shell to headless runs, which otherwise have none.
+        return Wiring(self.name, folder, hooks, AllowList(hooks.path, [f"Bash({command} *)" for command in ALLOWED]))
+
+    def meaning(self, event: Event) -> str:
+        if event.name == "UserPromptSubmit":
+            if not event.field("prompt").strip():
+                return ""  # it also fires after every round of tool calls
+            event.payload["prompt"] = _unexpanded(event.field("prompt"), event.field("submitted_prompt"))
+        path = string(mapping(event.payload.get("tool_input")).get("file_path"))
+        if "/memor" in path and re.search(OWN_MEMORY, path):
+            return ""  # its own memory writer looks like the session, and would use up what is meant for that
+        return super().meaning(event)
+
+    def call(self, event: Event) -> Call:
+        call = super().call(event)
+        if call.command:
+            call.output = _printed(
+                call.output or text_of(mapping(event.payload.get("tool_response")).get("llmContent"))
+            )
+        return call
+
+    def process(self) -> str:
+        return os.environ.get("QWEN_CODE_LAUNCHER_PID", "")
+
+    def context(self, folder: str, event: Event) -> Context:
+        from .context import QwenContext
+
+        return QwenContext(_home(os.environ), folder, event.payload)
+
+    def own_notes(self, home: str) -> Iterable[OwnNote]:
+        from .context import own_notes
+
+        return own_notes(home)
+
+    def ask(self, headless: Headless, prompt: str) -> str:
+        flags = ("--safe-mode", "--chat-recording=false", "--max-tool-calls=0", f"--exclude-tools={TOOLS}")
+        return headless.run(*flags, *headless.model_flags, "--system-prompt", headless.SYSTEM, prompt=prompt)
+
+
+CLIENT = Qwen()
