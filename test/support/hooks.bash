@@ -21,5 +21,6 @@ prompt() { send claude-UserPromptSubmit "prompt=$1" "${@:2}"; }
 logged() { mem doctor --json | json '"\n".join(c["message"] for c in j["checks"] if c["layer"] == "hooks")'; }
 
 # A worker that captures a transcript of this test has its path among its arguments.
-workers_are_done() { eventually no_worker_is_running; }
+# It looks twice, since one look can miss a worker at the instant of its fork.
+workers_are_done() { eventually no_worker_is_running && eventually no_worker_is_running; }
 no_worker_is_running() { [ -z "$(pgrep -f "memkit.agents.worker.* $TMP/")" ]; }

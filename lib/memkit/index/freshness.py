@@ -19,7 +19,6 @@ from ..vault.folder import Vault, stamp, trusted_stamp
 from ..vault.names import masked, unmasked
 from .tables import BUCKETS, FILE, NoteTables
 
-ROLLING_WINDOW, LATEST = 150, 50  # in a larger vault
 FULL_CHECK_SECONDS = 60
 NEVER, URGENT = -1, 0  # in place of a time
 MAX_DEPTH = 20
@@ -44,14 +43,14 @@ def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
     return changed
 
 
-def _next_in_turn(db: Connection, cursor_path: str) -> list[tuple[str, int]]:
+def _next_in_turn(db: Connection, cursor_path: str, count: int) -> list[tuple[str, int]]:
     try:
         cursor = os.open(cursor_path, os.O_RDWR | os.O_CREAT, 0o600)
     except OSError:
         cursor = None
     last = db.execute("SELECT max(n) FROM files").fetchone()[0]
     after = int.from_bytes(os.urandom(4) if cursor is None else os.read(cursor, 4), "big") % last
-    rows = db.execute("SELECT n, path, stamp FROM files WHERE n > ? LIMIT ?", (after, ROLLING_WINDOW)).fetchall()
+    rows = db.execute("SELECT n, path, stamp FROM files WHERE n > ? LIMIT ?", (after, count)).fetchall()
     if cursor is not None:
         try:
             os.pwrite(cursor, rows[-1][0].to_bytes(4, "big"), 0)
@@ -157,6 +156,7 @@ class Survey:
 
 class FreshNotes(NoteTables):
     check_all_up_to = 1200
+    latest, in_turn = 50, 150  # the notes that are checked of a larger number
     is_changed_by_git = False  # which makes a file anew, often with the inode that it had
 
     def __init__(self, cache: str, vault: Vault, stage: Stage) -> None:
@@ -225,9 +225,9 @@ class FreshNotes(NoteTables):
         opened = self.vault.open_in_obsidian()
         expected = dict(self.rows(f"SELECT path, stamp FROM files WHERE path IN ({marks(opened)})", opened))
         expected.update(self.rows("SELECT path, stamp FROM files WHERE stamp = 0"))
-        others = self.rows("SELECT path, stamp FROM files ORDER BY modified DESC LIMIT ?", (LATEST,))
+        others = self.rows("SELECT path, stamp FROM files ORDER BY modified DESC LIMIT ?", (self.latest,))
         changed = changed_files(
-            self.vault, [*expected.items(), *others, *_next_in_turn(self.db, self.path + ".cursor")]
+            self.vault, [*expected.items(), *others, *_next_in_turn(self.db, self.path + ".cursor", self.in_turn)]
         )
         self.reread([*listed, *changed])
         if set(changed).difference(expected, listed):

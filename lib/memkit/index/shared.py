@@ -50,7 +50,8 @@ def drop_shared_indexes(cache: str, days: int = 0) -> int:
 
 
 class SharedIndex(NoteIndex):
-    check_all_up_to, is_changed_by_git = 200, True
+    check_all_up_to, latest, in_turn = 200, 10, 40
+    is_changed_by_git = True
 
     def __init__(self, own: NoteIndex, folder: SharedFolder, stage: NoStage, names: Iterable[str]) -> None:
         cache = f"{os.path.dirname(own.path)}/{FOLDER}/{_checksum(folder.root, folder.project)}"

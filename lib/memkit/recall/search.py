@@ -119,6 +119,8 @@ def _relevant(workspace: Workspace, prompt: str, filters: Filters, limit: int, s
         scores = ranking.relevance(index, prompt, filters)
         for n in index.untold(filters) if scores else ():
             scores.pop(n, None)
+        if not _has_semantic_layer(workspace):  # nothing can lift the others, so they need not be read
+            scores = {n: reasons for n, reasons in scores.items() if sum(reasons.values()) >= ranking.GATE}
         return _best(workspace, scores, 2 * limit + len(seen))
 
     hits = _current(workspace, find)

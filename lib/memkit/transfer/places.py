@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from ..clients.claude.context import name_of
+from ..clients.common.context import folders_named
 from ..project import Projects, checkout_root
 from ..settings import home
 from ..store import draft
@@ -49,22 +51,7 @@ def scope_of(file: str) -> str | None:
     if PERSONAL.fullmatch(_from_home(given, home())) or PERSONAL.fullmatch(_from_home(folder, own_home)):
         return ""
     if named := MEMORY_OF_FOLDER.search(given):
-        worked_in = _folder_named(named[1], "")
-        return "" if worked_in == own_home else worked_in or named[1]
+        fitting = {os.path.realpath(each) for each in folders_named(named[1], "/", name_of)}
+        worked_in = fitting.pop() if len(fitting) == 1 else named[1]  # of several, none is the likelier
+        return "" if worked_in == own_home else worked_in
     return folder if repository_of(folder) else None
-
-
-def _folder_named(name: str, start: str) -> str:
-    """The folder below `start` whose path gives this name, in which all but letters and digits became dashes."""
-    if not name:
-        return os.path.realpath(start)
-    try:
-        entries = sorted(os.listdir(start + "/"))
-    except OSError:
-        return ""
-    for entry in entries:
-        part = "-" + re.sub(r"[^A-Za-z0-9]", "-", entry)
-        is_next = (name + "-").startswith(part + "-") and os.path.isdir(f"{start}/{entry}")
-        if is_next and (found := _folder_named(name[len(part) :], f"{start}/{entry}")):
-            return found
-    return ""

@@ -130,7 +130,7 @@ def _root(folder: str) -> str:
     return (git_folder(folder) or (folder,))[0]
 
 
-def _name_of(folder: str) -> str:
+def name_of(folder: str) -> str:
     """Its name under projects/, in which every character but a letter or digit of ASCII is a dash."""
     data = folder.encode("utf-16-le", "surrogatepass")
     units = struct.unpack(f"<{len(data) // 2}H", data)
@@ -153,7 +153,7 @@ def _chosen_folder(settings: Record) -> str:
 
 
 def _memory_folder(home: str, folder: str, settings: Record) -> str:
-    return _chosen_folder(settings) or f"{home}/projects/{_name_of(_root(folder))}/memory"
+    return _chosen_folder(settings) or f"{home}/projects/{name_of(_root(folder))}/memory"
 
 
 def own_notes(home: str) -> Iterator[OwnNote]:
@@ -166,12 +166,12 @@ def own_notes(home: str) -> Iterator[OwnNote]:
     owners: dict[str, set[str]] = {each.path + "/memory": set() for each in projects}
     for folder in filter(os.path.isabs, recorded):
         for each in (folder, _root(folder)):
-            owners.get(f"{home}/projects/{_name_of(each)}/memory", set()).add(each)
+            owners.get(f"{home}/projects/{name_of(each)}/memory", set()).add(each)
         if chosen := _chosen_folder(_settings(home, folder)):
             owners.setdefault(chosen, set()).add(_root(folder))
     if chosen := _chosen_folder(settings_in(home + "/settings.json")):
         owners[chosen] = {""}  # the client loads it in every project
     for place, folders in owners.items():
         if notes := files(place, (".md",), 0):
-            about = folders or set(folders_named(os.path.basename(os.path.dirname(place)), "/", _name_of))
+            about = folders or set(folders_named(os.path.basename(os.path.dirname(place)), "/", name_of))
             yield from (OwnNote(note, about) for note in notes)
