@@ -314,12 +314,30 @@ END
 @test "a re-pointed template and its copy do not see each other's later memories, even from an unsynced machine" {
   repo new git@example.com:acme/template.git && store 'The build uses Make'
   git remote set-url origin git@example.com:acme/new.git && store 'The build of the copy is slow'
-  machine laptop && repo template git@example.com:acme/template.git && store 'The build of the template is retired'
+  machine laptop && repo template git@example.com:acme/template.git && store 'The build of the template is retired' --path Makefile.old
   copy_vault laptop home
   assert_equal "$(recalled build | sort)" $'The build of the template is retired\nThe build uses Make'
   cd ../new
-  refute_contains "$(recalled build)" retired
+  assert_equal "$(recalled build | sort)" $'The build of the copy is slow\nThe build uses Make'
+  for answer in "$(mem list)" "$(mem export --project .)" "$(mem health --limit 9)" "$(mem-recall --inject 'which build uses Make, or is retired?')" \
+    "$(mem hook claude <<<'{"hook_event_name": "SessionStart", "session_id": "s"}')"; do
+    assert_contains "$answer" 'uses Make'
+    refute_contains "$answer" retired
+  done
+  assert_equal "$(mem-recall --inject 'open Makefile.old')" ""
   assert_equal "$(mem-store --json 'The build of the template is retired' | json 'j["action"]')" created
+}
+
+@test "a re-pointed clone keeps its earlier sessions, and sees none of the old project's later ones" {
+  repo new git@example.com:acme/template.git
+  for year in 2020 2099; do
+    echo '{"role": "user", "content": "The zebra of '$year'", "timestamp": "'$year'-01-01T12:00:00Z", "project": "example.com/acme/template"}' >"$TMP/$year.jsonl"
+  done
+  mem-capture "$TMP/2020.jsonl"
+  git remote set-url origin git@example.com:acme/new.git
+  mem-capture "$TMP/2099.jsonl"
+  assert_equal "$(recalled --history zebra)" 'The zebra of 2020'
+  assert_equal "$(mem sessions --json | json '[each["session"] for each in j["results"]]')" '["2020"]'
 }
 
 @test "a change of origin is safe in a dry run and without the vault, and reaches the vault later" {

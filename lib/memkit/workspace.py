@@ -55,13 +55,7 @@ class Workspace:
     def __init__(self, *, dry_run: bool = False, vault: str = "", folder: str = "") -> None:
         self.dry_run = dry_run
         self.settings = Settings()
-        self.projects = Projects(
-            folder,
-            record=not dry_run,
-            sizes=self._sizes,
-            links=self._any_links,
-            memories_of=lambda name: self.index.memories_of(name),
-        )
+        self.projects = Projects(folder, record=not dry_run, sizes=self._sizes, links=self._any_links)
         self.deadline: float | None = None  # on time.monotonic(), for all remote layers together
         root = vault or self.settings.vault()
         self.state = _state_of(root, dry_run=dry_run)

@@ -121,7 +121,7 @@ class Injection:
         if not session.prompted:
             from ..recall.briefing import last_session_lines
 
-            last = last_session_lines(workspace, self.projects, session.id)
+            last = last_session_lines(workspace, workspace.projects.own_scope(), session.id)
         self._brief(last)
         session.prompted = True
 

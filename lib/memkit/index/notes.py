@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from ..batches import batches, marks
 from ..memory import IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
 from . import signs
+from .filters import left_behind, stored_later
 from .freshness import FreshNotes
 from .passages import SHIFT
 from .tables import AWAITING, COLUMNS, FROM_A_FILE, from_row, precedence
@@ -29,7 +30,8 @@ STANDING = "(category = 'preference' OR importance = 'critical')"  # word for wo
 def in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
     """A condition, with its values, for global memories and those of these projects."""
     names = ("", *(projects or ()))
-    return ("1", ()) if projects is None else (f"project IN ({marks(names)})", names)
+    later, values = stored_later(projects)
+    return ("1", ()) if projects is None else (f"(project IN ({marks(names)}) AND NOT {later})", (*names, *values))
 
 
 def _file_signs(projects: Sequence[str]) -> str:
@@ -177,10 +179,14 @@ class NoteIndex(FreshNotes):
         return {n: memory_id for n, memory_id, day in self.rows(sql, (today(), *values)) if calendar_day(day)}
 
     def untold(self, filters: Filters) -> dict[int, str]:
-        """Like `expired`, with those that the session is spared."""
+        """Like `expired`, with those that the session is spared, and those that were not carried."""
         sql = "SELECT n, id FROM memories WHERE live AND id IN ({})"
         spared = (row for ids in batches(list(filters.spared())) for row in self.rows(sql.format(marks(ids)), ids))
-        return {**self.expired(filters.projects), **dict(spared)}
+        return {
+            **self.expired(filters.projects),
+            **dict(spared),
+            **self.attempt(lambda: left_behind(self.db, filters.projects)),
+        }
 
     def origins(self, projects: Sequence[str], limit: int = -1) -> list[str]:
         """The `imported_from` of the memories that came from files."""

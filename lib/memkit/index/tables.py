@@ -63,7 +63,7 @@ class NoteTables(passages.PassageIndex):
     `files.entry` is a checksum of a file's name and inode, which is all that its folder's listing tells.
     """
 
-    VERSION = zlib.crc32(f"11 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"12 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(
@@ -80,6 +80,7 @@ class NoteTables(passages.PassageIndex):
         INSERT INTO revision VALUES (random());
         CREATE TABLE memories(n INTEGER PRIMARY KEY, live INT, key TEXT, {COLUMNS});
         CREATE INDEX memories_by_id ON memories(id);
+        CREATE INDEX memories_by_creation ON memories(project, created, id);
         CREATE INDEX memories_by_key ON memories(key);
         CREATE INDEX standing_memories ON memories(project, status, importance, updated, id, category, live)
             WHERE live AND (category = 'preference' OR importance = 'critical');

@@ -79,11 +79,9 @@ class Projects:
         record: bool,
         sizes: Callable[[], dict[str, int]] = dict,
         links: Callable[[], Links | None] = lambda: None,
-        memories_of: Callable[[str], list[Memory]] = lambda _: [],
     ) -> None:
         self.folder, self.record = folder, record
         self._get_sizes, self._get_links = sizes, links
-        self._memories_of = memories_of
         self._clones: dict[str, Clone | None] = {}
         self._known: dict[str, Project] = {}
         self._typed: dict[str, str] = {}
@@ -374,11 +372,7 @@ class Projects:
     def scope(self, typed: str | None = None) -> tuple[str, ...]:
         """The names whose memories are seen, besides the global ones: the current project's, or the given one's."""
         project = self.chosen(typed)
-        return tuple(name for name in (*project.names, *project.sees) if self._is_all_carried(name))
-
-    def _is_all_carried(self, name: str) -> bool:
-        """The read path goes by names, so one that has gained memories since it was left is not seen at all."""
-        return type(name) is str or all(belongs(memory, [name]) for memory in self._memories_of(name))
+        return (*project.names, *project.sees)
 
     def own_scope(self, typed: str | None = None) -> tuple[str, ...]:
         """For sessions, and for review."""
