@@ -473,3 +473,15 @@ Known projects, with their memories
   assert_equal "$(recalled api)" 'The API listens on 8080'
   assert_contains "$(mem project 2>&1)" 'joined-b.md cannot be read as a link between projects'
 }
+
+@test "an export and an imported vault carry the links" {
+  repo app git@example.com:acme/old.git && store 'The API listens on 8080'
+  git remote set-url origin git@example.com:acme/new.git
+  mem export >"$TMP/export.json"
+  for source in "$TMP/export.json" "$VAULT"; do
+    machine "from-$(basename "$source")"
+    mem import "$source"
+    assert_equal "$(recalled api)" 'The API listens on 8080'
+    assert_contains "$(mem import "$source")" '2 items: 2 unchanged'
+  done
+}

@@ -164,5 +164,9 @@ class Links:
         is_ripe = any(link.clone == clone and "" < link.private <= now for link in self.local)
         return is_ripe or bool(seen and seen.other != root)
 
+    def for_all_machines(self) -> list[ProjectLink]:
+        """In an order that does not depend on this one."""
+        return sorted(self.in_vault + self.unwritten(), key=lambda link: (link.subject, link.revision, link.time))
+
     def unwritten(self) -> list[ProjectLink]:
         return [link for link in self.local if link.due and not link.private]

@@ -51,10 +51,20 @@ class Linking:
             self.projects.forget()
             self.links = self.workspace.project_links()
 
-    def write(self, links: Iterable[ProjectLink] = ()) -> None:
-        """Put these in the vault, and those that were waiting for it."""
+    def bring_in(self, fields: dict[str, object]) -> bool:
+        """A link of another vault, as it is. False if this one has it, or a later word on those names."""
+        link = project_links.checked({name: clean(str(value)) for name, value in fields.items() if value})
+        last = self.links.latest.get(link.subject)
+        if last and (int(last.revision), last.time) >= (int(link.revision), link.time):
+            return False
+        self._keep([*self.links.local, link.but(due=now())])
+        self.write()
+        return True
+
+    def write(self) -> None:
+        """Put those in the vault that were waiting for it."""
         waiting = self.links.unwritten()
-        files = dict(map(project_links.render, [*links, *waiting]))
+        files = dict(map(project_links.render, waiting))
         if files and not self.workspace.vault.unwritable():
             self.transaction.write_files({f"{PROJECT_LINKS}/{name}": text for name, text in files.items()})
             self._keep(link for link in self.links.local if link not in waiting)

@@ -6,8 +6,10 @@ from typing import Any
 from ..index.filters import Filters
 from ..index.links import Resolver
 from ..memory import CATEGORIES, FIELDS, Memory, shorten
+from ..project.links import ProjectLink
 from ..recall.strength import strength
 from ..state.usage import UNUSED
+from ..vault import project_links
 from ..workspace import Workspace
 
 EXPORT_FORMAT, EXPORT_VERSION = "memkit", 1
@@ -20,6 +22,11 @@ def document(workspace: Workspace, filters: Filters) -> dict[str, Any]:
     """`memories` is an iterator. Tombstones come along, so that what was purged here stays purged there."""
     uses, keys = workspace.usage.of(), workspace.index.tombstones()
 
+    links = workspace.project_links()
+
+    def is_wanted(link: ProjectLink) -> bool:
+        return filters.projects is None or link.other in filters.projects or link.one in filters.projects
+
     def entry(memory: Memory) -> dict[str, Any]:
         fields = {name: value for name in FIELDS if (value := getattr(memory, name)) or name in EVEN_IF_EMPTY}
         fields["project"] = memory.project or None
@@ -28,6 +35,7 @@ def document(workspace: Workspace, filters: Filters) -> dict[str, Any]:
     return {
         "format": EXPORT_FORMAT,
         "version": EXPORT_VERSION,
+        "project_links": [project_links.fields_of(link) for link in links.for_all_machines() if is_wanted(link)],
         "tombstones": [
             {"id": gone.id, "key": keys[gone.id], "purged_at": gone.purged_at, "traces": gone.traces}
             for gone in sorted(workspace.index.with_ids(list(keys)), key=lambda gone: gone.id)

@@ -9,13 +9,14 @@ from ..memory import RETIRED, Memory, content_key, is_same_text
 from ..state.usage import Use
 from ..store.add import Request, put
 from ..store.draft import MAX_LINE, MAX_TEXT, title_of
+from ..store.projects import Linking
 from ..store.results import finish
 from ..store.status import is_gated
 from ..store.transaction import Transaction
 from ..vault.layout import link_to, slug
 from ..workspace import Workspace
 from . import mending, renewal, whole
-from .items import DRAFT, FAILED, SKIPPED, SOURCE, TOMBSTONE, WHOLE, Item
+from .items import DRAFT, FAILED, PROJECT_LINK, SKIPPED, SOURCE, TOMBSTONE, WHOLE, Item
 from .places import is_in_project, origin_of
 
 IMPORTED, UPDATED, UNCHANGED, ARCHIVED = "imported", "updated", "unchanged", "archived"
@@ -33,7 +34,7 @@ def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, An
     _keep_other_titles(due)
     with Transaction(workspace) as transaction:
         run = Import(transaction, defaults)
-        steps = {DRAFT: run.draft, WHOLE: run.whole, TOMBSTONE: run.tombstone}
+        steps = {DRAFT: run.draft, WHOLE: run.whole, TOMBSTONE: run.tombstone, PROJECT_LINK: run.project_link}
         for number, item in enumerate(due, 1):
             try:
                 steps[item.form](item)
@@ -196,6 +197,9 @@ class Import:
             self._record(item, known, UNCHANGED)
         if use and item.action != SKIPPED:
             self.uses[item.id] = use
+
+    def project_link(self, item: Item) -> None:
+        item.ends(IMPORTED if Linking(self.transaction).bring_in(item.fields) else UNCHANGED)
 
     def tombstone(self, item: Item) -> None:
         """It keeps the memory out from now on, but an import never deletes one."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..memory import FOLDERS, Memory
 
-DRAFT, WHOLE, TOMBSTONE = "draft", "whole", "tombstone"
+DRAFT, WHOLE, TOMBSTONE, PROJECT_LINK = "draft", "whole", "tombstone", "project link"
 SOURCE = "source"  # no memory: it says that a file or folder was read to its end
 SKIPPED, FAILED = "skipped", "failed"
 UNTYPED = ("", "note", "memory")

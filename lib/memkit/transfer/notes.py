@@ -13,7 +13,7 @@ from ..vault.header import Header
 from ..vault.note import Note
 from . import decisions, documents
 from .blocks import BULLET, HEADING, PARAGRAPH, Block, blocks_of
-from .items import TOMBSTONE, WHOLE, Item, failed, skipped, typed
+from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed
 from .places import MEMORY_OF_FOLDER, scope_of
 from .statements import MAX_LEAD, MAX_TOGETHER, Statement, statements, written
 from .wording import with_category
@@ -50,6 +50,8 @@ def read(text: str, where: str, path: str, *, is_one: bool = False) -> list[Item
         return [failed(where, note.problem)]
     if kind_of_note in NOT_MEMORIES:
         return [skipped(where, f"it is {NOT_MEMORIES[kind_of_note]}")]
+    if kind_of_note == layout.PROJECT_LINK:
+        return [Item(where, {key: header.get(key) for key in header.entries}, PROJECT_LINK)]
     if kind_of_note == layout.TOMBSTONE:
         marks = {"key": header.get("key"), "purged_at": header.get("purged"), "traces": header.get("traces")}
         return [Item(where, {"id": note.id(), **marks}, TOMBSTONE)]

@@ -10,7 +10,7 @@ from ..external.mem0 import follower_id
 from ..files import parse_json
 from ..memory import IMPORTANCES
 from .export import EXPORT_FORMAT, EXPORT_VERSION
-from .items import TOMBSTONE, WHOLE, Item, failed, skipped, typed
+from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed
 from .wording import with_category
 
 LISTS = ("memories", "results", "items", "notes", "data")
@@ -74,7 +74,11 @@ def _entry(value: Any, where: str) -> Iterator[Item]:
 def _export(document: dict[str, Any], name: str) -> Iterator[Item]:
     if document.get("version") != EXPORT_VERSION:
         raise MemkitError(f"{name} is in a format that this memkit does not know; upgrade memkit")
-    for key, noun, form in (("tombstones", "tombstone", TOMBSTONE), ("memories", "item", WHOLE)):
+    for key, noun, form in (
+        ("project_links", "project link", PROJECT_LINK),
+        ("tombstones", "tombstone", TOMBSTONE),
+        ("memories", "item", WHOLE),
+    ):
         if not isinstance(entries := document.get(key, []), list):
             raise MemkitError(f'"{key}" in {name} is not a list')
         for number, entry in enumerate(entries, 1):
