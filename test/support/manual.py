@@ -6,7 +6,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[2] / "lib"))
 
 from memkit.cli import VERBS, load  # noqa: E402
-from memkit.cli.arguments import build  # noqa: E402
+from memkit.cli.parsing import build  # noqa: E402
 
 COMMON = ("help", "dry_run", "json", "quiet", "version")
 OPENING = """# Commands

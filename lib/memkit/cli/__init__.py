@@ -15,7 +15,7 @@ from .. import errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
+    from typing import Any, NoReturn
 
 
 VERBS = (
@@ -64,6 +64,16 @@ def load(verb: str) -> ModuleType:
     return sys.modules[name]
 
 
+class _OnlyWords:
+    """A recall with no flag, as most are. It has nothing to parse, and argparse would take a fifth of its time."""
+
+    def __init__(self, query: list[str]) -> None:
+        self.query = query
+
+    def __getattr__(self, flag: str) -> None:
+        return None
+
+
 def _run(verb: str, arguments: list[str]) -> int:
     if verb == "hook" and len(arguments) == 1:
         from ..clients import CLIENTS
@@ -74,10 +84,13 @@ def _run(verb: str, arguments: list[str]) -> int:
             Hook(arguments[0], dry_run=False).run()
             return 0
     from ..workspace import Workspace
-    from .arguments import parse
 
     module = load(verb)
-    args = parse(errors.program, module, arguments)
+    args: Any = _OnlyWords(arguments)
+    if verb != "recall" or any(argument.startswith("-") for argument in arguments):
+        from .parsing import parse
+
+        args = parse(errors.program, module, arguments)
     errors.quiet = args.quiet
     if hasattr(module, "main"):
         return int(module.main(args))

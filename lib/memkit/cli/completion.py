@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from ..clients import CLIENTS
 from ..memory import FIELDS
 from . import VERBS, load
-from .arguments import build
+from .parsing import build
 from .reply import Reply
 
 COMMANDS = "mem mem-store mem-recall mem-capture"

@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     import difflib
 
-    from .arguments import build
+    from .parsing import build
 
     verb, *rest = args.words or [""]
     if verb == "help":

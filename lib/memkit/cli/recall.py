@@ -9,8 +9,9 @@ Any text is a query, and not every word need match. No match is not an error. A 
 match if it holds few of the words, or scores far below the first.
 """
 
+from __future__ import annotations
+
 import os
-from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Iterable, Iterator
 
 from ..errors import UsageError, counted, inform
@@ -21,6 +22,11 @@ from ..recall.hit import LONG_TEXT, Hit, worth_reading
 from ..workspace import Workspace
 from .arguments import add_filters, filters_of, positive, read_input
 from .reply import DIM, Reply, indented, label, styled, why
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
 
 USAGE = "mem-recall [--inject | --history] QUERY [options]"
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from ..errors import printable, some_of
 from ..memory import Memory, shorten
@@ -16,11 +16,12 @@ MAX_CHARACTERS = 600  # of one memory; mem show gives the rest
 
 def inert(text: str) -> str:
     """Text that can neither close the block nor pass for a client's own markup, in any escaping."""
-    if "relevant-mem" in text.lower():
-        text = re.sub(r"(?i)(relevant)-(memories)", r"\1 \2", text)
-    if "<" in text:
-        text = re.sub(r"(?i)<(?=[\s/]*(?:relevant|system|hook|user|assistant|human))", "‹", text)
-    return text
+    if "<" not in text and "relevant-mem" not in text.lower():
+        return text
+    import re
+
+    text = re.sub(r"(?i)(relevant)-(memories)", r"\1 \2", text) if "relevant-mem" in text.lower() else text
+    return re.sub(r"(?i)<(?=[\s/]*(?:relevant|system|hook|user|assistant|human))", "‹", text)
 
 
 def line(memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, float] | None = None) -> str:
@@ -50,15 +51,20 @@ def code_marks(memory: Memory) -> str:
     return f" [{shorten('; '.join(marks), MAX_CHARACTERS // 2)}]" if marks else ""
 
 
+@lru_cache(512)  # a briefing measures each several times
+def _size(memory: Memory) -> int:
+    return len(line(memory).encode()) + 1
+
+
 def size_of(memories: Iterable[Memory]) -> int:
-    return sum(len(line(memory).encode()) + 1 for memory in memories)
+    return sum(map(_size, memories))
 
 
 def fitting(memories: Iterable[Memory], room: int) -> list[Memory]:
     """The first whose lines fit in so many bytes. A long one does not keep out the shorter ones after it."""
     chosen = []
     for memory in memories:
-        if len(memory.text[:MAX_CHARACTERS]) < room and (size := size_of([memory])) <= room:
+        if len(memory.text[:MAX_CHARACTERS]) < room and (size := _size(memory)) <= room:
             chosen.append(memory)
             room -= size
     return chosen
