@@ -91,8 +91,43 @@ theirs() {
   refused "$(store "The deploy key is $key")" "holds a secret"
   id=$(store 'The bucket is in Ireland') && echo "Its key is $key" >>"$(field "$id" path)"
   refused "$id" "holds a secret"
+  id=$(store 'The cache is Redis') && printf '%s\n' '## Mine' '%% and I hate it %%' >>"$(field "$id" path)"
+  refused "$id" "comment that Obsidian hides"
   cd "$TMP/work"
   assert_contains "$(mem share "$good" 2>&1)" "in no git repository"
+}
+
+@test "a dry run prints what would go, which has no path of this machine" {
+  id=$(store 'Invoices are append-only' --path "$HOME/private/plan" --path src)
+  printf '%s\n' '## Mine' 'The auditor asked for it' >>"$(field "$id" path)"
+  output=$(mem share "$id" --dry-run 2>&1)
+  assert_contains "$output" $'## Mine\nThe auditor asked for it'
+  assert_contains "$output" "the other sections of $id go with it"
+  refute_contains "$output" private
+}
+
+@test "a template's memory is not taken from it, nor is a note put into a folder that is full" {
+  id=$(store 'Invoices are append-only')
+  repo offspring "$ORIGIN" && mem list && git remote set-url origin git@github.com:acme/new.git
+  assert_contains "$(mem share "$id" 2>&1)" "github.com/acme/billing has it too"
+  cd "$TMP/billing" && mkdir .memkit
+  for n in 1 2 3 4 5 6; do head -c 1800000 /dev/zero >".memkit/$n.bin"; done
+  assert_contains "$(mem share "$id" 2>&1)" "past its limits"
+  assert_equal "$(field "$id" shared)" false
+}
+
+@test "this machine's copy of a note that has left the work tree is named, and can be purged" {
+  id=$(store 'Invoices are append-only')
+  mem share "$id" && rm -r .memkit
+  assert_contains "$(mem show "$id" 2>&1)" "mem share --undo brings it back"
+  mem forget --purge "$id"
+  refute_stored append-only
+}
+
+@test "a note that was muted, taken back and shared again is heard" {
+  id=$(store 'Invoices are append-only')
+  mem share "$id" && mem forget "$id" && mem share "$id" --undo && mem share "$id"
+  assert_equal "$(found invoices)" '[["Invoices are append-only", true]]'
 }
 
 @test "no allow rule covers sharing, and an agent under the gate cannot share" {
@@ -221,8 +256,10 @@ theirs() {
   assert_equal "$(found invoices)" '[["Invoices are append-only", true]]'
   id=$(store 'Invoices are append-only')
   assert_equal "$(found invoices) $(texts)" '[["Invoices are append-only", false]] ["Invoices are append-only"]'
-  mem share "$id"
-  assert_equal "$(found invoices) $(echo .memkit/*)" '[["Invoices are append-only", true]] .memkit/a.md .memkit/b.md'
+  mem edit "$id" --cues ledger && mem share "$id"
+  assert_equal "$(found invoices) $(found ledger)" '[["Invoices are append-only", true]] [["Invoices are append-only", true]]'
+  mem share "$id" --undo
+  assert_equal "$(field "$id" cues) $(echo .memkit/*.md | sed 's/.memkit.README.md//' | xargs)" "ledger .memkit/a.md .memkit/b.md"
 }
 
 @test "forget mutes a shared note on all of a person's machines, and changes nothing in the repository" {

@@ -1,7 +1,5 @@
 """Reads an agent's shell command, without running it."""
 
-import re
-
 HEREDOC = r"""(?s)(<<-?[ \t]*(['"\\]?)(\w+)['"]?[^\n]*)\n.*?(?:\n[ \t]*\3(?=\s|$|\))|\Z)"""
 MAX_READ = 4000  # characters, after the heredocs
 SEPARATORS = ";&|()`\n"
@@ -17,7 +15,11 @@ SHELLS = ("sh", "bash", "zsh")
 
 
 def without_heredocs(command: str) -> str:
-    return re.sub(HEREDOC, r"\1 …", command) if "<<" in command else command
+    if "<<" not in command:
+        return command
+    import re
+
+    return re.sub(HEREDOC, r"\1 …", command)
 
 
 def _from_program(step: list[str]) -> list[str]:

@@ -150,6 +150,8 @@ class Workspace:
             found += [one for old, one in self.shared.index.as_seen(theirs, or_muted=True).items() if old not in own]
         if len(found) > 1:
             raise MemkitError(f"{name} names several memories ({', '.join(m.id for m in found)}); give more of the id")
+        if not found and "/" not in name and self.state.before_sharing.named(name).exists():
+            raise MemkitError(f"{name} was shared, and is not in this work tree; mem share --undo brings it back")
         if not found:
             fix = "mem list shows them" + (", and mem sync brings in those of Mem0" if self.is_mirrored else "")
             raise MemkitError(f"no memory has the id or path {name}; {self.index.outage or fix}")

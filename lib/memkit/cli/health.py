@@ -65,6 +65,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     projects = projects_of(args, workspace)
     collection = collection_of(workspace, projects)
     health = Health(workspace, collection)
+    if_shared = " Where one is shared, `mem edit` or `mem forget` one of the two." if collection.shared else ""
     wrong: list[Section] = [
         (
             "Stale",
@@ -76,7 +77,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             "Possible contradictions",
             health.contradictions,
             lambda pair: _group(pair[:2], pair[2]),
-            "`mem link RIGHT WRONG --as supersedes` settles one.",
+            "`mem link RIGHT WRONG --as supersedes` settles one." + if_shared,
         ),
         (
             "Conflict copies",
@@ -85,7 +86,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             "Move what you want to keep into the note, then delete the copy.",
         ),
         ("Broken links", health.broken, _broken, "`mem maintain` mends links to renamed notes. Edit the others."),
-        ("Near-duplicates", health.duplicates, _group, "`mem merge KEEP ABSORB` joins them."),
+        ("Near-duplicates", health.duplicates, _group, "`mem merge KEEP ABSORB` joins them." + if_shared),
     ]
     untidy: list[Section] = [
         ("Cue-less", health.cueless, _memory, "`mem edit ID --cues WORDS` lets other words find it."),

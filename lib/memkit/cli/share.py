@@ -4,14 +4,15 @@
   mem share m-7f3a --undo
 
 Nothing is committed: the notes travel and are reviewed with the code. Their evidence, sessions and
-links stay with you. mem forget mutes a shared note for you alone.
+links stay with you, and --dry-run prints what would go. mem forget mutes a shared note for you alone.
 """
 
 from argparse import ArgumentParser, Namespace
 
 from ..errors import inform
-from ..memory import SHARED
+from ..memory import SHARED, shorten
 from ..store.sharing import share, take_back
+from ..vault.note import render
 from ..workspace import Workspace
 from .reply import Reply, changes_reply
 
@@ -23,6 +24,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     results = (take_back if args.undo else share)(workspace, args.names)
-    if not args.dry_run and any(result.action != "unchanged" for result in results):
+    shared = [result.memory for result in results if result.action == "shared"]
+    for memory in (memory for memory in shared if memory.extra):
+        inform(f"the other sections of {memory.id} go with it: {shorten(memory.extra, 80)}")
+    if not args.dry_run and any(result.action in ("shared", "unshared") for result in results):
         inform(f"commit the change in {SHARED}/ for it to reach the others")
-    return changes_reply(workspace, results)
+    reply = changes_reply(workspace, results)
+    reply.answer = [render(memory) for memory in shared if args.dry_run]
+    return reply

@@ -12,12 +12,15 @@ from contextlib import suppress
 from ..errors import MemkitError, warn
 from ..external import git
 from ..files import decode
-from ..memory import AWAITING_REVIEW, FIELDS, SHARED, SHARED_ID, Memory, content_key, make_id
+from ..index.shared import mutes_of
+from ..memory import AWAITING_REVIEW, FIELDS, SHARED, SHARED_ID, Memory, make_id
 from ..secrets import REDACTED, clean, redact
+from ..settings import home
 from ..state.files import StateFile
+from ..vault.folder import MAX_NOTE_BYTES
 from ..vault.layout import id_part, slug
 from ..vault.note import Note, render
-from ..vault.shared import PERSONAL, README
+from ..vault.shared import MAX_BYTES, MAX_ENTRIES, PERSONAL, README
 from ..workspace import Workspace
 from .results import Stored, finish
 from .status import check_may_share
@@ -59,10 +62,13 @@ def _author(workspace: Workspace) -> str:
 
 
 def _why_not(workspace: Workspace, memory: Memory) -> str:
+    projects = workspace.projects
     if not memory.project:
         return f"it is global, and so your own; mem edit {memory.id} --project . gives it to this project"
-    if not workspace.projects.are_one(memory.project, workspace.projects.current().name):
+    if not projects.are_one(memory.project, projects.current().name):
         return f"it belongs to {memory.project}; run mem share in that repository"
+    if memory.project != projects.current().name and memory.project in map(projects.last_name, projects.sightings):
+        return f"{memory.project} has it too, and would lose it; mem edit {memory.id} --project . takes it from there"
     if memory.status in AWAITING_REVIEW:
         return f"it is {memory.status}; confirm it with mem review first"
     if not memory.recallable:
@@ -74,22 +80,34 @@ def _why_not(workspace: Workspace, memory: Memory) -> str:
     written = decode(workspace.vault.read(memory.path)[0], memory.path)
     if REDACTED in render(_for_the_team(memory, "")) or redact(written) != written:
         return f"it holds a secret, or {REDACTED} where one was; reword it with mem edit {memory.id}"
+    if "%%" in written and "%%" in memory.text + memory.context + memory.extra:
+        return f"it holds a %% comment that Obsidian hides, and the team would see it; mem edit {memory.id} opens it"
     return ""
+
+
+def _check_room(shared: Workspace, memories: list[Memory]) -> None:
+    """A note that is past the folder's limits would be recalled by nobody."""
+    walked = os.walk(shared.vault.absolute(SHARED))
+    sizes = [os.lstat(f"{folder}/{name}").st_size for folder, folders, files in walked for name in folders + files]
+    sizes = [size if size <= MAX_NOTE_BYTES else 0 for size in sizes] + [len(render(one).encode()) for one in memories]
+    if memories and (len(sizes) >= MAX_ENTRIES or sum(sizes) > MAX_BYTES):
+        limits = f"{MAX_ENTRIES:,} files and {MAX_BYTES:,} bytes"
+        raise MemkitError(f"nothing was shared: {SHARED}/ would be past its limits of {limits}; remove some of it")
 
 
 def _for_the_team(memory: Memory, author: str) -> Memory:
     """Links would name private notes, and a path would name this machine's folders."""
     project = "" if memory.project.startswith("/") else memory.project
-    return memory.but(**PERSONAL, links=(), project=project, author=author)
+    paths = tuple(path for path in memory.paths if not path.startswith(("~", home() + "/")))
+    return memory.but(**PERSONAL, links=(), project=project, paths=paths, author=author)
 
 
 def _write(workspace: Workspace, shared: Workspace, memory: Memory, author: str) -> Memory:
-    """The shared note with this memory's text, which may be there already."""
-    key = content_key(workspace.projects.current().name, memory.text)
-    if twin := next((one for one in shared.index.with_keys([key]) if one.recallable), None):
-        return twin
+    """The shared note of this memory, which may be there already."""
     note = _for_the_team(memory, author)
-    while shared.index.get(note.id):  # a note that began as this text, and has been edited
+    while twin := shared.index.get(note.id):
+        if all(getattr(twin, name) == getattr(note, name) for name in EDITED if name != "updated"):
+            return twin
         note = note.but(id=make_id(note.id, "salt"))
     text = render(note)
     # Files that differ have different names, so that even two people who share one memory merge cleanly.
@@ -97,6 +115,11 @@ def _write(workspace: Workspace, shared: Workspace, memory: Memory, author: str)
     readme = {} if os.path.lexists(shared.vault.absolute(README)) else {README: ABOUT}
     Transaction(shared).write_files({**readme, path: text})
     return note.but(path=path, project=memory.project)
+
+
+def _unmute(transaction: Transaction, memory: Memory) -> None:
+    mutes = mutes_of(memory.id, transaction.workspace.projects.current().names)
+    transaction.write_files({}, [path for path in mutes if os.path.lexists(transaction.vault.absolute(path))])
 
 
 def share(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
@@ -107,6 +130,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
         for memory in memories.values():
             if reason := not memory.is_shared and _why_not(workspace, memory):
                 raise MemkitError(f"{memory.id} was not shared: {reason}")
+        _check_room(shared, [memory for memory in memories.values() if not memory.is_shared])
         author = _author(workspace)
         for memory in memories.values():
             if memory.is_shared:
@@ -119,6 +143,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
                     json.dumps({"path": memory.path, "note": written}, ensure_ascii=False)
                 )
             transaction.remove(memory)
+            _unmute(transaction, results[-1].memory)
     finish(transaction)
     vars(workspace)["shared"] = shared
     with suppress(MemkitError):
@@ -127,15 +152,19 @@ def share(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
     return results
 
 
+def as_it_was(workspace: Workspace, memory_id: str) -> Memory | None:
+    """A memory that was shared from this machine, as the vault had it."""
+    copy = _copy_of(workspace, memory_id).record() if "/" not in memory_id else {}
+    return Note(copy["note"], copy["path"]).memory(time.time()) if copy else None
+
+
 def _put_back(transaction: Transaction, memory_id: str) -> Memory | None:
     """The note as the vault had it, with its evidence and links, if it was shared from this machine."""
     workspace = transaction.workspace
-    copy = _copy_of(workspace, memory_id).record()
-    if not copy or transaction.get(memory_id) or os.path.lexists(workspace.vault.absolute(copy["path"])):
+    memory = as_it_was(workspace, memory_id)
+    if not memory or transaction.get(memory_id) or os.path.lexists(workspace.vault.absolute(memory.path)):
         return None
-    transaction.write_files({copy["path"]: copy["note"]})
-    if not (memory := Note(copy["note"], copy["path"]).memory(time.time())):
-        return None
+    transaction.write_files({memory.path: _copy_of(workspace, memory_id).record()["note"]})
     transaction.news.append(memory)
     return transaction.update(memory, touch=False, mem0_id="")
 
@@ -161,6 +190,9 @@ def _named(workspace: Workspace, shared: Workspace, name: str) -> Memory:
         ids = [os.path.basename(file.name)[:-5] for file in workspace.state.before_sharing.each()]
         if len(gone := [each for each in ids if each.startswith((name, "m-" + name))]) != 1 or not name:
             raise
+        for path, problem in shared.index.problems().items():
+            if path.endswith(f"-{id_part(gone[0])}.md"):
+                raise MemkitError(f"{gone[0]} was not taken back: {shared.vault.shown(path)}: {problem}") from None
         return Memory(id=gone[0])
 
 
@@ -174,8 +206,9 @@ def take_back(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
         for memory in memories.values():
             if memory.is_shared:
                 results.append(Stored(_take_back(transaction, memory), "unshared"))
+                _unmute(transaction, memory)
             elif not memory.text and (own := _put_back(transaction, memory.id)):
-                results.append(Stored(own, "unshared"))
+                results.append(Stored(own, "restored"))
             else:
                 results.append(Stored(workspace.find(memory.id), "unchanged"))
     if not workspace.dry_run:
