@@ -47,9 +47,12 @@ given() { SESSION=$1 payload "$1" | sed "s|/home/dev/proj|$PWD|g" | mem hook "${
   is_listed copilot
 }
 
-@test "a Copilot CLI session is captured at its end, which names no transcript" {
+@test "a Copilot CLI session is captured once the client has exited, since it writes its log after its last event" {
+  sleep 600 3>&- &
+  SESSION=$COPILOT COPILOT_LOADER_PID=$! send copilot-SessionEnd
+  sleep 1
   usual_sessions
-  SESSION=$COPILOT send copilot-SessionEnd
+  kill $! && wait $! || true
   eventually is_listed copilot
 }
 

@@ -49,7 +49,7 @@ times_sent() { model_requests "[request['text'] for request in j if request['too
   workers_are_done
   assert_equal "$(logged)" ""
   assert_equal "$(captured | wc -l | tr -d ' ')" 8
-  assert_equal "$(mem-recall --history zeppelin --json | json 'sum(turn["role"] == "user" for turn in j["results"])')" 8
+  assert_equal "$(mem-recall --history zeppelin --limit 20 --json | json 'sum(turn["role"] == "user" for turn in j["results"])')" 8
   refute_stored "dated background" "$STATE"
 }
 

@@ -112,7 +112,7 @@ class Client:
         """Tell the session of what happened without an event."""
 
     def process(self) -> str:
-        """Its process id, for a client that can exit after an IDLE event without an END."""
+        """Its process id, so that a session is captured as soon as the client exits after an IDLE event."""
         return ""
 
     def to_capture(self, event: Event) -> tuple[str, str]:

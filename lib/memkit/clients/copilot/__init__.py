@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 
 from ...state.turns import SUMMARY, Turn
-from ..common.client import COMPACTION, END, PROMPT, SUBAGENT, TOOL, Call, Client, Event
+from ..common.client import COMPACTION, IDLE, PROMPT, SUBAGENT, TOOL, Call, Client, Event
 from ..common.pairing import PairingReader
 from ..common.reader import Record, action, entries, mapping, root, string, turn
 from ..common.speech import said, typed
@@ -20,14 +20,13 @@ if TYPE_CHECKING:
     from ..common.wiring import Wiring
 
 
-LOG = "events.jsonl"
 BULKY = (b'{"type":"hook.', b'{"type":"model.', b'{"type":"session.shutdown"', b'{"type":"session.binary_asset"')
 HEADLESS = "You are running in non-interactive mode"
 PLAIN_REVIEW = "Review: my code changes"  # how it records /review
 AFTER_RESULT = r'\n\nTool "[^"\n]*" \w+\. Additional guidance from |\n?<shellId: \S+ completed with exit code -?\d+>'
 EXIT_CODE = r"<(?:shellId: \S+ completed|exited) with exit code -?[1-9]"
 NEVER_RAN = ("rejected", "denied")
-NOT_LENT = ("settings.json", "mcp-config.json", "lsp-config.json")
+NOT_LINKED = ("settings.json", "mcp-config.json", "lsp-config.json")
 
 
 def _home(environ: Mapping[str, str]) -> str:
@@ -43,7 +42,7 @@ class EventLog(PairingReader):
     def sources(environ: Mapping[str, str]) -> list[str]:
         home = _home(environ)
         sessions = entries(f"{home}/session-state") if home else []
-        return [path for session in sessions if os.path.isfile(path := f"{session.path}/{LOG}")]
+        return [path for session in sessions if os.path.isfile(path := f"{session.path}/events.jsonl")]
 
     @staticmethod
     def claims(record: Record) -> bool:
@@ -116,7 +115,7 @@ class Copilot(Client):
         "PostToolUse": TOOL,
         "PostToolUseFailure": TOOL,
         "PreCompact": COMPACTION,
-        "SessionEnd": END,
+        "SessionEnd": IDLE,  # it writes the last of its log, or all of a short one, only after this
     }
 
     def wiring(self) -> Wiring:
@@ -144,10 +143,11 @@ class Copilot(Client):
     def answer(self, event: Event, context: str, summary: str) -> Record:
         return {"additionalContext": context}
 
+    def process(self) -> str:
+        return os.environ.get("COPILOT_LOADER_PID", "")
+
     def to_capture(self, event: Event) -> tuple[str, str]:
-        home = _home(os.environ)
-        event.payload["transcript_path"] = f"{home}/session-state/{os.path.basename(event.field('session_id'))}/{LOG}"
-        return super().to_capture(event)
+        return event.field("session_id"), ""  # its file may not exist yet
 
     def context(self, folder: str, event: Event) -> Context:
         from .context import CopilotContext
@@ -169,7 +169,7 @@ class Copilot(Client):
         flags = ("--silent", "--available-tools=none", "--no-custom-instructions", "--disable-builtin-mcps")
         with tempfile.TemporaryDirectory(prefix="memkit-") as home:
             for entry in entries(own):
-                if entry.name.endswith(".json") and entry.name not in NOT_LENT:
+                if entry.name.endswith(".json") and entry.name not in NOT_LINKED:
                     os.symlink(entry.path, f"{home}/{entry.name}")
             with open(home + "/settings.json", "w", encoding="utf-8") as file:
                 json.dump({**settings, "disableAllHooks": True, "enabledPlugins": {}}, file)
