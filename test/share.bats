@@ -259,7 +259,7 @@ theirs() {
   mem edit "$id" --cues ledger && mem share "$id"
   assert_equal "$(found invoices) $(found ledger)" '[["Invoices are append-only", true]] [["Invoices are append-only", true]]'
   mem share "$id" --undo
-  assert_equal "$(field "$id" cues) $(echo .memkit/*.md | sed 's/.memkit.README.md//' | xargs)" "ledger .memkit/a.md .memkit/b.md"
+  assert_equal "$(field "$id" cues) $(grep -l append-only .memkit/*)" $'ledger .memkit/a.md\n.memkit/b.md'
 }
 
 @test "forget mutes a shared note on all of a person's machines, and changes nothing in the repository" {

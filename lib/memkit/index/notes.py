@@ -227,8 +227,8 @@ class NoteIndex(FreshNotes):
 
     def unconfirmed(self) -> dict[str, str]:
         """The project of each by its id, newest first."""
-        sql = "SELECT id, project FROM memories WHERE live AND status = 'unconfirmed' ORDER BY updated DESC, n DESC"
-        return dict(self.rows(sql))
+        rows = "memories INDEXED BY unconfirmed_memories WHERE live AND status = 'unconfirmed'"
+        return dict(self.rows(f"SELECT id, project FROM {rows} ORDER BY updated DESC, n DESC"))
 
     def tombstones(self) -> dict[str, str]:
         """The key of each by its id."""

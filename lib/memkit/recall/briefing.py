@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
+from ..batches import batches
 from ..errors import printable, some_of
 from ..index import ranking
 from ..index.english import EVERYDAY
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 UNCONFIRMED_FOR = "30d"
 LAST_SESSION_WITHIN = "7d"
 SHARED_PART = 1 / 3
+SPARE = 1.3  # since some will have been given already
 SHORTEST_LINE = 70  # bytes
 CANDIDATES = 200  # that are compared with the recent work, besides those that a search for its words finds
 RECENT_SESSIONS, PASSAGES_EACH = 12, 40
@@ -74,13 +76,24 @@ def _by_fit(workspace: Workspace, filters: Filters, sessions: list[set[str]], co
     return [memories[n] for n in best(fits) if _is_current(memories[n])]
 
 
+def _enough(workspace: Workspace, ids: Sequence[str], room: int) -> dict[str, Memory]:
+    """The first of these memories, until there are more than can fit."""
+    found: dict[str, Memory] = {}
+    for batch in batches(ids, 10):
+        found.update((memory.id, workspace.against_code(memory)) for memory in workspace.index.with_ids(batch))
+        if size_of(filter(_is_current, found.values())) > room * SPARE:
+            break
+    return found
+
+
 def _ranked(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     """Critical rules, then preferences, then what is about this folder, then what best fits the recent work here."""
     index, projects, most = workspace.index, filters.projects or (), room // SHORTEST_LINE + 1
     ids = _standing_ids(workspace, filters)
     used = workspace.usage.of(ids)  # these do not fade, so only use can lift one above the order in which they came
-    shortlist = [*ids[:most], *sorted(used, key=lambda memory_id: -used[memory_id].count)[:most]]
-    standing = sorted(strongest(map(workspace.against_code, index.get_many(shortlist).values()), used), key=_tier)
+    shortlist = _enough(workspace, ids[:most], room)
+    shortlist.update(_enough(workspace, sorted(used, key=lambda memory_id: -used[memory_id].count)[:most], room))
+    standing = sorted(strongest(shortlist.values(), used), key=_tier)
     room -= size_of(standing) if len(ids) < most else room
     if room < SHORTEST_LINE:
         return standing
