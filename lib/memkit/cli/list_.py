@@ -5,6 +5,8 @@ mem list --status archived --all-projects
 mem list --injected
 """
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from heapq import merge

@@ -18,6 +18,7 @@ from .strength import strength
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..index.filters import Filters
+    from .semantic import Question
 
 
 MAX_QUERY = 1_000_000
@@ -51,8 +52,9 @@ def checked_query(query: str) -> str:
 def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 10, count_use: bool = True) -> list[Hit]:
     """The best memories for a query. A strong hit here counts as use."""
     query = checked_query(query)
+    question = _question(workspace, query, filters) if query.strip() else None
     refresh(workspace)
-    hits = _search(workspace, query, filters, limit)
+    hits = _search(workspace, query, filters, limit, question)
     if workspace.shared:
         theirs = _search(workspace.shared, query, filters, limit)
         hits = _together(workspace, hits, theirs, strong(query, hits)[: (limit + 1) // 2])[:limit]
@@ -64,16 +66,24 @@ def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 1
     return hits
 
 
-def _search(store: Workspace, query: str, filters: Filters, limit: int) -> list[Hit]:
+def _question(workspace: Workspace, query: str, filters: Filters) -> Question | None:
+    if not _has_semantic_layer(workspace):
+        return None
+    from .semantic import Question
+
+    return Question(workspace, query, filters)
+
+
+def _search(store: Workspace, query: str, filters: Filters, limit: int, question: Question | None = None) -> list[Hit]:
     find = partial(_keyword_hits, store, query, filters, limit)
     hits = _current(store, find)
     if _may_miss_an_edit(store, query, hits) and store.index.check_all():
         store.index.refresh_stage()
         hits = _current(store, find)
-    if _has_semantic_layer(store) and query.strip():
+    if question:
         from . import semantic
 
-        hits = semantic.fuse(store, query, filters, hits)
+        hits = semantic.fuse(question, hits)
     return _by_strength(store, hits)[:limit]
 
 
@@ -105,29 +115,38 @@ def relevant(
 ) -> list[Hit]:
     """The memories worth injecting for a prompt, often none, less those whose ids were `seen`. It is not use."""
     prompt = checked_query(prompt)
+    is_worth_asking = _has_semantic_layer(workspace) and telling(prompt[:2000])  # "yes, go on" is not
+    question = _question(workspace, prompt, filters) if is_worth_asking else None
     refresh(workspace)
-    hits = _relevant(workspace, prompt, filters, limit, seen)
+    hits = _relevant(workspace, prompt, filters, limit, seen, question)
     if workspace.shared and len(hits) < limit:  # they take only the places that are left
         hits += _relevant(workspace.shared, prompt, filters, limit - len(hits), seen)
     return [hit for hit in hits if hit.memory.id not in seen]
 
 
-def _relevant(workspace: Workspace, prompt: str, filters: Filters, limit: int, seen: Collection[str]) -> list[Hit]:
+def _relevant(
+    workspace: Workspace,
+    prompt: str,
+    filters: Filters,
+    limit: int,
+    seen: Collection[str],
+    question: Question | None = None,
+) -> list[Hit]:
     index = workspace.index
 
     def find() -> list[Hit]:
         scores = ranking.relevance(index, prompt, filters)
         for n in index.untold(filters) if scores else ():
             scores.pop(n, None)
-        if not _has_semantic_layer(workspace):  # nothing can lift the others, so they need not be read
+        if not question:  # nothing can lift the others, so they need not be read
             scores = {n: reasons for n, reasons in scores.items() if sum(reasons.values()) >= ranking.GATE}
         return _best(workspace, scores, 2 * limit + len(seen))
 
     hits = _current(workspace, find)
-    if _has_semantic_layer(workspace):
+    if question:
         from . import semantic
 
-        hits = [hit for hit in semantic.add_relevance(workspace, prompt, filters, hits) if not hit.memory.is_expired]
+        hits = [hit for hit in semantic.add_relevance(question, hits) if not hit.memory.is_expired]
     hits = [hit for hit in hits if hit.score >= ranking.GATE and (_has_two_words(hit) or _stands_alone(hit, prompt))]
     if any(hit.memory.id not in seen for hit in hits):
         _discount_habits(workspace, hits)

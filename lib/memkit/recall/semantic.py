@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
+from threading import Thread
 
 from ..errors import MemkitError, warn
 from ..index.passages import idf
-from ..index.query import telling
 from ..memory import Memory, content_key
 from ..secrets import redact
 from ..state.backoff import Backoff
+from ..state.mirror import MirrorState
 from ..workspace import Workspace
 from . import baseline
 from .hit import Hit
@@ -38,14 +39,62 @@ class Neighbour:
 Near = dict[str, tuple[Memory, float]]  # a memory and its cosine, by id
 
 
-def fuse(workspace: Workspace, query: str, filters: Filters, hits: list[Hit]) -> list[Hit]:
+class Question:
+    """A query for the semantic layers. Mem0 is asked at once, so that it works while the keywords are looked up."""
+
+    def __init__(self, workspace: Workspace, query: str, filters: Filters) -> None:
+        query = redact(query).strip().replace("\0", " ")
+        self.text = query if len(query) <= 2 * QUERY_ENDS else f"{query[:QUERY_ENDS]}\n{query[-QUERY_ENDS:]}"
+        self.workspace, self.filters = workspace, filters
+        self._reply: tuple[list[Row], float] | Exception = [], 0
+        self._asking = Thread(target=self._ask_mem0, args=[self._deadline()], daemon=True)
+        if workspace.is_mirrored:
+            from ..external import mem0  # noqa: F401  # in the thread, this would take as long as the search
+
+            self._asking.start()
+
+    def _deadline(self) -> float:
+        return self.workspace.deadline or time.monotonic() + SECONDS
+
+    def _ask_mem0(self, deadline: float) -> None:
+        try:
+            self._reply = _rows_of_mem0(self.workspace, self.text, self.filters, deadline)
+        except Exception as error:  # it is raised in the command's own thread
+            self._reply = error
+
+    def _from_mem0(self, _: list[Hit]) -> tuple[Near, float]:
+        self._asking.join()
+        if isinstance(self._reply, Exception):
+            raise self._reply
+        return _with_memories(self.workspace, self._reply[0]), self._reply[1]
+
+    def _from_vectors(self, hits: list[Hit]) -> tuple[Near, float]:
+        if (deadline := self._deadline()) <= time.monotonic():
+            return {}, 0
+        return _from_vectors(self.workspace, self.text, self.filters, hits, deadline)
+
+    def matches(self, hits: list[Hit]) -> list[Neighbour]:
+        settings, found = self.workspace.settings, dict[str, Neighbour]()
+        for name, ask in (("MEM_EMBED_URL", self._from_vectors), ("MEM0_URL", self._from_mem0)):
+            try:
+                near, unrelated = ask(hits) if settings.get(name) else ({}, 0)
+            except MemkitError as error:
+                warn(f"answering from the local index: {error}")
+                continue
+            threshold = baseline.threshold(settings, unrelated)
+            for memory, cosine in near.values():
+                found.setdefault(memory.id, Neighbour(memory, cosine, (cosine - threshold) / (1 - unrelated)))
+        return [match for match in found.values() if match.memory.recallable and self.filters.accepts(match.memory)]
+
+
+def fuse(question: Question, hits: list[Hit]) -> list[Hit]:
     """Both rankings on one scale. A memory that no word matches must also pass the threshold."""
-    matches = _matches(workspace, query, filters, hits)
+    matches = question.matches(hits)
     if not matches:
         return hits
     floor = min(0, *(match.margin for match in matches))
     cued = sum(bool(match.memory.cues) for match in matches) / len(matches)
-    total = sum(workspace.index.sizes().values())
+    total = sum(question.workspace.index.sizes().values())
     weight = (cued * MEANING_WITH_CUES + (1 - cued) * MEANING) * idf(1, max(total, 10))
     fused = {hit.memory.id: hit for hit in hits}
     for match in matches:
@@ -58,11 +107,9 @@ def _credit(hits: dict[str, Hit], match: Neighbour, score: float) -> None:
     hits.setdefault(match.memory.id, Hit(match.memory, {})).reasons[f"meaning (cosine {match.cosine:.2f})"] = score
 
 
-def add_relevance(workspace: Workspace, prompt: str, filters: Filters, hits: list[Hit]) -> list[Hit]:
+def add_relevance(question: Question, hits: list[Hit]) -> list[Hit]:
     """For injection, only a meaning that stands well above the threshold and above the other memories counts."""
-    if not telling(prompt[:2000]):
-        return hits  # "yes, go on" is not worth a request
-    matches = _matches(workspace, prompt, filters, hits)
+    matches = question.matches(hits)
     margins = sorted((match.margin for match in matches), reverse=True)
     floor = max([0, *margins[9:10]]) + LEAD
     fused = {hit.memory.id: hit for hit in hits}
@@ -70,32 +117,6 @@ def add_relevance(workspace: Workspace, prompt: str, filters: Filters, hits: lis
         if match.margin > floor:
             _credit(fused, match, RELEVANCE * (match.margin - floor))
     return list(fused.values())
-
-
-def _matches(workspace: Workspace, query: str, filters: Filters, hits: list[Hit]) -> list[Neighbour]:
-    query = redact(query).strip()
-    if len(query) > 2 * QUERY_ENDS:
-        query = f"{query[:QUERY_ENDS]}\n{query[-QUERY_ENDS:]}"
-    layers = [
-        ask
-        for name, ask in (("MEM0_URL", _from_mem0), ("MEM_EMBED_URL", _from_vectors))
-        if workspace.settings.get(name)
-    ]
-    matches = {}
-    for number, ask in enumerate(layers):
-        now = time.monotonic()
-        seconds = (workspace.deadline - now) / (len(layers) - number) if workspace.deadline else SECONDS
-        if seconds <= 0:
-            break
-        try:
-            near, unrelated = ask(workspace, query.replace("\0", " "), filters, hits, now + seconds)
-        except MemkitError as error:
-            warn(f"answering from the local index: {error}")
-            continue
-        threshold = baseline.threshold(workspace.settings, unrelated)
-        for memory, cosine in near.values():
-            matches[memory.id] = Neighbour(memory, cosine, (cosine - threshold) / (1 - unrelated))
-    return [match for match in matches.values() if match.memory.recallable and filters.accepts(match.memory)]
 
 
 def _from_vectors(
@@ -115,12 +136,10 @@ def _from_vectors(
     return near, unrelated
 
 
-def _from_mem0(
-    workspace: Workspace, query: str, filters: Filters, hits: list[Hit], deadline: float
-) -> tuple[Near, float]:
+def _rows_of_mem0(workspace: Workspace, query: str, filters: Filters, deadline: float) -> tuple[list[Row], float]:
+    """With the cosine of unrelated texts. It uses no database, since it runs in a thread of its own."""
     with Backoff("mem0", workspace.settings, workspace.state, hurried=bool(workspace.deadline)):
         from ..external.mem0 import Mem0
-        from ..state.mirror import MirrorState
 
         server, mirror = Mem0(workspace.settings, deadline), MirrorState(workspace.state)
         if not mirror.is_checked(server.url):
@@ -128,15 +147,18 @@ def _from_mem0(
         rows = server.search(query, ROWS)
         if len(rows) == ROWS and sum(filters.in_scope(row.field("project")) for row in rows) < 10:
             rows += server.search(query, ROWS, ["", *(filters.projects or ())])  # other projects crowded this one out
-    unrelated = baseline.of_mem0(server, mirror, rows, deadline)
-    index = workspace.index
+    return rows, baseline.of_mem0(server, mirror, rows, deadline)
+
+
+def _with_memories(workspace: Workspace, rows: list[Row]) -> Near:
+    index, mirror = workspace.index, MirrorState(workspace.state)
     memories = index.get_many([row.memory_id for row in rows])
     strangers = [row for row in rows if row.memory_id not in memories]
     near = {row.memory_id: (memories[row.memory_id], row.cosine) for row in reversed(rows) if row.memory_id in memories}
     if strangers:
         deleted = set() if index.outage else mirror.lost().union(mirror.seen(), mirror.dismissed())
         near = {**_without_notes(workspace, [row for row in strangers if row.memory_id not in deleted]), **near}
-    return near, unrelated
+    return near
 
 
 def _without_notes(workspace: Workspace, rows: list[Row]) -> Near:
