@@ -1,4 +1,4 @@
-"""Times the hooks against the floor, and an MCP recall. agents.py [--shared] [NOTES...] (default: 1000 10000)."""
+"""Times the hooks against the floor, and the tools of MCP. agents.py [--shared] [NOTES...] (default: 1000 10000)."""
 
 import json
 import random
@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from harness import FLOOR, PROJECTS, Home, memories, prompts
+from harness import FLOOR, PROJECTS, Home, jsonl, memories, prompts
 
 RUNS = 41
 
@@ -23,18 +23,30 @@ def hook_calls(home, texts, *, event="UserPromptSubmit", session=None, prefix="s
     ]
 
 
-def time_mcp(home, queries):
+def time_mcp(home):
+    turns = [{"role": "user", "content": text, "project": PROJECTS[-1]} for text in prompts(40, seed=5)]
+    (home.path / "past.jsonl").write_text(jsonl(turns))
+    home.run("mem-capture", home.path / "past.jsonl", "--extractor", "none")
+    ids = [{"id": each["id"]} for each in home.json("mem", "list", "--limit", str(RUNS))["results"]]
+    calls = {
+        "recall": [{"query": text} for text in prompts(200, seed=4)],
+        "store": [{"text": each["text"], "cues": each["cues"]} for each in memories(RUNS, seed=7)],
+        "show": ids,
+        "forget": ids,
+        **{name: [{}] * RUNS for name in ("sessions", "resume", "review")},
+    }
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(["mem", "mcp"], env=home.env, cwd=home.path / "project", text=True, **pipes) as server:
-        times = []
-        for query in queries:
-            params = {"name": "recall", "arguments": {"query": query}}
-            start = time.perf_counter()
-            print(json.dumps({"id": 1, "method": "tools/call", "params": params}), file=server.stdin, flush=True)
-            reply = server.stdout.readline()
-            times.append(time.perf_counter() - start)
-            assert not json.loads(reply)["result"]["isError"], reply
-    print(f"{'MCP recall':<44}{statistics.median(times) * 1000:9.1f} ms")
+    with subprocess.Popen(["mem", "mcp"], env=home.env, cwd=home.folder, text=True, **pipes) as server:
+        for name, each in calls.items():
+            times = []
+            for arguments in each:
+                request = {"id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+                start = time.perf_counter()
+                print(json.dumps(request), file=server.stdin, flush=True)
+                reply = server.stdout.readline()
+                times.append(time.perf_counter() - start)
+                assert not json.loads(reply)["result"]["isError"], reply
+            print(f"{'MCP ' + name:<44}{statistics.median(times) * 1000:9.1f} ms")
 
 
 def time_ends(home, calls):
@@ -103,8 +115,6 @@ def time_clients(home):
 
 
 def share(home, count):
-    home.folder = home.path / "project"
-    home.run("git", "config", "user.name", "Author")
     stored = home.store({**record, "project": PROJECTS[-1]} for record in with_signs(memories(count, seed=6)))
     home.run("mem", "share", *(each["id"] for each in stored if "[REDACTED]" not in json.dumps(each)))
     print(f"and {len(list(home.folder.glob('.memkit/*-*.md'))):,} shared")
@@ -114,8 +124,7 @@ def share(home, count):
 def measure(count):
     print(f"{count:,} notes")
     with Home(MEM_EXTRACTOR="rules") as home:
-        home.run("git", "init", "--quiet", "project")
-        home.run("git", "-C", "project", "remote", "add", "origin", f"https://{PROJECTS[-1]}")
+        home.enter_repository()
         home.run("mem", "setup", "claude", "--yes")
         home.store(with_signs(memories(count)))
         if "--shared" in sys.argv:
@@ -131,7 +140,7 @@ def measure(count):
         home.time("a later prompt of 50 KB", hook_calls(home, pasted, session="s1"))
         assert home.json("mem", "list", "--injected", "--all-projects")["results"]
         assert not list(home.path.rglob("problems.log"))
-        time_mcp(home, prompts(200, seed=4))
+        time_mcp(home)
         transcript = home.path / "chat.jsonl"
         transcript.write_text('{"role": "user", "content": "hello"}\n')
         time_ends(home, hook_calls(home, [""] * RUNS, event="SessionEnd", transcript_path=str(transcript)))

@@ -43,6 +43,13 @@ class Home:
     def __exit__(self, *_):
         shutil.rmtree(self.path)
 
+    def enter_repository(self):
+        """Commands run from now on in a repository of the last project."""
+        self.run("git", "init", "--quiet", "project")
+        self.folder = self.path / "project"
+        self.run("git", "remote", "add", "origin", f"https://{PROJECTS[-1]}")
+        self.run("git", "config", "user.name", "Author")
+
     def run(self, *command, stdin=""):
         done = subprocess.run(
             command, input=stdin, env=self.env, cwd=self.folder, capture_output=True, encoding="utf-8"

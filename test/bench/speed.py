@@ -7,7 +7,6 @@ import time
 from harness import PROJECTS, Home, jsonl, memories, prompts
 
 RUNS = 41
-SCOPE = ["--project", PROJECTS[-1]]
 TURNS_A_SESSION = 40
 
 
@@ -28,14 +27,12 @@ def notes(home, size):
     shutil.rmtree(home.path / ".cache")
     rate("index rebuild", size, home.seconds("mem-recall", "anything"))
     asked = prompts(RUNS)
-    home.time("mem-recall", [(["mem-recall", *SCOPE, text], "") for text in asked])
-    home.time("mem-recall --json", [(["mem-recall", "--json", *SCOPE, text], "") for text in asked])
-    home.time("mem-recall --inject", [(["mem-recall", "--inject", *SCOPE, text], "") for text in asked])
-    home.time(
-        "mem-recall --inject, 50 KB", [(["mem-recall", "--inject", *SCOPE, "-"], pasted_log(text)) for text in asked]
-    )
+    home.time("mem-recall", [(["mem-recall", text], "") for text in asked])
+    home.time("mem-recall --json", [(["mem-recall", "--json", text], "") for text in asked])
+    home.time("mem-recall --inject", [(["mem-recall", "--inject", text], "") for text in asked])
+    home.time("mem-recall --inject, 50 KB", [(["mem-recall", "--inject", "-"], pasted_log(text)) for text in asked])
     new = memories(RUNS, seed=3)
-    home.time("mem-store", [(["mem-store", each["text"], "--cues", each["cues"], *SCOPE], "") for each in new])
+    home.time("mem-store", [(["mem-store", each["text"], "--cues", each["cues"]], "") for each in new])
     paths = sorted((home.vault / "80-memory/facts").iterdir())[:: size // 100]
 
     def save_by_rename():
@@ -45,16 +42,26 @@ def notes(home, size):
         draft.replace(path)
         time.sleep(0.05)
 
-    home.time(
-        "mem-recall after a hand edit", [(["mem-recall", *SCOPE, text], "") for text in asked[:21]], save_by_rename
-    )
+    home.time("mem-recall after a hand edit", [(["mem-recall", text], "") for text in asked[:21]], save_by_rename)
     names = [str(path) for path in paths[:11]]
     home.time("mem show", [(["mem", "show", name], "") for name in names])
     home.time("mem edit", [(["mem", "edit", name, "--importance", "high"], "") for name in names])
     home.time("mem forget", [(["mem", "forget", name], "") for name in names])
+    home.time("mem restore", [(["mem", "restore", name], "") for name in names])
+    own = [each["id"] for each in home.json("mem", "list", "--limit", "33")["results"]]
+    home.time("mem link", [(["mem", "link", *pair], "") for pair in zip(own[:11], own[1:])])
+    home.time("mem merge", [(["mem", "merge", *pair], "") for pair in zip(own[:11], own[11:])])
+    home.time("mem share", [(["mem", "share", name], "") for name in own[22:]])
+    home.time("mem share --undo", [(["mem", "share", "--undo", name], "") for name in own[22:]])
+    rules = home.folder / "AGENTS.md"
+    rules.write_text("# Rules\n" + "".join(f"- {text}\n" for text in prompts(50, seed=8)))
+    home.run("mem", "import", rules)
+    home.time("mem import, of 50 rules again", [(["mem", "import", rules], "")] * 11)
+    home.time("mem project", [(["mem", "project"], "")] * 11)
+    home.time("mem review --list", [(["mem", "review", "--list"], "")] * 11)
     home.time("mem forget --purge", [(["mem", "forget", "--purge", name], "") for name in names[:4]])
-    home.time("mem list --limit 40", [(["mem", "list", "--limit", "40", *SCOPE], "")] * RUNS)
-    for verb in (["list", *SCOPE], ["sync"], ["doctor"]):
+    home.time("mem list --limit 40", [(["mem", "list", "--limit", "40"], "")] * RUNS)
+    for verb in (["list"], ["sync"], ["doctor"], ["maintain"]):
         home.time(f"mem {verb[0]}", [(["mem", *verb], "")] * 4)
 
 
@@ -84,14 +91,12 @@ def history(home, size):
         project = PROJECTS[-1 - start // TURNS_A_SESSION % 3]
         session = [{**turn, "project": project} for turn in turns[start : start + TURNS_A_SESSION]]
         (home.path / f"sessions/{start}.jsonl").write_text(jsonl(session))
-    home.run("mem-capture", "sessions", "--extractor", "none")
-    home.time("mem-recall --history", [(["mem-recall", "--history", *SCOPE, text], "") for text in prompts(RUNS)])
+    home.run("mem-capture", home.path / "sessions", "--extractor", "none")
+    home.time("mem-recall --history", [(["mem-recall", "--history", text], "") for text in prompts(RUNS)])
     changed = [turn["actions"][1]["path"] for turn in turns[1 : 2 * RUNS : 2]]
-    home.time(
-        "mem-recall --history --path", [(["mem-recall", "--history", *SCOPE, "--path", path], "") for path in changed]
-    )
+    home.time("mem-recall --history --path", [(["mem-recall", "--history", "--path", path], "") for path in changed])
     for verb in ("sessions", "resume"):
-        home.time(f"mem {verb}", [(["mem", verb, *SCOPE], "")] * RUNS)
+        home.time(f"mem {verb}", [(["mem", verb], "")] * RUNS)
 
 
 def status(home):
@@ -108,7 +113,8 @@ def status(home):
 if __name__ == "__main__":
     for size in [int(word) for word in sys.argv[1:] if word != "--history"] or (1_000, 10_000, 100_000):
         print(f"\n{size:,} notes or turns")
-        with Home() as home:
+        with Home(MEM_EXTRACTOR="rules") as home:
+            home.enter_repository()
             if "--history" not in sys.argv:
                 notes(home, size)
             history(home, size)
