@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .filters import Filters
 
 
-PAGE = 50  # of a list, so that its first screen is quick
+SCREENFUL = 50
 PRESENT = "live AND status != 'purged'"
 RECALLED = f"live AND status NOT IN {NOT_RECALLED}"
 IMPORTED = f"FROM memories INDEXED BY imported_memories WHERE {FROM_A_FILE}"
@@ -98,19 +98,24 @@ class NoteIndex(FreshNotes):
     def each(self, *, tombstones: bool = False, by_id: bool = False) -> Iterator[Memory]:
         return self._each("live" if tombstones else PRESENT, "id" if by_id else "n")
 
-    def newest(self, filters: Filters, status: str | None) -> Iterator[Memory]:
-        """`status` may be "all", or None for those that are recalled. The first come before the rest are read."""
+    def _newest_numbers(self, filters: Filters, status: str | None) -> Iterator[Sequence[int]]:
+        """A screenful first. Each later query asks for more, since it must pass over what the last one gave."""
         scope, values = in_scope(filters.projects)
         has, statuses = (RECALLED, []) if not status else (PRESENT, []) if status == "all" else ("status = ?", [status])
-        wanted = f"{PRESENT} AND {has} AND {scope} AND updated >= ?"
-        sql = f"""SELECT category, tags, updated, n FROM memories INDEXED BY memories_by_date
-                  WHERE {wanted} AND (updated, n) < (?, ?) ORDER BY updated DESC, n DESC LIMIT ?"""
-        last = ("~", 0)
-        while page := self.rows(sql, (*statuses, *values, filters.since, *last, PAGE)):
-            last = page[-1][2:]
-            numbers = [
-                n for category, tags, updated, n in page if filters.accepts_fields(category, tags.split("\n"), updated)
-            ]
+        fields = "'', ''" if filters.only_scope else "category, tags"  # without them, the index alone answers
+        sql = f"""SELECT n, {fields}, updated FROM memories INDEXED BY memories_by_date
+                  WHERE {PRESENT} AND {has} AND {scope} AND updated >= ? AND (updated, n) < (?, ?)
+                  ORDER BY updated DESC, n DESC LIMIT ?"""
+        last, count = ("~", 0), SCREENFUL
+        while rows := self.rows(sql, (*statuses, *values, filters.since, *last, count)):
+            last, count = (rows[-1][-1], rows[-1][0]), 4 * count
+            yield from batches(
+                [n for n, kind, tags, day in rows if filters.accepts_fields(kind, tags.split("\n"), day)]
+            )
+
+    def newest(self, filters: Filters, status: str | None) -> Iterator[Memory]:
+        """`status` may be "all", or None for those that are recalled."""
+        for numbers in self._newest_numbers(filters, status):
             found = self.numbered(numbers)
             found = found if self.verify(list(found.values())) else self.numbered(numbers)
             for memory in filter(None, map(found.get, numbers)):
