@@ -111,3 +111,12 @@ MODELS
   fault "$URL" 429 retry_after=1 times=1
   assert_contains "$(mem sync)" "embeddings: 1 made"
 }
+
+@test "doctor counts the memories that lack a vector, as after an upgrade, until a sync" {
+  mem-store 'The VPN needs a token'
+  mem sync
+  rm "$CACHE"/vaults/*/vectors-*
+  assert_contains "$(mem doctor)" '1 memory not embedded yet; run mem sync'
+  mem sync
+  refute_contains "$(mem doctor)" 'not embedded'
+}

@@ -68,9 +68,13 @@ def _catch_up(workspace: Workspace, vectors: Vectors, deadline: float | None) ->
     return made
 
 
+def count_missing(workspace: Workspace) -> int:
+    return len(workspace.index.recalled_projects_by_key().keys() - _vectors(workspace).keys())
+
+
 def embed_missing(workspace: Workspace, *, insist: bool = False) -> int:
     if workspace.dry_run:
-        return len(workspace.index.recalled_projects_by_key().keys() - _vectors(workspace).keys())
+        return count_missing(workspace)
     with Backoff("embeddings", workspace.settings, workspace.state, insist=insist):
         vectors = _vectors(workspace)
         _probe(workspace, vectors, BATCH_SECONDS)

@@ -246,6 +246,7 @@ class Systemd(Service):
 class Launchd(Service):
     name, tool = "launchd", "launchctl"
     LABEL = "memkit.maintain"
+    FETCHES = "MaterializeDatalessFiles"  # without it, a note that iCloud has evicted cannot be read
     PROGRAM = r"(?<=<string>)[^<]*(?=</string>\s*<string>maintain<)"
 
     def escaped(self, word: str) -> str:
@@ -261,7 +262,7 @@ class Launchd(Service):
             "Label": self.LABEL,
             "ProgramArguments": command(self.workspace),
             "StartCalendarInterval": {"Minute": 17},  # unlike an interval, it catches up after sleep
-            "MaterializeDatalessFiles": True,  # or a note that iCloud has evicted cannot be read
+            self.FETCHES: True,
             "StandardErrorPath": self.workspace.state.maintain_log.path,
         }
         return {self.paths()[0]: plistlib.dumps(agent).decode()}

@@ -17,9 +17,9 @@ def _each(workspace: Workspace, checks: dict[str, Callable[[Workspace], Iterator
 
 
 def findings(workspace: Workspace) -> Iterator[Check]:
-    from . import capture, clients, following, git, imports, local, servers
+    from . import capture, clients, following, git, imports, local, schedule, servers
 
-    parts = (local, servers, capture, imports, git, clients, following)
+    parts = (local, servers, capture, imports, git, clients, following, schedule)
     return _each(workspace, {part.__name__.rpartition(".")[2]: part.check for part in parts})
 
 

@@ -26,12 +26,17 @@ def check(workspace: Workspace) -> Iterator[Check]:
     with Ledger(workspace.state, scratch=True) as ledger:
         captured = len({*ledger.sessions()} & {*Sessions(workspace.state).ids()})
         unread = sum(ledger.mark(source) is None for source in discover(os.environ))
-        due = ledger.due()
+        due, docs = ledger.due(), ledger.docs()
     clients = sorted({work.client for work in due})
     yield "capture", OK, f"{counted(captured, 'session')} captured"
     if unread:
         yield "capture", NOTE, f"{counted(unread, 'transcript')} never read; mem-capture puts them into history"
-    for folder in DocFolders(workspace.state).projects:
+    folders = DocFolders(workspace.state)
+    # memkit 0.1 did not remember the folders that it was given.
+    if loose := sorted(path for path, _ in docs.values() if not folders.around(path) and os.path.exists(path)):
+        finding = f"mem maintain does not refresh {counted(len(loose), 'doc')} in history, such as {loose[0]}"
+        yield "capture", NOTE, f"{finding}; run mem-capture --docs DIR once more for each folder"
+    for folder in folders.projects:
         if not os.path.isdir(folder):
             fix = f"mem-capture --docs {shlex.quote(folder)} --remove takes them out"
             yield "capture", NOTE, f"{folder} is missing, so its docs stay in history as they were; {fix}"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...errors import MemkitError
+from ...errors import MemkitError, counted
 from ...external.embeddings import MAX_CHARACTERS, SHORT, embed
 from ...external.mem0 import Mem0
 from ...recall import baseline
-from ...recall.embedding import unrelated_cosine
+from ...recall.embedding import count_missing, unrelated_cosine
 from ...workspace import Workspace
 from . import quick
 from .states import NOTE, OK, PROBLEM, USUAL, Check
@@ -36,6 +36,8 @@ def _embeddings(workspace: Workspace) -> Iterator[Check]:
         yield "embeddings", PROBLEM, f"it refuses even {SHORT} characters; raise its limit (llama.cpp: --ubatch-size)"
         return
     yield "embeddings", OK, f"{settings.get('MEM_EMBED_URL')} gives vectors of {len(vector)} numbers"
+    if missing := count_missing(workspace):
+        yield "embeddings", NOTE, f"{counted(missing, 'memory')} not embedded yet; run mem sync"
     unrelated = unrelated_cosine(workspace)
     least = baseline.threshold(settings, unrelated)
     finding = f"unrelated texts have a cosine of about {unrelated:.2f}, and a hit by meaning needs {least:.2f}"
