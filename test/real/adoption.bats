@@ -6,7 +6,7 @@ load ../support/sandbox
   assert_equal "$(find "$MEM_TEST_TOOLS/pipx-home/venvs/memkit" -name '*.dist-info' | wc -l | tr -d ' ')" 1
   mem setup --vault "$TMP/my notes"
   mem-store 'The Kubernetes cluster is in Frankfurt'
-  assert_contains "$(mem-recall k8s)" "$TMP/my notes/80-memory/facts/"
+  assert_contains "$(mem-recall k8s --json)" "$TMP/my notes/80-memory/facts/"
   mem-capture
   mem setup claude --yes && mem setup opencode --yes
   [ -f "$HOME/.claude/skills/memory/SKILL.md" ]
