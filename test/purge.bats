@@ -125,3 +125,11 @@ sync_files() { rm -rf "$TMP/$2/.local/share/memkit/vault" && mkdir -p "$TMP/$2/.
   [ -f "$STATE/vaults/default/notices.json" ]
   assert_contains "$(mem list --injected)" Lisbon
 }
+
+@test "erasing a session keeps a memory of it that was confirmed and later superseded" {
+  echo '{"role": "user", "content": "Remember that invoices are kept as JSON files."}' >"$TMP/talk.jsonl"
+  id=$(mem-capture "$TMP/talk.jsonl" --extractor rules --json | json 'j["memories"][0]["id"]')
+  mem review --confirm "$id" && mem-store 'SQLite holds the invoices' --supersedes "$id"
+  mem forget --session talk
+  assert_equal "$(mem show "$id" --json | json 'j["status"], j["evidence"]')" '["superseded", null]'
+}

@@ -152,3 +152,14 @@ Last answer: Cents are rounded twice.'
   assert_contains "$(call recall '{}' 'j["text"]')" 'query is missing'
   assert_contains "$(call resume '{"session": "nosuch"}' 'j["text"]')" 'no captured session'
 }
+
+@test "a failure that a fuller command solved is not handed on as open, and capture takes a session's short id" {
+  id=0f3a9c21-aaaa-4bbb-cccc-0123456789ab
+  cat >"$TMP/$id.jsonl" <<'END'
+{"role": "user", "content": "make the tests pass please"}
+{"role": "assistant", "content": "Done.", "actions": [{"tool": "shell", "command": "pytest tests", "error": "No module named app"}, {"tool": "shell", "command": "PYTHONPATH=src pytest tests"}]}
+END
+  mem-capture "$TMP/$id.jsonl" --extractor none
+  assert_contains "$(mem resume 0f3a9c21)" "it has since worked as \`PYTHONPATH=src pytest tests\`"
+  assert_equal "$(mem-capture --session 0f3a9c21 --extractor none 2>&1)" "nothing new"
+}

@@ -49,3 +49,14 @@ similar() { mem-store "$@" --json | json '" ".join(other["id"] for other in j["s
   mem-store 'We dropped BullMQ: billing now uses SQS'
   assert_equal "$(mem health --json | json 'len(j["contradictions"])')" 1
 }
+
+@test "a memory that would replace another is given before it, and says so" {
+  old=$(mem-store --json --global 'Invoices are kept as JSON files on disk' | json 'j["id"]')
+  new=$(mem-store --json --global 'SQLite holds all the invoices' --pending --supersedes "$old" | json 'j["id"]')
+  note=$(mem show "$new" --json | json 'j["path"]')
+  sed 's/status: pending/status: unconfirmed/' "$note" >"$TMP/note" && mv "$TMP/note" "$note"
+  assert_contains "$(mem-recall invoices)" "would replace $old"
+  event='{"hook_event_name": "SessionStart", "session_id": "one"}'
+  assert_contains "$(mem hook claude <<<"$event")" "$new and $old may conflict; the first is newer"
+  assert_contains "$(mem review --confirm "$new")" "$new supersedes"
+}

@@ -36,6 +36,7 @@ def capture(
     Without `extract`, the new sessions wait for a later run to give their memories.
     """
     chosen, report = Extractor(workspace, extractor), CaptureReport()
+    session = session and _in_full(workspace, session)
     sources = _sources(paths, session) if paths or session or not docs else []
     with Ledger(workspace.state) as ledger:
         with workspace.state.lock("sessions"):
@@ -64,6 +65,12 @@ def capture(
             # An extractor given for some sessions is not shown the others that wait.
             Extraction(workspace, ledger, chosen, report, limit).run(unsaved, only_named=bool(extractor))
     return report
+
+
+def _in_full(workspace: Workspace, session: str) -> str:
+    """The start of an id, as mem sessions prints it, names a session that has been captured before."""
+    fitting = [name for name in Sessions(workspace.state).ids() if name.startswith(session)]
+    return fitting[0] if len(fitting) == 1 and Sessions.short(fitting[0]) == session else session
 
 
 def _sources(paths: Sequence[str], session: str) -> list[str]:

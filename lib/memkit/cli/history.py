@@ -57,7 +57,7 @@ def search_history(query: str, filters: Filters, args: Namespace, workspace: Wor
     hits = history.search(query, filters, args.limit, args.path or "")
     if not hits and not args.quiet:
         elsewhere = filters.projects is not None and history.search(query, filters.everywhere(), 1, args.path or "")
-        nothing = f"no captured session changed {args.path}" if args.path else "no turn matches"
+        nothing = f"no captured session changed {args.path} with an editing tool" if args.path else "no turn matches"
         inform("only other projects match; add --all-projects" if elsewhere else nothing)
     results = ({**hit.as_json(), **({"why": hit.reasons} if args.explain else {})} for hit in hits)
     return Reply({"results": results}, answer=_lines(history, hits, args))

@@ -63,7 +63,8 @@ def _line(hit: Hit, own: Collection[str]) -> str:
     text = memory.text if len(memory.text) <= LONG_TEXT else f"{hit.passage()} (mem show {memory.id})"
     marks = label(memory, "" if memory.path else "staged", "weak match" if hit.is_weak else "")
     said = f"{marks} {indented(text)}{memory.subject}{block.code_marks(memory)}" + ("\n  " if "\n" in text else " ")
-    details = f"({', '.join(filter(None, (_scope(memory, own), memory.updated, memory.id)))})"
+    replaces = memory.supersedes and f"would replace {memory.supersedes}"
+    details = f"({', '.join(filter(None, (_scope(memory, own), memory.updated, memory.id, replaces)))})"
     return styled(said + details, DIM) if hit.is_weak else styled(details, DIM, after=said)
 
 

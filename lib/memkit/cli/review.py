@@ -21,6 +21,7 @@ from ..memory import AWAITING_REVIEW, Memory
 from ..recall.search import refresh
 from ..store.proposals import Proposal
 from ..store.review import Verdicts, awaiting, may_reword, named, proposed
+from ..vault.layout import SUPERSEDES
 from ..workspace import Workspace
 from .proposal import proposal_lines
 from .reply import Reply, changes_reply, indented, label, scope_of
@@ -113,8 +114,14 @@ def _decide(args: Namespace, waiting: list[Memory], workspace: Workspace) -> Ver
 
 def _reply(verdicts: Verdicts) -> Reply:
     reply = changes_reply(verdicts.workspace, verdicts.results)
+    replaced = [
+        f"{result.memory.id} {link}"
+        for result in verdicts.results
+        for link in result.memory.links
+        if result.action == "confirmed" and link.startswith(SUPERSEDES)
+    ]
     decided = [f"{each['action']} {each['id']}" for each in verdicts.proposals]
-    return Reply({**reply.data, "proposals": verdicts.proposals}, report=[*decided, *reply.report])
+    return Reply({**reply.data, "proposals": verdicts.proposals}, report=[*decided, *reply.report, *replaced])
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:

@@ -24,9 +24,16 @@ def conflicts(workspace: Workspace, memories: Sequence[Memory]) -> list[Pair]:
             written.update(store.index.write_order([memory.id for memory in held]))
     known = [memory for memory in memories if memory.id in subjects and memory.id in written]
     newest = sorted(known, key=lambda memory: (memory.updated, memory.created, written[memory.id]), reverse=True)
-    pairs = dict.fromkeys((*_announced(newest, subjects), *_nearly_the_same(newest, subjects)))
+    pairs = dict.fromkeys((*_proposed(newest), *_announced(newest, subjects), *_nearly_the_same(newest, subjects)))
     meeting = [(newer, older) for newer, older in pairs if _may_meet(newer, older)][:MAX_PAIRS]
     return [(older, newer) if newer.is_shared > older.is_shared else (newer, older) for newer, older in meeting]
+
+
+def _proposed(memories: Sequence[Memory]) -> Iterator[Pair]:
+    """One that awaits review, and the one that it would replace."""
+    return (
+        (newer, older) for newer in memories if newer.supersedes for older in memories if older.id == newer.supersedes
+    )
 
 
 def _announced(newest: Sequence[Memory], subjects: dict[str, Subject]) -> Iterator[Pair]:

@@ -92,6 +92,9 @@ def of_session(sessions: Sessions, facts: dict[str, Any]) -> Handoff:
                 )
             elif failed and all(action.get(key) == failed.get(key) for key in ("tool", "path", "command")):
                 parts["Last failure"], failed = "(it has since worked) " + parts["Last failure"], {}
+            elif "command" in failed and "error" not in action and failed["command"] in action.get("command", ""):
+                worked = shorten(action["command"], 100)
+                parts["Last failure"], failed = f"(it has since worked as `{worked}`) {parts['Last failure']}", {}
     parts["Files changed"] = _files(facts["files"], ROOM["Files changed"])
     if "Plan" in parts:
         parts.pop("Summary", None)

@@ -9,7 +9,7 @@ from ..index.links import WIKILINK
 from ..index.shared import drop_shared_indexes
 from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
-from ..memory import AWAITING_REVIEW, RETIRED, Memory, content_key, now
+from ..memory import AWAITING_REVIEW, Memory, content_key, now
 from ..project.git import is_under_git
 from ..state.sessions import PURGED, Sessions
 from ..state.stored import times_stored
@@ -139,7 +139,7 @@ def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
         transaction.write_files(
             {}, [path for path in workspace.index.paths_without_memory() if _is_episode_of(workspace, path, session)]
         )
-        unwanted = [memory.id for memory in captured if memory.status in (*AWAITING_REVIEW, *RETIRED)]
+        unwanted = [memory.id for memory in captured if memory.status in (*AWAITING_REVIEW, "rejected")]
         for memory in captured:
             if memory.id not in unwanted:
                 transaction.update(memory, touch=False, evidence="")
