@@ -23,6 +23,16 @@ for name in sys.argv[1:]:
     print(os.stat(".git").st_ino, "-", os.stat(".git/description").st_mtime_ns, "\t", name, sep="")' "$@" >>"$STATE/projects"
 }
 
+# opens FILE: the first word of each memory that a new session is given when it reads that file.
+opens() {
+  local call='"tool_name": "Read", "tool_input": {"file_path": "'$1'"}'
+  MEM_BRIEFING_TOKENS=0 mem hook claude <<<'{"hook_event_name": "PostToolUse", "session_id": "s'$RANDOM$RANDOM'", "cwd": "'"$PWD"'", '"$call}" |
+    grep -o '\- \[[a-z]*\] [A-Za-z]*' | sed 's/.* //' | sort | paste -sd ' ' -
+}
+
+# goes_to NAME: the project of a memory that is stored with that --project.
+goes_to() { mem-store --json "Meant for $1" --project "$1" | json 'j["project"]'; }
+
 @test "a preference is global, and the rest belongs to the repository" {
   repo one git@example.com:team/one.git
   store 'I prefer tabs'
@@ -484,4 +494,112 @@ Known projects, with their memories
     assert_equal "$(recalled api)" 'The API listens on 8080'
     assert_contains "$(mem import "$source")" '2 items: 2 unchanged'
   done
+}
+
+@test "the name of a slip still means the other project, and the clone recalls what it stored meanwhile" {
+  repo b git@example.com:acme/b.git && store 'The fact of beta'
+  repo a git@example.com:acme/a.git && store 'The fact of alpha'
+  git remote set-url origin git@example.com:acme/b.git && store 'The walrus came during the slip'
+  assert_equal "$(goes_to a)" example.com/acme/a
+  git remote set-url origin git@example.com:acme/a.git
+  for _ in 1 2; do assert_equal "$(recalled walrus)" 'The walrus came during the slip'; done
+  assert_equal "$(goes_to b) $(goes_to acme/b)" 'example.com/acme/b example.com/acme/b'
+  assert_equal "$(recalled fact --project b)" 'The fact of beta'
+  assert_contains "$(call recall '{"query": "fact", "project": "b"}')" 'of beta'
+  run -2 mem project --name b
+  assert_contains "$(mem project --join b)" 'are one project'
+  assert_equal "$(recalled beta)" 'The fact of beta'
+}
+
+@test "an earlier name means the repository that left it, until it is seen to live on" {
+  repo new git@example.com:acme/template.git && store 'The build uses Make'
+  git remote set-url origin git@example.com:acme/new.git
+  assert_equal "$(goes_to template)" example.com/acme/new
+  copy_vault home laptop && repo template git@example.com:acme/template.git && mem list
+  cd ../new && assert_equal "$(goes_to template)" example.com/acme/template
+  copy_vault laptop home
+  assert_equal "$(goes_to acme/template)" example.com/acme/template
+  assert_equal "$(mem project --json | json '[each["name"] for each in j["known"]]')" '["example.com/acme/new", "example.com/acme/template"]'
+}
+
+@test "a template and a copy whose names end alike each mean themselves, and are ambiguous elsewhere" {
+  repo template git@example.com:acme/app.git && store 'The build uses Make'
+  repo copy git@example.com:acme/app.git && mem list
+  git remote set-url origin git@example.com:me/app.git
+  assert_equal "$(goes_to app) $(goes_to acme/app)" 'example.com/me/app example.com/acme/app'
+  cd ../template && assert_equal "$(goes_to app)" example.com/acme/app
+  cd "$HOME" && run -2 mem-store text --project app
+  assert_contains "$output" 'ambiguous (example.com/acme/app, example.com/me/app)'
+}
+
+@test "a plain folder that becomes a repository takes its plain sub-folders' memories, and no inner repository's" {
+  repo q/inner && store 'The port of the inner repository'
+  mkdir -p "$TMP/q/src/deep" "$TMP/q2" && cd "$TMP/q2" && store 'The port of a neighbour'
+  cd ../q/src && store 'The port of src'
+  cd deep && store 'The port of deep'
+  both=$'The port of deep\nThe port of src'
+  repo q && cd src
+  assert_equal "$(recalled port --dry-run | sort)" "$both"
+  assert_equal "$(recalled port | sort)" "$both"
+  assert_equal "$(mem-store --json 'The port of src' | json 'j["action"]')" unchanged
+  cd .. && mv src lib && assert_equal "$(recalled port | sort)" "$both"
+  git remote add origin git@example.com:acme/q.git && mem list
+  copy_vault home laptop && repo clone git@example.com:acme/q.git
+  assert_equal "$(recalled port | sort)" "$both"
+}
+
+@test "each machine's sub-folders go to the repository with their paths, until they are parted" {
+  for name in home laptop; do
+    machine $name && mkdir -p "$HOME/q/src" && cd "$HOME/q/src" && store "Port of $name" --path "$name.py"
+    [ $name = home ] || copy_vault home laptop
+    repo $name/q git@example.com:acme/q.git && mem list
+  done
+  a_day_passes && mem list
+  assert_equal "$(opens src/home.py)|$(opens home.py)|$(opens src/laptop.py)" 'Port||Port'
+  copy_vault laptop home && cd "$HOME/q"
+  assert_equal "$(recalled port | sort)" $'Port of home\nPort of laptop'
+  mem project --part ./src
+  assert_equal "$(recalled port)" 'Port of laptop'
+}
+
+@test "a named sub-folder goes along too, and a repository that only another machine has does not" {
+  repo q/scratch && store 'The port of scratch'
+  mkdir ../api && cd ../api && mem project --name api && store 'The port of the API'
+  copy_vault home laptop && rm -rf "$TMP/q/scratch"
+  repo q git@example.com:acme/q.git
+  assert_equal "$(recalled port)" 'The port of the API'
+}
+
+@test "the paths of a superproject and of a folder above are matched from their own roots" {
+  mkdir "$TMP/code" && cd "$TMP/code"
+  store 'Above all' --path shop/vendor/ui/src/a.js && store 'Astray above' --path src/
+  repo ui && git commit --quiet --allow-empty -m start
+  repo code/shop git@example.com:acme/shop.git
+  git -c protocol.file.allow=always submodule --quiet add "$TMP/ui" vendor/ui
+  mkdir src vendor/ui/src && touch src/b.js vendor/ui/src/{a,b}.js
+  store 'Outer sources' --path src/ && store 'Named is src/b.js'
+  cd vendor/ui && store 'Inner sources' --path src/
+  assert_equal "$(opens src/a.js)|$(opens src/b.js)|$(opens ../../src/b.js)" 'Above Inner|Inner|Named Outer'
+  store 'Vendored code' --path 'vendor/ui/**' --project shop
+  assert_equal "$(opens README.md)" Vendored
+}
+
+@test "in a named folder, paths start at that folder" {
+  mkdir -p "$HOME/client/docs" && cd "$HOME/client" && touch docs/a.md && mem project --name acme
+  store 'Top one' --path docs/a.md
+  cd docs && store 'Below one' --path a.md
+  assert_equal "$(opens a.md)" 'Below Top'
+  cd .. && assert_equal "$(opens docs/a.md)" 'Below Top'
+}
+
+@test "a plain recall and a tool hook load no more of project/ than they need, and the recall no re or json" {
+  repo app git@example.com:acme/app.git && store 'The API listens on 8080'
+  sleep 2.1 && mem-recall api # a note that has only just been written is read again
+  printf '#!/bin/sh\nexec python3 -X importtime "$@"\n' >"$TMP/traced" && chmod +x "$TMP/traced"
+  MEM_PYTHON=$TMP/traced mem-recall api 2>"$TMP/recall"
+  MEM_PYTHON=$TMP/traced opens app.py 2>"$TMP/hook"
+  for imports in "$TMP"/{recall,hook}; do
+    assert_equal "$(grep -o 'memkit.project.*' "$imports" | sort)" $'memkit.project\nmemkit.project.git'
+  done
+  assert_equal "$(grep -E ' (re|json)$' "$TMP/recall" || true)" ""
 }

@@ -9,7 +9,7 @@ from functools import cached_property
 from .errors import MemkitError, UsageError, warn
 from .index.notes import NoteIndex
 from .memory import FIELDS, IF_SET, SHARED, SHARED_ID, Memory, calendar_day, shorten
-from .project import Projects, checkout_root
+from .project import Project, Projects, checkout_root
 from .settings import Settings
 from .state.folder import State
 from .state.location import DEFAULT, Location, inode_of, vault_key
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from .index.turns import TurnIndex
     from .project.links import Links, ProjectLink
+    from .project.naming import Naming
 
 
 def _state_of(root: str, *, dry_run: bool) -> State:
@@ -96,6 +97,20 @@ class Workspace:
 
     def store_of(self, memory: Memory) -> Workspace:
         return self.shared if memory.is_shared and self.shared else self
+
+    @cached_property
+    def naming(self) -> Naming:
+        from .project.naming import Naming
+
+        return Naming(self.projects, self.index.memories_of)
+
+    def project(self, typed: str | None = None) -> Project:
+        """The project that was typed, or else the current one."""
+        return self.projects.current() if typed is None else self.naming.chosen(typed)
+
+    def upkeep_scope(self, typed: str | None = None) -> tuple[str, ...] | None:
+        """Upkeep changes memories, so it leaves out what is only seen. Outside a repository it covers all: None."""
+        return self.project(typed).names if typed is not None or self.project().is_repository else None
 
     def _sizes(self) -> dict[str, int]:
         self.index.glance()

@@ -38,7 +38,7 @@ class Injection:
 
     def __init__(self, workspace: Workspace, session: HookSession, client: Client, event: Event) -> None:
         self.workspace, self.session, self.client, self.event = workspace, session, client, event
-        self.projects = workspace.projects.scope()
+        self.projects = workspace.project().scope
         self.filters = Filters(self.projects, spared=lambda: self._loaded)
         self.relevant: list[Memory] = []
         self.standing: list[Memory] = []
@@ -121,7 +121,7 @@ class Injection:
         if not session.prompted:
             from ..recall.briefing import last_session_lines
 
-            last = last_session_lines(workspace, workspace.projects.own_scope(), session.id)
+            last = last_session_lines(workspace, workspace.project().of_sessions, session.id)
         self._brief(last)
         session.prompted = True
 

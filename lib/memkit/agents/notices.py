@@ -24,7 +24,7 @@ PROPOSED = "Notice: reflection has proposals. After the user's request is done, 
 
 def is_time_to_reflect(workspace: Workspace) -> bool:
     """True if mem reflect, run in the working folder, would find enough that is new. Refresh the index first."""
-    before, filters = Reflected(workspace.state).sizes(), Filters(workspace.projects.upkeep_scope())
+    before, filters = Reflected(workspace.state).sizes(), Filters(workspace.upkeep_scope())
     grown = (
         size - before.get(project, 0) for project, size in workspace.index.sizes().items() if filters.in_scope(project)
     )

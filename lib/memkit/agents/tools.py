@@ -97,8 +97,8 @@ def _check(name: str, value: Any, field: Json) -> None:
 
 
 def _filters(workspace: Workspace, given: Json, *, own: bool = False) -> Filters:
-    scope = workspace.projects.own_scope if own else workspace.projects.scope
-    projects = None if given.get("all_projects") else scope(given.get("project"))
+    project = None if given.get("all_projects") else workspace.project(given.get("project"))
+    projects = (project.of_sessions if own else project.scope) if project else None
     since = since_date(given.get("since", ""))
     return Filters(projects, category=given.get("category", ""), tags=given.get("tags", ()), since=since)
 
@@ -145,7 +145,7 @@ def _store(workspace: Workspace, given: Json) -> Json:
             raise UsageError("give project or global, not both")
         given["project"] = None
     elif "project" in given:
-        given["project"] = workspace.projects.in_full(given["project"])
+        given["project"] = workspace.naming.in_full(given["project"])
     return next(store_each(workspace, [Request(workspace, given)])).as_json(workspace)
 
 

@@ -57,7 +57,7 @@ class _Admission:
             replaced = _to_replace([one for one in held if _may_replace(candidate, one)], candidate, full=full)
             if full and not replaced:
                 continue
-            scopes = ("", *(self.workspace.projects.named(project).names if project else ()))
+            scopes = ("", *(self.workspace.naming.named(project).names if project else ()))
             text, evidence = clean(candidate["text"]), clean(candidate["evidence"][: MAX_LINE // 2])
             old = self.transaction.get(candidate["supersedes"]) if candidate["supersedes"] else None
             old = old if old and _may_replace(candidate, old) else None

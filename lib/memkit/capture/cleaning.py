@@ -69,7 +69,7 @@ class Cleaning:
             if place.startswith("/") and place.isprintable():
                 names = (*self.workspace.projects.at(place).names, os.path.realpath(place))
             elif name:
-                names = self.workspace.projects.named(name).names
+                names = self.workspace.naming.named(name).names
             is_ours = self.workspace.state.extractor_folder() in names
             self._projects[place] = None if is_ours or self.exclusion.covers(place, *names) else clean(names[0])
         return self._projects[place]

@@ -163,7 +163,7 @@ class Extraction:
         self.report.asked.append(client)
         said = [line.get("error") or line["content"] for line in lines if line["role"] == "user" or "error" in line]
         projects = {turn.get("project", "") for turn in turns} - {""}
-        filters = Filters([name for project in projects for name in self.workspace.projects.named(project).names])
+        filters = Filters([name for project in projects for name in self.workspace.naming.named(project).names])
         query = "\n".join(said)[-prompt.MAX_PROMPT :]
         hits = search(self.workspace, query, filters, limit=RELATED, count_use=False)
         own = [memory for memory in self.workspace.index.of_session(session) if memory.recallable]

@@ -46,8 +46,8 @@ def add_projects(parser: ArgumentParser) -> None:
 
 def filters_of(args: Namespace, workspace: Workspace, *, own: bool = False) -> Filters:
     """With `own`, a repository leaves out the projects that it only sees."""
-    scope = workspace.projects.own_scope if own else workspace.projects.scope
-    projects = None if args.all_projects else scope(args.project)
+    project = None if args.all_projects else workspace.project(args.project)
+    projects = (project.of_sessions if own else project.scope) if project else None
     category, tags, since = (getattr(args, name, None) for name in ("category", "tag", "since"))
     return Filters(projects, category=category or "", tags=tags or (), since=since_date(since or ""))
 
@@ -71,5 +71,5 @@ def fields_of(args: Namespace, workspace: Workspace) -> dict[str, Any]:
     if not fields.get("project", "given").strip():
         raise UsageError("--project is empty; use --global for no project")
     if args.project:
-        fields["project"] = workspace.projects.in_full(args.project)
+        fields["project"] = workspace.naming.in_full(args.project)
     return {**fields, "project": None} if args.is_global else fields

@@ -70,7 +70,7 @@ def _docs_request(args: Namespace, workspace: Workspace) -> DocsRequest | None:
         return None
     from ..capture.docs import DocsRequest
 
-    project = workspace.projects.named(scope["project"]).name if args.project else "" if args.is_global else None
+    project = workspace.naming.named(scope["project"]).name if args.project else "" if args.is_global else None
     return DocsRequest(args.docs, project, args.remove)
 
 

@@ -61,6 +61,6 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             memories, _shared(workspace.shared, filters, args.status), key=attrgetter("updated"), reverse=True
         )
     memories = islice(memories, args.limit)
-    own = () if args.all_projects else workspace.projects.chosen(args.project).names
+    own = () if args.all_projects else workspace.project(args.project).names
     lines = (one_line(workspace.against_code(memory), _scope(memory, own)) for memory in memories)
     return Reply({"results": map(workspace.as_json, memories)}, answer=lines)

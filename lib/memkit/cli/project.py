@@ -34,9 +34,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _other(workspace: Workspace, typed: str) -> Project:
     """A mistyped name would be linked for good, and to nothing."""
-    if is_label(label := normalise(typed)) and label[0] not in ".~" and not workspace.projects.is_known(label):
+    if is_label(label := normalise(typed)) and label[0] not in ".~" and not workspace.naming.is_known(label):
         raise UsageError(f"no project is known as {shorten(label, 60)}; mem project lists them")
-    return workspace.projects.chosen(typed)
+    return workspace.project(typed)
 
 
 def _to_part(workspace: Workspace, project: Project, typed: str) -> str:
@@ -56,11 +56,13 @@ def _change(args: Namespace, workspace: Workspace) -> list[ProjectLink]:
         if not os.path.isdir(folder := os.path.expanduser(args.project or ".")):
             raise UsageError(f"{args.project} is not a folder, and only a folder can be named")
         label = args.name.strip()
-        meanings = projects.meanings(label)
-        if others := [name for name in meanings if name not in projects.at(folder).names and name[0] != "/"]:
+        naming, project = workspace.naming, projects.at(folder)
+        if others := [
+            name for name in naming.meanings(label) if name[0] != "/" and not naming.is_name_of(project, name)
+        ]:
             raise UsageError(f"{label} already means {some_of(others, 3)}; choose another name, or --join that project")
         return changes.name_folder(workspace, os.path.realpath(folder), label)
-    project = projects.chosen(args.project)
+    project = workspace.project(args.project)
     if args.join is not None:
         return changes.join(workspace, project, _other(workspace, args.join))
     return changes.part(workspace, project, _to_part(workspace, project, args.part))
@@ -78,6 +80,8 @@ def _why_own(workspace: Workspace, project: Project, name: str) -> str:
         return "its earlier name" + ("" if is_everywhere else ", in this clone only; --join makes that hold everywhere")
     if name in workspace.project_links().joined([project.name]):
         return "joined"
+    if name[0] == "/" and name in project.roots:
+        return "a folder in it"
     return "another spelling" if canonical(name) != name else "its folder" if name[0] == "/" else "a short name"
 
 
@@ -95,7 +99,7 @@ def _report(workspace: Workspace, project: Project) -> Reply:
             "memories": sum(_count(workspace, each) for each in dict.fromkeys(projects.names_of(name))),
             "ambiguous": projects.meanings(name),
         }
-        for name in projects.known()
+        for name in workspace.naming.known()
     ]
     why = project.why or "you asked for it"
     lines: list[str] = [styled(f"{project.default_scope or 'global'}: {why}", BOLD)]
@@ -121,7 +125,7 @@ def _warn_of_files(workspace: Workspace) -> None:
 def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
     if (args.name, args.join, args.part) == (None, None, None):
-        reply = _report(workspace, workspace.projects.chosen(args.project))
+        reply = _report(workspace, workspace.project(args.project))
     else:
         done = [project_links.sentence(link) for link in _change(args, workspace)]
         reply = Reply({"action": "updated" if done else "unchanged", "changes": done}, report=done or ["unchanged"])

@@ -69,7 +69,7 @@ def _line(hit: Hit, own: Collection[str]) -> str:
 
 
 def _lines(hits: list[Hit], args: Namespace, workspace: Workspace) -> Iterator[str]:
-    own = () if args.all_projects else workspace.projects.chosen(args.project).names
+    own = () if args.all_projects else workspace.project(args.project).names
     shown = hits if args.limit else worth_reading(hits)
     for hit in shown:
         yield _line(hit, own)

@@ -73,7 +73,7 @@ def _ask(item: Memory | Proposal, verdicts: Verdicts) -> None:
             if changes and answer == "e" and (text := _answer("its new text: ")):
                 edits["text"] = text
             elif changes and answer == "m" and (name := _answer("to which project, or global: ")):
-                edits["project"] = None if name == "global" else verdicts.workspace.projects.in_full(name)
+                edits["project"] = None if name == "global" else verdicts.workspace.naming.in_full(name)
         except MemkitError as error:
             warn(str(error))
             edits = {}
@@ -96,7 +96,7 @@ def _edits(args: Namespace, workspace: Workspace) -> dict[str, Any]:
     if args.move_to is not None and not args.move_to.strip():
         raise UsageError("--move-to is empty; use --global for no project")
     if args.is_global or args.move_to:
-        edits["project"] = args.move_to and workspace.projects.in_full(args.move_to)
+        edits["project"] = args.move_to and workspace.naming.in_full(args.move_to)
     return edits
 
 
@@ -126,7 +126,7 @@ def _reply(verdicts: Verdicts) -> Reply:
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
-    filters = Filters(None if args.project is None else workspace.projects.chosen(args.project).names)
+    filters = Filters(None if args.project is None else workspace.project(args.project).names)
     memories = [memory for memory in awaiting(workspace, filters) if args.status in (None, memory.status)]
     proposals = [] if args.status else proposed(workspace, filters)
     waiting: list[Memory | Proposal] = [*memories, *proposals]

@@ -18,7 +18,7 @@ def add_scope(parser: ArgumentParser) -> None:
 
 
 def projects_of(args: Namespace, workspace: Workspace) -> Sequence[str] | None:
-    return None if args.all_projects else workspace.projects.upkeep_scope(args.project)
+    return None if args.all_projects else workspace.upkeep_scope(args.project)
 
 
 def collection_of(

@@ -51,7 +51,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         )
     lines = [styled(f"{memory.id} {label(memory)} {scope_of(memory)}: {memory.title}", BOLD), "", memory.text, ""]
     lines += [f"{name + ':':<12}{indented(value)}" for name, value in facts.items() if value]
-    scope = workspace.projects.upkeep_scope()
+    scope = workspace.upkeep_scope()
     filters = Filters(scope and (*scope, memory.project))
 
     def about(other: Memory) -> str:

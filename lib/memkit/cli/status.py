@@ -88,7 +88,7 @@ def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
     for store in workspace.stores:
         store.index.refresh()
     found = list(quick_findings(workspace))
-    filters, own = Filters(workspace.projects.scope()), Filters(workspace.projects.own_scope())
+    filters, own = Filters(workspace.project().scope), Filters(workspace.project().of_sessions)
     facts = {
         "project": workspace.projects.current().default_scope or None,
         "vault": workspace.vault.root,

@@ -67,7 +67,7 @@ def _request(line: bytes, defaults: dict[str, Any], workspace: Workspace, unknow
     if given.pop("global", False) is True:
         given["project"] = None
     elif isinstance(given.get("project"), str) and given["project"].strip():
-        given["project"] = workspace.projects.in_full(within("project", given["project"], MAX_LINE))
+        given["project"] = workspace.naming.in_full(within("project", given["project"], MAX_LINE))
     given.pop("id", None)  # another tool's
     unknown.update(given.keys() - {*FIELDS, *PROCEDURE_PARTS, "builds_on", "pending"})
     return Request(workspace, {**defaults, **given})

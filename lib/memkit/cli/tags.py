@@ -48,7 +48,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     workspace.index.refresh()
     memory = workspace.find(args.name)
     if memory.project and args.project is None and not args.all_projects:
-        projects = (memory.project, *workspace.projects.named(memory.project).names)
+        projects = (memory.project, *workspace.naming.named(memory.project).names)
     scores = tags.suggested(collection_of(workspace, projects, ONLY_TAGS), memory)[: args.limit or SUGGESTIONS]
     data = [{"tag": tag, "score": score} for tag, score in scores]
     return Reply({"id": memory.id, "results": data}, answer=[f"{score:.2f}  {tag}" for tag, score in scores])

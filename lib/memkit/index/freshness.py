@@ -165,6 +165,7 @@ class FreshNotes(NoteTables):
         self.outage = ""
         self.full_check = FullCheck(self.path + ".checked")
         self.checked_all = False  # whether the last refresh looked at every note
+        self.has_glanced = False  # whether a glance has listed the folders, and no refresh has followed it
 
     def refill(self) -> None:
         self.refresh()
@@ -174,14 +175,25 @@ class FreshNotes(NoteTables):
 
         `everything` is for commands that can wait: it checks every note, and downloads those that iCloud has evicted.
         """
-        self.outage = self.vault.outage()
+        self.outage, self.has_glanced = self.vault.outage(), False
         if not self.outage:
             self.attempt(lambda: self._refresh_notes(everything))
         self.refresh_stage()
 
+    def refresh_to_read(self) -> None:
+        """Like refresh, but it does not list the folders again after the glance with which the command began."""
+        if self.has_glanced and not self.outage:
+            self.has_glanced = False
+            self.attempt(lambda: self._check_likely([]) if self._is_large() else self.check_all())
+            self.refresh_stage()
+        else:
+            self.refresh()
+
     def glance(self) -> None:
         """For a tool hook: like refresh, but an edit in place waits for the next prompt, or until its note is used."""
-        self.outage = self.vault.outage()
+        if self.has_glanced:
+            return
+        self.outage, self.has_glanced = self.vault.outage(), True
         if not self.outage:
             self.attempt(lambda: self._refresh_notes(False, only_listed=True))
         self.refresh_stage()

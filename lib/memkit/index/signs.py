@@ -132,10 +132,10 @@ def remove(db: Connection, n: int) -> None:
 
 
 class Signs:
-    """Those that can be seen from some projects."""
+    """Those of some projects, where "" stands for the global memories."""
 
     def __init__(self, db: Connection, projects: Sequence[str]) -> None:
-        self.db, self.projects = db, ("", *projects)
+        self.db, self.projects = db, projects
         self.scope = f"kind = ? AND project IN ({marks(self.projects)})"
 
     def _rows(self, columns: str, kind: int, where: str, values: Sequence[object] = ()) -> list[Any]:

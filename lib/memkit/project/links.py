@@ -112,6 +112,9 @@ class Links:
     def of(self, kind: str) -> list[ProjectLink]:
         return [link for link in self.latest.values() if link.kind == kind]
 
+    def moves_from(self, name: str) -> list[ProjectLink]:
+        return [link for link in self.of(MOVED) if link.one == name]
+
     def names(self) -> list[str]:
         return [*self._groups, *(link.other for link in self.of(MOVED) if not link.private)]
 

@@ -33,7 +33,7 @@ MAX_WORDS = 20  # of a query, that are looked up to see if they are new
 def refresh(workspace: Workspace) -> None:
     """Bring the indexes up to date, and name what could not be read."""
     for store in workspace.stores:
-        store.index.refresh()
+        store.index.refresh_to_read()
         if outage := store.index.outage:
             errors.warn(f"answering without the vault: {outage}")
         problems = list(store.index.problems().items())

@@ -57,6 +57,10 @@ def _is_broad(sign: Sign) -> bool:
     return (kind == COMMAND and key == form) or (kind == PATH and "/" not in key and ("*" in form or "." not in form))
 
 
+def _order(sign: Sign) -> tuple[bool, int, int]:
+    return _is_broad(sign), sign[0], -len(sign[2])
+
+
 class Scene:
     """What is happening, in the terms of signs. Its paths are from the project's root, if they are in it."""
 
@@ -125,7 +129,18 @@ class Scene:
         output = plain(self.output) if likely else ""
         return [sign for sign in likely if sign[2] in output]
 
-    def signs(self, known: Signs) -> Iterator[Sign]:
+    def seen_from(self, root: str) -> Scene:
+        """Its files, with their paths from another project's root, such as a superproject's."""
+        scene = Scene(root)
+        scene.root = root
+        scene.paths = [os.path.join(self.root, path).removeprefix(root + "/") for path in self.paths]
+        if self.root.startswith(root + "/"):  # all work here is in that folder of the other project
+            scene.paths.append(self.root.removeprefix(root + "/") + "/")
+        # A name with a folder that is found from neither root is likelier to be this project's.
+        scene.names = [name for name in self.names if "/" not in name or os.path.exists(f"{root}/{name}")]
+        return scene
+
+    def call_signs(self, known: Signs) -> Iterator[Sign]:
         if self.output:
             yield from self._errors(known)
         if self.steps:
@@ -133,6 +148,8 @@ class Scene:
             for sign in known.under(COMMAND, [step[0] for step in self.steps]):
                 if sign[2].rpartition(" ")[2] in line and any(_runs(step, sign[2].split()) for step in self.steps):
                     yield sign
+
+    def file_signs(self, known: Signs) -> Iterator[Sign]:
         for path in dict.fromkeys(self.paths + self.names):
             yield from (sign for sign in known.globs_of(path) if _covers(sign[2], path))
         if files := [path.rpartition("/")[2] for path in self.paths + self.names]:
@@ -152,16 +169,31 @@ def called_for(workspace: Workspace, scene: Scene, filters: Filters, seen: Colle
     return found[:limit]
 
 
+def _fired(workspace: Workspace, scene: Scene, projects: Sequence[str]) -> list[tuple[Sign, Signs]]:
+    """Each sign that fires, with those among which it did. A project's paths are matched from its own root."""
+    db, roots, by_root = workspace.index.db, workspace.project().roots, {scene.root: [""]}
+    for name in projects:
+        has_own_root = name in roots and name in workspace.projects.sizes and not workspace.is_shared
+        by_root.setdefault(roots[name] if has_own_root else scene.root, []).append(name)
+    known = Signs(db, ("", *projects))
+    fired = [(sign, known) for sign in scene.call_signs(known)]
+    for root, names in by_root.items():
+        known, there = Signs(db, names), scene if root == scene.root else scene.seen_from(root)
+        fired += [(sign, known) for sign in there.file_signs(known)]
+    return fired
+
+
 def _called_for(
     workspace: Workspace, scene: Scene, filters: Filters, seen: Collection[str], limit: int
 ) -> list[Memory]:
     index = workspace.index
 
     def ids() -> list[str]:
-        known = Signs(index.db, filters.projects or ())
-        signs = sorted(scene.signs(known), key=lambda sign: (_is_broad(sign), sign[0], -len(sign[2])))[:MAX_FILES]
-        untold = index.untold(filters) if signs else {}
-        holders = (each for sign in signs for each in known.holders(sign, BROAD if _is_broad(sign) else NARROW, untold))
+        fired = sorted(_fired(workspace, scene, filters.projects or ()), key=lambda each: _order(each[0]))[:MAX_FILES]
+        untold = index.untold(filters) if fired else {}
+        holders = (
+            each for sign, known in fired for each in known.holders(sign, BROAD if _is_broad(sign) else NARROW, untold)
+        )
         return [memory_id for memory_id in dict.fromkeys(holders) if memory_id not in seen][:limit]
 
     for _ in range(3):  # again if a note turns out to have been edited, since it may have lost the sign

@@ -56,13 +56,12 @@ class Request:
         if any(parts := [given.get(name) or [] for name in PROCEDURE_PARTS]):
             fields.update(draft.checked({"text": draft.procedure_text(fields["text"], *parts)}), kind="procedure")
         if fields.get("paths"):
-            fields["paths"] = workspace.projects.from_root(fields["paths"])
+            fields["paths"] = workspace.naming.from_root(fields["paths"])
         elif (named := tuple(files_in(fields["text"][:1000]))) and "session" not in fields:
             # A file that is named from a subfolder would otherwise be taken for any package's.
             here = tuple(name for name in named if name[0] != "/" and os.path.isfile(name))
-            if local := tuple(
-                path for path in workspace.projects.from_root(here) if "./" + path not in here and path not in here
-            ):
+            from_root = workspace.naming.from_root(here) if here else ()
+            if local := tuple(path for path in from_root if "./" + path not in here and path not in here):
                 fields["paths"] = local
         self.guessed = "category" not in fields
         self.category = fields.get("category") or (
@@ -78,7 +77,7 @@ class Request:
         self.scope_given = "project" in given
         self.scopes: tuple[str, ...] = ("",)
         if name or ("project" not in given and self.category != "preference"):
-            project = workspace.projects.named(name) if name else workspace.projects.current()
+            project = workspace.naming.named(name) if name else workspace.projects.current()
             if name or project.default_scope:
                 self.scopes = (clean(project.name), *project.names[1:])
 

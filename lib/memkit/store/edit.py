@@ -46,7 +46,7 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
     check_may_edit(workspace, memory, {**given, **fields})
     status = fields.pop("status", None)
     if "project" in given:
-        fields["project"] = clean(workspace.projects.named(given["project"]).name) if given["project"] else ""
+        fields["project"] = clean(workspace.naming.named(given["project"]).name) if given["project"] else ""
     fields.update(
         (name, "")
         for name, value in given.items()
@@ -55,7 +55,7 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
     for name in fields.keys() & SIGN_FIELDS:
         kept = () if "" in draft.words(name, given[name]) else getattr(memory, name)
         fields[name] = unite_field(
-            name, kept, workspace.projects.from_root(fields[name]) if name == "paths" else fields[name]
+            name, kept, workspace.naming.from_root(fields[name]) if name == "paths" else fields[name]
         )
     unwanted = {draft.tag(tag).casefold() for tag in untag}
     fields["tags"] = tuple(tag for tag in unite(memory.tags, fields.get("tags", ())) if tag.casefold() not in unwanted)

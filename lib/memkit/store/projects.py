@@ -84,6 +84,8 @@ class Linking:
     def follow(self, clone: Clone) -> None:
         which = clone.fingerprint
         old, seen = self.projects.last_name(which), self.links.latest.get((SEEN, which))
+        if old == clone.root:
+            self._take_subfolders(clone)
         arrivals = [link for link in self.links.of(MOVED) if (link.clone, link.other) == (which, old)]
         if old != clone.name:
             changes = self._change(clone, old, arrivals)
@@ -92,6 +94,12 @@ class Linking:
         else:
             changes = [link.but(private="") for link in arrivals if "" < link.private <= now()]
         self.add([*changes, ProjectLink(kind=SEEN, clone=which, one=clone.name, other=clone.root)])
+
+    def _take_subfolders(self, clone: Clone) -> None:
+        """Their memories go to the repository's path, and from there to each name that it gets."""
+        for folder in self.projects.plain_subfolders(clone):
+            moves = self._moves(clone.fingerprint, self.projects.same([folder]), clone.root)
+            self.add(self._placed(move, is_doubted=False) for move in moves if move.subject not in self.links.latest)
 
     def _change(self, clone: Clone, old: str, arrivals: list[ProjectLink]) -> list[ProjectLink]:
         """`arrivals` are the moves that brought this repository to the name that it now leaves."""
@@ -145,7 +153,13 @@ class Linking:
     def _placed(self, move: ProjectLink, *, is_doubted: bool) -> ProjectLink:
         """A move that carries no memory is kept out of the vault, and one that may be a slip waits."""
         private = utc(time.time() + DOUBT_SECONDS) if is_doubted else ""
-        return move.but(private=private, due=YES if self.workspace.index.memories_of(move.one) else "")
+        # Another machine needs a repository's earlier path to tell where in it the sub-folders with memories are.
+        has_subfolders = move.one[0] == "/" and any(
+            each.one.startswith(move.one + "/") for each in self.links.of(MOVED)
+        )
+        return move.but(
+            private=private, due=YES if has_subfolders or self.workspace.index.memories_of(move.one) else ""
+        )
 
     def _stored_meanwhile(self, clone: Clone, old: str) -> list[ProjectLink]:
         """Of a name that was a slip, the repository keeps only what it stored there itself."""

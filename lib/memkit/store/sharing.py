@@ -65,7 +65,7 @@ def _why_not(workspace: Workspace, memory: Memory) -> str:
     projects = workspace.projects
     if not memory.project:
         return f"it is global, and so your own; mem edit {memory.id} --project . gives it to this project"
-    if not projects.are_one(memory.project, projects.current().name):
+    if not workspace.naming.are_one(memory.project, projects.current().name):
         return f"it belongs to {memory.project}; run mem share in that repository"
     if memory.project != projects.current().name and memory.project in map(projects.last_name, projects.sightings):
         return f"{memory.project} has it too, and would lose it; mem edit {memory.id} --project . takes it from there"

@@ -65,7 +65,7 @@ class Eraser:
     """False if there is nothing to erase."""
 
     def __init__(self, workspace: Workspace, tombstones: Iterable[Memory], keys: Collection[str] = ()) -> None:
-        self.projects, self.keys = workspace.projects, keys
+        self.workspace, self.keys = workspace, keys
         self.by_anchor: dict[str, list[Trace]] = {}
         for memory in tombstones:
             for scope, length, place, anchor, digest in FORM.findall(memory.traces):
@@ -84,7 +84,7 @@ class Eraser:
             return text
         found = list(WORD.finditer(composed := unicodedata.normalize("NFC", text)))
         words = [word[0] for word in found]
-        scopes = {"", *map(_scope, self.projects.named(project).of_sessions)} if project else None
+        scopes = {"", *map(_scope, self.workspace.naming.named(project).of_sessions)} if project else None
         spans = []
         for at, word in enumerate(words):
             for trace in self.by_anchor.get(_anchor(word), ()):
@@ -113,7 +113,7 @@ class Eraser:
 
     def _without_sentences(self, text: str, project: str) -> str:
         """A tombstone with no traces has only the key of its whole text."""
-        scopes = ("", *(self.projects.named(project).of_sessions if project else ()))
+        scopes = ("", *(self.workspace.naming.named(project).of_sessions if project else ()))
         for sentence in set(re.split(r"(?<=[.!?:])\s+|\n[\s>*-]*|[\"']", text)):
             if len(sentence) >= MIN_CHARACTERS and any(content_key(scope, sentence) in self.keys for scope in scopes):
                 text = text.replace(sentence, PURGED)

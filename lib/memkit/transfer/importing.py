@@ -125,7 +125,7 @@ class Import:
 
     def _origin(self, item: Item, project: str) -> str:
         if item.file and (item.file, project) not in self.names:
-            is_own = is_in_project(self.workspace.projects, item.file, project)
+            is_own = is_in_project(self.workspace.naming, item.file, project)
             self.names[item.file, project] = origin_of(item.file, is_own=is_own)
         return self.names.get((item.file, project), "")
 
@@ -150,7 +150,7 @@ class Import:
     def archive(self, read: list[Item]) -> list[Item]:
         """Archive what these files and folders no longer say, and what memkit 0.1 made of them."""
         transaction, due = self.transaction, {}
-        for memory in renewal.covered_by(self.workspace.projects, self.imported, [source.file for source in read]):
+        for memory in renewal.covered_by(self.workspace.naming, self.imported, [source.file for source in read]):
             if memory.status in RETIRED or not renewal.is_as_imported(memory := transaction.get(memory.id) or memory):
                 continue
             origins = self.origins.get(memory.id, [memory.imported_from])

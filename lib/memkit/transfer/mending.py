@@ -73,7 +73,7 @@ def _namesakes(file: str) -> Iterator[str]:
 
 class Mending:
     def __init__(self, transaction: Transaction, imported: Sequence[Memory]) -> None:
-        self.transaction, self.projects = transaction, transaction.workspace.projects
+        self.transaction, self.naming = transaction, transaction.workspace.naming
         self.old = {memory.id: memory for memory in imported if is_old(memory)}
         self.fragments = [memory for memory in self.old.values() if file_of(memory)]
         self.misread = {(m.project, m.title): m for m in self.old.values() if " " in m.title and is_misread(m)}
@@ -113,7 +113,7 @@ class Mending:
         self.scopes.setdefault(item.file, set()).update(scopes)
         name = os.path.basename(item.where.rpartition(" line ")[0])
         if name.lower() not in documents.LISTS or item.fields.get("default_project") is None:
-            scopes = (*scopes, *self.projects.current().names, "")  # where memkit 0.1 put it
+            scopes = (*scopes, *self.naming.projects.current().names, "")  # where memkit 0.1 put it
         found = [old for text in item.earlier for old in self.with_text(text, scopes) if file_of(old) in ("", name)]
         found = found or [self.misread[key] for key in product(scopes, item.names) if key in self.misread]
         self.replaced.update((memory.id, item) for memory in found)
@@ -127,7 +127,7 @@ class Mending:
         ):
             return
         own, scope = _bullets(file), scope_of(source.where)
-        scopes = self.scopes.get(file) or set(self.projects.named(scope).names if scope else ("",))
+        scopes = self.scopes.get(file) or set(self.naming.named(scope).names if scope else ("",))
         contexts = {memory.context for memory in fragments if content_key("", memory.text) in own}
         elsewhere = {key for namesake in _namesakes(file) for key in _bullets(namesake)}
         for memory in fragments:
@@ -135,7 +135,7 @@ class Mending:
             if key in own:
                 is_ours = memory.project in scopes or bool(documents.INDEX_LINE.fullmatch(memory.text))
             else:
-                is_placed = is_in_project(self.projects, file, memory.project) or memory.context in contexts
+                is_placed = is_in_project(self.naming, file, memory.project) or memory.context in contexts
                 is_ours = scope is not None and memory.project in scopes and is_placed and key not in elsewhere
             if is_ours:
                 self.replaced.setdefault(memory.id, source)

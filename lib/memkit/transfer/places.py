@@ -7,7 +7,8 @@ import re
 
 from ..clients.claude.context import name_of
 from ..clients.common.context import folders_named
-from ..project import Projects, checkout_root
+from ..project import checkout_root
+from ..project.naming import Naming
 from ..settings import home
 from ..store import draft
 
@@ -37,9 +38,9 @@ def _from_home(path: str, own_home: str) -> str:
     return "~" + path.removeprefix(own_home) if (path + "/").startswith(own_home + "/") else path
 
 
-def is_in_project(projects: Projects, path: str, project: str) -> bool:
-    around = projects.at(path if os.path.isdir(path) else os.path.dirname(path))
-    return around.is_repository and projects.are_one(around.name, project)
+def is_in_project(naming: Naming, path: str, project: str) -> bool:
+    around = naming.projects.at(path if os.path.isdir(path) else os.path.dirname(path))
+    return around.is_repository and naming.are_one(around.name, project)
 
 
 def scope_of(file: str) -> str | None:

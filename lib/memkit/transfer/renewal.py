@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..memory import RETIRED, Memory, make_id
-from ..project import Projects
+from ..project.naming import Naming
 from ..store.transaction import Transaction
 from .places import is_in_project, origin_of
 
@@ -34,7 +34,7 @@ def renew(transaction: Transaction, memory: Memory, **fields: Any) -> Memory:
     return transaction.update(memory, touch=False, **fields, import_checksum=_checksum(memory.but(**fields)))
 
 
-def covered_by(projects: Projects, imported: Iterable[Memory], read: Iterable[str]) -> Iterator[Memory]:
+def covered_by(naming: Naming, imported: Iterable[Memory], read: Iterable[str]) -> Iterator[Memory]:
     """The memories of these files, and of the files that have gone from these folders."""
     by_origin: dict[str, list[Memory]] = {}
     for memory in imported:
@@ -44,7 +44,7 @@ def covered_by(projects: Projects, imported: Iterable[Memory], read: Iterable[st
             origin = origin_of(path, is_own=is_own)
             origins = _gone_from(path, origin, by_origin) if os.path.isdir(path) else [origin]
             for memory in (memory for each in origins for memory in by_origin.get(each, ())):
-                if not _is_relative(memory.imported_from) or is_in_project(projects, path, memory.project):
+                if not _is_relative(memory.imported_from) or is_in_project(naming, path, memory.project):
                     yield memory
 
 

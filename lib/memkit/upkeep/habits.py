@@ -81,9 +81,7 @@ def find(workspace: Workspace, extractor: Extractor, filters: Filters, *, asked:
 
 def _known(workspace: Workspace, said: Sequence[Sentence]) -> list[Memory]:
     """The memories that could already state one of the habits."""
-    names = {
-        name for project in {one.project for one in said} - {""} for name in workspace.projects.named(project).names
-    }
+    names = {name for project in {one.project for one in said} - {""} for name in workspace.naming.named(project).names}
     query = "\n".join(one.text for one in said[:RELATED])
     hits = search(workspace, query, Filters(sorted(names)), limit=RELATED, count_use=False)
     standing = workspace.index.with_ids(workspace.index.standing_ids(sorted(names))[: 3 * RELATED])
@@ -118,7 +116,7 @@ def _quoted(item: dict[str, Any], shown: Mapping[str, Sequence[Sentence]]) -> li
 def _checked(workspace: Workspace, item: dict[str, Any], shown: Shown) -> Proposal | None:
     habit, said = candidate_of(item), _quoted(item, shown[0])
     if stored := shown[1].get(str(item.get("known"))):  # only what was said in spite of it counts
-        names = workspace.projects.named(stored.project).names if stored.project else None
+        names = workspace.naming.named(stored.project).names if stored.project else None
         said = [one for one in said if Filters(names).in_scope(one.project) and (one.day or "9") >= stored.created]
     if not habit or item["verdict"] != "habit" or len(said) < FEWEST_SESSIONS:
         return None
