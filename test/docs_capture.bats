@@ -116,6 +116,14 @@ make_files() {
   assert_equal "$(names heron) / $(names heron --project elsewhere)" " / birds.md"
 }
 
+@test "a doc that moves to a project is not said to be removed, and the project is named" {
+  mkdir -p "$HOME/Notes/billing"
+  echo "Invoices are rounded by the heron rule" >"$HOME/Notes/billing/plan.md"
+  assert_equal "$(mem-capture --docs "$HOME/Notes" --global)" "captured 1 doc for every project"
+  assert_equal "$(mem-capture --docs "$HOME/Notes/billing" --project billing)" "captured 1 doc for the project billing"
+  assert_contains "$(mem-recall heron rule --project billing 2>&1)" "a past session or a doc does"
+}
+
 @test "two global folders keep their files of one name apart" {
   mkdir one two
   echo "about otters" >one/README.md

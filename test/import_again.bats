@@ -33,6 +33,36 @@ id_of() { mem list --all-projects --status all --json | json "next(m['id'] for m
   assert_equal "$(recalled)" '["Use npm", "Use tabs"]'
 }
 
+@test "a rule of several files stays until the last of them drops it" {
+  repo shop
+  for name in CLAUDE AGENTS GEMINI; do write $name.md '- Use tabs' '- Use pnpm'; done
+  mem import CLAUDE.md AGENTS.md
+  assert_equal "$(mem import GEMINI.md)" "2 items: 2 unchanged"
+  before=$(snapshot "$VAULT")
+  mem import GEMINI.md AGENTS.md CLAUDE.md
+  assert_equal "$(snapshot "$VAULT")" "$before"
+  for name in CLAUDE GEMINI; do
+    write $name.md '- Use pnpm'
+    mem import $name.md
+    assert_equal "$(memories 'm["text"], m["status"], m["imported_from"]')" '[["Use pnpm", null, "CLAUDE.md"], ["Use tabs", null, "AGENTS.md"]]'
+  done
+  rm AGENTS.md
+  mem import .
+  assert_equal "$(recalled)" '["Use pnpm"]'
+}
+
+@test "importing one of two rule files keeps the paths of the other" {
+  repo shop
+  write a.mdc --- 'globs: a/*' --- '- Export by name'
+  write b.mdc --- 'globs: b/*' --- '- Export by name'
+  for name in a b a; do mem import $name.mdc; done
+  assert_equal "$(memories 'm["paths"]')" '[["a/*", "b/*"]]'
+  write a.mdc ''
+  mem import a.mdc b.mdc
+  mem import b.mdc
+  assert_equal "$(memories 'm["paths"], m["status"]')" '[[["b/*"], null]]'
+}
+
 @test "what the user edited or restored, and another project's file of the same name, are left alone" {
   repo blog https://example.com/team/blog.git
   write CLAUDE.md '- Use yarn'
@@ -75,12 +105,12 @@ released() {
   released
   run mem doctor
   assert_contains "$output" "6 memories (example.com/team/shop) that memkit 0.1 took from CLAUDE.md"
-  assert_contains "$output" "2 memories (example.com/team/shop) that memkit 0.1 took from notes"
-  assert_contains "$output" "1 memory (global) that memkit 0.1 took from notes"
+  assert_contains "$output" "2 memories (example.com/team/shop) that memkit 0.1 took from notes (\""
+  assert_contains "$output" "1 memory (global) that memkit 0.1 took from notes (\"Lentil"
   sed '/Frankfurt/d' CLAUDE.md >shorter && mv shorter CLAUDE.md
   echo 'They retry twice.' >>adr/0007-job-queue.md
   mem import CLAUDE.md adr "$HOME/notes"
-  assert_equal "$(recalled)" '["7. Job queue: Background jobs run on Sidekiq.\nThey retry twice.", "A winter dinner. I like to use red lentils. Soften two onions, and simmer for half an hour.", "Shop › Never: Edit the generated clients by hand", "Shop › Never: Force-push to the release branch of the shop", "Shop › Never: Mention the name of the largest customer", "Shop › Never: Run the seed script against the live database", "Shop: Fixtures are rebuilt by fixgen.", "The api listens on port 8040", "The rear tyre takes four bar."]'
+  assert_equal "$(recalled)" '["7. Job queue: Background jobs run on Sidekiq.\nThey retry twice.", "A winter dinner. I like to use red lentils. Soften two onions, and simmer for half an hour.", "Shop › Fixtures are rebuilt by fixgen. › Never: Edit the generated clients by hand", "Shop › Fixtures are rebuilt by fixgen. › Never: Force-push to the release branch of the shop", "Shop › Fixtures are rebuilt by fixgen. › Never: Mention the name of the largest customer", "Shop › Fixtures are rebuilt by fixgen. › Never: Run the seed script against the live database", "Shop: Fixtures are rebuilt by fixgen.", "The api listens on port 8040", "The rear tyre takes four bar."]'
   refute_contains "$(memories 'm["category"]')" preference
   mem import api/CLAUDE.md
   refute_contains "$(mem doctor)" "memkit 0.1"
@@ -105,7 +135,7 @@ released() {
   assert_contains "$output" "line 9: it was purged here"
   refute_stored 'largest customer' "$VAULT"
   assert_equal "$(mem list --json | json 'sorted(m["text"] for m in j["results"] if "push" in m["text"] or "Never" in m["text"])')" \
-    '["Only the lead force-pushes", "Shop › Never: Run the seed script against the live database"]'
+    '["Only the lead force-pushes", "Shop › Fixtures are rebuilt by fixgen. › Never: Run the seed script against the live database"]'
 }
 
 @test "one rule in two files is for the paths of both, and one for everywhere is not narrowed" {

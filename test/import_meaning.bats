@@ -12,9 +12,7 @@ setup() { sandbox && repo shop https://example.com/team/shop.git; }
   mem import AGENTS.md
   assert_equal "$(texts)" "Data: Avoid: - Raw SQL
 Niemals › Git: Auf den Hauptzweig pushen
-Style: **Do** - Run the tests
-Style: **Don't** - Skip the hooks
-Style: 以下は禁止です。 - ログに鍵を書く
+Style: 以下は禁止です。 - ログに鍵を書く **Do** - Run the tests **Don't** - Skip the hooks
 Work › None of this is allowed › Deploys: On a Friday
 Work › None of this is allowed: Never use sudo on the build machine
 Запрещено: Менять миграции"
@@ -49,6 +47,79 @@ Tests: Run the suite with: ``` make check ```'
   assert_contains "$(mem-recall --inject 'wipe giraffe disk' | grep giraffe)" 'Forbidden'
 }
 
+# many WORD: a list that is too long for one memory, and ends in that word.
+many() { for n in $(seq 14) "$1"; do echo "- Restart the worker of shard $n during office hours"; done; }
+
+# opening WORD: what comes before the bullets in the memory with that word.
+opening() { texts | grep "$1" | sed 's/ \(- \)\{0,1\}Restart.*//'; }
+
+@test "labelled lists stay with the ban above them" {
+  write AGENTS.md '## Tools' 'Do not use any of the commands below.' '' 'On production:' '- Run `wipe`' \
+    '## Code' '**NEVER:**' '' 'Backend:' '- Log cards' '' 'Frontend:' '- Store tokens' \
+    '## Git' 'Never do these:' '- Force-push' '' 'Also:' '- Rebase'
+  mem import AGENTS.md
+  assert_equal "$(texts)" 'Code: **NEVER:** Backend: - Log cards Frontend: - Store tokens
+Git: Never do these: - Force-push Also: - Rebase
+Tools: Do not use any of the commands below. On production: - Run `wipe`'
+}
+
+@test "where a section is cut, each part shows the earlier lead-ins in order, and none stands over a later one" {
+  write AGENTS.md '## Tools' 'Use none of these.' '' 'They destroy data.' '' 'Production:' "$(many ant)" '' 'Laptop:' "$(many bee)" \
+    '## Code' '**NEVER:**' '' 'Backend:' "$(many cat)" '' 'Frontend:' "$(many dog)" '' '**ALWAYS:**' '' 'Backend:' "$(many eel)" \
+    '## Style' "Don't:" "$(many fox)" '' 'Do:' "$(many gnu)" '' 'The linter checks all that. It runs in CI.' '' "$(printf 'It is slow. %.0s' $(seq 9))" \
+    '## Signs' '✅ Good' "$(many hen)" '❌ Bad' "$(many ibis)" '> Avoid these too.' '' "$(many jay)"
+  mem import AGENTS.md
+  assert_equal "$(opening bee)" 'Tools › Use none of these. They destroy data. Production: […] Laptop:'
+  assert_equal "$(opening dog)" 'Code › NEVER: Backend: […] Frontend:'
+  assert_equal "$(opening eel)" 'Code › NEVER: Backend: […] Frontend: […] ALWAYS: Backend:'
+  assert_equal "$(opening gnu)" "Style › Don't: […] Do:"
+  refute_contains "$(texts | grep linter)" "Don't"
+  assert_equal "$(opening ibis)" 'Signs › ✅ Good […] ❌ Bad:'
+  assert_equal "$(opening jay)" 'Signs › ✅ Good […] ❌ Bad […] Avoid these too.'
+}
+
+@test "a ban reaches subheadings, tables, code and a list before it, and the end of a long lead-in does not hide it" {
+  write AGENTS.md '# Shop' 'Last changed 2025-01-01.' '## Data' 'None of this is allowed.' '### Live' '- Restart the ant' \
+    '## Hosts' 'Call none of these.' '' 'Old:' "$(many bee)" '' 'Older:' '' '| Host |' '|-|' '| cat |' '' 'Oldest:' '```' "dog $(printf 'x%.0s' $(seq 600))" '```' \
+    '## Cache' "$(many eel)" '' 'Never do the above.' \
+    '## Jobs' "Do none of this. $(printf 'It went wrong once. %.0s' $(seq 12))Ask why." "$(many fox)"
+  mem import AGENTS.md
+  assert_equal "$(opening 'the ant')" 'Shop › Data › None of this is allowed. › Live:'
+  assert_contains "$(texts | grep cat)" 'Call none of these.'
+  assert_contains "$(texts | grep dog)" 'Call none of these.'
+  assert_equal "$(texts | grep eel)" 'Shop › Cache: Restart the worker of shard eel during office hours […] Never do the above.'
+  assert_equal "$(opening fox)" 'Shop › Jobs › Do none of this. … Ask why.'
+}
+
+@test "a label among bullets or steps is shown to the later ones" {
+  write AGENTS.md '## Git' '- Never:' '  - Force-push' '- Also:' '  - Rebase' \
+    '## Jobs' "$(many ant | sed 's/^-/1./')" '' 'Never:' '' "$({ many bee && many cat; } | sed 's/^-/2./')"
+  mem import AGENTS.md
+  assert_equal "$(texts | grep Rebase)" 'Git › Never: […] Also: - Rebase'
+  assert_contains "$(texts | grep cat)" 'Never: […] 2. Restart'
+}
+
+@test "a tag or a summary governs what it holds, headings too, and nothing after it" {
+  write AGENTS.md '<never>' '## Git' '- Force-push' '## Data' '- Drop tables' '</never>' '<always>' '- Run the tests' '</always>' \
+    '## Old' '<details>' '<summary><b>Do not follow</b></summary>' '' '### Setup' '- Use yarn' '</details>' '' '- Use pnpm'
+  mem import AGENTS.md
+  assert_equal "$(texts)" '<always>: Run the tests
+<never> › Data: Drop tables
+<never> › Git: Force-push
+Old › Do not follow › Setup: Use yarn
+Old: Use pnpm'
+}
+
+@test "a description governs the headings under it, and a note's first top heading does not govern its second" {
+  write a.mdc --- 'description: Things you must never do' --- '# TypeScript' '- Use the any type'
+  write notes/shards.md "# Don't" "$(many ant)" '# Do' "$(many bee)"
+  write notes/night.md --- 'description: Never do these' --- '# Night' "$(many cat)"
+  mem import a.mdc notes
+  assert_equal "$(texts | grep 'any type')" 'Things you must never do › TypeScript: Use the any type'
+  assert_equal "$(opening ant) / $(opening bee)" "shards › Don't: / shards › Do:"
+  assert_equal "$(opening cat)" 'Never do these › Night:'
+}
+
 @test "no word of a random document is lost, and each statement opens with its heading" {
   py props/statements.py
 }
@@ -81,6 +152,44 @@ Use Sidekiq: Chosen: Sidekiq."
 Seven (Partly superseded by 9): Index nightly.
 Six (obsolete): Search runs on Whoosh."
   assert_equal "$(memories 'str(m["status"])' | grep -o superseded | wc -l | tr -d ' ')" 6
+}
+
+# record NUMBER LINE...
+record() { write "adr/$1.md" "# R$1" "${@:2}" '## Decision' "Use tool $1."; }
+
+@test "a decision has ended if a column, a notice or the last state of its history says so" {
+  record 1 '| Status | Date |' '|-|-|' '| Deprecated | 2020-01-01 |'
+  record 2 '| Owner | **Status** |' '|-|-|' '| Ops | Rejected |'
+  record 3 '> **Superseded by ADR 7.**' '## Status' 'Accepted'
+  record 4 '> [!WARNING]' '> This decision has been deprecated.' '## Status' 'Accepted'
+  record 5 '## Status' 'Accepted (2019), deprecated (2021)'
+  record 6 '## Status' '- 2019-01-01: accepted' '- 2021-01-01: withdrawn'
+  record 7 '## Status' 'Zastąpiony przez ADR 9'
+  write adr/8.md '# Kuyruk' '## Durum' 'Kullanımdan kaldırıldı' '## Bağlam' 'Kuyruk lazım.' '## Karar' 'Kafka kullanıyoruz.'
+  write adr/9.md '# Grunt [DEPRECATED]' 'Status: accepted' '## Decision' 'Use Grunt.'
+  mem import adr
+  assert_equal "$(memories 'str(m["status"])' | grep -o superseded | wc -l | tr -d ' ')" 9
+  assert_equal "$(memories 'm["updated"]' | grep -c 2020-01-01)" 1
+}
+
+@test "a decision that ends another, or was taken up again, is current" {
+  record 1 '## Status' 'Accepted, replaced ADR 0'
+  record 2 '## Status' 'Deprecated (2020), accepted (2021)'
+  record 3 'Grunt was replaced by Vite in 2020.' '' '**Superseded by:** none' '' '**Rejected:** Gulp' '## Status' 'Accepted'
+  record 4 '| Status | Date |' '|-|-|' '| Accepted | 2020-01-01 |'
+  record 5 '## Status' 'Accepted (2021), rejected (2019)'
+  mem import adr
+  assert_equal "$(texts)" 'R1 (Accepted, replaced ADR 0): Use tool 1.
+R2 (Deprecated (2020), accepted (2021)): Use tool 2.
+R3: Use tool 3.
+R4: Use tool 4.
+R5 (Accepted (2021), rejected (2019)): Use tool 5.'
+}
+
+@test "a record in a language that we have no words for shows its status in every statement" {
+  write adr/1.md '# Jono' '## Tila' 'Vanhentunut' '## Tausta' 'Tarvitsemme jonon, koska viennit ovat hitaita.' '## Päätös' 'Käytämme Kafkaa kaikkiin taustatöihin.'
+  mem import adr
+  assert_equal "$(texts | grep Kafka)" 'Jono (Tila: Vanhentunut) › Päätös: Käytämme Kafkaa kaikkiin taustatöihin.'
 }
 
 @test "a note keeps its properties and every section, and one liking makes no preference" {

@@ -122,6 +122,7 @@ class Memory:
     session: str = _field(header=IF_SET)  # the session that it was captured from
     evidence: str = _field(header=IF_SET)  # the human's words in that session, or for a lesson the agent's
     imported_from: str = _field(header=IF_SET)  # its file: from its project's root, else ~/… or absolute
+    also_in: str = _field(header=IF_SET, json="")  # the other imported files that say it; see transfer/renewal.py
     import_checksum: str = _field(header=IF_SET, json="")  # shows an edit since then; see transfer/renewal.py
     created: str = _field(DATE, header=ALWAYS)
     updated: str = _field(DATE, header=ALWAYS)

@@ -30,6 +30,7 @@ PARTS = (
     lambda: several(lambda _: rng.choice(("- ", "- ", "  - ", "    * ")) + words(15) + rng.choice(("", "", ":"))),
     lambda: several(lambda number: f"{number}. {words(20)}"),
     lambda: "- " + prose(),
+    lambda: f"<never>\n{prose()}\n- {words(9)}\n</never>",
     lambda: f"```\n{words(9)}\n\n{words(9)}\n```",
     lambda: f"| {words(2)} | b |\n|--|--|\n" + several(lambda _: f"| {words(9)} | c |"),
 )
@@ -62,6 +63,9 @@ for _ in range(2000):  # and no arrangement of marks breaks it
         "> ",
         "<!--",
         "-->",
+        "\n<a>\n",
+        "\n</a>\n",
+        "<summary>x</summary>\n",
         "A. " * 150,
         "b",
     )

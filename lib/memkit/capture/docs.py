@@ -69,11 +69,12 @@ def stage_docs(workspace: Workspace, ledger: Ledger, request: DocsRequest, repor
             except (OSError, MemkitError) as error:
                 report.problems.append(describe(error))
     folders.save()
+    sources = {source for source, _ in current.values()}  # one that changes its project may get another session
     for session in known.keys() - current.keys():
         source = known[session][0]
         holder = max((folder for folder in read if is_within(source, folder)), key=len, default="")
         if holder and len(holder) >= len(folders.around(source)) and not _is_nested(source, holder):
-            report.docs_removed += session not in forgotten
+            report.docs_removed += session not in forgotten and source not in sources
             ledger.drop_doc(session)
             if not workspace.dry_run:
                 workspace.state.sessions.named(session).remove()

@@ -48,12 +48,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--to", choices=["mempalace"], help="also file the sessions or docs in MemPalace")
 
 
-def _report(found: CaptureReport, args: Namespace) -> list[str]:
+def _report(found: CaptureReport, args: Namespace, project: str | None) -> list[str]:
     lines = []
     if found.sessions:
         lines.append(f"captured {counted(found.turns, 'turn')} of {counted(found.sessions, 'session')}")
-    for verb, docs in (("captured", found.docs), ("removed", found.docs_removed)):
-        lines += [f"{verb} {counted(docs, 'doc')}"] if docs else []
+    if found.docs:
+        scope = "" if project is None else f" for the project {project}" if project else " for every project"
+        lines.append(f"captured {counted(found.docs, 'doc')}{scope}")
+    if found.docs_removed:
+        lines.append(f"removed {counted(found.docs_removed, 'doc')}")
     lines += [f"{memory.id} {label(memory)} {memory.summary()} ({scope_of(memory)})" for memory in found.memories]
     if found.memories and not args.dry_run:
         lines.append(f"{counted(len(found.memories), 'memory')} to confirm or reject with mem review")
@@ -77,6 +80,7 @@ def _docs_request(args: Namespace, workspace: Workspace) -> DocsRequest | None:
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if any(value is not None and not value.strip() for value in (args.session, *args.paths, *(args.docs or ()))):
         raise UsageError("a PATH, --session or --docs is empty; leave it out to capture every session")
+    docs = _docs_request(args, workspace)
     found = capture(
         workspace,
         args.paths,
@@ -84,14 +88,14 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         since=since_date(args.since or ""),
         extractor=args.extractor or "",
         limit=args.max,
-        docs=_docs_request(args, workspace),
+        docs=docs,
     )
     if found.named == [] and not (found.problems or found.docs_removed):
         inform(f"found no turns of session {args.session}" if args.session else "found no sessions or docs there")
     counts = ("sessions", "turns", "skipped", "docs", "docs_removed", "waiting", "problems")
     data = {name: getattr(found, name) for name in counts}
     data["memories"] = [workspace.as_json(memory) for memory in found.memories]
-    report = _report(found, args)
+    report = _report(found, args, docs.project if docs else None)
     if args.to:
         from ..capture.palace import file_in_palace
 

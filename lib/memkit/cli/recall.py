@@ -117,7 +117,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         if all(hit.is_weak for hit in hits) and (args.json or not args.quiet):
             if _is_in_history(workspace, query, filters):
                 more = {"in_history": True}
-                inform("no memory matches well, but a past session does; add --history")
+                inform("no memory matches well, but a past session or a doc does; add --history")
             elif not hits and not args.quiet:
                 elsewhere = search.projects_that_match(workspace, query, filters)
                 others = f"only other projects match ({', '.join(elsewhere[:3])}); add --all-projects"

@@ -192,7 +192,8 @@ def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, 
     if on_purpose and known.is_expired:
         changes.setdefault("expires", "")  # to say it again is to say that it holds
     if on_purpose and known.imported_from:
-        changes.update(source="explicit", imported_from="", import_checksum="")  # it no longer goes with its file
+        # It no longer goes with its files.
+        changes.update(source="explicit", imported_from="", also_in="", import_checksum="")
     memory = transaction.update(known, touch=on_purpose, **changes)
     if on_purpose and known.status in (*RETIRED, *AWAITING_REVIEW):
         memory = set_status(transaction, memory, status)

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..index.signs import can_fire
-from ..memory import calendar_day, shorten, today
+from ..memory import calendar_day, today
 from ..recall.block import MAX_CHARACTERS
 from ..vault.note import Note
 from .blocks import HEADING, PARAGRAPH, Block, blocks_of
 from .items import Item, skipped, typed
+from .leads import Earlier, gist
 from .places import repository_of, scope_of
-from .statements import MAX_LEAD, Statement, statements
+from .statements import Statement, statements
 from .wording import with_category
 
 INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "qwen.md", "qwen.local.md")
@@ -50,15 +51,21 @@ def read(note: Note, name: str) -> Iterator[Item]:
     )
     blocks = [_without_name(block, base) for block in blocks if block not in index]
     about = note.header.get("description")
-    has_title = bool(blocks) and blocks[0].kind == HEADING
     context = f"From {base}" + (about and f": {about}")
     fields = {"context": context, "paths": _globs(note) or _own_folder(name), "default_project": scope_of(name)}
     as_note = base.lower() not in LISTS and note.memory(0)
-    for statement in statements(blocks, () if has_title or not about else (shorten(about, MAX_LEAD),)):
+    for statement in statements(blocks, leads_of(note, blocks)):
         if not (index and statement.blocks[0].kind == HEADING):
             item = item_of(statement, name, with_category(typed(fields, (), _hints(statement)), statement.body))
             item.earlier.update({as_note.text: statement.text} if as_note else {})
             yield item
+
+
+def leads_of(note: Note, blocks: Sequence[Block]) -> tuple[str, ...]:
+    """What the header says of all of the text, unless its one top heading says the same."""
+    tops = [block.text.casefold() for block in blocks if block.mark == "#"]
+    said = dict.fromkeys(note.header.get(key) for key in ("title", "description"))
+    return tuple(Earlier(gist(text)) for text in said if text and tops != [text.casefold().rstrip(".")])
 
 
 def _is_index_line(block: Block, name: str) -> bool:
@@ -69,7 +76,7 @@ def _is_index_line(block: Block, name: str) -> bool:
 
 def _hints(statement: Statement) -> list[str]:
     """The last word of the nearest heading may name a category, but "Code organization" is no company."""
-    words = statement.lead.rpartition("›")[2].lower().split()
+    words = statement.headings.rpartition("›")[2].lower().split()
     return [] if len(words) > 1 and words[-1].startswith("organi") else words[-1:]
 
 
@@ -81,7 +88,7 @@ def _without_name(block: Block, name: str) -> Block:
 
 def item_of(statement: Statement, name: str, fields: dict[str, Any]) -> Item:
     fields = {**fields, "text": statement.text}
-    days = [day for day in map(calendar_day, re.findall(r"\d{4}-\d\d-\d\d", statement.lead)) if "" < day <= today()]
+    days = [day for day in map(calendar_day, re.findall(r"\d{4}-\d\d-\d\d", statement.headings)) if "" < day <= today()]
     if days and not fields.get("created"):  # an entry of a log
         fields.update(created=days[-1], updated=days[-1])
     if len(statement.text) > MAX_CHARACTERS and statement.lead:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import MemkitError, progress
 from ..index.links import WIKILINK, is_linkable
-from ..memory import RETIRED, Memory, content_key, is_same_text
+from ..memory import RETIRED, Memory, content_key, is_same_text, unite_field
 from ..state.usage import Use
 from ..store.add import Request, put
 from ..store.draft import MAX_LINE, MAX_TEXT, title_of
@@ -33,7 +33,7 @@ def import_items(workspace: Workspace, items: list[Item], defaults: dict[str, An
     due = sorted((item for item in items if not item.action), key=lambda item: item.form != TOMBSTONE)
     _keep_other_titles(due)
     with Transaction(workspace) as transaction:
-        run = Import(transaction, defaults)
+        run = Import(transaction, defaults, read)
         steps = {DRAFT: run.draft, WHOLE: run.whole, TOMBSTONE: run.tombstone, PROJECT_LINK: run.project_link}
         for number, item in enumerate(due, 1):
             try:
@@ -69,16 +69,24 @@ def _keep_other_titles(items: list[Item]) -> None:
 
 
 class Import:
-    def __init__(self, transaction: Transaction, defaults: dict[str, Any]) -> None:
+    def __init__(self, transaction: Transaction, defaults: dict[str, Any], read: list[Item]) -> None:
         self.transaction, self.workspace, self.defaults = transaction, transaction.workspace, defaults
         self.links: dict[str, tuple[str, ...]] = {}  # of the new drafts, as their sources wrote them
         self.uses: dict[str, Use] = {}
         self.imported = [memory for memory in transaction.index.imported() if not memory.is_shared]
         self.mending = mending.Mending(transaction, self.imported)
+        self.covered = self._covered(read)
         self.names: dict[tuple[str, str], str] = {}  # of each file, for the memories of a project
         self.said: set[str] = set()  # the content key of each draft, whatever its project
         self.origins: dict[str, list[str]] = {}  # the files that gave each memory in this run
         self.holds = is_gated(self.workspace) and transaction.index.has_more_than(0)  # a backup is restored whole
+
+    def _covered(self, read: list[Item]) -> dict[str, set[str]]:
+        """For each memory, those of its files that were read or found gone."""
+        covered: dict[str, set[str]] = {}
+        for memory_id, origin in renewal.covered_by(self.workspace.naming, self.imported, [s.file for s in read]):
+            covered.setdefault(memory_id, set()).add(origin)
+        return covered
 
     def _record(self, item: Item, memory: Memory, action: str, reason: str = "") -> None:
         item.id, item.project, item.memory = memory.id, memory.project, memory
@@ -112,9 +120,12 @@ class Import:
         is_renewed = bool(known and self._renew(known, request, self._origin(item, known.project)))
         if known and not known.paths and not is_renewed:
             request.fields.pop("paths", None)  # what holds everywhere is not narrowed by a second source
+        is_followed = bool(known and known.status not in RETIRED and renewal.is_as_imported(known))
         stored = put(self.transaction, request)
         memory, origin = stored.memory, self._origin(item, stored.memory.project)
         self.origins.setdefault(memory.id, []).append(origin)
+        if is_followed and not is_renewed and not memory.is_shared and memory.imported_from:
+            memory = renewal.with_origins(self.transaction, memory, (*renewal.origins_of(memory), origin))
         if stored.action == "created":
             self.links[memory.id] = links
             self._record(item, renewal.renew(self.transaction, memory, imported_from=origin), IMPORTED)
@@ -145,17 +156,23 @@ class Import:
             return False
         changes = {name: getattr(new, name) for name in renewal.FROM_SOURCE}
         changes["status"] = status if is_back or status in RETIRED else known.status
+        unread = set(renewal.origins_of(known)[1:]) - self.covered.get(known.id, set())
+        if unread and not is_back:  # it still holds for the paths of those files
+            changes["paths"] = known.paths and new.paths and unite_field("paths", known.paths, new.paths)
+        changes["also_in"] = "" if is_back else known.also_in
         return renewal.renew(self.transaction, known, **changes, imported_from=origin) is not known
 
     def archive(self, read: list[Item]) -> list[Item]:
         """Archive what these files and folders no longer say, and what memkit 0.1 made of them."""
         transaction, due = self.transaction, {}
-        for memory in renewal.covered_by(self.workspace.naming, self.imported, [source.file for source in read]):
-            if memory.status in RETIRED or not renewal.is_as_imported(memory := transaction.get(memory.id) or memory):
+        for memory_id, covered in self._covered(read).items():
+            memory = transaction.get(memory_id)
+            if not memory or memory.status in RETIRED or not renewal.is_as_imported(memory):
                 continue
-            origins = self.origins.get(memory.id, [memory.imported_from])
-            if memory.imported_from not in origins:  # it moved to another file
-                renewal.renew(transaction, memory, imported_from=origins[0])
+            saying = self.origins.get(memory.id, [])
+            kept = (origin for origin in renewal.origins_of(memory) if origin in saying or origin not in covered)
+            if origins := [*kept, *saying]:  # another file still says it, or it has moved to one
+                renewal.with_origins(transaction, memory, origins)
             elif content_key("", memory.text) not in self.said:
                 due[memory.id] = memory, memory.imported_from, "its source no longer says it"
         for source in read:

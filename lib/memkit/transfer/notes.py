@@ -12,16 +12,17 @@ from ..vault import layout
 from ..vault.header import Header
 from ..vault.note import Note
 from . import decisions, documents
-from .blocks import BULLET, HEADING, PARAGRAPH, Block, blocks_of
+from .blocks import BULLET, HEADING, PARAGRAPH, Block, blocks_of, written
 from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed
+from .leads import MAX_LEAD, SHORT
 from .places import MEMORY_OF_FOLDER, scope_of
-from .statements import MAX_LEAD, MAX_TOGETHER, Statement, statements, written
+from .statements import MAX_TOGETHER, Statement, statements
 from .wording import with_category
 
 # These mean something only to the vault that wrote them, or are worked out below.
 NOT_KEPT = (
     *("id", "path", "source", "session", "evidence", "supersedes", "mem0_id", "imported_from", "import_checksum"),
-    *("project", "category", "kind", "author"),
+    *("project", "category", "kind", "author", "also_in"),
 )
 DATES = {"created": ("created", "date"), "updated": ("updated", "modified")}
 NOT_MEMORIES = {layout.PAGE: "a generated page", layout.EPISODE: "an episode", "schema": "a schema"}
@@ -107,17 +108,19 @@ def _client_type(header: Header) -> str:
 def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any], *, is_one: bool) -> list[Item]:
     """The memories of a note that is not memkit's. `fields` hold it as one."""
     header, blocks, title = note.header, _without_links(documents.body_of(note)), memory.title
+    all_blocks = blocks
     if blocks and blocks[0].mark == "#":
         title, blocks = blocks[0].text or title, blocks[1:]
     if is_one:
         return [Item(where, with_category(fields, memory.text, share=MOSTLY))]
-    if decision := decisions.read(blocks, os.path.abspath(where), header.get("status")):
+    if decision := decisions.read(blocks, os.path.abspath(where), header.get("status"), title):
         return _decision(decision, title, where, fields)
     if MEMORY_OF_FOLDER.search(os.path.abspath(where)) or os.path.abspath(where).split("/")[-2] == "memory":
         fields["default_project"] = scope_of(where)
     properties = _properties(header)
     if client_type := _client_type(header):
         title, properties = header.get("description") or header.get("name"), []
+        blocks = blocks if blocks and blocks[0].kind == PARAGRAPH else all_blocks  # a list needs its heading
         fields.update(title=title, aliases=header.get("name"), tags=[*fields["tags"], client_type])
         fields.update(category=CLIENT_TYPES[client_type], default_project=scope_of(where))
     if is_daily := _is_daily(note.path):
@@ -143,7 +146,11 @@ def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any], *, is
         context = "" if has_more else memory.context
         whole = {**fields, "text": text, "context": context, "extra": ""}
         return [Item(where, with_category(whole, memory.text, share=MOSTLY))]
-    parts = [*statements(blocks, (title,)), *statements(_as_one(properties), (title,))]
+    leads = (*(lead for lead in documents.leads_of(note, all_blocks) if lead[: SHORT // 2] not in title), title)
+    if all_blocks != blocks and any(block.mark == "#" for block in blocks):  # the first is not over the others
+        name = os.path.basename(note.path)[:-3] + (f" ({memory.status})" if has_ended else "")
+        blocks, leads = all_blocks, (*documents.leads_of(note, all_blocks), name)
+    parts = [*statements(blocks, leads), *statements(_as_one(properties), (title,))]
     return _parts(parts, where, {**fields, "context": ""})
 
 

@@ -13,6 +13,7 @@ from .places import is_in_project, origin_of
 
 # What a source decides. Tags and cues are left out, since upkeep and other imports add to them.
 FROM_SOURCE = ("title", "category", "kind", "importance", "context", "paths", "expires")
+BETWEEN = " // "  # two files in `also_in`; no real path has it
 
 
 def _checksum(memory: Memory) -> str:
@@ -34,18 +35,30 @@ def renew(transaction: Transaction, memory: Memory, **fields: Any) -> Memory:
     return transaction.update(memory, touch=False, **fields, import_checksum=_checksum(memory.but(**fields)))
 
 
-def covered_by(naming: Naming, imported: Iterable[Memory], read: Iterable[str]) -> Iterator[Memory]:
-    """The memories of these files, and of the files that have gone from these folders."""
+def origins_of(memory: Memory) -> tuple[str, ...]:
+    return (memory.imported_from, *filter(None, memory.also_in.split(BETWEEN)))
+
+
+def with_origins(transaction: Transaction, memory: Memory, origins: Iterable[str]) -> Memory:
+    """The first is the file that it follows."""
+    first, *others = dict.fromkeys(origins)
+    return renew(transaction, memory, imported_from=first, also_in=BETWEEN.join(filter(None, others)))
+
+
+def covered_by(naming: Naming, imported: Iterable[Memory], read: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The id and origin of each memory of these files, and of the files that have gone from these folders."""
     by_origin: dict[str, list[Memory]] = {}
     for memory in imported:
-        by_origin.setdefault(memory.imported_from, []).append(memory)
+        for origin in origins_of(memory):
+            by_origin.setdefault(origin, []).append(memory)
     for path in read:
         for is_own in (True, False):
             origin = origin_of(path, is_own=is_own)
             origins = _gone_from(path, origin, by_origin) if os.path.isdir(path) else [origin]
-            for memory in (memory for each in origins for memory in by_origin.get(each, ())):
-                if not _is_relative(memory.imported_from) or is_in_project(naming, path, memory.project):
-                    yield memory
+            for each in origins:
+                for memory in by_origin.get(each, ()):
+                    if not _is_relative(each) or is_in_project(naming, path, memory.project):
+                        yield memory.id, each
 
 
 def _is_relative(origin: str) -> bool:

@@ -8,18 +8,32 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TypeVar
 
 from ..memory import shorten
 from ..recall.block import MAX_CHARACTERS
 from ..store.draft import guess_category
-from .blocks import BULLET, CODE, HEADING, PARAGRAPH, STEP, TABLE, Block, blocks_of
+from .blocks import (
+    BULLET,
+    BULLET_MARK,
+    CODE,
+    HEADING,
+    PARAGRAPH,
+    STEP,
+    TABLE,
+    TAGGED,
+    Block,
+    blocks_of,
+    folded,
+    written,
+)
+from .leads import GAP, MAX_LEAD, SHORT, Earlier, Later, Outline, gist, intro_of, is_prose, sentences
 
 MAX_TOGETHER = 1500  # characters of steps that stay in one memory, although an agent is shown only a part of it
-MAX_LEAD = 200
-MAX_DEPTH = 12  # leads of one statement; what lies deeper is not cut further
+MAX_DEPTH = 24  # leads of one statement; what lies deeper is not cut further
 TERSE = 32  # bytes; bullets that are shorter on average are the items of one statement
-SENTENCE_END = re.compile(r"(?<!\b\w\.\w\.)(?<!\d\.)(?<=[.!?])\s+(?=[^a-zа-я\s])|(?<=[。！？])")
+DATELINE = re.compile(r"\d{4}-\d\d-\d\d|^<?https?://\S+$")
 
 Leads = tuple[str, ...]
 Group = list[Block]
@@ -30,6 +44,7 @@ Unit = TypeVar("Unit")
 class Statement:
     leads: Leads
     blocks: Group
+    may_look_back: bool = False  # it is prose with no label of its own
 
     @property
     def body(self) -> str:
@@ -38,32 +53,34 @@ class Statement:
 
     @property
     def lead(self) -> str:
-        names = (" ".join(lead.replace("**", "").split()).rstrip(":：") for lead in self.leads)
-        return " › ".join(filter(None, names))
+        return _joined(lead for lead in self.leads if not isinstance(lead, Later))
+
+    @property
+    def headings(self) -> str:
+        """As much of the lead as certainly governs it."""
+        return _joined(lead for lead in self.leads if not isinstance(lead, (Earlier, Later)))
 
     @property
     def text(self) -> str:
         lead, body = self.lead, self.body
-        colon = "" if lead.endswith((".", "!", "?", "。", "…")) else ":"
+        colon = "" if lead.endswith((".", "!", "?", "。", "…", GAP)) else ":"
         is_inline = self.blocks[0].kind == PARAGRAPH or body == self.blocks[0].text.lstrip("`~| ")
-        return lead + colon + (" " if is_inline else "\n") + body if lead else body
+        remarks = "".join(f"\n{GAP} {lead}" for lead in self.leads if isinstance(lead, Later))
+        return (lead + colon + (" " if is_inline else "\n") + body if lead else body) + remarks
 
     def fits(self, limit: int = MAX_CHARACTERS) -> bool:
-        return len(self.text) <= limit or len(self.body) <= limit // 3
+        is_short = len(self.text) <= limit or len(self.body) <= limit // 3
+        return is_short and all(block.kind != TAGGED for block in self.blocks)
 
 
-def written(blocks: Sequence[Block]) -> str:
-    """Blocks as Markdown again."""
-    gaps = ("\n" if block.is_listed and before.kind != TABLE else "\n\n" for before, block in zip(blocks, blocks[1:]))
-    return "".join(gap + str(block) for gap, block in zip(("", *gaps), blocks))
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence for sentence in SENTENCE_END.split(text) if sentence.strip()]
+def _joined(leads: Iterable[str]) -> str:
+    names = (" ".join(lead.replace("**", "").split()).rstrip(":：") for lead in leads)
+    return " › ".join(filter(None, names)).replace(f"{GAP} › ", f"{GAP} ")  # what ends in a gap is not over the next
 
 
 def statements(blocks: Sequence[Block], leads: Leads = ()) -> Iterator[Statement]:
     """`leads` govern all of it, as a document's title does."""
+    blocks = folded(blocks)
     above: list[tuple[int, Leads]] = [(0, leads)]
     starts = [at for at, block in enumerate(blocks) if block.kind == HEADING]
     for start, end in zip([-1, *starts], [*starts, len(blocks)]):
@@ -76,39 +93,79 @@ def statements(blocks: Sequence[Block], leads: Leads = ()) -> Iterator[Statement
                 yield Statement(above[-1][1], [heading])  # a rule that is written as a heading
             above.append((len(heading.mark), (*above[-1][1], shorten(heading.text, MAX_LEAD))))
         level, own = above[-1]
-        if body and body[-1].is_label and next_level > level and level:  # it introduces the subsections
-            above[-1] = level, (*own, _last_words(body[-1].text))
-            body = body[:-1] if len(body[-1].text) <= MAX_LEAD else body
+        if body and next_level > level:
+            above[-1] = level, (*own, *_over_subsections(body, is_top=start <= 0 and level <= 1))
+            body = body[:-1] if body[-1].is_label and len(body[-1].text) <= MAX_LEAD else body
         yield from _section(own, body)
 
 
-def _last_words(text: str) -> str:
-    """As much of a lead-in as its statements can carry: its last sentence, or that sentence's two ends."""
-    text = text if len(text) <= MAX_LEAD else " ".join(sentences(text)[-1].split())
-    return (
-        text if len(text) <= MAX_LEAD else f"{shorten(text, MAX_LEAD // 2)} {text[-MAX_LEAD // 2 :].split(' ', 1)[-1]}"
-    )
+def _over_subsections(body: Group, *, is_top: bool) -> Leads:
+    """At the top of a document it would be in every statement, so there it is a label, or short and no dateline."""
+    label = (gist(body[-1].text),) if body[-1].is_label else ()
+    body, outline = body[: len(body) - len(label)], Outline()
+    for group in _groups(body):
+        outline.add(group)
+    choices = [outline.so_far(), *(gist(block.text) for block in body[-1:] if block.kind == PARAGRAPH)]
+    choices = [text for text in choices if not is_top or (len(text) <= SHORT and not DATELINE.search(text))]
+    return (*map(Earlier, choices[:1]), *label)
 
 
 def _section(leads: Leads, blocks: Group) -> Iterator[Statement]:
+    groups = _groups(blocks)
+    if len(groups) > 1 and intro_of(groups[0]) and (whole := Statement(leads, [*chain(*groups)])).fits():
+        yield whole
+        return
+    gathered = _gathered(leads, groups)
+    for statement, following in zip(gathered, [*gathered[1:], None]):
+        if following and statement.blocks[-1].kind != PARAGRAPH and _is_remark(following):
+            statement.leads = (Later(following.body), *statement.leads)
+        if _is_of_separate_bullets(statement):
+            yield from _bullets(statement)
+        else:
+            yield from _cut(statement)
+
+
+def _bullets(statement: Statement) -> Iterator[Statement]:
+    """Each by itself. One that is a label over a list shows the earlier ones of that form."""
+    outline = Outline()
+    for bullet in statement.blocks:
+        first, _, rest = bullet.text.partition("\n")
+        label = Block(PARAGRAPH, bullet.number, first)
+        if label.is_label and BULLET_MARK.match(rest):
+            yield from _cut(Statement((*statement.leads, outline.so_far()), [bullet]))
+            outline.add([label, bullet])
+        else:
+            yield from _cut(Statement(statement.leads, [bullet]))
+
+
+def _is_remark(statement: Statement) -> bool:
+    """As "Never do any of the above." is."""
+    return statement.may_look_back and len(statement.body) <= SHORT and is_prose(statement.blocks)
+
+
+def _gathered(leads: Leads, groups: list[Group]) -> list[Statement]:
+    """Each group with its leads. One without a list joins the one before it, if both fit."""
     gathered: list[Statement] = []
-    label: Leads = ()
-    for group in _groups(blocks):
-        if group[0].is_label and len(group) > 1:  # before prose, a short label is a heading in all but form
-            is_heading = group[1].kind == PARAGRAPH and len(group[0].text) <= MAX_LEAD // 4
-            label, group = ((group[0].text,), group[1:]) if is_heading else ((), group)
-        last = gathered[-1] if gathered else None
-        is_own_topic = group[0].text.startswith("**") and last and last.blocks[-1].is_listed
-        may_join = last and last.leads == leads + label and not (is_own_topic or any(each.is_listed for each in group))
+    outline = Outline()
+    topic: Leads = ()  # before prose, a short label is a heading in all but form
+    for group in groups:
+        first, last = group[0], gathered[-1] if gathered else None
+        is_own_topic = first.text.startswith("**") and last and last.blocks[-1].is_listed
+        may_join = not (is_own_topic or (topic and first.is_label) or any(block.is_listed for block in group))
+        if first.is_label and group[1:] and is_prose(group[1:2]) and len(first.text) <= MAX_LEAD // 4:
+            topic, may_join = (outline.so_far(), first.text), False
+            new = Statement(leads + topic, group[1:])
+        elif is_prose(group):
+            new = Statement(leads + (topic or (outline.for_prose(),)), group, may_look_back=True)
+        else:
+            topic = () if first.is_label else topic
+            new = Statement((*leads, outline.so_far()), group)
+        outline.add(group)
         if last and may_join and (joined := Statement(last.leads, last.blocks + group)).fits():
             gathered[-1] = joined
         else:
-            gathered.append(Statement(leads + label, group))
-    for statement in gathered:
-        if _is_of_separate_bullets(statement):
-            yield from (part for bullet in statement.blocks for part in _cut(Statement(statement.leads, [bullet])))
-        else:
-            yield from _cut(statement)
+            gathered.append(new)
+    return gathered
 
 
 def _is_of_separate_bullets(statement: Statement) -> bool:
@@ -128,7 +185,7 @@ def _groups(blocks: Group) -> list[Group]:
             block = as_label  # what it introduces was not indented
         before = groups[-1][-1] if groups else None
         is_introduced = before and before.is_label
-        if not before or (block.kind == PARAGRAPH and not is_introduced and not _continues(block)):
+        if not before or not (is_introduced or _continues(block, before, following)):
             groups.append([])
         groups[-1].append(block)
         if block.kind == STEP:
@@ -139,16 +196,19 @@ def _groups(blocks: Group) -> list[Group]:
     return groups
 
 
-def _continues(block: Block) -> bool:
-    """A quotation belongs to what brings it in."""
-    return block.text.startswith(">")
+def _continues(block: Block, before: Block, following: Block | None) -> bool:
+    """A quotation belongs to what brings it in, but after a list it may itself bring in what follows."""
+    if block.kind == TAGGED or before.kind == TAGGED:
+        return before.kind == PARAGRAPH
+    is_quotation = block.text.startswith(">")
+    return block.kind != PARAGRAPH or (is_quotation and (before.kind == PARAGRAPH or not following))
 
 
 def _cut(statement: Statement) -> Iterator[Statement]:
     """Into parts that an agent is shown whole, where its meaning allows."""
     leads, blocks = statement.leads, statement.blocks
     has_steps = sum(block.kind == STEP for block in blocks) > 1
-    opening = next((at for at, block in enumerate(blocks) if block.kind != PARAGRAPH), len(blocks))
+    opening = len(intro_of(blocks))
     is_only_code = [block.kind for block in blocks[opening:]] == [CODE] and len(written(blocks[:-1])) <= MAX_LEAD * 2
     if statement.fits(MAX_TOGETHER if has_steps else MAX_CHARACTERS) or is_only_code or len(leads) > MAX_DEPTH:
         yield statement
@@ -159,23 +219,36 @@ def _cut(statement: Statement) -> Iterator[Statement]:
         if len(text := written(intro)) > MAX_LEAD:
             yield from _cut(Statement(leads, intro))
         label = [intro[0].text] if len(intro) > 1 and len(text) > MAX_LEAD else []
-        yield from _cut(Statement((*leads, *map(_last_words, (*label, text))), blocks[len(intro) :]))
+        yield from _cut(Statement((*leads, *map(gist, (*label, text))), blocks[len(intro) :]))
     else:
         units: list[Group] = []
         for block in blocks:
             is_example = units and block.kind == CODE and units[-1][-1].kind != CODE
             units.append([*units.pop(), block] if is_example else [block])
         parts = list(_packed(units, lambda some: Statement(leads, [block for unit in some for block in unit])))
+        outline = Outline()  # of the labels between the steps
         for number, part in enumerate(parts, 1):
-            own = (*leads[:-1], f"{''.join(leads[-1:]).rstrip(':：')} ({number}/{len(parts)})") if has_steps else leads
+            own = _numbered(leads, f"({number}/{len(parts)})") if has_steps else leads
+            own = (*own, earlier) if (earlier := outline.so_far()) else own
+            for between in (block for block in part.blocks if block.is_label):
+                outline.add([between, replace(between, kind=STEP)])
             is_one_unit = len(part.blocks) == 2 and part.blocks[1].kind == CODE
             yield from (
                 [Statement(own, part.blocks)] if is_one_unit or part.fits() else _cut(Statement(own, part.blocks))
             )
 
 
+def _numbered(leads: Leads, number: str) -> Leads:
+    """The number goes on the nearest heading or label."""
+    at = max((at for at, lead in enumerate(leads) if lead and not isinstance(lead, (Earlier, Later))), default=-1)
+    return (*leads[:at], f"{leads[at].rstrip(':：')} {number}", *leads[at + 1 :]) if at >= 0 else (*leads, number)
+
+
 def _cut_block(leads: Leads, block: Block) -> Iterator[Statement]:
-    if block.is_listed:
+    if block.kind == TAGGED:
+        name, *held = block.inner
+        yield from statements(held, (*leads, gist(name.text))) if held else [Statement(leads, [name])]
+    elif block.is_listed:
         inner = [replace(each, number=block.number, bullet=block.bullet) for each in blocks_of(block.text)] or [block]
         if block.kind == STEP and inner[0].kind == PARAGRAPH:
             inner[0] = replace(inner[0], text=f"{block.mark} {inner[0].text}")

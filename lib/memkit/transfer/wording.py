@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..store.draft import guess_category
-from .statements import sentences
+from .leads import sentences
 
 
 def with_category(fields: dict[str, Any], text: str, *, share: float = 0.5) -> dict[str, Any]:

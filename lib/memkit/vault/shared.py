@@ -13,7 +13,9 @@ from .folder import Vault
 README = f"{SHARED}/README.md"
 MAX_ENTRIES, MAX_BYTES = 5_000, 10 << 20
 # These mean something only in one person's vault.
-PERSONAL = dict.fromkeys(("mem0_id", "session", "evidence", "supersedes", "imported_from", "import_checksum"), "")
+PERSONAL = dict.fromkeys(
+    ("mem0_id", "session", "evidence", "supersedes", "imported_from", "also_in", "import_checksum"), ""
+)
 
 
 class SharedFolder(Vault):
