@@ -53,8 +53,8 @@ id_of() { mem list --all-projects --status all --json | json "next(m['id'] for m
 
 @test "importing one of two rule files keeps the paths of the other" {
   repo shop
-  write a.mdc --- 'globs: a/*' --- '- Export by name'
-  write b.mdc --- 'globs: b/*' --- '- Export by name'
+  write a.mdc --- 'globs: a/*' --- '# Code' '- Export by name'
+  write b.mdc --- 'globs: b/*' --- '# Code' '- Export by name'
   for name in a b a; do mem import $name.mdc; done
   assert_equal "$(memories 'm["paths"]')" '[["a/*", "b/*"]]'
   write a.mdc ''
@@ -140,12 +140,12 @@ released() {
 
 @test "one rule in two files is for the paths of both, and one for everywhere is not narrowed" {
   repo shop
-  write a.mdc --- 'globs: a/*' --- '- Export by name' '- Use tabs'
-  write b.mdc --- 'globs: b/*' --- '- Export by name'
-  mem-store 'Use tabs'
+  write a.mdc --- 'globs: a/*' --- '# Code' '- Export by name' '- Use tabs'
+  write b.mdc --- 'globs: b/*' --- '# Code' '- Export by name'
+  mem-store 'Code: Use tabs'
   mem import a.mdc b.mdc
   assert_equal "$(mem import a.mdc b.mdc)" "3 items: 3 unchanged"
-  assert_equal "$(memories 'm["text"], m["paths"]')" '[["Export by name", ["a/*", "b/*"]], ["Use tabs", []]]'
+  assert_equal "$(memories 'm["text"], m["paths"]')" '[["Code: Export by name", ["a/*", "b/*"]], ["Code: Use tabs", []]]'
 }
 
 @test "a rule follows its globs, and a decision its status" {
@@ -156,5 +156,5 @@ released() {
   write rule.mdc --- 'globs: web/*.ts' --- 'Export by name.'
   write adr/1.md '# Queue' 'Status: deprecated' '## Decision' 'Jobs run on Sidekiq.'
   mem import rule.mdc adr
-  assert_equal "$(mem list --json | json '[[m["text"], m["paths"]] for m in j["results"]]')" '[["Export by name.", ["web/*.ts"]]]'
+  assert_equal "$(mem list --json | json '[[m["text"], m["paths"]] for m in j["results"]]')" '[["rule: Export by name.", ["web/*.ts"]]]'
 }

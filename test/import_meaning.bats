@@ -232,7 +232,7 @@ We move in May. ## Context The lease ends. ## Plan Hire a van."
   cd "$TMP"
   mem import shop/.cursor shop/.claude/rules shop/api shop/memory-bank
   assert_equal "$(memories 'm["text"], m["paths"]')" \
-    '[["Be brief.", []], ["Never: Drop a column", ["db/**"]], ["React parts: Export by name", ["*.tsx", "src/**/*.{ts,js}"]], ["Return JSON", ["api/"]], ["Tech › Stack:\n- Node 22\n- Vite\n- Vitest", []]]'
+    '[["Never: Drop a column", ["db/**"]], ["React parts: Export by name", ["*.tsx", "src/**/*.{ts,js}"]], ["Return JSON", ["api/"]], ["Tech › Stack:\n- Node 22\n- Vite\n- Vitest", []], ["b: Be brief.", []]]'
   assert_equal "$(mem list --all-projects --json | json 'list({m["project"] for m in j["results"]})')" '["example.com/team/shop"]'
 }
 
@@ -266,4 +266,15 @@ checkout looks after basket"
   assert_equal "$(mem import AGENTS.md --dry-run --json | json '[j["results"][0][key] for key in ("text", "category", "project")]')" \
     '["Never: Commit keys", "fact", "example.com/team/shop"]'
   assert_equal "$(memories m)" "[]"
+}
+
+@test "a ban is kept where it is only a rule file's name, or a sentence with no blank line around it" {
+  mkdir -p .cursor/rules
+  write .cursor/rules/never-do.mdc '- Use the any type in exported function signatures'
+  write AGENTS.md '## Git' '- Rebase your own branch before you ask for a review' 'None of the following is allowed.' \
+    '- Force-push to the release branch when the build is red'
+  mem import AGENTS.md .cursor/rules
+  assert_contains "$(texts)" 'never-do: Use the any type'
+  assert_contains "$(texts | grep Force-push)" 'None of the following is allowed. - Force-push'
+  refute_contains "$(texts | grep Force-push)" 'review None'
 }

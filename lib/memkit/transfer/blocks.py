@@ -17,6 +17,8 @@ TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: ]+")
 LABEL = re.compile(r".*[:：][*_]*|\W{0,3}(\*\*|__)[^*_]*[^*_.!。]\1|<[\w-]+>|[^a-z]{0,4}[A-Z' ]{4,40}")
 SIGNPOST = re.compile(r"(\*\*|__)[^*_]+\1|[*_]*[\u2600-\u27bf\U0001f300-\U0001faff].{0,40}")  # all bold, or as "❌ Bad"
 TAG = re.compile(r" *<(/?)(?!summary)([\w-]+)(?: [^<>]*)?>(?: *<summary>.*</summary>)?")
+SENTENCE_ENDS = (".", "!", "。")
+WRAPPED = 60  # characters; a shorter line was not broken for its length
 ENDS = {"<!-- memkit:begin": "<!-- memkit:end -->", "<!--": "-->"}
 
 
@@ -96,11 +98,19 @@ def _end_of(line: str) -> str:
     return next((end for start, end in ENDS.items() if line.startswith(start) and end not in line[3:]), "")
 
 
+def _leaves_bullet(line: str, before: str, following: str) -> bool:
+    """To Markdown, a sentence straight after a bullet is part of it. Before another bullet, it is a lead-in."""
+    is_sentence = line.endswith(SENTENCE_ENDS) and not line[0].islower()
+    is_wrapped = len(before) > WRAPPED and not before.endswith(SENTENCE_ENDS)
+    return line.startswith(">") or (is_sentence and not is_wrapped and bool(BULLET_MARK.match(following)))
+
+
 def blocks_of(text: str, first: int = 1) -> list[Block]:
     """Without comments and rules. `first` is the number of the text's first line."""
     found: list[OpenBlock] = []
     end, block, after_gap, fences = "", None, False, Fences()
-    for number, written in enumerate(text.split("\n"), first):
+    lines = text.split("\n")
+    for number, (written, following) in enumerate(zip(lines, [*lines[1:], ""]), first):
         line = re.sub(r"^(\s*(?:[-*+•]|\d+[.)]|#+))\s", r"\1 ", written.rstrip())
         indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
         line = " " * indent + line.lstrip()
@@ -113,7 +123,9 @@ def blocks_of(text: str, first: int = 1) -> list[Block]:
             continue
         end = _end_of(line)
         is_marked = end or is_code or BULLET_MARK.match(line) or HEADING_MARK.match(line) or line.lstrip()[:4] == "<!--"
-        is_apart = TAG.fullmatch(line) or (block and block.is_bullet and line.startswith(">"))
+        is_apart = TAG.fullmatch(line) or (
+            block and block.is_bullet and _leaves_bullet(line, block.lines[-1], following)
+        )
         if block and block.is_bullet and indent >= block.indent + 2:
             block.add(line)
         elif not line or (len(line) > 2 and RULE.fullmatch(line)):
@@ -125,7 +137,7 @@ def blocks_of(text: str, first: int = 1) -> list[Block]:
         else:
             found.append(block := OpenBlock(number, line, is_text=bool(end or is_code)))
         after_gap = bool(TAG.fullmatch(line)) or line.endswith("</summary>")
-    return [block for lines in found for block in lines.blocks()]
+    return [block for each in found for block in each.blocks()]
 
 
 def folded(blocks: Sequence[Block]) -> list[Block]:

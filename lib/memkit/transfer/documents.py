@@ -21,7 +21,8 @@ from .wording import with_category
 INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "qwen.md", "qwen.local.md")
 LISTS = (*INSTRUCTIONS, "memory.md")  # memkit 0.1 read any other file in a folder as one note
 NAMES = (*LISTS, "copilot-instructions.md", ".cursorrules", ".clinerules", ".windsurfrules")
-PLACES = re.compile(r"\.mdc$|/\.(?:claude|cursor)/rules/|/(?:\.clinerules|memory-bank)/[^/]+$")
+RULES = re.compile(r"\.mdc$|/\.(?:claude|cursor)/rules/|/\.clinerules/[^/]+$")
+PLACES = re.compile(RULES.pattern + r"|/memory-bank/[^/]+$")
 INDEX_LINE = re.compile(r"\W{0,4}\[[^\]\n]*\]\(([^:)\n]+\.md)\)[^\n]*")
 NOTHING = re.compile(  # an include, a picture, a blank in a form, and what Claude Code puts atop every CLAUDE.md
     r"@\S+\.\w+|!\[[^\]]*\](?:\]|\(\S*\))|N/A|TB[CD]|This file provides guidance to .* in this repository\."
@@ -54,7 +55,10 @@ def read(note: Note, name: str) -> Iterator[Item]:
     context = f"From {base}" + (about and f": {about}")
     fields = {"context": context, "paths": _globs(note) or _own_folder(name), "default_project": scope_of(name)}
     as_note = base.lower() not in LISTS and note.memory(0)
-    for statement in statements(blocks, leads_of(note, blocks)):
+    leads = leads_of(note, blocks)
+    if not leads and RULES.search(os.path.abspath(name)) and not any(block.mark == "#" for block in blocks):
+        leads = (Earlier(os.path.splitext(base)[0]),)  # the only title that it has, which may be never-do.mdc
+    for statement in statements(blocks, leads):
         if not (index and statement.blocks[0].kind == HEADING):
             item = item_of(statement, name, with_category(typed(fields, (), _hints(statement)), statement.body))
             item.earlier.update({as_note.text: statement.text} if as_note else {})
