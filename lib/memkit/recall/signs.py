@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 SEARCHED = 15_000  # characters at each end of an output or a command; clients show the model no more
+SHORT_OUTPUT = 1000
 MAX_FILES, MAX_STEPS = 30, 100
 NARROW, BROAD = 8, 2  # the memories that one sign can ever bring to a session
 OUR_COMMANDS = ("mem", "mem-recall", "mem-store", "mem-capture")  # what they print is memories, not errors
@@ -123,8 +124,11 @@ class Scene:
 
     def _errors(self, known: Signs) -> list[Sign]:
         """Words rule out nearly every sign, at less cost than a search of the output for each."""
-        held = set(words_of(self.output)) if (keys := known.keys(ERROR)) else set()
-        filed = (sign for batch in batches(["", *held.intersection(keys)]) for sign in known.under(ERROR, batch))
+        is_long = len(self.output) > SHORT_OUTPUT  # then it is quicker to read all the keys than to look up its words
+        keys = known.keys(ERROR) if is_long else []
+        held = set(words_of(self.output)) if keys or not is_long else set()
+        wanted = ["", *(held.intersection(keys) if is_long else held)]
+        filed = (sign for batch in batches(wanted) for sign in known.under(ERROR, batch))
         likely = [sign for sign in filed if held.issuperset(whole_words(sign[2]))]
         output = plain(self.output) if likely else ""
         return [sign for sign in likely if sign[2] in output]
