@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from ..clients.common.client import TOOL, Client, Event
-from ..clients.common.context import text_in
 from ..state.hook_session import HookSession
 from ..workspace import Workspace
 
@@ -13,15 +12,19 @@ from ..workspace import Workspace
 def spare(workspace: Workspace, client: Client, event: Event, session: HookSession) -> None:
     """Bring `session.spared` up to date. Refresh the index first."""
     before, here = session.spared, os.path.realpath(workspace.projects.folder or ".")
+    revisions = [store.index.revision() for store in workspace.stores]
+    is_call = client.events.get(event.name) == TOOL and not event.payload.get("error")
+    read = client.call(event).paths[:1] if is_call else []  # a tool that reads takes one file
+    if not read and before.get("revisions") == revisions:
+        return
     context = client.context(before.get("folder") or here, event)
     files = before["files"] if before else context.at_start()
-    if client.events.get(event.name) == TOOL and not event.payload.get("error"):
-        for path in client.call(event).paths[:1]:  # a tool that reads takes one file
-            files = [*files, *context.after_reading(os.path.realpath(os.path.join(here, path.replace("\0", ""))))]
-    revisions = [store.index.revision() for store in workspace.stores]
+    for path in read:
+        files = [*files, *context.after_reading(os.path.realpath(os.path.join(here, path.replace("\0", ""))))]
     basis = {"folder": context.folder, "files": list(dict.fromkeys(files)), "revisions": revisions}
     if all(before.get(name) == value for name, value in basis.items()):
         return
+    from ..clients.common.context import text_in
     from ..recall.loaded import said_by
 
     def ids(paths: list[str]) -> list[str]:
