@@ -139,11 +139,18 @@ def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
         transaction.write_files(
             {}, [path for path in workspace.index.paths_without_memory() if _is_episode_of(workspace, path, session)]
         )
-        unwanted = [memory.id for memory in captured if memory.status in (*AWAITING_REVIEW, "rejected")]
+        unwanted = [memory.id for memory in captured if _is_unwanted(memory, captured)]
         for memory in captured:
             if memory.id not in unwanted:
                 transaction.update(memory, touch=False, evidence="")
     return session, purge(workspace, unwanted)
+
+
+def _is_unwanted(memory: Memory, of_session: Sequence[Memory]) -> bool:
+    """One that something from elsewhere superseded had been in use, and stays as the record of what held before."""
+    if memory.status == "superseded":
+        return any(id_part(other.id) in link for other in of_session for link in memory.links)
+    return memory.status in (*AWAITING_REVIEW, *RETIRED)
 
 
 def _is_episode_of(workspace: Workspace, path: str, session: str) -> bool:
