@@ -9,7 +9,7 @@ from ..index.links import WIKILINK
 from ..index.shared import drop_shared_indexes
 from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
-from ..memory import AWAITING_REVIEW, Memory, content_key, now
+from ..memory import AWAITING_REVIEW, RETIRED, Memory, content_key, now
 from ..project.git import is_under_git
 from ..state.sessions import PURGED, Sessions
 from ..state.stored import times_stored
