@@ -111,7 +111,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
   cp -R "$ROOT/bin" "$ROOT/lib" .
   example=$(awk '/^```console/ { inside = 1; next } inside && /^```/ { exit } inside' "$ROOT/README.md")
   actual=$(sed -n 's/^\$ //p' <<<"$example" | bash)
-  assert_equal "${actual//$HOME/"~"}" "$(grep -v '^\$ ' <<<"$example" | sed "s/20[0-9-]\{8\} /$(date +%F) /")"
+  assert_equal "${actual//$HOME/"~"}" "$(grep -v '^\$ ' <<<"$example" | sed "s/20[0-9]\{2\}-[0-9-]\{5\}/$(date +%F)/")"
 }
 
 @test "imports point down the table of layers, and stay in the standard library" {

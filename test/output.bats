@@ -10,30 +10,33 @@ tool() {
     json 'j["result"]["content"][0]["text"]' | tee "$TMP/text" | json "$3"
 }
 
+# hits ARGUMENT...: each hit's two lines joined by |, sorted.
+hits() { mem-recall "$@" | awk 'NR % 2 { text = $0; next } { print text "|" $0 }' | sort; }
+
 one_good_and_eight_weak() {
   many 8 | mem-store --jsonl - --quiet
   store 'The billing service retries failed webhooks'
 }
 
-@test "a hit is one line with its whole id and date, no path, and its scope where that is not the one searched" {
+@test "a hit is its text, then a line with its whole id and date, no path, and its scope where that is not the one searched" {
   repo app git@example.com:team/app.git
   store 'The VPN is slow' && own=$ID
   store 'The VPN needs a token' --global && global=$ID
   repo plain && store 'The VPN drops' && cd "$TMP/app"
   day=$(date +%F)
-  assert_equal "$(mem-recall vpn | sort)" "[fact] The VPN is slow ($day, $own)
-[fact] The VPN needs a token (global, $day, $global)"
-  assert_equal "$(mem-recall vpn --all-projects | sort)" "[fact] The VPN drops (${TMP##*/}/plain, $day, $ID)
-[fact] The VPN is slow (example.com/team/app, $day, $own)
-[fact] The VPN needs a token (global, $day, $global)"
-  assert_equal "$(mem-recall vpn --project global)" "[fact] The VPN needs a token ($day, $global)"
+  assert_equal "$(hits vpn)" "[fact] The VPN is slow|  $own  $day
+[fact] The VPN needs a token|  $global  $day  global"
+  assert_equal "$(hits vpn --all-projects)" "[fact] The VPN drops|  $ID  $day  ${TMP##*/}/plain
+[fact] The VPN is slow|  $own  $day  example.com/team/app
+[fact] The VPN needs a token|  $global  $day  global"
+  assert_equal "$(hits vpn --project global)" "[fact] The VPN needs a token|  $global  $day"
 }
 
 @test "a memory of a project that is only seen from here names that project, in a hit and in the list" {
   store 'The VPN is slow' --project example.com/team/app
   repo fork git@example.com:me/app.git
   git remote add upstream git@example.com:team/app.git
-  assert_contains "$(mem-recall vpn)" 'slow (example.com/team/app, '
+  assert_contains "$(mem-recall vpn)" "$(date +%F)  example.com/team/app"
   assert_contains "$(mem list)" '  example.com/team/app  [fact]'
 }
 
@@ -41,14 +44,14 @@ one_good_and_eight_weak() {
   store $'Start the VPN:\n```sh\nvpn up\n```' --global
   assert_equal "$(mem-recall vpn | tail -n 3)" "  vpn up
   \`\`\`
-  (global, $(date +%F), $ID)"
+  $ID  $(date +%F)  global"
 }
 
 @test "weak matches are marked, and past the fifth place they need --limit or --json" {
   one_good_and_eight_weak
   run --separate-stderr mem-recall 'billing service webhooks'
   assert_contains "${lines[0]}" '[fact] The billing service'
-  assert_equal "$(grep -c '^\[fact, weak match\] Service' <<<"$output")|${lines[5]}|$stderr" '4|and 4 weaker ones, with --limit 9|'
+  assert_equal "$(grep -c '^\[fact, weak match\] Service' <<<"$output")|${lines[10]}|$stderr" '4|and 4 weaker ones, with --limit 9|'
   assert_equal "$(mem-recall 'billing service webhooks' --limit 9 | grep -c 'weak match')" 8
   assert_equal "$(mem-recall 'billing service webhooks' --json | json '[hit["weak"] for hit in j["results"]].count(True)')" 8
 }

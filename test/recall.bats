@@ -9,7 +9,8 @@ load support/notes
   for query in 'what does billing run on these days?' 'the ledger' 'which databases do we have' infra transaction; do
     assert_equal "$(recalled "$query")" 'Billing uses PostgreSQL'
   done
-  assert_equal "$(mem-recall billing)" "[fact] Billing uses PostgreSQL — Ledger choice (global, $(date +%F), $ID)"
+  assert_equal "$(mem-recall billing)" "[fact] Billing uses PostgreSQL — Ledger choice
+  $ID  $(date +%F)  global"
 }
 
 @test "identifiers, accents, punctuation and unspaced scripts are found as people type them" {

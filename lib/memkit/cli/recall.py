@@ -58,21 +58,21 @@ def _scope(memory: Memory, own: Collection[str]) -> str:
     return memory.project or "global"
 
 
-def _line(hit: Hit, own: Collection[str]) -> str:
+def _hit_lines(hit: Hit, own: Collection[str]) -> list[str]:
     memory = hit.memory
     text = memory.text if len(memory.text) <= LONG_TEXT else f"{hit.passage()} (mem show {memory.id})"
     marks = label(memory, "" if memory.path else "staged", "weak match" if hit.is_weak else "")
-    said = f"{marks} {indented(text)}{memory.subject}{block.code_marks(memory)}" + ("\n  " if "\n" in text else " ")
+    said = f"{marks} {indented(text)}{memory.subject}{block.code_marks(memory)}"
     replaces = memory.supersedes and f"would replace {memory.supersedes}"
-    details = f"({', '.join(filter(None, (_scope(memory, own), memory.updated, memory.id, replaces)))})"
-    return styled(said + details, DIM) if hit.is_weak else styled(details, DIM, after=said)
+    details = "  ".join(filter(None, (memory.id, memory.updated, _scope(memory, own), replaces)))
+    return [styled(said, DIM) if hit.is_weak else said, styled("  " + details, DIM)]
 
 
 def _lines(hits: list[Hit], args: Namespace, workspace: Workspace) -> Iterator[str]:
     own = () if args.all_projects else workspace.project(args.project).names
     shown = hits if args.limit else worth_reading(hits)
     for hit in shown:
-        yield _line(hit, own)
+        yield from _hit_lines(hit, own)
         if args.explain:
             yield why(hit.reasons)
     if len(shown) < len(hits) and not args.quiet:

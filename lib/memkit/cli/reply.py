@@ -23,14 +23,14 @@ BOLD, DIM, RED, YELLOW = "1", "2", "31", "33"
 
 
 class Styled(str):
-    """A line that is coloured on a terminal, from `start` on."""
+    """A line that is coloured on a terminal."""
 
-    style, start = "", 0
+    style = ""
 
 
-def styled(text: str, style: str, *, after: str = "") -> str:
-    line = Styled(after + text)
-    line.style, line.start = style, len(after)
+def styled(text: str, style: str) -> str:
+    line = Styled(text)
+    line.style = style
     return line
 
 
@@ -58,7 +58,7 @@ class Reply:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         for line in self.answer:
             if colour and isinstance(line, Styled):
-                print(f"{printable(line[: line.start])}\x1b[{line.style}m{printable(line[line.start :])}\x1b[0m")
+                print(f"\x1b[{line.style}m{printable(line)}\x1b[0m")
             else:
                 print(printable(line))
         for line in () if args.quiet else self.report:
