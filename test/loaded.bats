@@ -114,6 +114,11 @@ reads() {
   assert_equal "$(SESSION=two prompt 'feed the otter before a release' | animals)" otter
 }
 
+@test "a rule that goes by its file's name is spared too" {
+  imported .claude/rules/never-do.md otter
+  assert_equal "$(briefed claude) / $(briefed codex)" " / otter"
+}
+
 @test "a file that is imported during a session is spared in it" {
   prompt hello
   imported CLAUDE.md otter

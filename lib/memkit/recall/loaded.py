@@ -44,7 +44,8 @@ def said_by(workspace: Workspace, texts: Mapping[str, str]) -> Iterator[str]:
     So a memory is not among them once it has been edited, or where this branch's file does not have it.
     """
     index, projects = workspace.index, workspace.project().scope
-    loaded = {path: LoadedText(text) for path, text in texts.items()}
+    # With its name, which opens the memories of a file that has no title.
+    loaded = {path: LoadedText(f"{os.path.basename(path)}\n{text}") for path, text in texts.items()}
     instructions = [text for path, text in loaded.items() if os.path.basename(path) in INSTRUCTIONS]
     root, own_home = workspace.checkout, os.path.realpath(home())
     for origin in index.origins(projects):
