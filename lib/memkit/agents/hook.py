@@ -17,6 +17,7 @@ from ..project import checkout_stamp
 from ..settings import ON
 from ..state.folder import MachineState, State
 from ..state.hook_session import HookSession
+from ..upgrade import run_pending
 from ..workspace import Workspace
 from . import background
 from .deadline import set_deadline
@@ -98,6 +99,7 @@ class Hook:
             return
         workspace.deadline, workspace.index.lock_seconds = time.monotonic() + REMOTE_SECONDS, LOCK_SECONDS
         self.doing, self.recalling = "reading the notes; the index is finished in the background", True
+        run_pending(workspace)
         if workspace.projects.is_behind():
             from ..store.projects import follow
 

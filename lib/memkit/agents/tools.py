@@ -15,6 +15,7 @@ from ..store.add import Request, store_each
 from ..store.projects import follow
 from ..store.review import Verdicts, awaiting, named, proposed
 from ..store.status import change_statuses
+from ..upgrade import run_pending
 from ..workspace import Workspace
 
 Json = dict[str, Any]
@@ -80,6 +81,7 @@ class Tool:
             if name not in self.fields:
                 raise UsageError(f"{self.name} takes {', '.join(self.fields)}, and no {name[:40]}")
             _check(name, value, self.fields[name])
+        run_pending(workspace)
         if workspace.projects.is_behind():
             follow(workspace)
         return self.run(workspace, given)

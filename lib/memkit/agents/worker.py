@@ -10,6 +10,7 @@ from .. import errors
 from ..state.folder import MachineState, State
 from ..state.hook_session import HookSession, drop_old_sessions
 from ..state.journal import log_problems
+from ..upgrade import run_pending
 from ..workspace import Workspace
 from . import background
 from .deadline import set_deadline
@@ -41,6 +42,7 @@ def _index(workspace: Workspace) -> None:
     with lock as is_ours:
         if is_ours:
             workspace.index.refresh()
+            run_pending(workspace)
             lock.file.remove()
 
 

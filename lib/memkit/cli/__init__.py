@@ -83,6 +83,7 @@ def _run(verb: str, arguments: list[str]) -> int:
 
             Hook(arguments[0], dry_run=False).run()
             return 0
+    from ..upgrade import run_pending
     from ..workspace import Workspace
 
     module = load(verb)
@@ -95,6 +96,7 @@ def _run(verb: str, arguments: list[str]) -> int:
     if hasattr(module, "main"):
         return int(module.main(args))
     workspace = Workspace(dry_run=args.dry_run)
+    run_pending(workspace)
     if verb not in ("setup", "doctor", "completion") and workspace.projects.is_behind():
         from ..store.projects import follow
 

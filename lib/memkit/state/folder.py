@@ -20,6 +20,7 @@ from .files import (
 )
 
 LOCKS = {  # a command that holds several takes them in this order
+    "upgrade": "upgrade.lock",
     "maintain": "maintain-lock",
     "indexing": "indexing.lock",  # a hook's worker is building the index
     "code": "code.lock",  # a hook's worker is asking git about a checkout
@@ -62,6 +63,7 @@ class State:
         kind = self._kind
         self.vault_mark = kind("vault", move=STAYS)  # the vault has held notes, so an empty one is not mounted
         self.location = kind("location", move=STAYS)  # where the vault is, and the paths that lead there
+        self.migrations = kind("migrations", move=STAYS)  # the names of those that have run
         self.changes = kind("stage/memories.jsonl", BY_THE_WRITE_PATH, MERGED)
         self.sessions = kind("stage/sessions/*.jsonl", TEXT_REPLACED, MERGED)
         self.session_facts = kind("stage/facts/*.json", TEXT_REPLACED)
