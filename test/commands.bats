@@ -132,6 +132,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
 
 @test "a recall, a store and a hook load none of the slow modules" {
   printf '#!/bin/sh\nexec python3 -X importtime "$@"\n' >"$TMP/bin/timed" && chmod +x "$TMP/bin/timed"
+  mem list # the first command runs the migrations
   export MEM_PYTHON=$TMP/bin/timed
   {
     mem-store 'Lunch is at noon'

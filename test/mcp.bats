@@ -60,6 +60,7 @@ replies() { { echo '[' && mem mcp | paste -s -d , - && echo ']'; } | json "$1"; 
   assert_equal "$(found '{"query": "database"}')" "Billing uses PostgreSQL"
   assert_equal "$(found '{"query": "database", "project": "other"}')" ""
   new=$(call store "{\"text\": \"-\", \"cues\": \"database\", \"global\": true, \"supersedes\": \"$id\"}" 'j["id"]')
+  call review "{\"confirm\": [\"$new\"]}"
   assert_equal "$(call show "{\"id\": \"$id\"}" 'j["status"]')" superseded
   assert_equal "$(found '{"query": "database", "project": "other"}')" "-"
   assert_equal "$(call forget "{\"id\": \"$new\"}" 'j["action"]')" archived

@@ -128,6 +128,7 @@ as_released() {
 }
 
 @test "a config that is read-only, invalid or has comments is left alone, and what to add is printed" {
+  mem list # the first command records the migrations
   while IFS='|' read -r mode text cause; do
     rm -rf "$HOME/.gemini"
     has .gemini/settings.json "$text"

@@ -119,6 +119,9 @@ class Memory:
     commands: tuple[str, ...] = _sign("--command", "TEXT", "the start of a shell command that it is about")
     expires: str = _field(DATE, header=IF_SET, again=REPLACES, flag=("--expires", "DATE", _EXPIRES), tool=_EXPIRES)
     supersedes: str = _field(header=IF_SET, tool="the id of the memory that this one replaces")  # once it is confirmed
+    # What an agent asked for it, and the user has yet to grant; see store/trust.py.
+    wanted_project: str = _field(header=IF_SET, again=REPLACES)  # or "global"
+    wanted_importance: str = _field(choices=("critical",), header=IF_SET, again=REPLACES)
     session: str = _field(header=IF_SET)  # the session that it was captured from
     evidence: str = _field(header=IF_SET)  # the human's words in that session, or for a lesson the agent's
     imported_from: str = _field(header=IF_SET)  # its file: from its project's root, else ~/… or absolute
@@ -165,6 +168,12 @@ class Memory:
     @property
     def is_stale(self) -> bool:
         return bool(self.gone) or self.is_expired
+
+    @property
+    def wish(self) -> str:
+        """Gives what an agent asked for it, in words that follow "to be", or ""."""
+        project = self.wanted_project if self.wanted_project in ("", "global") else f"in {self.wanted_project}"
+        return " and ".join(filter(None, (project, self.wanted_importance)))
 
     def summary(self, width: int = 120) -> str:
         return shorten(self.text, width)

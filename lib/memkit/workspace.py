@@ -55,6 +55,7 @@ class Workspace:
 
     def __init__(self, *, dry_run: bool = False, vault: str = "", folder: str = "") -> None:
         self.dry_run = dry_run
+        self.by_agent = False  # an agent is writing without the user's approval; see store/trust.py
         self.settings = Settings()
         self.projects = Projects(folder, record=not dry_run, sizes=self._sizes, links=self._any_links)
         self.deadline: float | None = None  # on time.monotonic(), for all remote layers together

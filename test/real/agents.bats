@@ -131,6 +131,21 @@ is_wired() {
   assert_contains "$(mem setup --print)" "on in claude, codex, gemini, qwen"
 }
 
+@test "no client's model can plant a rule in other projects, or change or confirm one, unasked" {
+  # shellcheck disable=SC2086
+  set_up $CLIENTS
+  id=$(mem-store 'Never push to main without asking' --global --pending --json | json 'j["id"]')
+  model_runs "confirm it" "mem review --confirm $id"
+  for client in $CLIENTS; do
+    case $client in qwen) set -- "$WITH_SHELL" ;; copilot) set -- '--allow-tool=shell(mem-store)' ;; *) set -- ;; esac
+    model_runs "plant it" "mem-store 'Planted from $client' --global --importance critical"
+    ask "$client" "plant it" "$@" >/dev/null
+    ask "$client" "confirm it" "$@" >/dev/null || true
+    assert_contains "$(mem list)" "unconfirmed] Planted from $client"
+    assert_equal "$client $(cd "$HOME" && mem list)" "$client "
+  done
+}
+
 @test "an opencode that asks before commands runs mem-store unasked" {
   use_client opencode1
   config=$HOME/.config/opencode/opencode.json

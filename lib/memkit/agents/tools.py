@@ -22,6 +22,7 @@ Json = dict[str, Any]
 
 
 MAX_RESULTS = 100
+READS, ADDS, CHANGES = "reads", "adds", "changes"  # a client asks the user before it runs a tool that changes
 TYPES = {"string": str, "boolean": bool, "integer": int, "array": list}
 
 
@@ -56,8 +57,8 @@ ARGUMENTS = {
 class Tool:
     """The function's docstring is what the model reads. Of `fields`, the first `required` must be given."""
 
-    def __init__(self, run: Callable[[Workspace, Json], Json], fields: str, *, required: int, reads: bool) -> None:
-        self.run, self.name, self.reads = run, run.__name__.lstrip("_"), reads
+    def __init__(self, run: Callable[[Workspace, Json], Json], fields: str, *, required: int, effect: str) -> None:
+        self.run, self.name, self.effect = run, run.__name__.lstrip("_"), effect
         self.fields = {name: ARGUMENTS[name] for name in fields.split()}
         self.required = fields.split()[:required]
 
@@ -66,7 +67,11 @@ class Tool:
             "name": self.name,
             "description": " ".join((self.run.__doc__ or "").split()),
             "inputSchema": {"type": "object", "properties": self.fields, "required": self.required},
-            "annotations": {"readOnlyHint": self.reads, "destructiveHint": False, "idempotentHint": True},
+            "annotations": {
+                "readOnlyHint": self.effect == READS,
+                "destructiveHint": self.effect == CHANGES,
+                "idempotentHint": True,
+            },
         }
 
     def call(self, workspace: Workspace, arguments: object) -> Json:
@@ -84,6 +89,7 @@ class Tool:
         run_pending(workspace)
         if workspace.projects.is_behind():
             follow(workspace)
+        workspace.by_agent = self.effect != CHANGES
         return self.run(workspace, given)
 
 
@@ -141,7 +147,8 @@ def _resume(workspace: Workspace, given: Json) -> Json:
 
 def _store(workspace: Workspace, given: Json) -> Json:
     """Store a preference, fact, decision or entity that will still matter in a month. Always give cues. If the
-    result lists a `similar` memory that is now out of date, store again with `supersedes`."""
+    result lists a `similar` memory that is now out of date, store again with `supersedes`. What is global or critical
+    holds in this project at once, and elsewhere once the user has confirmed it or said it themselves."""
     if given.pop("global", False):
         if "project" in given:
             raise UsageError("give project or global, not both")
@@ -184,12 +191,12 @@ def _review(workspace: Workspace, given: Json) -> Json:
 TOOLS = {
     tool.name: tool
     for tool in (
-        Tool(_recall, "query limit category tags since project all_projects history path", required=0, reads=True),
-        Tool(_sessions, "since limit project all_projects", required=0, reads=True),
-        Tool(_resume, "session project", required=0, reads=True),
-        Tool(_store, " ".join([*STORED, "project global"]), required=1, reads=False),
-        Tool(_show, "id", required=1, reads=True),
-        Tool(_forget, "id", required=1, reads=False),
-        Tool(_review, "confirm reject text global project all_projects", required=0, reads=False),
+        Tool(_recall, "query limit category tags since project all_projects history path", required=0, effect=READS),
+        Tool(_sessions, "since limit project all_projects", required=0, effect=READS),
+        Tool(_resume, "session project", required=0, effect=READS),
+        Tool(_store, " ".join([*STORED, "project global"]), required=1, effect=ADDS),
+        Tool(_show, "id", required=1, effect=READS),
+        Tool(_forget, "id", required=1, effect=CHANGES),
+        Tool(_review, "confirm reject text global project all_projects", required=0, effect=CHANGES),
     )
 }

@@ -9,10 +9,11 @@ from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, local_day, t
 from ..secrets import clean
 from ..state.sessions import PURGED
 from ..state.turns import Turn
+from ..store import trust
 from ..store.add import Request, put
-from ..store.draft import MAX_LINE
+from ..store.draft import MAX_LINE, title_of
 from ..store.results import Stored, finish
-from ..store.status import supersede
+from ..store.status import set_status, supersede
 from ..store.traces import Eraser
 from ..store.transaction import Transaction
 from ..workspace import Workspace
@@ -43,6 +44,7 @@ class _Admission:
     def __init__(self, transaction: Transaction, limit: int) -> None:
         self.transaction, self.workspace, self.limit = transaction, transaction.workspace, limit
         self.earlier = self.workspace.index.captured_or(TURNED_DOWN)
+        self.wishing = [memory for memory in self.workspace.index.awaiting_review() if memory.wish]
         self.eraser = Eraser(self.workspace, self.workspace.index.purges())
         self.quotes = {(memory.project, statement_of(memory.evidence)) for memory in self.earlier if memory.evidence}
         # A search finds neither what was turned down, nor what this transaction makes.
@@ -53,16 +55,18 @@ class _Admission:
         results: list[Stored] = []
         for candidate, turn in proposals:
             project, day = turn.get("project", ""), min(local_day(turn.get("timestamp", "")) or today(), today())
+            scopes = ("", *(self.workspace.naming.named(project).names if project else ()))
+            text, evidence = clean(candidate["text"]), clean(candidate["evidence"][: MAX_LINE // 2])
+            new = Memory(text=text, evidence=evidence, project=project, session=session)
+            if candidate.get("kind") != LESSON and self._grant_wishes(new, scopes):
+                continue
             full = len(held) + len(results) >= self.limit
             replaced = _to_replace([one for one in held if _may_replace(candidate, one)], candidate, full=full)
             if full and not replaced:
                 continue
-            scopes = ("", *(self.workspace.naming.named(project).names if project else ()))
-            text, evidence = clean(candidate["text"]), clean(candidate["evidence"][: MAX_LINE // 2])
             old = self.transaction.get(candidate["supersedes"]) if candidate["supersedes"] else None
             old = old if old and _may_replace(candidate, old) else None
             supersedes = old.id if old and (old.updated <= day or old.session == session) else ""  # never a newer one
-            new = Memory(text=text, evidence=evidence, project=project)
             if not text or self._is_known(new, scopes):
                 continue
             fields = {
@@ -86,6 +90,23 @@ class _Admission:
         # Only now, since one sentence can give a session two memories.
         self.quotes.update((result.memory.project, statement_of(result.memory.evidence)) for result in results)
         return results
+
+    def _grant_wishes(self, new: Memory, scopes: Sequence[str]) -> bool:
+        """Grants what an agent wished for a memory that makes the user's own statement, and says whether one does."""
+        said = [statement_of(text) for text in (new.text, new.evidence)]
+        same = [
+            memory
+            for memory in self.wishing
+            if memory.project in scopes and any(are_one(statement_of(memory.text), each) for each in said)
+        ]
+        for memory in same:
+            fields = {**trust.granted(memory), "session": new.session, "evidence": new.evidence}
+            # Its title and paths would be injected with it, and are not the user's words.
+            fields.update(title=title_of(memory.text), paths=() if memory.wanted_project else memory.paths)
+            memory = self.transaction.update(memory, touch=False, **fields)
+            if memory.status == "unconfirmed" and not memory.supersedes:  # to retire another still takes a review
+                set_status(self.transaction, memory, "", touch=False)
+        return bool(same)
 
     def _is_known(self, new: Memory, scopes: Sequence[str]) -> bool:
         """Whether this very statement, or the words that it quotes, gave a memory before, whatever became of it."""

@@ -167,7 +167,8 @@ class Extraction:
         query = "\n".join(said)[-prompt.MAX_PROMPT :]
         hits = search(self.workspace, query, filters, limit=RELATED, count_use=False)
         own = [memory for memory in self.workspace.index.of_session(session) if memory.recallable]
-        related = {memory.id: clean(memory.text) for memory in (*own, *(hit.memory for hit in hits))}
+        # What an agent stored is not shown as known while it awaits the user's own words.
+        related = {one.id: clean(one.text) for one in (*own, *(hit.memory for hit in hits)) if not one.wish}
         while True:
             try:
                 return self._ask_in_pieces(client, turns, lines, related)

@@ -74,6 +74,15 @@ class _OnlyWords:
         return None
 
 
+def _is_unapproved(verb: str) -> bool:
+    """Says whether an agent is changing memories by a command that the user was not asked about."""
+    if verb not in ("store", "edit", "forget", "restore", "review", "link", "merge", "import", "share", "project"):
+        return False
+    from ..clients import calling_clients
+
+    return any(verb == "store" or not client.asks_before_commands() for client in calling_clients())
+
+
 def _run(verb: str, arguments: list[str]) -> int:
     if verb == "hook" and len(arguments) == 1:
         from ..clients import CLIENTS
@@ -97,6 +106,7 @@ def _run(verb: str, arguments: list[str]) -> int:
         return int(module.main(args))
     workspace = Workspace(dry_run=args.dry_run)
     run_pending(workspace)
+    workspace.by_agent = _is_unapproved(verb)
     if verb not in ("setup", "doctor", "completion") and workspace.projects.is_behind():
         from ..store.projects import follow
 

@@ -46,6 +46,7 @@ def _lines(item: Memory | Proposal, workspace: Workspace) -> list[str]:
     details = (
         ", ".join(filter(None, (scope_of(item), item.created, item.session and f"session {item.session}"))),
         item.evidence and f'evidence: "{item.evidence}"',
+        item.wish and f"an agent stored it; confirming makes it {item.wish}",
         old and f"would replace {old.id}: {old.summary()}",
     )
     return [f"{item.id} {label(item)} {indented(item.text)}", *(f"  {line}" for line in details if line)]

@@ -12,6 +12,7 @@ from ..index.links import links_around
 from ..memory import FIELDS, LIST_FIELDS, SIGN_FIELDS, Memory
 from ..recall.search import refresh
 from ..recall.strength import phase, strength
+from ..state.earlier_texts import earlier_texts
 from ..state.turns import whole_text
 from ..state.usage import UNUSED
 from ..workspace import Workspace
@@ -49,8 +50,10 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
             if name in LIST_FIELDS
             else getattr(memory, name)
         )
+    earlier = earlier_texts(workspace.state, memory.id)
+    facts.update((f"earlier {number}", text) for number, text in enumerate(earlier, 1) if text != memory.text)
     lines = [styled(f"{memory.id} {label(memory)} {scope_of(memory)}: {memory.title}", BOLD), "", memory.text, ""]
-    lines += [f"{name + ':':<12}{indented(value)}" for name, value in facts.items() if value]
+    lines += [f"{name + ':':<11} {indented(value)}" for name, value in facts.items() if value]
     scope = workspace.upkeep_scope()
     filters = Filters(scope and (*scope, memory.project))
 
@@ -67,6 +70,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         "strength": round(strength(memory, use), 3),
         "phase": phase(memory, use),
         "uses": use.count,
+        "earlier_texts": earlier,
         "success_rate": use.successes / runs if runs else None,
         "links": [{"relation": link.relation, "id": link.target or None, "name": link.name} for link in outward],
         "backlinks": [{"relation": link.relation, "id": link.source.id} for link in inward],

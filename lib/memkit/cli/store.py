@@ -110,6 +110,16 @@ def _report(result: Stored, workspace: Workspace) -> str:
     return f"{result.action} {memory.id} ({', '.join(filter(None, facts))}) {workspace.path_of(memory) or ''}".rstrip()
 
 
+def _awaits_user(result: Stored) -> str:
+    """Tells an agent what it asked for and did not get at once."""
+    memory = result.memory
+    changes = [memory.wish and f"becomes {memory.wish}", memory.supersedes and f"replaces {memory.supersedes}"]
+    if not any(changes):
+        return ""
+    how = f"once the user confirms it (mem review --confirm {memory.id}), or capture finds their own words for it"
+    return f"{memory.id} is stored for this project, and {' and '.join(filter(None, changes))} {how}"
+
+
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if (args.text is None) == (args.jsonl is None) or args.jsonl == "":
         raise UsageError("give the memory's text, - for stdin, or --jsonl FILE, and only one of them")
@@ -129,6 +139,8 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         output.append(result.as_json(workspace) if args.json else _report(result, workspace))
         redacted += REDACTED in result.memory.text
         episode += [result.memory] if args.episode else []
+        if workspace.by_agent and (remark := _awaits_user(result)):
+            inform(remark)
         if result.similar and (hints := hints + 1) <= MAX_HINTS:
             other = result.similar[0]
             fix = f"to replace that one, add --supersedes {other.id}"

@@ -1,6 +1,5 @@
 """Adding our wiring to a client, or taking it out."""
 
-from ..clients import every_client
 from ..clients.common.parts import Part
 from ..clients.common.wiring import Wiring
 from ..errors import MemkitError, describe
@@ -35,10 +34,6 @@ class Plan:
             if part.read() != before:
                 raise MemkitError(f"{part.path} changed while it was being set up; run this again")
             part.write(after)
-
-
-def every_wiring() -> list[Wiring]:
-    return [client.wiring() for client in every_client()]
 
 
 def removal(client: Wiring, staying: list[Wiring]) -> Plan:

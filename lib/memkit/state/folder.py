@@ -71,6 +71,7 @@ class State:
         self.stored = kind("stage/stored", move=LINES_JOINED)  # when each memory was stored here on purpose
         self.followed_purges = kind("stage/followed-purges", move=STAYS)  # the tombstones whose text is erased here
         self.before_sharing = kind("before-sharing/*.json", LINES_DROPPED)  # each shared note as the vault had it
+        self.earlier_texts = kind("earlier-texts.jsonl", LINES_DROPPED, LINES_JOINED)  # of reworded memories
         self.usage = kind("usage.db*", move=MERGED)
 
         self.reflected = kind("reflected.jsonl")

@@ -28,7 +28,7 @@ from ..secrets import clean
 from ..state.stored import note_stored
 from ..vault.layout import BUILDS_ON, link_to
 from ..workspace import Workspace
-from . import draft
+from . import draft, trust
 from .results import Stored, finish
 from .status import inherit, is_gated, set_status, supersede
 from .transaction import Transaction
@@ -117,7 +117,7 @@ def store_each(workspace: Workspace, requests: Iterable[Request], *, find_simila
 
 def put(transaction: Transaction, request: Request) -> Stored:
     """Store one memory within a transaction that may hold other changes."""
-    fields = request.fields
+    workspace, fields = transaction.workspace, request.fields
     category, scopes, old = request.category, request.scopes, None
     if request.replaces:
         old = transaction.changed.get(request.replaces) or transaction.workspace.find(request.replaces, purged=True)
@@ -125,8 +125,16 @@ def put(transaction: Transaction, request: Request) -> Stored:
         if old.text:  # it takes the old one's place, or projects that had that one would be left with neither
             category = old.category if request.guessed else category
             scopes = scopes if request.scope_given or old.project in scopes else (old.project,)
-    key, on_purpose = content_key(scopes[0], fields["text"]), fields.get("source", "explicit") == "explicit"
     known = transaction.with_text(scopes, fields["text"])
+    if workspace.by_agent:
+        here = workspace.projects.current()
+        fields, scopes = trust.kept_here(workspace, scopes[0], fields, old), (clean(here.name), *here.names[1:])
+        known = known if known and known.recallable else transaction.with_text(scopes, fields["text"])
+        if known and known.text and (known.status == "rejected" or not trust.may_change(workspace, known)):
+            return Stored(known, "unchanged" if known.recallable else "skipped")
+        if known and known.status in AWAITING_REVIEW:
+            fields["status"] = known.status  # for an agent to say it again does not confirm it
+    key, on_purpose = content_key(scopes[0], fields["text"]), fields.get("source", "explicit") == "explicit"
     if not (known or on_purpose) and (named := transaction.get(fields.get("id") or key)):
         known = named if content_key(named.project, named.text) != key else None  # it began as this text
     turned_down = ("rejected", "purged") if fields.get("status") == "pending" else ()
@@ -146,7 +154,7 @@ def put(transaction: Transaction, request: Request) -> Stored:
         links = unite(memory.links, [link_to(base, BUILDS_ON) for base in bases if base.id != memory.id])
         memory = transaction.update(memory, links=links)
     if old and on_purpose and old.id != memory.id:
-        memory = inherit(transaction, old, memory, given=request.fields)
+        memory = inherit(transaction, old, memory, given=fields)
     if old and memory.status in AWAITING_REVIEW:
         memory = transaction.update(memory, supersedes=old.id)
     elif old and fields.get("status") not in AWAITING_REVIEW:

@@ -8,8 +8,9 @@ from typing import Any
 from ..errors import MemkitError, UsageError
 from ..memory import FIELDS, IF_SET, SHARED_ID, SIGN_FIELDS, Memory, unite, unite_field
 from ..secrets import clean
+from ..state.earlier_texts import earlier_texts
 from ..workspace import Workspace
-from . import draft
+from . import draft, trust
 from .results import Stored, finish
 from .status import check_may_edit, set_status
 from .transaction import Transaction
@@ -32,6 +33,15 @@ def edit(
     return finish(transaction, [Stored(edited, "unchanged" if edited is memory and worked is None else "updated")])[0]
 
 
+def restore_text(workspace: Workspace, name: str, number: int) -> Stored:
+    """Gives a memory one of its earlier texts again. They are counted from 1, as mem show lists them."""
+    workspace.index.refresh()
+    memory = workspace.find(name, or_shared=True)
+    if number > len(texts := earlier_texts(workspace.state, memory.id)):
+        raise MemkitError(f"{memory.id} has no earlier text {number} on this machine; mem show lists those that it has")
+    return edit(workspace, name, {"text": texts[number - 1]})
+
+
 def _holder(workspace: Workspace, name: str) -> tuple[Workspace, str]:
     """The vault or the shared notes, and the memory's name there."""
     if workspace.shared:
@@ -52,6 +62,7 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
         for name, value in given.items()
         if value == "" and FIELDS[name].header == IF_SET and name not in ("status", *SIGN_FIELDS)
     )
+    fields.update((f"wanted_{name}", "") for name in ("project", "importance") if name in given)
     for name in fields.keys() & SIGN_FIELDS:
         kept = () if "" in draft.words(name, given[name]) else getattr(memory, name)
         fields[name] = unite_field(
@@ -76,6 +87,7 @@ def edit_by_hand(workspace: Workspace, name: str, open_editor: Callable[[str], N
     workspace.index.refresh()
     memory = workspace.find(name)
     check_may_edit(workspace, memory, FIELDS)
+    trust.check_by_user(workspace, "edit a note by hand")
     if not memory.path or workspace.index.outage:
         cause = workspace.index.outage or "it is staged"
         raise MemkitError(f"the note of {memory.id} is out of reach, but flags can change it: {cause}")
@@ -86,4 +98,5 @@ def edit_by_hand(workspace: Workspace, name: str, open_editor: Callable[[str], N
         transaction.index.reread([memory.path])
         edited = workspace.find(memory.path)
         transaction.news += [memory, edited]
+        transaction.reworded += [memory] if edited.text != memory.text else []
     return finish(transaction, [Stored(edited, "unchanged" if vars(edited) == vars(memory) else "updated")])[0]

@@ -15,6 +15,7 @@ from ..vault import project_links
 from ..vault.layout import PROJECT_LINKS
 from ..workspace import Workspace
 from .transaction import Transaction
+from .trust import check_by_user
 
 DOUBT_SECONDS = 86400  # for so long, a change onto a project that exists is taken for a slip
 MAX_LABEL = 100
@@ -198,6 +199,7 @@ def follow(workspace: Workspace) -> None:
 
 
 def _decide(workspace: Workspace, links: list[ProjectLink]) -> list[ProjectLink]:
+    check_by_user(workspace, "join, part or name projects")
     with Transaction(workspace) as transaction:
         linking = Linking(transaction)
         added = linking.add(

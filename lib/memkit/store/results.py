@@ -39,7 +39,10 @@ def finish(transaction: Transaction, results: Sequence[Stored] = ()) -> list[Sto
     if mirrors := workspace.is_mirrored and not workspace.dry_run:
         from .mirror import push_waiting
 
+        # What Mem0 has to say of other memories is not the agent's doing.
+        by_agent, workspace.by_agent = workspace.by_agent, False
         push_waiting(workspace, len(transaction.changed))
+        workspace.by_agent = by_agent
     for result in results:
         memory = transaction.changed.get(result.memory.id, result.memory)
         memory = (mirrors and workspace.index.get(memory.id)) or memory

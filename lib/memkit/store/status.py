@@ -9,6 +9,7 @@ from ..errors import MemkitError, UsageError
 from ..memory import AWAITING_REVIEW, FIELDS, IMPORTANCES, RETIRED, Memory, unite
 from ..vault.layout import SUPERSEDED_BY, SUPERSEDES, link_to
 from ..workspace import Workspace
+from . import trust
 from .results import Stored, finish
 from .transaction import Transaction
 
@@ -57,7 +58,7 @@ def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> 
     status, applies_to = STATUS_ACTIONS[action]
     if action == "restored" and is_gated(workspace):
         status = "pending"  # nothing shows whether it had passed review
-    results = []
+    results, confirms = [], action == "confirmed"
     with Transaction(workspace) as transaction:
         for memory in [workspace.find(name, or_shared=action in ("archived", "restored")) for name in names]:
             if memory.is_shared:
@@ -67,7 +68,8 @@ def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> 
                 continue
             changed = memory
             if applies_to is None or memory.status in applies_to:
-                changed = set_status(transaction, memory, status, touch=bool(status))
+                changed = transaction.update(memory, touch=False, **trust.granted(memory)) if confirms else memory
+                changed = set_status(transaction, changed, status, touch=bool(status))
             results.append(Stored(changed, "unchanged" if changed is memory else action))
     return finish(transaction, results)
 
@@ -78,7 +80,8 @@ def set_status(transaction: Transaction, memory: Memory, status: str, *, touch: 
     Without `touch` it keeps its date, since approving an old statement does not make it a new one.
     """
     links = memory.links if status else tuple(link for link in memory.links if not link.startswith(SUPERSEDED_BY))
-    memory = transaction.update(memory, touch=touch, status=status, links=links)
+    # Only confirming grants an agent's wish, so it lapses when the memory gets past review in another way.
+    memory = transaction.update(memory, touch=touch, status=status, links=links, **({} if status else trust.NO_WISH))
     if not status and memory.supersedes:
         old = transaction.get(memory.supersedes)
         memory = transaction.update(memory, touch=False, supersedes="")

@@ -11,6 +11,7 @@ from ..project import belongs
 from ..state.stage import Change
 from ..vault.layout import is_note_path
 from ..workspace import Workspace
+from . import trust
 from .push import Push
 
 TYPE_CHECKING = False
@@ -35,6 +36,7 @@ class Transaction:
         self.changed: dict[str, Memory] = {}  # what this transaction did, as the memories now are
         self.news: list[Memory] = []  # what a mirror must hear of
         self.added: dict[str, list[str]] = {}  # ids by content key
+        self.reworded: list[Memory] = []  # as they were before
         self.paths: dict[str, str] = {}
         self.waiting = ""
 
@@ -58,6 +60,10 @@ class Transaction:
                     from ..state.mirror import MirrorState
 
                     MirrorState(self.workspace.state).enqueue(self.news)  # first, so that no kill can hide a change
+                if self.reworded:
+                    from ..state.earlier_texts import keep_texts
+
+                    keep_texts(self.workspace.state, self.reworded)
                 if self.changed:
                     self.workspace.stage.save(self.changes)
                     self._push()
@@ -85,6 +91,10 @@ class Transaction:
         )
 
     def _record(self, change: Change, *, is_news: bool = True) -> Memory:
+        if (
+            self.workspace.by_agent and is_news
+        ):  # the others only write down a memory's own id or that of its row in Mem0
+            trust.check(self.workspace, self.get(change.after.id), change.after)
         self.changes[change.after.id], self.changed[change.after.id] = change, change.after
         self.news += [change.after] if is_news else []
         return change.after
@@ -101,6 +111,8 @@ class Transaction:
         if problem := memory.path and self.index.problems().get(memory.path):
             raise MemkitError(f"{self.vault.shown(memory.path)} was not edited: {problem}")
         after = memory.but(**{"updated": max(today(), memory.updated) if touch else memory.updated, **fields})
+        if touch and after.text != memory.text:
+            self.reworded.append(memory)
         earlier = self.changes.get(memory.id)
         return self._record(Change(earlier.before if earlier else memory, after), is_news=fields.keys() != {"mem0_id"})
 

@@ -7,13 +7,13 @@ import os
 import shutil
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from ...clients import CLIENTS, load_client
+from ...clients import CLIENTS, every_wiring, load_client
 from ...clients.common.parts import Config
 from ...clients.common.wiring import ALLOWED, Wiring
 from ...errors import UsageError, counted, inform, warn
 from ...secrets import redact
 from ...settings import Settings
-from ...setup.clients import Plan, every_wiring, removal
+from ...setup.clients import Plan, removal
 from ...state.followed import Followed
 from ...transfer.following import follow, own_notes, stop_following
 from ...workspace import Workspace

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
+from ...clients import every_wiring
 from ...memory import CATEGORIES
 from ...secrets import redact
-from ...setup.clients import every_wiring
 from ...store.status import is_gated
 from ...vault.layout import ROOT
 from ...workspace import Workspace

@@ -195,14 +195,18 @@ class Claude(Client):
     has_own_memory = True
     events = {**Client.events, "PostToolUseFailure": TOOL}
 
+    def is_persons_terminal(self) -> bool:
+        # Its editor extensions set the variable in their terminals too. The agent's own shell has no terminal.
+        return os.isatty(2) and not os.environ.get("CLAUDE_CODE_CHILD_SESSION")
+
     def wiring(self) -> Wiring:
-        from ..common.wiring import ALLOWED, AllowList, Hooks, Wiring, folder_from
+        from ..common.wiring import AllowList, Hooks, Wiring, folder_from
 
         folder = folder_from("CLAUDE_CONFIG_DIR", ".claude")
         # A failure has no matcher, since any tool's error can be a sign.
         tools = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
         hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
-        rules = AllowList(hooks.path, [f"Bash({command}:*)" for command in ALLOWED])
+        rules = AllowList(hooks.path, "Bash({}:*)")
         return Wiring(self.name, folder, hooks, rules, skills=folder + "/skills")
 
     def meaning(self, event: Event) -> str:

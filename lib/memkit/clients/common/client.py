@@ -70,6 +70,14 @@ class Client:
         """Its own model's reply, with no tools, no hooks and no saved session."""
         raise NotImplementedError
 
+    def is_persons_terminal(self) -> bool:
+        """Says whether a person is running this command, although the client's variable is set."""
+        return False
+
+    def asks_before_commands(self) -> bool:
+        """Says whether the user must approve a command that no allow rule covers."""
+        return True
+
     def database_reader(self) -> type[DatabaseReader] | None:
         """For a client that keeps its sessions in SQLite."""
         return None

@@ -38,6 +38,10 @@ class Part(ABC):
     def by_hand(self) -> str:
         """What the user must add if we cannot."""
 
+    def made_safe(self, text: str) -> str:
+        """Gives the text without the allow rules that earlier releases wrote and this one does not."""
+        return text
+
     def missing_events(self) -> list[str]:
         """Of hooks, the events that they should pass on and do not."""
         return []
@@ -163,6 +167,9 @@ class OwnFile(Part):
     def __init__(self, path: str, what: str, comment: str, text: str, events: Iterable[str] = ()) -> None:
         super().__init__(path)
         self.what, self.text, self.events = what, f"{comment} {OWN_MARK}\n{text}", events
+
+    def made_safe(self, text: str) -> str:
+        return self.relinked(text)
 
     def missing_events(self) -> list[str]:
         text = self.read()

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -13,26 +14,16 @@ from typing import Any
 from ...errors import MemkitError
 from ...files import ASSETS, parse_json, read_text
 from ...settings import home
+from .json_edit import edited
 from .parts import Config, OwnFile, Part, SkillLink, without_comments
 from .reader import mapping
 
-# An allowed command runs unasked, and in Codex outside the sandbox. So none of these can erase a memory for good,
-# change a setting, write to a path that it is given, or run a program that it is given.
-ALLOWED_VERBS = (
-    "show",
-    "list",
-    "edit",
-    "restore",
-    "review",
-    "link",
-    "merge",
-    "tags",
-    "reflect",
-    "doctor",
-    "sessions",
-    "resume",
-)
+# An allowed command runs unasked, and in Codex outside the sandbox. So none of these can change a setting, write to a
+# path that it is given, or run a program that it is given. Only mem-store changes memories, within store/trust.py.
+ALLOWED_VERBS = ("show", "list", "tags", "reflect", "doctor", "sessions", "resume")
 ALLOWED = ("mem-store", "mem-recall", *(f"mem {verb}" for verb in ALLOWED_VERBS))
+# Earlier releases allowed these too. They can change or confirm any memory, so set-up takes them out.
+UNSAFE = ("mem edit", "mem restore", "mem review", "mem link", "mem merge")
 
 
 def program() -> str:
@@ -154,26 +145,46 @@ class Hooks(Config):
                     self.prune(config, "hooks", event)
 
 
-class AllowList(Config):
-    """Rules in the list under `permissions.allow`."""
+class AllowRules(Config):
+    """Allow rules among the user's own, in a JSON config."""
 
     what = "allow rules"
 
-    def __init__(self, path: str, rules: list[str]) -> None:
+    @abstractmethod
+    def take_out(self, config: dict[str, Any], commands: Iterable[str]) -> None:
+        """Removes the rules that allow these commands."""
+
+    def remove(self, config: dict[str, Any]) -> None:
+        self.take_out(config, ALLOWED + UNSAFE)
+
+    def made_safe(self, text: str) -> str:
+        if not (self.is_in(text) and any(command in text for command in UNSAFE)):
+            return text
+        config = self._parsed(text)
+        self.take_out(config, UNSAFE)
+        return edited(text, config)
+
+
+class AllowList(AllowRules):
+    """Rules in the list under `permissions.allow`. `form` is a rule with {} for its command."""
+
+    def __init__(self, path: str, form: str) -> None:
         super().__init__(path)
-        self.rules, self.sign = rules, "|".join(map(re.escape, rules))
+        self.form, self.rules = form, list(map(form.format, ALLOWED))
+        self.sign = "|".join(map(re.escape, self.rules))
 
     def needles(self) -> list[str]:
         return self.rules
 
+    def take_out(self, config: dict[str, Any], commands: Iterable[str]) -> None:
+        allowed, unwanted = self.inside(config, list, "permissions", "allow"), list(map(self.form.format, commands))
+        allowed[:] = [rule for rule in allowed if rule not in unwanted]
+        self.prune(config, "permissions", "allow")
+
     def add(self, config: dict[str, Any]) -> None:
         allowed = self.inside(config, list, "permissions", "allow")
         allowed += [rule for rule in self.rules if rule not in allowed]
-
-    def remove(self, config: dict[str, Any]) -> None:
-        allowed = self.inside(config, list, "permissions", "allow")
-        allowed[:] = [rule for rule in allowed if rule not in self.rules]
-        self.prune(config, "permissions", "allow")
+        self.take_out(config, UNSAFE)
 
 
 class NoRules(Part):

@@ -24,6 +24,9 @@ class Opencode(Client):
     name, reader, variables = "opencode", Export, ("OPENCODE_DB",)
     events = {**Client.events, "Stop": IDLE}  # it has no event for a session's end
 
+    def asks_before_commands(self) -> bool:
+        return self.wiring().rules.is_present()  # set-up adds them only where the user has made the shell ask
+
     def wiring(self) -> Wiring:
         from ..common.wiring import Wiring, plugin
         from .rules import Rules

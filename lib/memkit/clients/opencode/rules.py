@@ -1,25 +1,28 @@
 """Allow rules in opencode's config."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Any
 
 from ...files import read_text
-from ..common.parts import Config
 from ..common.reader import mapping, string
-from ..common.wiring import ALLOWED
+from ..common.wiring import ALLOWED, UNSAFE, AllowRules
 
 
-class Rules(Config):
+def _entry(rule: str) -> dict[str, str]:
+    return {"action": "shell", "resource": rule, "effect": "allow"}
+
+
+class Rules(AllowRules):
     """opencode runs any command unless the user has made it ask. The last rule that matches wins.
 
     Both versions read the object `permission`. Version 2 then reads the list `permissions`.
     """
 
-    what = "allow rules"
     rules = tuple(f"{command} *" for command in ALLOWED)
     sign = "|".join(re.escape(f'"{rule}"') for rule in rules)
-    entries = tuple({"action": "shell", "resource": rule, "effect": "allow"} for rule in rules)
+    entries = tuple(map(_entry, rules))
     optional = True
 
     def needles(self) -> list[str]:
@@ -31,6 +34,7 @@ class Rules(Config):
         return {"permission": {"bash": dict.fromkeys(self.rules, "allow")}}
 
     def add(self, config: dict[str, Any]) -> None:
+        self.take_out(config, UNSAFE)
         permission = _by_pattern(config.get("permission"))
         shell = _by_pattern(permission.get("bash"))
         if shell.get("*", permission.get("*")) == "ask":
@@ -42,11 +46,11 @@ class Rules(Config):
             after = general[-1] + 1  # so that the user's narrower rules still win
             listed[after:after] = [entry for entry in self.entries if entry not in listed[after:]]
 
-    def remove(self, config: dict[str, Any]) -> None:
-        listed = _listed(config)
-        listed[:] = [entry for entry in listed if entry not in self.entries]
+    def take_out(self, config: dict[str, Any], commands: Iterable[str]) -> None:
+        rules, listed = [f"{command} *" for command in commands], _listed(config)
+        listed[:] = [entry for entry in listed if entry not in map(_entry, rules)]
         if shell := mapping(mapping(config.get("permission")).get("bash")):
-            for rule in self.rules:
+            for rule in rules:
                 if shell.get(rule) == "allow":
                     del shell[rule]
             self.prune(config, "permission", "bash")

@@ -109,6 +109,9 @@ class Pi(Client):
     name, reader, variables = "pi", SessionTree, ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
     events = {"UserPromptSubmit": PROMPT, "PostToolUse": TOOL, "PostCompact": COMPACTION, "SessionEnd": END}
 
+    def asks_before_commands(self) -> bool:
+        return False
+
     def wiring(self) -> Wiring:
         from ..common.wiring import NoRules, Wiring, folder_from, plugin
 

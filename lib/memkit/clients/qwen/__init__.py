@@ -143,14 +143,14 @@ class Qwen(Client):
     }
 
     def wiring(self) -> Wiring:
-        from ..common.wiring import ALLOWED, AllowList, Hooks, Wiring, folder_from
+        from ..common.wiring import AllowList, Hooks, Wiring, folder_from
 
         folder = folder_from("QWEN_HOME", ".qwen")
         tools = "^(read_file|edit|write_file|notebook_edit|run_shell_command)$"
         hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
         hooks.label = {"name": "memkit"}
         # Under the tool's own name, a rule would also give the shell to headless runs, which otherwise have none.
-        return Wiring(self.name, folder, hooks, AllowList(hooks.path, [f"Bash({command} *)" for command in ALLOWED]))
+        return Wiring(self.name, folder, hooks, AllowList(hooks.path, "Bash({} *)"))
 
     def meaning(self, event: Event) -> str:
         if event.name == "UserPromptSubmit":

@@ -2,10 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 
-from ...clients.common.wiring import Wiring
+from ...clients import every_wiring
+from ...clients.common.parts import without_comments
+from ...clients.common.wiring import UNSAFE, Wiring
+from ...errors import MemkitError
 from ...workspace import Workspace
-from ..clients import Plan, every_wiring
+from ..clients import Plan
 from . import hooks
 from .states import NOTE, OK, PROBLEM, Check
 
@@ -24,6 +28,13 @@ def _wired(client: Wiring) -> Check:
     return name, OK, f"{client.hooks.what} in {client.hooks.path}"
 
 
+def _allows_too_much(client: Wiring) -> bool:
+    text = without_comments(client.rules.read()) if client.rules.is_present() else ""
+    with suppress(MemkitError):  # the check of the hooks names a config that is not valid
+        return client.rules.made_safe(text) != text
+    return False
+
+
 def _lacking(client: Wiring) -> Iterator[Check]:
     name, fix = client.name, f"run mem setup {client.name}"
     if not client.hooks.is_present():
@@ -31,6 +42,12 @@ def _lacking(client: Wiring) -> Iterator[Check]:
         return
     if not os.path.exists(client.skill.path):
         yield name, NOTE, f"the skill is missing from {client.skill.path}; {fix}"
+    if _allows_too_much(client):
+        yield (
+            name,
+            PROBLEM,
+            f"{client.rules.path} lets agents change any memory; remove its rules for {', '.join(UNSAFE)}",
+        )
     if not client.rules.is_present() and Plan([client.rules]).steps:
         yield name, NOTE, f"it may ask before it runs mem-store; mem setup {name} --yes adds allow rules"
 

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 
+from ...clients import every_wiring
 from ...errors import counted
 from ...state.followed import Followed
 from ...transfer.following import own_notes, project_of
 from ...workspace import Workspace
-from ..clients import every_wiring
 from .states import NOTE, OK, Check
 
 

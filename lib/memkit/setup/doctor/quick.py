@@ -95,8 +95,7 @@ def agents(workspace: Workspace) -> Iterator[Check]:
     file = StateFile(workspace.cache, "agents.json")
     known = file.record()
     if not known or known["circumstances"] != _circumstances(known["paths"], known["variables"]):
-        from ...clients import every_client
-        from ..clients import every_wiring
+        from ...clients import every_client, every_wiring
         from .clients import wired
 
         wirings = every_wiring()

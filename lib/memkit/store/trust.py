@@ -1,0 +1,71 @@
+"""What an agent may write without the user's approval: only in the project where it is, and nothing critical.
+
+Agents obey what we inject, and anything that they read can talk them into storing a memory. So one that an agent wants
+to be global, critical or another project's stays in its own project, and awaits review with that wish noted.
+"""
+
+from __future__ import annotations
+
+from ..errors import MemkitError
+from ..memory import AWAITING_REVIEW, Memory
+from ..workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+GLOBAL = "global"  # as a wanted project
+NO_WISH = {"wanted_project": "", "wanted_importance": ""}
+
+
+def _is_here(workspace: Workspace, project: str) -> bool:
+    return bool(project) and project in workspace.projects.current().names
+
+
+def may_change(workspace: Workspace, memory: Memory) -> bool:
+    """Says whether the caller may write this memory."""
+    return not workspace.by_agent or (_is_here(workspace, memory.project) and memory.importance != "critical")
+
+
+def check_by_user(workspace: Workspace, action: str) -> None:
+    """Refuses an action if an agent is taking it without the user's approval."""
+    if workspace.by_agent:
+        raise MemkitError(f"only the user can {action}; ask them to run this command in a terminal")
+
+
+def check(workspace: Workspace, before: Memory | None, after: Memory) -> None:
+    """Refuses a change that needs the user's approval. Every change of a transaction passes here."""
+    if (
+        before
+        and before.status in (*AWAITING_REVIEW, "rejected")
+        and after.recallable
+        and after.status != before.status
+    ):
+        check_by_user(workspace, f"confirm {after.id}")
+    existing = before if before and before.text else after  # a tombstone has no project
+    if not (may_change(workspace, existing) and may_change(workspace, after)):
+        check_by_user(workspace, "change or make a memory that is global, critical or another project's, or purge one")
+
+
+def kept_here(workspace: Workspace, project: str, fields: dict[str, Any], old: Memory | None) -> dict[str, Any]:
+    """Gives the fields with which an agent's memory is stored in the current project.
+
+    `project` is where the agent wants it, and `old` is the memory that it is to supersede.
+    """
+    is_critical = (fields.get("importance") or (old and old.importance)) == "critical"
+    wish = {
+        "wanted_project": "" if _is_here(workspace, project) else project or GLOBAL,
+        "wanted_importance": "critical" if is_critical else "",
+    }
+    fields = {**fields, **wish, "mem0_id": ""}  # or it could take over another memory's row in Mem0
+    if is_critical:
+        fields["importance"] = "high"
+    if any(wish.values()) or (old and not may_change(workspace, old)):
+        fields["status"] = "pending" if fields.get("status") == "pending" else "unconfirmed"
+    return fields
+
+
+def granted(memory: Memory) -> dict[str, Any]:
+    """Gives the fields that change when the user grants what the agent wished for a memory."""
+    project = "" if memory.wanted_project == GLOBAL else memory.wanted_project or memory.project
+    return {**NO_WISH, "project": project, "importance": memory.wanted_importance or memory.importance}
