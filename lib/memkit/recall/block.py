@@ -10,7 +10,7 @@ from ..errors import printable, some_of
 from ..memory import Memory, shorten
 
 TAG = "relevant-memories"
-MAX_MEMORIES, MAX_PATHS = 5, 3
+MAX_MEMORIES, MAX_PATHS, MAX_STATUS = 5, 3, 40
 MAX_CHARACTERS = 600  # of one memory; mem show gives the rest
 
 
@@ -24,17 +24,29 @@ def inert(text: str) -> str:
     return re.sub(r"(?i)<(?=[\s/]*(?:relevant|system|hook|user|assistant|human))", "‹", text)
 
 
-def line(memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, float] | None = None) -> str:
-    """Of a long text, the passage that gave the `reasons`."""
-    mark = ", shared" if memory.is_shared else ", unconfirmed" if memory.status == "unconfirmed" else ""
+def status_mark(memory: Memory) -> str:
+    """Gives a memory's status as plain words, since it can be any text that the user or a teammate wrote."""
+    words = "".join(each if each.isalnum() or each in "-_./'" else " " for each in memory.status[: 4 * MAX_STATUS])
+    return inert(shorten(words, MAX_STATUS))
+
+
+def line(
+    memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, float] | None = None, folder: str = ""
+) -> str:
+    """Gives a memory's line, with the passage of a long text that gave the `reasons`.
+
+    `folder` is the repository that it is for, where a session works in several.
+    """
     shown = memory.summary(width)
     if reasons and len(memory.text) > width:
         from .excerpt import with_opening
 
         shown = with_opening(memory.text, reasons, width)
-    text = inert(printable(shown + memory.subject + _places(memory.paths) + code_marks(memory)))
-    label = "lesson" if memory.kind == "lesson" else memory.category
-    return f"- [{label}{mark}] {text} ({memory.updated}, {memory.id})"
+    where = _places(memory.paths) + (f" [in {folder}]" if folder else "")
+    text = inert(printable(shown + memory.subject + where + code_marks(memory)))
+    kind = "lesson" if memory.kind == "lesson" else memory.category
+    label = ", ".join(filter(None, (kind, "shared" if memory.is_shared else "", status_mark(memory))))
+    return f"- [{label}] {text} ({memory.updated}, {memory.id})"
 
 
 def _places(paths: Sequence[str]) -> str:
