@@ -13,7 +13,7 @@ from ..clients.common.client import COMPACTION, IDLE, PROMPT, START, SUBAGENT, T
 from ..clients.common.speech import typed
 from ..errors import MemkitError
 from ..files import parse_json
-from ..project import checkout_stamp
+from ..project import checkout_root, checkout_stamp
 from ..settings import ON
 from ..state.folder import MachineState, State
 from ..state.hook_session import HookSession
@@ -82,6 +82,7 @@ class Hook:
         if meaning != TOOL and not self.dry_run and session.idle_mark.exists():
             session.idle_mark.remove()
         if meaning in (START, PROMPT, TOOL, SUBAGENT):
+            self._note_place(workspace, event, session)
             self._speak(workspace, event, meaning, session)
         else:
             if meaning == COMPACTION:
@@ -90,6 +91,23 @@ class Hook:
             if session.is_known and not self.dry_run:
                 session.save()
             self._capture(event, session, once_quiet=meaning == IDLE)
+
+    def _note_place(self, workspace: Workspace, event: Event, session: HookSession) -> None:
+        """Logs the repository at the session's folder whenever that changes, so that capture need not guess it."""
+        here = workspace.projects.here
+        clone = workspace.projects.clone_around(here)
+        place = [checkout_root(here), clone.fingerprint, clone.origin] if clone else [here]
+        if place == session.place or not (session.id and os.path.isdir(here)):
+            return
+        if not session.place or (event.field("source") == "resume" and not session.began_above(here + "/")):
+            session.above, session.repositories = "" if clone else here, []
+        session.place = place
+        if clone:
+            session.work_in(place[0])
+        if not self.dry_run:
+            from ..capture.visits import record_visit
+
+            record_visit(workspace.state, session.id, os.path.abspath(event.field("cwd") or here))
 
     def _speak(self, workspace: Workspace, event: Event, meaning: str, session: HookSession) -> None:
         from .injection import Injection
@@ -107,7 +125,7 @@ class Hook:
         injection = Injection(workspace, session, self.client, event)
         if meaning == TOOL:
             injection.after_call(self.client.call(event))
-            if injection.text or session.has_new_files:
+            if injection.text or session.has_new_files or session.has_moved:
                 self._once(event, injection)
             return
         if meaning == START:
@@ -147,6 +165,7 @@ class Hook:
             with suppress(OSError):  # a state folder that cannot be written
                 held.enter_context(injection.workspace.state.lock("tool hook", LOCK_SECONDS))
             if session := injection.session.if_saved_since():
+                self._note_place(injection.workspace, event, session)
                 injection = type(injection)(injection.workspace, session, self.client, event)
                 injection.after_call(self.client.call(event))
             self._give(event, injection)

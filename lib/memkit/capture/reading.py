@@ -49,11 +49,15 @@ UNREADABLE = {
 class Piece:
     """A run of one session's turns. Only the clients know a `folder`; a plain turn names its own project.
 
-    `base` is the folder from which the session went down into `folder`, or else the same.
+    `base` is the folder from which the session went down into `folder`, or else the same. `trail` has the folders that
+    it has been in, and `origins` the origin of each folder for which the transcript names one.
     """
 
-    def __init__(self, client: str, id: str, folder: str | None, base: str | None) -> None:
-        self.client, self.id, self.folder, self.base = client, id, folder, base
+    def __init__(self, reader: Reader) -> None:
+        self.client = reader.client
+        self.id, self.folder, self.base = reader.place()
+        self.trail: list[str] = reader.state.get("trail", [self.base or ""])
+        self.origins: dict[str, str] = reader.state.get("origins", {})
         self.turns: list[Turn] = []
 
 
@@ -201,11 +205,11 @@ class Reading:
 def _pieces(turns: Iterable[tuple[Reader, Turn]]) -> Iterator[Piece]:
     piece, place, size = None, None, 0
     for reader, turn in turns:
-        here = reader.place()
+        here = reader.place(), reader.state.get("origins")
         if piece is None or here != place or size > PIECE_SIZE:
             if piece:
                 yield piece
-            piece, place, size = Piece(reader.client, *here), here, 0
+            piece, place, size = Piece(reader), here, 0
         piece.turns.append(turn)
         size += len(turn["content"]) + 300  # a turn's own overhead
     if piece:

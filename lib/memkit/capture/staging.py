@@ -100,7 +100,7 @@ class Staging:
                 self.ledger.set_complete(False)
             session, restaging = safe_id(clean(session_id)), None
             for piece in pieces:
-                turns = self.cleaning.turns(piece)
+                turns = self.cleaning.turns(piece, source)
                 if piece.client == "plain" and turns:
                     session = name = name or self._free_name(session, source, turns[0])
                 if session in self.forgotten:
@@ -111,7 +111,8 @@ class Staging:
                     restaging = restaging or Restaging(self.sessions, session, is_plain=piece.client == "plain")
                 self._append(session, self._new(turns, session, reading, seen, restaging))
                 self._note(session, piece.client, source, turns[-1])
-                folders[session] = piece.folder or ""
+                is_still_there = turns[-1].get("project") == self.cleaning.project(piece.folder or "")
+                folders[session] = (piece.folder or "") if is_still_there else ""
             if restaging and restaging.changed:
                 self._replace(restaging)
                 self._note(session, piece.client, source, restaging.turns()[-1])

@@ -32,6 +32,10 @@ class HookSession:
         self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
         self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
         self.spared: dict[str, Any] = self._saved.get("spared", {})  # see agents/sparing.py
+        self.place: list[str] = self._saved.get("place", [])  # the work tree and repository of its last logged visit
+        self.above: str = self._saved.get("above", "")  # the folder where it began, if that is in no repository
+        self.repositories: list[str] = self._saved.get("repositories", [])  # the work trees that it has worked in
+        self.briefed: list[str] = self._saved.get("briefed", [])  # the projects under `above` whose briefing it has
 
     @property
     def is_running(self) -> bool:
@@ -46,6 +50,17 @@ class HookSession:
         """Whether what it is spared has changed since it was saved."""
         return bool(self.spared != self._saved.get("spared", {}))
 
+    @property
+    def has_moved(self) -> bool:
+        """Says whether it has come to another place or repository since it was saved."""
+        return any(getattr(self, name) != self._saved.get(name, []) for name in ("place", "repositories", "briefed"))
+
+    def began_above(self, root: str) -> bool:
+        return bool(self.above) and root.startswith(self.above.rstrip("/") + "/")
+
+    def work_in(self, root: str) -> None:
+        self.repositories = [*(each for each in self.repositories if each != root), root]
+
     def if_saved_since(self) -> HookSession | None:
         """As another hook has saved it, if one has."""
         saved = HookSession(*self._arguments)
@@ -53,10 +68,12 @@ class HookSession:
 
     def compacted(self) -> None:
         self.seen, self.primed, self.spared = [], False, {}
+        self.briefed = []
 
     def save(self) -> None:
         fields = {name: getattr(self, name) for name in ("seen", "primed", "prompted", "greeted", "offset", "ended")}
         fields.update({"spared": self.spared} if self.spared else {})
+        fields.update((name, getattr(self, name)) for name in ("place", "above", "repositories", "briefed"))
         if self.id and fields != self._saved:
             self.file.overwrite(fields)
 

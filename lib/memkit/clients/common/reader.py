@@ -23,6 +23,7 @@ NOT_SEARCHED = ("subagents", ".git", "node_modules")
 
 PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
 PROSE = (None, "text", "Text", "input_text", "output_text")  # types of block
+MAX_TRAIL = 50
 YEAR_10000_MS = 253402300800000
 
 
@@ -74,10 +75,24 @@ class Reader:
         """Whether a person takes part, rather than a script."""
         self.tell("attended", "yes" if is_attended else "no")
 
+    def name_origin(self, folder: object, address: object) -> None:
+        """Notes the origin that the transcript gives for a folder from here on, without its credentials."""
+        from ...project.git import canonical, normalise
+
+        url, origins = string(address), dict(self.state.get("origins", {}))
+        origins.pop(string(folder), None)
+        if ":" in url.partition("/")[0] and not url.startswith("file:"):
+            origins[string(folder)] = canonical(normalise(url if "://" in url or "@" in url else "git@" + url))
+        self.state["origins"] = origins
+
     def move_to(self, folder: object) -> None:
+        """Notes the session's folder. The `trail` has its first folder, and then the latest ones in order."""
         base = self.state.get("folder")
         if not string(folder) or folder == self.state.get("subfolder", base):
             return
+        if base:
+            first, *later = self.state.get("trail", [base])
+            self.state["trail"] = [first, *[each for each in later if each != folder][-MAX_TRAIL:], string(folder)]
         self.state.pop("subfolder", None)
         went_down = base and string(folder).startswith(base + "/") and base != os.path.expanduser("~")
         self.note("subfolder" if went_down else "folder", folder)
