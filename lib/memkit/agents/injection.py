@@ -31,6 +31,7 @@ HOW = (
     "Store what will matter again with `mem-store TEXT --cues WORDS`."
 )
 LEFT_OUT = "{count} did not fit here. "
+THERE = "What is marked [in {folder}] holds only in that repository. Run `mem-recall` and `mem-store` there for it."
 
 
 class Injection:
@@ -43,10 +44,11 @@ class Injection:
         self.relevant: list[Memory] = []
         self.standing: list[Memory] = []
         self.lines: dict[str, str] = {}  # by their memories' ids
+        self.marked: set[str] = set()  # the ids of other repositories' memories, which may differ without conflict
         self.last: Sequence[str] = ()  # lines on the last session
         self.pairs: list[Pair] = []  # that may conflict
         self.remarks: list[str] = []  # what follows the frame, since it is not background
-        self.frame = FRAME + THEIRS if workspace.shared else FRAME  # at its longest
+        self.frame = FRAME + THEIRS if workspace.shared or session.above else FRAME  # at its longest
         self.notices: Notices | None = None
         self.prompt, self.occasion = "", "(the session's start)"
 
@@ -72,6 +74,68 @@ class Injection:
             self.relevant.append(memory)
             self.lines[memory.id] = line
 
+    def _add_from(self, other: Workspace, memories: list[Memory], into: list[Memory]) -> None:
+        """Adds the memories that are a repository's own, each marked with its folder."""
+        folder = self._folder_of(other)
+        for memory in memories:
+            line = block.line(memory, folder=folder)
+            is_new = memory.id not in self.lines and memory.id not in self.session.seen
+            is_own = bool(memory.project) and (other is self.workspace or memory.project not in self.projects)
+            if is_new and is_own and len(line.encode()) < self._room():
+                into.append(memory)
+                self.marked.add(memory.id)
+                self.lines[memory.id] = line
+
+    def _folder_of(self, other: Workspace) -> str:
+        return printable(
+            other.checkout.removeprefix(self.session.above + "/") if self.session.above else other.checkout
+        )
+
+    def _recall_in_others(self, prompt: str) -> None:
+        """Adds what a prompt calls for in the other repositories that the session has worked in."""
+        from ..recall.search import relevant
+        from .repositories import worked_in
+
+        for other in reversed(worked_in(self.workspace, self.session)):
+            filters, seen = Filters(other.project().scope), self._seen()
+            hits = relevant(other, prompt, filters, limit=block.MAX_MEMORIES, seen=seen)
+            scene = Scene(self.workspace.projects.folder, other.checkout).of_prompt(prompt)
+            found = called_for(other, scene, filters, seen, AT_A_TIME) + [hit.memory for hit in hits]
+            self._add_from(other, found[: block.MAX_MEMORIES - len(self.relevant)], self.relevant)
+
+    def _work_in_others(self, call: Call, scene: Scene) -> None:
+        """Adds what a call triggers in the repositories below the session's first folder, and their briefings."""
+        from .repositories import touched
+
+        others = touched(self.workspace, self.session, scene)
+        for other in others:
+            for store in other.stores:
+                store.index.glance()
+            there = Scene(self.workspace.projects.folder, other.checkout).of_call(call.paths, call.command, call.output)
+            found = called_for(other, there, Filters(other.project().scope), self._seen(), AT_A_TIME)
+            self._add_from(other, found, self.relevant)
+        for each in [self.workspace, *others]:
+            self._brief_on(each)
+
+    def _brief_on(self, other: Workspace) -> None:
+        """Adds, once, the briefing of a repository below the first folder, or for a sub-agent its critical rules."""
+        project, session = other.project(), self.session
+        if project.name in session.briefed or not session.began_above(other.checkout):
+            return
+        from ..recall.briefing import briefing, critical
+
+        remark = block.inert(THERE.format(folder=self._folder_of(other)))
+        if self._room() < min(self._budget(), MAX_BYTES // 2):
+            return  # another briefing has filled this block, so this one comes with the next call there
+        filters, room = Filters(project.scope), min(self._budget(), self._room() * 3 // 4)  # the marks take the rest
+        is_subagent = bool(self.event.field("agent_id"))
+        chosen = critical(other, filters, room) if is_subagent else briefing(other, filters, room, self._seen())[0]
+        self.remarks.append(remark)
+        self._add_from(other, chosen, self.standing)
+        if not any(one.id in self.marked and one.project in project.scope for one in self.relevant + self.standing):
+            self.remarks.pop()
+        session.briefed = [*session.briefed, project.name]
+
     def _stand(self, memories: list[Memory], room: int) -> None:
         """These fill at most `room` bytes, so the last give way to what is said of conflicts."""
         self.standing = memories
@@ -84,7 +148,7 @@ class Injection:
         self.lines.update((memory.id, block.line(memory)) for memory in self.standing)
 
     def _compare(self) -> None:
-        if len(memories := self.relevant + self.standing) > 1:
+        if len(memories := [one for one in self.relevant + self.standing if one.id not in self.marked]) > 1:
             from ..recall.conflicts import conflicts
 
             self.pairs = conflicts(self.workspace, memories)
@@ -117,6 +181,8 @@ class Injection:
         for hit in sorted(signed + hits, key=lambda hit: hit.memory.is_shared):
             if hit.memory.id not in self._seen() and len(self.relevant) < block.MAX_MEMORIES:
                 self._add(hit.memory, hit.reasons)
+        if any(root != workspace.checkout for root in session.repositories):
+            self._recall_in_others(prompt)
         last = []
         if not session.prompted:
             from ..recall.briefing import last_session_lines
@@ -137,6 +203,8 @@ class Injection:
             self._brief()
         else:
             self._compare()
+        if self.session.above or not self.workspace.checkout:
+            self._work_in_others(call, scene)
 
     def for_subagent(self) -> None:
         from ..recall.briefing import critical

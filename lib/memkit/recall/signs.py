@@ -25,6 +25,7 @@ NARROW, BROAD = 8, 2  # the memories that one sign can ever bring to a session
 OUR_COMMANDS = ("mem", "mem-recall", "mem-store", "mem-capture")  # what they print is memories, not errors
 VIEWERS = ("cd", "cat", "grep", "rg", "sed", "head", "tail", "nl", "git diff", "git show", "git log", "git grep")
 LOGS = (".log", ".out", ".output", ".err", ".txt")
+FOLDER_FLAGS = ("-C", "--prefix", "--cwd", "--dir", "--directory")  # these run a command in another folder
 ONLY_NAME = ("git", "ls", "echo", "test", "[", "stat", "wc", *OUR_COMMANDS)  # these name files without opening them
 
 
@@ -65,9 +66,9 @@ def _order(sign: Sign) -> tuple[bool, int, int]:
 class Scene:
     """What is happening, in the terms of signs. Its paths are from the project's root, if they are in it."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, root: str = "") -> None:
         self.folder = os.path.realpath(folder or ".")
-        self.root = checkout_root(self.folder)
+        self.root = root or checkout_root(self.folder)
         self.paths: list[str] = []
         self.names: list[str] = []  # of files whose folders are not known
         self.steps: list[list[str]] = []
@@ -104,6 +105,8 @@ class Scene:
                     path = os.path.expanduser(argument.partition("::")[0])
                     if (program not in ONLY_NAME or ">" in before) and os.path.isfile(os.path.join(self.folder, path)):
                         self._add(path)
+                    elif before in FOLDER_FLAGS and os.path.isdir(os.path.join(self.folder, path)):
+                        self._add(path + "/")
         if self.steps and _is_source(self.steps):
             complaints = ("fatal:", *(step[0] + ":" for step in self.steps))
             output = "\n".join(line for line in output[:SEARCHED].split("\n") if line.startswith(complaints))
