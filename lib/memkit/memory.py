@@ -219,6 +219,15 @@ def in_utc(timestamp: str) -> str:
         return timestamp
 
 
+def epoch(timestamp: str) -> float:
+    """Gives an ISO 8601 time in seconds with their fraction, or 0 if it is none."""
+    fraction = timestamp[19:].removesuffix(timestamp[19:].lstrip(".0123456789"))
+    try:
+        return _parsed(timestamp).timestamp() + float("0" + fraction)
+    except (ValueError, OverflowError, OSError):
+        return 0
+
+
 def calendar_day(text: str) -> str:
     """YYYY-MM-DD from a date or a time, or "" if the calendar has no such day."""
     try:

@@ -4,35 +4,40 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from functools import lru_cache
 
 from ..clients.common.speech import said
+from ..errors import warn
 from ..memory import shorten
 from ..project import checkout_root
 from ..secrets import clean
 from ..state.turns import Action, Turn, action_id
 from ..workspace import Workspace
 from .exclusion import Exclusion
+from .places import Places, TurnPlace
 from .reading import Piece
 
 UNKNOWN_PROJECT = "unknown"  # for a client's session with no folder; global would show it in every project
 MAX_PATH = 1000
+INNER_WORKTREE = re.compile(r"^(?:\.?worktrees|\.(?!git/)[^/]+/worktrees)/[^/]+/")  # where clients and people keep them
 TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.,+Z -]{0,30})?")
 
 
 class Cleaning:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.exclusion = workspace, Exclusion(workspace)
+        self.places = Places(workspace.state)
         self._projects: dict[str, str | None] = {}
-        self._paths: dict[tuple[str, str], tuple[str, str]] = {}
+        self._excluded: dict[str, bool] = {}
+        self._paths: dict[tuple[str, str, str], tuple[str, str]] = {}
         self.left_out = False  # it has passed over something that is excluded
 
-    def turns(self, piece: Piece) -> list[Turn]:
+    def turns(self, piece: Piece, source: str) -> list[Turn]:
         is_plain = piece.client == "plain"
-        turns, shared = [], None if is_plain else self._project_of(piece)
-        for turn in piece.turns:
-            place = turn.get("project", "")
-            if (project := self._project(place) if is_plain else shared) is None:
+        turns, places = [], map(_own_place, piece.turns) if is_plain else self.places.of_turns(piece, source)
+        for turn, place in zip(piece.turns, places):
+            if (project := self.project(place.project) if is_plain else self._project_of(piece, place)) is None:
                 self.left_out = True
                 continue
             made: Turn = {"role": turn["role"], "content": turn["content"] and clean(turn["content"])}
@@ -44,24 +49,34 @@ class Cleaning:
                 made["project"] = project
             if "kind" in turn:
                 made["kind"] = turn["kind"]
-            folder = piece.folder or (place if place.startswith("/") else "")
-            if actions := [kept for action in turn.get("actions", ()) if (kept := self._action(action, folder))]:
+            folder = piece.folder or (place.project if place.root else "")
+            if actions := [kept for one in turn.get("actions", ()) if (kept := self._action(one, folder, place.root))]:
                 made["actions"] = actions
             if actions or not action_id(turn):
                 turns.append(made)
         return turns
 
-    def _project_of(self, piece: Piece) -> str | None:
-        """A subfolder is the same work as the folder that the session came from, unless it is in a repository."""
-        folder = piece.folder or UNKNOWN_PROJECT
-        inner, outer = self._project(folder), self._project(piece.base or folder)
-        if inner is None or outer is None:
+    def _project_of(self, piece: Piece, place: TurnPlace) -> str | None:
+        """Gives the project of a client's turn, or None if that or the turn's folder is excluded."""
+        folders = (piece.folder or "", piece.base or "", place.root)
+        if any(map(self._is_excluded, folders)) or None in map(self.project, place.candidates):
             return None
-        if inner != outer and folder.startswith("/") and folder.isprintable():
-            return inner if self.workspace.projects.at(folder).is_repository else outer
-        return outer
+        if place.candidates and place.project not in self._projects:
+            warn(
+                f"some turns in {place.root} may be from before its present repository, so they are kept apart; "
+                f"if they are its own, run mem project --join {shlex.quote(place.project)} there"
+            )
+        return self.project(place.project or UNKNOWN_PROJECT)
 
-    def _project(self, place: str) -> str | None:
+    def _is_excluded(self, folder: str) -> bool:
+        """Says whether a folder is excluded by its path, whichever repository is there now."""
+        if folder not in self._excluded:
+            real = os.path.realpath(folder) if folder.startswith("/") and folder.isprintable() else ""
+            is_ours = real == self.workspace.state.extractor_folder()
+            self._excluded[folder] = is_ours or self.exclusion.covers(folder, real)
+        return self._excluded[folder]
+
+    def project(self, place: str) -> str | None:
         """The project of a folder or a name: "" for global, and None if it is excluded."""
         if place not in self._projects:
             name = " ".join(clean(place[:1000]).split())
@@ -74,9 +89,9 @@ class Cleaning:
             self._projects[place] = None if is_ours or self.exclusion.covers(place, *names) else clean(names[0])
         return self._projects[place]
 
-    def _action(self, action: Action, folder: str) -> Action:
+    def _action(self, action: Action, folder: str, root: str) -> Action:
         """Empty if it names something that is excluded."""
-        whole, short = self._path(action["path"][:MAX_PATH], folder) if "path" in action else ("", "")
+        whole, short = self._path(action["path"][:MAX_PATH], folder, root) if "path" in action else ("", "")
         command = action.get("command", "")
         if self.exclusion.patterns and "\0" not in folder + command:
             named = [
@@ -89,13 +104,21 @@ class Cleaning:
                 return {}
         return {**action, "tool": _tool(action["tool"]), **({"path": short} if "path" in action else {})}
 
-    def _path(self, path: str, folder: str) -> tuple[str, str]:
+    def _path(self, path: str, folder: str, root: str) -> tuple[str, str]:
         """In full, and as it is kept: from the root of the checkout, so that clones and worktrees agree."""
-        if (path, folder) not in self._paths:
-            whole, top = os.path.normpath(os.path.join(folder, path)), folder and checkout_root(folder)
-            short = whole.removeprefix(top + "/") if top else whole
-            self._paths[path, folder] = whole, shorten(clean(said(short)), MAX_PATH)
-        return self._paths[path, folder]
+        if (path, folder, root) not in self._paths:
+            whole = os.path.normpath(os.path.join(folder, path))
+            short = INNER_WORKTREE.sub("", whole.removeprefix(root + "/")) if root else whole
+            self._paths[path, folder, root] = whole, shorten(clean(said(short)), MAX_PATH)
+        return self._paths[path, folder, root]
+
+
+def _own_place(turn: Turn) -> TurnPlace:
+    """Gives the place that a turn in the plain form names."""
+    name = turn.get("project", "")
+    return TurnPlace(
+        name, checkout_root(name) if name.startswith("/") and name.isprintable() else "", is_repository=False
+    )
 
 
 @lru_cache(1024)

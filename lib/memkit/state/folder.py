@@ -67,6 +67,7 @@ class State:
         self.changes = kind("stage/memories.jsonl", BY_THE_WRITE_PATH, MERGED)
         self.sessions = kind("stage/sessions/*.jsonl", TEXT_REPLACED, MERGED)
         self.session_facts = kind("stage/facts/*.json", TEXT_REPLACED)
+        self.visits = kind("stage/visits.jsonl", move=LINES_JOINED)  # which repository each session's hooks found
         self.forgotten_sessions = kind("stage/forgotten-sessions", move=LINES_JOINED)
         self.stored = kind("stage/stored", move=LINES_JOINED)  # when each memory was stored here on purpose
         self.followed_purges = kind("stage/followed-purges", move=STAYS)  # the tombstones whose text is erased here

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..errors import printable
 from ..memory import Memory, shorten
+from ..recall.block import status_mark
 from ..vault.header import quote
 from ..vault.inert import defuse
 from ..vault.layout import link_to
@@ -36,7 +37,7 @@ def _linked(memory: Memory) -> str:
 
 def entry(memory: Memory, *remarks: str, lead: str = "") -> str:
     """One line that quotes a memory. It links it too, which is how a purge finds the line."""
-    remark = ", ".join(filter(None, ("unconfirmed" if memory.status == "unconfirmed" else "", *remarks)))
+    remark = ", ".join(filter(None, (status_mark(memory) if memory.recallable else "", *remarks)))
     return bullet(f"{lead} {_linked(memory)}" + (f" ({remark})" if remark else ""))
 
 

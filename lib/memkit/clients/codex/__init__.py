@@ -80,6 +80,7 @@ class Rollout(Reader):
             self.tell_attended(payload.get("source") != "exec")
             self.tell("branch", mapping(payload.get("git")).get("branch"))
             self.move_to(payload.get("cwd"))
+            self.name_origin(payload.get("cwd"), mapping(payload.get("git")).get("repository_url"))
         elif kind == "turn_context":
             self.move_to(payload.get("cwd"))
         elif kind == "compacted" and not self.state.get("child"):  # its first line is a preamble

@@ -79,6 +79,9 @@ class EventLog(PairingReader):
             self.note("id", data.get("sessionId"))
             self.move_to(place.get("cwd"))
             self.tell("branch", place.get("branch"))
+            name, host = string(place.get("repository")), string(place.get("repositoryHost")) or "github.com"
+            is_on_github = name.count("/") == 1  # a name on Azure DevOps has three parts, and is not the origin's path
+            self.name_origin(place.get("gitRoot") or place.get("cwd"), f"{host}:{name}" if is_on_github else "")
         self.calls.update(self.calls_in(record))
         return []
 
