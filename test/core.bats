@@ -113,3 +113,12 @@ pages.write_core(Workspace())' "$secret"
   assert_contains "$(cat "$VAULT/80-memory/CORE.md")" PostgreSQL
   refute_stored cellar "$VAULT"
 }
+
+@test "CORE.md marks a memory whose --path is gone, though its text names no file" {
+  repo billing git@example.com:acme/billing.git
+  commit() { git add --all && git -c user.name=t -c user.email=t@example.invalid commit --quiet --message files; }
+  echo code >app.py && commit
+  mem-store 'Keep it free of globals' --path app.py
+  rm app.py && commit && mem maintain && mem core
+  assert_contains "$(cat "$VAULT/80-memory/CORE.md")" 'app.py is gone'
+}
