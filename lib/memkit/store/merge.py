@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import MemkitError, UsageError, warn
 from ..index import bulk
 from ..index.links import Resolver, links_around
-from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, SIGN_FIELDS, Memory, unite, unite_field
+from ..memory import AWAITING_REVIEW, BLOCK, FIELDS, IMPORTANCES, LIST, RETIRED, WORDS, Memory, unite, unite_field
 from ..vault.layout import MERGED_INTO, SUPERSEDED_BY, link_to
 from ..workspace import Workspace
 from . import draft
@@ -93,12 +93,21 @@ def _joined(first: str, second: str) -> str:
     return first if not second or plain(second) in plain(first) else f"{first}\n\n{second}".strip()
 
 
+def _merged(name: str, keep: Memory, other: Memory) -> Any:
+    """Gives both values of a field, or the kept memory's if the field has room for only one."""
+    ours, theirs, form = getattr(keep, name), getattr(other, name), FIELDS[name].form
+    if form == LIST:
+        return unite_field(name, ours, theirs)
+    if form == WORDS:
+        return f"{ours} {theirs}".strip()
+    return _joined(ours, theirs) if form == BLOCK else ours or theirs
+
+
 def _absorb(transaction: Transaction, resolver: Resolver, keep: Memory, other: Memory, *, join_texts: bool) -> Memory:
-    given = {
-        "text": _joined(keep.text, other.text) if join_texts else None,
-        "context": _joined(_joined(keep.context, other.context), other.extra),
-        "cues": f"{keep.cues} {other.cues}" if other.cues else None,
-    }
+    """Archives the other memory, and adds to the kept one each field that storing a memory again would change.
+
+    The remaining fields say where a note came from, and stay with it.
+    """
     own = {(link.relation, link.target) for link in resolver.links_of(keep) if link.target}
     inherited = [
         line
@@ -108,18 +117,16 @@ def _absorb(transaction: Transaction, resolver: Resolver, keep: Memory, other: M
     ]
     if bool(keep.expires) != bool(other.expires):
         warn(f"only one of the two expires, so the merged memory does not; mem edit {keep.id} --expires DATE sets it")
-    lists: dict[str, Any] = {
-        name: unite_field(name, getattr(keep, name), getattr(other, name)) for name in ("tags", *SIGN_FIELDS)
-    }
-    keep = transaction.update(
-        keep,
-        **draft.checked(given),
-        **lists,
+    fields = {name: _merged(name, keep, other) for name, field in FIELDS.items() if field.again}
+    fields.update(
+        text=_joined(keep.text, other.text) if join_texts else keep.text,
+        context=_joined(fields["context"], other.extra),
         importance=min(keep.importance, other.importance, key=IMPORTANCES.index),
-        kind=keep.kind or other.kind,
         expires=keep.expires and other.expires and max(keep.expires, other.expires),
         links=unite(keep.links, inherited),
     )
+    prose = {name: value for name, value in fields.items() if FIELDS[name].form in (BLOCK, WORDS) and value}
+    keep = transaction.update(keep, **{**fields, **draft.checked(prose)})
     transaction.update(other, status="archived", links=unite(other.links, [link_to(keep, MERGED_INTO)]))
     return keep
 
