@@ -133,3 +133,166 @@ sync_files() { rm -rf "$TMP/$2/.local/share/memkit/vault" && mkdir -p "$TMP/$2/.
   mem forget --session talk
   assert_equal "$(mem show "$id" --json | json 'j["status"], j["evidence"]')" '["superseded", null]'
 }
+
+LONG='Marguerite Okonkwo is being dismissed at the end of the quarter, so route all of her open reviews to the platform team until then'
+
+# filler COUNT: that many characters of other words.
+filler() { python3 -c 'import sys; print(("go on and " * 99)[: int(sys.argv[1]) - 1] + " ", end="")' "$1"; }
+
+# prompted SESSION TEXT
+prompted() {
+  printf '{"hook_event_name": "UserPromptSubmit", "session_id": "%s", "cwd": "%s", "prompt": "%s"}' "$1" "$PWD" "$2" | mem hook claude
+}
+
+# cut_copies: leave the start of $LONG in the log of prompts, a title, a command, an error and a saved hand-off.
+cut_copies() {
+  store 'Prefers short answers' && prompted s "Remember that $LONG"
+  claude_session s "$(filler 190)$LONG" "$(filler 330)$LONG"
+  claude_tool s Bash "command=git commit -m '$(filler 320)$LONG'" "error: $(filler 120)$LONG" failed
+  claude_title s "$(filler 130)$LONG"
+  mem resume --save
+}
+
+# old_tombstone TEXT: as memkit 0.1 wrote one.
+old_tombstone() {
+  store "$1" --dry-run
+  printf -- '---\ntype: memory-tombstone\nid: %s\nkey: %s\n---\n\nThis memory was purged.\n' "$ID" "$ID" | write_note "tombstones/$ID.md"
+}
+
+@test "copies that were cut short lose it, however little of it they hold" {
+  cut_copies
+  prompted t "$(filler 96)$LONG"
+  purged "$LONG"
+  refute_stored Okonkwo "$STATE" "$CACHE" "$VAULT"
+  assert_contains "$(cat "$VAULT"/80-memory/episodes/*)" 'go on and [purged]…'
+}
+
+@test "cut copies lose it on another machine, and in a session that is captured later" {
+  cut_copies
+  machine other
+  purged "$LONG"
+  machine home
+  cp -R "$TMP/other/.local/share/memkit/vault/80-memory/tombstones" "$VAULT/80-memory"
+  mem sync
+  refute_stored Okonkwo "$STATE" "$CACHE" "$VAULT"
+  prompted later "$LONG" && claude_session later "$LONG"
+  claude_tool later Bash "command=git commit -m '$(filler 320)$LONG'"
+  mem-capture
+  refute_stored Okonkwo "$STATE" "$CACHE" "$VAULT"
+}
+
+@test "a sentence that only opens alike stays, and so does another memory's line in an episode" {
+  store 'Marguerite Okonkwo is being promoted' --episode
+  plain s.jsonl 'Marguerite Okonkwo is being promoted…'
+  mem-capture s.jsonl --extractor none
+  purged "$LONG"
+  assert_equal "$(staged s)" '["Marguerite Okonkwo is being promoted…"]'
+  assert_contains "$(cat "$VAULT"/80-memory/episodes/*)" 'is being promoted'
+}
+
+@test "a page's quote of the memory that absorbed it loses it" {
+  store 'Reviews take two days' && keep=$ID
+  store "$LONG"
+  mem merge "$keep" "$ID" && mem core
+  mem forget --purge "$ID"
+  refute_stored Okonkwo
+}
+
+@test "a purge while the vault is away reaches its hand-offs at the next sync" {
+  named_vault
+  store 'Prefers short answers' && claude_session s "$LONG" && mem resume --save
+  mv "$TMP/disk" "$TMP/away"
+  store "$LONG"
+  assert_contains "$(mem forget --purge "$ID" 2>&1)" 'while it is away'
+  mv "$TMP/away" "$TMP/disk"
+  mem sync && mem sync
+  refute_stored Okonkwo "$VAULT"
+}
+
+@test "an imported statement goes under any heading, and the headings that its neighbours share stay" {
+  repo billing git@example.com:acme/billing.git
+  claude_session s 'fyi Jordan is on a plan: route reviews to Kim' 'See Step 1: people and their roles' 'and Kim leaves in May'
+  mem-capture --extractor none
+  printf '# Handbook\n## Step 1: people and their roles\n- Jordan is on a plan: route reviews to Kim\n- The release train leaves on Tuesdays\n' >CLAUDE.md
+  printf '## A long heading about who comes and who goes this year\n- Kim leaves in May\n' >>CLAUDE.md
+  mem import CLAUDE.md
+  mem forget --purge "$(id_of Jordan)" "$(id_of 'in May')"
+  assert_equal "$(staged s)" '["fyi [purged]", "See Step 1: people and their roles", "and [purged]"]'
+  assert_contains "$(recalled train)" 'leaves on Tuesdays'
+}
+
+@test "other memories that hold it stay as they are, and are named with the command, in any status, case or script" {
+  store 'Hinweis: ÄRGER MIT ÖZLEM IM BÜRO, sagt Kim' && capitals=$ID
+  store '注意奖金池是两百万元整' && archived=$ID && mem forget "$ID"
+  store 'Ask first' --context 'Ärger mit Özlem im Büro' --project shop && in_context=$ID
+  store 'Ärger mit dem Drucker im Büro'
+  store 'Ärger mit Özlem im Büro' && first=$ID
+  store '奖金池是两百万元整'
+  run -0 mem forget --purge "$first" "$ID"
+  assert_contains "$output" "also in $capitals, $archived, $in_context; reword each with mem edit, or run mem forget --purge $capitals $archived $in_context"
+  assert_equal "$(field "$capitals" text)" 'Hinweis: ÄRGER MIT ÖZLEM IM BÜRO, sagt Kim'
+}
+
+@test "a purged word does not keep out a later memory that uses it" {
+  purged PostgreSQL --global
+  WHEN=2099-01-01T00:00:00Z claude_session s 'Remember that billing runs on PostgreSQL 16.'
+  assert_contains "$(captured --session s)" 'PostgreSQL 16'
+}
+
+@test "a purge by memkit 0.1 reaches titles, commands and the middle of a sentence" {
+  repo billing git@example.com:acme/billing.git
+  old_tombstone 'The Lisbon office (floor 2) is being closed.'
+  old_tombstone '奖金池是两百万元整'
+  claude_session s 'fyi the lisbon  office (floor 2) is being closed so move' '注意奖金池是两百万元整啊' 'The Lisbon office is open'
+  claude_tool s Bash 'command=git commit -m "The Lisbon office (floor 2) is being closed, drop it"'
+  claude_title s 'Why the Lisbon office (floor 2) is being closed'
+  mem-capture --extractor none
+  refute_stored 'being closed' "$STATE" "$CACHE"
+  assert_contains "$(staged s)" '["fyi [purged] so move", "注意[purged]啊", "The Lisbon office is open"'
+}
+
+@test "what memkit 0.2 let back in after a purge by 0.1 goes at the first sync" {
+  repo billing git@example.com:acme/billing.git
+  claude_session s 'plan the move' && claude_title s 'The Lisbon office is being closed' && mem-capture
+  old_tombstone 'The Lisbon office is being closed.'
+  printf '\n%s ' "$ID" >"$STATE/vaults/default/stage/followed-purges" && rm "$STATE/vaults/default/migrations"
+  mem sync
+  refute_stored 'being closed' "$STATE" "$CACHE"
+  refute_contains "$(mem sync)" purged
+}
+
+@test "erasing a session keeps what was merged from it into a memory that stays" {
+  plain talk.jsonl 'Remember that invoices are kept as JSON files.' ok 'Remember that refunds take five days.' ok 'Remember that the fax is upstairs.'
+  mem-capture talk.jsonl
+  id=$(id_of JSON)
+  store 'Invoices are append only' --global
+  mem review --confirm "$id" && mem merge "$ID" "$id" && mem merge "$(id_of 'five days')" "$(id_of upstairs)"
+  mem forget --session talk
+  assert_contains "$(field "$ID" text)" 'JSON files'
+  assert_equal "$(mem show "$id" --json | json 'j["status"], j["evidence"]')" '["archived", null]'
+  refute_stored upstairs
+}
+
+@test "a machine that has only a session's hand-off erases it, by the start of its id, and again" {
+  claude_session monday-talk 'draft the letter that dismisses Marguerite' && mem resume --save
+  sync_files home other
+  machine other
+  mem forget --session monday --dry-run
+  assert_contains "$(mem resume monday)" Marguerite
+  assert_contains "$(mem forget --session monday 2>&1)" 'on your other machines'
+  refute_stored Marguerite
+  mem forget --session monday
+}
+
+@test "the cut copies that a purge by memkit 0.2 missed go with the upgrade" {
+  store 'Prefers short answers' && prompted s "Remember that $LONG" && prompted s "$(filler 200)"
+  claude_session s "$(filler 190)$LONG" "$(filler 500)" "Remember that $LONG" && mem resume --save
+  mkdir copies && cp "$VAULT"/80-memory/episodes/* "$STATE/vaults/default/injected.log" copies
+  purged "$LONG"
+  replace_in copies/*.md "Remember that $LONG" 'Remember that [purged]'
+  cp copies/*.md "$VAULT/80-memory/episodes" && cp copies/injected.log "$STATE/vaults/default"
+  rm "$STATE/vaults/default/migrations"
+  assert_contains "$(mem list --injected)" 'Remember that [purged]'
+  refute_stored Okonkwo "$STATE" "$VAULT"
+  assert_contains "$(cat "$VAULT"/80-memory/episodes/*)" "Goal: $(filler 190)[purged]"
+}

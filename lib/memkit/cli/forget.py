@@ -40,5 +40,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             *reply.report,
         ]
     reply.data["not_erased"] = purge.out_of_reach(workspace, results)
+    if session:
+        reply.data["not_erased"].append("the session on your other machines, until you run this there too")
     inform("memkit cannot erase " + "; ".join(reply.data["not_erased"]))
     return reply

@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Iterable
 
+from ..memory import shorten
 from ..secrets import redact
 from .files import StateFile
 from .folder import MachineState, State
@@ -48,4 +49,4 @@ class Journal:
 
 def log_problems(state: State | MachineState, client: str, messages: Iterable[str]) -> None:
     for message in dict.fromkeys(messages):
-        Journal(state.problems).add(client=client, message=redact(message)[:MAX_PROBLEM])
+        Journal(state.problems).add(client=client, message=shorten(redact(message), MAX_PROBLEM))

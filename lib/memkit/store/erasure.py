@@ -4,33 +4,47 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..state.files import DELETED, LINES_DROPPED, TEXT_REPLACED, StateFile
 from ..state.folder import State
+from ..state.sessions import Sessions
 from .traces import Eraser
 
 
 def _rewrite(file: StateFile, edit: Callable[[str], str | None]) -> None:
-    """Edit each line. None drops it."""
+    """Edits each line of a file, and drops those for which the edit gives None."""
     with open(file.path, encoding="utf-8", errors="replace", newline="\n") as opened:
         lines = list(opened)
     if (edited := list(map(edit, lines))) != lines:
         file.replace("".join(filter(None, edited)))
 
 
-def _without_text(eraser: Eraser, line: str) -> str:
-    """A turn of ours or of MemPalace's, or a session's facts. Only its texts change, never a key or a project."""
+def _without_text(eraser: Eraser, project: str, line: str) -> str:
+    """Erases from a turn of ours or of MemPalace's, or from the facts of a session in this project."""
     try:
         record = json.loads(line)
         turn = record.get("message", record)
-        if (erased := eraser.from_turn(turn)) == turn:
+        if (erased := eraser.from_turn(turn, "" if "role" in turn else project)) == turn:
             return line
     except (ValueError, AttributeError, KeyError, TypeError):  # torn by a kill, or not JSON at all
-        return eraser.erased(line)
+        return eraser.erased(line, said_at="")
     turn.update(erased)
     return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def _if_untouched(eraser: Eraser, ids: Sequence[str], said_at: str | None, line: str) -> str | None:
+    """Gives a line of a log back, unless it holds a purged text or one of these ids."""
+    try:
+        record = json.loads(line)
+        text, project = json.dumps(record, ensure_ascii=False), str(record.get("project") or "")
+    except (ValueError, AttributeError):
+        text, project = line, ""
+    text = re.sub(r"\\[\\nt]", " ", text).replace('\\"', '"')
+    holds_it = eraser.erased(text, project, said_at) != text or any(memory_id in line for memory_id in ids)
+    return None if holds_it else line
 
 
 def _session_of(file: StateFile) -> str:
@@ -38,10 +52,7 @@ def _session_of(file: StateFile) -> str:
 
 
 def erase_memories(state: State, eraser: Eraser, ids: Sequence[str]) -> None:
-    def kept(line: str) -> str | None:
-        text = line.replace("\\n", " ")
-        return line if eraser.erased(text) == text and not any(memory_id in line for memory_id in ids) else None
-
+    """Erases these memories' texts from every file, and drops the lines of logs that name them."""
     with state.lock("git", 0) as is_idle:  # a running sync needs its scratch files, and removes them itself
         for file in (file for kind in state.kinds if kind.purge == DELETED and is_idle for file in kind.each()):
             file.remove()
@@ -49,9 +60,21 @@ def erase_memories(state: State, eraser: Eraser, ids: Sequence[str]) -> None:
         if file.name.endswith(".tmp"):  # left by a kill
             file.remove()
         elif file.purge == LINES_DROPPED:
-            _rewrite(file, kept)
-        elif file.purge == TEXT_REPLACED and eraser:
-            _rewrite(file, partial(_without_text, eraser))
+            _rewrite(file, partial(_if_untouched, eraser, ids, ""))
+        elif eraser:
+            _rewrite(file, partial(_without_text, eraser, project_of(state, _session_of(file))))
+
+
+def erase_prompts(state: State, eraser: Eraser) -> None:
+    """Drops the logged prompts that repeat a purged text. The hook that logs them has no time to look."""
+    for file in state.injected.each():
+        _rewrite(file, partial(_if_untouched, eraser, (), None))
+
+
+def project_of(state: State, session: str) -> str:
+    """Gives the project in which a staged session began, which its title belongs to."""
+    turns = Sessions(state).turns(session) if state.sessions.named(session).exists() else ()
+    return next((str(turn.get("project", "")) for turn in turns), "")
 
 
 def erase_session(state: State, session: str) -> None:

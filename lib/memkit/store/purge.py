@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
+from itertools import starmap
 
 from ..errors import MemkitError, some_of, warn
-from ..index.links import WIKILINK
+from ..index.links import WIKILINK, Resolver
 from ..index.shared import drop_shared_indexes
 from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
@@ -13,6 +14,7 @@ from ..memory import AWAITING_REVIEW, RETIRED, Memory, content_key, now
 from ..project.git import is_under_git
 from ..state.sessions import PURGED, Sessions
 from ..state.stored import times_stored
+from ..vault.inert import defuse, restore
 from ..vault.layout import (
     BUILDS_ON,
     EPISODE,
@@ -30,9 +32,10 @@ from ..vault.note import Note
 from ..workspace import Workspace
 from .erasure import erase_memories, erase_session
 from .merge import withdraw
+from .phrases import phrases_of
 from .results import Stored, finish
 from .sharing import as_it_was
-from .traces import Eraser, traces_of
+from .traces import Eraser, trace_of
 from .transaction import Transaction
 
 OWN_RELATIONS = (RELATES_TO, BUILDS_ON, SUPERSEDES, SUPERSEDED_BY, MERGED_INTO, "contradicts")
@@ -51,32 +54,53 @@ def _find(workspace: Workspace, name: str) -> Memory:
 
 
 def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
+    """Erases these memories and every copy that we made of them, and names the other memories that hold their text."""
     with workspace.state.lock("sessions"):
         with Transaction(workspace) as transaction:
             memories = [_find(workspace, name) for name in names]
             versions = {memory.id: [memory, *workspace.index.notes_of(memory.id)] for memory in memories}
-            traced = [memory.but(traces=traces_of(versions[memory.id]), purged_at=now()) for memory in memories]
+            phrases = phrases_of(workspace.index, versions)
+            left = {name for name, each in versions.items() if any(one.status != "purged" for one in each)}
+            traced = [_traced(versions[one.id], phrases[one.id]) if one.id in left else one for one in memories]
             mentions = _mentions([version for each in versions.values() for version in each])
-            eraser = Eraser(workspace, traced)
+            eraser = Eraser(workspace, traced, [phrase for each in phrases.values() for phrase in each])
             _erase_copies(transaction, eraser, list(versions), mentions)
             withdraw(transaction, memories)
             _erase_from_notes(transaction, eraser, memories, mentions)
             results = []
             for memory in traced:
-                if is_left := any(version.status != "purged" for version in versions[memory.id]):
+                if memory.id in left:
                     transaction.purge(memory)
-                results.append(Stored(transaction.changed.get(memory.id, memory), "purged" if is_left else "unchanged"))
+                action = "purged" if memory.id in left else "unchanged"
+                results.append(Stored(transaction.changed.get(memory.id, memory), action))
         _scrub(workspace, workspace.index.with_ids(list(versions)))
-    for memory in memories:
-        _name_those_quoting(workspace, memory, versions)
+    if eraser:
+        _name_holders(transaction, eraser, versions)
     return finish(transaction, results)
 
 
-def _name_those_quoting(workspace: Workspace, memory: Memory, purged: Container[str]) -> None:
-    """Another memory is the user's to purge, as an insight that was made from this one."""
-    quoting = workspace.index.containing(memory.text.lower().rstrip(".")) if len(memory.text.split()) > 2 else []
-    if ids := [other.id for other in quoting if other.id not in purged]:
-        warn(f"the text of {memory.id} is also in {some_of(ids, 5)}, which you may want to purge too")
+def _traced(versions: Sequence[Memory], phrases: Sequence[tuple[str, str]]) -> Memory:
+    """Gives a memory with the time of its purge, the traces of these phrases, and those that its tombstone has."""
+    traces = [*(trace for one in versions for trace in one.traces.split()), *starmap(trace_of, phrases)]
+    return versions[0].but(traces=" ".join(dict.fromkeys(filter(None, traces))), purged_at=now())
+
+
+def _name_holders(transaction: Transaction, eraser: Eraser, purged: Container[str]) -> None:
+    """Names the other memories that hold the text, since only the user may change or purge those."""
+
+    def holds_it(memory: Memory) -> bool:
+        title = "" if memory.text.startswith(memory.title.rstrip("…")) else memory.title
+        triggers = (*memory.errors, *memory.commands)
+        text = "\n".join([memory.text, title, memory.context, memory.extra, memory.path, *triggers])
+        return memory.id not in purged and eraser.erased(text, memory.project if eraser.keys else "") != text
+
+    ours = (transaction.changed.get(memory.id, memory) for memory in transaction.index.each())
+    if ids := [memory.id for memory in ours if holds_it(memory)]:
+        fix = f"reword each with mem edit, or run mem forget --purge {' '.join(ids)}"
+        warn(f"the purged text is also in {some_of(ids, 5)}; {fix}")
+    shared = transaction.workspace.shared
+    for memory in filter(holds_it, shared.index.each()) if shared else ():
+        warn(f"the purged text is also in the shared note {memory.path}; mem share --undo {memory.id} takes it back")
 
 
 def follow_purges(workspace: Workspace) -> int:
@@ -122,47 +146,59 @@ def _scrub(workspace: Workspace, tombstones: Sequence[Memory]) -> None:
             history.refresh(everything=True)
             history.scrub()
         followed = workspace.state.followed_purges
-        if new := set(map(_entry, tombstones)).difference(followed.lines()):
+        new = set(map(_entry, tombstones)).difference(followed.lines())
+        if new and not workspace.index.outage:  # or the next sync must still erase the vault's episodes and pages
             followed.append("".join(f"\n{entry}" for entry in sorted(new)))
 
 
 def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
-    """Erase a session with its memories that were never confirmed. The others keep their text, and lose its quote."""
+    """Erases a session, its saved hand-offs and its unwanted memories. The other memories lose only its quote."""
     sessions = Sessions(workspace.state)
-    session = name if name in sessions.forgotten() else sessions.find(name)
-    if not workspace.dry_run:
-        with workspace.state.lock("sessions"):
+    with workspace.state.lock("sessions"), Transaction(workspace) as transaction:
+        handoffs = saved_handoffs(workspace)
+        elsewhere = {*handoffs.values(), *([name] if workspace.index.of_session(name) else [])}
+        session = sessions.find(name, sessions.forgotten() | elsewhere)
+        if not workspace.dry_run:
             sessions.forget(session)
             erase_session(workspace.state, session)
-    with Transaction(workspace) as transaction:
-        captured = workspace.index.of_session(session)
-        transaction.write_files(
-            {}, [path for path in workspace.index.paths_without_memory() if _is_episode_of(workspace, path, session)]
-        )
-        unwanted = [memory.id for memory in captured if _is_unwanted(memory, captured)]
-        for memory in captured:
+        transaction.write_files({}, [path for path in handoffs if handoffs[path] == session])
+        captured = {memory.id: memory for memory in workspace.index.of_session(session)}
+        resolver = Resolver(workspace.index)
+        unwanted = [memory.id for memory in captured.values() if _is_unwanted(resolver, memory, captured)]
+        for memory in captured.values():
             if memory.id not in unwanted:
                 transaction.update(memory, touch=False, evidence="")
     return session, purge(workspace, unwanted)
 
 
-def _is_unwanted(memory: Memory, of_session: Sequence[Memory]) -> bool:
-    """One that something from elsewhere superseded had been in use, and stays as the record of what held before."""
+def _is_unwanted(resolver: Resolver, memory: Memory, of_session: Mapping[str, Memory]) -> bool:
+    """Says whether a memory goes with its session.
+
+    One that was merged goes only if the memory that absorbed it does. One that something from elsewhere superseded had
+    been in use, and stays as the record of what held before.
+    """
+    successors = {link.relation: link.target for link in resolver.links_of(memory) if link.target}
+    if memory.status == "archived" and MERGED_INTO in successors:
+        others = {name: other for name, other in of_session.items() if name != memory.id}
+        keep = others.get(successors[MERGED_INTO])
+        return keep is not None and _is_unwanted(resolver, keep, others)
     if memory.status == "superseded":
-        return any(id_part(other.id) in link for other in of_session for link in memory.links)
+        return successors.get(SUPERSEDED_BY) in of_session
     return memory.status in (*AWAITING_REVIEW, *RETIRED)
 
 
-def _is_episode_of(workspace: Workspace, path: str, session: str) -> bool:
-    if workspace.index.outage:
-        return False
-    header = Note(workspace.vault.read(path)[0].decode("utf-8-sig", "replace"), "").header
-    return header.get("type") == EPISODE and header.get("session") == session
+def saved_handoffs(workspace: Workspace) -> dict[str, str]:
+    """Gives the session of each saved hand-off, by its path."""
+    paths = [] if workspace.index.outage else workspace.index.paths_without_memory()
+    headers = {path: Note(workspace.vault.read(path)[0].decode("utf-8-sig", "replace"), "").header for path in paths}
+    return {
+        path: one.get("session") for path, one in headers.items() if one.get("type") == EPISODE and one.get("session")
+    }
 
 
 def out_of_reach(workspace: Workspace, purged: Sequence[Stored]) -> list[str]:
-    """The places that may still hold what was purged."""
-    places = []
+    """Gives the places that may still hold what was purged."""
+    places = ["the vault's episodes and pages while it is away, so repeat this later"] if workspace.index.outage else []
     if workspace.is_mirrored:
         places.append("Mem0's history of the memory, which only a reset of the server clears")
     elif any(result.memory.mem0_id for result in purged):
@@ -184,21 +220,23 @@ def _mentions(memories: Sequence[Memory]) -> list[str]:
 
 
 def _erase_copies(transaction: Transaction, eraser: Eraser, ids: Sequence[str], mentions: Sequence[str]) -> None:
-    """From the state folder, and from episodes and generated pages, which quote and link a memory on one line."""
+    """Erases from the state folder, episodes and generated pages. A line that links a purged memory goes whole."""
+
+    def erased(line: str, project: str) -> str:
+        text = restore(line)
+        if linked := re.match(rf"(- \[\[{ROOT}/[^|\]]*)(.*)(\s*)", text):  # it quotes another memory
+            return line if eraser.erased(linked[2], project) == linked[2] else f"{linked[1]}]]{linked[3]}"
+        if not line.startswith(("- ", "branch: ")) or (kept := eraser.erased(text, project, "")) == text:
+            return line
+        return defuse(kept) if line.startswith("- ") else ""
 
     def edit(data: bytes) -> bytes:
         text = data.decode(errors="surrogateescape")
         header = Note(text.lstrip("\ufeff"), "").header
         if header.get("type") not in NOT_MEMORIES:
             return data
-        lines = (line for line in text.splitlines(keepends=True) if not any(sign in line for sign in mentions))
-        project = header.get("project")
-        # A line that opens with a link quotes some other memory, which stays.
-        kept = (
-            eraser.erased(line, project) if line[:2] == "- " and "[[" + ROOT not in line[:20] else line
-            for line in lines
-        )
-        return "".join(kept).encode(errors="surrogateescape")
+        lines = (line for line in text.splitlines(keepends=True) if not any(each in line for each in mentions))
+        return "".join(erased(line, header.get("project")) for line in lines).encode(errors="surrogateescape")
 
     if not transaction.workspace.dry_run:
         erase_memories(transaction.workspace.state, eraser, ids)
@@ -224,8 +262,7 @@ def _erase_from_notes(
         links = tuple(new for line in other.links if (new := WIKILINK.sub(unlinked, line)) not in emptied)
         try:
             if other.id not in ids:
-                transaction.update(
-                    other, touch=False, links=links, evidence=eraser.erased(other.evidence, other.project), **fields
-                )
+                evidence = eraser.erased(other.evidence, other.project, "")
+                transaction.update(other, touch=False, links=links, evidence=evidence, **fields)
         except MemkitError as error:
             warn(f"{error}; it still names what was purged")

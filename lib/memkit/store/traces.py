@@ -1,27 +1,31 @@
-"""Finds a purged text in a session without knowing the text.
+"""Finds a purged text in other text without knowing it.
 
 A tombstone holds a trace of each phrase: hashes of its words, whatever their case and the marks between them. So the
-text can be erased on another machine, and from a session that is captured later.
+text can be erased on another machine, and from a session that is captured later. A copy that we cut short ends in "…",
+and is known by its opening words.
 """
+
+from __future__ import annotations
 
 import re
 import unicodedata
 import zlib
-from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache, partial
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from ..index.words import UNSPACED
-from ..memory import Memory, content_key, make_id
+from ..memory import Memory, make_id
 from ..state.sessions import PURGED
 from ..state.turns import Turn
 from ..workspace import Workspace
+from .keys import spans_with_keys
+from .phrases import BREAK, MIN_CHARACTERS, WORD, Span
 
-MIN_CHARACTERS = 8  # a shorter text turns up by chance in other sentences, which must stay as they are
 LASTING_WORDS = 3  # a phrase of fewer is erased only from what was said before the purge
-UNSPACED_RANGES = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)
-WORD = re.compile(f"[{UNSPACED_RANGES}]|[^\\W_{UNSPACED_RANGES}]+")
-FORM = re.compile(r"(\w*):(\d{1,7}):(\d{1,7}):(\w+):(\w+)")
+OPENING_WORDS = 4
+LONGEST_CUT = 400  # the most words that a cut copy has
+FORM = re.compile(r"(\w*):(\d{1,7}):(\d{1,7}):(\w+):(\w+)(?::(\w+))?")
 
 
 class Trace(NamedTuple):
@@ -35,93 +39,159 @@ class Trace(NamedTuple):
 
 @lru_cache(1 << 16)
 def _anchor(word: str) -> str:
-    return f"{zlib.crc32(_folded(word).encode(errors='replace')) & 1023:03x}"
+    return f"{zlib.crc32(_folded([word]).encode(errors='replace')) & 1023:03x}"
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+def _folded(words: Sequence[str]) -> str:
+    return unicodedata.normalize("NFKC", " ".join(words)).casefold()
 
 
 def _digest(words: Sequence[str]) -> str:
-    return make_id(_folded(" ".join(words)))[2:]
+    return make_id(_folded(words))[2:]
+
+
+def _opening(words: Sequence[str]) -> str:
+    """Gives 24 bits of the first words, which are too few to read them back."""
+    return _digest(words[:OPENING_WORDS])[:6]
 
 
 def _scope(project: str) -> str:
     return project and make_id(project)[2:8]
 
 
-def traces_of(versions: Sequence[Memory]) -> str:
-    """Of the text and the evidence of one memory's files, with those that its tombstone already has."""
-    traces = [trace for memory in versions for trace in memory.traces.split()]
-    for memory in versions:
-        for text in (memory.text, memory.evidence):
-            if len(text) >= MIN_CHARACTERS and (words := WORD.findall(unicodedata.normalize("NFC", text))):
-                place = words.index(longest := max(words, key=len))
-                traces.append(f"{_scope(memory.project)}:{len(words)}:{place}:{_anchor(longest)}:{_digest(words)}")
-    return " ".join(dict.fromkeys(traces))
+def _words(text: str) -> list[str]:
+    return WORD.findall(unicodedata.normalize("NFC", text))
+
+
+def trace_of(project: str, phrase: str) -> str:
+    """Gives what a tombstone keeps of a phrase, or "" if it has no words."""
+    if not (words := _words(phrase)):
+        return ""
+    place = words.index(longest := max(words, key=len))
+    opening = f":{_opening(words)}" if len(words) > OPENING_WORDS else ""
+    return f"{_scope(project)}:{len(words)}:{place}:{_anchor(longest)}:{_digest(words)}{opening}"
+
+
+def _before_cuts(text: str) -> Iterator[tuple[Span, list[str]]]:
+    """Gives each run of words that ends where the text was cut."""
+    found = list(WORD.finditer(text)) if "…" in text else []
+    words, ends, floor = [word[0] for word in found], [word.end() for word in found], 0
+    for cut in re.finditer("…", text):
+        end = bisect_right(ends, cut.start())
+        for first in range(max(floor, end - LONGEST_CUT), end):
+            yield (found[first].start(), ends[end - 1]), words[first:end]
+        floor = end
+
+
+@lru_cache(8)
+def _in_order(phrases: tuple[str, ...]) -> list[str]:
+    return sorted(_folded(_words(phrase)) for phrase in phrases)
+
+
+def cut_copies(text: str, phrases: tuple[str, ...]) -> Iterator[Span]:
+    """Finds where the text holds the start of one of these phrases, and was then cut."""
+    known = _in_order(phrases) if "…" in text else []
+    for (start, end), words in _before_cuts(text) if known else ():
+        at = bisect_left(known, copy := _folded(words))
+        if end - start >= MIN_CHARACTERS and at < len(known) and known[at].startswith(copy):
+            yield start, end
+
+
+def replaced(text: str, spans: Iterable[Span], mark: str) -> str:
+    """Gives the text with a mark in place of each span."""
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        pieces += [text[done:start], mark] if start >= done else []
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
+
+
+def edited(turn: Turn, edit: Callable[[str], str]) -> Turn:
+    """Gives a turn or a session's facts with each of its texts edited, and never a key or a project."""
+    actions = [
+        {name: value if name in ("tool", "id") else edit(value) for name, value in action.items()}
+        for action in turn.get("actions", ())
+    ]
+    texts: Turn = {name: edit(turn[name]) for name in ("content", "title", "branch") if name in turn}
+    return {**turn, **texts, **({"actions": actions} if actions else {})}
 
 
 class Eraser:
-    """False if there is nothing to erase."""
+    """Replaces what these tombstones stand for. It is false if there is nothing to erase.
 
-    def __init__(self, workspace: Workspace, tombstones: Iterable[Memory], keys: Collection[str] = ()) -> None:
-        self.workspace, self.keys = workspace, keys
+    The purge itself still knows the `phrases`, each after its project, and so finds a cut copy however short it is.
+    """
+
+    def __init__(
+        self, workspace: Workspace, tombstones: Sequence[Memory], phrases: Sequence[tuple[str, str]] = ()
+    ) -> None:
+        self.workspace, self.phrases = workspace, phrases
         self.by_anchor: dict[str, list[Trace]] = {}
+        self.by_opening: dict[str, list[Trace]] = {}
         for memory in tombstones:
-            for scope, length, place, anchor, digest in FORM.findall(memory.traces):
+            for scope, length, place, anchor, digest, opening in FORM.findall(memory.traces):
                 trace = Trace(scope, int(length), int(place), anchor, digest, memory.purged_at)
                 self.by_anchor.setdefault(anchor, []).append(trace)
+                if opening and not phrases:
+                    self.by_opening.setdefault(opening, []).append(trace)
+        untraced = {memory.id for memory in tombstones if not (memory.traces or memory.purged_at)}
+        self.keys = [key for name, key in workspace.index.tombstones().items() if name in untraced] if untraced else []
 
     def __bool__(self) -> bool:
         return bool(self.by_anchor or self.keys)
 
-    def erased(self, text: str, project: str = "", said_at: str = "") -> str:
-        """A text of a project loses only what was purged there or globally."""
-        text = self._without_sentences(text, project) if self.keys else text
-        if not self.by_anchor or self.by_anchor.keys().isdisjoint(
-            map(_anchor, WORD.findall(unicodedata.normalize("NFC", text)))
-        ):
+    def erased(self, text: str, project: str = "", said_at: str | None = None) -> str:
+        """Gives the text without what was purged in its project or globally, or with no project, anywhere.
+
+        A phrase of a word or two goes only if `said_at` is before its purge. With no time, it goes only where it is the
+        text's whole statement.
+        """
+        if not self:
             return text
-        found = list(WORD.finditer(composed := unicodedata.normalize("NFC", text)))
-        words = [word[0] for word in found]
-        scopes = {"", *map(_scope, self.workspace.naming.named(project).of_sessions)} if project else None
-        spans = []
+        composed = unicodedata.normalize("NFC", text)
+        projects = ("", *(self.workspace.naming.named(project).of_sessions if project else ()))
+        spans = [
+            span
+            for span, trace in self._traced(composed)
+            if (not project or trace.scope in map(_scope, projects))
+            and (trace.length >= LASTING_WORDS or _is_due(composed, span, said_at, trace.purged_at))
+        ]
+        known = tuple(phrase for scope, phrase in self.phrases if scope in projects or not project)
+        spans += cut_copies(composed, known)
+        for span in spans_with_keys(composed, projects, self.keys) if self.keys else ():
+            if len(_words(composed[slice(*span)])) >= LASTING_WORDS or _is_statement(composed, span):
+                spans.append(span)
+        return replaced(composed, spans, PURGED) if spans else text
+
+    def from_turn(self, turn: Turn, project: str = "") -> Turn:
+        """Erases from a turn, or from the facts of a session in this project."""
+        project, said_at = turn.get("project", project), turn.get("timestamp", "")
+        return edited(turn, lambda text: self.erased(text, project, said_at)) if self else turn
+
+    def _traced(self, text: str) -> Iterator[tuple[Span, Trace]]:
+        for span, words in _before_cuts(text) if self.by_opening else ():
+            yield from ((span, one) for one in self.by_opening.get(_opening(words), ()) if len(words) <= one.length)
+        if self.by_anchor.keys().isdisjoint(map(_anchor, words := WORD.findall(text))):
+            return
+        found = list(WORD.finditer(text))
         for at, word in enumerate(words):
             for trace in self.by_anchor.get(_anchor(word), ()):
                 first, end = at - trace.place, at - trace.place + trace.length
-                applies = (not scopes or trace.scope in scopes) and (
-                    trace.length >= LASTING_WORDS or said_at <= trace.purged_at
-                )
-                if applies and first >= 0 and end <= len(words) and _digest(words[first:end]) == trace.digest:
-                    spans.append((found[first].start(), found[end - 1].end()))
-        pieces, done = [], 0
-        for start, end in sorted(spans):
-            pieces += [composed[done:start], PURGED] if start >= done else []
-            done = max(done, end)
-        return "".join(pieces) + composed[done:] if spans else text
+                if first >= 0 and end <= len(words) and _digest(words[first:end]) == trace.digest:
+                    yield (found[first].start(), found[end - 1].end()), trace
 
-    def from_turn(self, turn: Turn) -> Turn:
-        if not self:
-            return turn
-        erased = partial(self.erased, project=turn.get("project", ""), said_at=turn.get("timestamp", ""))
-        actions = [
-            {name: value if name in ("tool", "id") else erased(value) for name, value in action.items()}
-            for action in turn.get("actions", ())
-        ]
-        texts: Turn = {name: erased(turn[name]) for name in ("content", "title") if name in turn}
-        return {**turn, **texts, **({"actions": actions} if actions else {})}
 
-    def _without_sentences(self, text: str, project: str) -> str:
-        """A tombstone with no traces has only the key of its whole text."""
-        scopes = ("", *(self.workspace.naming.named(project).of_sessions if project else ()))
-        for sentence in set(re.split(r"(?<=[.!?:])\s+|\n[\s>*-]*|[\"']", text)):
-            if len(sentence) >= MIN_CHARACTERS and any(content_key(scope, sentence) in self.keys for scope in scopes):
-                text = text.replace(sentence, PURGED)
-        return text
+def _is_due(text: str, span: Span, said_at: str | None, purged_at: str) -> bool:
+    return _is_statement(text, span) if said_at is None else said_at <= purged_at
+
+
+def _is_statement(text: str, span: Span) -> bool:
+    """Says whether no other word is in the span's sentence or line."""
+    before, after = BREAK.split(text[: span[0]])[-1], BREAK.split(text[span[1] :])[0]
+    return not WORD.search(before + after)
 
 
 def eraser_of_all(workspace: Workspace) -> Eraser:
-    """For what is about to be captured."""
+    """Gives the eraser of every purge, for what is about to be captured or imported."""
     workspace.index.refresh()
-    tombstones, keys = workspace.index.purges(), workspace.index.tombstones()
-    return Eraser(workspace, tombstones, {keys[memory.id] for memory in tombstones if not memory.traces} - {""})
+    return Eraser(workspace, workspace.index.purges())

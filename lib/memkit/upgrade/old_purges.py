@@ -1,0 +1,70 @@
+"""Erases what earlier purges left behind.
+
+memkit 0.2 let the texts that 0.1 had purged back into titles and commands. Both missed the copies that were cut short.
+Their tombstones cannot find such a copy, but the staged session shows where its text was purged.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+
+from ..errors import MemkitError
+from ..state.sessions import PURGED, Sessions, safe_id
+from ..workspace import Workspace
+
+
+def run(workspace: Workspace) -> None:
+    """Edits the logged prompts and the saved hand-offs, and has the next sync apply the purges of 0.1 again."""
+    state = workspace.state
+    if not (state.followed_purges.exists() or state.injected.each()):
+        return
+    with state.lock("sessions"):
+        for file in state.injected.each():
+            if (lines := [_entry(workspace, line) for line in file.lines()]) != file.lines():
+                file.replace("".join(f"{line}\n" for line in lines))
+        if followed := state.followed_purges.lines():
+            _edit_handoffs(workspace)
+            state.followed_purges.replace("".join(f"\n{entry}" for entry in followed if entry.partition(" ")[2]))
+
+
+def _as_staged(workspace: Workspace, session: str, copy: str) -> str:
+    """Gives a cut copy of a turn's start, up to where the turn itself was purged."""
+    if not (copy.endswith("…") and workspace.state.sessions.named(session := safe_id(session)).exists()):
+        return copy
+    texts = [" ".join(turn["content"].split()) for turn in Sessions(workspace.state).turns(session)]
+    if any(text.startswith(copy[:-1]) for text in texts):
+        return copy
+    starts = [text[: found.start()] for text in texts for found in re.finditer(re.escape(PURGED), text)]
+    kept = [start for start in starts if copy.startswith(start)]
+    return max(kept, key=len) + PURGED if kept else copy
+
+
+def _entry(workspace: Workspace, line: str) -> str:
+    try:
+        entry = json.loads(line)
+        prompt = _as_staged(workspace, entry["session"], entry["prompt"])
+    except (ValueError, KeyError, TypeError):  # cut short by a full disk
+        return line
+    return line if prompt == entry["prompt"] else json.dumps({**entry, "prompt": prompt}, ensure_ascii=False)
+
+
+def _edit_handoffs(workspace: Workspace) -> None:
+    from functools import partial
+
+    from ..store.purge import saved_handoffs
+    from ..store.transaction import Transaction
+    from ..vault.inert import defuse, restore
+
+    def edit(session: str, data: bytes) -> bytes:
+        def part(line: re.Match[str]) -> str:
+            kept = _as_staged(workspace, session, copy := restore(line[2]))
+            return line[0] if kept == copy else defuse(line[1] + kept)
+
+        parts = r"(?m)^(- (?:Title|Goal|Plan|Summary|Last request|Last answer): )(.*…)"
+        return re.sub(parts, part, data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+    with Transaction(workspace) as transaction:
+        if workspace.index.outage:
+            raise MemkitError(workspace.index.outage)
+        transaction.write_files({path: partial(edit, session) for path, session in saved_handoffs(workspace).items()})
