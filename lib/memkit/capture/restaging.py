@@ -10,6 +10,7 @@ from itertools import chain
 from ..clients.common.speech import typed
 from ..state.sessions import Sessions
 from ..state.turns import Turn, action_id
+from .private import without_private
 
 
 def folded(turns: Iterable[Turn]) -> list[Turn]:
@@ -68,6 +69,11 @@ class Restaging:
     def insert(self, turn: Turn) -> None:
         self.inserted.setdefault(len(self.staged) - 1 if self.is_plain else self.last, []).append(turn)
         self.changed = True
+
+    def hide_private(self) -> None:
+        """Takes the source's private text out of the turns that an earlier memkit staged."""
+        if (hidden := list(map(without_private, self.staged))) != self.staged:
+            self.staged, self.changed = hidden, True
 
     def turns(self, first: int | None = None) -> list[Turn]:
         """The session as it should now be staged, or only as far as its `first` staged turns."""
