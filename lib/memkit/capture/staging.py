@@ -17,9 +17,11 @@ from ..secrets import clean
 from ..state.ledger import Ledger
 from ..state.sessions import Sessions, safe_id
 from ..state.turns import SUMMARY, Turn, action_id
+from ..store.erasure import erase_prompts, project_of
 from ..store.traces import eraser_of_all
 from ..workspace import Workspace
 from .cleaning import Cleaning
+from .private import PrivateText, without_private
 from .reading import Piece, Reading, unchanged
 from .restaging import Restaging, folded
 
@@ -82,6 +84,8 @@ class Staging:
             if time.monotonic() - committed > 2:
                 self.ledger.commit()
                 committed = time.monotonic()
+        if self.eraser and self.grown and not self.workspace.dry_run:
+            erase_prompts(self.workspace.state, self.eraser)
 
     def _read(self, source: str) -> None:
         mark = self.ledger.mark(source)
@@ -90,10 +94,11 @@ class Staging:
         if mark and mark.get("excluded", setting) != setting:
             mark = {"wording": mark.get("wording")}  # read it all again
         reading = Reading(source, mark, only=self.only)
+        private = PrivateText(reading, mark)
         problems, self.cleaning.left_out = len(self.problems), False
         seen: dict[int, int] = {}
         folders: dict[str, str] = {}  # where each session that grew was last
-        for session_id, pieces in groupby(self._pieces(reading), lambda piece: piece.id):
+        for session_id, pieces in groupby(self._pieces(private.pieces()), lambda piece: piece.id):
             if self.only not in ("", session_id, safe_id(session_id)):
                 return  # a file of another session, whose mark must not move
             if self.ledger.is_complete():
@@ -112,6 +117,8 @@ class Staging:
                 self._append(session, self._new(turns, session, reading, seen, restaging))
                 self._note(session, piece.client, source, turns[-1])
                 folders[session] = piece.folder or ""
+            if restaging:
+                restaging.hide_private()
             if restaging and restaging.changed:
                 self._replace(restaging)
                 self._note(session, piece.client, source, restaging.turns()[-1])
@@ -125,7 +132,7 @@ class Staging:
             self.problems.append(lines.pop())
         else:
             extras = {**({"name": name} if name else {}), **({"excluded": setting} if self.cleaning.left_out else {})}
-            self.ledger.set_mark(source, {**reading.mark, **extras})
+            self.ledger.set_mark(source, {**reading.mark, **extras, **private.mark()})
         for line in lines:
             warn(line)
 
@@ -135,7 +142,7 @@ class Staging:
         """Those to append. With `restaging`, they go there instead."""
         new = []
         for turn in turns:
-            kept = self.eraser.from_turn(turn)
+            kept = self.eraser.from_turn(without_private(turn))
             was_staged = restaging and restaging.match(kept)
             # After a kill, the ledger learns a turn from the stage, and so without what was purged.
             forms = [turn] if kept["content"] == turn["content"] else [turn, kept]
@@ -158,14 +165,11 @@ class Staging:
                 facts["branch"] = branch_at(folders[session])
             if not self.cleaning.left_out:  # or they might name what is excluded
                 facts.update(told.get(session, {}))
-            facts = {
-                name: shorten(self.eraser.erased(clean(said(value[:1000]))), 200)
-                for name, value in facts.items()
-                if value
-            }
-            self.sessions.describe(session, facts)
+            facts = {name: clean(said(value[:1000])) for name, value in facts.items() if value}
+            facts = self.eraser.from_turn(without_private(facts), project_of(self.workspace.state, session))
+            self.sessions.describe(session, {name: shorten(value, 200) for name, value in facts.items()})
 
-    def _pieces(self, reading: Reading) -> Iterator[Piece]:
+    def _pieces(self, reading: Iterator[Piece]) -> Iterator[Piece]:
         """A source that fails is one problem. An error of the caller's, such as a full disk, ends the run."""
         try:
             yield from reading

@@ -52,9 +52,9 @@ class Sessions:
         names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
         return sorted(name.removesuffix(SUFFIX) for name in names if name.endswith(SUFFIX) and name[0] != ".")
 
-    def find(self, name: str) -> str:
-        """The session that an id, or the start of one, names."""
-        ids = self.ids()
+    def find(self, name: str, others: Iterable[str] = ()) -> str:
+        """Gives the session that an id, or the start of one, names, among the staged ones and these others."""
+        ids = sorted({*self.ids(), *others})
         found = [name] if name in ids else [session for session in ids if name and session.startswith(name)]
         if len(found) > 1:
             raise MemkitError(f"{name} names {len(found)} sessions ({', '.join(found[:3])}); give more of the id")

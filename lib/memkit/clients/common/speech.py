@@ -1,5 +1,7 @@
 """What was really said: a message without private spans, our own block and the text that clients add."""
 
+from __future__ import annotations
+
 import re
 
 OUR_BLOCK = "relevant-memories"
@@ -29,15 +31,16 @@ BRACKET = (
 )
 OPEN, CLOSE = BRACKET.format(raw="<", name="lt", code=60), BRACKET.format(raw=">", name="gt", code=62)
 SLASH = BRACKET.format(raw="/", name="sol", code=47)
+marked_private: set[str] = set()  # what the human hid in the source that is being read; see capture/private.py
 
 
-def said(text: str) -> str:
-    """Any message, without what must never be kept."""
+def said(text: str, private: set[str] | None = None) -> str:
+    """Gives a message without what must never be kept, and adds its private spans to `private`."""
     lowered = text.lower()
     if OUR_BLOCK in lowered:
         text = _without(text, OUR_BLOCK)
     if "private" in lowered:
-        text = _without(text, "private")
+        text = _without(text, "private", private)
     return text.strip()
 
 
@@ -45,7 +48,8 @@ def typed(text: str) -> str:
     """The part of a client's user-role message that a human typed."""
     if "</task-notification>" in text or re.fullmatch(TASK_NOTICE, text):
         text = re.sub(TASK_NOTICE, "", text)
-    text = said(_without(text, ADDED) if "<" in text else text)
+    text = _without(text, ADDED).lstrip() if "<" in text else text
+    text = said(text, None if re.match(MACHINE_MESSAGE, text) else marked_private)
     if "[Request interrupted" in text:
         text = re.sub(r"\[Request interrupted by user[\w ]{0,40}\]", "", text).strip()
     if text.startswith("<command-"):  # a slash command, of which the arguments are the human's
@@ -53,7 +57,7 @@ def typed(text: str) -> str:
     return "" if re.match(MACHINE_MESSAGE, text) else text
 
 
-def _without(text: str, names: str) -> str:
+def _without(text: str, names: str, removed: set[str] | None = None) -> str:
     """Text without the spans between tags of these names, nested or not."""
     spans: list[tuple[int, int]] = []
     opened: dict[str, list[re.Match[str]]] = {}
@@ -71,6 +75,8 @@ def _without(text: str, names: str) -> str:
         for tag in opened.get(OUR_BLOCK, ())
         if re.match(r"(?:\s|\\+n)*- \[", text[tag.end() : tag.end() + 20])
     ]
+    if removed is not None:
+        removed.update(re.sub(rf"(?i){OPEN}{SLASH}?{names}.*?{CLOSE}", "", text[start:end]) for start, end in spans)
     kept, at = [], 0
     for start, end in sorted(spans):
         kept.append(text[at:start])
