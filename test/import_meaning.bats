@@ -10,7 +10,7 @@ setup() { sandbox && repo shop https://example.com/team/shop.git; }
     '**Do**' '- Run the tests' "**Don't**" '- Skip the hooks' '# Data' '- Avoid:' '- Raw SQL' \
     '# Work' 'None of this is allowed:' '## Deploys' '- On a Friday' '## Never use sudo on the build machine'
   mem import AGENTS.md
-  assert_equal "$(texts)" "Data: Avoid: - Raw SQL
+  assert_equal "$(texts)" "Data: - Avoid: - Raw SQL
 Niemals › Git: Auf den Hauptzweig pushen
 Style: 以下は禁止です。 - ログに鍵を書く **Do** - Run the tests **Don't** - Skip the hooks
 Work › None of this is allowed › Deploys: On a Friday
@@ -28,23 +28,35 @@ Release: 1. Tag it ```sh git tag v1 ``` Wait for the build. 2. Push it
 Tests: Run the suite with: ``` make check ```'
 }
 
-@test "the end of a long list, table or paragraph reaches an agent with its ban" {
+@test "the end of a long list or table reaches an agent with its ban" {
   {
     printf '## Verboten\n\nNever do any of these:\n'
     for n in $(seq 30); do echo "- Restart the worker of shard $n during office hours"; done
     printf -- '- Drain the zebra queue\n\n## Never call\n\n| Endpoint | Why |\n|--|--|\n'
     for n in $(seq 30); do echo "| /v1/old/$n | It rewrites the ledger |"; done
-    printf '| /v1/walrus | It is slow |\n\n## Do not\n\n'
-    for n in $(seq 30); do printf 'Touch the dial number %s on the panel. ' "$n"; done
-    printf 'Pull the ostrich lever.\n\n## Forbidden\n\n```\n'
-    for n in $(seq 40); do echo "wipe --disk sd$n --force"; done
-    printf 'wipe --giraffe\n```\n'
+    printf '| /v1/walrus | It is slow |\n'
   } >AGENTS.md
   mem import AGENTS.md
   assert_contains "$(mem-recall --inject 'drain the zebra queue' | grep zebra)" 'Verboten › Never do any of these:'
-  assert_contains "$(mem-recall --inject 'call the walrus endpoint' | grep walrus)" 'Never call: | Endpoint | Why |'
-  assert_contains "$(mem-recall --inject 'pull the ostrich lever' | grep ostrich)" '] Do not'
-  assert_contains "$(mem-recall --inject 'wipe giraffe disk' | grep giraffe)" 'Forbidden'
+  assert_contains "$(mem-recall --inject 'call the walrus endpoint' | grep walrus)" 'Never call › | Endpoint | Why |'
+}
+
+@test "of a piece that stays whole, an agent is shown the start, and never a later passage without its ban" {
+  filler=$(printf 'The panel has a dial with the number %s. ' $(seq 60))
+  write AGENTS.md '## Panel' "${filler}Do none of the following. ${filler}Pull the ostrich lever." \
+    '## Disks' '```' "$(printf 'df /dev/sd%s\n' $(seq 70))" '# never:' "$(printf 'wipe sd%s\n' $(seq 70))" 'wipe --giraffe' '```' \
+    '## Night' "$(printf 'Nobody is on call at hour %s. ' $(seq 20))So all below is forbidden." '### Git' '- Force-push the yak branch'
+  write CLAUDE.md '# Shop' "$filler" '## Git' '- Rebase daily'
+  run -0 mem import CLAUDE.md --dry-run
+  assert_contains "$output" 'characters stay one memory, since their opening is too long to repeat'
+  mem import AGENTS.md
+  for query in 'pull the ostrich lever' 'wipe giraffe disk' 'force-push the yak branch'; do
+    shown=$(mem-recall --inject "$query")
+    assert_contains "$shown" '(mem show has the rest)'
+    assert_equal "$(grep -cE 'ostrich|giraffe|yak' <<<"$shown")" 0
+  done
+  refute_contains "$(mem-recall 'ostrich lever')" ostrich
+  assert_contains "$(texts | grep yak)" 'So all below is forbidden. ### Git - Force-push'
 }
 
 # many WORD: a list that is too long for one memory, and ends in that word.
@@ -66,20 +78,19 @@ Tools: Do not use any of the commands below. On production: - Run `wipe`'
 @test "where a section is cut, each part shows the earlier lead-ins in order, and none stands over a later one" {
   write AGENTS.md '## Tools' 'Use none of these.' '' 'They destroy data.' '' 'Production:' "$(many ant)" '' 'Laptop:' "$(many bee)" \
     '## Code' '**NEVER:**' '' 'Backend:' "$(many cat)" '' 'Frontend:' "$(many dog)" '' '**ALWAYS:**' '' 'Backend:' "$(many eel)" \
-    '## Style' "Don't:" "$(many fox)" '' 'Do:' "$(many gnu)" '' 'The linter checks all that. It runs in CI.' '' "$(printf 'It is slow. %.0s' $(seq 9))" \
+    '## Style' "Don't:" "$(many fox)" '' 'Do:' "$(many gnu)" \
     '## Signs' '✅ Good' "$(many hen)" '❌ Bad' "$(many ibis)" '> Avoid these too.' '' "$(many jay)"
   mem import AGENTS.md
-  assert_equal "$(opening bee)" 'Tools › Use none of these. They destroy data. Production: […] Laptop:'
-  assert_equal "$(opening dog)" 'Code › NEVER: Backend: […] Frontend:'
-  assert_equal "$(opening eel)" 'Code › NEVER: Backend: […] Frontend: […] ALWAYS: Backend:'
+  assert_equal "$(opening bee)" 'Tools › Use none of these. › They destroy data. › Production: […] Laptop:'
+  assert_equal "$(opening dog)" 'Code › NEVER › Backend: […] Frontend:'
+  assert_equal "$(opening eel)" 'Code › NEVER › Backend: […] Frontend: […] ALWAYS › Backend:'
   assert_equal "$(opening gnu)" "Style › Don't: […] Do:"
-  refute_contains "$(texts | grep linter)" "Don't"
   assert_equal "$(opening ibis)" 'Signs › ✅ Good […] ❌ Bad:'
   assert_equal "$(opening jay)" 'Signs › ✅ Good […] ❌ Bad […] Avoid these too.'
 }
 
-@test "a ban reaches subheadings, tables, code and a list before it, and the end of a long lead-in does not hide it" {
-  write AGENTS.md '# Shop' 'Last changed 2025-01-01.' '## Data' 'None of this is allowed.' '### Live' '- Restart the ant' \
+@test "a ban reaches subheadings, tables, code and a list before it, and a long lead-in is repeated in full" {
+  write AGENTS.md '# Shop' '## Data' 'None of this is allowed.' '### Live' '- Restart the ant' \
     '## Hosts' 'Call none of these.' '' 'Old:' "$(many bee)" '' 'Older:' '' '| Host |' '|-|' '| cat |' '' 'Oldest:' '```' "dog $(printf 'x%.0s' $(seq 600))" '```' \
     '## Cache' "$(many eel)" '' 'Never do the above.' \
     '## Jobs' "Do none of this. $(printf 'It went wrong once. %.0s' $(seq 12))Ask why." "$(many fox)"
@@ -87,16 +98,17 @@ Tools: Do not use any of the commands below. On production: - Run `wipe`'
   assert_equal "$(opening 'the ant')" 'Shop › Data › None of this is allowed. › Live:'
   assert_contains "$(texts | grep cat)" 'Call none of these.'
   assert_contains "$(texts | grep dog)" 'Call none of these.'
-  assert_equal "$(texts | grep eel)" 'Shop › Cache: Restart the worker of shard eel during office hours […] Never do the above.'
-  assert_equal "$(opening fox)" 'Shop › Jobs › Do none of this. … Ask why.'
+  assert_equal "$(texts | grep 'Cache.*shard 1 ' | cut -d- -f1)" 'Shop › Cache › (said after it: Never do the above.): '
+  assert_contains "$(texts | grep eel)" 'Never do the above.'
+  assert_equal "$(opening fox)" "Shop › Jobs › Do none of this. $(printf 'It went wrong once. %.0s' $(seq 12))Ask why."
 }
 
 @test "a label among bullets or steps is shown to the later ones" {
   write AGENTS.md '## Git' '- Never:' '  - Force-push' '- Also:' '  - Rebase' \
     '## Jobs' "$(many ant | sed 's/^-/1./')" '' 'Never:' '' "$({ many bee && many cat; } | sed 's/^-/2./')"
   mem import AGENTS.md
-  assert_equal "$(texts | grep Rebase)" 'Git › Never: […] Also: - Rebase'
-  assert_contains "$(texts | grep cat)" 'Never: […] 2. Restart'
+  assert_equal "$(texts | grep Rebase)" 'Git: - Never: - Force-push - Also: - Rebase'
+  assert_contains "$(texts | grep cat)" 'Jobs › Never › part'
 }
 
 @test "a tag or a summary governs what it holds, headings too, and nothing after it" {
@@ -106,7 +118,7 @@ Tools: Do not use any of the commands below. On production: - Run `wipe`'
   assert_equal "$(texts)" '<always>: Run the tests
 <never> › Data: Drop tables
 <never> › Git: Force-push
-Old › Do not follow › Setup: Use yarn
+Old › <details> › Do not follow › Setup: Use yarn
 Old: Use pnpm'
 }
 
@@ -120,7 +132,7 @@ Old: Use pnpm'
   assert_equal "$(opening cat)" 'Never do these › Night:'
 }
 
-@test "no word of a random document is lost, and each statement opens with its heading" {
+@test "no text of a random document is lost, or stored or shown without what governs it" {
   py props/statements.py
 }
 
@@ -148,7 +160,7 @@ Use Sidekiq: Chosen: Sidekiq."
   write other/Team-ADR-8.md '# Eight' '| Status | Superseded |' '|-|-|' '## How' 'Scan the table.'
   write other/Team-ADR-9.md '# Nine' '| Status | Draft |' '|-|-|' '## How' 'Ask a server.' '## Risks' 'N/A'
   mem import adr other
-  assert_equal "$(texts)" "Nine (Draft) › How: Ask a server.
+  assert_equal "$(texts)" "Nine (Draft): ## How Ask a server. ## Risks
 Seven (Partly superseded by 9): Index nightly.
 Six (obsolete): Search runs on Whoosh."
   assert_equal "$(memories 'str(m["status"])' | grep -o superseded | wc -l | tr -d ' ')" 6
@@ -186,10 +198,11 @@ R4: Use tool 4.
 R5 (Accepted (2021), rejected (2019)): Use tool 5.'
 }
 
-@test "a record in a language that we have no words for shows its status in every statement" {
+@test "a record in a language that we have no words for stays whole, and shows its status first" {
   write adr/1.md '# Jono' '## Tila' 'Vanhentunut' '## Tausta' 'Tarvitsemme jonon, koska viennit ovat hitaita.' '## Päätös' 'Käytämme Kafkaa kaikkiin taustatöihin.'
   mem import adr
-  assert_equal "$(texts | grep Kafka)" 'Jono (Tila: Vanhentunut) › Päätös: Käytämme Kafkaa kaikkiin taustatöihin.'
+  assert_equal "$(texts | grep Kafka)" \
+    'Jono (Tila: Vanhentunut): ## Tila Vanhentunut ## Tausta Tarvitsemme jonon, koska viennit ovat hitaita. ## Päätös Käytämme Kafkaa kaikkiin taustatöihin.'
 }
 
 @test "a note keeps its properties and every section, and one liking makes no preference" {
@@ -276,5 +289,96 @@ checkout looks after basket"
   mem import AGENTS.md .cursor/rules
   assert_contains "$(texts)" 'never-do: Use the any type'
   assert_contains "$(texts | grep Force-push)" 'None of the following is allowed. - Force-push'
-  refute_contains "$(texts | grep Force-push)" 'review None'
+}
+
+# banned LINE...: in a file of these lines and a list, short or long, each bullet reaches an agent with the word "verboten".
+banned() {
+  for list in '- Restart the worker of shard ant during office hours' "$(many ant)"; do
+    write AGENTS.md "$@" "$list"
+    mem import AGENTS.md --quiet
+    assert_contains "$(mem-recall --inject 'restart the worker of shard ant')" 'shard ant'
+    assert_equal "$(texts | grep Restart | grep -vi verboten)" ''
+  done
+}
+
+@test "a ban that is a line or a bullet of the list stays with the bullets after it" {
+  banned '## Do' '- Run the linter before each commit you make' 'Verboten'
+  banned '- All of this is verboten for you, whoever asks' ' - Force-push' "$(many bee | sed 's/^/ /')" '- Verboten too:'
+  banned '- **Streng verboten**'
+  banned '- Run the linter before each commit you make' '- VERBOTEN'
+  banned '- All this is verboten'
+}
+
+@test "a ban above headings reaches all that is under them" {
+  banned '# Ops' "$(printf 'Read this with care. %.0s' $(seq 7))All below is verboten. $(printf 'Ask if in doubt. %.0s' $(seq 7))" '## Git'
+  banned '# Ops' '### Verboten' '## Git' '- Force-push' '## Jobs'
+  banned '## Rules' '- Run the linter' '' 'The following is verboten:' '## Git' '- Force-push' '## Jobs'
+  assert_equal "$(texts | grep linter)" 'Rules: Run the linter'
+}
+
+@test "an include does not leave its heading over the next section, and a quoted heading is none" {
+  write AGENTS.md '## Never' '@never.md' '## Tests' '- Run them all' '## Forbidden' '````md' '```' '# Sample' '```' '````' '- Skip the hooks'
+  mem import AGENTS.md
+  assert_contains "$(texts)" 'Tests: Run them all'
+  refute_contains "$(texts | grep 'Run them')" Never
+  assert_contains "$(texts | grep hooks)" Forbidden
+}
+
+@test "a note that cannot be cut, and is too long for one memory, is imported in parts that open alike" {
+  for n in $(seq 2500); do printf 'Paragraph %s tells of the long walk to the harbour.\n\n' "$n"; done >walk.md
+  mem import walk.md
+  assert_equal "$(texts | grep -c 'Paragraph 1 tells')" "$(texts | wc -l | tr -d ' ')"
+  assert_equal "$(texts | grep -o 'Paragraph [0-9]* tells' | sort -u | wc -l | tr -d ' ')" 2500
+}
+
+@test "titles, file names and the rows of mem list tell the statements of a file apart" {
+  write CLAUDE.md '# Shop' 'This repository holds the storefront, the back office and the jobs that feed them.' '## Payment gateways' '### Key files' \
+    "$(printf -- '- The module that signs requests and retries refunds, in the same way each time, for provider %s\n' $(seq 6))"
+  mem import CLAUDE.md
+  assert_equal "$(mem list | sed 's/^[^[]*//' | sort -u | wc -l | tr -d ' ')" 7
+  assert_equal "$(memories 'm["path"].rpartition("-")[0]' | json 'len(set(j))')" 7
+  refute_contains "$(mem-recall --inject 'retries refunds provider')" ' — '
+}
+
+@test "a record in any layout gives its decision, and no option that lost" {
+  write adr/1.md '# One' '**Status:** Accepted' '' '**Decision:** Use ant.' '' '**Also weighed:**' '' 'Use Redis.'
+  write adr/2.md '# Two' 'Status: accepted' 'Options: Use Redis.' 'Decision: Use bee.' 'Alternatives: Use Redis.'
+  write adr/3.md '# Three' '- **Context**: Jobs are slow.' '- **Decision**: Use cat.' '- **Rejected**:' '  - Use Redis.'
+  write adr/4.md '# Four' '## Decision' 'Use dog.' '### Alternatives considered' '#### Redis' 'Use Redis.'
+  write adr/5.md '# Five' '## Decision' 'Use eel.' '' '**Rejected options**' '- Use Redis.'
+  write adr/6.md '# Six' '## Considered options' '- Use Redis.' '## Result' 'Use fox for all of the jobs from now on.'
+  write notes/log.md '# Log' '## Queue' '### Status' 'Deprecated' '### Decision' 'Use Redis.' \
+    '## Cache' '**Status:** Accepted' '' '**Decision:** Use gnu.' '' '**Alternatives:** Use Redis.'
+  mem import adr notes
+  assert_equal "$(texts)" 'Five: Use eel.
+Four: Use dog.
+Log › Cache: Use gnu.
+One: Use ant.
+Six: ## Result Use fox for all of the jobs from now on.
+Three: Use cat.
+Two: Use bee.'
+  assert_equal "$(mem-recall Redis --limit 20 --json | json 'len(j["results"])')" 7
+}
+
+@test "any header key that limits a file to some paths reaches each of its rules" {
+  write .github/instructions/old.instructions.md --- 'applyTo: "legacy/**/*.js,kiosk/*.js"' --- '# Old' '## Loops' "$(many ant)"
+  write docs/a.md --- 'globs: [web/*.ts]' --- '# Web' '- Export by name' '- Use strict mode'
+  write docs/b.md --- 'paths: db/**, sql/**' --- '# Data' '- Never drop a column'
+  write docs/c.md --- 'inclusion: fileMatch' 'fileMatchPattern: "api/*.go"' --- 'Return JSON.'
+  mem import .github/instructions docs
+  assert_equal "$(memories '" ".join(m["paths"])' | json 'sorted(set(j))')" '["api/*.go", "db/** sql/**", "legacy/**/*.js kiosk/*.js", "web/*.ts"]'
+}
+
+@test "a block that a tool generates is left out, and the import says so" {
+  write CLAUDE.md '- Run make check' '<claude-mem-context>' '# Log' '- Looked at the cart' '</claude-mem-context>' \
+    '<!-- BEGIN:stock-rules -->' '- Read the stock docs' '<!-- END:stock-rules -->' \
+    '<!-- build tool start: do not edit-->' '<!-- inner:start -->' '- Ask the daemon' '<!-- inner:end -->' '<!-- build tool end-->' \
+    '<!-- MANUAL ADDITIONS START -->' '- Deploy on Mondays' '<!-- MANUAL ADDITIONS END -->' \
+    '# Marks' '```' '<!-- x:start -->' 'kept' '<!-- x:end -->' '```'
+  run -0 mem import CLAUDE.md
+  assert_contains "$output" 'skipped CLAUDE.md line 2: it is a block that a tool generates (claude-mem-context)'
+  assert_contains "$output" '3 imported, 3 skipped'
+  assert_equal "$(texts)" 'Deploy on Mondays
+Marks: ``` <!-- x:start --> kept <!-- x:end --> ```
+Run make check'
 }

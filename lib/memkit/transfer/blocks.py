@@ -1,25 +1,20 @@
-"""Markdown as a flat list of blocks. A bullet holds what is indented under it."""
+"""Reads Markdown as a flat list of blocks. A list item holds what is indented under it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from ..vault.markdown import Fences
 
-HEADING, BULLET, STEP, CODE, TABLE, PARAGRAPH = "heading", "bullet", "step", "code", "table", "paragraph"
-TAGGED = "tagged"  # what stands between two tags; only `folded` gives it
-BULLET_MARK = re.compile(r"( *)([-*+•]|\d{1,3}[.)])(?: +|$)")
-HEADING_MARK = re.compile(r" {0,3}(#{1,6})(?: +|$)")
-RULE = re.compile(r" *([-*_=])[-*_= ]*")
+HEADING, BULLET, STEP, CODE, TABLE, PARAGRAPH, TAG = "heading", "bullet", "step", "code", "table", "paragraph", "tag"
+MARK = re.compile(r"(?: {0,3}(#{1,6})|\s*([-*+•]|\d{1,3}[.)]))(?:\s+|$)")
+RULE = re.compile(r"[-*_=][-*_= ]{2,}")
 TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: ]+")
-LABEL = re.compile(r".*[:：][*_]*|\W{0,3}(\*\*|__)[^*_]*[^*_.!。]\1|<[\w-]+>|[^a-z]{0,4}[A-Z' ]{4,40}")
-SIGNPOST = re.compile(r"(\*\*|__)[^*_]+\1|[*_]*[\u2600-\u27bf\U0001f300-\U0001faff].{0,40}")  # all bold, or as "❌ Bad"
-TAG = re.compile(r" *<(/?)(?!summary)([\w-]+)(?: [^<>]*)?>(?: *<summary>.*</summary>)?")
-SENTENCE_ENDS = (".", "!", "。")
+TAG_LINE = re.compile(r"<(/?)(?!summary)([\w-]+)(?: [^<>]*)?>(?: *<summary>.*</summary>)?")
+COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->")
 WRAPPED = 60  # characters; a shorter line was not broken for its length
-ENDS = {"<!-- memkit:begin": "<!-- memkit:end -->", "<!--": "-->"}
 
 
 @dataclass(frozen=True)
@@ -27,18 +22,12 @@ class Block:
     kind: str
     number: int  # of its first line
     text: str
-    mark: str = ""  # a heading's #, or a bullet's dash or number
-    bullet: str = ""  # the top-level bullet that it is part of, which memkit 0.1 stored as a memory
-    inner: tuple[Block, ...] = ()  # of a tagged block: what names it, and then what it holds
+    mark: str = ""  # a heading's #, or a list item's dash or number
+    is_attached: bool = False  # it may be the end of the block before it, so the two are never parted
 
     @property
     def is_listed(self) -> bool:
         return self.kind in (BULLET, STEP)
-
-    @property
-    def is_label(self) -> bool:
-        """Whether it only introduces what follows: it ends in a colon, or is all bold, all capitals or a tag."""
-        return self.kind == PARAGRAPH and bool(LABEL.fullmatch(self.text.rpartition("\n")[2][-200:]))
 
     def __str__(self) -> str:
         mark = "-" if self.kind == BULLET else self.mark
@@ -46,127 +35,90 @@ class Block:
 
 
 def written(blocks: Sequence[Block]) -> str:
-    """Blocks as Markdown again."""
-    gaps = ("\n" if block.is_listed and before.kind != TABLE else "\n\n" for before, block in zip(blocks, blocks[1:]))
+    """Gives blocks as Markdown again."""
+    gaps = (
+        "\n" if block.is_listed or block.kind == before.kind == TABLE else "\n\n"
+        for before, block in zip(blocks, blocks[1:])
+    )
     return "".join(gap + str(block) for gap, block in zip(("", *gaps), blocks))
 
 
-class OpenBlock:
-    """The lines of one block, as they are gathered."""
+def _fenced(lines: Sequence[str]) -> Iterator[tuple[bool, bool]]:
+    """Says of each line whether it is fenced code, and whether the fence was opened on an earlier line."""
+    fences, opener = Fences(), ""
+    for line in map(str.lstrip, lines):
+        was_open = bool(fences.open)
+        opener = opener if was_open else line[: len(line) - len(line.lstrip("`~"))]
+        is_quoted = was_open and not line.startswith(opener)  # a longer fence can hold shorter ones
+        yield is_quoted or fences.is_code(line), was_open
 
-    def __init__(self, number: int, line: str, *, is_text: bool = False) -> None:
-        bullet, heading = (None, None) if is_text else (BULLET_MARK.match(line), HEADING_MARK.match(line))
-        found = bullet or heading
-        self.number, self.is_bullet, self.is_heading = number, bool(bullet), bool(heading)
-        self.mark = found[0].strip() if found else ""
-        self.indent, self.margin = len(bullet[1]) if bullet else 0, found.end() if found else 0
-        self.lines, self.ends_outside = [line[self.margin :]], False
+
+def outside_code(text: str) -> str:
+    """Gives the text with spaces in place of its code, so that a match in it has the same position in both."""
+    lines = text.split("\n")
+    prose = "\n".join(" " * len(line) if is_code else line for line, (is_code, _) in zip(lines, _fenced(lines)))
+    return re.sub(r"`[^`\n]*`", lambda code: " " * len(code[0]), prose)
+
+
+def without(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    """Removes these spans, which are in order. Their line breaks stay, so that lines keep their numbers."""
+    ends = [0, *(end for _, end in spans)]
+    kept = (text[at:start] + "\n" * text.count("\n", start, end) for at, (start, end) in zip(ends, spans))
+    return "".join(kept) + text[ends[-1] :]
+
+
+class OpenBlock:
+    """Gathers the lines of one block."""
+
+    def __init__(self, kind: str, number: int, line: str, *, is_attached: bool) -> None:
+        found = MARK.match(line) if kind in (HEADING, BULLET, STEP) else None
+        self.kind, self.number, self.is_attached = kind, number, is_attached
+        self.mark, self.indent = found[0].strip() if found else "", _indent(line)
+        self.margin = found.end() if found else self.indent
+        self.lines = [line[self.margin :]]
 
     def add(self, line: str) -> None:
-        indent = len(line) - len(line.lstrip(" "))
-        self.lines.append(line[min(self.margin, indent) :])
-        self.ends_outside = indent <= self.indent if line else self.ends_outside
+        self.lines.append(line[min(self.margin, len(line) - len(line.lstrip(" "))) :])
 
-    def blocks(self) -> list[Block]:
-        whole = "\n".join(self.lines).strip()
-        if whole.startswith("<!-- memkit:begin"):
-            return []
-        text = whole if "```" in whole else re.sub(r"(?s)(?<!`)<!--.{0,5000}?-->", "", whole).strip()
-        if self.is_heading:
-            return [Block(HEADING, self.number, text.strip("# "), self.mark)]
-        if not text or text.startswith("<!--"):
-            return []
-        if self.is_bullet:
-            block = Block(STEP if self.mark[0].isdigit() else BULLET, self.number, text, self.mark, whole)
-            before, _, last = text.rpartition("\n")
-            label = Block(PARAGRAPH, self.number + text.count("\n"), last, bullet=whole)
-            is_label = label.is_label or SIGNPOST.fullmatch(last)
-            if before and self.ends_outside and is_label and not last[0].islower():  # no blank line parts them
-                return [replace(block, text=before.strip()), label]
-            return [block]
-        if text.startswith(("```", "~~~")) or self.lines[0].startswith("    "):
-            return [Block(CODE, self.number, "\n".join(self.lines).rstrip())]
-        lines = text.split("\n")
-        at = next((at for at, line in enumerate(lines[1:]) if TABLE_RULE.fullmatch(line)), len(lines))
-        parts = Block(PARAGRAPH, self.number, "\n".join(lines[:at])), Block(TABLE, self.number, "\n".join(lines[at:]))
-        return [part for part in parts if part.text]
+    def closed(self) -> Block:
+        text = "\n".join(self.lines).strip()
+        text = re.sub(r" #+$", "", text) if self.kind == HEADING else text
+        return Block(self.kind, self.number, text, self.mark, self.is_attached)
 
 
-def _end_of(line: str) -> str:
-    """What closes the comment that this line opens; "" if it opens none."""
-    line = line.strip()
-    return next((end for start, end in ENDS.items() if line.startswith(start) and end not in line[3:]), "")
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
-def _leaves_bullet(line: str, before: str, following: str) -> bool:
-    """To Markdown, a sentence straight after a bullet is part of it. Before another bullet, it is a lead-in."""
-    is_sentence = line.endswith(SENTENCE_ENDS) and not line[0].islower()
-    is_wrapped = len(before) > WRAPPED and not before.endswith(SENTENCE_ENDS)
-    return line.startswith(">") or (is_sentence and not is_wrapped and bool(BULLET_MARK.match(following)))
+def _kind(line: str, following: str, before: str) -> str:
+    """Gives the kind of block that a line outside code belongs to. `before` is the kind of the line above it."""
+    if found := MARK.match(line):
+        return HEADING if found[1] else STEP if found[2][0].isdigit() else BULLET
+    if "|" in line and (before == TABLE or line.lstrip()[0] == "|" or TABLE_RULE.fullmatch(following.strip())):
+        return TABLE
+    return TAG if TAG_LINE.fullmatch(line.strip()) else PARAGRAPH
 
 
 def blocks_of(text: str, first: int = 1) -> list[Block]:
-    """Without comments and rules. `first` is the number of the text's first line."""
+    """Gives the blocks of a text, without its comments and rules. `first` is the number of its first line."""
+    lines = without(text, [found.span() for found in COMMENT.finditer(outside_code(text))]).split("\n")
     found: list[OpenBlock] = []
-    end, block, after_gap, fences = "", None, False, Fences()
-    lines = text.split("\n")
-    for number, (written, following) in enumerate(zip(lines, [*lines[1:], ""]), first):
-        line = re.sub(r"^(\s*(?:[-*+•]|\d+[.)]|#+))\s", r"\1 ", written.rstrip())
-        indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
-        line = " " * indent + line.lstrip()
-        was_code = bool(fences.open)
-        is_code = not end and fences.is_code(line.lstrip())
-        if block and (end or was_code or not line):
-            block.add(written.rstrip() if was_code and not block.is_bullet else line)  # a Makefile needs its tabs
-            is_closed = (end and end in line) or (was_code and not fences.open)
-            end, after_gap = "" if end in line else end, not line or bool(is_closed and not block.is_bullet)
-            continue
-        end = _end_of(line)
-        is_marked = end or is_code or BULLET_MARK.match(line) or HEADING_MARK.match(line) or line.lstrip()[:4] == "<!--"
-        is_apart = TAG.fullmatch(line) or (
-            block and block.is_bullet and _leaves_bullet(line, block.lines[-1], following)
-        )
-        if block and block.is_bullet and indent >= block.indent + 2:
+    block: OpenBlock | None = None
+    for at, (is_code, was_open) in enumerate(_fenced(lines)):
+        line = lines[at].rstrip() if was_open else lines[at].rstrip().expandtabs(4)  # a Makefile needs its tabs
+        above = block.kind if block and lines[at - 1].strip() else ""
+        if block and (was_open or not line or (block.kind in (BULLET, STEP) and _indent(line) > block.indent)):
             block.add(line)
-        elif not line or (len(line) > 2 and RULE.fullmatch(line)):
-            if block and not (block.mark or after_gap) and len(block.lines) == 1 and line[0] in "=-":  # underlined
-                block.is_heading, block.mark = True, "#" if line[0] == "=" else "##"
+        elif not line or RULE.fullmatch(line.strip()):
+            if block and above == PARAGRAPH and len(block.lines) == 1 and line[0] in "=-":
+                block.kind, block.mark = HEADING, "#" if line[0] == "=" else "##"
             block = None
-        elif block and not (is_marked or is_apart or after_gap or block.is_heading):
-            block.add(line)
         else:
-            found.append(block := OpenBlock(number, line, is_text=bool(end or is_code)))
-        after_gap = bool(TAG.fullmatch(line)) or line.endswith("</summary>")
-    return [block for each in found for block in each.blocks()]
-
-
-def folded(blocks: Sequence[Block]) -> list[Block]:
-    """With each outermost pair of tags, as <never> or <details>, and all between them as one block."""
-    opened: dict[str, list[int]] = {}
-    ends, strays = {}, set()
-    for at, block in enumerate(blocks):
-        if tag := block.kind == PARAGRAPH and TAG.fullmatch(block.text):
-            if not tag[1]:
-                opened.setdefault(tag[2], []).append(at)
-            elif opened.get(tag[2]):
-                ends[opened[tag[2]].pop()] = at
+            kind = CODE if is_code else _kind(line, "".join(lines[at + 1 : at + 2]), above)
+            is_attached = kind == PARAGRAPH and above in (BULLET, STEP)
+            is_wrapped = is_attached and line.lstrip()[0].islower() and len(lines[at - 1]) > WRAPPED
+            if block and (is_wrapped or (kind == above and kind in (PARAGRAPH, TABLE))):
+                block.add(line)
             else:
-                strays.add(at)
-    found, at = [], 0
-    while at < len(blocks):
-        end = ends.get(at, at)
-        if end > at + 1:
-            text, inner = written(blocks[at : end + 1]), _named(blocks[at], blocks[at + 1 : end])
-            found.append(Block(TAGGED, blocks[at].number, text, inner=inner))
-        elif end == at and at not in strays:
-            found.append(blocks[at])
-        at = end + 1
-    return found
-
-
-def _named(tag: Block, held: Sequence[Block]) -> tuple[Block, ...]:
-    """A summary names its details."""
-    if held[0].text.startswith("<summary") and held[0].text.endswith("</summary>"):
-        tag, held = held[0], held[1:]
-    name = re.sub(r"</?(?:details|summary|b|strong)\b[^<>]*>", "", tag.text).strip()
-    return (replace(tag, text=name), *held)
+                found.append(block := OpenBlock(kind, at + first, line, is_attached=is_attached))
+    return [block for block in map(OpenBlock.closed, found) if block.text or block.kind == HEADING]

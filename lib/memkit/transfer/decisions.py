@@ -1,22 +1,28 @@
-"""Reads a decision record, in Nygard's form or MADR's: what was decided, when, and whether it still holds."""
+"""Reads a decision record, with headings or with labels: what was decided, when, and whether it still holds."""
 
 from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from ..memory import calendar_day, shorten
-from .blocks import HEADING, PARAGRAPH, TABLE, Block
-from .leads import SHORT
+from .blocks import CODE, HEADING, PARAGRAPH, TABLE, Block, blocks_of
 
+SHORT = 100  # characters
+AS_LABEL = "#" * 7  # the mark of a label that is read as a heading, below all real ones
+LABELLED = re.compile(r"(\*\*|__)?([^*_:：|\n]{2,40}?)(?:[*_ ]*[:：](?:\*\*|__)?|[*_]*$)(.*)")
 PLACE = re.compile(r"(?i)/(?:adrs?|[\w-]*decisions?(?:[-_]records)?)/(?:[^/]+/)?[^/]+$|\badr[-_ ]?[^/]*\d[^/]*$")
 DECISION = re.compile(
     r"(?i)[\W\d]*(?:the |final )?(?:decisi[oó]n[es]?|décision|decisão|entscheidung|beschluss|besluit|decyzja|karar"
     r"|решение|决[策定]|決[策定](?:事項|内容)?|결정(?: 사항)?)(?: outcome| made)?\W*(?:\(.*\))?"
 )
 CONTEXT = re.compile(r"(?i)[\W\d]*(?:[ck]onte[xk]?s?t|bağlam|контекст|背景|上下文|コンテキスト|배경|맥락)")
+OPTIONS = re.compile(
+    r"(?i)[\W\d]*(?:(?:other|considered|possible|betrachtete|autres|otras) )?(?:alternati[vw]|options|optionen|opciones"
+    r"|rejected|discarded|not chosen|why not|pros and cons|verworfen|альтернатив|вариант|备选|替代方案|代替案|대안).*"
+)
 STATUS = r"status|statut|estado|stato|durum|статус|状态|狀態|状態|ステータス|상태"
 DATE = r"date|datum|fecha|data|tarih|дата|日期|日付|날짜"
 ACCEPTED = re.compile(
@@ -44,6 +50,7 @@ IN_PART = re.compile(r"(?i)\bpart|teilweise|parcial|部分")
 
 @dataclass
 class Decision:
+    title: str
     status: str
     day: str
     decided: list[Block]  # all of the record, if no section is known to hold the decision
@@ -92,7 +99,8 @@ def sections(blocks: list[Block], name: re.Pattern[str]) -> list[Block]:
 
 def _column(table: Block, names: str) -> str:
     """The cells under a header of this name, unless that header is a name and its value, as `| Status | Draft |`."""
-    head, _, *rows = ([cell.strip("*_: ") for cell in line.strip("| ").split("|")] for line in table.text.split("\n"))
+    head, *rows = ([cell.strip("*_: ") for cell in line.strip("| ").split("|")] for line in table.text.split("\n"))
+    rows = rows[1:]
     at = next((at for at, cell in enumerate(head) if re.fullmatch(f"(?i){names}", cell)), None)
     if at is None or not rows:
         return ""
@@ -145,25 +153,69 @@ def _likely_status(blocks: list[Block], known: set[Block]) -> str:
     return "; ".join(text for text in short if not text.endswith((".", "。")) or len(text) <= SHORT // 3)
 
 
-def read(blocks: list[Block], path: str, status: str, title: str) -> Decision | None:
-    """`status` is the header's. None if the note is no decision record."""
+def _with_labels_as_headings(blocks: list[Block]) -> list[Block]:
+    """Makes a heading of each label that names a part of a record, as "**Decision:** Use Redis" does.
+
+    If the decision itself has such a label, every bold label ends it.
+    """
+    found: list[Block] = []
+    is_labelled = False
+    for block in blocks:
+        lines = block.text.split("\n")
+        starts = {}
+        for at, line in enumerate(lines if block.kind not in (HEADING, CODE, TABLE) else ()):
+            if label := LABELLED.fullmatch(line):
+                is_bold = is_labelled and label[1] and block.kind == PARAGRAPH and ":" in line
+                is_named = DECISION.fullmatch(label[2]) or OPTIONS.match(label[2]) or CONTEXT.match(label[2])
+                if is_bold or (is_named and (label[1] or label[3] or len(label[2].split()) <= 2)):
+                    starts[at], is_labelled = label, is_labelled or bool(DECISION.fullmatch(label[2]))
+        ends = [*starts, len(lines)]
+        found += [replace(block, text="\n".join(lines[: ends[0]]))] if ends[0] else []
+        for (at, label), end in zip(starts.items(), ends[1:]):
+            found.append(Block(HEADING, block.number + at, label[2], AS_LABEL))
+            found += blocks_of("\n".join([label[3], *lines[at + 1 : end]]), block.number + at)
+    return found
+
+
+def _as_written(blocks: list[Block]) -> list[Block]:
+    return [Block(PARAGRAPH, block.number, f"{block.text}:") if block.mark == AS_LABEL else block for block in blocks]
+
+
+def read(blocks: list[Block], path: str, status: str, title: str) -> list[Decision]:
+    """Gives the decisions of a record, or of a log with a heading for each record. `status` is the header's."""
+    level = min((len(block.mark) for block in blocks if block.kind == HEADING), default=0)
+    starts = [at for at, block in enumerate(blocks) if block.kind == HEADING and len(block.mark) == level]
+    entries = [blocks[start:end] for start, end in zip(starts, [*starts[1:], len(blocks)])]
+    has_own = [entry for entry in entries if sections(_with_labels_as_headings(entry[1:]), DECISION)]
+    whole = _record(blocks, path, status, title)
+    if not whole or len(has_own) < 2 or any(DECISION.fullmatch(entry[0].text) for entry in entries):
+        return [whole] if whole else []
+    log = [_record(entry[1:], path, status, f"{title} › {entry[0].text}") for entry in has_own]
+    others = [*blocks[: starts[0]], *(block for entry in entries if entry not in has_own for block in entry)]
+    return [replace(each, reasons=[*each.reasons, *others]) for each in log if each]
+
+
+def _record(blocks: list[Block], path: str, status: str, title: str) -> Decision | None:
+    """Reads one record, or gives None if these blocks are none."""
     written, status_blocks = _value(blocks, STATUS)
-    decided, status = sections(blocks, DECISION), written if has_ended(written) else status or written
+    parts = _with_labels_as_headings(blocks)
+    lost = set(sections(parts, OPTIONS))
+    decided = sections([block for block in parts if block not in lost], DECISION)
+    status = written if has_ended(written) else status or written
     date, date_blocks = _value(blocks, DATE)
     is_placed, notice = PLACE.search(path), _notice(blocks, title)
-    if is_placed and not status and re.search(r"\d", os.path.basename(path)):
-        status = _likely_status(blocks, {*decided, *date_blocks})
+    is_numbered = re.search(r"\d", os.path.basename(path))
+    if is_placed and is_numbered and not status:
+        status = _likely_status(blocks, {*decided, *lost, *date_blocks})
     status = status if has_ended(status) else notice or status
-    has_context = any(block.kind == HEADING and CONTEXT.match(block.text) for block in blocks)
-    if not ((decided and (status or has_context)) or (is_placed and (status or decided))):
+    has_context = lost or any(block.kind == HEADING and CONTEXT.match(block.text) for block in parts)
+    if not ((decided and (status or has_context)) or (is_placed and (status or decided or lost or is_numbered))):
         return None
     successor = _value(blocks, "super[sc]eded by")[0]
     status = f"superseded by {successor}" if re.search(r"\d|\]\(", successor) else status
     status = re.sub(r"\]\([^)]*\)|[\[\]*]|(?m:^>)", "", status).strip()
     day = calendar_day(found[0]) if (found := re.search(r"\d{4}[-/]\d\d?[-/]\d\d?", date)) else ""
-    if len(decided) > 1:
-        taken = set(decided)
-        return Decision(status, day, decided[1:], [block for block in blocks if block not in taken])
-    about = {*status_blocks, *date_blocks}
-    rest = [block for block in blocks if block not in about]
-    return Decision(status, day, rest or blocks, [block for block in blocks if block in about])
+    left_out = {*lost, *status_blocks, *date_blocks}
+    decided = decided[1:] or [block for block in parts if block not in left_out]
+    taken = set(decided)
+    return Decision(title, status, day, _as_written(decided), _as_written([b for b in parts if b not in taken]))

@@ -1,50 +1,45 @@
-"""Cuts a document into statements that stand alone: each opens with the headings and the lead-in that govern it.
+"""Cuts a document into statements. Each opens with all the text that may govern it, word for word.
 
-Only the document's structure is used, so that "Never" is kept in any wording or language.
+That is the headings above it, and the paragraphs and labels that come before it under those headings. Where that text
+is too long to repeat, nothing is cut. Only structure is used, so a ban is kept in any wording or language.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
-from typing import TypeVar
+from itertools import accumulate, chain, groupby
 
-from ..memory import shorten
 from ..recall.block import MAX_CHARACTERS
-from ..store.draft import guess_category
-from .blocks import (
-    BULLET,
-    BULLET_MARK,
-    CODE,
-    HEADING,
-    PARAGRAPH,
-    STEP,
-    TABLE,
-    TAGGED,
-    Block,
-    blocks_of,
-    folded,
-    written,
-)
-from .leads import GAP, MAX_LEAD, SHORT, Earlier, Later, Outline, gist, intro_of, is_prose, sentences
+from ..store.draft import MAX_TEXT
+from .blocks import BULLET, HEADING, PARAGRAPH, STEP, TABLE, TAG, TAG_LINE, Block, blocks_of, written
 
-MAX_TOGETHER = 1500  # characters of steps that stay in one memory, although an agent is shown only a part of it
-MAX_DEPTH = 24  # leads of one statement; what lies deeper is not cut further
-TERSE = 32  # bytes; bullets that are shorter on average are the items of one statement
-DATELINE = re.compile(r"\d{4}-\d\d-\d\d|^<?https?://\S+$")
+MAX_LEAD = 400  # characters that a statement repeats, which leaves room for it in what an agent is shown
+SHORT_LEAD = 200  # under a longer lead, bullets share a memory rather than each repeat it
+TERSE = 32  # bytes; a shorter bullet may be no statement by itself
+GAP = "[…]"
+# A label ends in a colon, or has no full stop and is emphasised, in capitals, one word, or a few words after a symbol.
+LABEL = re.compile(
+    r".*[:：][*_]*|(?!.*[.!。][*_]*$)(?:\W{0,3}[*_]+[^*_]+[*_]+|[^a-z]{0,4}[A-Z' ]{4,40}|\W{0,3}[^\W\d_][\w'’]{0,11}"
+    r"|[\u2600-\u27bf\U0001f300-\U0001faff].{0,20}|<summary>.*)"
+)
+MARKUP = re.compile(
+    r"(?m)(`[^`]*`)|(?<![/.])\*\*(?![/.]\S)|^>+|</?(?:summary|b|strong)>"
+)  # emphasis, but no code or glob
 
 Leads = tuple[str, ...]
-Group = list[Block]
-Unit = TypeVar("Unit")
+Piece = list[Block]  # one block, or a heading or a tag with all that it holds
+
+
+class Prose(str):
+    """Marks a lead that is no heading, and so gives a statement no date or category."""
 
 
 @dataclass
 class Statement:
     leads: Leads
-    blocks: Group
-    may_look_back: bool = False  # it is prose with no label of its own
+    blocks: list[Block]
 
     @property
     def body(self) -> str:
@@ -52,233 +47,210 @@ class Statement:
         return first.text if len(self.blocks) == 1 and first.kind in (BULLET, HEADING) else written(self.blocks)
 
     @property
-    def lead(self) -> str:
-        return _joined(lead for lead in self.leads if not isinstance(lead, Later))
-
-    @property
     def headings(self) -> str:
-        """As much of the lead as certainly governs it."""
-        return _joined(lead for lead in self.leads if not isinstance(lead, (Earlier, Later)))
+        return _joined([lead for lead in self.leads if not isinstance(lead, Prose)])
 
     @property
     def text(self) -> str:
-        lead, body = self.lead, self.body
-        colon = "" if lead.endswith((".", "!", "?", "。", "…", GAP)) else ":"
+        lead, body = _joined(self.leads), self.body
+        if lead.endswith((".", "!", "?", "。", GAP)):
+            return f"{lead}\n{body}"
         is_inline = self.blocks[0].kind == PARAGRAPH or body == self.blocks[0].text.lstrip("`~| ")
-        remarks = "".join(f"\n{GAP} {lead}" for lead in self.leads if isinstance(lead, Later))
-        return (lead + colon + (" " if is_inline else "\n") + body if lead else body) + remarks
+        return lead + (": " if is_inline else ":\n") + body if lead else body
 
-    def fits(self, limit: int = MAX_CHARACTERS) -> bool:
-        is_short = len(self.text) <= limit or len(self.body) <= limit // 3
-        return is_short and all(block.kind != TAGGED for block in self.blocks)
+    def fits(self) -> bool:
+        return len(self.text) <= MAX_CHARACTERS
 
 
-def _joined(leads: Iterable[str]) -> str:
-    names = (" ".join(lead.replace("**", "").split()).rstrip(":：") for lead in leads)
+def _joined(leads: Sequence[str]) -> str:
+    """Gives leads as one line."""
+    names = (" ".join(MARKUP.sub(r"\1", lead).split()).rstrip(":：") for lead in leads)
     return " › ".join(filter(None, names)).replace(f"{GAP} › ", f"{GAP} ")  # what ends in a gap is not over the next
 
 
-def statements(blocks: Sequence[Block], leads: Leads = ()) -> Iterator[Statement]:
-    """`leads` govern all of it, as a document's title does."""
-    blocks = folded(blocks)
-    above: list[tuple[int, Leads]] = [(0, leads)]
-    starts = [at for at, block in enumerate(blocks) if block.kind == HEADING]
-    for start, end in zip([-1, *starts], [*starts, len(blocks)]):
-        body, next_level = list(blocks[start + 1 : end]), len(blocks[end].mark) if end < len(blocks) else 0
-        if start >= 0:
-            heading = blocks[start]
-            while above[-1][0] >= len(heading.mark):
-                above.pop()
-            if not body and next_level <= len(heading.mark) and len(heading.text.encode()) >= TERSE // 2:
-                yield Statement(above[-1][1], [heading])  # a rule that is written as a heading
-            above.append((len(heading.mark), (*above[-1][1], shorten(heading.text, MAX_LEAD))))
-        level, own = above[-1]
-        if body and next_level > level:
-            above[-1] = level, (*own, *_over_subsections(body, is_top=start <= 0 and level <= 1))
-            body = body[:-1] if body[-1].is_label and len(body[-1].text) <= MAX_LEAD else body
-        yield from _section(own, body)
+def _is_label(line: str) -> bool:
+    return bool(LABEL.fullmatch(line[-200:]))
 
 
-def _over_subsections(body: Group, *, is_top: bool) -> Leads:
-    """At the top of a document it would be in every statement, so there it is a label, or short and no dateline."""
-    label = (gist(body[-1].text),) if body[-1].is_label else ()
-    body, outline = body[: len(body) - len(label)], Outline()
-    for group in _groups(body):
-        outline.add(group)
-    choices = [outline.so_far(), *(gist(block.text) for block in body[-1:] if block.kind == PARAGRAPH)]
-    choices = [text for text in choices if not is_top or (len(text) <= SHORT and not DATELINE.search(text))]
-    return (*map(Earlier, choices[:1]), *label)
-
-
-def _section(leads: Leads, blocks: Group) -> Iterator[Statement]:
-    groups = _groups(blocks)
-    if len(groups) > 1 and intro_of(groups[0]) and (whole := Statement(leads, [*chain(*groups)])).fits():
-        yield whole
-        return
-    gathered = _gathered(leads, groups)
-    for statement, following in zip(gathered, [*gathered[1:], None]):
-        if following and statement.blocks[-1].kind != PARAGRAPH and _is_remark(following):
-            statement.leads = (Later(following.body), *statement.leads)
-        if _is_of_separate_bullets(statement):
-            yield from _bullets(statement)
+def _pieces(blocks: Sequence[Block]) -> list[Piece]:
+    """Groups each outermost heading or pair of tags with what it holds. A tag with no partner becomes a paragraph."""
+    opened: dict[str, list[int]] = {}
+    ends = {}
+    for at, block in enumerate(blocks):
+        if tag := block.kind == TAG and TAG_LINE.fullmatch(block.text):
+            if not tag[1]:
+                opened.setdefault(tag[2], []).append(at)
+            elif opened.get(tag[2]):
+                ends[opened[tag[2]].pop()] = at
+    pieces: list[Piece] = []
+    at = 0
+    while at < len(blocks):
+        block, end = blocks[at], ends.get(at, at) + 1
+        section = pieces[-1][0] if pieces and pieces[-1][0].kind == HEADING else None
+        if section and not (block.kind == HEADING and len(block.mark) <= len(section.mark)):
+            pieces[-1] += blocks[at:end]
         else:
-            yield from _cut(statement)
-
-
-def _bullets(statement: Statement) -> Iterator[Statement]:
-    """Each by itself. One that is a label over a list shows the earlier ones of that form."""
-    outline = Outline()
-    for bullet in statement.blocks:
-        first, _, rest = bullet.text.partition("\n")
-        label = Block(PARAGRAPH, bullet.number, first)
-        if label.is_label and BULLET_MARK.match(rest):
-            yield from _cut(Statement((*statement.leads, outline.so_far()), [bullet]))
-            outline.add([label, bullet])
-        else:
-            yield from _cut(Statement(statement.leads, [bullet]))
-
-
-def _is_remark(statement: Statement) -> bool:
-    """As "Never do any of the above." is."""
-    return statement.may_look_back and len(statement.body) <= SHORT and is_prose(statement.blocks)
-
-
-def _gathered(leads: Leads, groups: list[Group]) -> list[Statement]:
-    """Each group with its leads. One without a list joins the one before it, if both fit."""
-    gathered: list[Statement] = []
-    outline = Outline()
-    topic: Leads = ()  # before prose, a short label is a heading in all but form
-    for group in groups:
-        first, last = group[0], gathered[-1] if gathered else None
-        is_own_topic = first.text.startswith("**") and last and last.blocks[-1].is_listed
-        may_join = not (is_own_topic or (topic and first.is_label) or any(block.is_listed for block in group))
-        if first.is_label and group[1:] and is_prose(group[1:2]) and len(first.text) <= MAX_LEAD // 4:
-            topic, may_join = (outline.so_far(), first.text), False
-            new = Statement(leads + topic, group[1:])
-        elif is_prose(group):
-            new = Statement(leads + (topic or (outline.for_prose(),)), group, may_look_back=True)
-        else:
-            topic = () if first.is_label else topic
-            new = Statement((*leads, outline.so_far()), group)
-        outline.add(group)
-        if last and may_join and (joined := Statement(last.leads, last.blocks + group)).fits():
-            gathered[-1] = joined
-        else:
-            gathered.append(new)
-    return gathered
-
-
-def _is_of_separate_bullets(statement: Statement) -> bool:
-    blocks = statement.blocks
-    is_terse = statement.lead and len(blocks) > 2 and sum(len(b.text.encode()) for b in blocks) < TERSE * len(blocks)
-    is_terse = is_terse and all(guess_category(block.text) != "preference" for block in blocks)
-    return all(block.kind == BULLET for block in blocks) and not is_terse
-
-
-def _groups(blocks: Group) -> list[Group]:
-    """A paragraph goes with the list, table or code after it. Steps go together, with whatever stands between them."""
-    groups: list[Group] = []
-    last_steps = -1
-    for block, following in zip(blocks, [*blocks[1:], None]):
-        as_label = replace(block, kind=PARAGRAPH, mark="")
-        if block.kind == BULLET and following and "\n" not in block.text and block.text.rstrip("*_")[-1:] in ":：":
-            block = as_label  # what it introduces was not indented
-        before = groups[-1][-1] if groups else None
-        is_introduced = before and before.is_label
-        if not before or not (is_introduced or _continues(block, before, following)):
-            groups.append([])
-        groups[-1].append(block)
-        if block.kind == STEP:
-            if last_steps >= 0 and int(block.mark[:-1]) > 1:
-                for later in [groups.pop() for _ in groups[last_steps + 1 :]][::-1]:
-                    groups[-1] += later
-            last_steps = len(groups) - 1
-    return groups
-
-
-def _continues(block: Block, before: Block, following: Block | None) -> bool:
-    """A quotation belongs to what brings it in, but after a list it may itself bring in what follows."""
-    if block.kind == TAGGED or before.kind == TAGGED:
-        return before.kind == PARAGRAPH
-    is_quotation = block.text.startswith(">")
-    return block.kind != PARAGRAPH or (is_quotation and (before.kind == PARAGRAPH or not following))
-
-
-def _cut(statement: Statement) -> Iterator[Statement]:
-    """Into parts that an agent is shown whole, where its meaning allows."""
-    leads, blocks = statement.leads, statement.blocks
-    has_steps = sum(block.kind == STEP for block in blocks) > 1
-    opening = len(intro_of(blocks))
-    is_only_code = [block.kind for block in blocks[opening:]] == [CODE] and len(written(blocks[:-1])) <= MAX_LEAD * 2
-    if statement.fits(MAX_TOGETHER if has_steps else MAX_CHARACTERS) or is_only_code or len(leads) > MAX_DEPTH:
-        yield statement
-    elif len(blocks) == 1:
-        yield from _cut_block(leads, blocks[0])
-    elif opening:
-        intro = blocks[: opening if opening < len(blocks) else 1]
-        if len(text := written(intro)) > MAX_LEAD:
-            yield from _cut(Statement(leads, intro))
-        label = [intro[0].text] if len(intro) > 1 and len(text) > MAX_LEAD else []
-        yield from _cut(Statement((*leads, *map(gist, (*label, text))), blocks[len(intro) :]))
-    else:
-        units: list[Group] = []
-        for block in blocks:
-            is_example = units and block.kind == CODE and units[-1][-1].kind != CODE
-            units.append([*units.pop(), block] if is_example else [block])
-        parts = list(_packed(units, lambda some: Statement(leads, [block for unit in some for block in unit])))
-        outline = Outline()  # of the labels between the steps
-        for number, part in enumerate(parts, 1):
-            own = _numbered(leads, f"({number}/{len(parts)})") if has_steps else leads
-            own = (*own, earlier) if (earlier := outline.so_far()) else own
-            for between in (block for block in part.blocks if block.is_label):
-                outline.add([between, replace(between, kind=STEP)])
-            is_one_unit = len(part.blocks) == 2 and part.blocks[1].kind == CODE
-            yield from (
-                [Statement(own, part.blocks)] if is_one_unit or part.fits() else _cut(Statement(own, part.blocks))
+            pieces.append(
+                [replace(block, kind=PARAGRAPH)] if block.kind == TAG and at not in ends else [*blocks[at:end]]
             )
+        at = end
+    return pieces
 
 
-def _numbered(leads: Leads, number: str) -> Leads:
-    """The number goes on the nearest heading or label."""
-    at = max((at for at, lead in enumerate(leads) if lead and not isinstance(lead, (Earlier, Later))), default=-1)
-    return (*leads[:at], f"{leads[at].rstrip(':：')} {number}", *leads[at + 1 :]) if at >= 0 else (*leads, number)
+def _governing(piece: Piece, following: Piece) -> list[str]:
+    """Gives the text of a piece that may govern the pieces after it."""
+    block = piece[0]
+    if block.kind == PARAGRAPH:
+        return [block.text]
+    if block.kind == HEADING:  # what ends a section without having introduced anything is about the next ones
+        end = len(piece)
+        while end and (piece[end - 1].kind == HEADING or _introduces(piece[end - 1])):
+            end -= 1
+        return [each.text for each in piece[end:]]
+    if block.kind != TABLE and not block.is_listed:
+        return []
+    first, *nested = block.text.strip("| ").split("\n")
+    if not nested:  # an item that is much shorter than the next may be a label too
+        is_short = len(first.encode()) < min(TERSE, len(following[0].text.encode()) / 2)
+        return [first] if is_short or _is_label(first) else []
+    # A label is over what is nested under it, but the next item may go on from it, as "Also:" does.
+    goes_on = following[0].is_listed and _is_label(following[0].text.partition("\n")[0])
+    return [line for line, counts in ((first, goes_on), (nested[-1], True)) if counts and _is_label(line)]
 
 
-def _cut_block(leads: Leads, block: Block) -> Iterator[Statement]:
-    if block.kind == TAGGED:
-        name, *held = block.inner
-        yield from statements(held, (*leads, gist(name.text))) if held else [Statement(leads, [name])]
-    elif block.is_listed:
-        inner = [replace(each, number=block.number, bullet=block.bullet) for each in blocks_of(block.text)] or [block]
-        if block.kind == STEP and inner[0].kind == PARAGRAPH:
-            inner[0] = replace(inner[0], text=f"{block.mark} {inner[0].text}")
-        groups = _groups(inner)
-        yield from _cut(Statement((*leads, ""), groups[0]))  # an empty lead counts towards the depth
-        topic = shorten(sentences(inner[0].text)[0], MAX_LEAD // 2)
-        yield from _section((*leads, topic), [each for group in groups[1:] for each in group])
-    elif block.text.startswith(">"):
-        inner = blocks_of(re.sub(r"(?m)^[> ]*> ?", "", block.text))
-        yield from statements([replace(each, number=block.number, bullet=block.bullet) for each in inner], (*leads, ""))
-    elif block.kind == TABLE and block.text.index("\n") < MAX_CHARACTERS:
-        head, rule, *rows = (" ".join(line.split()) for line in block.text.split("\n"))
-        top = [head, re.sub("-+", "-", rule)]
-        yield from _packed(rows, lambda some: Statement(leads, [replace(block, text="\n".join([*top, *some]))]))
+def _introduces(block: Block) -> bool:
+    """Says whether a block ends in a label, and so is about what comes next."""
+    return _ends_in_colon(block) or (block.kind == PARAGRAPH and _is_label(block.text.rpartition("\n")[2]))
+
+
+def _ends_in_colon(block: Block) -> bool:
+    return block.text.rstrip("*_").endswith((":", "："))
+
+
+def _leads_before(leads: Leads, pieces: list[Piece]) -> list[Leads]:
+    """Gives the leads of a statement that starts at each piece, as far as they are short enough to repeat.
+
+    Structure cannot tell "Never: … Also: …" from "Don't: … Do: …". So both labels are given, with a gap between them.
+    """
+    found: list[Leads] = []
+    has_gap, own = False, len(leads)
+    for piece, following in zip(pieces, [*pieces[1:], pieces[-1]]):
+        said = _governing(piece, following)
+        if has_gap and (said or piece[0].kind in (HEADING, TAG)) and len(leads) > own and not leads[-1].endswith(GAP):
+            leads = (*leads[:-1], Prose(f"{leads[-1]} {GAP}"))
+        if found and len(_joined(leads)) > MAX_LEAD:
+            break
+        found.append(leads)
+        leads += tuple(map(Prose, filter(None, said)))
+        has_gap = piece[0].kind not in (PARAGRAPH, HEADING, TAG) and (not said or "\n" in piece[0].text)
+    return found
+
+
+def _remarks(blocks: list[Block]) -> list[Leads]:
+    """Gives, for each block, the paragraph after its list that introduces nothing, as "Never do the above." does."""
+    found: list[Leads] = []
+    remark: Leads = ()
+    for block, following in reversed(list(zip(blocks, [*blocks[1:], None]))):
+        found.append(() if block.kind == PARAGRAPH else remark)
+        if block.kind in (PARAGRAPH, HEADING):
+            is_lead_in = _ends_in_colon(block) or (following and following.kind not in (PARAGRAPH, HEADING))
+            remark = () if is_lead_in or block.kind == HEADING else (Prose(f"(said after it: {block.text})"),)
+    return found[::-1]
+
+
+def statements(blocks: Sequence[Block], leads: Leads = ()) -> Iterator[Statement]:
+    """Gives the statements of these blocks. `leads` govern all of them, as a document's title does."""
+    if not (pieces := _pieces(blocks)):
+        return
+    before = _leads_before(leads, pieces)
+    # From the last place where a statement can start, the rest stays whole.
+    rest = len(pieces) if len(before) == len(pieces) else len(before) - 1
+    while 0 < rest < len(pieces) and (pieces[rest][0].is_attached or pieces[rest - 1][0].kind == PARAGRAPH):
+        rest -= 1
+    for is_section, group in groupby(range(rest), lambda at: pieces[at][0].kind in (HEADING, TAG)):
+        places = list(group)
+        if is_section:
+            for at in places:
+                yield from _section(before[at], pieces[at], is_last=at + 1 == len(pieces))
+        else:
+            run = [pieces[at][0] for at in places]
+            if places[-1] + 1 == len(pieces) or not all(map(_introduces, run)):  # or the next sections repeat it
+                yield from _run(before[places[0] : places[-1] + 1], run)
+    if rest < len(pieces):
+        yield from _whole(Statement(before[rest], list(chain(*pieces[rest:]))))
+
+
+def _section(leads: Leads, piece: Piece, *, is_last: bool) -> Iterator[Statement]:
+    """Gives the statements under a heading, or between two tags."""
+    name, held = piece[0], piece[1:-1] if piece[0].kind == TAG else piece[1:]
+    if name.kind == HEADING and not is_last and held and held[-1].kind == PARAGRAPH and _ends_in_colon(held[-1]):
+        held = held if held[-1].is_attached else held[:-1]  # the next sections repeat it
+    if held and len(_joined((*leads, name.text))) > MAX_LEAD:
+        yield from _whole(Statement(leads, piece))
+    elif held:
+        yield from statements(held, (*leads, name.text))
+    elif name.kind == HEADING and name.text and not re.fullmatch(r"\w{1,12}", name.text):
+        yield Statement(leads, [name])  # a rule that is written as a heading
+
+
+def _run(before: list[Leads], blocks: list[Block]) -> Iterator[Statement]:
+    """Gives the statements of blocks that have no heading between them: each plain bullet, or as many blocks as fit."""
+    remarks = _remarks(blocks)
+
+    def part(start: int, end: int) -> Statement:
+        return Statement(before[start] + remarks[end - 1], blocks[start:end])
+
+    lead = _joined(before[0])
+    is_terse = lead and len(blocks) > 2 and len(written(blocks).encode()) < TERSE * len(blocks)
+    is_plain = all(block.kind == BULLET for block in blocks) and before[0] == before[-1]  # no bullet is a label
+    is_each_alone = is_plain and not is_terse and len(lead) <= SHORT_LEAD
+    cuts = [
+        at
+        for at in range(1, len(blocks))
+        if not (blocks[at].is_attached or len(_joined(before[at] + remarks[at])) > MAX_LEAD)
+        if not (blocks[at - 1].kind == PARAGRAPH and part(at - 1, at + 1).fits())
+    ]
+    starts = [0]
+    for at, end in zip(cuts, [*cuts[1:], len(blocks)]):
+        if is_each_alone or not part(starts[-1], end).fits():
+            starts.append(at)
+    parts = [part(start, end) for start, end in zip(starts, [*starts[1:], len(blocks)])]
+    # Paragraphs that the next part repeats need no memory of their own.
+    parts = [each for each in parts if each is parts[-1] or any(block.kind != PARAGRAPH for block in each.blocks)]
+    for number, each in enumerate(parts, 1):
+        if len(parts) > 1 and any(block.kind == STEP for block in each.blocks):
+            each.leads += (Prose(f"part {number} of {len(parts)}"),)
+        yield from [each] if each.fits() else _inside(each)
+
+
+def _inside(statement: Statement) -> Iterator[Statement]:
+    """Cuts a long list item at what is nested in it, and a long table between its rows. Anything else stays whole."""
+    block, *others = statement.blocks
+    inner = blocks_of(block.text, block.number) if block.is_listed and not others else []
+    head, *rows = (" ".join(line.split()) for line in block.text.split("\n"))
+    if len(inner) > 1 and inner[0].kind == PARAGRAPH:
+        number = f"{block.mark} " if block.kind == STEP else ""
+        yield from statements([replace(inner[0], text=number + inner[0].text), *inner[1:]], statement.leads)
+    elif block.kind == TABLE and len(rows) > 2 and not others and len(_joined((*statement.leads, head))) <= MAX_LEAD:
+        # A row with an empty first cell continues the one above it.
+        inner = [replace(block, text=row, is_attached=row.startswith("| |")) for row in rows if row.strip("|-: ")]
+        yield from statements(inner, (*statement.leads, Prose(head)))
     else:
-        said = sentences(block.text)
-        first = next(_packed(said, lambda some: Statement(leads, [replace(block, text=" ".join(some))])))
-        yield first
-        later = (*leads, shorten(said[0], MAX_LEAD * 3 // 4).rstrip("…") + " …")  # so that "it" still has its subject
-        rest = sentences(" ".join(said)[len(first.body) :].strip())
-        yield from _packed(rest, lambda some: Statement(later, [replace(block, text=" ".join(some))]))
+        yield from _whole(statement)
 
 
-def _packed(units: Iterable[Unit], make: Callable[[list[Unit]], Statement]) -> Iterator[Statement]:
-    """Statements of as many units in a row as fit, and at least one."""
-    some: list[Unit] = []
-    for unit in units:
-        if some and not make([*some, unit]).fits():
-            yield make(some)
-            some = []
-        some.append(unit)
-    if some:
-        yield make(some)
+def _whole(statement: Statement) -> Iterator[Statement]:
+    """Gives a statement that cannot be cut. An agent is shown only its start, so its first remark is repeated there."""
+    blocks = statement.blocks
+    first = next((at for at, block in enumerate(blocks) if block.kind != PARAGRAPH), 0)
+    leads = statement.leads + tuple(remark for remark in _remarks(blocks)[first] if remark not in statement.leads)
+    if not statement.fits() and len(_joined(leads) + written(blocks[:first])) <= MAX_LEAD:
+        statement = Statement(leads, blocks)
+    if len(statement.text) <= MAX_TEXT or len(blocks) == 1:
+        yield statement
+        return
+    # It is too long for a memory. Its parts open alike, so that an agent is still shown only its start.
+    start = (Prose(f"{statement.text[:MAX_CHARACTERS]} {GAP}"),)
+    sizes = accumulate(len(str(block)) for block in blocks)
+    for number, part in groupby(zip(sizes, blocks), lambda sized: sized[0] // (MAX_TEXT // 2)):
+        yield Statement(start if number else statement.leads, [block for _, block in part])
