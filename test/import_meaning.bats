@@ -316,8 +316,8 @@ banned() {
   assert_equal "$(texts | grep linter)" 'Rules: Run the linter'
 }
 
-@test "an include does not leave its heading over the next section, and a quoted heading is none" {
-  write AGENTS.md '## Never' '@never.md' '## Tests' '- Run them all' '## Forbidden' '````md' '```' '# Sample' '```' '````' '- Skip the hooks'
+@test "an include or one word does not leave its heading over the next section, and a quoted heading is none" {
+  write AGENTS.md '## Never' '@never.md' '## Never use' 'sudo' '## Tests' '- Run them all' '## Forbidden' '````md' '```' '# Sample' '```' '````' '- Skip the hooks'
   mem import AGENTS.md
   assert_contains "$(texts)" 'Tests: Run them all'
   refute_contains "$(texts | grep 'Run them')" Never
@@ -378,6 +378,7 @@ Two: Use bee.'
   run -0 mem import CLAUDE.md
   assert_contains "$output" 'skipped CLAUDE.md line 2: it is a block that a tool generates (claude-mem-context)'
   assert_contains "$output" '3 imported, 3 skipped'
+  assert_contains "$output" 'CLAUDE.md: its HTML comments are left out'
   assert_equal "$(texts)" 'Deploy on Mondays
 Marks: ``` <!-- x:start --> kept <!-- x:end --> ```
 Run make check'

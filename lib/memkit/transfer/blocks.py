@@ -60,6 +60,11 @@ def outside_code(text: str) -> str:
     return re.sub(r"`[^`\n]*`", lambda code: " " * len(code[0]), prose)
 
 
+def comments(text: str) -> list[tuple[int, int]]:
+    """Gives the span of each HTML comment that is not in code."""
+    return [found.span() for found in COMMENT.finditer(outside_code(text))]
+
+
 def without(text: str, spans: Sequence[tuple[int, int]]) -> str:
     """Removes these spans, which are in order. Their line breaks stay, so that lines keep their numbers."""
     ends = [0, *(end for _, end in spans)]
@@ -101,7 +106,7 @@ def _kind(line: str, following: str, before: str) -> str:
 
 def blocks_of(text: str, first: int = 1) -> list[Block]:
     """Gives the blocks of a text, without its comments and rules. `first` is the number of its first line."""
-    lines = without(text, [found.span() for found in COMMENT.finditer(outside_code(text))]).split("\n")
+    lines = without(text, comments(text)).split("\n")
     found: list[OpenBlock] = []
     block: OpenBlock | None = None
     for at, (is_code, was_open) in enumerate(_fenced(lines)):

@@ -14,7 +14,7 @@ from ..memory import calendar_day, shorten, today
 from ..vault.layout import ROOT, slug
 from ..vault.note import Note
 from . import decisions
-from .blocks import HEADING, PARAGRAPH, Block, blocks_of, outside_code, without
+from .blocks import HEADING, PARAGRAPH, Block, blocks_of, comments, outside_code, without
 from .items import Item, skipped, typed
 from .places import repository_of, scope_of
 from .statements import Prose, Statement, statements
@@ -102,6 +102,8 @@ def read(note: Note, name: str) -> Iterator[Item]:
         if tool != "memkit":
             line = _first_line(note) + text.count("\n", 0, start)
             yield skipped(f"{name} line {line}", f"it is a block that a tool generates ({tool})")
+    if comments(without(text, list(generated))):
+        inform(f"{name}: its HTML comments are left out")
     blocks = body_of(note, list(generated))
     index = {block for block in blocks if base == "MEMORY.md" and _is_index_line(block, name)}
     yield from (

@@ -24,9 +24,8 @@ LABEL = re.compile(
     r".*[:：][*_]*|(?!.*[.!。][*_]*$)(?:\W{0,3}[*_]+[^*_]+[*_]+|[^a-z]{0,4}[A-Z' ]{4,40}|\W{0,3}[^\W\d_][\w'’]{0,11}"
     r"|[\u2600-\u27bf\U0001f300-\U0001faff].{0,20}|<summary>.*)"
 )
-MARKUP = re.compile(
-    r"(?m)(`[^`]*`)|(?<![/.])\*\*(?![/.]\S)|^>+|</?(?:summary|b|strong)>"
-)  # emphasis, but no code or glob
+# A lead loses its bold, but two stars in code or in a glob are text.
+MARKUP = re.compile(r"(?m)(`[^`]*`)|\*\*([^\s/*].{0,400}?)(?<![\s/])\*\*|^>+|</?(?:summary|b|strong)>")
 
 Leads = tuple[str, ...]
 Piece = list[Block]  # one block, or a heading or a tag with all that it holds
@@ -64,7 +63,7 @@ class Statement:
 
 def _joined(leads: Sequence[str]) -> str:
     """Gives leads as one line."""
-    names = (" ".join(MARKUP.sub(r"\1", lead).split()).rstrip(":：") for lead in leads)
+    names = (" ".join(MARKUP.sub(r"\1\2", lead).split()).rstrip(":：") for lead in leads)
     return " › ".join(filter(None, names)).replace(f"{GAP} › ", f"{GAP} ")  # what ends in a gap is not over the next
 
 
@@ -106,7 +105,10 @@ def _governing(piece: Piece, following: Piece) -> list[str]:
         end = len(piece)
         while end and (piece[end - 1].kind == HEADING or _introduces(piece[end - 1])):
             end -= 1
-        return [each.text for each in piece[end:]]
+        is_answer = (
+            len(piece) > 1 and piece[-2].kind == HEADING and piece[-1].text.isalnum()
+        )  # one word is no label here
+        return [] if is_answer and piece[-1].kind == PARAGRAPH else [each.text for each in piece[end:]]
     if block.kind != TABLE and not block.is_listed:
         return []
     first, *nested = block.text.strip("| ").split("\n")
