@@ -77,7 +77,11 @@ def label(memory: Memory, *more: str) -> str:
 
 
 def one_line(memory: Memory, scope: str = "") -> str:
-    text = f"{label(memory)} {memory.summary()}{memory.subject}"
+    shown = memory.summary()
+    is_title_hidden = shown.endswith("…") and not all(word in shown for word in memory.title.rstrip("…").split())
+    if memory.source == "import" and is_title_hidden and not memory.subject:
+        shown = f"{memory.summary(60)} — {memory.title}"  # the statements of one file open alike
+    text = f"{label(memory)} {shown}{memory.subject}"
     return "  ".join(filter(None, (memory.id, memory.updated, scope, text)))
 
 

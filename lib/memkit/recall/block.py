@@ -28,10 +28,10 @@ def line(memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, floa
     """Of a long text, the passage that gave the `reasons`."""
     mark = ", shared" if memory.is_shared else ", unconfirmed" if memory.status == "unconfirmed" else ""
     shown = memory.summary(width)
-    if reasons and len(memory.text) > width:
-        from .excerpt import with_opening
+    if (reasons or memory.source == "import") and len(memory.text) > width:
+        from .excerpt import shown_of
 
-        shown = with_opening(memory.text, reasons, width)
+        shown = shown_of(memory, reasons or {}, width)
     text = inert(printable(shown + memory.subject + _places(memory.paths) + code_marks(memory)))
     label = "lesson" if memory.kind == "lesson" else memory.category
     return f"- [{label}{mark}] {text} ({memory.updated}, {memory.id})"

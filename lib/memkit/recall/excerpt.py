@@ -2,6 +2,10 @@
 
 from collections.abc import Mapping
 
+from ..memory import Memory
+
+CUT = "… (mem show has the rest)"
+
 
 def _sentences(text: str, width: int) -> list[str]:
     """None is longer than half the width."""
@@ -56,3 +60,15 @@ def with_opening(text: str, reasons: Mapping[str, float], width: int) -> str:
         return passage
     opening = _sentences(text[:width], width // 2)[:1]
     return " ".join([*opening, excerpt(text, reasons, width - sum(len(piece) + 1 for piece in opening))])
+
+
+def shown_of(memory: Memory, reasons: Mapping[str, float], width: int) -> str:
+    """Gives what an agent is shown of a long memory.
+
+    An import keeps a text whole where any line may govern the later ones, so nothing of it is skipped: it is the start.
+    """
+    if memory.source != "import":
+        return with_opening(memory.text, reasons, width)
+    start = memory.text[: width - len(CUT)]
+    end = max(map(start.rfind, (". ", "\n", "。")))  # a sentence may end in its ban
+    return " ".join(start[: end + 1 if end > width // 2 else None].split()) + CUT

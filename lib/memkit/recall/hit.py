@@ -28,7 +28,7 @@ class Hit:
     def passage(self) -> str:
         from .excerpt import excerpt
 
-        return excerpt(self.memory.text, self.reasons, LONG_TEXT // 2)
+        return excerpt(self.memory.text, {} if self.memory.source == "import" else self.reasons, LONG_TEXT // 2)
 
     def as_json(self, workspace: Workspace, *, explain: bool = False) -> dict[str, Any]:
         why = {"why": self.reasons} if explain else {}

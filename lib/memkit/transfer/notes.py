@@ -14,9 +14,8 @@ from ..vault.note import Note
 from . import decisions, documents
 from .blocks import BULLET, HEADING, PARAGRAPH, Block, blocks_of, written
 from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed
-from .leads import MAX_LEAD, SHORT
 from .places import MEMORY_OF_FOLDER, scope_of
-from .statements import MAX_TOGETHER, Statement, statements
+from .statements import MAX_LEAD, Statement, statements
 from .wording import with_category
 
 # These mean something only to the vault that wrote them, or are worked out below.
@@ -33,6 +32,7 @@ NOT_PROPERTIES = {
     *("type", "date", "modified", "tag", "alias", "permalink", "slug", "uid", "uuid", "sync_targets", "date created"),
     *("date modified", "cssclass", "cssclasses", "publish", "layout", "parent", "nav_order", "banner", "cover", "icon"),
 }
+MAX_TOGETHER = 1500  # characters of plain prose that stay one memory
 MOSTLY = 0.6  # of a note's sentences
 
 
@@ -113,8 +113,10 @@ def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any], *, is
         title, blocks = blocks[0].text or title, blocks[1:]
     if is_one:
         return [Item(where, with_category(fields, memory.text, share=MOSTLY))]
-    if decision := decisions.read(blocks, os.path.abspath(where), header.get("status"), title):
-        return _decision(decision, title, where, fields)
+    if decided := decisions.read(blocks, os.path.abspath(where), header.get("status"), title):
+        return [
+            _decision(decision, where, {**fields, "title": decision.title.rpartition(" › ")[2]}) for decision in decided
+        ]
     if MEMORY_OF_FOLDER.search(os.path.abspath(where)) or os.path.abspath(where).split("/")[-2] == "memory":
         fields["default_project"] = scope_of(where)
     properties = _properties(header)
@@ -146,7 +148,7 @@ def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any], *, is
         context = "" if has_more else memory.context
         whole = {**fields, "text": text, "context": context, "extra": ""}
         return [Item(where, with_category(whole, memory.text, share=MOSTLY))]
-    leads = (*(lead for lead in documents.leads_of(note, all_blocks) if lead[: SHORT // 2] not in title), title)
+    leads = (*(lead for lead in documents.leads_of(note, all_blocks) if lead not in title), title)
     if all_blocks != blocks and any(block.mark == "#" for block in blocks):  # the first is not over the others
         name = os.path.basename(note.path)[:-3] + (f" ({memory.status})" if has_ended else "")
         blocks, leads = all_blocks, (*documents.leads_of(note, all_blocks), name)
@@ -164,7 +166,7 @@ def _without_links(blocks: list[Block]) -> list[Block]:
     return [block for block in blocks if block not in links] if any(b.mark == "##" for b in links) else blocks
 
 
-def _decision(decision: decisions.Decision, title: str, where: str, fields: dict[str, Any]) -> list[Item]:
+def _decision(decision: decisions.Decision, where: str, fields: dict[str, Any]) -> Item:
     """The options that lost would mislead as memories, so they go in the context, which is not injected."""
     fields = {**fields, "category": "decision", "context": written(decision.reasons)[:MAX_TEXT]}
     fields["default_project"] = scope_of(where)
@@ -172,10 +174,8 @@ def _decision(decision: decisions.Decision, title: str, where: str, fields: dict
         fields["status"] = "superseded"
     if decision.day:
         fields.update(created=decision.day, updated=decision.day)
-    leads = (shorten(title, MAX_LEAD) + decision.mark,)
-    whole = Statement(leads, decision.decided or [Block(PARAGRAPH, 1, title)])
-    is_one = whole.fits() and whole.blocks[0].kind != HEADING
-    return _parts([whole] if is_one else list(statements(whole.blocks, leads)), where, fields)
+    whole = Statement((decision.title + decision.mark,), decision.decided or [Block(PARAGRAPH, 1, decision.title)])
+    return documents.item_of(whole, where, {**fields, "extra": ""})
 
 
 def _parts(parts: list[Statement], where: str, fields: dict[str, Any]) -> list[Item]:
@@ -183,7 +183,8 @@ def _parts(parts: list[Statement], where: str, fields: dict[str, Any]) -> list[I
     first = {**fields, "extra": ""}
     others = {**first, "title": "", "aliases": "", "links": (), "context": ""}
     items = []
-    for number, part in enumerate(parts):
+    for number, (part, title) in enumerate(zip(parts, documents.titles_of(parts))):
+        others["title"] = title
         own = with_category(others if number else first, part.body, share=float("inf"))  # a part is no preference
         items.append(documents.item_of(part, where, own))
     return items

@@ -67,7 +67,8 @@ def read_string(text: str, name: str, form: str = "", path: str = "") -> Iterato
 
 def _is_document(text: str, name: str, path: str) -> bool:
     is_loose = not path and not notes.day_of(name) and not decisions.PLACE.search(os.path.abspath(name))
-    return documents.is_document(name) or (is_loose and documents.is_list(Note(text, "")))
+    note = Note(text, "")
+    return documents.is_document(name) or documents.is_scoped(note, name) or (is_loose and documents.is_list(note))
 
 
 def _folder(top: str, form: str) -> Iterator[Item]:
