@@ -38,10 +38,10 @@ def line(
     `folder` is the repository that it is for, where a session works in several.
     """
     shown = memory.summary(width)
-    if reasons and len(memory.text) > width:
-        from .excerpt import with_opening
+    if (reasons or memory.source == "import") and len(memory.text) > width:
+        from .excerpt import shown_of
 
-        shown = with_opening(memory.text, reasons, width)
+        shown = shown_of(memory, reasons or {}, width)
     where = _places(memory.paths) + (f" [in {folder}]" if folder else "")
     text = inert(printable(shown + memory.subject + where + code_marks(memory)))
     kind = "lesson" if memory.kind == "lesson" else memory.category
