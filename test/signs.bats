@@ -73,6 +73,23 @@ runs() { call "command=$1" "tool_response=${2-}" | brought; }
   done
 }
 
+@test "a command is found behind a runner whose flags take a value" {
+  work
+  store Psql --command psql
+  for command in 'sudo -u postgres psql' 'sudo -Hiu postgres psql' 'sudo -upostgres psql' '/usr/bin/sudo --user postgres -- psql' \
+    'doas -u postgres psql' 'env -u PGHOST -C /tmp psql' 'timeout -s KILL 5 nice -n 5 psql' 'ls | xargs -I {} psql -f {}' \
+    'conda run -n db psql' 'uv run --with pg psql'; do
+    assert_equal "$command: $(runs "$command")" "$command: Psql"
+  done
+  assert_equal "$(runs 'sudo -u psql ls')$(runs 'xargs -a psql echo')" ""
+}
+
+@test "a trigger that names a runner's user is for the program" {
+  work
+  store Psql --command 'sudo -u postgres psql'
+  assert_equal "$(runs 'sudo -iu postgres psql -l')|$(runs 'sudo -u postgres pg_dump')" 'Psql|'
+}
+
 @test "a command is found behind a wrapper, a comment or the program's own flags" {
   work
   store Pytest --command pytest
