@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2154  # the wrapper sets lib
+# shellcheck shell=bash disable=SC2154  # the wrapper sets lib
 # Finds Python and execs an entry point of memkit.cli. Builtins only: this runs on every prompt.
 
 # Sets python: MEM_PYTHON from the environment or the config, else the one install.sh recorded, else python3.
 find_python() {
   python=${MEM_PYTHON-}
-  config=${XDG_CONFIG_HOME:-${HOME-}/.config}/memkit/config
+  case ${XDG_CONFIG_HOME-} in /*) config=$XDG_CONFIG_HOME ;; *) config=${HOME-}/.config ;; esac
+  config=$config/memkit/config
   if [ -z "$python" ] && [ -f "$config" ] && [ -r "$config" ]; then
     while read -r line || [ -n "$line" ]; do
       case $line in *MEM_PYTHON*=*) python_from "$line" ;; esac
@@ -16,12 +17,29 @@ find_python() {
   [ -x "$python" ] || python=python3
 }
 
+# Sets trimmed to $1 without the white space around it.
+trim() {
+  trimmed=${1#"${1%%[![:space:]]*}"}
+  trimmed=${trimmed%"${trimmed##*[![:space:]]}"}
+}
+
+# Sets python if a line of the config assigns MEM_PYTHON. The rules are those of _assignment in settings.py.
 python_from() {
-  case ${1%%MEM_PYTHON*} in *'#'*) return ;; esac
-  python=${1#*=}
-  python=${python%%[[:space:]]#*}
-  python=${python#"${python%%[![:space:]\"\']*}"}
-  python=${python%"${python##*[![:space:]\"\']}"}
+  trim "${1#$'\xef\xbb\xbf'}"
+  trimmed=${trimmed#export }
+  trim "${trimmed%%=*}"
+  [ "$trimmed" = MEM_PYTHON ] || return 0
+  trim "${1#*=}"
+  python=$trimmed quote=${trimmed:0:1}
+  inside=${python#?}
+  trim "${inside#*"$quote"}"
+  case $python in
+    \"*\"* | \'*\'*) case $trimmed in '' | '#'*) python=$quote${inside%%"$quote"*}$quote ;; esac ;;
+  esac
+  case $python in
+    \"*\" | \'*\') python=${python:1:${#python}-2} ;;
+    *) trim "${python%%[[:blank:]]#*}" && python=${trimmed//\\ / } ;;
+  esac
   case $python in \~/* | \$HOME/* | \$\{HOME\}/*) python=${HOME-}/${python#*/} ;; esac
 }
 

@@ -91,3 +91,17 @@ copy() {
   assert_contains "$output" "its SQLite has no FTS5; set MEM_PYTHON"
   assert_equal "$(ls -A "$HOME")" ""
 }
+
+@test "the launcher reads MEM_PYTHON from the config as every other setting is read" {
+  mkdir -p "$HOME/.config/memkit"
+  read_by_settings='from memkit.settings import Settings; print(Settings().get("MEM_PYTHON"))'
+  for config in OLD_MEM_PYTHON=/no/a MEM_PYTHON_2=/no/a 'NOTE=MEM_PYTHON=/no/a' '# MEM_PYTHON=/no/a' \
+    $'MEM_PYTHON=/no/a\nOLD_MEM_PYTHON=/no/b' $'MEM_PYTHON=/no/a\nMEM_PYTHON=' $'MEM_PYTHON=/no/a\nMEM_PYTHON=/no/b' \
+    '  export  MEM_PYTHON = /no/a  # old' 'MEM_PYTHON="/no/a #1" # "b"' "MEM_PYTHON='/no/it's'" 'MEM_PYTHON=/no/a\ b' \
+    'MEM_PYTHON="/no/a' 'MEM_PYTHON=/no/a#1' $'\xef\xbb\xbfMEM_PYTHON="/no/a"\r'; do
+    printf '%s\n' "$config" >"$HOME/.config/memkit/config"
+    expected=$(PYTHONPATH=$ROOT/lib python3 -c "$read_by_settings")
+    XDG_CONFIG_HOME=relative run mem --version
+    if [ -n "$expected" ]; then assert_contains "$output" "mem: $expected was not found"; else assert_status 0; fi
+  done
+}
