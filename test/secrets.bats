@@ -25,3 +25,37 @@ load support/fakes
   mem-store 'Start it with docker run --name mysql -p3307:3306 mysql:9'
   assert_equal "$(recalled docker)" 'Start it with docker run --name mysql -p3307:3306 mysql:9'
 }
+
+@test "a device's password, and one with a dot near its end, are replaced" {
+  for text in 'expect "assword:"; send "@@\r"' 'snmpwalk -v3 -u ops -a SHA -A @@ -x AES -X @@ sw1' 'пароль @@' 'vm password @@ ip 10.0.4.12'; do
+    path=$(mem-store "${text//@@/$((9137 * 7))Rt.q}" --json --quiet | json 'j["path"]')
+    assert_contains "$(cat "$path")" "${text//@@/[REDACTED]}"
+  done
+}
+
+@test "the name of a secret or of a password manager stays" {
+  for text in 'ARN=arn:aws:secretsmanager:eu-west-1:111122223333:secret:app-Ab12Cd' 'Password manager: 1Password8'; do
+    assert_contains "$(mem-store "$text" --json)" "$text"
+  done
+}
+
+# shellcheck disable=SC2016  # the commands are text
+@test "what a command gives to a secret store on stdin stays out of history, whatever it looks like" {
+  commands=(
+    'echo @@ | gh secret set A' 'echo -n "@@ too" | base64 | REPO="a/b" npx wrangler secret put A'
+    "printf '%s' '\$@@' | kubectl create secret generic a --from-file=k=/dev/stdin" 'echo "@@:x" | sudo -u root -S ls'
+    '(echo @@; echo @@) | smbpasswd -s bob' 'yes @@ | passwd bob' "echo @@ | ssh db 'docker login --password-stdin'"
+    'gh secret set A <<< "@@"' 'pass insert a < <(echo @@)' 'T=@@; echo "$T" | gh secret set A'
+    $'gh secret set A <<\'EOF\'\n@@\nEOF' $'cat <<EOF | docker secret create a -\n@@\nEOF'
+    "echo $(printf '@@%.0s' {1..3000}) | gh secret set LONG"
+  )
+  python3 -c '
+import json, sys
+for command in sys.argv[1:]:
+    print(json.dumps({"role": "user", "content": "Please run this:\n" + command}))
+    print(json.dumps({"role": "assistant", "content": "Done.", "actions": [{"tool": "Bash", "command": command}]}))
+' "${commands[@]//@@/plumotter}" >"$TMP/s1.jsonl"
+  mem-capture "$TMP/s1.jsonl" --quiet
+  assert_equal "$(grep -rla plumotter "$HOME")" ""
+  assert_contains "$(grep -rh '"actions"' "$HOME/.local/state")" 'echo [REDACTED] | gh secret set LONG'
+}

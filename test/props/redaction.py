@@ -113,6 +113,7 @@ PROSE = [
     "<password>@@</password>",
 ]
 PASSWORDS = ["hunter2x9", "Tr0ub4dor&3", "p@ssw0rd!", "correct-horse-42", "Größe2027", "password123", "84629175"]
+PASSWORDS += ["Summer2024.x", "19870412K.m", "19870412Km"]
 
 
 def secrets_go_and_their_surroundings_stay():
@@ -135,6 +136,15 @@ def secrets_go_in_any_phrasing_or_syntax():
             value = "".join(rng.choices(ALNUM, k=32 if mark == "@KEY@" else 8)) + "k7Q"
             text = form.replace(mark, value, 1)
             assert REDACTED in redact(text) and value[:6] not in redact(text) and value[-6:] not in redact(text), text
+
+
+def words_with_a_number_go_after_any_sure_label():
+    forms = ["pass: @@", "smtp.login('bob', '@@')", "enable password 7 @@", "пароль от сервера: @@", "API_KEY=@@"]
+    forms += ["it wants a password? try @@", "| user | password |\n|---|---|\n| bob | @@ |", "racadm -u root -p @@"]
+    cases = [(form, value) for form in forms for value in ("mango4421", "Blue-Falcon-77", "tiger_lily88")]
+    cases += [("The PIN for the card is @@", "7392"), ("my sudo password is @@", "marmalade")]
+    for form, value in cases:
+        assert redact(form.replace("@@", value)) == form.replace("@@", REDACTED), (form, value)
 
 
 def one_replacement_does_not_set_off_a_chain():
@@ -166,6 +176,7 @@ def secrets_go_from_any_document():
 def a_second_pass_changes_nothing():
     rng = random.Random(2)
     pieces = [word for _, sentence, _ in PLANTED for word in sentence.split()] + " ".join(ORDINARY + FORMS).split()
+    pieces += ["echo ", " | ", "gh secret set A", "chpasswd", " <<< ", "<<A\n", "\nA\n", "$A", "A="] * 20
     pieces += [REDACTED, "password", "token", "key", "**"] * 20
     for _ in range(3000):
         text = "".join(rng.choice(pieces) + rng.choice(["", " ", " ", "=", ": ", '"', "\n"]) for _ in range(8))
@@ -188,6 +199,7 @@ assert "re" not in sys.modules"""
 
 secrets_go_and_their_surroundings_stay()
 secrets_go_in_any_phrasing_or_syntax()
+words_with_a_number_go_after_any_sure_label()
 one_replacement_does_not_set_off_a_chain()
 ordinary_text_is_untouched()
 secrets_go_from_any_document()

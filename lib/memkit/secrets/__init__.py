@@ -3,19 +3,35 @@
 # A secret gives itself away by its shape, its place in a syntax, or its label. Every stored text passes through here,
 # so substring searches come first: an ordinary sentence compiles no pattern, and does not load `values`.
 from ..errors import printable
-from .shapes import REDACTED, Spans, by_shape, in_places
+from .shapes import REDACTED, TRANSLATIONS, Spans, by_shape, in_places
 
 __all__ = ["REDACTED", "clean", "redact"]
 
 # How labels start, and the longer words that are labels too.
-_STEMS = "pass,pw,psk,secret,token,key,auth,bearer,cred,cookie,login,log in,sign in,connect,kennwort,wachtwoord,senha"
-_NON_ASCII_STEMS = ",contraseña,hasło,lösenord,şifre,пароль,密码,密碼,密钥,パスワード,비밀번호"
-_LONGER = ("passw", "passp", "passc", "passe ", "pwd", "creds", "creden", "authorization", "connection(")
+_ENGLISH = "pass,pw,psk,pin,clave,parola,secret,token,key,auth,bearer,cred,cookie,login,log in,sign in,connect"
+_STEMS = [*_ENGLISH.split(","), *filter(str.isascii, TRANSLATIONS)]
+_NON_ASCII_STEMS = {word: max(word) for word in TRANSLATIONS if not word.isascii()}  # a rare letter is found faster
+_LONGER = (
+    "passw",
+    "passp",
+    "passc",
+    "passe ",
+    "passord",
+    "pwd",
+    "creds",
+    "creden",
+    "authorization",
+    "connection(",
+    "authenticate(",
+)
+_PRINTERS = ("echo ", "printf ", "passwd")  # the last is for `yes`, which as a word is in many a table
 _PUNCTUATION = str.maketrans("", "", ".,;:?!()[]`_/-")
 
 
 def redact(text: str) -> str:
-    """Return the text with the value of each recognisable secret replaced by [REDACTED]."""
+    """Gives the text with the value of each recognisable secret replaced by [REDACTED]."""
+    if len(text) < 20 and text.isascii() and text.replace("-", "").isalnum():  # as most values in a note's header are
+        return text
     # Repeated, because a replacement can bring the next secret within a pattern's reach.
     while True:
         pieces, done = [], 0
@@ -36,10 +52,16 @@ def _secrets(text: str) -> Spans:
 
         if rate(text[start:end]) >= least:
             yield start, end
-    for stem in filter(lower.__contains__, (_STEMS if text.isascii() else _STEMS + _NON_ASCII_STEMS).split(",")):
+    is_redirected = "<" in text and ("<<" in text or "< <(" in text)
+    if is_redirected or ("|" in text and any(map(text.__contains__, _PRINTERS))):
+        from .piped import on_stdin
+
+        yield from on_stdin(text)
+    foreign = [] if text.isascii() else [stem for stem, letter in _NON_ASCII_STEMS.items() if letter in lower]
+    for stem in filter(lower.__contains__, _STEMS + foreign):
         at = -1
         while (at := lower.find(stem, at + 1)) >= 0:
-            ends_word = not text[at + len(stem) : at + len(stem) + 1].islower() or lower.startswith(_LONGER, at)
+            ends_word = not "a" <= text[at + len(stem) : at + len(stem) + 1] <= "z" or lower.startswith(_LONGER, at)
             if ends_word and _may_have_value(text[max(0, at - 60) : at], text[at : at + 140]):
                 from .values import by_label
 
@@ -51,7 +73,12 @@ def _may_have_value(before: str, after: str) -> bool:
     label, _, rest = after.partition(" ")
     if before.endswith(("-", "_")) or rest.startswith(tuple("=:?|")) or any(sign in label for sign in "=:>\"'`"):
         return True
-    around = before + after if " as " in before[-30:] or " is " in before[-30:] else after  # the value may come first
+    if label.lower().startswith(("passw", "passp", "passc", "pin")):
+        said = rest.partition("\n")[0].partition(". ")[0].partition("is ")[2]
+        if said and (said[0] in "\"'0123456789" or " " not in said):  # a quotation, a number or a sentence's last word
+            return True
+    # The value may come first, as in "use VALUE as the password".
+    around = before + after if any(map(before[-30:].__contains__, (" as ", " is ", " for the "))) else after
     for word in around.replace("n't", "").replace("'s ", " ").split():
         if len(word) >= 6 and not (len(word) < 20 and word.isalpha() and word[1:].islower()):
             letters = word.translate(_PUNCTUATION)

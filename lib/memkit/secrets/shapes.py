@@ -5,8 +5,15 @@ from collections.abc import Iterator
 Spans = Iterator[tuple[int, int]]
 
 REDACTED = "[REDACTED]"
-# How much a value looks like a secret: `$TOKEN`, `swordfish`, `blue-door-42`, `S3cr3t!`, and what a machine makes.
-NOTHING, WORD, NAME, ODD, RANDOM, NEVER = range(6)
+# How much a value looks like a secret: `$TOKEN`, `swordfish`, `db-prod-2`, `blue-door-42`, `S3cr3t!`, and what a
+# machine makes.
+NOTHING, WORD, NAME, CHOSEN, ODD, RANDOM, NEVER = range(7)
+# "Password" in other languages.
+TRANSLATIONS = (
+    *("kennwort", "wachtwoord", "senha", "heslo", "salasana", "adgangskode"),
+    *("contraseña", "hasło", "lösenord", "şifresi", "şifre", "jelszó", "mật khẩu", "парол", "κωδικός", "סיסמה"),
+    *("المرور", "पासवर्ड", "密码", "密碼", "口令", "パスワード", "비밀번호", "비번", "암호"),
+)
 
 # Providers' tokens: the prefixes, and what follows one.
 _TOKENS = (
@@ -53,34 +60,79 @@ _VALUE = r"""(?:\\?["'])?((?<=["'])[^"'\\\n]{1,200}|(?!-)[^\s"'`\\]{0,200}[^\s"'
 _USER = r"""["']?[\w.@${}\\-]{0,100}"""
 _URL_PASSWORD = r"""[^\s:/"'\[]{0,100}:(?!\d{1,5}[/?#,])([^\s/"'`]{1,2000}|[^\s:"'`]{1,200})@(?!sha\d)[\w\[${<]"""
 _BY = rf"(?:with \w{{1,40}} )?by {_VALUE}"
-_STDIN = r"(?:sudo -\w{0,3}S|[^|\n]{0,100}(?:passw[\w -]{0,9}stdin|chpasswd|with-token|passphrase-fd))"
-# A place for a password: a sign that the text must hold, the words that start it, what follows, and the least rating.
+_ARGUMENT = r"[^-\s]\S{0,99} "
+# From a prompt to what expect answers.
+_SEND = r"""[^\n]{0,40}?["'{*:][\s;){]{1,20}(?:\w{1,20}\.)?send(?:line)?(?:\(| (?:-- )?)(?=["']|\S+\\[rn])"""
+# On a network device, the key follows a word such as "key" and perhaps the number of its cipher.
+_DEVICE = r"[^\n]{0,80}?(?:\b(?:key|md5|sha|aes|des|secret)|(?<=text)|(?<=key))(?: \d{1,3})? (?!md5|\d{1,3} )" + _VALUE
+_LAST_TEXT = r"""\((?:[^()\n]{0,100}, ?)?b?["']([^\s"']{1,200})["'](?:\)|, ?[\d{])"""  # of a call
+_CALLS = ["jwt.sign", "jwt.encode", ".hashsync", "bcrypt.hash", "wifi.begin", "_superuser"]
+# The flags that take a password, and how the names of their programs start.
+_FLAGS = {
+    "-p": ["sshpass", "mongo", " login", "-keychain", "useradd"],
+    "-P": ["sqlcmd", "isql", "bcp", "zip", "mosquitto_", "ipmitool", "ssh-keygen", "security import"],
+    "-a": ["redis-cli", "valkey-cli"],
+    "-w": ["ldap", "-password"],
+    "-k": ["openssl", "-partition-list"],
+    "-N": ["ssh-keygen"],
+}
+_FLAG = "[a-z]{0,8}" + _OPTIONS + "(?-i:%s)(?:[ =]|(?<=-p))" + _VALUE
+# A place for a password: a piece that the text must hold, the words that start it, what follows, and the least rating.
 _PLACES = (
     ("-----", ["-----begin "], _PRIVATE_KEY, NOTHING),
+    # In an address.
     ("@", ["://"], _URL_PASSWORD, WORD),
     ("@", ["://"], r"(?<!ssh://)([\w-]{20,200})(?::|:x-oauth-basic)?@", RANDOM),
+    ("@", ["expdp", "impdp", "rman"], rf"{_OPTIONS}\w{{1,40}}/([^\s@]{{1,100}})@", WORD),
     ("@tcp(", [":"], r"([^\s:]{1,100})@tcp\(", WORD),
-    ("@", ["sqlplus", "expdp", "impdp", "rman"], rf"{_OPTIONS}\w{{1,40}}/([^\s@]{{1,100}})@", WORD),
+    ("qlplus", ["sqlplus"], rf"{_OPTIONS}\w{{1,40}}/([^\s@]{{1,100}})", WORD),
+    ("=", ["_pat=", "sessionid=", "sessid=", "session=", "appid="], r"(\w{20,200})(?![\w-])", RANDOM),
+    # After a flag.
+    *((flag.lower(), programs, _FLAG % flag, WORD) for flag, programs in _FLAGS.items()),
+    *(("snmp", ["snmp"], _FLAG % flag, WORD) for flag in ("-A", "-X", "-c")),
+    (" -", ["secret set", "securestring"], _FLAG % "-b|--body|--value", WORD),
     ("-p", ["mysql", "mariadb", "7z", "unrar"], rf"[a-z-]{{0,8}}{_OPTIONS}(?-i:-p){_VALUE}", WORD),
-    ("-p", ["sshpass", "mongo", " login"], rf"[a-z]{{0,7}}{_OPTIONS}(?-i:-p) ?{_VALUE}", WORD),
-    ("-p", ["sqlcmd", "bcp", "zip", "mosquitto_"], rf"[a-z]{{0,3}}{_OPTIONS}(?-i:-P) ?{_VALUE}", WORD),
-    ("-p", [" -u"], rf"[\w-]{{0,40}}{_OPTIONS}-p {_VALUE}", ODD),
-    ("-a", ["redis-cli", "valkey-cli"], rf"{_OPTIONS}-a {_VALUE}", WORD),
-    ("-w", ["ldap", "-password"], rf"[a-z]{{0,7}}{_OPTIONS}(?-i:-w) {_VALUE}", WORD),
+    ("-p", [" -u"], rf"[\w-]{{0,40}}{_OPTIONS}-p {_VALUE}", CHOSEN),
+    ("/p", [" /p:", " /p "], _VALUE, CHOSEN),
+    ("-u", ["smbclient", "rpcclient", "lftp"], rf"{_OPTIONS}-u {_USER}[%,]{_VALUE}", WORD),
+    ("-u", [" -u "], r"([\w-]{20,200}):\s", RANDOM),
     (" -", ["curl"], rf"{_OPTIONS}(?:-[a-z]{{0,4}}u ?|--(?:proxy-)?user[ =]){_USER}:{_VALUE}", WORD),
-    (" -", [" -u ", " --user ", " -a ", " --auth "], rf"{_USER}[:%]{_VALUE}", ODD),
-    (" -", ["htpasswd"], rf" -\w{{0,4}}b\w{{0,4}}(?:{_OPERAND}){{1,2}} {_VALUE}", NAME),
-    ("|", ["echo ", "printf "], rf"""(?:-n |'%s' )?(?:["']?\w{{1,40}}:)?{_VALUE}["']? ?\| ?{_STDIN}""", WORD),
+    (" -", [" -u ", " --user ", " -a ", " --auth "], rf"{_USER}:{_VALUE}", ODD),
+    ("=", ["--from-literal"], rf"[ =][\w.-]{{1,60}}={_VALUE}", ODD),
+    ("=", ["secrets set", "kv put"], rf"{_OPTIONS}\w{{1,60}}={_VALUE}", CHOSEN),
+    # As an argument.
+    ("user", ["add_user ", "net user ", "/user:"], _ARGUMENT + _VALUE, CHOSEN),
+    ("_pass", ["change_password ", "wpa_passphrase "], _ARGUMENT + _VALUE, CHOSEN),
+    ("s set ", ["secrets set "], _ARGUMENT + _VALUE, CHOSEN),
+    ("s set ", ["mc alias set "], _ARGUMENT * 3 + _VALUE, WORD),
+    (" -", ["htpasswd", "_passwd"], rf" -\w{{0,4}}b\w{{0,4}}(?:{_OPERAND}){{1,2}} {_VALUE}", NAME),
+    ("-sec", ["to-securestring "], _VALUE, WORD),
+    ("xpect", ["ssword", "assphrase"], _SEND + _VALUE, WORD),
+    ("\\r", ["send "], r"""(?:-- )?"([^\s"\\]{1,200})\\r""", CHOSEN),
+    # In the configuration of a network device.
+    ("unity ", ["server community ", "snmp community ", "ocommunity ", "rwcommunity "], _VALUE, CHOSEN),
+    ("key", ["key-string "], _VALUE, CHOSEN),
+    ("key", ["tacacs", "radius", "isakmp ", "ospf ", "ntp auth", "ascii-text", "option key"], _DEVICE, CHOSEN),
+    ("user", ["snmp-server ", "createuser ", "privilege "], _DEVICE, CHOSEN),
+    # In code, and after a user's name.
+    *((quote, _CALLS, _LAST_TEXT, CHOSEN) for quote in ('")', "')", '", ', "', ")),
+    ("', ", ["'root', ", "'admin', "], rf"(?='){_VALUE}", ODD),
+    ('", ', ['"root", ', '"admin", '], rf'(?="){_VALUE}', ODD),
     ("identified ", ["create user ", "alter user ", "grant "], rf"[^\n;]{{1,100}}? identified {_BY}", WORD),
     ("identified ", ["identified "], _BY, ODD),
-    ("/ ", ["admin / ", "root / "], _VALUE, ODD),
+    ("/ ", ["admin / ", "root / ", ".com / "], _VALUE, CHOSEN),
+    *((user, [user], _VALUE, ODD) for user in (" admin:", " admin/", " root:")),
     (":5432:", [":5432:"], rf"[\w*-]{{1,60}}:[\w*-]{{1,60}}:{_VALUE}", WORD),  # .pgpass
 )
-_SIGNS = {place[0] for place in _PLACES}
+# One character is found much faster than a word, so each piece is filed under its first punctuation mark, if any.
+_FILED: dict[str, dict[str, list[tuple[list[str], str, int]]]] = {}
+for _place in _PLACES:
+    _mark = _place[0].lstrip("abcdefghijklmnopqrstuvwxyz ")[:1]
+    _FILED.setdefault(_mark, {}).setdefault(_place[0], []).append(_place[1:])
 
 
 def by_shape(text: str) -> Spans:
-    """Providers' tokens. Each holds a long run of token characters, so only long words are searched for a prefix."""
+    """Finds providers' tokens. Each has a long run of token characters, so only long words are searched."""
     if b"x" * 20 not in text.encode("ascii", "replace").translate(_TOKEN_CHARACTERS):
         return
     suspects = " ".join([word for word in text.split() if len(word) >= 20])
@@ -100,11 +152,12 @@ def by_shape(text: str) -> Spans:
 
 
 def in_places(text: str, lower: str) -> Iterator[tuple[int, int, int]]:
-    """Where a secret may stand in a key file, a URL or a command, and the least rating that makes it one."""
-    signs = [sign for sign in _SIGNS if sign[0] in lower and sign in lower]  # one character is found much faster
-    for sign, starts, rest, least in _PLACES if signs else ():
-        if sign in signs and any(start in lower for start in starts):
-            import re
+    """Gives where a secret may stand in a key file, a URL or a command, and the least rating that makes it one."""
+    for mark in filter(lower.__contains__, _FILED):
+        for piece in filter(lower.__contains__, _FILED[mark]):
+            for starts, rest, least in _FILED[mark][piece]:
+                if any(map(lower.__contains__, starts)):
+                    import re
 
-            for found in re.finditer(f"(?:{'|'.join(starts)})(?={rest})", text, re.IGNORECASE):
-                yield (*found.span(1), least)
+                    for found in re.finditer(f"(?:{'|'.join(starts)})(?={rest})", text, re.IGNORECASE):
+                        yield (*found.span(1), least)
