@@ -63,7 +63,7 @@ class NoteTables(passages.PassageIndex):
     `files.entry` is a checksum of a file's name and inode, which is all that its folder's listing tells.
     """
 
-    VERSION = zlib.crc32(f"12 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"13 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
         CREATE TABLE files(

@@ -53,12 +53,12 @@ OWN_COMPLAINT = r"(?:cat|head|tail|sed|awk|jq|grep|rg|diff|curl|gh|fatal|zsh|bas
 
 def short_command(command: str) -> str:
     """Without the text that it writes."""
-    command = without_heredocs(command[:SEARCHED])
+    command = without_heredocs(clean(said(command))[:SEARCHED])  # a cut could part a secret from what reads it
     if "echo" in command or "printf" in command:
         command = re.sub(WRITTEN, r"\1 … ", command[: 10 * MAX_COMMAND])
     if "mem" in command:
         command = re.sub(OUR_TEXT, r"\1 …", command)
-    return shorten(clean(said(command)), MAX_COMMAND)  # cleaned first, since half a secret is not recognised
+    return shorten(command, MAX_COMMAND)
 
 
 def short_error(text: str, most: int = MAX_LINES) -> str:
