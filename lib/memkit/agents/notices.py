@@ -5,7 +5,8 @@ from datetime import date
 
 from ..errors import counted
 from ..index.filters import Filters
-from ..recall.block import line
+from ..project.strays import strays
+from ..recall.block import inert, line
 from ..state.reflected import Reflected
 from ..workspace import Workspace
 
@@ -20,6 +21,7 @@ REVIEW = (
 )
 REFLECT = "Notice: many memories are new. After the user's request is done, offer once to tidy them with `mem reflect`."
 PROPOSED = "Notice: reflection has proposals. After the user's request is done, offer once to show `mem review --list`."
+UNDECIDED = "Notice: {notice}. Only the user can decide that, so tell them once."
 
 
 def is_time_to_reflect(workspace: Workspace) -> bool:
@@ -29,6 +31,11 @@ def is_time_to_reflect(workspace: Workspace) -> bool:
         size - before.get(project, 0) for project, size in workspace.index.sizes().items() if filters.in_scope(project)
     )
     return sum(max(count, 0) for count in grown) >= ENOUGH_TO_REFLECT
+
+
+def project_notices(workspace: Workspace) -> list[str]:
+    """Gives a line for each name whose memories may be this project's, until the user joins or parts it."""
+    return [inert(str(stray["notice"])) for stray in strays(workspace.projects)[:MAX_LISTED]]
 
 
 class Notices:

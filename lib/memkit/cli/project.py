@@ -13,9 +13,10 @@ from typing import Any
 
 from ..errors import UsageError, counted, some_of, warn
 from ..memory import shorten
-from ..project import Project, belongs, is_label
+from ..project import Project, is_label
 from ..project.git import canonical, normalise
-from ..project.links import KINDS, Carried, ProjectLink
+from ..project.links import KINDS, ProjectLink
+from ..project.strays import stray_names, strays
 from ..recall.search import refresh
 from ..store import projects as changes
 from ..vault import project_links
@@ -27,27 +28,48 @@ from .reply import BOLD, Reply, styled
 def add_arguments(parser: ArgumentParser) -> None:
     change = parser.add_mutually_exclusive_group()
     change.add_argument("--name", metavar="NAME", help="name this folder and all that is under it; '' takes that back")
-    change.add_argument("--join", metavar="P", help="make this project and that one the same")
-    change.add_argument("--part", metavar="P", help="undo a join or a changed origin, or stop seeing that project")
+    change.add_argument(
+        "--join", metavar="P", help="make this project and that one the same, as after a changed origin"
+    )
+    change.add_argument(
+        "--part", metavar="P", help="undo a join, leave a former name behind, or stop seeing that project"
+    )
     parser.add_argument("--project", metavar="P", help="this project, in place of the current one")
 
 
 def _other(workspace: Workspace, typed: str) -> Project:
-    """A mistyped name would be linked for good, and to nothing."""
+    """Gives the project to join or part. It refuses an unknown name, which would be linked for good and to nothing."""
     if is_label(label := normalise(typed)) and label[0] not in ".~" and not workspace.naming.is_known(label):
         raise UsageError(f"no project is known as {shorten(label, 60)}; mem project lists them")
     return workspace.project(typed)
 
 
-def _to_part(workspace: Workspace, project: Project, typed: str) -> str:
-    """One of the names that the project has or sees comes first, since in full it may be the project itself."""
-    others = [*project.names[1:], *project.sees]
+def _as_name(typed: str) -> str:
     is_folder = typed.startswith(("/", ".", "~")) and os.path.isdir(os.path.expanduser(typed))
-    name = os.path.realpath(os.path.expanduser(typed)) if is_folder else normalise(typed)
-    ends_so = [other for other in others if other.lower().endswith("/" + name.lower())]
-    if name in (project.name, *others) or workspace.project_links().are_parted(project.names, [name]):
+    return os.path.realpath(os.path.expanduser(typed)) if is_folder else normalise(typed)
+
+
+def _join(workspace: Workspace, project: Project, typed: str) -> list[ProjectLink]:
+    """Joins a project. A name that a notice gave is taken as it stands, since in full it may be this very project."""
+    projects, name = workspace.projects, _as_name(typed)
+    if name in project.names:
+        return []
+    if name not in stray_names(projects, project) and not projects.links.are_parted([project.name], [name]):
+        return changes.join(workspace, project, _other(workspace, typed))
+    is_in_use = os.path.isdir(name) and projects.at(name).name == name
+    if name.startswith("/") and not is_in_use:
+        return changes.keep(workspace, project, name)
+    return changes.join(workspace, project, Project(name))
+
+
+def _to_part(workspace: Workspace, project: Project, typed: str) -> str:
+    """Gives the name to part from. One that the project has, sees or was asked about comes before any other."""
+    links, name = workspace.projects.links, _as_name(typed)
+    others = {*links.with_sources(project.scope), *stray_names(workspace.projects, project)} - {project.name}
+    if name in (project.name, *others) or links.are_parted(project.names, [name]):
         return name
-    return str(ends_so[0]) if len(ends_so) == 1 else _other(workspace, typed).default_scope
+    ends_so = [other for other in others if other.lower().endswith("/" + name.lower())]
+    return ends_so[0] if len(ends_so) == 1 else _other(workspace, typed).default_scope
 
 
 def _change(args: Namespace, workspace: Workspace) -> list[ProjectLink]:
@@ -56,38 +78,28 @@ def _change(args: Namespace, workspace: Workspace) -> list[ProjectLink]:
         if not os.path.isdir(folder := os.path.expanduser(args.project or ".")):
             raise UsageError(f"{args.project} is not a folder, and only a folder can be named")
         label = args.name.strip()
-        naming, project = workspace.naming, projects.at(folder)
-        if others := [
-            name for name in naming.meanings(label) if name[0] != "/" and not naming.is_name_of(project, name)
-        ]:
+        own = projects.at(folder).names
+        if others := [name for name in projects.meanings(label) if name[0] != "/" and name not in own]:
             raise UsageError(f"{label} already means {some_of(others, 3)}; choose another name, or --join that project")
         return changes.name_folder(workspace, os.path.realpath(folder), label)
     project = workspace.project(args.project)
     if args.join is not None:
-        return changes.join(workspace, project, _other(workspace, args.join))
+        return _join(workspace, project, args.join)
     return changes.part(workspace, project, _to_part(workspace, project, args.part))
 
 
-def _count(workspace: Workspace, name: str) -> int:
-    if not isinstance(name, Carried):
-        return workspace.projects.sizes.get(name, 0)
-    return sum(memory.recallable and belongs(memory, [name]) for memory in workspace.index.memories_of(name))
-
-
 def _why_own(workspace: Workspace, project: Project, name: str) -> str:
-    if isinstance(name, Carried):
-        is_everywhere = name in workspace.project_links().carried(project.names, "")
-        return "its earlier name" + ("" if is_everywhere else ", in this clone only; --join makes that hold everywhere")
-    if name in workspace.project_links().joined([project.name]):
+    links = workspace.projects.links
+    if name in links.closed:
+        return "a folder in it" if name in project.roots else "its earlier name"
+    if name in links.labels:
         return "joined"
-    if name[0] == "/" and name in project.roots:
-        return "a folder in it"
     return "another spelling" if canonical(name) != name else "its folder" if name[0] == "/" else "a short name"
 
 
 def _report(workspace: Workspace, project: Project) -> Reply:
     def entries(reasons: dict[str, str]) -> list[dict[str, Any]]:
-        return [{"name": name, "why": why, "memories": _count(workspace, name)} for name, why in reasons.items()]
+        return [{"name": name, "why": why, "memories": projects.sizes.get(name, 0)} for name, why in reasons.items()]
 
     projects = workspace.projects
     also = entries({name: _why_own(workspace, project, name) for name in project.names[1:]})
@@ -96,7 +108,7 @@ def _report(workspace: Workspace, project: Project) -> Reply:
     known: list[dict[str, Any]] = [
         {
             "name": name,
-            "memories": sum(_count(workspace, each) for each in dict.fromkeys(projects.names_of(name))),
+            "memories": sum(projects.sizes.get(each, 0) for each in projects.names_of(name)),
             "ambiguous": projects.meanings(name),
         }
         for name in workspace.naming.known()
@@ -105,17 +117,19 @@ def _report(workspace: Workspace, project: Project) -> Reply:
     lines: list[str] = [styled(f"{project.default_scope or 'global'}: {why}", BOLD)]
     for verb, listed in (("is also", also), ("sees", sees)):
         lines += [f"  {verb} {one['name']} ({counted(one['memories'], 'memory')}): {one['why']}" for one in listed]
+    undecided = strays(projects) if project is projects.current() else []
+    lines += [f"  {stray['notice']}" for stray in undecided]
     lines += ["", styled("Known projects, with their memories", BOLD)] if known else []
     for one in known:
         doubt = f"  (ambiguous, so seen in none of {some_of(one['ambiguous'], 3)})" if one["ambiguous"] else ""
         lines.append(f"{one['memories']:>7,}  {one['name']}{doubt}")
     data = {"project": project.default_scope or None, "why": why, "also": also, "sees": sees, "known": known}
-    return Reply(data, answer=lines)
+    return Reply({**data, "undecided": undecided}, answer=lines)
 
 
 def _warn_of_files(workspace: Workspace) -> None:
-    links, folder = workspace.project_links(), workspace.vault.absolute(PROJECT_LINKS)
-    if links.unwritten():
+    links, folder = workspace.projects.links, workspace.vault.absolute(PROJECT_LINKS)
+    if links.waiting:
         warn(f"other machines cannot learn of the latest changes yet: {workspace.vault.unwritable() or 'try again'}")
     for name in sorted({*os.listdir(folder)} - {link.file for link in links.in_vault}) if os.path.isdir(folder) else ():
         if name.partition("-")[0] in KINDS:
@@ -124,6 +138,7 @@ def _warn_of_files(workspace: Workspace) -> None:
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
+    workspace.recount_projects()
     if (args.name, args.join, args.part) == (None, None, None):
         reply = _report(workspace, workspace.project(args.project))
     else:

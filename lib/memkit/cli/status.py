@@ -17,9 +17,11 @@ from ..errors import MemkitError, counted, describe
 from ..index.filters import Filters
 from ..index.turns import TurnIndex
 from ..memory import local_day, shorten
+from ..project.strays import strays
 from ..setup.doctor import quick_findings
 from ..setup.doctor.states import NOTE, OK, PROBLEM, Check, as_json
 from ..state.sessions import Sessions
+from ..upgrade import run_pending
 from ..workspace import Workspace
 from .injected import injections
 from .reply import DIM, RED, YELLOW, Reply, styled
@@ -34,7 +36,7 @@ WIDTH = 70
 
 
 def _memories(workspace: Workspace, filters: Filters) -> dict[str, int]:
-    """Those that are recalled. A project's include those of the projects that it sees."""
+    """Counts the memories that are recalled. A project's include those of the projects that it sees."""
     sizes = workspace.index.sizes()
     everywhere = sizes.pop("", 0)
     here = sum(size for project, size in sizes.items() if filters.in_scope(project))
@@ -85,7 +87,10 @@ def _next_steps(facts: dict[str, Any]) -> list[str]:
 
 
 def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
-    for store in workspace.stores:
+    run_pending(workspace)
+    workspace.index.refresh()
+    workspace.recount_projects()
+    for store in workspace.stores[1:]:
         store.index.refresh()
     found = list(quick_findings(workspace))
     filters, own = Filters(workspace.project().scope), Filters(workspace.project().of_sessions)
@@ -94,6 +99,7 @@ def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
         "vault": workspace.vault.root,
         "vault_is_default": workspace.vault.is_default,
         "memories": _memories(workspace, filters),
+        "undecided": strays(workspace.projects),
         "sessions": _sessions(workspace, own),
         "review": _review(workspace, own),
         "injected": _injected(workspace, filters, own),
@@ -108,12 +114,13 @@ def _listed(*parts: str) -> str:
 
 
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each line's heading and text. A line with no text is left out."""
+    """Gives each line's heading and text. A line with no text is left out."""
     memories, sessions, review, injected = (facts[name] for name in ("memories", "sessions", "review", "injected"))
     places = {"project": "for this project", "global": "global", "shared": "shared", "elsewhere": "of other projects"}
     yield "project", facts["project"] or "none, so what you store here is global"
     yield "vault", facts["vault"]
     yield "memories", _listed(*(f"{n:,} {places[place]}" for place, n in memories.items() if n)) or "none yet"
+    yield from (("", stray["notice"]) for stray in facts["undecided"])
     if last := sessions["last"]:
         title = shorten(last["title"] or "untitled", WIDTH)
         yield "sessions", f"{sessions['count']:,}, the last on {local_day(last['ended'])}: {title}"

@@ -5,31 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 
 from ..memory import Memory
-from ..project import belongs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
-
-    from ..project.links import Carried
-
-
-def carried(projects: Sequence[str] | None) -> list[Carried]:
-    """The names that a repository has left, of which it sees only what it had by then."""
-    return [name for name in projects or () if type(name) is not str]  # type: ignore[misc]
-
-
-def stored_later(projects: Sequence[str] | None) -> tuple[str, list[str]]:
-    """A condition, with its values, for the memories of those names that were not carried."""
-    names = carried(projects)
-    later = " OR ".join(["(project = ? AND created >= ? AND NOT instr(?, ' ' || id || ' '))"] * len(names))
-    return f"({later or 0})", [value for name in names for value in (name, name.before, name.ids)]
-
-
-def left_behind(db: Connection, projects: Sequence[str] | None) -> dict[int, str]:
-    """The ids of those memories, by their numbers."""
-    later, values = stored_later(projects)
-    return dict(db.execute(f"SELECT n, id FROM memories WHERE {later}", values)) if values else {}
 
 
 class Filters:
@@ -64,8 +39,7 @@ class Filters:
         return all(any(tag.startswith(wanted) for tag in has) for wanted in self.tags)
 
     def accepts(self, memory: Memory) -> bool:
-        in_scope = self.projects is None or not memory.project or belongs(memory, self.projects)
-        is_wanted = in_scope and memory.id not in self.spared()
+        is_wanted = self.in_scope(memory.project) and memory.id not in self.spared()
         return is_wanted and self.accepts_fields(memory.category, memory.tags, memory.updated)
 
     def everywhere(self) -> Filters:

@@ -13,7 +13,6 @@ from ..state.turns import PLAN, Turn, action_text, changed_path
 from ..vault.folder import stamp, trusted_stamp
 from . import passages, words
 from .database import signed
-from .filters import carried
 from .passages import MASK, SHIFT
 
 TYPE_CHECKING = False
@@ -67,10 +66,7 @@ def _action_words(turn: Turn) -> str:
 
 def _in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
     places = f"SELECT 1 FROM places WHERE n = sessions.n AND project IN ('', {marks(projects or ())})"
-    names = carried(projects)
-    places += " AND NOT (project = ? AND started > ?)" * len(names)
-    values = [*(projects or ()), *(value for name in names for value in (name, name.until))]
-    return (f"EXISTS ({places})", values) if projects else ("1", ())
+    return (f"EXISTS ({places})", projects) if projects else ("1", ())
 
 
 class TurnIndex(passages.PassageIndex):
@@ -291,13 +287,6 @@ class TurnIndex(passages.PassageIndex):
         typed = f"rowid >= {first << 2 * SHIFT} AND rowid % {STEP} = {HUMAN}"
         sql = f"SELECT count(DISTINCT rowid >> {2 * SHIFT}) FROM search(?) WHERE {typed}"
         return {stem: self.rows(sql, (f'"{stem}"',))[0][0] / total for stem in stems}
-
-    def left_behind(self, projects: Sequence[str] | None) -> list[int]:
-        """The sessions that a name had only after a repository left it."""
-        scope, values = _in_scope(projects)
-        return (
-            [n for (n,) in self.rows(f"SELECT n FROM sessions WHERE NOT {scope}", values)] if carried(projects) else []
-        )
 
     def changes_of(self, path: str, projects: Sequence[str] | None) -> list[tuple[int, str, int, int, int]]:
         """The sessions that changed the file with this path or end of one, newest first.

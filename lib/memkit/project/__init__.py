@@ -1,35 +1,37 @@
-"""Which project a folder is, which names that project has, and which other projects it sees.
+"""Says which project a folder is, which names that project has, and which other projects it sees.
 
-A note names its project by an origin (github.com/acme/billing), a folder's path, or a label (billing). Notes are not
-rewritten when a project gets a new name, so a project is a set of names.
+A folder's project is the first of these that it has:
 
-git     what a repository's own files say
-links   what the vault says, for all machines: changed origins, named folders, and joined and parted projects
-naming  what a name means when it is given, as with --project
+1. the origin of its repository;
+2. the name that the user gave to its repository's root or, outside a repository, to it or a folder above;
+3. the path of its repository's root, or else its own. A later folder at a repository's path gets a number after it.
+
+Notes are not rewritten when a project gets another name, so a project is a set of names. The user overrides that set
+by joining and parting.
+
+git, ssh   what a repository's own files say, and which host an alias is
+links      what the vault says for all machines: named folders, and joined, kept and parted names
+sightings  which repositories and folders this machine has seen
+naming     what a name means when it is given, as with --project
+strays     memories that may be a project's own, but wait for the user to say so
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 
-from ..errors import MemkitError
-from ..memory import Memory
-from ..state.folder import MachineState
 from .git import Clone, as_text, canonical, clone_at, folders_from, is_submodule, real_home
 from .git import branch_at as branch_at
 from .git import checkout_root as checkout_root
 from .git import checkout_stamp as checkout_stamp
 from .git import git_folder as git_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .links import Links
+from .links import JOINED, KEPT, Links, ProjectLink
+from .sightings import Sightings
 
 
 class Project:
-    """`name` goes into new notes. `names` holds it and all the others that are this same project.
+    """Holds one project's names. `name` goes into new notes, and `names` has it and all the others.
 
     `sees` has the names whose memories are recalled here but are not its own, each with the reason.
     `roots` has the folder from which a name's paths start, where that is not the top of this work tree.
@@ -44,30 +46,22 @@ class Project:
 
     @property
     def scope(self) -> tuple[str, ...]:
-        """The names whose memories are recalled, besides the global ones."""
+        """Gives the names whose memories are recalled, besides the global ones."""
         return (*self.names, *self.sees)
 
     @property
     def of_sessions(self) -> tuple[str, ...]:
-        """A repository's sessions are under its own names. A plain folder's may have begun in a folder above."""
+        """Gives the names that its sessions are under. Those of a plain folder may have begun in a folder above."""
         return self.names if self.is_repository else self.scope
 
     @property
     def default_scope(self) -> str:
-        """Where a memory goes that names no project: at HOME or /, to the global scope. Sessions always use `name`."""
+        """Gives the project of a memory that names none, which at HOME or / is global. Sessions always use `name`."""
         return "" if self.name in ("/", real_home()) and not self.is_repository else self.name
 
 
-def belongs(memory: Memory, names: Sequence[str]) -> bool:
-    """Whether it is one of these projects'. Of a name that a repository has left, only some are: see links.Carried."""
-    if memory.project not in names:
-        return False
-    holds = getattr(names[names.index(memory.project)], "holds", None)
-    return not holds or holds(memory.id, memory.created)
-
-
 def is_label(name: str) -> bool:
-    """Neither a folder nor an origin."""
+    """Says whether a name is neither a folder nor an origin."""
     first, slash, _ = name.partition("/")
     return bool(first) and not (slash and "." in first)
 
@@ -77,143 +71,32 @@ def last_part(name: str) -> str:
 
 
 class Projects:
-    """Finds the project of a folder. `folder` is the working folder, or "" for the process's own.
+    """Finds the project of a folder.
 
-    With `record`, new repositories are logged. `sizes` gives how many memories each name has, and `links` gives the
-    links between projects, or None if there are none. Each is called only when it is needed.
+    `folder` is the working folder, or "" for the process's own. `sizes` has how many memories each name has.
     """
 
-    def __init__(
-        self,
-        folder: str,
-        *,
-        record: bool,
-        sizes: Callable[[], dict[str, int]] = dict,
-        links: Callable[[], Links | None] = lambda: None,
-    ) -> None:
-        self.folder, self.record = folder, record
-        self._get_sizes, self._get_links = sizes, links
-        self._clones: dict[str, Clone | None] = {}
-        self._by_folder: dict[str, Project] = {}
+    def __init__(self, folder: str, sizes: dict[str, int], links: Links, sightings: Sightings) -> None:
+        self.folder, self.sizes, self.links, self.sightings = folder, sizes, links, sightings
         self.by_name: dict[str, Project] = {}  # filled by `Naming.named`
-        self._were_plain: set[str] = set()  # the fingerprints of new repositories whose sub-folders have memories
-
-    @cached_property
-    def sizes(self) -> dict[str, int]:
-        return self._get_sizes()
-
-    @cached_property
-    def links(self) -> Links | None:
-        return self._get_links()
+        self._by_folder: dict[str, Project] = {}
+        self._clones: dict[str, Clone | None] = {}
+        self._by_end: dict[str, list[str]] = {}
+        try:
+            self.here = os.path.realpath(folder) if folder else os.getcwd()
+        except FileNotFoundError:  # the working folder was removed
+            self.here = ""
 
     def forget(self) -> None:
-        """Drop what was worked out from the links, since they have changed."""
-        self._by_folder.clear()
-        self.by_name.clear()
-        for name in ("links", "unconverted", "by_end"):
-            vars(self).pop(name, None)
-
-    # Repositories that this machine has seen
-
-    @cached_property
-    def sightings(self) -> dict[str, list[str]]:
-        """Each repository's name when memkit first ran in it, by fingerprint. Version 0.1 added its later ones."""
-        found: dict[str, list[str]] = {}
-        try:
-            for line in MachineState().projects.lines():
-                fingerprint, _, name = line.partition("\t")
-                if name and (name := canonical(name)) not in found.setdefault(fingerprint, []):
-                    found[fingerprint].append(name)
-        except (OSError, MemkitError):
-            pass  # they are logged again
-        return found
-
-    def _is_sighted(self, name: str) -> bool:
-        return any(name in names for names in self.sightings.values())
-
-    def _sight(self, clone: Clone) -> None:
-        """Log a repository that is new to this machine."""
-        if clone.fingerprint in self.sightings:
-            return
-        if subfolders := self.plain_subfolders(clone):
-            self._were_plain.add(clone.fingerprint)
-        # If it had memories as a plain folder, its path counts as its first name, so they follow it to its origin.
-        had_memories = not self._is_sighted(clone.root) and (subfolders or clone.root in self.sizes)
-        name = clone.root if had_memories else clone.name
-        self.sightings[clone.fingerprint] = [name]
-        vars(self).pop("by_end", None)
-        if self.record and name.isprintable():
-            try:
-                MachineState().projects.append(f"{clone.fingerprint}\t{name}\n")
-            except OSError:
-                return  # a sandbox; the next command outside it records the name
-
-    def plain_subfolders(self, clone: Clone) -> list[str]:
-        """The folders in a repository that were projects before it was made. A repository inside it keeps its own."""
-        names = [*self.sizes, *self.links.labels()] if self.links else self.sizes
-        # A folder that is not on this machine may be a repository on another.
-        inside = {name for name in names if name.startswith(clone.root + "/") and os.path.isdir(name)}
-        if not inside or any(clone.root in seen for each, seen in self.sightings.items() if each != clone.fingerprint):
-            return []  # they went to the repository that stood here before
-
-        def is_plain(folder: str) -> bool:
-            below_root = (each for each in folders_from(folder) if len(each) > len(clone.root))
-            return not any(self._clone_at(each) or self._is_sighted(each) for each in below_root)
-
-        kept = (name for name in inside if not (self.links and self.links.are_parted([clone.name], [name])))
-        return sorted(filter(is_plain, kept))
-
-    def last_name(self, fingerprint: str) -> str:
-        """A repository's name as it was last recorded. If it has another now, its origin or its place has changed."""
-        return (self.links and self.links.last_name(fingerprint)) or self.sightings[fingerprint][-1]
-
-    @cached_property
-    def unconverted(self) -> dict[str, list[str]]:
-        """The changes of name that version 0.1 logged, and that have not become links yet."""
-        changed = (each for each in self.sightings.items() if len(each[1]) > 1)
-        return {which: names for which, names in changed if not (self.links and self.links.last_name(which))}
-
-    def due(self) -> list[Clone]:
-        """The repositories with a change that `store.projects.follow` has yet to record."""
-        here = self.clone_around(self.here)
-        if here:
-            self._sight(here)
-        clones = {clone.fingerprint: clone for clone in filter(None, [here])}
-        # A mistaken origin may have been set back in a repository where no command has run since.
-        for fingerprint, root in self.links.lately_changed() if self.links else ():
-            if (clone := self._clone_at(root)) and clone.fingerprint == fingerprint and fingerprint in self.sightings:
-                clones[fingerprint] = clone
-        return [
-            clone
-            for which, clone in clones.items()
-            if (clone.name + clone.root).isprintable()
-            and (
-                clone.name != self.last_name(which)
-                or which in self._were_plain
-                or (self.links and self.links.is_due(which, clone.root))
-            )
-        ]
+        """Drops what was worked out from the sizes, links and sightings, after one of them has changed."""
+        self.by_name, self._by_folder, self._by_end = {}, {}, {}
 
     def is_behind(self) -> bool:
-        """Whether `store.projects.follow` has anything to do."""
-        return self.record and bool(self.due() or self.unconverted or (self.links and self.links.unwritten()))
+        """Looks at the working folder, and says whether any link then waits to be written into the vault."""
+        self.current()
+        return bool(self.links.waiting) and not self.links.state.read_only
 
-    # Folders
-
-    @cached_property
-    def here(self) -> str:
-        try:
-            return os.path.realpath(self.folder) if self.folder else os.getcwd()
-        except FileNotFoundError:  # the working folder was removed
-            return ""
-
-    def _clone_at(self, top: str) -> Clone | None:
-        if top not in self._clones:
-            self._clones[top] = clone_at(top)
-        return self._clones[top]
-
-    def clone_around(self, folder: str) -> Clone | None:
-        return next(filter(None, map(self._clone_at, folders_from(folder))), None)
+    # The project of a folder
 
     def current(self) -> Project:
         return self._at(self.here) if self.here else Project("")
@@ -221,143 +104,191 @@ class Projects:
     def at(self, folder: str) -> Project:
         return self._at(os.path.realpath(folder))
 
+    def clone_at(self, top: str) -> Clone | None:
+        if top not in self._clones:
+            self._clones[top] = clone_at(top)
+        return self._clones[top]
+
+    def clone_around(self, folder: str) -> Clone | None:
+        return next(filter(None, map(self.clone_at, folders_from(folder))), None)
+
     def _at(self, folder: str) -> Project:
         if folder not in self._by_folder:
             folders = folders_from(folder)
-            tops = [top for top in folders if self._clone_at(top)]
-            clone = tops and self._clone_at(tops[0])
+            tops = [top for top in folders if self.clone_at(top)]
+            clone = tops and self.clone_at(tops[0])
             plain = [as_text(each) for each in folders[folders.index(tops[-1]) + 1 if tops else 0 :]]
             project = self._of_clone(clone, tops) if clone else self._of_plain(as_text(folder), plain)
             for above in plain:
-                self._let_see(project, self._of_place(above).names, "it is a folder above this one", root=above)
-            if not clone and (folder + "/").startswith(real_home() + "/"):
-                self._see_dotfiles(project)
+                names = self._of_place(above, self.path_name(above)).names
+                self._let_see(project, names, "it is a folder above this one", root=above)
+            if folder == real_home() and (dotfiles := self.clone_at(folder)):
+                self._let_see(project, self.names_of(dotfiles.origin or folder), "it is the repository at HOME")
             self._by_folder[folder] = project
         return self._by_folder[folder]
 
-    def _of_place(self, path: str, clone: Clone | None = None) -> Project:
-        """A plain folder, or a repository with no origin. It goes by its path, unless the user has named it."""
-        label = self.links.label_of(path) if self.links else ""
-        why = "you named its folder" if label else "its repository has no origin" if clone else "it is in no repository"
-        project = Project(*self.names_of(label or path, path, clone=clone), is_repository=bool(clone), why=why)
+    def _of_place(self, path: str, name: str, *, is_repository: bool = False) -> Project:
+        """Gives the project of a plain folder, or of a repository with no origin."""
+        label = self.links.label_of(path)
+        why = "its repository has no origin" if is_repository else "it is in no repository"
+        why = "you named its folder" if label else why
+        project = Project(*self.names_of(label or name, name), is_repository=is_repository, why=why)
         project.folder = path
         return project
 
     def _of_plain(self, folder: str, folders: list[str]) -> Project:
-        """A named folder covers its sub-folders, as a repository does."""
+        """Gives the project of a folder in no repository. A named folder covers its sub-folders."""
         if not folders:
             return Project(folder, why="HOME and / are no project")
-        named = (each for each in folders if self.links and self.links.label_of(each))
-        project = self._of_place(next(named, folder))
-        if project.folder != folder:
-            project.roots = dict.fromkeys(project.names, project.folder)
+        top = next(filter(self.links.label_of, folders), folder)
+        project = self._of_place(top, self.path_name(top))
+        if top != folder:
+            project.roots = dict.fromkeys(project.names, top)
         return project
 
     def _of_clone(self, clone: Clone, tops: list[str]) -> Project:
-        """`tops` has the top folder of its work tree, then those of the repositories around it."""
-        self._sight(clone)
-        # What was stored for its folder is its own, unless a repository has gone by that name.
-        place = [] if self._is_sighted(clone.root) or clone.root not in self.sizes else [clone.root]
+        """Gives a repository's project. `tops` has the top of its work tree, then those of the repositories around."""
+        name = self.name_of(clone)
         if clone.origin:
-            project = Project(
-                *self.names_of(clone.name, *place, clone=clone), is_repository=True, why="it is the origin"
-            )
+            project = Project(*self.names_of(name), is_repository=True, why="it is the origin")
         else:
-            project = self._of_place(clone.root, clone=clone)
-        project.names = tuple(dict.fromkeys((*project.names, *self.plain_subfolders(clone))))
-        # A memory of a plain sub-folder has its paths from there, wherever the repository is now.
-        paths = sorted(name for name in (*project.names, clone.root) if name.startswith("/"))
-        for path in paths:
-            if top := next((each for each in paths if path.startswith(each + "/")), ""):
-                project.roots[path] = tops[0] + path.removeprefix(top)
-        if clone.upstream and clone.upstream != clone.name:
-            # A clone that became a fork has its upstream as an earlier name. It sees those memories and owns none.
-            project.names = tuple(name for name in project.names if name != clone.upstream or type(name) is str)
+            project = self._of_place(clone.root, name, is_repository=True)
+        for link in self.links.kept_by(project.names):
+            if link.folder:
+                project.roots.update(dict.fromkeys(self.links.joined([link.one]), f"{tops[0]}/{link.folder}"))
+        if clone.upstream:
             self._let_see(project, self.names_of(clone.upstream), "it is the upstream")
         if len(tops) > 1 and is_submodule(tops[0], tops[1]):
             outer = self._at(tops[1])
             self._let_see(project, outer.scope, "this is a submodule of it", root=tops[1])
-            project.roots.update(
-                (name, root) for name, root in outer.roots.items() if project.roots.get(name) == tops[1]
-            )
+            project.roots.update((name, root) for name, root in outer.roots.items() if name in project.sees)
         # A note's header may have been edited to the short name so lately that `sizes` does not have it yet.
         if self.meanings(end := last_part(project.name)) == [project.name]:
             self._let_see(project, [end], "it is short for this project")
         return project
 
-    def _see_dotfiles(self, project: Project) -> None:
-        """Version 0.1 filed every plain folder under a repository at HOME, and those memories are still needed."""
-        if (dotfiles := self._clone_at(real_home())) and (
-            dotfiles.fingerprint in self.sightings or not project.default_scope
-        ):
-            names = self.names_of(dotfiles.name, clone=dotfiles)
-            self._let_see(project, names, "it is the repository at HOME", root=real_home())
-
     def _let_see(self, project: Project, names: Sequence[str], reason: str, root: str = "") -> None:
-        """Unless the user has parted them. `root` is where their paths start, if that is elsewhere."""
-        if not (self.links and self.links.are_parted(project.names, names[:1])):
+        """Lets a project see another, unless the user has parted them. The other's paths start at `root`, if given."""
+        if not self.links.are_parted(project.names, names[:1]):
             for name in names:
-                if name not in project.scope and not (self.links and self.links.are_parted(project.names, [name])):
+                if name not in project.scope and not self.links.are_parted(project.names, [name]):
                     project.sees[name] = reason
                     if root:
                         project.roots[name] = root
 
-    # Names
+    # Telling a folder from others that have had its path
 
-    def names_of(self, *own: str, clone: Clone | None = None) -> list[str]:
-        """These names of one project, and all its others: joined, spelled otherwise, short, and earlier."""
-        names = self.same(own)
-        earlier = self.links.carried(names, clone.fingerprint if clone else "") if self.links else []
-        for seen in self.unconverted.values():
-            earlier += [name for at, later in enumerate(seen) if later in names for name in self.same(seen[:at])]
-        if clone and clone.fingerprint in self.sightings:
-            last = self.last_name(clone.fingerprint)
-            is_back = clone.name in self.sightings[clone.fingerprint]
-            if last != clone.name and not is_back:  # the change is not recorded yet, as in a dry run
-                earlier += self.names_of(last)
-        return names + [name for name in earlier if not (self.links and self.links.are_parted(names, [name]))]
+    def path_name(self, path: str, clone: Clone | None = None) -> str:
+        """Gives the name of this repository, or else of the plain folder, at a path: the first that is free for it."""
+        own = self.sightings.names.get(clone.fingerprint, ()) if clone else ()
+        name, number = path, 1
+        while name in self.links.closed or (name not in own and self._is_taken(name, clone)):
+            number += 1
+            name = f"{path} ({number})"
+        return name
 
-    def same(self, own: Sequence[str]) -> list[str]:
-        """Like `names_of`, without the earlier names."""
-        names = self.links.joined(own) if self.links else list(own)
-        for name in tuple(names):
-            for other in self.by_end.get(last_part(name), ()):
-                is_same = other not in names and (canonical(other) == name or self.meanings(other) == [name])
-                if is_same and not (self.links and self.links.are_parted(names, [other])):
+    def _is_taken(self, name: str, clone: Clone | None) -> bool:
+        if self.sightings.is_repository(name):
+            return True
+        return bool(clone and name in self.sightings.folders and not self._was_plain(clone, name, clone.root))
+
+    def _was_plain(self, clone: Clone, name: str, folder: str) -> bool:
+        """Says whether a repository was made around the very folder that had this name."""
+        return self.sightings.is_same_folder(name, folder) and not clone.was_cloned()
+
+    def note_memories(self, names: Iterable[str]) -> None:
+        """Logs the plain folders among these projects, so that each is recognised if it becomes a repository."""
+        for name in names:
+            folder = self.current().folder if name == self.current().name else name
+            if folder.startswith("/") and os.path.isdir(folder) and not self.clone_around(folder):
+                self.sightings.note_folder(self.path_name(folder), folder)
+
+    def name_of(self, clone: Clone) -> str:
+        """Gives a repository's own name. A new one is logged, with links for what the repository keeps unasked."""
+        source = self.clone_at(clone.origin) if clone.origin.startswith("/") else None
+        if source and not source.origin:  # a local clone goes by the name of its source
+            return self.name_of(source)
+        name = clone.origin or self.path_name(clone.root, clone)
+        earlier = self.sightings.names.get(clone.fingerprint, [])
+        if earlier[-1:] != [name]:
+            try:
+                for link in self._links_for(clone, name, earlier):
+                    if link.one != name and link.subject not in self.links.latest and link.one.isprintable():
+                        self.links.add(link)
+                self.sightings.note_repository(clone.fingerprint, name)
+            except OSError:
+                pass  # a sandbox; the next command outside it does this again
+            self.forget()
+        return name
+
+    def _links_for(self, clone: Clone, name: str, earlier: list[str]) -> list[ProjectLink]:
+        """Gives the links for a folder that became a repository, a first origin, and an SSH alias that has memories."""
+        kept = {}
+        if not earlier:
+            for folder in self.plain_folders_in(clone):
+                if self._was_plain(clone, old := self.path_name(folder), folder):
+                    kept[old] = folder[len(clone.root) + 1 :]
+        elif all(old.startswith("/") for old in earlier) and earlier[-1] == self.path_name(clone.root, clone):
+            kept[earlier[-1]] = ""
+        links = [ProjectLink(kind=KEPT, one=old, other=name, folder=inside) for old, inside in kept.items()]
+        if clone.alias and clone.alias in (*self.sizes, *earlier) and clone.alias not in self.links.labels:
+            links.append(ProjectLink(kind=JOINED, one=clone.alias, other=name))
+        return links
+
+    def plain_folders_in(self, clone: Clone) -> list[str]:
+        """Gives a repository's root, and the folders in it that have had memories and are in no inner repository."""
+        names = {*self.sizes, *self.sightings.folders, *self.links.labels}
+        inside = {name for name in names if name.startswith(clone.root + "/") and os.path.isdir(name)}
+        return [clone.root, *sorted(name for name in inside if checkout_root(name) == clone.root)]
+
+    # The names of one project
+
+    def names_of(self, *own: str) -> list[str]:
+        """Gives these names of one project, and all its others: joined, spelled otherwise, short, and kept."""
+        names = list(dict.fromkeys(own))
+        for name in names:  # it grows while it is walked
+            alike = (
+                other
+                for other in self.by_end.get(last_part(name), ())
+                if other != name and (canonical(other) == name or self.meanings(other) == [name])
+            )
+            kept = (link.one for link in self.links.kept_by(names))
+            for other in (*self.links.joined([name]), *alike, *kept):
+                if other not in names and not self.links.are_parted(names, [other]):
                     names.append(other)
         return names
 
-    @cached_property
+    def others_with(self, name: str) -> list[str]:
+        """Gives the other projects in use that have a closed name's memories too, as a template and its copy may."""
+        return self.distinct(set(self.links.keepers(name)).difference(self.current().names))
+
+    @property
     def by_end(self) -> dict[str, list[str]]:
-        """Every name that has memories, a repository here or a link, by its last part."""
-        found: dict[str, list[str]] = {}
-        if self.links:
-            names = [*map(self.last_name, self.sightings), *self.links.names()]
-        else:
-            names = [seen[-1] for seen in self.sightings.values()]
-        for name in {*self.sizes, *names}:
-            found.setdefault(last_part(name), []).append(name)
-        return found
+        """Gives every name that has memories, a link or a repository on this machine, by its last part."""
+        if not self._by_end:
+            sighted = (name for names in self.sightings.names.values() for name in names)
+            for name in {*self.sizes, *self.links.names(), *sighted}:
+                self._by_end.setdefault(last_part(name), []).append(name)
+        return self._by_end
 
     def distinct(self, names: Iterable[str]) -> list[str]:
-        """One name for each project among these. Empty folders that are gone, HOME and / are left out."""
-        today = set()
-        for name in names:
-            clone = self._clone_at(name) if name.startswith("/") else None
-            if self.sizes.get(name) or not name.startswith("/") or os.path.isdir(name):
-                today.add(clone.name if clone and clone.origin and not self._is_sighted(name) else canonical(name))
-        today -= {"", "/", real_home()}
-        return self.links.distinct(today) if self.links else sorted(today)
+        """Gives one name for each project among these. Closed names, HOME, / and names left empty are none."""
+        left = {link.source for link in self.links.kept}
+        in_use = {its[-1] for its in self.sightings.names.values()}
+        open_names = set(names) - self.links.closed - {"", "/", real_home()}
+        by_group = {}
+        # Of joined names the last stands for all: one that a repository goes by now, and a path only if need be.
+        for name in sorted(open_names, key=lambda name: (name in in_use, name)):
+            is_gone = name.startswith("/") and not os.path.isdir(name)
+            is_left = name in left and name not in in_use
+            if self.sizes.get(name) or not (is_gone or is_left):
+                by_group[min(self.links.joined([canonical(name)]))] = canonical(name)
+        return sorted(by_group.values())
 
     def meanings(self, label: str) -> list[str]:
-        """The projects that a short name in a note's header may mean."""
-        return self.distinct(self.ending_in(label))
-
-    def ending_in(self, label: str) -> list[str]:
-        """The names that a label is short for, as billing and acme/billing are for github.com/acme/billing."""
-        if not is_label(label) or (self.links and label in self.links.labels()):
+        """Gives the projects that a short name may mean, as billing and acme/billing do github.com/acme/billing."""
+        if not is_label(label) or label in self.links.labels:
             return []
-        end = "/" + label.lower()
         names = (name for name in self.by_end.get(last_part(label), ()) if not is_label(name) or name.count("/") > 1)
-        found = (name for name in names if name.lower().endswith(end))
-        return [name for name in found if not (self.links and self.links.are_parted([canonical(name)], [label]))]
+        fitting = (name for name in names if name.lower().endswith("/" + label.lower()))
+        return self.distinct(name for name in fitting if not self.links.are_parted([canonical(name)], [label]))

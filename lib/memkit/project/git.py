@@ -49,6 +49,20 @@ def canonical(name: str) -> str:
     return name
 
 
+def without_alias(address: str) -> str:
+    """Gives an SSH address with the host that its alias in ~/.ssh/config stands for. Any other text stays as it is."""
+    scheme, has_scheme, rest = address.partition("://")
+    door = rest.partition("/")[0] if has_scheme else scheme.partition(":")[0]
+    is_ssh = "ssh" in scheme.lower() if has_scheme else ":" in scheme and "/" not in door
+    if not (is_ssh and os.path.isfile(config := home() + "/.ssh/config")):
+        return address
+    from .ssh import host_of
+
+    alias = door.rpartition("@")[2].partition(":")[0].lower()
+    host, path = host_of(alias, config), (rest if has_scheme else scheme)[len(door) + 1 :]
+    return address if host == alias else f"ssh://{host}/{path}"
+
+
 def as_text(path: str) -> str:
     return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
 
@@ -136,32 +150,43 @@ def _values(config: str, key: str) -> dict[str, str]:
     return values
 
 
-def _name_of(root: str, address: str, hops: int = 3) -> str:
+def _address_of(root: str, address: str, hops: int = 3) -> str:
+    """Gives a remote's address, or its real path. A clone of a local clone has the origin of that one."""
     address = address.removeprefix("file://")
     if ":" in address.partition("/")[0]:
-        return canonical(normalise(address if "://" in address or "@" in address else "git@" + address))
+        return address if "://" in address or "@" in address else "git@" + address
     source = os.path.realpath(os.path.join(root, address)).removesuffix("/.git")
     origin = _values(source + "/.git/config", "url").get('remote "origin"') if hops else None
-    return _name_of(source, origin, hops - 1) if origin else source  # a clone of a local clone
+    return _address_of(source, origin, hops - 1) if origin else source
+
+
+def _name_of(address: str) -> str:
+    return as_text(address if address.startswith("/") else canonical(normalise(address)))
 
 
 class Clone:
-    """A repository on this machine, with all its worktrees. `name` is its origin, or else its root.
+    """Describes a repository on this machine, with all its worktrees.
 
+    `alias` is its origin as the address spells it, where that uses an SSH alias.
     `fingerprint` tells it from the next that is made in its place, which may reuse the inode.
     """
 
     def __init__(self, root: str, git: str) -> None:
-        self.root = as_text(root)
+        self.root, self._git = as_text(root), git
         remotes = _values(git + "/config", "url")
-        self.origin, self.upstream = (
-            as_text(_name_of(root, address)) if (address := remotes.get(f'remote "{remote}"')) else ""
+        origin, upstream = (
+            _address_of(root, address) if (address := remotes.get(f'remote "{remote}"')) else ""
             for remote in ("origin", "upstream")
         )
-        self.name = self.origin or self.root
+        self.origin, self.upstream = _name_of(without_alias(origin)), _name_of(without_alias(upstream))
+        self.alias = _name_of(origin) if _name_of(origin) != self.origin else ""
         description = git + "/description"
         made = os.stat(description).st_mtime_ns if os.path.exists(description) else 0
         self.fingerprint = f"{os.stat(git).st_ino}-{made}"
+
+    def was_cloned(self) -> bool:
+        """Says whether git clone made it, rather than git init."""
+        return "\tclone: " in _read(self._git + "/logs/HEAD").partition("\n")[0]
 
 
 def clone_at(top: str) -> Clone | None:

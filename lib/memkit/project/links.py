@@ -1,37 +1,29 @@
-"""Links between projects' names. A link never changes: a later one about the same names takes its place."""
+"""Holds what the vault says about projects' names. No link changes: a later one about the same names replaces it."""
 
 from __future__ import annotations
 
 import os
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
-from ..errors import MemkitError
-from ..memory import utc
-from ..state.files import StateFile
+from ..memory import make_id, now
 from ..state.folder import State
 from .git import real_home
 
 # What each kind says of `one` and `other`.
-MOVED, UNDONE = "moved", "undone"  # a repository went from one name to the other with some memories; or after all not
-JOINED, PARTED = "joined", "parted"  # they are one project; or neither sees the other
-NAMED = "named"  # a folder has a name, or with "" no longer
-SEEN = "seen"  # on this machine only: a repository's name and its root, since its name first changed
-KINDS = (MOVED, UNDONE, JOINED, PARTED, NAMED)
-
-SHARED_FIELDS = ("kind", "one", "other", "clone", "before", "ids", "revision", "time")
-FIELDS = (*SHARED_FIELDS, "file", "due", "private")
-WATCHED_SECONDS = 7 * 86400
+JOINED = "joined"  # they are one project
+KEPT = "kept"  # `one` is a name that takes no new memories, and `other` has those that are under it
+PARTED = "parted"  # neither sees the other
+NAMED = "named"  # the folder `one` has the name `other`, or with "" no longer
+KINDS = (JOINED, KEPT, PARTED, NAMED)
+FIELDS = ("kind", "one", "other", "folder", "source", "revision", "time")
 
 
 class ProjectLink:
-    """A move carries the memories made `before` a day and those with these `ids`, for the `clone` that made it.
+    """States one thing about two names. `file` is its name in the vault, once it is there."""
 
-    `file` is its name in the vault. One that is not there yet may be `due` there. `private` is a time until which
-    only its own clone goes by it.
-    """
-
-    kind = one = other = clone = before = ids = time = file = due = private = ""
+    kind = one = other = time = file = ""
+    folder = ""  # where in the repository the paths of kept memories start, if not at its top
+    source = ""  # the project that kept memories came from, if it has them too
     revision = "0"  # orders the links about the same names, since clocks differ
 
     def __init__(self, **fields: str) -> None:
@@ -42,134 +34,105 @@ class ProjectLink:
 
     @property
     def subject(self) -> tuple[str, ...]:
-        if self.kind in (JOINED, PARTED):
-            return (JOINED, *sorted((self.one, self.other)))
-        if self.kind in (MOVED, UNDONE):
-            return (MOVED, self.one, self.other, self.clone)
-        return (self.kind, self.one if self.kind == NAMED else self.clone)
+        return (self.one,) if self.kind == NAMED else tuple(sorted((self.one, self.other)))
+
+    @property
+    def order(self) -> tuple[int, str, str]:
+        return int(self.revision), self.time, self.kind
+
+    def as_row(self) -> str:
+        return "\t".join(getattr(self, name) for name in (*FIELDS, "file")) + "\n"
 
 
-class Carried(str):
-    """A name that a repository has left. It may live on, as a template does, so only what it had then is carried."""
-
-    before = ids = until = ""  # `until` is the time of the move, for sessions
-
-    def holds(self, memory_id: str, created: str) -> bool:
-        return created < self.before or f" {memory_id} " in self.ids
+def from_rows(lines: Iterable[str]) -> list[ProjectLink]:
+    """Reads the links that `as_row` wrote into a state file, and passes over damaged lines."""
+    rows = (line.split("\t") for line in lines)
+    return [ProjectLink(**dict(zip((*FIELDS, "file"), row))) for row in rows if len(row) == len(FIELDS) + 1]
 
 
 def place_of(folder: str) -> str:
-    """A folder as every machine knows it."""
+    """Gives a folder's path as every machine knows it."""
     return "~" + folder[len(real_home()) :] if folder.startswith(real_home() + "/") else folder
 
 
-def load(file: StateFile) -> list[ProjectLink]:
-    try:
-        rows = [line.split("\t") for line in file.lines()]
-    except (OSError, MemkitError):
-        return []
-    return [ProjectLink(**dict(zip(FIELDS, row))) for row in rows if len(row) == len(FIELDS)]
-
-
-def save(file: StateFile, links: Iterable[ProjectLink]) -> None:
-    file.replace("".join("\t".join(getattr(link, name) for name in FIELDS) + "\n" for link in links))
-
-
-def _of_vault(
-    state: State, folder: str, read: Callable[[str], ProjectLink | None], is_away: Callable[[], str]
-) -> list[ProjectLink]:
-    """From a copy in the state folder, which saves reading each file, and serves while the vault is out of reach."""
-    copies = {link.file: link for link in load(state.vault_links)}
-    try:
-        files = [name for name in os.listdir(folder) if name.partition("-")[0] in KINDS and name.endswith(".md")]
-    except OSError:
-        files = list(copies) if is_away() or os.path.lexists(folder) else []
-    links = [link for name in files if (link := copies.get(name) or read(name))]
-    if copies.keys() != {link.file for link in links} and not state.read_only:
-        try:
-            save(state.vault_links, links)
-        except OSError:
-            return links  # a sandbox, or another command is saving the same
-    return links
-
-
 class Links:
-    """Those `in_vault`, and the `local` ones that only this machine has. `latest` holds those that count."""
+    """Answers questions from the links that are `in_vault`, and those `waiting` in the state folder to go there."""
 
-    def __init__(
-        self, state: State, folder: str, read: Callable[[str], ProjectLink | None], is_away: Callable[[], str]
-    ) -> None:
-        self.in_vault, self.local = _of_vault(state, folder, read, is_away), load(state.local_links)
-        ordered = sorted(self.in_vault + self.local, key=lambda link: (int(link.revision), link.time, link.kind))
+    def __init__(self, state: State, in_vault: Iterable[ProjectLink] = ()) -> None:
+        self.state, self.in_vault = state, list(in_vault)
+        folder = os.path.dirname(state.waiting_links.path)
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        files = (state.waiting_links.named(name) for name in names if name[0] != ".")
+        self.waiting = from_rows(line for file in files for line in file.lines())
+        self._arrange()
+
+    def _arrange(self) -> None:
+        ordered = sorted(self.in_vault + self.waiting, key=lambda link: link.order)
         self.latest = {link.subject: link for link in ordered}
-        self._parted = {pair for link in self.of(PARTED) for pair in ((link.one, link.other), (link.other, link.one))}
+        self._parted = {link.subject for link in self.of(PARTED)}
+        self.kept = self.of(KEPT)
+        self.closed = {link.one for link in self.kept}  # the names that take no new memories
         self._groups: dict[str, list[str]] = {}
         for link in sorted(self.of(JOINED), key=lambda link: link.time, reverse=True):
             one, other = (self._groups.get(name, [name]) for name in (link.one, link.other))
             if one is not other and not self.are_parted(one, other):  # two machines may have disagreed
                 self._groups.update(dict.fromkeys(group := sorted(one + other), group))
+        self.labels = {*self._groups, *(link.other for link in self.of(NAMED))}  # the user made these projects
 
     def of(self, kind: str) -> list[ProjectLink]:
         return [link for link in self.latest.values() if link.kind == kind]
 
-    def moves_from(self, name: str) -> list[ProjectLink]:
-        return [link for link in self.of(MOVED) if link.one == name]
-
     def names(self) -> list[str]:
-        return [*self._groups, *(link.other for link in self.of(MOVED) if not link.private)]
-
-    def labels(self) -> list[str]:
-        """The names that the user has made projects of their own."""
-        return [*self._groups, *(link.other for link in self.of(NAMED))]
+        """Gives the projects that are joined, or that keep another name's memories."""
+        return [*self._groups, *(link.other for link in self.kept)]
 
     def label_of(self, folder: str) -> str:
-        link = self.latest.get((NAMED, place_of(folder)))
+        link = self.latest.get((place_of(folder),))
         return link.other if link else ""
 
     def are_parted(self, names: Iterable[str], others: Sequence[str]) -> bool:
-        return bool(self._parted) and any((name, other) in self._parted for name in names for other in others)
+        pairs = (tuple(sorted((name, other))) for name in names for other in others)
+        return bool(self._parted) and not self._parted.isdisjoint(pairs)
 
     def joined(self, names: Sequence[str]) -> list[str]:
+        """Gives these names, and then all that are joined to them."""
         return list(dict.fromkeys([*names, *(other for name in names for other in self._groups.get(name, ()))]))
 
-    def carried(self, names: Sequence[str], clone: str) -> list[str]:
-        """The names from which some memories came to these, as that clone sees them."""
-        found: dict[str, Carried] = {}
-        for link in self.of(MOVED):
-            if link.other in names and (not link.private or link.clone == clone):
-                name = found.setdefault(link.one, Carried(link.one))
-                name.before, name.ids = max(name.before, link.before), f"{name.ids} {link.ids} "
-                name.until = max(name.until, link.time if link.before else "")
-        return list(found.values())
+    def kept_by(self, names: Sequence[str]) -> list[ProjectLink]:
+        """Gives the links through which a project with these names has the memories of closed names."""
+        own = (link for link in self.kept if link.other in names)
+        return [link for link in own if not self.are_parted(names, [link.one, link.source])]
 
-    def distinct(self, names: set[str]) -> list[str]:
-        """One name for each project among these. A name that was left for another of them is that other."""
-        for link in sorted(self.of(MOVED), key=lambda link: link.time):
-            if link.other in names and not (link.private or self.are_parted([link.one], [link.other])):
-                names = names - {link.one}
-        by_group = {tuple(self._groups.get(name, [name])): name for name in sorted(names)}  # a path only if need be
-        return sorted(by_group.values())
+    def with_sources(self, names: Sequence[str]) -> list[str]:
+        """Gives these names, and the projects that their kept memories came from, whose purges and mutes still hold."""
+        return [*names, *(link.source for link in self.kept if link.one in names and link.source)]
 
-    # This machine's repositories
+    def keepers(self, name: str) -> list[str]:
+        """Gives the projects that have the memories of a closed name."""
+        return [link.other for link in self.kept if link.one == name and link in self.kept_by([link.other])]
 
-    def last_name(self, clone: str) -> str:
-        link = self.latest.get((SEEN, clone))
-        return link.one if link else ""
+    # Changes
 
-    def lately_changed(self) -> list[tuple[str, str]]:
-        """The fingerprint and the root of each repository whose name changed in the last days."""
-        since = utc(time.time() - WATCHED_SECONDS)
-        return [(link.clone, link.other) for link in self.of(SEEN) if link.other and link.time > since]
+    def add(self, link: ProjectLink) -> bool:
+        """Makes a link the latest about its names. Gives False if the latest says the same already."""
+        last = self.latest.get(link.subject)
+        if last and (last.kind, {last.one, last.other}) == (link.kind, {link.one, link.other}):
+            return False
+        return self.take(link.but(revision=str(int(last.revision) + 1 if last else 0), time=now()))
 
-    def is_due(self, clone: str, root: str) -> bool:
-        """Whether a repository is not where it was seen, or a private move of its has stood long enough."""
-        seen, now = self.latest.get((SEEN, clone)), utc(time.time())
-        is_ripe = any(link.clone == clone and "" < link.private <= now for link in self.local)
-        return is_ripe or bool(seen and seen.other != root)
+    def take(self, link: ProjectLink) -> bool:
+        """Adds a link as it is, to wait for the vault. Gives False if it or a later one is here already."""
+        if (last := self.latest.get(link.subject)) and last.order >= link.order:
+            return False
+        self.waiting.append(link)
+        self._arrange()
+        if not self.state.read_only:
+            self.state.waiting_links.named(make_id(link.as_row())).replace(link.as_row())
+        return True
 
-    def for_all_machines(self) -> list[ProjectLink]:
-        """In an order that does not depend on this one."""
-        return sorted(self.in_vault + self.unwritten(), key=lambda link: (link.subject, link.revision, link.time))
-
-    def unwritten(self) -> list[ProjectLink]:
-        return [link for link in self.local if link.due and not link.private]
+    def mark_written(self, link: ProjectLink, file: str) -> None:
+        """Notes that a waiting link is now this file of the vault."""
+        self.waiting.remove(link)
+        self.in_vault.append(link.but(file=file))
+        self.state.links_copy.append(link.but(file=file).as_row())  # in case the vault is away at the next command
+        self.state.waiting_links.named(make_id(link.as_row())).remove()
