@@ -120,3 +120,13 @@ builds() { recalled build --limit 20 "$@" | sed 's/.* //' | sort | paste -sd ' '
   mkdir one && cd one && assert_equal "$(undecided)" example.com/me/dotfiles
   repo home/app && assert_equal "$(undecided)" ""
 }
+
+@test "a move that held in one clone only is left to the user, and a path that a repository left is not reused" {
+  old_note early $OLD 2026-01-01 && old_note plain "$TMP/new" 2026-01-01 && old_link moved "$TMP/new" $NEW 2026-02-01
+  repo new git@example.com:acme/new.git && old_log "$TMP/new" && clone=$(cut -f 1 "$STATE/projects")
+  mkdir -p "$STATE/vaults/default/projects"
+  printf 'seen\t%s\t%s\t%s\t\t\t0\t2026\t\t\t\nmoved\t%s\t%s\t%s\t2026-02-01\t\t0\t2026\t\tyes\t9999\n' \
+    $NEW "$PWD" "$clone" $OLD $NEW "$clone" >"$STATE/vaults/default/projects/local-links"
+  assert_equal "$(builds)|$(undecided)" "plain|$OLD"
+  cd "$TMP" && mv new moved && mkdir new && cd new && assert_equal "$(builds)" ""
+}

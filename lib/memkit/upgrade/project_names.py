@@ -70,6 +70,8 @@ def _take_over_state(
     for fingerprint, names in logged.items():
         # A move that held in one clone only is left to the user, who is told of each former name that is logged.
         former = [row["one"] for row in local if row["clone"] == fingerprint and row["private"]]
+        if (there := names[0].startswith("/") and clone_at(names[0])) and there.fingerprint == fingerprint:
+            former.append(names[0])  # so that a later folder at its path gets another name
         if fingerprint not in followed:
             is_back = here and here.fingerprint == fingerprint and here.origin in names[:-1]
             if is_late or is_back or names[-1] in earlier:  # or the new origin may have been a mistake
