@@ -70,7 +70,7 @@ The queue is RabbitMQ|fact|superseded'
 @test "format 1: fields, links, use counts, outcomes and a project's earlier name are kept" {
   format_1
   assert_equal "$(mem show m-ea17ef8c9b76 --json | json '[j[key] for key in ("project", "cues", "context", "importance", "uses")], len(j["backlinks"])')" \
-    '[["example.com/team/old", "database schema", "For transactional DDL", "high", 1], 2]'
+    '[["example.com/team/old + example.com/team/app", "database schema", "For transactional DDL", "high", 1], 2]'
   assert_equal "$(field m-368f7484 success_rate)" 1.0
   assert_equal "$(field m-6cce3c53 evidence)" 'Remember that staging is wiped every Sunday night.'
 }

@@ -109,6 +109,7 @@ theirs() {
 @test "a template's memory is not taken from it, nor is a note put into a folder that is full" {
   id=$(store 'Invoices are append-only')
   repo offspring "$ORIGIN" && mem list && git remote set-url origin git@github.com:acme/new.git
+  mem project --join github.com/acme/billing
   assert_contains "$(mem share "$id" 2>&1)" "github.com/acme/billing has it too"
   cd "$TMP/billing" && mkdir .memkit
   for n in 1 2 3 4 5 6; do head -c 1800000 /dev/zero >".memkit/$n.bin"; done

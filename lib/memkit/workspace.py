@@ -10,6 +10,8 @@ from .errors import MemkitError, UsageError, warn
 from .index.notes import NoteIndex
 from .memory import FIELDS, IF_SET, SHARED, SHARED_ID, Memory, calendar_day, shorten
 from .project import Project, Projects, checkout_root
+from .project.links import Links
+from .project.sightings import Sightings
 from .settings import Settings
 from .state.folder import State
 from .state.location import DEFAULT, Location, inode_of, vault_key
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .index.turns import TurnIndex
-    from .project.links import Links, ProjectLink
     from .project.naming import Naming
 
 
@@ -56,7 +57,7 @@ class Workspace:
     def __init__(self, *, dry_run: bool = False, vault: str = "", folder: str = "") -> None:
         self.dry_run = dry_run
         self.settings = Settings()
-        self.projects = Projects(folder, record=not dry_run, sizes=self._sizes, links=self._any_links)
+        self._folder = folder
         self.deadline: float | None = None  # on time.monotonic(), for all remote layers together
         root = vault or self.settings.vault()
         self.state = _state_of(root, dry_run=dry_run)
@@ -86,7 +87,7 @@ class Workspace:
 
         project, other = self.projects.current(), Workspace.__new__(Workspace)
         folder, stage = SharedFolder(self.checkout, project.name, self.settings, self.state), NoStage(self.state)
-        index = SharedIndex(self.index, folder, stage, project.names)
+        index = SharedIndex(self.index, folder, stage, self.projects.links.with_sources(project.names))
         vars(other).update(vars(self), is_shared=True, shared=None, vault=folder, stage=stage, index=index)
         return other
 
@@ -102,7 +103,7 @@ class Workspace:
     def naming(self) -> Naming:
         from .project.naming import Naming
 
-        return Naming(self.projects, self.index.memories_of)
+        return Naming(self.projects)
 
     def project(self, typed: str | None = None) -> Project:
         """The project that was typed, or else the current one."""
@@ -112,24 +113,20 @@ class Workspace:
         """Upkeep changes memories, so it leaves out what is only seen. Outside a repository it covers all: None."""
         return self.project(typed).names if typed is not None or self.project().is_repository else None
 
-    def _sizes(self) -> dict[str, int]:
+    @cached_property
+    def projects(self) -> Projects:
         self.index.glance()
-        return self.index.sizes()
+        in_vault = []
+        if self.state.links_copy.exists() or os.access(f"{self.vault.root}/{PROJECT_LINKS}", os.F_OK):
+            from .vault.project_links import read_all  # most vaults have no links
 
-    def _any_links(self) -> Links | None:
-        """Most vaults have none, and a hook then imports nothing for them."""
-        folders = (os.path.dirname(self.state.local_links.path), f"{self.vault.root}/{PROJECT_LINKS}")
-        return self.project_links() if any(os.access(folder, os.F_OK) for folder in folders) else None
+            in_vault = read_all(self.vault, self.state)
+        return Projects(self._folder, self.index.sizes(), Links(self.state, in_vault), Sightings(self.state))
 
-    def project_links(self) -> Links:
-        from .project.links import Links
-
-        def read(file: str) -> ProjectLink | None:
-            from .vault import project_links
-
-            return project_links.read(self.vault, file)
-
-        return Links(self.state, f"{self.vault.root}/{PROJECT_LINKS}", read, self.vault.outage)
+    def recount_projects(self) -> None:
+        """Tells `projects` how many memories each name has now, after notes have changed."""
+        self.projects.sizes = self.index.sizes()
+        self.projects.forget()
 
     def history(self) -> TurnIndex | None:
         """The index of history as it stands, for a caller that cannot wait for it to be built."""

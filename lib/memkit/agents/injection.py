@@ -48,6 +48,7 @@ class Injection:
         self.remarks: list[str] = []  # what follows the frame, since it is not background
         self.frame = FRAME + THEIRS if workspace.shared else FRAME  # at its longest
         self.notices: Notices | None = None
+        self.undecided: list[str] = []  # notices of memories that may be this project's
         self.prompt, self.occasion = "", "(the session's start)"
 
     def _spare(self) -> set[str]:
@@ -152,6 +153,11 @@ class Injection:
 
     def _brief(self, last: Sequence[str] = ()) -> None:
         """Unless the session has its briefing. `last` are lines that follow the memories."""
+        if not self.session.primed:
+            from .notices import UNDECIDED, project_notices
+
+            self.undecided = project_notices(self.workspace)
+            self.remarks += [UNDECIDED.format(notice=notice) for notice in self.undecided]
         if not self.session.primed and (budget := self._budget()):
             from ..recall.briefing import briefing
 
@@ -184,6 +190,7 @@ class Injection:
         if self.relevant:
             more = f" and {len(self.relevant) - 1} more" if len(self.relevant) > 1 else ""
             parts.append(f'recalled "{printable(self.relevant[0].summary(60))}"{more}')
+        parts += self.undecided
         return f"memkit: {'; '.join(parts)}" if parts else ""
 
     def record(self, client: str) -> None:

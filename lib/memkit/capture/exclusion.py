@@ -3,7 +3,6 @@
 import os
 from fnmatch import fnmatchcase
 
-from ..project import Projects
 from ..project.git import canonical, normalise
 from ..workspace import Workspace
 
@@ -19,7 +18,7 @@ class Exclusion:
                 if os.path.isabs(entry):
                     self.patterns.add(os.path.realpath(entry).casefold())
                     if os.path.exists(entry + "/.git"):
-                        self.patterns.add(Projects("", record=False).at(entry).name.casefold())
+                        self.patterns.add(workspace.projects.at(entry).name.casefold())
 
     def covers(self, *names: str) -> bool:
         """A pattern that is not a path may also match in the middle, so `billing` covers github.com/acme/billing."""

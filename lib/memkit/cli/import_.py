@@ -18,6 +18,7 @@ from ..secrets import redact
 from ..transfer import sources
 from ..transfer.importing import ACTIONS, ARCHIVED, IMPORTED, UPDATED, import_items
 from ..transfer.items import FAILED, SKIPPED, Item
+from ..upgrade.changed_origins import convert_import
 from ..workspace import Workspace
 from .arguments import fields_of, read_input
 from .reply import Reply, indented
@@ -77,6 +78,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             items += sources.read_string(read_input(sources.MAX_BYTES), "the input", args.format or "")
         else:
             items += sources.read(workspace, path, args.format or "")
+    convert_import(items)
     import_items(workspace, items, defaults)
     for item in items:
         if item.action == FAILED:

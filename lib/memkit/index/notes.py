@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from ..batches import batches, marks
 from ..memory import IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
 from . import signs
-from .filters import left_behind, stored_later
 from .freshness import FreshNotes
 from .passages import SHIFT
 from .tables import AWAITING, COLUMNS, FROM_A_FILE, from_row, precedence
@@ -30,8 +29,7 @@ STANDING = "(category = 'preference' OR importance = 'critical')"  # word for wo
 def in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
     """A condition, with its values, for global memories and those of these projects."""
     names = ("", *(projects or ()))
-    later, values = stored_later(projects)
-    return ("1", ()) if projects is None else (f"(project IN ({marks(names)}) AND NOT {later})", (*names, *values))
+    return ("1", ()) if projects is None else (f"project IN ({marks(names)})", names)
 
 
 def _file_signs(projects: Sequence[str]) -> str:
@@ -133,12 +131,6 @@ class NoteIndex(FreshNotes):
     def of_session(self, session: str) -> list[Memory]:
         return self._fresh("live AND session = ?", (session,))
 
-    def memories_of(self, project: str) -> list[Memory]:
-        """Of every status, and with no more than says which they are."""
-        names = ("id", "project", "status", "created", "path")
-        rows = self.rows(f"SELECT {', '.join(names)} FROM memories WHERE {PRESENT} AND project = ?", (project,))
-        return [Memory(**dict(zip(names, row))) for row in rows]
-
     def awaiting_review(self) -> list[Memory]:
         """Oldest first."""
         return self._fresh(f"{AWAITING} ORDER BY created, n")
@@ -184,14 +176,10 @@ class NoteIndex(FreshNotes):
         return {n: memory_id for n, memory_id, day in self.rows(sql, (today(), *values)) if calendar_day(day)}
 
     def untold(self, filters: Filters) -> dict[int, str]:
-        """Like `expired`, with those that the session is spared, and those that were not carried."""
+        """Like `expired`, with those that the session is spared."""
         sql = "SELECT n, id FROM memories WHERE live AND id IN ({})"
         spared = (row for ids in batches(list(filters.spared())) for row in self.rows(sql.format(marks(ids)), ids))
-        return {
-            **self.expired(filters.projects),
-            **dict(spared),
-            **self.attempt(lambda: left_behind(self.db, filters.projects)),
-        }
+        return {**self.expired(filters.projects), **dict(spared)}
 
     def origins(self, projects: Sequence[str], limit: int = -1) -> list[str]:
         """The `imported_from` of the memories that came from files."""

@@ -7,7 +7,6 @@ from sqlite3 import Connection
 
 from . import passages
 from .english import SHOP_TALK
-from .filters import left_behind
 from .passages import FAINT, MASK, SHIFT, Kin, PassageIndex, Reasons, Term, View, best, saturate, weight_of
 from .query import MAX_TERMS, Query
 
@@ -35,10 +34,8 @@ class Match:
 
 
 def view_of(db: Connection, filters: Filters) -> View:
-    later = left_behind(db, filters.projects)
-    is_carried = f"search.rowid >> {SHIFT} NOT IN ({','.join(map(str, later))})" if later else "1"
     if filters.only_scope:
-        return View(db, filters.projects, 0, is_carried)
+        return View(db, filters.projects, 0)
     db.create_function(
         "accepts", 3, lambda category, tags, updated: filters.accepts_fields(category, tags.split("\n"), updated)
     )
@@ -46,7 +43,7 @@ def view_of(db: Connection, filters: Filters) -> View:
         db,
         filters.projects,
         0,
-        f"{is_carried} AND (SELECT accepts(category, tags, updated) FROM memories WHERE n = search.rowid >> {SHIFT})",
+        f"(SELECT accepts(category, tags, updated) FROM memories WHERE n = search.rowid >> {SHIFT})",
     )
 
 

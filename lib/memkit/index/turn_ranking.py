@@ -113,10 +113,7 @@ def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Pl
     """At least `limit` turns if so many match, and some of each of the best sessions."""
     db = index.db
     recent = f"(SELECT day >= '{filters.since}' FROM passages WHERE id = search.rowid)"
-    conditions = [recent] if filters.since else []
-    if later := index.left_behind(filters.projects):
-        conditions.append(f"search.rowid >> {SESSION_SHIFT} NOT IN ({','.join(map(str, later))})")
-    view = View(db, filters.projects, SHIFT, " AND ".join(conditions) or "1")
+    view = View(db, filters.projects, SHIFT, recent if filters.since else "1")
     query = Query(text, view)
     asked = query.terms
     named = [stem for (stem,) in db.execute("SELECT stem FROM speakers") if stem in asked]

@@ -9,7 +9,7 @@ from itertools import islice
 
 from ..errors import MemkitError
 from ..files import decode
-from ..index.filters import Filters, carried
+from ..index.filters import Filters
 from ..memory import local_day, shorten, utc
 from ..secrets import clean
 from ..state.hook_session import HookSession
@@ -131,7 +131,6 @@ def _saved(workspace: Workspace, projects: Sequence[str] | None, name: str) -> l
             facts["session"]
             and facts["session"].startswith(name)
             and Filters(projects).in_scope(facts["project"] or "")
-            and not any(old == facts["project"] and (facts["started"] or "") > old.until for old in carried(projects))
         ):
             parts = dict(clean(restore(line[2:])).partition(": ")[::2] for line in note.body if line.startswith("- "))
             facts.update(

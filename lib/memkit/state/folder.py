@@ -49,7 +49,7 @@ class MachineState:
         self.python = StateFile(folder, "python")
         self.root = StateFile(folder, "root")
         self.no_python = StateFile(folder, "no-python")
-        self.projects = StateFile(folder, "projects")
+        self.projects = StateFile(folder, "projects")  # only upgrade/ reads it
         self.problems = StateFile(folder, "problems*.log")  # from before the config has said which vault
 
 
@@ -99,9 +99,9 @@ class State:
         self.hook_sessions = kind("hooks/*.json")
         self.idle_marks = kind("hooks/*.idle")
         self.checkouts = kind("checkouts/*.json")  # where the projects' code is, for mem maintain
-        self.vault_links = kind("projects/vault-links", move=STAYS)  # a copy of the vault's links between projects
-        self.local_links = kind("projects/local-links", move=LINES_JOINED)  # those that are not in the vault
-        self.stored_in_clones = kind("projects/stored", move=LINES_JOINED)  # by repositories whose name has changed
+        self.links_copy = kind("projects/links-copy", move=STAYS)  # of the vault's links between projects
+        self.waiting_links = kind("projects/waiting/*")  # those that are not in the vault yet
+        self.sightings = kind("projects/sightings", move=LINES_JOINED)  # the repositories and folders seen here
         self.notices = kind("notices.json")
         self.injected = kind("injected*.log", LINES_DROPPED)
         self.problems = kind("problems*.log", LINES_DROPPED)

@@ -23,7 +23,6 @@ from ..memory import (
     unite,
     unite_field,
 )
-from ..project import belongs
 from ..secrets import clean
 from ..state.stored import note_stored
 from ..vault.layout import BUILDS_ON, link_to
@@ -100,7 +99,6 @@ def store_each(workspace: Workspace, requests: Iterable[Request], *, find_simila
         note_stored(
             workspace.state, {each.memory.id: each.action == "unchanged" for each in results if each.on_purpose}
         )
-        _note_clone(workspace, results)
         if any(result.memory.paths or mentions(result.memory) for result in results):
             workspace.note_checkout()
         new = [result for result in finish(transaction, results) if result.action in ("created", "staged")]
@@ -160,20 +158,17 @@ def put(transaction: Transaction, request: Request) -> Stored:
 
 def _check_may_supersede(workspace: Workspace, request: Request, old: Memory) -> None:
     """What a project only sees is changed only by one who names the project that it belongs to."""
-    is_named = request.scope_given and (request.scopes[0] == "" or belongs(old, request.scopes))
-    if not is_named and old.project in workspace.projects.current().sees:
+    is_named = request.scope_given and (request.scopes[0] == "" or old.project in request.scopes)
+    here = workspace.projects.current()
+    is_foreign = here.is_repository and not request.scope_given and old.project not in ("", *here.names)
+    if not is_named and (old.project in here.sees or is_foreign):
         fix = f"to change it there, add --project {old.project}, or else leave out --supersedes"
-        raise MemkitError(f"{old.id} belongs to {old.project}, which this project only sees; {fix}")
-
-
-def _note_clone(workspace: Workspace, results: list[Stored]) -> None:
-    """If this repository's new name turns out to be a slip, it keeps what it stored under it."""
-    projects = workspace.projects
-    clone = projects.links and not workspace.dry_run and projects.clone_around(projects.here)
-    if clone and projects.links and projects.links.last_name(clone.fingerprint):
-        created = (each.memory for each in results if each.action == "created" and each.memory.project == clone.name)
-        if lines := "".join(f"{clone.fingerprint} {memory.id}\n" for memory in created):
-            workspace.state.stored_in_clones.append(lines)
+        which = "this project only sees" if old.project in here.sees else "is another project"
+        raise MemkitError(f"{old.id} belongs to {old.project}, which {which}; {fix}")
+    if not is_named and (others := workspace.projects.others_with(old.project)):
+        raise MemkitError(
+            f"{others[0]} has {old.id} too, and would lose it; leave out --supersedes, or add --project ."
+        )
 
 
 def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, on_purpose: bool) -> Memory:

@@ -73,7 +73,7 @@ def _is_merged(resolver: Resolver, keep: Memory, other: Memory) -> bool:
 def _check(workspace: Workspace, keep: Memory, other: Memory) -> None:
     if keep.id == other.id:
         raise UsageError(f"{keep.id} cannot be merged into itself")
-    if not workspace.naming.are_in_one(keep, other):
+    if not workspace.naming.are_one(keep.project, other.project):
         scopes = " and ".join(
             f"{one.id} is {f'in {one.project}' if one.project else 'global'}" for one in (keep, other)
         )

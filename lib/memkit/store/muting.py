@@ -26,7 +26,8 @@ def set_muted(transaction: Transaction, memory: Memory, *, muted: bool) -> Store
         return Stored(memory, "unchanged")
     if reason := transaction.vault.unwritable():
         raise MemkitError(f"{memory.id} was not {'muted' if muted else 'restored'}: {reason}")
-    paths = mutes_of(memory.id, transaction.workspace.projects.current().names)
+    projects = transaction.workspace.projects
+    paths = mutes_of(memory.id, projects.links.with_sources(projects.current().names))
     if muted:
         transaction.write_files({paths[0]: MARK})
         return Stored(memory.but(status="muted"), "muted")

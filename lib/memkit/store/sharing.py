@@ -67,7 +67,7 @@ def _why_not(workspace: Workspace, memory: Memory) -> str:
         return f"it is global, and so your own; mem edit {memory.id} --project . gives it to this project"
     if not workspace.naming.are_one(memory.project, projects.current().name):
         return f"it belongs to {memory.project}; run mem share in that repository"
-    if memory.project != projects.current().name and memory.project in map(projects.last_name, projects.sightings):
+    if memory.project != projects.current().name and projects.sightings.is_repository(memory.project):
         return f"{memory.project} has it too, and would lose it; mem edit {memory.id} --project . takes it from there"
     if memory.status in AWAITING_REVIEW:
         return f"it is {memory.status}; confirm it with mem review first"

@@ -84,7 +84,7 @@ class Eraser:
             return text
         found = list(WORD.finditer(composed := unicodedata.normalize("NFC", text)))
         words = [word[0] for word in found]
-        scopes = {"", *map(_scope, self.workspace.naming.named(project).of_sessions)} if project else None
+        scopes = {"", *map(_scope, self.workspace.naming.purged_with(project))} if project else None
         spans = []
         for at, word in enumerate(words):
             for trace in self.by_anchor.get(_anchor(word), ()):
@@ -113,7 +113,7 @@ class Eraser:
 
     def _without_sentences(self, text: str, project: str) -> str:
         """A tombstone with no traces has only the key of its whole text."""
-        scopes = ("", *(self.workspace.naming.named(project).of_sessions if project else ()))
+        scopes = ("", *(self.workspace.naming.purged_with(project) if project else ()))
         for sentence in set(re.split(r"(?<=[.!?:])\s+|\n[\s>*-]*|[\"']", text)):
             if len(sentence) >= MIN_CHARACTERS and any(content_key(scope, sentence) in self.keys for scope in scopes):
                 text = text.replace(sentence, PURGED)

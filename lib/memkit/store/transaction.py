@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..errors import MemkitError
 from ..memory import Memory, content_key, is_same_text, make_id, today
-from ..project import belongs
 from ..state.stage import Change
 from ..vault.layout import is_note_path
 from ..workspace import Workspace
@@ -59,6 +58,8 @@ class Transaction:
 
                     MirrorState(self.workspace.state).enqueue(self.news)  # first, so that no kill can hide a change
                 if self.changed:
+                    new = (self.changed[memory_id] for ids in self.added.values() for memory_id in ids)
+                    self.workspace.projects.note_memories({memory.project for memory in new})
                     self.workspace.stage.save(self.changes)
                     self._push()
         finally:
@@ -72,13 +73,13 @@ class Transaction:
 
     def with_text(self, scopes: Sequence[str], text: str) -> Memory | None:
         """The memory that has this text in one of these projects, or the tombstone of one; a recalled one first."""
-        keys = [content_key(scope, text) for scope in scopes]
+        keys = [content_key(scope, text) for scope in self.workspace.projects.links.with_sources(scopes)]
         added = (self.changed[memory_id] for key in keys for memory_id in self.added.get(key, ()))
         indexed = (self.changed.get(known.id, known) for known in self.index.with_keys(keys, or_tombstone=keys[0]))
         found = [
             memory
             for memory in (*added, *indexed)
-            if memory.status == "purged" or (is_same_text(memory.text, text) and belongs(memory, scopes))
+            if memory.status == "purged" or (is_same_text(memory.text, text) and memory.project in scopes)
         ]
         return min(
             found, key=lambda memory: (memory.status == "purged", not memory.recallable, memory.id), default=None

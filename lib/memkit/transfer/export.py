@@ -22,7 +22,8 @@ def document(workspace: Workspace, filters: Filters) -> dict[str, Any]:
     """`memories` is an iterator. Tombstones come along, so that what was purged here stays purged there."""
     uses, keys = workspace.usage.of(), workspace.index.tombstones()
 
-    links = workspace.project_links()
+    known = workspace.projects.links
+    links = sorted(known.in_vault + known.waiting, key=lambda link: (link.subject, link.order))
 
     def is_wanted(link: ProjectLink) -> bool:
         return filters.projects is None or link.other in filters.projects or link.one in filters.projects
@@ -35,7 +36,7 @@ def document(workspace: Workspace, filters: Filters) -> dict[str, Any]:
     return {
         "format": EXPORT_FORMAT,
         "version": EXPORT_VERSION,
-        "project_links": [project_links.fields_of(link) for link in links.for_all_machines() if is_wanted(link)],
+        "project_links": [project_links.fields_of(link) for link in links if is_wanted(link)],
         "tombstones": [
             {"id": gone.id, "key": keys[gone.id], "purged_at": gone.purged_at, "traces": gone.traces}
             for gone in sorted(workspace.index.with_ids(list(keys)), key=lambda gone: gone.id)

@@ -9,7 +9,7 @@ from ..memory import RETIRED, Memory, content_key, is_same_text, unite_field
 from ..state.usage import Use
 from ..store.add import Request, put
 from ..store.draft import MAX_LINE, MAX_TEXT, title_of
-from ..store.projects import Linking
+from ..store.projects import bring_in
 from ..store.results import finish
 from ..store.status import is_gated
 from ..store.transaction import Transaction
@@ -216,7 +216,7 @@ class Import:
             self.uses[item.id] = use
 
     def project_link(self, item: Item) -> None:
-        item.ends(IMPORTED if Linking(self.transaction).bring_in(item.fields) else UNCHANGED)
+        item.ends(IMPORTED if bring_in(self.transaction, item.fields) else UNCHANGED)
 
     def tombstone(self, item: Item) -> None:
         """It keeps the memory out from now on, but an import never deletes one."""
