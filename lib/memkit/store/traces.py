@@ -149,7 +149,7 @@ class Eraser:
         if not self:
             return text
         composed = unicodedata.normalize("NFC", text)
-        projects = ("", *(self.workspace.naming.named(project).of_sessions if project else ()))
+        projects = ("", *(self.workspace.naming.purged_with(project) if project else ()))
         spans = [
             span
             for span, trace in self._traced(composed)
