@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from .errors import MemkitError, UsageError, warn
+from .errors import MemkitError, UsageError, describe, warn
 from .index.notes import NoteIndex
 from .memory import FIELDS, IF_SET, SHARED, SHARED_ID, Memory, calendar_day, shorten
 from .project import Project, Projects, checkout_root
@@ -21,11 +22,18 @@ from .vault.names import masked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeVar
 
+    from .index.shared import SharedIndex
     from .index.turns import TurnIndex
     from .project.links import Links, ProjectLink
     from .project.naming import Naming
+    from .vault.shared import SharedFolder
+
+    T = TypeVar("T")
+
+
+HOOK_SECONDS, COMMAND_SECONDS = 0.15, 1.0  # that a read may spend on indexing shared notes
 
 
 def _state_of(root: str, *, dry_run: bool) -> State:
@@ -48,10 +56,44 @@ def _state_of(root: str, *, dry_run: bool) -> State:
     return state
 
 
-class Workspace:
-    """With `dry_run`, operations report what they would do, and change nothing but the index."""
+class Store:
+    """A folder of notes with its index."""
 
-    is_shared = False  # true of the one that `shared` gives
+    vault: Vault
+    index: NoteIndex
+    is_shared = False
+
+    def named(self, name: str) -> list[Memory]:
+        """Gives the memories that an id, the start of one, or a note's path names."""
+        paths = [name, name + ".md"] if "/" in name else []
+        if name.endswith(".md"):
+            paths.append(os.path.relpath(os.path.realpath(name), os.path.realpath(self.vault.root)))
+        return (
+            self.index.with_ids([name])
+            or self.index.at_paths([masked(path) for path in paths])
+            or self.index.with_id_like(name)
+        )
+
+
+class SharedStore(Store):
+    """The shared notes of the work tree that a workspace is in."""
+
+    vault: SharedFolder
+    index: SharedIndex
+    is_shared = True
+
+    def __init__(self, workspace: Workspace) -> None:
+        from .index.shared import SharedIndex
+        from .vault.shared import SharedFolder
+
+        project = workspace.projects.current()
+        self.vault = SharedFolder(workspace.checkout, project.name, workspace.settings, workspace.state)
+        seconds = HOOK_SECONDS if workspace.deadline else COMMAND_SECONDS
+        self.index = SharedIndex(workspace.index, self.vault, project.names, seconds)
+
+
+class Workspace(Store):
+    """With `dry_run`, operations report what they would do, and change nothing but the index."""
 
     def __init__(self, *, dry_run: bool = False, vault: str = "", folder: str = "") -> None:
         self.dry_run = dry_run
@@ -68,35 +110,57 @@ class Workspace:
 
     @property
     def is_mirrored(self) -> bool:
-        return bool(self.settings.get("MEM0_URL")) and not self.is_shared
+        return bool(self.settings.get("MEM0_URL"))
 
     @cached_property
-    def shared(self) -> Workspace | None:
-        """The same, with this repository's shared notes in place of the vault; None if it has no such folder."""
+    def shared(self) -> SharedStore | None:
+        """Gives this work tree's shared notes, or None if it has none that can be read."""
         if not (self.checkout and os.path.lexists(folder := f"{self.checkout}/{SHARED}")):
             return None
         if os.path.islink(folder):
             warn(f"{folder} is a symbolic link, so it is not read; replace the link by a folder")
             return None
-        return self.open_shared()
+        self.shared = SharedStore(self)
+        self.ask_shared(lambda shared: shared.index.open())
+        return self.shared
 
-    def open_shared(self) -> Workspace:
-        from .index.shared import NoStage, SharedIndex
-        from .vault.shared import SharedFolder
-
-        project, other = self.projects.current(), Workspace.__new__(Workspace)
-        folder, stage = SharedFolder(self.checkout, project.name, self.settings, self.state), NoStage(self.state)
-        index = SharedIndex(self.index, folder, stage, project.names)
-        vars(other).update(vars(self), is_shared=True, shared=None, vault=folder, stage=stage, index=index)
-        return other
+    def ask_shared(self, ask: Callable[[SharedStore], T]) -> T | None:
+        """Gives an answer from the shared notes, if there are any. Should they fail, the command goes on without."""
+        try:
+            return ask(self.shared) if self.shared else None
+        except Exception as error:  # strangers write them, so no failure of theirs may cost the person's own
+            warn(f"answering without the shared notes: {describe(error)}")
+            self.shared = None
+            return None
 
     @property
-    def stores(self) -> list[Workspace]:
-        """Where memories are read from: the vault, then the shared notes."""
+    def stores(self) -> list[Store]:
+        """Gives the places from which memories are read: the vault, then the shared notes."""
         return [self, self.shared] if self.shared else [self]
 
-    def store_of(self, memory: Memory) -> Workspace:
+    def store_of(self, memory: Memory) -> Store:
         return self.shared if memory.is_shared and self.shared else self
+
+    def shared_note(self, memory: Memory) -> Memory | None:
+        """Gives the shared note that a memory is, or that it was shared as, if that is in this work tree."""
+        if memory.shared_as and not memory.is_shared:
+            return self.ask_shared(lambda shared: shared.index.note_of(memory))
+        return memory if memory.is_shared else None
+
+    def as_seen(self, store: Store, memories: Iterable[Memory]) -> dict[str, Memory]:
+        """Gives what was found in a store as the person is shown it, by its ids there.
+
+        A shared note takes the place of its author's copy. Once the team has changed it, it must earn its own place.
+        """
+        if isinstance(store, SharedStore):
+            return store.index.as_seen(memories)
+        seen = {}
+        for memory in memories:
+            if not (note := self.shared_note(memory)):
+                seen[memory.id] = memory
+            elif all(getattr(note, name) == getattr(memory, name) for name in ("text", "title", "status", "expires")):
+                seen[memory.id] = self.against_code(note)
+        return seen
 
     @cached_property
     def naming(self) -> Naming:
@@ -142,37 +206,29 @@ class Workspace:
         index.lock_seconds = self.index.lock_seconds
         return index
 
-    def _named(self, name: str) -> list[Memory]:
-        paths = [name, name + ".md"] if "/" in name else []
-        if name.endswith(".md"):
-            paths.append(os.path.relpath(os.path.realpath(name), os.path.realpath(self.vault.root)))
-        return (
-            self.index.with_ids([name])
-            or self.index.at_paths([masked(path) for path in paths])
-            or self.index.with_id_like(name)
-        )
-
     def find(self, name: str, *, purged: bool = False, or_shared: bool = False) -> Memory:
-        """The memory that an id, the start of one, or a note's path names. Refresh the index first."""
+        """Gives the memory that an id, the start of one, or a note's path names. Refresh the index first.
+
+        For a note that the person shared, that is their own copy.
+        """
         name = name.encode(errors="replace").decode().strip()
         if not name:
             raise UsageError("the memory's id is empty")
-        found = self._named(name)
+        found = self.named(name)
         if self.shared and not any(memory.id == name for memory in found):
             self.shared.index.refresh()
             own = {memory.id for memory in found}
-            theirs = self.shared._named(name.removesuffix(SHARED_ID))
-            found += [one for old, one in self.shared.index.as_seen(theirs, or_muted=True).items() if old not in own]
+            theirs = self.shared.index.as_seen(self.shared.named(name.removesuffix(SHARED_ID)), or_muted=True)
+            for note in (note for note_id, note in theirs.items() if own.isdisjoint((note_id, note.id))):
+                found += self.index.with_ids([note.id]) if note.shared_as else [note]
         if len(found) > 1:
             raise MemkitError(f"{name} names several memories ({', '.join(m.id for m in found)}); give more of the id")
-        if not found and "/" not in name and self.state.before_sharing.named(name).exists():
-            raise MemkitError(f"{name} was shared, and is not in this work tree; mem share --undo brings it back")
         if not found:
             fix = "mem list shows them" + (", and mem sync brings in those of Mem0" if self.is_mirrored else "")
             raise MemkitError(f"no memory has the id or path {name}; {self.index.outage or fix}")
         if found[0].status == "purged" and not purged:
             raise MemkitError(f"{found[0].id} was purged, and its text is gone")
-        if found[0].is_shared and not (or_shared or self.is_shared):
+        if found[0].is_shared and not or_shared:
             fix = "mem edit changes it for everyone, mem forget mutes it for you, and mem share --undo makes it yours"
             raise MemkitError(f"{found[0].id} is shared through the repository; {fix}")
         return found[0]

@@ -1,10 +1,10 @@
-"""Move memories into this repository's .memkit/ folder, for everyone who works on it.
+"""Copy memories into this repository's .memkit/ folder, for everyone who works on it.
 
   mem share m-7f3a m-52be
   mem share m-7f3a --undo
 
-Nothing is committed: the notes travel and are reviewed with the code. Their evidence, sessions and
-links stay with you, and --dry-run prints what would go. mem forget mutes a shared note for you alone.
+Nothing is committed: the notes travel and are reviewed with the code. You keep your own copy, with its
+evidence and links, until the team removes the note from the main branch. --dry-run prints what would go.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -19,7 +19,7 @@ from .reply import Reply, changes_reply
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("names", nargs="+", metavar="ID", help="an id, the start of one, or a note's path")
-    parser.add_argument("--undo", action="store_true", help="move them back into your vault")
+    parser.add_argument("--undo", action="store_true", help="remove them from .memkit/, and keep them in your vault")
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:

@@ -5,27 +5,21 @@ from __future__ import annotations
 import os
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ..batches import batches, marks
+from ..errors import MemkitError
 from ..memory import SHARED_ID, Memory
-from ..state.stage import Change, Stage
 from ..vault.layout import MUTED
 from ..vault.shared import SharedFolder
+from . import signs
+from .freshness import changed_files
 from .notes import RECALLED, NoteIndex
 
 FOLDER = "shared"  # in the cache
-
-
-class NoStage(Stage):
-    """A change that waited would land on whatever branch was checked out by then."""
-
-    def load(self) -> dict[str, Change]:
-        return {}
-
-    def save(self, changes: dict[str, Change]) -> None:
-        return
+MAX_TRIGGERS = 5_000  # in the whole folder, with each alternative of a glob as one
+BUSY = 4  # on a busy machine, indexing stops once it has taken so many times its processor time
 
 
 def _checksum(*parts: str) -> str:
@@ -49,25 +43,92 @@ def drop_shared_indexes(cache: str, days: int = 0) -> int:
     return len(old)
 
 
+def has_words_of(note: Memory, own: Memory) -> bool:
+    """Says whether a shared note still tells an agent what its author's copy does."""
+    return (note.text, note.title) == (own.text, own.title)
+
+
 class SharedIndex(NoteIndex):
+    """Indexes .memkit/. A read spends at most `seconds` of processor time on that, and leaves the rest for later."""
+
     check_all_up_to, latest, in_turn = 200, 10, 40
     is_changed_by_git = True
 
-    def __init__(self, own: NoteIndex, folder: SharedFolder, stage: NoStage, names: Iterable[str]) -> None:
+    def __init__(self, own: NoteIndex, folder: SharedFolder, names: Sequence[str], seconds: float) -> None:
         cache = f"{os.path.dirname(own.path)}/{FOLDER}/{_checksum(folder.root, folder.project)}"
-        super().__init__(cache, folder, stage)
-        self.own, self.names, self.lock_seconds = own, names, own.lock_seconds
+        super().__init__(cache, folder, own.stage)
+        self.own, self.folder, self.names, self.lock_seconds = own, folder, names, own.lock_seconds
+        self.seconds, self.is_behind = seconds, False
+        self._since: tuple[float, float] | None = None  # when it began to catch up for a read, by both clocks
 
     def refresh_stage(self) -> None:
-        return
+        """Does nothing, since a change that waited would land on whatever branch was checked out by then."""
+
+    def open(self) -> None:
+        """Catches up with the folder for a read. Refuses a folder that is past its limits."""
+        known = self.rows("SELECT path, stamp FROM folders")
+        if not known or changed_files(self.vault, known):
+            self.folder.check_limits({})
+        self._since = time.process_time(), time.monotonic()
+        try:
+            self.glance()
+        except TimeoutError:
+            self.is_behind = True
+        finally:
+            self._since = None
+        if self.rows(f"SELECT 1 FROM signs WHERE kind < {signs.MENTION} LIMIT 1 OFFSET ?", (MAX_TRIGGERS,)):
+            raise MemkitError(f"they have more triggers than the limit of {MAX_TRIGGERS:,}; remove some")
+
+    def refresh_to_read(self) -> None:
+        if not self.is_behind:
+            super().refresh_to_read()
+
+    def check_all(self, listed: Sequence[str] = (), *, download: bool = False) -> bool:
+        return super().check_all(listed, download=download) if listed or not self.is_behind else False
+
+    def reread(self, paths: Sequence[str], *, download: bool = False) -> None:
+        def in_time(used: float, started: float) -> bool:
+            for path in paths:
+                if max(time.process_time() - used, (time.monotonic() - started) / BUSY) > self.seconds:
+                    return False
+                self._index_notes([path], download)
+            return True
+
+        if not (paths and (since := self._since)):
+            super().reread(paths, download=download)
+        elif not self.write(lambda: in_time(*since)):
+            raise TimeoutError  # so that the folders are not recorded as read
+
+    def is_checkout_due(self, root: str, stamp: str, projects: Sequence[str]) -> bool:
+        return self.is_behind or super().is_checkout_due(root, stamp, projects)
 
     @cached_property
     def mutes(self) -> set[str]:
-        """From the vault's index, so that they hold while the vault is away."""
+        """Gives the marks that mute notes, from the vault's index, so that they hold while the vault is away."""
         return {path for (path,) in self.own.rows("SELECT path FROM files WHERE folder = ?", (MUTED,))}
 
+    def copies_present(self) -> set[str]:
+        """Gives the ids of the person's recalled memories whose shared notes are here, and are given in their place."""
+        copies = self.own.shared_copies(self.names, RECALLED)
+        return {copies[note_id] for ids in batches(list(copies)) for note_id in self.keys_by_id(ids)}
+
+    def note_of(self, own: Memory) -> Memory | None:
+        """Gives the note that one of the person's memories was shared as, as they see it, if it is here."""
+        note = self.get(own.shared_as) if own.shared_as and own.project in self.names else None
+        return note and self._as_theirs(note, own)
+
+    def _as_theirs(self, note: Memory, own: Memory) -> Memory:
+        """Gives a note as its author sees it: with their copy's id, muted if that is retired, critical if it is."""
+        is_critical = own.importance == "critical" and has_words_of(note, own)
+        return note.but(
+            id=own.id,
+            shared_as=note.id,
+            status=note.status if own.recallable else "muted",
+            importance="critical" if is_critical else note.importance,
+        )
+
     def as_seen(self, memories: Iterable[Memory], *, or_muted: bool = False) -> dict[str, Memory]:
-        """By their ids here: without those that the person has muted, or that a memory of their own says too."""
+        """Gives notes as the person sees them, by their ids here, less the muted and those that repeat a memory."""
         seen, keys = {}, set[str]()
         for batch in batches(list(memories)):
             ids = [memory.id for memory in batch]
@@ -75,12 +136,21 @@ class SharedIndex(NoteIndex):
             twins = f"SELECT key FROM memories WHERE {RECALLED} AND key IN ({marks(list(key_of))})"
             keys.update(key for (key,) in self.own.rows(twins, list(key_of.values())))
             taken = self.own.keys_by_id(ids)
+            marked = self.own.select(f"live AND shared_as != '' AND shared_as IN ({marks(ids)})", ids)
+            copies = {own.shared_as: own for own in marked if own.project in self.names}
             for memory in batch:
-                is_muted = bool(self.mutes) and not self.mutes.isdisjoint(mutes_of(memory.id, self.names))
-                if (key := key_of.get(memory.id, memory.id)) not in keys and (or_muted or not is_muted):
-                    keys.update([key] if memory.recallable else [])
-                    seen[memory.id] = memory.but(
+                key = key_of.get(memory.id, memory.id)
+                if own := copies.get(memory.id):
+                    shown = self._as_theirs(memory, own)
+                elif key in keys:
+                    continue
+                else:
+                    is_muted = bool(self.mutes) and not self.mutes.isdisjoint(mutes_of(memory.id, self.names))
+                    shown = memory.but(
                         id=memory.id + SHARED_ID if memory.id in taken else memory.id,
                         status="muted" if is_muted else memory.status,
                     )
+                if or_muted or shown.status != "muted":
+                    keys.update([key] if memory.recallable else [])
+                    seen[memory.id] = shown
         return seen

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 
 from ..batches import batches, marks
 from ..memory import IMPORTANCES, Memory
-from ..shell import steps_of
+from ..shell import MAX_READ, steps_of
 from . import words
 
 TYPE_CHECKING = False
@@ -26,6 +26,7 @@ SCHEMA = """
 """
 ERROR, COMMAND, PATH, MENTION = range(4)  # the kinds, surest first; a mention is a file that a memory's text names
 MAX_MENTIONS, MAX_SPELLINGS = 10, 32
+MAX_TRIGGERS, MAX_GLOB, MAX_WILDCARDS = 1000, 1000, 12  # of a kind in one memory; characters; in one spelling
 # Signs made of nothing but these would fire on every failure, or in every session.
 ANY_FAILURE = {
     *("error", "errors", "err", "fail", "failed", "failure", "fatal", "exception", "warning", "panic", "traceback"),
@@ -53,8 +54,13 @@ def whole_words(error: str) -> list[str]:
 
 
 def spellings(glob: str) -> list[str]:
-    """For SQLite's GLOB, which has neither braces nor **. Brackets are text, as in app/[id]/page.tsx."""
+    """Spells a glob out for SQLite, which has neither braces nor **. Brackets are text, as in app/[id]/page.tsx.
+
+    A glob that no file could have, or that would be slow to match, has no spelling.
+    """
     done: list[str] = []
+    if len(glob) > MAX_GLOB or "\0" in glob:
+        return done
     if glob.startswith("[[") and glob.endswith("]]"):  # as Obsidian offers to write it
         glob = glob[2:-2].partition("|")[0]
     listed = [each.replace("\\", "/") for each in ([glob] if "{" in glob else glob.split(", "))]
@@ -68,7 +74,7 @@ def spellings(glob: str) -> list[str]:
             open_ += [before + choice.strip() + after for choice in choices.split(",")]
         elif "**/" in glob:
             open_ += [glob.replace("**/", "", 1), glob.replace("**/", "\0/", 1)]
-        else:
+        elif glob.count("*") <= MAX_WILDCARDS:
             done.append(glob.replace("\0", "**"))
     return done
 
@@ -87,15 +93,15 @@ def mentions(memory: Memory) -> list[str]:
 
 def _keyed(memory: Memory, renamed: Sequence[tuple[str, str]]) -> Iterator[Sign]:
     """Those of its signs that can tell anything. A file's old name stays one, for the branches that have it."""
-    for error in map(plain, memory.errors):
+    for error in map(plain, memory.errors[:MAX_TRIGGERS]):
         if len(error) > 3 and not ANY_FAILURE.issuperset(words_of(error)):
             yield ERROR, max(whole_words(error), key=len, default=""), error
-    for command in memory.commands:
+    for command in memory.commands[:MAX_TRIGGERS]:
         if step := next(
-            (step for step in steps_of(command) if step[0] != "cd" and " ".join(step) not in ANY_WORK), None
+            (step for step in steps_of(command[:MAX_READ]) if step[0] != "cd" and " ".join(step) not in ANY_WORK), None
         ):
             yield COMMAND, step[0], " ".join(step)
-    paths, names = list(memory.paths), mentions(memory)
+    paths, names = list(memory.paths[:MAX_TRIGGERS]), mentions(memory)
     for name, now in renamed:
         for listed in (paths, names):
             listed += [now] if name in listed else []

@@ -15,9 +15,9 @@ from ..index.passages import best
 from ..memory import Memory, local_day, shorten, since_date
 from ..project import branch_at
 from ..state.usage import UNUSED, Use
-from ..workspace import Workspace
+from ..workspace import SharedStore, Store, Workspace
 from .block import fitting, inert, size_of
-from .signs import Scene, called_for
+from .signs import Scene, called_for_in
 from .strength import strength
 
 TYPE_CHECKING = False
@@ -39,9 +39,9 @@ def _is_current(memory: Memory) -> bool:
     return not memory.is_expired and (memory.status != "unconfirmed" or memory.updated >= since_date(UNCONFIRMED_FOR))
 
 
-def _standing_ids(workspace: Workspace, filters: Filters) -> list[str]:
-    untold = set(workspace.index.untold(filters).values())
-    return [each for each in workspace.index.standing_ids(filters.projects or ()) if each not in untold]
+def _standing_ids(store: Store, filters: Filters) -> list[str]:
+    untold = set(store.index.untold(filters).values())
+    return [each for each in store.index.standing_ids(filters.projects or ()) if each not in untold]
 
 
 def strongest(memories: Iterable[Memory], uses: dict[str, Use]) -> list[Memory]:
@@ -58,9 +58,9 @@ def _tier(memory: Memory) -> tuple[bool, bool, bool]:
     return not is_standing, is_standing and memory.status == "unconfirmed", memory.importance != "critical"
 
 
-def _by_fit(workspace: Workspace, filters: Filters, sessions: list[set[str]], count: int) -> list[Memory]:
+def _by_fit(workspace: Workspace, store: Store, filters: Filters, sessions: list[set[str]], count: int) -> list[Memory]:
     """So many memories, by their strength and by how many of these sessions used their words."""
-    index, work = workspace.index, Counter(stem for stems in sessions for stem in stems)
+    index, work = store.index, Counter(stem for stems in sessions for stem in stems)
     untold = index.untold(filters)
     numbers = index.weightiest(filters.projects or (), CANDIDATES, untold)
     if len(numbers) >= CANDIDATES:
@@ -76,23 +76,23 @@ def _by_fit(workspace: Workspace, filters: Filters, sessions: list[set[str]], co
     return [memories[n] for n in best(fits) if _is_current(memories[n])]
 
 
-def _enough(workspace: Workspace, ids: Sequence[str], room: int) -> dict[str, Memory]:
+def _enough(workspace: Workspace, store: Store, ids: Sequence[str], room: int) -> dict[str, Memory]:
     """The first of these memories, until there are more than can fit."""
     found: dict[str, Memory] = {}
     for batch in batches(ids, 10):
-        found.update((memory.id, workspace.against_code(memory)) for memory in workspace.index.with_ids(batch))
+        found.update((memory.id, workspace.against_code(memory)) for memory in store.index.with_ids(batch))
         if size_of(filter(_is_current, found.values())) > room * SPARE:
             break
     return found
 
 
-def _ranked(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
+def _ranked(workspace: Workspace, store: Store, filters: Filters, room: int) -> list[Memory]:
     """Critical rules, then preferences, then what is about this folder, then what best fits the recent work here."""
-    index, projects, most = workspace.index, filters.projects or (), room // SHORTEST_LINE + 1
-    ids = _standing_ids(workspace, filters)
+    index, projects, most = store.index, filters.projects or (), room // SHORTEST_LINE + 1
+    ids = _standing_ids(store, filters)
     used = workspace.usage.of(ids)  # these do not fade, so only use can lift one above the order in which they came
-    shortlist = _enough(workspace, ids[:most], room)
-    shortlist.update(_enough(workspace, sorted(used, key=lambda memory_id: -used[memory_id].count)[:most], room))
+    shortlist = _enough(workspace, store, ids[:most], room)
+    shortlist.update(_enough(workspace, store, sorted(used, key=lambda memory_id: -used[memory_id].count)[:most], room))
     standing = sorted(strongest(shortlist.values(), used), key=_tier)
     room -= size_of(standing) if len(ids) < most else room
     if room < SHORTEST_LINE:
@@ -103,19 +103,23 @@ def _ranked(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     is_crowded = len(others) >= most or size_of(others) > room
     history = workspace.history() if is_crowded else None
     if history and (sessions := history.recent_words(projects, RECENT_SESSIONS, PASSAGES_EACH)):
-        others = _by_fit(workspace, filters, sessions, most)
+        others = _by_fit(workspace, store, filters, sessions, most)
     else:
         others = strongest(others, workspace.usage.of([memory.id for memory in others]))
-    here = called_for(workspace, Scene(workspace.projects.folder), filters, (), most) if is_crowded else []
-    return [*standing, *(memory for memory in here if memory.is_shared == workspace.is_shared), *others]
+    here = called_for_in(workspace, store, Scene(workspace.projects.folder), filters, (), most) if is_crowded else []
+    return [*standing, *here, *others]
 
 
 def briefing(workspace: Workspace, filters: Filters, room: int, seen: Collection[str]) -> tuple[list[Memory], int]:
     """The memories whose lines fit in so many bytes, and how many are left out. Refresh the index first."""
-    chosen, total = _briefing(workspace, filters, room, seen)
-    if workspace.shared:
-        theirs, shared_total = _briefing(workspace.shared, filters, _shared_room(chosen, room), seen)
-        chosen, total = [*fitting(chosen, room - size_of(theirs)), *theirs], total + shared_total
+    own, total = _briefing(workspace, workspace, filters, room, seen)
+
+    def with_shared(shared: SharedStore) -> tuple[list[Memory], int]:
+        given = {*seen, *(memory.id for memory in own)}
+        theirs, count = _briefing(workspace, shared, filters, _shared_room(own, room), given)
+        return [*fitting(own, room - size_of(theirs)), *theirs], total + count - len(shared.index.copies_present())
+
+    chosen, total = workspace.ask_shared(with_shared) or (own, total)
     return chosen, max(total - len(chosen) - len(seen), 0)
 
 
@@ -124,11 +128,13 @@ def _shared_room(own: Sequence[Memory], room: int) -> int:
     return min(int(room * SHARED_PART), room - size_of(memory for memory in own if not _tier(memory)[0]))
 
 
-def _briefing(workspace: Workspace, filters: Filters, room: int, seen: Collection[str]) -> tuple[list[Memory], int]:
+def _briefing(
+    workspace: Workspace, store: Store, filters: Filters, room: int, seen: Collection[str]
+) -> tuple[list[Memory], int]:
     """Those that fit, and how many there are."""
-    index = workspace.index
+    index = store.index
     for _ in range(3):  # again if a note turns out to have been edited
-        ranked = index.as_seen({memory.id: memory for memory in _ranked(workspace, filters, room)}.values()).values()
+        ranked = workspace.as_seen(store, _ranked(workspace, store, filters, room)).values()
         chosen = fitting(
             (one for one in ranked if one.id not in seen and one.recallable and filters.accepts(one)), room
         )
@@ -143,8 +149,7 @@ def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     ids = _standing_ids(workspace, filters)[: room // SHORTEST_LINE + 1]
     memories = strongest(map(workspace.against_code, workspace.index.get_many(ids).values()), {})
     rules = (one for one in memories if one.recallable and not any(_tier(one)) and filters.accepts(one))
-    chosen = fitting(workspace.index.as_seen(rules).values(), room)
-    return chosen + (critical(workspace.shared, filters, _shared_room(chosen, room)) if workspace.shared else [])
+    return fitting(workspace.as_seen(workspace, rules).values(), room)
 
 
 def last_session_lines(workspace: Workspace, projects: Sequence[str], own: str) -> list[str]:

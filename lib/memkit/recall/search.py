@@ -11,7 +11,7 @@ from ..index import ranking, words
 from ..index.passages import Reasons, idf
 from ..index.query import telling
 from ..state.usage import UNUSED
-from ..workspace import Workspace
+from ..workspace import Store, Workspace
 from .hit import Hit
 from .strength import strength
 
@@ -31,16 +31,20 @@ MAX_WORDS = 20  # of a query, that are looked up to see if they are new
 
 
 def refresh(workspace: Workspace) -> None:
-    """Bring the indexes up to date, and name what could not be read."""
-    for store in workspace.stores:
-        store.index.refresh_to_read()
-        if outage := store.index.outage:
-            errors.warn(f"answering without the vault: {outage}")
-        problems = list(store.index.problems().items())
-        for path, problem in problems[:MAX_WARNINGS]:
-            errors.warn(f"{store.vault.shown(path)}: {problem}")
-        if len(problems) > MAX_WARNINGS:
-            errors.warn(f"{len(problems) - MAX_WARNINGS} more notes have problems; mem doctor lists them")
+    """Brings the indexes up to date, and names what could not be read."""
+    _refresh(workspace)
+    workspace.ask_shared(_refresh)
+
+
+def _refresh(store: Store) -> None:
+    store.index.refresh_to_read()
+    if outage := store.index.outage:
+        errors.warn(f"answering without the vault: {outage}")
+    problems = list(store.index.problems().items())
+    for path, problem in problems[:MAX_WARNINGS]:
+        errors.warn(f"{store.vault.shown(path)}: {problem}")
+    if len(problems) > MAX_WARNINGS:
+        errors.warn(f"{len(problems) - MAX_WARNINGS} more notes have problems; mem doctor lists them")
 
 
 def checked_query(query: str) -> str:
@@ -54,9 +58,11 @@ def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 1
     query = checked_query(query)
     question = _question(workspace, query, filters) if query.strip() else None
     refresh(workspace)
-    hits = _search(workspace, query, filters, limit, question)
-    if workspace.shared:
-        theirs = _search(workspace.shared, query, filters, limit)
+    hits = _search(workspace, workspace, query, filters, limit, question)
+    found = workspace.ask_shared(lambda shared: _search(workspace, shared, query, filters, limit))
+    if workspace.shared and workspace.shared.index.is_behind:
+        errors.warn("not all of the shared notes are indexed yet; mem list finishes that")
+    if theirs := _others(found or [], hits):
         hits = _together(workspace, hits, theirs, strong(query, hits)[: (limit + 1) // 2])[:limit]
     good = strong(query, hits)
     for hit in hits:
@@ -74,8 +80,16 @@ def _question(workspace: Workspace, query: str, filters: Filters) -> Question | 
     return Question(workspace, query, filters)
 
 
-def _search(store: Workspace, query: str, filters: Filters, limit: int, question: Question | None = None) -> list[Hit]:
-    find = partial(_keyword_hits, store, query, filters, limit)
+def _others(shared: list[Hit], own: list[Hit]) -> list[Hit]:
+    """Gives the shared hits that were not already found through their author's copy."""
+    ids = {hit.memory.id for hit in own}
+    return [hit for hit in shared if hit.memory.id not in ids]
+
+
+def _search(
+    workspace: Workspace, store: Store, query: str, filters: Filters, limit: int, question: Question | None = None
+) -> list[Hit]:
+    find = partial(_keyword_hits, store, query, filters, limit, 40 if question else 10)
     hits = _current(store, find)
     if _may_miss_an_edit(store, query, hits) and store.index.check_all():
         store.index.refresh_stage()
@@ -84,7 +98,7 @@ def _search(store: Workspace, query: str, filters: Filters, limit: int, question
         from . import semantic
 
         hits = semantic.fuse(question, hits)
-    return _by_strength(store, hits)[:limit]
+    return _by_strength(workspace, store, hits)[:limit]
 
 
 def _together(workspace: Workspace, own: list[Hit], shared: list[Hit], ahead: list[Hit]) -> list[Hit]:
@@ -118,21 +132,23 @@ def relevant(
     is_worth_asking = _has_semantic_layer(workspace) and telling(prompt[:2000])  # "yes, go on" is not
     question = _question(workspace, prompt, filters) if is_worth_asking else None
     refresh(workspace)
-    hits = _relevant(workspace, prompt, filters, limit, seen, question)
-    if workspace.shared and len(hits) < limit:  # they take only the places that are left
-        hits += _relevant(workspace.shared, prompt, filters, limit - len(hits), seen)
+    hits = _relevant(workspace, workspace, prompt, filters, limit, seen, question)
+    if len(hits) < limit:  # shared notes take only the places that are left
+        found = workspace.ask_shared(lambda shared: _relevant(workspace, shared, prompt, filters, limit, seen))
+        hits = [*hits, *_others(found or [], hits)][:limit]
     return [hit for hit in hits if hit.memory.id not in seen]
 
 
 def _relevant(
     workspace: Workspace,
+    store: Store,
     prompt: str,
     filters: Filters,
     limit: int,
     seen: Collection[str],
     question: Question | None = None,
 ) -> list[Hit]:
-    index = workspace.index
+    index = store.index
 
     def find() -> list[Hit]:
         scores = ranking.relevance(index, prompt, filters)
@@ -140,9 +156,9 @@ def _relevant(
             scores.pop(n, None)
         if not question:  # nothing can lift the others, so they need not be read
             scores = {n: reasons for n, reasons in scores.items() if sum(reasons.values()) >= ranking.GATE}
-        return _best(workspace, scores, 2 * limit + len(seen))
+        return _best(store, scores, 2 * limit + len(seen))
 
-    hits = _current(workspace, find)
+    hits = _current(store, find)
     if question:
         from . import semantic
 
@@ -151,7 +167,7 @@ def _relevant(
     if any(hit.memory.id not in seen for hit in hits):
         _discount_habits(workspace, hits)
     hits = [hit for hit in hits if hit.score >= ranking.GATE]
-    return _by_strength(workspace, hits)[:limit]
+    return _by_strength(workspace, store, hits)[:limit]
 
 
 def _has_two_words(hit: Hit) -> bool:
@@ -195,21 +211,21 @@ def projects_that_match(workspace: Workspace, query: str, filters: Filters) -> l
 
 
 def _has_semantic_layer(workspace: Workspace) -> bool:
-    return bool(workspace.is_mirrored or workspace.settings.get("MEM_EMBED_URL")) and not workspace.is_shared
+    return bool(workspace.is_mirrored or workspace.settings.get("MEM_EMBED_URL"))
 
 
-def _current(workspace: Workspace, find: Callable[[], list[Hit]]) -> list[Hit]:
+def _current(store: Store, find: Callable[[], list[Hit]]) -> list[Hit]:
     """Search again for as long as a hit turns out to have been edited, so that old text is never served."""
     for _ in range(50):
-        hits = workspace.index.read(find)
-        if workspace.index.verify([hit.memory for hit in hits]):
+        hits = store.index.read(find)
+        if store.index.verify([hit.memory for hit in hits]):
             break
     return hits
 
 
-def _may_miss_an_edit(workspace: Workspace, query: str, hits: list[Hit]) -> bool:
+def _may_miss_an_edit(store: Store, query: str, hits: list[Hit]) -> bool:
     """In a large vault, whether the answer is doubtful enough to be worth a look at every note."""
-    index = workspace.index
+    index = store.index
     if index.checked_all or index.outage:
         return False
     if not hits or index.full_check.is_urgent():
@@ -220,29 +236,29 @@ def _may_miss_an_edit(workspace: Workspace, query: str, hits: list[Hit]) -> bool
     return bool(new) and (3 * len(new) >= len(stems) or index.is_full_check_due())
 
 
-def _keyword_hits(workspace: Workspace, query: str, filters: Filters, limit: int) -> list[Hit]:
-    scores = ranking.search(workspace.index, query, filters, limit)
+def _keyword_hits(store: Store, query: str, filters: Filters, limit: int, spare: int = 10) -> list[Hit]:
+    scores = ranking.search(store.index, query, filters, limit)
     literal = query.strip().lower()
     if literal and (scores is None or (len(literal) == 1 and words.is_unspaced(literal))):
         # The index has no stop words, punctuation or single Chinese characters, so look for the text itself.
-        found = workspace.index.containing(literal)
+        found = store.index.containing(literal)
         needed = set() if scores is not None else set(words.split(literal))
         return [
             Hit(memory, {"the text itself": 1})
             for memory in found
             if memory.recallable and filters.accepts(memory) and needed <= set(words.split(memory.text.lower()))
         ][: 2 * limit]
-    return _best(workspace, scores or {}, limit + (40 if _has_semantic_layer(workspace) else 10))
+    return _best(store, scores or {}, limit + spare)
 
 
-def _best(workspace: Workspace, scores: dict[int, Reasons], count: int) -> list[Hit]:
+def _best(store: Store, scores: dict[int, Reasons], count: int) -> list[Hit]:
     numbers = sorted(scores, key=lambda n: -sum(scores[n].values()))[:count]
-    memories = workspace.index.numbered(numbers) if numbers else {}
+    memories = store.index.numbered(numbers) if numbers else {}
     return [Hit(memories[n], scores[n]) for n in numbers if n in memories]
 
 
-def _by_strength(workspace: Workspace, hits: list[Hit]) -> list[Hit]:
-    shown = workspace.index.as_seen(workspace.against_code(hit.memory) for hit in hits)
+def _by_strength(workspace: Workspace, store: Store, hits: list[Hit]) -> list[Hit]:
+    shown = workspace.as_seen(store, (workspace.against_code(hit.memory) for hit in hits))
     hits = [Hit(shown[hit.memory.id], hit.reasons) for hit in hits if hit.memory.id in shown]
     uses = workspace.usage.of([hit.memory.id for hit in hits]) if hits else {}
     for hit in hits:

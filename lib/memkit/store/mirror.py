@@ -64,10 +64,7 @@ def _push(workspace: Workspace, mirror: MirrorState, deadline: float) -> bool:
         for memory_id, known_as in row_ids(taken).items():
             if time.monotonic() > deadline:
                 return False
-            memory = workspace.index.get(memory_id)
-            if not memory and workspace.state.before_sharing.named(memory_id).exists():
-                memory = Memory(id=memory_id, status="rejected", source="import")  # so only our own row goes
-            if memory:
+            if memory := workspace.index.get(memory_id):
                 try:
                     rows = look_up(server, memory_id, {memory.mem0_id, *known_as})
                     plan = RowPlan(memory, rows, seen().get(memory_id) if memory.source == "import" else None)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable
+
 from ..errors import MemkitError
 from ..index.shared import mutes_of
 from ..memory import Memory
@@ -19,6 +22,12 @@ This mutes a shared note. `mem list --status muted` shows it, in its repository.
 """
 
 
+def unmute(transaction: Transaction, note: Memory, names: Iterable[str]) -> None:
+    """Removes the marks that mute a note under any of its project's names."""
+    marks = mutes_of(note.id, names)
+    transaction.write_files({}, [path for path in marks if os.path.lexists(transaction.vault.absolute(path))])
+
+
 def set_muted(transaction: Transaction, memory: Memory, *, muted: bool) -> Stored:
     if not (muted or memory.recallable):
         raise MemkitError(f"{memory.id} is {memory.status} for the whole team; mem edit --status '' brings it back")
@@ -26,9 +35,9 @@ def set_muted(transaction: Transaction, memory: Memory, *, muted: bool) -> Store
         return Stored(memory, "unchanged")
     if reason := transaction.vault.unwritable():
         raise MemkitError(f"{memory.id} was not {'muted' if muted else 'restored'}: {reason}")
-    paths = mutes_of(memory.id, transaction.workspace.projects.current().names)
+    names = transaction.workspace.projects.current().names
     if muted:
-        transaction.write_files({paths[0]: MARK})
+        transaction.write_files({mutes_of(memory.id, names)[0]: MARK})
         return Stored(memory.but(status="muted"), "muted")
-    transaction.write_files({}, paths)
+    unmute(transaction, memory, names)
     return Stored(memory.but(status=""), "restored")

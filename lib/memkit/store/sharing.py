@@ -1,53 +1,36 @@
-"""Moves a memory from the vault into its repository, and back. It is written to one before it leaves the other."""
+"""Gives a memory to the team as a note in its repository, and takes it back.
+
+The author keeps the memory in the vault, where its `shared_as` holds the id of that note.
+"""
 
 from __future__ import annotations
 
 import getpass
-import json
-import os
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from ..errors import MemkitError, warn
 from ..external import git
-from ..files import decode
-from ..index.shared import mutes_of
-from ..memory import AWAITING_REVIEW, FIELDS, SHARED, SHARED_ID, Memory, make_id
-from ..secrets import REDACTED, clean, redact
-from ..settings import home
-from ..state.files import StateFile
-from ..vault.folder import MAX_NOTE_BYTES
-from ..vault.layout import id_part, slug
-from ..vault.note import Note, render
-from ..vault.shared import MAX_BYTES, MAX_ENTRIES, PERSONAL, README
-from ..workspace import Workspace
+from ..index.shared import has_words_of
+from ..memory import AWAITING_REVIEW, SHARED, SHARED_ID, Memory, content_key, is_same_text, make_id, unite_field
+from ..secrets import clean, redact
+from ..vault.layout import slug
+from ..vault.note import render
+from ..vault.shared import PERSONAL
+from ..workspace import SharedStore, Workspace
+from .muting import unmute
+from .removal import name_ending, removal_test
 from .results import Stored, finish
-from .status import check_may_share
+from .shared_notes import EDITED, is_of_repository, write
 from .transaction import Transaction
 
-ABOUT = """# Shared memory
 
-Each file here is one thing that people and coding agents should know about this project: a fact, a decision or a
-lesson. They are plain Markdown. Read, review, edit and delete them as you would any other file.
-
-With memkit installed, agents recall them when they apply, and `mem share ID` adds one. Nothing here needs memkit.
-"""
-# What the team may have changed, and what therefore comes back with a note.
-EDITED = [name for name, field in FIELDS.items() if field.flag] + ["text", "status", "updated"]
-
-
-def _copy_of(workspace: Workspace, memory_id: str) -> StateFile:
-    return workspace.state.before_sharing.named(memory_id)
-
-
-def _repository(workspace: Workspace) -> Workspace:
+def _repository(workspace: Workspace) -> SharedStore:
+    """Gives the shared notes here, fresh, also if there are none yet or too many."""
     if not workspace.checkout:
         raise MemkitError("this folder is in no git repository; run mem share in the memory's own")
-    check_may_share(workspace)
-    shared = workspace.open_shared()
-    if reason := shared.vault.unwritable():
-        raise MemkitError(reason)
+    workspace.shared = shared = SharedStore(workspace)
+    write(workspace, shared, {})  # which refuses at once if nothing may be written
     shared.index.refresh(everything=True)
     return shared
 
@@ -62,171 +45,137 @@ def _author(workspace: Workspace) -> str:
 
 
 def _why_not(workspace: Workspace, memory: Memory) -> str:
-    projects = workspace.projects
     if not memory.project:
         return f"it is global, and so your own; mem edit {memory.id} --project . gives it to this project"
-    if not workspace.naming.are_one(memory.project, projects.current().name):
+    if memory.project not in workspace.projects.current().names:
         return f"it belongs to {memory.project}; run mem share in that repository"
-    if memory.project != projects.current().name and memory.project in map(projects.last_name, projects.sightings):
-        return f"{memory.project} has it too, and would lose it; mem edit {memory.id} --project . takes it from there"
     if memory.status in AWAITING_REVIEW:
         return f"it is {memory.status}; confirm it with mem review first"
     if not memory.recallable:
         return f"it is {memory.status}; mem restore {memory.id} brings it back"
     if reason := workspace.vault.unwritable() or workspace.index.problems().get(memory.path):
         return reason
-    if not memory.path:
-        return "it is only staged; run mem sync first"
-    written = decode(workspace.vault.read(memory.path)[0], memory.path)
-    if REDACTED in render(_for_the_team(memory, "")) or redact(written) != written:
-        return f"it holds a secret, or {REDACTED} where one was; reword it with mem edit {memory.id}"
-    if "%%" in written and "%%" in memory.text + memory.context + memory.extra:
-        return f"it holds a %% comment that Obsidian hides, and the team would see it; mem edit {memory.id} opens it"
-    return ""
+    written = workspace.vault.read(memory.path)[0].decode(errors="replace") if memory.path else ""
+    return f"it holds a secret; reword it with mem edit {memory.id}" if redact(written) != written else ""
 
 
-def _check_room(shared: Workspace, memories: list[Memory]) -> None:
-    """A note that is past the folder's limits would be recalled by nobody."""
-    walked = os.walk(shared.vault.absolute(SHARED))
-    sizes = [os.lstat(f"{folder}/{name}").st_size for folder, folders, files in walked for name in folders + files]
-    sizes = [size if size <= MAX_NOTE_BYTES else 0 for size in sizes] + [len(render(one).encode()) for one in memories]
-    if memories and (len(sizes) >= MAX_ENTRIES or sum(sizes) > MAX_BYTES):
-        limits = f"{MAX_ENTRIES:,} files and {MAX_BYTES:,} bytes"
-        raise MemkitError(f"nothing was shared: {SHARED}/ would be past its limits of {limits}; remove some of it")
-
-
-def _for_the_team(memory: Memory, author: str) -> Memory:
-    """Links would name private notes, and a path would name this machine's folders."""
-    project = "" if memory.project.startswith("/") else memory.project
-    paths = tuple(path for path in memory.paths if not path.startswith(("~", home() + "/")))
-    return memory.but(**PERSONAL, links=(), project=project, paths=paths, author=author)
-
-
-def _write(workspace: Workspace, shared: Workspace, memory: Memory, author: str) -> Memory:
-    """The shared note of this memory, which may be there already."""
-    note = _for_the_team(memory, author)
-    while twin := shared.index.get(note.id):
-        if all(getattr(twin, name) == getattr(note, name) for name in EDITED if name != "updated"):
-            return twin
+def _note_for(shared: SharedStore, memory: Memory, author: str, is_removed: Callable[[str], bool]) -> Memory:
+    """Gives the note that shares a memory, which may be there already. Links would name private notes."""
+    note = memory.but(
+        **PERSONAL,
+        id=memory.shared_as or memory.id,
+        links=(),
+        project="" if memory.project.startswith("/") else memory.project,
+        paths=tuple(path for path in memory.paths if is_of_repository(shared.vault, path)),
+        author=author,
+    )
+    # Under an id that the team has removed before, the author's copy would retire again at once.
+    while (twin := shared.index.get(note.id)) or is_removed(note.id):
+        if twin and twin.path.endswith(name_ending(note.id)) and not is_removed(note.id):
+            with suppress(MemkitError):  # one that is past the limits is refused when it is written
+                if all(getattr(twin, name) == getattr(shared.vault.admitted(note), name) for name in EDITED):
+                    return twin
         note = note.but(id=make_id(note.id, "salt"))
-    text = render(note)
     # Files that differ have different names, so that even two people who share one memory merge cleanly.
-    path = f"{SHARED}/{slug(note.title, 55) or 'memory'}-{make_id(text)[-4:]}-{id_part(note.id)}.md"
-    readme = {} if os.path.lexists(shared.vault.absolute(README)) else {README: ABOUT}
-    Transaction(shared).write_files({**readme, path: text})
-    return note.but(path=path, project=memory.project)
-
-
-def _unmute(transaction: Transaction, memory: Memory) -> None:
-    mutes = mutes_of(memory.id, transaction.workspace.projects.current().names)
-    transaction.write_files({}, [path for path in mutes if os.path.lexists(transaction.vault.absolute(path))])
+    name = f"{slug(note.title, 55) or 'memory'}-{make_id(render(note))[-4:]}{name_ending(note.id)}"
+    return note.but(path=f"{SHARED}/{name}")
 
 
 def share(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
-    """All or none. The vault's note is kept in the state folder, since an uncommitted file is easily lost."""
-    shared, results = _repository(workspace), []
+    """Shares all of these memories, or none."""
+    shared, results, files = _repository(workspace), [], {}
+    author, is_removed = _author(workspace), removal_test(workspace.checkout)
     with Transaction(workspace) as transaction:
-        memories = {memory.id: memory for memory in (workspace.find(name, or_shared=True) for name in names)}
-        for memory in memories.values():
+        for memory in {one.id: one for one in (workspace.find(name, or_shared=True) for name in names)}.values():
             if reason := not memory.is_shared and _why_not(workspace, memory):
                 raise MemkitError(f"{memory.id} was not shared: {reason}")
-        _check_room(shared, [memory for memory in memories.values() if not memory.is_shared])
-        author = _author(workspace)
-        for memory in memories.values():
-            if memory.is_shared:
-                results.append(Stored(memory, "unchanged"))
+            if note := workspace.shared_note(memory):
+                results.append(Stored(note, "unchanged"))
                 continue
-            results.append(Stored(_write(workspace, shared, memory, author), "shared"))
-            if not workspace.dry_run:
-                written = decode(workspace.vault.read(memory.path)[0], memory.path)
-                _copy_of(workspace, memory.id).replace(
-                    json.dumps({"path": memory.path, "note": written}, ensure_ascii=False)
-                )
-            transaction.remove(memory)
-            _unmute(transaction, results[-1].memory)
+            note = _note_for(shared, memory, author, is_removed)
+            files.update({} if shared.index.get(note.id) else {note.path: render(note)})
+            transaction.update(memory, touch=False, shared_as=note.id)
+            if memory.imported_from:  # it now goes with the shared note, and no longer with the file that it came from
+                transaction.update(memory, touch=False, source="explicit", imported_from="", import_checksum="")
+            results.append(Stored(note.but(id=memory.id, project=memory.project), "shared"))
+        write(workspace, shared, files)
     finish(transaction)
-    vars(workspace)["shared"] = shared
-    with suppress(MemkitError):
-        if git.ask(workspace.checkout, "check-ignore", results[0].memory.path):
-            warn(f"git ignores {SHARED}/, so nobody else will get it; take it out of the ignore list")
+    workspace.note_checkout()
+    if git.ask(workspace.checkout, "check-ignore", results[0].memory.path):
+        warn(f"git ignores {SHARED}/, so nobody else will get it; take it out of the ignore list")
     return results
 
 
-def as_it_was(workspace: Workspace, memory_id: str) -> Memory | None:
-    """A memory that was shared from this machine, as the vault had it."""
-    copy = _copy_of(workspace, memory_id).record() if "/" not in memory_id else {}
-    return Note(copy["note"], copy["path"]).memory(time.time()) if copy else None
+def _adopt(transaction: Transaction, shared: SharedStore, note: Memory, own: Memory | None) -> Memory:
+    """Gives the person a copy that says what the note now says. A wording that this replaces is archived."""
+    own = own or transaction.with_text([note.project], note.text)
+    if not own or own.status == "purged":
+        return transaction.add(note.but(id=transaction.free_id(note.id), path="", author="", shared_as=note.id))
+    fields = {name: getattr(note, name) for name in EDITED}
+    private = [path for path in own.paths if not is_of_repository(shared.vault, path)]
+    if own.importance == "critical" and has_words_of(note, own):
+        fields["importance"] = own.importance
+    if not is_same_text(own.text, note.text):
+        old_id = transaction.free_id(content_key(own.project, own.text))
+        transaction.add(own.but(id=old_id, path="", mem0_id="", shared_as="", status="archived"))
+    fields.update(paths=unite_field("paths", note.paths, private), updated=max(own.updated, note.updated))
+    fields.update({"status": own.status} if own.status == "superseded" else {})
+    return transaction.update(
+        own, touch=False, **(fields if own.shared_as else {"status": note.status}), shared_as=note.id
+    )
 
 
-def _put_back(transaction: Transaction, memory_id: str) -> Memory | None:
-    """The note as the vault had it, with its evidence and links, if it was shared from this machine."""
-    workspace = transaction.workspace
-    memory = as_it_was(workspace, memory_id)
-    if not memory or transaction.get(memory_id) or os.path.lexists(workspace.vault.absolute(memory.path)):
-        return None
-    transaction.write_files({memory.path: _copy_of(workspace, memory_id).record()["note"]})
-    transaction.news.append(memory)
-    return transaction.update(memory, touch=False, mem0_id="")
-
-
-def _take_back(transaction: Transaction, theirs: Memory) -> Memory:
-    memory_id = theirs.id.removesuffix(SHARED_ID)
-    theirs = theirs.but(status="" if theirs.status == "muted" else theirs.status)
-    own = transaction.with_text([theirs.project], theirs.text)
-    if own and own.status != "purged":
-        return transaction.update(own, touch=False, status=theirs.status)
-    if own := _put_back(transaction, memory_id):
-        return transaction.update(own, touch=False, **{name: getattr(theirs, name) for name in EDITED})
-    return transaction.add(theirs.but(id=transaction.free_id(memory_id), path="", author=""))
-
-
-def _named(workspace: Workspace, shared: Workspace, name: str) -> Memory:
-    """A shared note, even one that the person's own hides. Or else their own, or just the id of one that is gone."""
-    if hidden := shared.index.get(name):
-        return hidden
-    try:
-        return workspace.find(name, or_shared=True)
-    except MemkitError:
-        ids = [os.path.basename(file.name)[:-5] for file in workspace.state.before_sharing.each()]
-        if len(gone := [each for each in ids if each.startswith((name, "m-" + name))]) != 1 or not name:
-            raise
-        for path, problem in shared.index.problems().items():
-            if path.endswith(f"-{id_part(gone[0])}.md"):
-                raise MemkitError(f"{gone[0]} was not taken back: {shared.vault.shown(path)}: {problem}") from None
-        return Memory(id=gone[0])
+def _note_to_take(workspace: Workspace, shared: SharedStore, memory: Memory) -> Memory | None:
+    """Gives the shared note that a memory is, was shared as, or hides by having its id and text."""
+    if memory.is_shared:
+        return shared.index.get(memory.id) or shared.index.get(memory.id.removesuffix(SHARED_ID))
+    if memory.shared_as and memory.project not in ("", *workspace.projects.current().names):
+        raise MemkitError(f"{memory.id} belongs to {memory.project}; run mem share --undo in that repository")
+    for path, problem in shared.index.problems().items():
+        if memory.shared_as and path.endswith(name_ending(memory.shared_as)):
+            raise MemkitError(f"{memory.id} was not taken back: {shared.vault.shown(path)}: {problem}")
+    note = shared.index.get(memory.shared_as or memory.id)
+    return note if note and (memory.shared_as or note.text == memory.text) else None
 
 
 def take_back(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
-    """Also a note that was shared from this machine, and has since gone from the work tree."""
-    shared, results = _repository(workspace), []
+    """Removes shared notes from the work tree, and leaves each as an ordinary memory in the vault."""
+    shared, copies = _repository(workspace), []
     with Transaction(workspace) as transaction:
-        memories = {memory.id: memory for memory in (_named(workspace, shared, name) for name in names)}
         if reason := workspace.vault.unwritable():
             raise MemkitError(f"nothing was taken back: {reason}")
-        for memory in memories.values():
-            if memory.is_shared:
-                results.append(Stored(_take_back(transaction, memory), "unshared"))
-                _unmute(transaction, memory)
-            elif not memory.text and (own := _put_back(transaction, memory.id)):
-                results.append(Stored(own, "restored"))
-            else:
-                results.append(Stored(workspace.find(memory.id), "unchanged"))
-    if not workspace.dry_run:
-        for memory in memories.values():
-            memory_id = memory.id.removesuffix(SHARED_ID)
-            if memory.is_shared:
-                Transaction(shared).write_files({}, [note.path for note in shared.index.notes_of(memory_id)])
-            _copy_of(workspace, memory_id).remove()
-        _tidy(shared)
+        for memory in {one.id: one for one in (workspace.find(name, or_shared=True) for name in names)}.values():
+            if note := _note_to_take(workspace, shared, memory):
+                memory = _adopt(transaction, shared, note, None if memory.is_shared else memory)
+                unmute(transaction, note, workspace.projects.current().names)
+            elif memory.shared_as:
+                warn(f"the note of {memory.id} is not in this work tree; delete it on any branch that has it")
+            copies.append(memory)
+    # The mark goes last, so that after a kill the same command still finds the note.
+    with Transaction(workspace) as transaction:
+        notes = [note for own in copies if own.shared_as for note in shared.index.notes_of(own.shared_as)]
+        write(workspace, shared, {}, [note.path for note in notes])
+        results = [
+            Stored(
+                transaction.update(transaction.get(own.id) or own, touch=False, shared_as=""),
+                "unshared" if own.shared_as else "unchanged",
+            )
+            for own in copies
+        ]
     return finish(transaction, results)
 
 
-def _tidy(shared: Workspace) -> None:
-    """Leave the repository as it was, once its last note has gone."""
-    with suppress(OSError, MemkitError):
-        if (
-            os.listdir(shared.vault.absolute(SHARED)) == ["README.md"]
-            and shared.vault.read(README)[0] == ABOUT.encode()
-        ):
-            Transaction(shared).write_files({}, [README])
-            os.rmdir(shared.vault.absolute(SHARED))
+def check_may_purge(workspace: Workspace, names: Sequence[str]) -> None:
+    """Refuses to purge the author's copy of a note that is here, since its text would still be recalled."""
+    workspace.index.refresh()
+    for name in names:
+        try:
+            own = workspace.find(name)
+        except MemkitError:  # the purge itself says what is wrong with a name
+            continue
+        if workspace.shared_note(own):
+            raise MemkitError(
+                f"{own.id} is shared through the repository; mem share --undo {own.id} takes it out first"
+            )
+        if own.shared_as:
+            warn(f"{own.id} was shared, and a purge does not reach its note on other branches or in git's history")

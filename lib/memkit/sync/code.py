@@ -11,39 +11,46 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from ..external import git
+from ..external.branches import LOG, listed, main_branch
 from ..index import signs
+from ..index.notes import NoteIndex
 from ..index.similar import tells_of_change
 from ..memory import Memory, calendar_day, today
 from ..project import checkout_stamp
+from ..store.removal import retire_removed
 from ..workspace import Workspace
 
 DAYS_BEFORE = 90  # of history that are read before the oldest memory, since a pull brings commits with earlier dates
-OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}  # a partial clone would fetch files to compare them
-MAIN_BRANCHES = ("main", "master", "trunk")
-LOG = ("log", "-z", "--no-show-signature", "--no-relative")
 
 
-def check_checkouts(workspace: Workspace) -> int:
-    """Check each checkout in which memkit has been used. Gives how many names were found renamed or gone."""
+def _checkouts(workspace: Workspace) -> list[str]:
+    """Gives the top of each checkout in which memkit has been used."""
     workspace.note_checkout()
     roots = {workspace.checkout, *(file.record().get("root") for file in workspace.state.checkouts.each())}
     roots.update(project for project in workspace.index.sizes() if project.startswith("/"))
-    return sum(
-        check_checkout(workspace, root)
-        for root in roots
-        if root and root.isprintable() and os.path.exists(f"{root}/.git")
-    )
+    return [root for root in roots if root and root.isprintable() and os.path.exists(f"{root}/.git")]
+
+
+def check_checkouts(workspace: Workspace) -> int:
+    """Checks each checkout, and gives how many names were found renamed or gone."""
+    return sum(check_checkout(workspace, root) for root in _checkouts(workspace))
+
+
+def follow_teams(workspace: Workspace) -> int:
+    """Retires the copies of the shared notes that any checkout's team has removed, and gives how many."""
+    if not workspace.index.shared_copies(None):
+        return 0
+    return sum(retire_removed(workspace, root) for root in _checkouts(workspace))
 
 
 def check_checkout(workspace: Workspace, root: str) -> int:
     there = workspace if workspace.checkout == root else Workspace(dry_run=workspace.dry_run, folder=root)
-    if shared := there.shared:
-        shared.index.refresh()
-    return _check(workspace, root) + (_check(shared, root) if shared else 0)
+    there.ask_shared(lambda shared: shared.index.refresh())
+    return sum(_check(there, store.index, root) for store in there.stores)
 
 
-def _check(workspace: Workspace, root: str) -> int:
-    index, projects, stamp = workspace.index, workspace.projects.at(root).names, checkout_stamp(root)
+def _check(workspace: Workspace, index: NoteIndex, root: str) -> int:
+    projects, stamp = workspace.projects.at(root).names, checkout_stamp(root)
     checkout, moves = _Checkout(root, index.first_day(projects)), []
     # A repository with no commit, or one that git will not read, is evidence of nothing.
     with suppress(git.GitError):
@@ -90,12 +97,8 @@ class _Checkout:
         self.root, self.first_day = root, date.fromisoformat(calendar_day(first_day) or today())
         self._known: dict[tuple[str, bool], tuple[list[str], str] | None] = {}
 
-    def _git(self, *arguments: str) -> list[str]:
-        output = git.run(self.root, *arguments, variables=OFFLINE)
-        return output.decode(errors="replace").split("\0")[:-1]
-
     def _tree(self, commit: str) -> _Files:
-        return _Files(set(self._git("ls-tree", "-rz", "--name-only", commit)))
+        return _Files(set(listed(self.root, "ls-tree", "-rz", "--name-only", commit)))
 
     @cached_property
     def present(self) -> _Files:
@@ -105,18 +108,15 @@ class _Checkout:
     @cached_property
     def on_main(self) -> _Files:
         """What only this branch has deleted is not gone from the project."""
-        default = git.ask(self.root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
-        names = [*filter(None, [default.removeprefix("origin/")]), *MAIN_BRANCHES]
-        for ref in (f"refs/{place}/{name}" for name in names for place in ("heads", "remotes/origin")):
-            if git.ask(self.root, "rev-parse", "--verify", "--quiet", ref):
-                return self._tree(ref)
-        return self.present
+        return self._tree(main_branch(self.root)[0])
 
     @cached_property
     def on_branches(self) -> set[str]:
         """What other branches have added."""
         return set(
-            self._git(*LOG, "--format=", "--name-only", "--no-renames", "--diff-filter=A", "--branches", "^HEAD")
+            listed(
+                self.root, *LOG, "--format=", "--name-only", "--no-renames", "--diff-filter=A", "--branches", "^HEAD"
+            )
         )
 
     @cached_property
@@ -124,7 +124,9 @@ class _Checkout:
         """Each path that this branch has lost: its name today, or "" if it was deleted, and the day of that."""
         since = max(self.first_day, date(1971, 1, 1)) - timedelta(DAYS_BEFORE)
         changes = ("--first-parent", "-m", "-M", "-l5000", "--diff-filter=DR", "--name-status")
-        fields = iter(self._git(*LOG, *changes, "--format=%cd", "--date=short-local", f"--since={since}", "HEAD", "--"))
+        fields = iter(
+            listed(self.root, *LOG, *changes, "--format=%cd", "--date=short-local", f"--since={since}", "HEAD", "--")
+        )
         fates: dict[str, tuple[str, str]] = {}
         day = ""
         for field in map(str.strip, fields):  # newest first, so what became of a new name is known by then

@@ -181,18 +181,16 @@ class Reconciliation:
         self.seen.update(digests)
 
     def _missing(self, present: set[str]) -> tuple[set[str], set[str]]:
-        """Of the missing mirrored notes: those deleted or shared by the user, and those lost with most others."""
-        seen, copies = self.seen.keys(), self.workspace.state.before_sharing
-        shared = {name for name in {*seen, *self.rows} - present if copies.named(name).exists()}
-        missing, left = seen - present - shared, len(seen & present)
+        """Gives, of the missing mirrored notes, those that the user deleted and those lost with most others."""
+        missing, left = self.seen.keys() - present, len(self.seen.keys() & present)
         if not missing or self.index.outage or self.index.unread():
-            return shared, set()
+            return set(), set()
         if left and len(missing) <= max(left, 3):
-            return missing | shared, set()
+            return missing, set()
         if kept := sorted(missing & self.rows.keys()):
             rows = f"{counted(len(kept), 'missing note')} ({some_of(kept, 3)})"
             warn(f"Mem0 keeps the rows of {rows}, since the vault does not look whole; mem forget --purge removes one")
-        return shared, missing
+        return set(), missing
 
     def _align_all(self, memories: list[Memory]) -> set[str]:
         """Gives the ids that are now as they should be."""
