@@ -121,7 +121,7 @@ fields() { mem show --json --dry-run "$1" | json "[j[key] for key in '${*:2}'.sp
   mem sync
   assert_equal "$(listing)" "$EXPECTED_2"
   assert_contains "$(mem0_rows)" 'Restart the proxy when it hangs'
-  refute_contains "$(mem0_rows)" 'Invoices are append-only'
+  assert_contains "$(mem0_rows)" 'Invoices are append-only'
   mem doctor
 }
 

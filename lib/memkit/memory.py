@@ -104,6 +104,7 @@ class Memory:
     status: str = _field(header=IF_SET)
     project: str = _field(header=IF_SET)
     author: str = _field(header=IF_SET)  # who shared it
+    shared_as: str = _field(header=IF_SET, json="")  # on the author's copy: the id of its shared note
     cues: str = _field(
         WORDS,
         header=IF_SET,

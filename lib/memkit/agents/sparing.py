@@ -29,7 +29,7 @@ def spare(workspace: Workspace, client: Client, event: Event, session: HookSessi
 
     def ids(paths: list[str]) -> list[str]:
         texts = {os.path.realpath(path): context.shown(path, text_in(path)) for path in paths}
-        return [each for store in workspace.stores if texts for each in said_by(store, texts)]
+        return [each for store in workspace.stores if texts for each in said_by(workspace, store, texts)]
 
     at_hand = [] if session.primed else ids(context.at_hand())  # only the briefing leaves these out
     critical = {one.id for one in workspace.index.with_ids(at_hand) if one.importance == "critical"}

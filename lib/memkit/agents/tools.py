@@ -155,6 +155,7 @@ def _show(workspace: Workspace, given: Json) -> Json:
     """Show one memory in full, with its links."""
     refresh(workspace)
     memory = workspace.find(given["id"], or_shared=True)
+    memory = workspace.shared_note(memory) or memory
     workspace.usage.count([memory.id])
     return {**workspace.as_json(memory), "related": list(memory.links)}
 

@@ -53,10 +53,12 @@ def _check(workspace: Workspace) -> None:
 
 
 def _code(workspace: Workspace, root: str) -> None:
+    from ..store.removal import retire_removed
     from ..sync.code import check_checkout
 
     with workspace.state.lock("code", 0) as is_ours:
         if is_ours:
+            retire_removed(workspace, root)
             check_checkout(workspace, root)
 
 

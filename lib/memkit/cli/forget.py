@@ -28,7 +28,9 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     if not (args.purge or args.session):
         return changes_reply(workspace, change_statuses(workspace, args.names, "archived"))
     from ..store import purge
+    from ..store.sharing import check_may_purge
 
+    check_may_purge(workspace, args.names)
     session, results = (
         purge.purge_session(workspace, args.session) if args.session else ("", purge.purge(workspace, args.names))
     )

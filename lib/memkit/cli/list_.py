@@ -16,7 +16,7 @@ from operator import attrgetter
 from ..index.filters import Filters
 from ..memory import Memory
 from ..recall.search import refresh
-from ..workspace import Workspace
+from ..workspace import SharedStore, Workspace
 from .arguments import add_filters, filters_of, positive
 from .reply import Reply, one_line
 
@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--injected", action="store_true", help="what the hooks put into prompts lately")
 
 
-def _shared(shared: Workspace, filters: Filters, status: str | None) -> Iterator[Memory]:
+def _shared(shared: SharedStore, filters: Filters, status: str | None) -> Iterator[Memory]:
     is_muted = status == "muted"
     found = shared.index.newest(filters, "all" if is_muted else status)
     while batch := list(islice(found, 100)):
@@ -57,6 +57,10 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     filters = filters_of(args, workspace)
     memories = workspace.index.newest(filters, args.status)
     if workspace.shared:
+        if workspace.shared.index.is_behind:
+            workspace.shared.index.refresh()
+        if args.status in (None, "all"):
+            memories = (memory for memory in memories if not workspace.shared_note(memory))
         memories = merge(
             memories, _shared(workspace.shared, filters, args.status), key=attrgetter("updated"), reverse=True
         )

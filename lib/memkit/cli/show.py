@@ -98,6 +98,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     refresh(workspace)
     try:
         memory = workspace.find(args.name, or_shared=True)
+        memory = workspace.shared_note(memory) or memory
     except MemkitError as error:
         return _turns(args, workspace, error)
     return _memory(workspace.against_code(memory), workspace)

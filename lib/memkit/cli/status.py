@@ -39,7 +39,8 @@ def _memories(workspace: Workspace, filters: Filters) -> dict[str, int]:
     everywhere = sizes.pop("", 0)
     here = sum(size for project, size in sizes.items() if filters.in_scope(project))
     shared = sum(workspace.shared.index.sizes().values()) if workspace.shared else 0
-    return {"project": here, "global": everywhere, "shared": shared, "elsewhere": sum(sizes.values()) - here}
+    copies = len(workspace.shared.index.copies_present()) if workspace.shared else 0
+    return {"project": here - copies, "global": everywhere, "shared": shared, "elsewhere": sum(sizes.values()) - here}
 
 
 def _sessions(workspace: Workspace, filters: Filters) -> dict[str, Any]:

@@ -7,7 +7,6 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice
 from sqlite3 import Connection
 from zlib import crc32
 
@@ -88,7 +87,6 @@ class Survey:
     def __init__(self, db: Connection, vault: Vault, *, everything: bool) -> None:
         self.db, self.vault = db, vault
         self.paths: list[str] = []
-        self.room = vault.max_entries
         self.folders: dict[str, tuple[int, str] | None] = {}  # a new stamp and problem, or None if it is gone
         rows = db.execute("SELECT path, stamp, problem FROM folders").fetchall()
         self.known = {path: (old, problem) for path, old, problem in rows}
@@ -104,14 +102,10 @@ class Survey:
                 return
             self.folders[folder] = (trusted_stamp(status), "")
             with os.scandir(os.fsencode(absolute)) as entries:
-                for entry in islice(entries, self.room):
+                for entry in entries:
                     checksum = crc32(name := entry.name, entry.inode())
                     sums[checksum % BUCKETS] += checksum
                     names[checksum % BUCKETS].append(name)
-                self.room -= sum(map(len, names.values()))
-                if next(entries, None):
-                    self.folders[folder] = (0, f"it holds more files than the limit of {self.vault.max_entries:,}")
-                    return
         except (FileNotFoundError, NotADirectoryError):
             self.folders[folder] = None
         except OSError as error:

@@ -66,8 +66,7 @@ class Indexer:
             except MemkitError as error:
                 note = Note("" if b"\0" in data else data.decode("utf-8-sig", "replace"), path)
                 note.problem = str(error)
-            memory, key = note.memory(status.st_mtime), note.header.get("key")
-            memory = memory and self.vault.admitted(memory)
+            memory, key = self.vault.memory_in(note, status.st_mtime), note.header.get("key")
             state, modified = (*state[:2], note.problem), status.st_mtime
         except (FileNotFoundError, NotADirectoryError):
             if not os.path.exists(self.vault.absolute(f"{folder}/.{name}.icloud")):

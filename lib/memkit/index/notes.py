@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, partial
 
 from ..batches import batches, marks
@@ -52,10 +52,6 @@ class NoteIndex(FreshNotes):
         """Not checked against the notes, since it may be all of them."""
         for rows in self.pages(f"SELECT {COLUMNS}, {order} FROM memories WHERE {where}", order):
             yield from map(from_row, rows)
-
-    def as_seen(self, memories: Iterable[Memory], *, or_muted: bool = False) -> dict[str, Memory]:
-        """Those that the person is shown, as they are shown, by their ids here. Only shared notes differ."""
-        return {memory.id: memory for memory in memories}
 
     # By name
 
@@ -235,6 +231,12 @@ class NoteIndex(FreshNotes):
         rows = "memories INDEXED BY unconfirmed_memories WHERE live AND status = 'unconfirmed'"
         return dict(self.rows(f"SELECT id, project FROM {rows} ORDER BY updated DESC, n DESC"))
 
+    def shared_copies(self, projects: Sequence[str] | None, having: str = PRESENT) -> dict[str, str]:
+        """Gives the id of each memory that the person has shared, by the id of its shared note."""
+        scope, values = in_scope(projects)
+        rows = f"memories INDEXED BY shared_copies WHERE shared_as != '' AND {having} AND project != '' AND {scope}"
+        return dict(self.rows(f"SELECT shared_as, id FROM {rows}", values))
+
     def tombstones(self) -> dict[str, str]:
         """The key of each by its id."""
         return dict(self.rows("SELECT id, key FROM memories WHERE live AND status = 'purged' ORDER BY id"))
@@ -290,7 +292,9 @@ class NoteIndex(FreshNotes):
 
     def is_checkout_due(self, root: str, stamp: str, projects: Sequence[str]) -> bool:
         is_checked = self.rows("SELECT 1 FROM checkouts WHERE root = ? AND stamp = ?", (root, stamp))
-        return not is_checked and bool(self.rows(f"SELECT 1 {_file_signs(projects)} LIMIT 1", projects))
+        return not is_checked and bool(
+            self.rows(f"SELECT 1 {_file_signs(projects)} LIMIT 1", projects) or self.shared_copies(projects)
+        )
 
     def set_moves(self, root: str, stamp: str, moves: Sequence[signs.Move]) -> None:
         """Replace what is known from one checkout, and file the memories under their files' new names."""

@@ -93,6 +93,7 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
         CREATE INDEX expiring_memories ON memories(expires) WHERE expires != '';
         CREATE INDEX imported_memories ON memories(project, imported_from) WHERE {FROM_A_FILE};
+        CREATE INDEX shared_copies ON memories(shared_as, project, id, status, live) WHERE shared_as != '';
         CREATE INDEX tombstones ON memories(id) WHERE status = 'purged';
         CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
         {signs.SCHEMA};

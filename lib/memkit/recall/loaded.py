@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ..settings import home
-from ..workspace import Workspace
+from ..workspace import Store, Workspace
 
 # These are often copies, and a memory names only the first one imported.
 INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "QWEN.md")
@@ -38,12 +38,12 @@ class LoadedText:
         return all(self._has(line.strip(MARKS)) for line in text.replace(": ", "\n", 1).split("\n"))
 
 
-def said_by(workspace: Workspace, texts: Mapping[str, str]) -> Iterator[str]:
+def said_by(workspace: Workspace, store: Store, texts: Mapping[str, str]) -> Iterator[str]:
     """The ids of those whose every part stands in one of these texts, which are given by their files' real paths.
 
     So a memory is not among them once it has been edited, or where this branch's file does not have it.
     """
-    index, projects = workspace.index, workspace.project().scope
+    index, projects = store.index, workspace.project().scope
     # With its name, which opens the memories of a file that has no title.
     loaded = {path: LoadedText(f"{os.path.basename(path)}\n{text}") for path, text in texts.items()}
     instructions = [text for path, text in loaded.items() if os.path.basename(path) in INSTRUCTIONS]

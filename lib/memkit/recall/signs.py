@@ -11,7 +11,7 @@ from ..index.signs import COMMAND, ERROR, MENTION, PATH, Sign, Signs, plain, who
 from ..memory import Memory
 from ..project import checkout_root, git_folder
 from ..shell import steps_of
-from ..workspace import Workspace
+from ..workspace import Store, Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -153,47 +153,56 @@ class Scene:
                 if sign[2].rpartition(" ")[2] in line and any(_runs(step, sign[2].split()) for step in self.steps):
                     yield sign
 
-    def file_signs(self, known: Signs) -> Iterator[Sign]:
-        for path in dict.fromkeys(self.paths + self.names):
+    def file_signs(self, known: Signs, *, only_inside: bool) -> Iterator[Sign]:
+        paths = [path for path in self.paths if not (only_inside and path.startswith("/"))]
+        names = [name for name in self.names if not (only_inside and name.startswith(("/", "~", "../")))]
+        for path in dict.fromkeys(paths + names):
             yield from (sign for sign in known.globs_of(path) if _covers(sign[2], path))
-        if files := [path.rpartition("/")[2] for path in self.paths + self.names]:
+        if files := [path.rpartition("/")[2] for path in paths + names]:
             for sign in known.under(MENTION, files):
                 is_from_root = os.path.exists(os.path.join(self.root, sign[2]))  # and so names no other package's
-                if any(path == sign[2] or (path.endswith("/" + sign[2]) and not is_from_root) for path in self.paths):
+                if any(path == sign[2] or (path.endswith("/" + sign[2]) and not is_from_root) for path in paths):
                     yield sign
 
 
 def called_for(workspace: Workspace, scene: Scene, filters: Filters, seen: Collection[str], limit: int) -> list[Memory]:
     """Those of the surest and narrowest signs first, less the `seen` ids. It is not use, and it asks no server."""
-    found = _called_for(workspace, scene, filters, seen, limit)
-    if (shared := workspace.shared) and len(found) < limit:
+    found = list(
+        workspace.as_seen(workspace, called_for_in(workspace, workspace, scene, filters, seen, limit)).values()
+    )
+
+    def theirs(shared: Store) -> list[Memory]:
         # More than are needed, since some may be muted.
-        theirs = shared.index.as_seen(_called_for(shared, scene, filters, seen, limit + NARROW)).values()
-        found += [memory for memory in theirs if memory.id not in seen]
-    return found[:limit]
+        notes = workspace.as_seen(shared, called_for_in(workspace, shared, scene, filters, seen, limit + NARROW))
+        given = {*seen, *(memory.id for memory in found)}
+        return [memory for memory in notes.values() if memory.id not in given]
+
+    return found if len(found) >= limit else [*found, *(workspace.ask_shared(theirs) or ())][:limit]
 
 
-def _fired(workspace: Workspace, scene: Scene, projects: Sequence[str]) -> list[tuple[Sign, Signs]]:
+def _fired(workspace: Workspace, store: Store, scene: Scene, projects: Sequence[str]) -> list[tuple[Sign, Signs]]:
     """Each sign that fires, with those among which it did. A project's paths are matched from its own root."""
-    db, roots, by_root = workspace.index.db, workspace.project().roots, {scene.root: [""]}
+    db, roots, by_root = store.index.db, workspace.project().roots, {scene.root: [""]}
     for name in projects:
-        has_own_root = name in roots and name in workspace.projects.sizes and not workspace.is_shared
+        has_own_root = name in roots and name in workspace.projects.sizes and not store.is_shared
         by_root.setdefault(roots[name] if has_own_root else scene.root, []).append(name)
     known = Signs(db, ("", *projects))
     fired = [(sign, known) for sign in scene.call_signs(known)]
     for root, names in by_root.items():
         known, there = Signs(db, names), scene if root == scene.root else scene.seen_from(root)
-        fired += [(sign, known) for sign in there.file_signs(known)]
+        fired += [(sign, known) for sign in there.file_signs(known, only_inside=store.is_shared)]
     return fired
 
 
-def _called_for(
-    workspace: Workspace, scene: Scene, filters: Filters, seen: Collection[str], limit: int
+def called_for_in(
+    workspace: Workspace, store: Store, scene: Scene, filters: Filters, seen: Collection[str], limit: int
 ) -> list[Memory]:
-    index = workspace.index
+    index = store.index
 
     def ids() -> list[str]:
-        fired = sorted(_fired(workspace, scene, filters.projects or ()), key=lambda each: _order(each[0]))[:MAX_FILES]
+        fired = sorted(_fired(workspace, store, scene, filters.projects or ()), key=lambda each: _order(each[0]))[
+            :MAX_FILES
+        ]
         untold = index.untold(filters) if fired else {}
         holders = (
             each for sign, known in fired for each in known.holders(sign, BROAD if _is_broad(sign) else NARROW, untold)

@@ -70,7 +70,7 @@ class State:
         self.forgotten_sessions = kind("stage/forgotten-sessions", move=LINES_JOINED)
         self.stored = kind("stage/stored", move=LINES_JOINED)  # when each memory was stored here on purpose
         self.followed_purges = kind("stage/followed-purges", move=STAYS)  # the tombstones whose text is erased here
-        self.before_sharing = kind("before-sharing/*.json", LINES_DROPPED)  # each shared note as the vault had it
+        self.before_sharing = kind("before-sharing/*.json")  # of 0.2.0, until upgrade/shared_copies has run
         self.usage = kind("usage.db*", move=MERGED)
 
         self.reflected = kind("reflected.jsonl")

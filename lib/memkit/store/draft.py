@@ -96,7 +96,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
     """The memory fields among `given`, ready to write. Fields that are None are left out."""
     fields: dict[str, Any] = {}
     for name, value in given.items():
-        if value is None or name not in FIELDS or name == "author":
+        if value is None or name not in FIELDS or name in ("author", "shared_as"):
             continue
         form = FIELDS[name].form
         if form == BLOCK:

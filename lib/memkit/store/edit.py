@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..errors import MemkitError, UsageError
-from ..memory import FIELDS, IF_SET, SHARED_ID, SIGN_FIELDS, Memory, unite, unite_field
+from ..errors import MemkitError, UsageError, warn
+from ..memory import FIELDS, IF_SET, SIGN_FIELDS, Memory, unite, unite_field
 from ..secrets import clean
 from ..workspace import Workspace
 from . import draft
 from .results import Stored, finish
+from .shared_notes import edit_note, edit_note_by_hand
 from .status import check_may_edit, set_status
 from .transaction import Transaction
 
@@ -19,32 +20,26 @@ def edit(
     workspace: Workspace, name: str, given: dict[str, Any], untag: Sequence[str] = (), worked: bool | None = None
 ) -> Stored:
     """`given` is as for a Request. Tags and signs are added, and "" clears. `worked` counts a run of a procedure."""
-    workspace, name = _holder(workspace, name)
-    if workspace.is_shared and "project" in given:
-        raise MemkitError(f"{name} is shared, so it holds in this repository alone; mem share --undo it first")
     with Transaction(workspace) as transaction:
-        memory = workspace.find(name)
-        edited = _edited(transaction, memory, given, untag)
+        memory = workspace.find(name, or_shared=True)
+        note = workspace.shared_note(memory)
+        edited = memory if memory.is_shared else _edited(transaction, memory, given, untag)
+        if note:
+            memory, edited = note, edit_note(workspace, note, _fields(workspace, note, given, untag))
+        elif memory.shared_as:
+            warn(f"the shared note of {memory.id} is not in this work tree, so only your own copy is edited")
         if worked is not None and edited.kind != "procedure":
             raise UsageError(f"{memory.id} is not a procedure; add --kind procedure to make it one")
     if worked is not None:
         workspace.usage.record_run(memory.id, success=worked)
-    return finish(transaction, [Stored(edited, "unchanged" if edited is memory and worked is None else "updated")])[0]
+    is_changed = edited is not memory or bool(transaction.changed) or worked is not None
+    return finish(transaction, [Stored(edited, "updated" if is_changed else "unchanged")])[0]
 
 
-def _holder(workspace: Workspace, name: str) -> tuple[Workspace, str]:
-    """The vault or the shared notes, and the memory's name there."""
-    if workspace.shared:
-        workspace.index.refresh()
-        if (memory := workspace.find(name, or_shared=True)).is_shared:
-            return workspace.shared, memory.id.removesuffix(SHARED_ID)
-    return workspace, name
-
-
-def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], untag: Sequence[str]) -> Memory:
-    workspace, fields = transaction.workspace, draft.checked(given)
+def _fields(workspace: Workspace, memory: Memory, given: dict[str, Any], untag: Sequence[str]) -> dict[str, Any]:
+    """Gives the new values of a memory's fields."""
+    fields = draft.checked(given)
     check_may_edit(workspace, memory, {**given, **fields})
-    status = fields.pop("status", None)
     if "project" in given:
         fields["project"] = clean(workspace.naming.named(given["project"]).name) if given["project"] else ""
     fields.update(
@@ -63,6 +58,12 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
         fields["title"] = draft.title_of(fields.get("text", memory.text))
     elif "text" in fields:
         fields.setdefault("title", draft.title_after(memory, fields["text"]))
+    return fields
+
+
+def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], untag: Sequence[str]) -> Memory:
+    fields = _fields(transaction.workspace, memory, given, untag)
+    status = fields.pop("status", None)
     if "text" in fields or "project" in fields:
         twin = transaction.with_text([fields.get("project", memory.project)], fields.get("text", memory.text))
         if twin and twin.id != memory.id and twin.recallable:
@@ -72,10 +73,11 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
 
 
 def edit_by_hand(workspace: Workspace, name: str, open_editor: Callable[[str], None]) -> Stored:
-    workspace, name = _holder(workspace, name)
     workspace.index.refresh()
-    memory = workspace.find(name)
+    memory = workspace.find(name, or_shared=True)
     check_may_edit(workspace, memory, FIELDS)
+    if note := workspace.shared_note(memory):
+        return edit_note_by_hand(workspace, note, open_editor)
     if not memory.path or workspace.index.outage:
         cause = workspace.index.outage or "it is staged"
         raise MemkitError(f"the note of {memory.id} is out of reach, but flags can change it: {cause}")

@@ -78,6 +78,8 @@ def _check(workspace: Workspace, keep: Memory, other: Memory) -> None:
             f"{one.id} is {f'in {one.project}' if one.project else 'global'}" for one in (keep, other)
         )
         raise MemkitError(f"{scopes}; to merge them, first move one with mem edit ID --project P or --global")
+    if keep.shared_as:
+        raise MemkitError(f"{keep.id} is shared, so the merged text would not be given; mem share --undo it first")
     if keep.status in RETIRED:
         raise MemkitError(f"{keep.id} is {keep.status}; keep the other one, or run mem restore {keep.id}")
     if keep.status in AWAITING_REVIEW and other.recallable and other.status != keep.status:

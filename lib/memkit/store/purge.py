@@ -31,7 +31,6 @@ from ..workspace import Workspace
 from .erasure import erase_memories, erase_session
 from .merge import withdraw
 from .results import Stored, finish
-from .sharing import as_it_was
 from .traces import Eraser, traces_of
 from .transaction import Transaction
 
@@ -45,8 +44,6 @@ def _find(workspace: Workspace, name: str) -> Memory:
 
         if Mem0(workspace.settings).listing(name):
             return Memory(id=name)
-    if not any(store.index.get(name) for store in workspace.stores) and (was := as_it_was(workspace, name)):
-        return was.but(path="")  # it was shared, and only this machine's copy is left
     return workspace.find(name, purged=True)
 
 

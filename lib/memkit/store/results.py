@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..errors import MemkitError, counted, warn
+from ..errors import counted, warn
 from ..memory import Memory
 from ..vault.layout import note_path
 from ..workspace import Workspace
@@ -32,15 +32,13 @@ class Stored:
 def finish(transaction: Transaction, results: Sequence[Stored] = ()) -> list[Stored]:
     """After leaving a transaction. Each result gets its mem0_id, and its path, also in a dry run."""
     workspace = transaction.workspace
-    if transaction.waiting and workspace.is_shared:
-        raise MemkitError(f"the shared note was not changed: {transaction.waiting}")
     if transaction.waiting and not workspace.dry_run:
         warn(f"{counted(len(transaction.changes), 'change')} staged, not yet in the vault: {transaction.waiting}")
     if mirrors := workspace.is_mirrored and not workspace.dry_run:
         from .mirror import push_waiting
 
         push_waiting(workspace, len(transaction.changed))
-    for result in results:
+    for result in (result for result in results if not result.memory.is_shared):
         memory = transaction.changed.get(result.memory.id, result.memory)
         memory = (mirrors and workspace.index.get(memory.id)) or memory
         if transaction.is_staged(memory.id):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Container, Iterable, Mapping
 
-from ..errors import MemkitError, UsageError
+from ..errors import MemkitError, UsageError, warn
 from ..memory import AWAITING_REVIEW, FIELDS, IMPORTANCES, RETIRED, Memory, unite
 from ..vault.layout import SUPERSEDED_BY, SUPERSEDES, link_to
 from ..workspace import Workspace
@@ -44,7 +44,9 @@ def _has_a_lead(workspace: Workspace) -> bool:
 
 def check_may_share(workspace: Workspace) -> None:
     if _has_a_lead(workspace):
-        raise MemkitError("an agent started with MEM_PENDING cannot share or take back; leave that to its lead")
+        raise MemkitError(
+            "an agent started with MEM_PENDING cannot share, edit or take back a shared note; leave that to its lead"
+        )
 
 
 def check_may_confirm(workspace: Workspace, memory: Memory) -> None:
@@ -103,5 +105,7 @@ def supersede(transaction: Transaction, old: Memory, new: Memory) -> Memory:
     if old.status == "purged":
         return new
     old = transaction.changed.get(old.id, old)
+    if old.shared_as:
+        warn(f"{old.id} is superseded only for you; mem share --undo {old.id} takes it from the team too")
     transaction.update(old, status="superseded", links=unite(old.links, [link_to(new, SUPERSEDED_BY)]))
     return transaction.update(new, touch=False, links=unite(new.links, [link_to(old, SUPERSEDES)]))

@@ -119,11 +119,6 @@ class Transaction:
         )
         self._record(Change(None, gone, key))
 
-    def remove(self, memory: Memory) -> None:
-        """Delete the notes of a memory that lives on elsewhere, at once and with no tombstone."""
-        self.news.append(memory)
-        self.write_files({}, [note.path for note in self.index.notes_of(memory.id)])
-
     def write_files(self, files: Mapping[str, str | Callable[[bytes], bytes]], removed: Iterable[str] = ()) -> None:
         """For notes from another machine or vault, and pages. A text is a new file, and a function an edit.
 
@@ -139,7 +134,7 @@ class Transaction:
         for path in removed:
             self.vault.delete(path)
             paths.append(path)
-        self.index.note_own_writes([path for path in paths if is_note_path(path, self.vault.top)])
+        self.index.note_own_writes([path for path in paths if is_note_path(path)])
 
     def free_id(self, key: str) -> str:
         """A new memory's id: its content key, salted until no other memory has it."""

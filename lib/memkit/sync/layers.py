@@ -11,6 +11,7 @@ from ..store.merge import undo_circles
 from ..store.purge import follow_purges
 from ..store.transaction import Transaction
 from ..workspace import Workspace
+from .code import follow_teams
 
 
 class SyncReport:
@@ -61,6 +62,7 @@ def _follow_others(workspace: Workspace) -> dict[str, int]:
     """What other machines did, whether git or a sync tool brought it."""
     note_synced(workspace.state)
     counts = {"purged elsewhere": follow_purges(workspace), "restored": undo_circles(workspace)}
+    counts["removed by the team"] = follow_teams(workspace)
     return {name: count for name, count in counts.items() if count}
 
 

@@ -8,7 +8,7 @@ from ..recall.strength import phase
 from ..state.usage import UNUSED
 from ..store.proposals import MERGE, SUPERSEDE, Proposals
 from ..store.review import proposed
-from ..vault.layout import id_part, original_path
+from ..vault.layout import original_path
 from ..workspace import Workspace
 from . import tags
 from .collection import Collection
@@ -38,8 +38,6 @@ class Health:
         if shared := workspace.shared:
             theirs = shared.index.as_seen(shared.index.newest(Filters(collection.projects), None))
             collection.include(theirs.values())
-            moved = tuple(f"-{id_part(memory_id)}" for memory_id in theirs)
-            self.broken = [link for link in self.broken if not link.name.endswith(moved)]
         whole = (memory for memory in chain(index.each(), collection.shared.values()) if memory.id in collection.by_id)
         self.stale = [(collection.by_id[one.id], reasons) for one in whole if (reasons := workspace.stale(one))]
         self.untagged = [memory for memory in memories if not memory.tags]

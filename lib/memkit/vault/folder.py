@@ -22,6 +22,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 
+    from .note import Note
+
     T = TypeVar("T")
 
 
@@ -60,7 +62,6 @@ class Vault:
     """Paths given to its methods start at the vault's root, and may be masked."""
 
     top = ROOT  # the folder that holds the notes
-    max_entries = sys.maxsize
 
     def __init__(self, root: str, settings: Settings, state: State) -> None:
         self.root, self.settings = root, settings
@@ -76,9 +77,9 @@ class Vault:
         """An absolute path to print, which stays masked, since an agent may be reading."""
         return f"{self.root}/{path}"
 
-    def admitted(self, memory: Memory) -> Memory | None:
-        """What is believed of a note."""
-        return memory
+    def memory_in(self, note: Note, modified: float) -> Memory | None:
+        """Gives what is believed of a note."""
+        return note.memory(modified)
 
     def describe_copy(self, copy: str, kept: str) -> str:
         """For a note that another file with its id hides."""

@@ -45,8 +45,8 @@ def tombstone_path(memory_id: str) -> str:
     return f"{ROOT}/tombstones/{memory_id}.md"
 
 
-def is_note_path(path: str, top: str = ROOT) -> bool:
-    return path.startswith(top + "/") and path[-3:].lower() == ".md" and "/." not in path
+def is_note_path(path: str) -> bool:
+    return path.startswith(ROOT + "/") and path[-3:].lower() == ".md" and "/." not in path
 
 
 def original_path(path: str) -> str:
