@@ -105,7 +105,8 @@ def _run(verb: str, arguments: list[str]) -> int:
     if hasattr(module, "main"):
         return int(module.main(args))
     workspace = Workspace(dry_run=args.dry_run)
-    run_pending(workspace)
+    if verb not in ("setup", "completion"):  # set-up may be about to choose another vault
+        run_pending(workspace)
     workspace.by_agent = _is_unapproved(verb)
     if verb not in ("setup", "doctor", "completion") and workspace.projects.is_behind():
         from ..store.projects import follow

@@ -9,7 +9,8 @@ from __future__ import annotations
 from ..errors import MemkitError
 from ..workspace import Workspace
 
-MIGRATIONS = ("allow_rules", "project_names", "old_purges")  # in the order in which they run; only ever add to the end
+# In the order in which they run. Only ever add to the end.
+MIGRATIONS = ("allow_rules", "shared_copies", "project_names", "old_purges")
 
 
 def pending(workspace: Workspace) -> list[str]:

@@ -77,12 +77,12 @@ class Reader:
 
     def name_origin(self, folder: object, address: object) -> None:
         """Notes the origin that the transcript gives for a folder from here on, without its credentials."""
-        from ...project.git import canonical, normalise
+        from ...project.git import canonical, normalise, without_alias
 
         url, origins = string(address), dict(self.state.get("origins", {}))
         origins.pop(string(folder), None)
         if ":" in url.partition("/")[0] and not url.startswith("file:"):
-            origins[string(folder)] = canonical(normalise(url if "://" in url or "@" in url else "git@" + url))
+            origins[string(folder)] = canonical(normalise(without_alias(url if "://" in url or "@" in url else "git@" + url)))
         self.state["origins"] = origins
 
     def move_to(self, folder: object) -> None:
