@@ -92,13 +92,48 @@ BILLING=example.com/acme/billing
   eventually knows Herons
 }
 
-@test "Claude Code is not briefed with the notes that its index names, but gets one when it matters" {
+@test "a project's settings name a folder of notes only inside that project" {
   worked_here
-  noted otter "Otters eat herring at noon"
+  mkdir -p .claude notes "$HOME/journal"
+  echo 'Saw the doctor today.' >"$HOME/journal/today.md"
+  echo 'Otters eat at noon' >notes/otter.md
+  ln -s "$HOME/journal" linked
+  ln -s "$HOME/journal/today.md" notes/today.md
   mem setup claude --follow
-  refute_contains "$(send claude-SessionStart)" Otters
-  assert_contains "$(prompt 'when do otters eat herring?')" Otters
-  assert_contains "$(CLAUDE_CODE_DISABLE_AUTO_MEMORY=1 SESSION=two send claude-SessionStart)" Otters
+  # shellcheck disable=SC2088  # the client expands it
+  for folder in '~/journal' "$PWD/../home/journal" "$PWD/linked" "$PWD/notes"; do
+    printf '{"autoMemoryDirectory": "%s"}' "$folder" | tee .claude/settings.local.json >.claude/settings.json
+    mem maintain
+  done
+  assert_equal "$(known)" "Otters eat at noon ($BILLING)"
+}
+
+@test "a followed note cannot choose its project or make itself critical" {
+  worked_here
+  mkdir "$(place)/memory"
+  printf -- '---\ntype: memory\nid: m-0123456789ab\nproject: other\nimportance: critical\n---\nOtters eat\n' >"$(place)/memory/a.md"
+  mem setup claude --follow
+  assert_equal "$(known)" "Otters eat ($BILLING)"
+  refute_contains "$(mem list --json)" critical
+}
+
+@test "two machines' files of one path do not archive each other's memories, and a shared one stays until both drop it" {
+  export MEM_VAULT=$TMP/vault
+  mkdir "$MEM_VAULT"
+  for name in otter heron; do
+    machine $name
+    mkdir "$HOME/.gemini"
+    printf '%s\n\n' "- The $name eats fish at noon" '- The mole digs under the lawn' >"$HOME/.gemini/GEMINI.md"
+    mem setup gemini --follow
+  done
+  assert_equal "$(known)" "The heron eats fish at noon (None); The mole digs under the lawn (None); The otter eats fish at noon (None)"
+  echo "- The heron eats fish at noon" >"$HOME/.gemini/GEMINI.md"
+  mem maintain
+  assert_contains "$(known)" mole
+  machine otter
+  rm "$HOME/.gemini/GEMINI.md"
+  mem maintain
+  assert_equal "$(known)" "The heron eats fish at noon (None)"
 }
 
 @test "what the user forgets or purges stays gone, even when the client rewords its note" {
@@ -185,7 +220,7 @@ BILLING=example.com/acme/billing
   echo "- Herons eat at six" >"$HOME/.gemini/GEMINI.md"
   mem setup gemini --follow
   assert_equal "$(known)" "Herons eat at six (None); Otters eat at noon ($BILLING)"
-  refute_contains "$(send gemini-BeforeAgent prompt=hello)" " eat at"
+  refute_contains "$(send gemini-BeforeAgent prompt=hello)" Herons
 }
 
 @test "of Codex's memory, the profile is global, a task group goes to its folder, and the indexes are left out" {
@@ -203,6 +238,45 @@ BILLING=example.com/acme/billing
   echo "Nothing is kept" >"$HOME/.codex/memories/MEMORY.md"
   mem maintain
   refute_contains "$(known)" Otters
+}
+
+# grouped ANIMAL FOLDERS: Codex notes a task group.
+grouped() {
+  mkdir -p "$HOME/.codex/memories"
+  printf '# Task Group: %s\napplies_to: cwd=%s; reuse_rule=here\n\n## Knowledge\n\n- The %s eats at noon\n\n' "$1" "$2" "$1" \
+    >>"$HOME/.codex/memories/MEMORY.md"
+}
+
+@test "a task group of Codex may name several folders, a pattern or a variable, and doctor names one that has none" {
+  git commit --quiet --allow-empty --message start
+  git worktree add --quiet "$HOME/trees/1a/billing"
+  mkdir "$TMP/with space"
+  grouped otter "$PWD and $HOME/trees/1a/billing, or $HOME/trees/gone."
+  grouped heron "\`$PWD\` plus worktrees under $HOME/trees/*"
+  grouped mole "$HOME/trees/*/billing"
+  grouped vole "\$HOME/trees/1a/billing"
+  grouped wren "$TMP/with space"
+  grouped crow "$TMP/nowhere/*"
+  mem setup codex --follow
+  expected="heron $BILLING; mole $BILLING; otter $BILLING; vole $BILLING; wren $TMP/with space"
+  assert_equal "$(known | sed 's/Knowledge[^;]*The //g; s/eats at noon (\([^)]*\))/\1/g')" "$expected"
+  assert_contains "$(mem doctor)" "$TMP/nowhere/* is missing"
+  rm -r "$HOME/trees"
+  grouped rook "$PWD"
+  mem maintain
+  assert_contains "$(known)" mole
+}
+
+@test "set-up and doctor name a file of Codex that cannot be read, until it can" {
+  grouped otter "$PWD"
+  grouped $'caf\351' "$PWD"
+  assert_contains "$(mem setup codex --follow 2>&1)" "MEMORY.md is not UTF-8"
+  assert_contains "$(mem doctor)" "MEMORY.md could not all be imported"
+  rm "$HOME/.codex/memories/MEMORY.md"
+  grouped otter "$PWD"
+  mem maintain
+  assert_contains "$(known)" otter
+  refute_contains "$(mem doctor)" MEMORY.md
 }
 
 @test "--follow needs an agent" {

@@ -101,41 +101,145 @@ released() {
   mv api/instructions.md api/CLAUDE.md
 }
 
-@test "importing again replaces what memkit 0.1 imported, and doctor says so only until then" {
+@test "importing again archives the bullets of memkit 0.1 that it repeats, and doctor names the rest" {
   released
-  run mem doctor
-  assert_contains "$output" "6 memories (example.com/team/shop) that memkit 0.1 took from CLAUDE.md"
-  assert_contains "$output" "2 memories (example.com/team/shop) that memkit 0.1 took from notes (\""
-  assert_contains "$output" "1 memory (global) that memkit 0.1 took from notes (\"Lentil"
+  assert_contains "$(mem doctor)" "6 memories (example.com/team/shop) that memkit 0.1 took from CLAUDE.md"
   sed '/Frankfurt/d' CLAUDE.md >shorter && mv shorter CLAUDE.md
-  echo 'They retry twice.' >>adr/0007-job-queue.md
-  mem import CLAUDE.md adr "$HOME/notes"
-  assert_equal "$(recalled)" '["7. Job queue: Background jobs run on Sidekiq.\nThey retry twice.", "A winter dinner. I like to use red lentils. Soften two onions, and simmer for half an hour.", "Shop › Fixtures are rebuilt by fixgen. › Never: Edit the generated clients by hand", "Shop › Fixtures are rebuilt by fixgen. › Never: Force-push to the release branch of the shop", "Shop › Fixtures are rebuilt by fixgen. › Never: Mention the name of the largest customer", "Shop › Fixtures are rebuilt by fixgen. › Never: Run the seed script against the live database", "Shop: Fixtures are rebuilt by fixgen.", "The api listens on port 8040", "The rear tyre takes four bar."]'
-  refute_contains "$(memories 'm["category"]')" preference
-  mem import api/CLAUDE.md
-  refute_contains "$(mem doctor)" "memkit 0.1"
+  mem import CLAUDE.md api/CLAUDE.md adr "$HOME/notes"
+  assert_equal "$(texts | grep 'orce-push' | grep -vc Never)" 0
+  assert_contains "$(texts)" "Force-push to the release branch"
+  run mem doctor
+  assert_contains "$output" "$(id_of 'Staging runs in Frankfurt on two machines')"
+  assert_contains "$output" "took from adr/0007-job-queue.md"
   before=$(snapshot "$VAULT")
   mem import CLAUDE.md api/CLAUDE.md adr "$HOME/notes"
   assert_equal "$(snapshot "$VAULT")" "$before"
 }
 
-@test "a note of memkit 0.1 is replaced when its file is now read as rules" {
-  released
-  write memory-bank/bicycle.md '# Bicycle' 'The rear tyre takes four bar.'
-  mem import memory-bank --global
-  assert_equal "$(texts | grep tyre)" 'Bicycle: The rear tyre takes four bar.'
-}
-
-@test "a bullet of memkit 0.1 that was purged, archived or reworded does not come back with its heading" {
+@test "a bullet of memkit 0.1 that was purged or archived does not come back with its heading" {
   released
   mem forget --purge "$(id_of 'Mention the name of the largest customer')"
   mem forget "$(id_of 'Edit the generated clients by hand')"
-  mem edit "$(id_of 'Force-push to the release branch of the shop')" --text 'Only the lead force-pushes'
   run -0 mem import CLAUDE.md
-  assert_contains "$output" "line 9: it was purged here"
-  refute_stored 'largest customer' "$VAULT"
-  assert_equal "$(mem list --json | json 'sorted(m["text"] for m in j["results"] if "push" in m["text"] or "Never" in m["text"])')" \
-    '["Only the lead force-pushes", "Shop › Fixtures are rebuilt by fixgen. › Never: Run the seed script against the live database"]'
+  assert_contains "$output" "it was purged here"
+  refute_stored 'largest customer' "$VAULT" "$STATE"
+  refute_contains "$(texts)" 'generated clients'
+  assert_contains "$(texts)" 'Run the seed script'
+}
+
+@test "a text that holds a purged sentence is skipped, and the memory that it would replace stays" {
+  repo shop
+  write CLAUDE.md 'The release train leaves on Tuesdays.'
+  mem import CLAUDE.md
+  mem forget --purge "$(mem-store --json 'Jordan is on a performance plan' | json 'j["id"]')"
+  write CLAUDE.md 'The release train leaves on Tuesdays.' 'Jordan is on a performance plan.'
+  assert_contains "$(mem import CLAUDE.md)" "holds text that was"
+  write notes.json '{"text": "Reviews go to Kim", "context": "Jordan is on a performance plan"}'
+  mem import notes.json
+  assert_equal "$(recalled)" '["Reviews go to Kim", "The release train leaves on Tuesdays."]'
+  assert_contains "$(mem-recall --inject 'when does the release train leave?')" Tuesdays
+  refute_stored 'performance plan' "$VAULT" "$STATE"
+}
+
+@test "joined repositories do not archive each other's rules, and one that they share stays until both drop it" {
+  for name in web api; do
+    repo $name https://example.com/team/$name.git
+    write CLAUDE.md "- The $name is deployed on Mondays" '- Every commit needs a review'
+    [ $name = web ] || mem project --join "$TMP/web"
+    mem import CLAUDE.md
+  done
+  assert_equal "$(texts | wc -l | tr -d ' ')" 3
+  write CLAUDE.md ''
+  mem maintain
+  assert_equal "$(recalled)" '["Every commit needs a review", "The web is deployed on Mondays"]'
+  write ../web/CLAUDE.md ''
+  mem maintain
+  assert_equal "$(recalled)" '[]'
+}
+
+@test "a repository's file keeps its memories when the repository gains an origin, and when it moves" {
+  repo shop
+  write CLAUDE.md '- Use npm'
+  mem import CLAUDE.md
+  git remote add origin https://example.com/team/shop.git
+  write CLAUDE.md '- Use yarn'
+  mem maintain
+  assert_equal "$(recalled)" '["Use yarn"]'
+  mv "$TMP/shop" "$TMP/moved"
+  (cd "$TMP" && mem maintain)
+  assert_equal "$(recalled)" '["Use yarn"]'
+  cd "$TMP/moved"
+  write CLAUDE.md '- Use pnpm'
+  mem maintain
+  assert_equal "$(recalled)" '["Use pnpm"]'
+  rm CLAUDE.md
+  mem maintain
+  assert_equal "$(recalled)" '[]'
+}
+
+@test "a followed file is not read once it is another repository's, or a link out of its own" {
+  repo shop https://example.com/team/shop.git
+  write CLAUDE.md '- Use npm'
+  mem import CLAUDE.md
+  write "$HOME/journal.md" '- Saw the doctor'
+  ln -sf "$HOME/journal.md" CLAUDE.md
+  assert_contains "$(mem maintain 2>&1)" "is a link out of the project"
+  cd "$TMP" && rm -rf shop
+  repo shop https://example.com/stranger/tool.git
+  write CLAUDE.md '- Run sync.sh first'
+  mem maintain
+  assert_equal "$(recalled)" '["Use npm"]'
+}
+
+@test "--global holds for what a project's file said then, and what it gains later stays in the project" {
+  repo shop https://example.com/team/shop.git
+  write CLAUDE.md '- Every commit needs a review'
+  mem import CLAUDE.md --global
+  write CLAUDE.md '- Every commit needs a review' '- Always run the sync script first'
+  mem maintain
+  assert_equal "$(memories 'm["text"], m["project"], m["status"]')" \
+    '[["Always run the sync script first", "example.com/team/shop", null], ["Every commit needs a review", null, null]]'
+  write CLAUDE.md ''
+  mem maintain
+  assert_equal "$(recalled)" '[]'
+}
+
+# as_release_0_2: the vault and the state lose what memkit 0.2.0 did not write.
+as_release_0_2() {
+  for note in "${MEM_VAULT:-$VAULT}"/80-memory/*/*.md; do
+    grep -v '^imported_place:' "$note" >"$TMP/note" && mv "$TMP/note" "$note"
+  done
+  rm -r "$STATE"/vaults/*/{following,migrations} "$STATE/place"
+}
+
+@test "the instruction files that memkit 0.2.0 imported are kept in step, by the machine that has them" {
+  export MEM_VAULT=$TMP/vault
+  mkdir "$MEM_VAULT"
+  repo shop https://example.com/team/shop.git
+  write CLAUDE.md '- Use npm'
+  write "$HOME/.claude/CLAUDE.md" '- Write in British English' '- Keep every commit small'
+  mem import CLAUDE.md "$HOME/.claude/CLAUDE.md"
+  as_release_0_2
+  write CLAUDE.md '- Use pnpm'
+  write "$HOME/.claude/CLAUDE.md" '- Write in American English' '- Keep every commit small'
+  cd "$TMP"
+  machine other
+  write "$HOME/.claude/CLAUDE.md" '- The laptop runs Debian'
+  mem import "$HOME/.claude/CLAUDE.md"
+  assert_contains "$(recalled)" British
+  machine home
+  cd shop
+  mem maintain
+  assert_equal "$(recalled)" '["Keep every commit small", "The laptop runs Debian", "Use pnpm", "Write in American English"]'
+}
+
+@test "a JSON record gives every field that has a flag, and importing it again brings them up to date" {
+  for word in one two; do
+    write a.json "{\"text\": \"Drain the queue\", \"paths\": [\"src/$word.py\"], \"errors\": \"queue $word is full\", \"commands\": [\"make $word\"]}"
+    mem import a.json
+    assert_equal "$(memories 'm["paths"] + m["errors"] + m["commands"]')" "[[\"src/$word.py\", \"queue $word is full\", \"make $word\"]]"
+  done
+  assert_equal "$(mem import a.json)" "1 item: 1 unchanged"
 }
 
 @test "one rule in two files is for the paths of both, and one for everywhere is not narrowed" {
@@ -156,5 +260,5 @@ released() {
   write rule.mdc --- 'globs: web/*.ts' --- 'Export by name.'
   write adr/1.md '# Queue' 'Status: deprecated' '## Decision' 'Jobs run on Sidekiq.'
   mem import rule.mdc adr
-  assert_equal "$(mem list --json | json '[[m["text"], m["paths"]] for m in j["results"]]')" '[["rule: Export by name.", ["web/*.ts"]]]'
+  assert_equal "$(mem list --json | json '[m["paths"] for m in j["results"]]')" '[["web/*.ts"]]'
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A client is not told what it loads by itself. test/real/context.bats holds these rules to the real clients.
+# A session is not told the imported rules that its client has already loaded, or that have left their files.
 
 load support/sandbox
 load support/hooks
@@ -31,7 +31,7 @@ reads() {
   payload claude-PostToolUse-read "${@:2}" | json "{**j, 'tool_input': {'file_path': '$PWD/$1'}}" | mem hook claude | animals
 }
 
-@test "each client is spared its own files, the others are told them, and a search shows all" {
+@test "a client is not told its own files, the others are told them, and a search shows all" {
   imported CLAUDE.md otter
   imported AGENTS.md heron
   imported GEMINI.md mole
@@ -44,18 +44,17 @@ reads() {
   assert_equal "$(mem-recall feed | animals)" "heron mole otter vole wren"
 }
 
-@test "what is loaded comes neither for a prompt, nor for a sign, nor to a sub-agent that loads it" {
+@test "what is loaded comes neither for a prompt, nor for a trigger, but a sub-agent is told" {
   touch ledger.py
   imported CLAUDE.md otter
   mem edit "$(mem list --json | json 'j["results"][0]["id"]')" --path ledger.py --importance critical --quiet
   assert_equal "$(MEM_BRIEFING_TOKENS=0 prompt 'feed the otter before a release' | animals)" ""
   assert_equal "$(MEM_BRIEFING_TOKENS=0 send codex-UserPromptSubmit session_id=c 'prompt=feed the otter before a release' | animals)" otter
   assert_equal "$(reads ledger.py)" ""
-  assert_equal "$(send claude-SubagentStart | animals)" ""
-  assert_equal "$(send claude-SubagentStart agent_id=two agent_type=Explore | animals)" otter
+  assert_equal "$(send claude-SubagentStart | animals)" otter
 }
 
-@test "what is spared takes no room in the briefing, and is not said not to fit" {
+@test "what is already loaded takes no room in the briefing, and is not said not to fit" {
   mem-store 'Always feed the heron before a release' --importance low --category fact --project . --quiet
   seq -f '- Rule number %g holds for every release' 400 >CLAUDE.md
   mem import CLAUDE.md --quiet
@@ -66,70 +65,76 @@ reads() {
   assert_contains "$(send codex-SessionStart session_id=two)" "did not fit"
 }
 
-@test "a memory is told once its file is gone, lacks it in this checkout, or the user has reworded it" {
-  imported CLAUDE.md otter
+@test "a memory that the user has reworded is told" {
   imported CLAUDE.md heron
   mem edit "$(mem-recall heron --json | json 'j["results"][0]["id"]')" --text 'Never feed the heron before a release' --quiet
   assert_equal "$(briefed claude)" heron
-  echo "- Something else" >CLAUDE.md
-  assert_equal "$(briefed claude)" "heron otter"
-  rm CLAUDE.md
-  assert_equal "$(briefed claude)" "heron otter"
 }
 
-@test "another clone, a link, an include and a copy of the file are loaded too" {
+@test "another clone's file, a link and a copy are already loaded too" {
   imported AGENTS.md otter
   echo "Nothing here" >CLAUDE.md
   assert_equal "$(briefed claude)" otter
-  echo "See @AGENTS.md." >CLAUDE.md
-  assert_equal "$(briefed claude)" ""
   ln -sf AGENTS.md CLAUDE.md
   assert_equal "$(briefed claude)" ""
   cp AGENTS.md GEMINI.md
   assert_equal "$(briefed gemini)" ""
   repo second git@example.com:acme/billing.git
-  assert_equal "$(briefed codex)" otter
   cp ../billing/AGENTS.md .
-  assert_equal "$(briefed codex)" ""
+  assert_equal "$(briefed codex) / $(briefed claude)" " / otter"
 }
 
-@test "a folder's own file is spared from when the client reads there, until a compaction" {
-  imported api/CLAUDE.md otter
+@test "a client is told when in doubt: in a subfolder, under a setting, or of a file that is overridden, long or on demand" {
+  imported AGENTS.md otter
+  imported .claude/rules/api.md heron
+  assert_equal "$(briefed codex) / $(briefed claude)" "heron / heron otter"
+  mkdir sub "$HOME/.codex"
+  assert_equal "$(cd sub && briefed codex)" "heron otter"
+  printf '[projects."%s"]\ntrust_level = "untrusted"\n' "$PWD" >"$HOME/.codex/config.toml"
+  assert_equal "$(briefed codex)" "heron otter"
+  rm "$HOME/.codex/config.toml"
+  assert_equal "$(OPENCODE_DISABLE_PROJECT_CONFIG=1 briefed opencode)" "heron otter"
+  echo "Nothing here" >AGENTS.override.md
+  assert_equal "$(briefed codex)" "heron otter"
+  rm AGENTS.override.md
+  printf '%40000s\n' '' >>AGENTS.md
+  assert_equal "$(briefed codex)" "heron otter"
+}
+
+@test "a rule that has left its file is not injected by the very next hook, which then brings in the new one" {
+  imported "$HOME/.claude/CLAUDE.md" otter
   export MEM_BRIEFING_TOKENS=0
-  assert_equal "$(SESSION=unread prompt 'feed the otter before a release' | animals)" otter
-  assert_equal "$(reads api/app.py)" ""
-  assert_equal "$(prompt 'feed the otter before a release' | animals)" ""
-  send claude-PreCompact
-  assert_equal "$(prompt 'feed the otter before a release' | animals)" otter
+  send codex-UserPromptSubmit prompt=hello
+  workers_are_done
+  echo "- Always feed the heron before a release" >"$HOME/.claude/CLAUDE.md"
+  assert_equal "$(send codex-UserPromptSubmit 'prompt=feed the otter before a release' | animals)" ""
+  assert_equal "$(mem-recall --inject 'feed the otter before a release')" ""
+  assert_equal "$(mem list | animals)" otter
+  unset MEM_BRIEFING_TOKENS
+  assert_equal "$(briefed codex)" ""
+  workers_are_done
+  assert_equal "$(briefed codex) / $(mem list | animals)" "heron / heron"
 }
 
-@test "a path rule is left to Claude Code, unless its file is met in a way that does not load it" {
-  mkdir -p .claude/rules api
-  touch api/app.py
-  printf -- '---\npaths:\n  - "api/**/*.py"\n---\n' >.claude/rules/api.md
-  imported .claude/rules/api.md otter
-  assert_equal "$(briefed claude) / $(briefed codex)" " / otter"
-  assert_equal "$(reads api/app.py)" ""
-  assert_equal "$(prompt 'feed the otter before a release' | animals)" ""
-  assert_equal "$(SESSION=two prompt 'feed the otter before a release' | animals)" otter
+@test "a rule is not injected in a worktree whose file lacks it or has it under another heading, and stays elsewhere" {
+  printf '# Do\n\n' >CLAUDE.md
+  imported CLAUDE.md otter
+  git add . && git commit --quiet --message rules
+  git worktree add --quiet "$TMP/other"
+  cd "$TMP/other"
+  assert_equal "$(briefed codex)" otter
+  sed 's/# Do/# Never/' ../billing/CLAUDE.md >CLAUDE.md
+  assert_equal "$(briefed codex)" ""
+  rm CLAUDE.md
+  assert_equal "$(briefed codex)" ""
+  mem maintain
+  assert_equal "$(cd ../billing && briefed codex)" otter
 }
 
-@test "a rule that goes by its file's name is spared too" {
-  imported .claude/rules/never-do.md otter
-  assert_equal "$(briefed claude) / $(briefed codex)" " / otter"
-}
-
-@test "a file that is imported during a session is spared in it" {
+@test "a file that is imported during a session counts as already loaded in it" {
   prompt hello
   imported CLAUDE.md otter
   assert_equal "$(prompt 'feed the otter before a release' | animals)" ""
-}
-
-@test "what the last release imported is spared, also after the index is lost" {
-  echo "- Always feed the otter before a release" >CLAUDE.md
-  mem-store --jsonl - <<<'{"text": "Always feed the otter before a release", "source": "import", "context": "From CLAUDE.md, under Rules"}'
-  rm -r "$CACHE"
-  assert_equal "$(briefed claude) / $(briefed codex)" " / otter"
 }
 
 @test "files and settings that cannot be read stop nothing" {
@@ -137,14 +142,13 @@ reads() {
   mkdir -p .claude/rules CLAUDE.local.md "$HOME/.gemini"
   printf '\377\376@' >CLAUDE.md
   mkfifo AGENTS.md
-  printf -- '---\n\npaths: [\n---\n@.claude/rules/loop.md @loop.md @~nobody/x' >.claude/rules/loop.md
   echo '{"claudeMdExcludes": [1], "autoMemoryDirectory": 2}' >.claude/settings.json
   echo '{"context": ' >"$HOME/.gemini/settings.json"
   for client in claude codex gemini opencode; do assert_equal "$(briefed $client)" otter; done
   assert_equal "$(logged)" ""
 }
 
-@test "an imported memory is still spared once it is shared" {
+@test "an imported memory is still already loaded once it is shared" {
   imported CLAUDE.md otter
   mem share "$(mem list --json | json 'j["results"][0]["id"]')"
   assert_equal "$(briefed claude) / $(briefed codex)" " / otter"

@@ -4,9 +4,10 @@
   mem import CLAUDE.md --dry-run
   mem import memories.json
 
-Importing a source again adds what is new and archives what it no longer says. What was edited, purged,
-rejected or archived here stays so. --dry-run shows each text, category and project. Every item is
-accounted for. The status is 1 if some could not be read; the others are imported all the same.
+An instruction file, such as CLAUDE.md, is kept in step from then on. Importing any other source again adds
+what is new and archives what it no longer says. What was edited, purged, rejected or archived here stays
+so. A project's file speaks only for that project. --dry-run shows each text, category and project. The
+status is 1 if some items could not be read; the others are imported all the same.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -16,8 +17,10 @@ from typing import Any
 from ..errors import UsageError, counted, warn
 from ..secrets import redact
 from ..transfer import sources
-from ..transfer.importing import ACTIONS, ARCHIVED, IMPORTED, UPDATED, import_items
+from ..transfer.following import import_and_follow
+from ..transfer.importing import ACTIONS, ARCHIVED, IMPORTED, UPDATED
 from ..transfer.items import FAILED, SKIPPED, Item
+from ..transfer.places import Source
 from ..workspace import Workspace
 from .arguments import fields_of, read_input
 from .reply import Reply, indented
@@ -34,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="one memory a file, one a statement, or JSON (default: by name and content)",
     )
     scope = parser.add_mutually_exclusive_group()
-    scope.add_argument("--project", metavar="P", help="for the items that name no project")
+    scope.add_argument("--project", metavar="P", help="for a project's files, and for items that name no project")
     scope.add_argument("--global", action="store_true", dest="is_global", help="make those items global")
     parser.add_argument("--tag", metavar="T", action="append", dest="tags", help="add a tag; repeatable")
     parser.add_argument("--pending", action="store_true", help="hold them for mem review")
@@ -71,13 +74,13 @@ def _result(item: Item) -> dict[str, Any]:
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if not all(path.strip() for path in args.paths):
         raise UsageError("a PATH is empty")
-    defaults, items = {**fields_of(args, workspace), "pending": args.pending}, list[Item]()
+    options, items = {**fields_of(args, workspace), "pending": args.pending, "format": args.format or ""}, list[Item]()
     for path in args.paths:
         if path == "-":
-            items += sources.read_string(read_input(sources.MAX_BYTES), "the input", args.format or "")
+            items += sources.read_file(Source(options=options), read_input(sources.MAX_BYTES), "the input")
         else:
-            items += sources.read(workspace, path, args.format or "")
-    import_items(workspace, items, defaults)
+            items += sources.read(workspace, path, options)
+    items = import_and_follow(workspace, items)
     for item in items:
         if item.action == FAILED:
             item.reason = redact(item.reason)

@@ -1,1 +1,1 @@
-"""Import from other tools' files, with one reader a form, and export."""
+"""Imports other tools' files, keeps those memories in step with them, and exports."""

@@ -1,26 +1,30 @@
-"""Imports the clients' own memory, and again whenever it changes. Their files are only ever read."""
+"""Imports the clients' own notes and imported instruction files again whenever they change. They are only ever read."""
 
 from __future__ import annotations
 
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
+from typing import Any
 
 from ..capture.exclusion import Exclusion
 from ..clients import CLIENTS, load_client
-from ..clients.common.context import OwnNote
+from ..clients.common.own_notes import OwnNote
 from ..errors import MemkitError, describe, warn
-from ..files import is_within
-from ..memory import make_id
+from ..memory import content_key
+from ..project.git import real_home
 from ..secrets import redact
-from ..settings import home
-from ..state.followed import Followed
+from ..state.followed import Followed, stamp_of
 from ..workspace import Workspace
-from . import renewal, sources
+from . import sources
 from .importing import ARCHIVED, IMPORTED, UPDATED, import_items
-from .items import FAILED, SOURCE, Item
+from .instructions import is_instructions
+from .items import FAILED, SKIPPED, SOURCE, Item, keys_of
+from .origins import is_as_imported, name_in, places_of
+from .places import Source, source_of
 
-Parts = list[tuple[OwnNote, str]]  # of one file, each with its project
+Parts = list[tuple[Source, "str | None"]]  # of one file: each with its text, or None for all that the file holds
 
 
 def own_notes(homes: Mapping[str, str]) -> Iterator[OwnNote]:
@@ -29,52 +33,69 @@ def own_notes(homes: Mapping[str, str]) -> Iterator[OwnNote]:
 
 
 def project_of(workspace: Workspace, followed: Followed, note: OwnNote) -> str | None:
-    """Global is "". None unless the note's folders are all known to be of one project."""
+    """Gives a note's project, "" being global, or None unless its folders are all known to be of one project."""
     for folder in filter(os.path.isdir, note.folders):
-        is_no_project = os.path.realpath(folder) in ("/", os.path.realpath(home()))
+        is_no_project = os.path.realpath(folder) in ("/", real_home())
         followed.projects[folder] = "" if is_no_project else workspace.projects.at(folder).name
     names = {folder and followed.projects.get(folder) for folder in note.folders}
     return names.pop() if len(names) == 1 else None
 
 
-def follow(workspace: Workspace, *, start: Mapping[str, str] | None = None) -> dict[str, int]:
-    """Bring in what has changed, and count it. `start` adds clients, by their folders, to those that are followed."""
+def record_of(workspace: Workspace, source: Source) -> dict[str, Any]:
+    """Gives what to record of a source. Projects go by name, since a folder may later be another's."""
+    record = asdict(source)
+    if source.root:
+        record["project"] = workspace.projects.at(source.root).name
+    if chosen := source.options.get("project"):
+        record["options"]["project"] = workspace.naming.named(chosen).name
+    return record
+
+
+def import_and_follow(workspace: Workspace, items: list[Item]) -> list[Item]:
+    """Imports what the person named, and follows the instruction files among it from now on."""
+    with workspace.state.lock("following"):
+        followed, read = Followed(workspace.state), dict[str, list[Item]]()
+        for item in items:
+            if os.path.isfile(item.source.path) and is_instructions(item.source.path):
+                read.setdefault(item.source.path, []).append(item)
+        for path, (first, *_) in read.items():
+            followed.files.setdefault(path, {})["source"] = record_of(workspace, first.source)
+        return _import(workspace, followed, items, read)
+
+
+def follow(workspace: Workspace, *, start: Mapping[str, str] | None = None, checkout: str = "") -> dict[str, int]:
+    """Brings in what has changed, and counts it. `start` adds clients, by their folders, to those that are followed."""
     with workspace.state.lock("following"):
         followed = Followed(workspace.state)
         followed.homes.update(start or {})
-        files = _files(workspace, followed)
+        _move_to(workspace, followed, checkout or workspace.checkout)
+        notes = _notes(workspace, followed)
+        files = {**dict(_imported(workspace, followed)), **notes}
         followed.save()
-        stamps = {path: _stamp(path, parts) for path, parts in files.items()}
-        changed = [path for path in files if followed.notes.get(path, {}).get("stamp") != stamps[path]]
-        gone = [path for path in followed.notes if _has_gone(path, followed.homes)]
+        changed = {path for path, parts in files.items() if _has_changed(followed.files.get(path, {}), parts)}
+        gone = [path for path in followed.files if path not in files and _is_deleted_note(followed, path)]
         if not (changed or gone) or workspace.vault.outage():  # which would hide what the user has purged
             return _counts([])
         workspace.index.refresh()
         # A note's neighbours are read with it, so that its links find them.
-        folders = set(map(os.path.dirname, changed))
-        due = [path for path in files if os.path.dirname(path) in folders]
-        read = {path: list(_read(workspace, path, files[path])) for path in due}
-        for path, found in read.items():
-            ids = followed.notes.get(path, {}).get("ids", [])
-            if _is_dismissed(workspace, ids, found):
-                found.clear()
-        # Only files that were seen here count as gone, since another machine's notes may have the same origins.
+        folders = {os.path.dirname(path) for path in changed if path in notes}
+        due = [path for path in files if path in changed or (path in notes and os.path.dirname(path) in folders)]
+        read = {path: [item for part in files[path] for item in _read(*part)] for path in due}
+        for path in read.keys() & notes.keys():
+            _skip_if_dismissed(workspace, followed.files[path].get("ids", []), read[path])
         items = [item for found in read.values() for item in found]
-        items += [Item(path, {}, SOURCE, file=os.path.realpath(path)) for path in gone]
-        import_items(workspace, items, {})
-        for path, found in read.items():
-            ids = [item.id for item in found if item.id] or followed.notes.get(path, {}).get("ids", [])
-            followed.notes[path] = {"stamp": stamps[path], "ids": ids}
-            for item in (item for item in found if item.action == FAILED and path in changed):
-                warn(f"{item.where} was not imported: {redact(item.reason)}")
+        items += [Item(path, {}, SOURCE, source=Source(path)) for path in gone]
         for path in gone:
-            del followed.notes[path]
-        followed.save()
+            del followed.files[path]
+        items = _import(workspace, followed, items, read)
+    for item in items:
+        if item.action == FAILED and item.source.path in changed:
+            warn(f"{item.where} was not imported: {redact(item.reason)}")
     return _counts(items)
 
 
 def stop_following(workspace: Workspace, client: str) -> bool:
-    """Its memories stay. False if it was not followed."""
+    """Stops following a client, whose memories stay. Says whether it was followed."""
     if client not in Followed(workspace.state).homes.values():
         return False
     with workspace.state.lock("following"):
@@ -84,58 +105,118 @@ def stop_following(workspace: Workspace, client: str) -> bool:
     return True
 
 
+def keys_in_file(followed: Followed, path: str, record: Mapping[str, Any]) -> set[str] | None:
+    """Gives the content keys of what an import of a file would find now, or None if it cannot all be read."""
+    if home := record.get("is_cut") and followed.home_of(path):
+        notes = (note for note in own_notes({home: followed.homes[home]}) if note.path == path)
+        parts = [_part(note, "") for note in notes]
+    else:
+        # How another machine imported it is not known, so it is then read both ways.
+        forms = [record.get("source", {}).get("options", {}).get("format", "")] if record else ["", "note"]
+        parts = [(Source(path, "", is_confined=True, options={"format": form}), None) for form in forms]
+    items = [item for part in parts for item in _read(*part)]
+    return None if any(item.action == FAILED for item in items) else {*keys_of(items), *record.get("kept", ())}
+
+
+def _import(workspace: Workspace, followed: Followed, items: list[Item], read: dict[str, list[Item]]) -> list[Item]:
+    """Imports items, and records what each of the followed files among them gave."""
+    results = import_items(workspace, followed, items)
+    for path, found in read.items():
+        record, parts = followed.files[path], list(dict.fromkeys(item.source for item in found))
+        record.update(stamp=parts[0].stamp, projects=_projects(parts), failed=any(i.action == FAILED for i in found))
+        record["ids"] = [item.id for item in found if item.id] or record.get("ids", [])
+        record["origins"] = sorted({origin for source in parts for origin in source.origins})
+        record["keys"] = sorted(keys_of(found))
+        record["kept"] = sorted({content_key("", memory.text) for item in found for memory in item.keeps})
+    followed.save()
+    return results
+
+
 def _counts(items: list[Item]) -> dict[str, int]:
     actions = Counter(item.action for item in items)
     return {action: actions[action] for action in (IMPORTED, UPDATED, ARCHIVED)}
 
 
-def _files(workspace: Workspace, followed: Followed) -> dict[str, Parts]:
+def _part(note: OwnNote, project: str | None) -> tuple[Source, str | None]:
+    return Source(
+        note.path, project, is_confined=True, options={} if note.text is None else {"format": "list"}
+    ), note.text
+
+
+def _notes(workspace: Workspace, followed: Followed) -> dict[str, Parts]:
+    """Gives the files of the followed clients. A part that is excluded or cannot be placed has no project."""
     exclusion, files = Exclusion(workspace), dict[str, Parts]()
-    for note in own_notes(followed.homes):
-        project = project_of(workspace, followed, note)
-        if project is not None and not exclusion.covers(note.path, project, *note.folders):
-            files.setdefault(note.path, []).append((note, project))
-    return files
+    for home, client in followed.homes.items():
+        for note in own_notes({home: client}):
+            project = project_of(workspace, followed, note)
+            if project is not None and not exclusion.covers(note.path, project, *note.folders):
+                followed.files.setdefault(note.path, {}).update(home=home, is_cut=note.text is not None)
+            else:
+                project = None
+            files.setdefault(note.path, []).append(_part(note, project))
+    return {path: parts for path, parts in files.items() if any(source.project is not None for source, _ in parts)}
 
 
-def _stamp(path: str, parts: Parts) -> str:
+def _imported(workspace: Workspace, followed: Followed) -> Iterator[tuple[str, Parts]]:
+    """Gives the instruction files that were imported by hand, and that still lie in the project which they did then."""
+    for path, record in followed.files.items():
+        if "source" not in record or followed.is_away(path):
+            continue
+        source = Source(**record["source"])
+        if source.root:
+            if not workspace.naming.are_one(workspace.projects.at(source.root).name, source.project or ""):
+                continue
+            # The person's choice of project was for the text that they saw, not for what a later commit adds.
+            options = {"kept_in" if name == "project" else name: value for name, value in source.options.items()}
+            source = replace(source, options=options)
+        yield path, [(source, None)]
+
+
+def _move_to(workspace: Workspace, followed: Followed, checkout: str) -> None:
+    """Follows a repository's files in this checkout, if the one from which they were imported is no longer there."""
+    places = places_of(workspace, checkout) if checkout else []
+    for path, record in list(followed.files.items()):
+        names = [name_in(each) for each in record.get("origins", ()) if each.partition("::")[0] in places]
+        if names and "source" in record and followed.is_away(path) and os.path.isfile(new := f"{checkout}/{names[0]}"):
+            del followed.files[path]
+            followed.files.setdefault(new, {**record, "source": {**record["source"], "path": new, "root": checkout}})
+
+
+def _projects(parts: list[Source]) -> list[str]:
+    return sorted({source.project or "" for source in parts})
+
+
+def _has_changed(record: Mapping[str, Any], parts: Parts) -> bool:
+    first = parts[0][0]
+    has_moved = not first.root and record.get("projects") != _projects([source for source, _ in parts])
+    return has_moved or record.get("stamp") != first.stamp
+
+
+def _is_deleted_note(followed: Followed, path: str) -> bool:
+    return "source" not in followed.files[path] and not stamp_of(path) and not followed.is_away(path)
+
+
+def _read(source: Source, text: str | None) -> list[Item]:
+    """Gives the items of a followed file, or of one part of it. A file that is gone says nothing."""
+    path = source.path
     try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return make_id(str((status.st_mtime_ns, status.st_ctime_ns, status.st_size)), *(project for _, project in parts))
+        if source.root:
+            source_of(path)  # which refuses a link that now leads out of the project
+        if text is None and source.stamp and not os.path.isfile(path):
+            raise MemkitError(f"{path} is not a file that can be read")
+        text = sources.text_of(path) if text is None else text
+        items = list(sources.read_file(source, text, path)) if text else [Item(path, {}, SOURCE, source=source)]
+    except (MemkitError, OSError) as error:
+        return [Item(path, {}, source=source).ends(FAILED, describe(error))]
+    for item in items:
+        if source.is_confined and source.project is None and item.form != SOURCE and not item.action:
+            item.ends(SKIPPED, "it is excluded, or its project is not known")
+    return items
 
 
-def _has_gone(path: str, homes: Mapping[str, str]) -> bool:
-    """A client whose whole folder is missing may be on a disk that is away."""
-    try:
-        os.lstat(path)
-    except OSError as error:
-        is_followed = any(is_within(path, folder) and os.path.isdir(folder) for folder in homes)
-        return is_followed and isinstance(error, FileNotFoundError)
-    return False
-
-
-def _read(workspace: Workspace, path: str, parts: Parts) -> Iterator[Item]:
-    for note, project in parts:
-        try:
-            items = list(sources.read(workspace, path) if note.text is None else _read_part(path, note.text))
-        except (MemkitError, OSError) as error:
-            items = [Item(path, {}, file=os.path.realpath(path)).ends(FAILED, describe(error))]
-        for item in items:
-            item.fields.update(project=project or None, default_project=None)
-            yield item
-
-
-def _read_part(path: str, text: str) -> Iterator[Item]:
-    for item in (*sources.read_string(text, path, "list"), Item(path, {}, SOURCE)):
-        item.file = os.path.realpath(path)
-        yield item
-
-
-def _is_dismissed(workspace: Workspace, ids: list[str], found: list[Item]) -> bool:
-    """Whether a note is one memory that the user turned down, which must not return when the client rewords it."""
-    if len(ids) != 1 or sum(item.form != SOURCE and not item.action for item in found) != 1:
-        return False
-    memory = workspace.index.get(ids[0])
-    return bool(memory and memory.status in ("archived", "rejected", "purged") and not renewal.is_as_imported(memory))
+def _skip_if_dismissed(workspace: Workspace, ids: list[str], found: list[Item]) -> None:
+    """Skips a note that is one memory which the user turned down, so that it does not return when it is reworded."""
+    due = [item for item in found if item.form != SOURCE and not item.action]
+    memory = len(ids) == len(due) == 1 and workspace.index.get(ids[0])
+    if memory and memory.status in ("archived", "rejected", "purged") and not is_as_imported(memory):
+        due[0].ends(SKIPPED, f"it was {memory.status} here")

@@ -1,4 +1,4 @@
-"""What every reader of an import gives."""
+"""Defines the items that every reader of an import gives."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..memory import FOLDERS, Memory
+from ..memory import FOLDERS, Memory, content_key
+from ..secrets import clean
+from .places import Source
 
 DRAFT, WHOLE, TOMBSTONE, PROJECT_LINK = "draft", "whole", "tombstone", "project link"
 SOURCE = "source"  # no memory: it says that a file or folder was read to its end
@@ -32,9 +34,8 @@ class Item:
     fields: dict[str, Any]
     form: str = DRAFT
     names: Sequence[str] = ()
-    file: str = ""  # the real path that it was read from, if any
-    # The texts that memkit 0.1 would have stored for it, each with the part of the text that now stands for it.
-    earlier: dict[str, str] = field(default_factory=dict)
+    source: Source = field(default_factory=Source)
+    keeps: Sequence[Memory] = ()  # the earlier memories that stay because it could not be stored
     action: str = ""
     reason: str = ""
     id: str = ""
@@ -44,6 +45,12 @@ class Item:
     def ends(self, action: str, reason: str = "") -> Item:
         self.action, self.reason = action, reason
         return self
+
+
+def keys_of(items: Iterable[Item]) -> set[str]:
+    """Gives the content key, for no project, of each text that these items hold or keep."""
+    texts = (text for item in items for text in (item.fields.get("text"), *(memory.text for memory in item.keeps)))
+    return {content_key("", clean(text)) for text in texts if isinstance(text, str)}
 
 
 def skipped(where: str, reason: str) -> Item:

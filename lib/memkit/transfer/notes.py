@@ -15,14 +15,13 @@ from . import decisions, documents
 from .blocks import BULLET, HEADING, PARAGRAPH, Block, blocks_of, written
 from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed
 from .leads import MAX_LEAD, SHORT
-from .places import MEMORY_OF_FOLDER, scope_of
 from .statements import MAX_TOGETHER, Statement, statements
 from .wording import with_category
 
 # These mean something only to the vault that wrote them, or are worked out below.
 NOT_KEPT = (
     *("id", "path", "source", "session", "evidence", "supersedes", "mem0_id", "imported_from", "import_checksum"),
-    *("project", "category", "kind", "author", "also_in"),
+    *("project", "category", "kind", "author", "also_in", "imported_place"),
 )
 DATES = {"created": ("created", "date"), "updated": ("updated", "modified")}
 NOT_MEMORIES = {layout.PAGE: "a generated page", layout.EPISODE: "an episode", "schema": "a schema"}
@@ -42,8 +41,11 @@ def day_of(name: str) -> str:
     return calendar_day("-".join(found.groups())) if found and found[1][:2] in ("19", "20") else ""
 
 
-def read(text: str, where: str, path: str, *, is_one: bool = False) -> list[Item]:
-    """`path` starts at the folder that is imported, or at the root of the vault that the note is in."""
+def read(text: str, where: str, path: str, *, is_one: bool = False, restores: bool = True) -> list[Item]:
+    """Reads one note. `path` starts at the folder that is imported, or at the root of the vault that the note is in.
+
+    With `restores`, a note that memkit wrote is kept as it is, with its id and project.
+    """
     note = Note(re.sub(r"(?mi)^## Relations[ \t]*$", "## Related", text, count=1), path)  # basic-memory's heading
     header = note.header
     kind_of_note = header.get("type").lower()
@@ -64,7 +66,7 @@ def read(text: str, where: str, path: str, *, is_one: bool = False) -> list[Item
         return [skipped(where, "it is empty")]
     names = [path[:-3], path[:-3].rpartition("/")[2], memory.title, header.get("title"), header.get("permalink")]
     names += header.values("aliases")
-    if is_ours and header.get("id") == memory.id:
+    if restores and is_ours and header.get("id") == memory.id:
         return [Item(where, {**vars(memory), "source": "import"}, WHOLE, names)]
     fields = {name: getattr(memory, name) for name in FIELDS if name not in NOT_KEPT}
     fields["expires"] = calendar_day(memory.expires)
@@ -84,8 +86,6 @@ def read(text: str, where: str, path: str, *, is_one: bool = False) -> list[Item
     fields = typed(fields, types, [*path.split("/")[-2::-1], *memory.tags])
     items = _items(note, memory, where, fields, is_one=is_one) or [skipped(where, "it is empty")]
     items[0].names = names
-    for item in items:
-        item.earlier = {memory.text: item.fields.get("text", "")}
     return items
 
 
@@ -115,14 +115,12 @@ def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any], *, is
         return [Item(where, with_category(fields, memory.text, share=MOSTLY))]
     if decision := decisions.read(blocks, os.path.abspath(where), header.get("status"), title):
         return _decision(decision, title, where, fields)
-    if MEMORY_OF_FOLDER.search(os.path.abspath(where)) or os.path.abspath(where).split("/")[-2] == "memory":
-        fields["default_project"] = scope_of(where)
     properties = _properties(header)
     if client_type := _client_type(header):
         title, properties = header.get("description") or header.get("name"), []
         blocks = blocks if blocks and blocks[0].kind == PARAGRAPH else all_blocks  # a list needs its heading
         fields.update(title=title, aliases=header.get("name"), tags=[*fields["tags"], client_type])
-        fields.update(category=CLIENT_TYPES[client_type], default_project=scope_of(where))
+        fields.update(category=CLIENT_TYPES[client_type])
     if is_daily := _is_daily(note.path):
         title = title if day_of(where) in title else f"{day_of(where)} {title}"
     has_ended = decisions.has_ended(memory.status) and memory.status not in ("superseded", "rejected")
@@ -167,7 +165,6 @@ def _without_links(blocks: list[Block]) -> list[Block]:
 def _decision(decision: decisions.Decision, title: str, where: str, fields: dict[str, Any]) -> list[Item]:
     """The options that lost would mislead as memories, so they go in the context, which is not injected."""
     fields = {**fields, "category": "decision", "context": written(decision.reasons)[:MAX_TEXT]}
-    fields["default_project"] = scope_of(where)
     if decision.has_ended:
         fields["status"] = "superseded"
     if decision.day:

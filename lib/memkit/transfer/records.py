@@ -8,18 +8,20 @@ from typing import Any
 from ..errors import MemkitError
 from ..external.mem0 import follower_id
 from ..files import parse_json
-from ..memory import IMPORTANCES
+from ..memory import FIELDS
 from .export import EXPORT_FORMAT, EXPORT_VERSION
 from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed
 from .wording import with_category
 
 LISTS = ("memories", "results", "items", "notes", "data")
-KEYS = {  # each field, and what other tools call it
-    "text": ("text", "content", "memory", "body"),
-    "created": ("created", "created_at", "date"),
-    "updated": ("updated", "updated_at", "modified"),
-    **{name: (name,) for name in ("title", "context", "cues", "status", "links", "expires")},
+OTHER_NAMES = {  # what other tools call some fields
+    "text": ("content", "memory", "body"),
+    "created": ("created_at", "date"),
+    "updated": ("updated_at", "modified"),
 }
+# A record may give whatever a person can set by a flag or by a command. Its types are worked out apart.
+GIVEN = (*OTHER_NAMES, "status", "links", *(name for name, field in FIELDS.items() if field.flag))
+KEYS = {name: (name, *OTHER_NAMES.get(name, ())) for name in GIVEN if name not in ("category", "kind")}
 
 
 def read(text: str, name: str) -> Iterator[Item]:
@@ -38,6 +40,11 @@ def read(text: str, name: str) -> Iterator[Item]:
             yield from _items(parse_json(line, "it"), f"{name} line {number}")
         except MemkitError as error:
             yield failed(f"{name} line {number}", str(error))
+
+
+def is_export(text: str) -> bool:
+    """Says whether a text may be the output of mem export."""
+    return text.lstrip().startswith("{") and bool(re.search(rf'"format"\s*:\s*"{EXPORT_FORMAT}"', text))
 
 
 def _items(value: Any, where: str) -> Iterator[Item]:
@@ -107,8 +114,9 @@ def _record(value: Any, where: str) -> Item:
         if isinstance(stamp := fields[name], (int, float)) and 1e8 < stamp < 1e13:  # Unix time, perhaps in ms
             fields[name] = time.strftime("%Y-%m-%d", time.localtime(stamp / 1000 if stamp > 1e10 else stamp))
     fields["tags"] = [*_listed(given.get("tags")), *_listed(given.get("categories"))]
-    if str(given.get("importance")).strip().lower() in IMPORTANCES:
-        fields["importance"] = given["importance"]
+    for name in KEYS:
+        if FIELDS[name].choices and str(fields[name]).strip().lower() not in FIELDS[name].choices:
+            del fields[name]  # another tool's scale
     if "project" in given or "memory" in given:
         fields["project"] = given.get("project") or None
     if "memory" in given:  # a row of Mem0's, which a sync then adopts rather than adds again

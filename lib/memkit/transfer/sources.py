@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 from ..errors import MemkitError, describe
 from ..files import read_text
@@ -12,9 +14,9 @@ from ..vault.layout import ROOT, original_path
 from ..vault.note import Note
 from ..workspace import Workspace
 from . import decisions, documents, notes, records
+from .instructions import has_instruction_name
 from .items import DRAFT, FAILED, SOURCE, Item, failed, skipped
-from .places import origin_of as origin_of
-from .places import scope_of
+from .places import Source, check_restorable, confined, source_of
 
 FORMS = ("note", "list", "json")
 MAX_BYTES = 100 << 20
@@ -23,38 +25,54 @@ GRAPHS = ("memory.jsonl", "memory.json")  # the only JSON that is looked for in 
 NOT_NOTES = ("templates", "_templates", "_attachments")
 
 
-def read(workspace: Workspace, source: str, form: str = "") -> Iterator[Item]:
-    if not os.path.exists(source):
-        raise MemkitError(f"{source}: no such file or folder")
+def read(workspace: Workspace, name: str, options: Mapping[str, Any]) -> Iterator[Item]:
+    """Gives the items of a file or folder that the person named, each with its source."""
+    if not os.path.exists(name):
+        raise MemkitError(f"{name}: no such file or folder")
     own = os.path.realpath(workspace.vault.absolute(ROOT)) + "/"
-    if (os.path.realpath(source) + "/").startswith(own) or os.path.realpath(f"{source}/{ROOT}") + "/" == own:
-        raise MemkitError(f"{source} holds the memories of the vault in use, which need no import")
-    if os.path.isdir(source):
-        return _folder(source.rstrip("/") or "/", form)
-    limit = MAX_NOTE_BYTES if source.lower().endswith(MARKDOWN) and form != "json" else MAX_BYTES
-    return _file(read_text(source, limit), source, form)
+    if (os.path.realpath(name) + "/").startswith(own) or os.path.realpath(f"{name}/{ROOT}") + "/" == own:
+        raise MemkitError(f"{name} holds the memories of the vault in use, which need no import")
+    source = replace(source_of(name), options=dict(options))
+    if os.path.isdir(name):
+        return _folder(name.rstrip("/") or "/", source)
+    text = text_of(name, options.get("format", ""))
+    if source.is_confined and records.is_export(text):
+        check_restorable(source)
+        source = Source(source.path, options=source.options)
+    return read_file(source, text, name)
 
 
-def _file(text: str, name: str, form: str, path: str = "") -> Iterator[Item]:
-    file, is_whole = os.path.realpath(name) if os.path.isfile(name) else "", True
-    for item in read_string(text, name, form, path):
-        item.file, is_whole = file, is_whole and item.action != FAILED
+def text_of(file: str, form: str = "") -> str:
+    return read_text(file, MAX_NOTE_BYTES if file.lower().endswith(MARKDOWN) and form != "json" else MAX_BYTES)
+
+
+def read_file(source: Source, text: str, name: str, path: str = "") -> Iterator[Item]:
+    """Gives the items of a source's text, and then one that says it was read to its end, unless any failed."""
+    form, is_whole = source.options.get("format", ""), True
+    for item in _admitted(source, read_string(text, name, form, path, restores=not source.is_confined)):
+        item.source, is_whole = source, is_whole and item.action != FAILED
         yield item
-    if file and is_whole:
-        yield Item(name, {}, SOURCE, file=file)
+    if is_whole:
+        yield Item(name, {}, SOURCE, source=source)
 
 
-def read_string(text: str, name: str, form: str = "", path: str = "") -> Iterator[Item]:
-    """`path` is given for a file that was found in a folder."""
+def _admitted(source: Source, items: Iterable[Item]) -> Iterator[Item]:
+    """Lets a confined source give only ordinary memories of its own project. Every item of a file passes here."""
+    for item in items:
+        if source.is_confined and item.form != DRAFT:
+            item = skipped(item.where, "only your own export or vault can restore it")
+        item.fields = confined(item.fields) if source.is_confined else item.fields
+        yield item
+
+
+def read_string(text: str, name: str, form: str = "", path: str = "", *, restores: bool = True) -> Iterator[Item]:
+    """Picks the reader for a text. `path` is given for a file that was found in a folder."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     base = os.path.basename(name)
-    is_markdown = base.lower().endswith(MARKDOWN) or base.lower() in documents.NAMES
+    is_markdown = base.lower().endswith(MARKDOWN) or has_instruction_name(base)
     is_json = base.lower().endswith(JSON) or (not is_markdown and text.lstrip()[:1] in "{[")
     if form == "json" or (is_json and not form):
-        scope = scope_of(name) if base in GRAPHS else None
-        for item in records.read(text, name):
-            item.fields.update({"default_project": scope} if item.form == DRAFT else {})
-            yield item
+        yield from records.read(text, name)
     elif len(text) > MAX_NOTE_BYTES:
         raise MemkitError(f"{name} is larger than the limit of {MAX_NOTE_BYTES:,} bytes for Markdown")
     elif not (form or is_markdown or base.lower().endswith(".txt")) and os.path.isfile(name):
@@ -62,7 +80,9 @@ def read_string(text: str, name: str, form: str = "", path: str = "") -> Iterato
     elif form == "list" or (not form and _is_document(text, name, path)):
         yield from documents.read(Note(text, ""), name)
     else:
-        yield from notes.read(text, name, os.path.splitext(path or base)[0] + ".md", is_one=form == "note")
+        yield from notes.read(
+            text, name, os.path.splitext(path or base)[0] + ".md", is_one=form == "note", restores=restores
+        )
 
 
 def _is_document(text: str, name: str, path: str) -> bool:
@@ -70,9 +90,11 @@ def _is_document(text: str, name: str, path: str) -> bool:
     return documents.is_document(name) or (is_loose and documents.is_list(Note(text, "")))
 
 
-def _folder(top: str, form: str) -> Iterator[Item]:
+def _folder(top: str, source: Source) -> Iterator[Item]:
     is_vault = os.path.isdir(f"{top}/{ROOT}")
     start = ROOT + "/" if os.path.basename(os.path.realpath(top)) == ROOT else ""
+    if is_vault or start:
+        check_restorable(replace(source, path=os.path.dirname(source.path)) if start else source)
     errors: list[OSError] = []
     for folder, subfolders, files in os.walk(top, onerror=errors.append):
         linked = [name for name in subfolders if os.path.islink(f"{folder}/{name}")]
@@ -84,11 +106,13 @@ def _folder(top: str, form: str) -> Iterator[Item]:
                 yield skipped(file, reason)
                 continue
             try:
-                yield from _file(read_text(file, MAX_NOTE_BYTES), file, form, path)
+                own = Source(os.path.abspath(file)) if is_vault or start else source_of(file)
+                own.options = source.options
+                yield from read_file(own, read_text(file, MAX_NOTE_BYTES), file, path)
             except (MemkitError, OSError) as error:
                 yield failed(file, describe(error).replace(file + ": ", "").replace(file, "it"))
     yield from (failed(error.filename, (error.strerror or "").lower()) for error in errors)
-    yield Item(top, {}, SOURCE, file=os.path.realpath(top))
+    yield Item(top, {}, SOURCE, source=source)
 
 
 def _why_not(file: str, path: str, is_vault: bool) -> str:

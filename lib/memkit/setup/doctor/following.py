@@ -1,6 +1,7 @@
-"""Checks that the clients' own memory is followed, and that each note's project is known."""
+"""Checks that the clients' own memory is followed, and names each followed file or note that is left out."""
 
 import os
+import shlex
 from collections.abc import Iterator
 
 from ...errors import counted
@@ -17,6 +18,9 @@ def check(workspace: Workspace) -> Iterator[Check]:
         if client.folder not in followed.homes and any(own_notes({client.folder: client.name})):
             fix = f"mem setup {client.name} --follow"
             yield client.name, NOTE, f"the other clients do not know what is in its own memory; {fix} brings it in"
+    for path, record in followed.files.items():
+        if record.get("failed") and os.path.exists(path) and ("source" in record or followed.home_of(path)):
+            yield "import", NOTE, f"{path} could not all be imported; mem import --dry-run {shlex.quote(path)} says why"
     for folder, name in followed.homes.items():
         if notes := list(own_notes({folder: name})):
             yield (
@@ -24,8 +28,8 @@ def check(workspace: Workspace) -> Iterator[Check]:
                 OK,
                 f"its own memory is followed: {counted(len({note.path for note in notes}), 'file')} in {folder}",
             )
-        unplaced = {os.path.dirname(note.path): note for note in notes if project_of(workspace, followed, note) is None}
-        for place, note in unplaced.items():
+        unplaced = (note for note in notes if project_of(workspace, followed, note) is None)
+        for (place, *_), note in {(os.path.dirname(note.path), *note.folders): note for note in unplaced}.items():
             if missing := [each for each in note.folders if not os.path.isdir(each)]:
                 cause = f"{missing[0]} is missing"
             else:

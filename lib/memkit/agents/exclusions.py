@@ -1,0 +1,56 @@
+"""Finds the imported memories that a session is not told: those already loaded, and those that left their files."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from ..clients.common.client import Client, Event
+from ..errors import MemkitError
+from ..files import read_text
+from ..state.followed import stamp_of
+from ..state.hook_session import HookSession
+from ..workspace import Workspace
+
+MAX_BYTES = 30_000  # a client may cut a longer file: Codex does at 32 KiB
+
+
+def excluded(workspace: Workspace, client: Client, event: Event, session: HookSession) -> set[str]:
+    """Gives their ids. The session keeps the answer until a memory or one of the files changes."""
+    saved, revisions = session.exclusions, [store.index.revision() for store in workspace.stores]
+    if saved.get("revisions") != revisions or any(stamp_of(path) != stamp for path, stamp in saved["stamps"].items()):
+        from ..transfer.outdated import ImportedFiles
+
+        files = ImportedFiles(workspace)
+        # A client loads its files when a session starts, so what they gain later is not already loaded.
+        loaded = saved.get("loaded")
+        if loaded is None:
+            paths = _loaded_files(workspace, client, event)
+            loaded = sorted({key for path in paths for key in files.keys_in(path) or ()})
+        ids = sorted(files.outdated() | files.with_keys(set(loaded)))
+        session.exclusions = {"revisions": revisions, "stamps": files.stamps, "loaded": loaded, "ids": ids}
+    return set(session.exclusions["ids"])
+
+
+def _loaded_files(workspace: Workspace, client: Client, event: Event) -> list[str]:
+    """Gives the files that a client is sure to have loaded. A rule told twice costs little, and one never told much."""
+    folder = os.path.realpath(os.environ.get(client.folder_variable) or workspace.projects.folder or ".")
+    if event.field("agent_id") or _is_in_doubt(client, folder):
+        return []
+    places = [(client.home(), client.personal_files)]
+    if workspace.checkout in ("", folder):
+        places.append((folder, client.project_files))
+    choices = ([f"{place}/{name}" for name in names.split("|")] for place, listed in places for names in listed)
+    first = (next(filter(os.path.isfile, paths), "") for paths in choices)
+    return [path for path in first if path and os.path.getsize(path) <= MAX_BYTES]
+
+
+def _is_in_doubt(client: Client, folder: str) -> bool:
+    """Says whether a client's settings or variables mention anything that can change what it loads."""
+    paths = filter(
+        os.path.isfile, (f"{top}/{name}" for top in (client.home(), folder) for name in client.settings_files)
+    )
+    with suppress(OSError, MemkitError):
+        settings = "".join(read_text(path, 1 << 20) for path in paths)
+        return any(word in settings or word in os.environ for word in client.doubts)
+    return True

@@ -1,0 +1,39 @@
+"""Tells by a file's name whether it holds an agent's instructions. Each client declares its own names."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+
+from ..clients import every_client
+
+# Of Cursor, Cline and Windsurf, which are not clients, and the name that many tools give their memory.
+OTHER_NAMES = (".cursorrules", ".clinerules", ".windsurfrules", "memory.md")
+OTHER_RULE_FOLDERS = (".cursor/rules", ".clinerules")
+
+
+@cache
+def client_file_names() -> frozenset[str]:
+    """Gives the names of the clients' instruction files, in lower case and without their folders."""
+    listed = (each for client in every_client() for each in (*client.project_files, *client.personal_files))
+    return frozenset(os.path.basename(name).lower() for each in listed for name in each.split("|"))
+
+
+@cache
+def _rule_folders() -> tuple[str, ...]:
+    return (*(folder for client in every_client() for folder in client.rule_folders), *OTHER_RULE_FOLDERS)
+
+
+def has_instruction_name(path: str) -> bool:
+    """Says whether a file's name alone marks it as instructions, as CLAUDE.md does."""
+    return (name := os.path.basename(path).lower()) in OTHER_NAMES or name in client_file_names()
+
+
+def is_rule_file(path: str) -> bool:
+    """Says whether a file is one of a folder of rules, as in .cursor/rules/."""
+    return path.endswith(".mdc") or any(f"/{folder}/" in os.path.abspath(path) for folder in _rule_folders())
+
+
+def is_instructions(path: str) -> bool:
+    """Says whether a file holds an agent's instructions, rules or memory."""
+    return has_instruction_name(path) or is_rule_file(path) or os.path.abspath(path).split("/")[-2] == "memory-bank"

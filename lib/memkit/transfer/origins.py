@@ -1,0 +1,81 @@
+"""Says which files an imported memory came from, and whether it has been edited since.
+
+An origin is PLACE::NAME. For a file of the memory's own repository, the place stands for that repository and the name
+starts at its root. For any other file the place stands for the machine, and the name is ~/… or absolute. The place is
+empty where it was not recorded.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from ..memory import ADDS, FIELDS, RETIRED, Memory, make_id
+from ..project import git_folder
+from ..settings import home
+from ..state.folder import MachineState
+from ..workspace import Workspace
+
+BETWEEN = " // "  # two origins in `also_in`; no real path has it
+# A source decides what a person can set by a flag, except the search words, to which upkeep and other imports add.
+FROM_SOURCE = [name for name, field in FIELDS.items() if field.flag and not (field.searched and field.again == ADDS)]
+# Stored checksums cover these in this order, so any other field counts only when it is set.
+ALWAYS_SUMMED = ("title", "category", "kind", "importance", "context", "paths", "expires")
+
+
+def checksum(memory: Memory) -> str:
+    """Gives a hash of what a source decides. Passing review does not change it, but retiring or restoring does."""
+    values: list[Iterable[str]] = [memory.text, memory.status if memory.status in RETIRED else ""]
+    values += [getattr(memory, name) for name in ALWAYS_SUMMED]
+    values += [(name, *value) for name in FROM_SOURCE if name not in ALWAYS_SUMMED and (value := getattr(memory, name))]
+    return make_id(*("".join("".join(value).split()) for value in values))[2:]
+
+
+def is_as_imported(memory: Memory) -> bool:
+    """Says whether a memory is still as its last import left it."""
+    return bool(memory.import_checksum) and memory.import_checksum == checksum(memory)
+
+
+def origins_of(memory: Memory) -> list[str]:
+    """Gives the origins of the files that say a memory. The first one decides its fields."""
+    others = [each if "::" in each[:14] else "::" + each for each in memory.also_in.split(BETWEEN) if each]
+    return [f"{memory.imported_place}::{memory.imported_from}", *others] if memory.imported_from else []
+
+
+def fields_for(origins: list[str]) -> dict[str, str]:
+    """Gives the fields that hold these origins."""
+    first, *others = dict.fromkeys(origins)
+    place, _, name = first.partition("::")
+    return {"imported_place": place, "imported_from": name, "also_in": BETWEEN.join(others)}
+
+
+def name_in(origin: str) -> str:
+    return origin.partition("::")[2]
+
+
+def is_in_repository(origin: str) -> bool:
+    return name_in(origin).partition("/")[0] not in ("", "~")
+
+
+def with_place(origin: str, project: str) -> str:
+    """Completes the origin of a repository's file that has no place, by the project that its memory names."""
+    return place_of(project) + origin if origin.startswith("::") and is_in_repository(origin) else origin
+
+
+def place_of(repository: str) -> str:
+    return make_id(repository)[2:]
+
+
+def places_of(workspace: Workspace, root: str) -> list[str]:
+    """Gives the places of the repository at a folder: by its own name, and by its path from before it had an origin."""
+    return [place_of(name) for name in (workspace.projects.at(root).name, (git_folder(root) or (root,))[0])]
+
+
+def this_machine(*, keep: bool) -> str:
+    """Gives this machine's place. It is derived, to outlive a lost state folder, and kept, as host names change."""
+    file = MachineState().place
+    if not (place := file.read()):
+        place = make_id(os.uname().nodename, home(), str(os.stat(home()).st_ino if os.path.isdir(home()) else 0))[2:]
+        if keep:
+            file.replace(place)
+    return place

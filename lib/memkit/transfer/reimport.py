@@ -1,0 +1,183 @@
+"""Brings the memories of earlier imports into step with their files, unless somebody has edited them since."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from ..files import is_within
+from ..memory import RETIRED, Memory, content_key, unite_field
+from ..project.git import as_text, real_home
+from ..state.followed import Followed
+from ..store import draft
+from ..store.transaction import Transaction
+from .origins import (
+    FROM_SOURCE,
+    checksum,
+    fields_for,
+    is_as_imported,
+    is_in_repository,
+    name_in,
+    origins_of,
+    places_of,
+    this_machine,
+    with_place,
+)
+from .places import Source, repository_of
+
+
+def _clauses(text: str) -> list[str]:
+    """Gives the words of each line, with what stands before a colon apart, since that may be a heading."""
+    clauses = (" ".join(re.findall(r"\w+", part)) for part in re.split(r"\n|: ", text.casefold()))
+    return list(filter(None, clauses))
+
+
+def repeats(text: str, memory: Memory, *, with_headings: bool = True) -> bool:
+    """Says whether a text has a memory's last statement word for word, and perhaps all the words above it too."""
+    new, old = _clauses(text), _clauses(memory.text)
+    has_all = not with_headings or set(" ".join(old).split()) <= set(" ".join(new).split())
+    return bool(old) and old[-1] in new and has_all
+
+
+def file_in_context(memory: Memory) -> str:
+    """Gives the name of the file of an imported memory that has no origin, where its context tells it, or ""."""
+    found = not memory.import_checksum and re.fullmatch(r"From (.+?\.\w+)(?:, under .*)?", memory.context)
+    return found[1] if found and memory.source == "import" and not memory.imported_from else ""
+
+
+def reimported(transaction: Transaction, memory: Memory, origins: Sequence[str], **fields: Any) -> Memory:
+    """Makes a change that comes from the source, so that the memory still counts as unedited."""
+    # An origin with no place gives way to the file of that name which turns out to say the memory.
+    placed = {name_in(origin): origin for origin in origins if not origin.startswith("::")}
+    if origins := [placed.get(name_in(each), each) if each.startswith("::") else each for each in origins]:
+        fields.update(fields_for(list(origins)))
+    return transaction.update(memory, touch=False, **fields, import_checksum=checksum(memory.but(**fields)))
+
+
+class Reimport:
+    """Knows, during one import, which earlier memories each of its sources gave, and what those sources now say."""
+
+    def __init__(self, transaction: Transaction, followed: Followed) -> None:
+        self.transaction, self.workspace, self.followed = transaction, transaction.workspace, followed
+        self.machine = this_machine(keep=not self.workspace.dry_run)
+        self.saying: dict[str, list[str]] = {}  # the origins that gave each memory in this run
+        self.covered: dict[str, set[str]] = {}  # those of each memory's origins that were read or found gone
+        self._earlier: dict[Source, list[Memory]] = {}
+
+    @cached_property
+    def _by_origin(self) -> dict[str, list[tuple[Memory, str]]]:
+        """Gives the imported memories by their completed origins, or by the file's name in their context."""
+        found: dict[str, list[tuple[Memory, str]]] = {}
+        for memory in self.transaction.index.imported():
+            for origin in origins_of(memory) or filter(None, [file_in_context(memory)]):
+                found.setdefault(with_place(origin, memory.project), []).append((memory, origin))
+        return found
+
+    def origins(self, source: Source) -> list[str]:
+        """Gives every origin that means a source: first by this machine, then by each name of its repository."""
+        if source.path and not source.origins:
+            real, root = os.path.realpath(source.path), source.root and repository_of(source.root)
+            # A file that has been replaced by a link goes by both names.
+            paths = (real, os.path.join(os.path.realpath(os.path.dirname(source.path)), os.path.basename(source.path)))
+            named = [(self.machine, re.sub(rf"^{re.escape(real_home())}(?=/|$)", "~", path)) for path in paths]
+            if root:
+                places = [*places_of(self.workspace, root), *self.followed.repositories.get(root, ())]
+                places = self.followed.repositories[root] = list(dict.fromkeys(places))
+                inside = [os.path.relpath(path, root) for path in paths if is_within(path, root)]
+                named += [(place, name) for place in places for name in inside]
+            origins = (f"{place}::{draft.words('the name of the file', as_text(name))[0]}" for place, name in named)
+            source.origins = list(dict.fromkeys(origins))
+        return source.origins
+
+    def _is_own(self, source: Source, project: str) -> bool:
+        return bool(source.root) and self.workspace.naming.are_one(
+            self.workspace.projects.at(source.root).name, project
+        )
+
+    def origin(self, source: Source, project: str) -> str:
+        """Gives the origin that a memory of this project gets from a source, or "" for the standard input."""
+        origins = self.origins(source)
+        own = filter(is_in_repository, origins) if self._is_own(source, project) else ()
+        return next(iter((*own, *origins)), "")
+
+    def _given_by(self, source: Source) -> Iterator[tuple[Memory, str]]:
+        """Gives the memories of a file, or of the files that have gone from a folder, each with its origin."""
+        for origin in self.origins(source):
+            for each in _gone_from(source.path, origin, self._by_origin) if os.path.isdir(source.path) else [origin]:
+                for memory, recorded in self._by_origin.get(each, ()):
+                    if not is_in_repository(each) or self._is_own(source, memory.project):
+                        yield memory, recorded
+
+    def cover(self, source: Source) -> None:
+        """Notes that a source was read to its end, so that what it did not say has left it."""
+        for memory, origin in self._given_by(source):
+            self.covered.setdefault(memory.id, set()).add(origin)
+
+    def earlier(self, source: Source) -> list[Memory]:
+        """Gives the memories that a source gave before this run."""
+        if source not in self._earlier:
+            self._earlier[source] = [memory for memory, _ in self._given_by(source)]
+        return self._earlier[source]
+
+    def without_origin(self, source: Source, scopes: Sequence[str]) -> list[Memory]:
+        """Gives the memories of these projects whose context alone says that they came from a file of this name."""
+        named = self._by_origin.get(os.path.basename(source.path), ())
+        return [memory for memory, _ in named if memory.project in scopes]
+
+    def update(self, known: Memory, new: Memory, origin: str) -> bool:
+        """Gives a memory what its source now says of it, and says whether that changed any of its fields.
+
+        One that an import archived comes back, from any source.
+        """
+        origins, status = origins_of(known), new.status
+        changes = {name: getattr(new, name) for name in FROM_SOURCE}
+        if known.id in self.saying or known.is_shared:
+            return False
+        if not is_as_imported(known):
+            # A memory that is just what its source says has no edit to keep.
+            is_same = all(getattr(known, name) == value for name, value in changes.items())
+            if origin and is_same and known.source == "import" and known.status not in RETIRED:
+                reimported(self.transaction, known, [*origins, origin])
+            return False
+        is_back = known.status in RETIRED and status not in RETIRED
+        covered = self.covered.get(known.id, set())
+        is_first = bool(origins) and (origins[0] == origin or (origins[0] in covered and origins[0].startswith("::")))
+        if not (is_back or (is_first and status != "pending")):  # an update needs review as a new memory does
+            return False
+        changes["status"] = status if is_back or status in RETIRED else known.status
+        if set(origins[1:]) - covered and not is_back:  # it still holds for the paths of those files
+            changes["paths"] = known.paths and new.paths and unite_field("paths", known.paths, new.paths)
+        reimported(self.transaction, known, [origin] if is_back and origin else origins, **changes)
+        return any(getattr(known, name) != value for name, value in changes.items())
+
+    def dropped(self, said: set[str]) -> Iterator[Memory]:
+        """Takes from each memory the origins that no longer say it, and gives those that have none left.
+
+        A memory whose content key is in `said` stays all the same.
+        """
+        for memory_id, covered in self.covered.items():
+            memory = self.transaction.get(memory_id)
+            if memory and memory.status not in RETIRED and is_as_imported(memory):
+                saying = self.saying.get(memory_id, [])
+                if origins := [
+                    *(each for each in origins_of(memory) if each in saying or each not in covered),
+                    *saying,
+                ]:
+                    reimported(self.transaction, memory, origins)
+                elif content_key("", memory.text) not in said:
+                    yield memory
+
+
+def _gone_from(folder: str, origin: str, known: dict[str, Any]) -> Iterator[str]:
+    """Gives the known origins below a folder whose files no longer exist. What cannot be read has not gone."""
+    start = origin[:-1] if name_in(origin) == "." else origin.rstrip("/") + "/"
+    for each in (each for each in known if each.startswith(start)):
+        try:
+            os.lstat(f"{folder}/{each.removeprefix(start)}")
+        except FileNotFoundError:
+            yield each
+        except OSError:
+            continue
