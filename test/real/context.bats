@@ -49,20 +49,40 @@ loads() {
   rules {.,sub}/{CLAUDE,AGENTS,GEMINI,QWEN}.md AGENTS.override.md .claude/rules/plain.md \
     "$HOME"/{.claude/CLAUDE.md,.codex/AGENTS.md,.gemini/GEMINI.md,.config/opencode/AGENTS.md}
   hears "$1" '<'
-  cd sub
+  cd sub || return
   hears "$1" '<'
 }
 
-@test "Claude Code loads its listed files" { loads claude {.,.claude,"$HOME/.claude"}/CLAUDE.md CLAUDE.local.md; }
-@test "Codex loads its listed files" { loads codex AGENTS.md "$HOME"/.codex/AGENTS{,.override}.md; }
-@test "Gemini CLI loads its listed files" { loads gemini {.,"$HOME/.gemini"}/GEMINI.md; }
-@test "opencode 1 loads its listed files" { loads opencode1 {.,"$HOME/.config/opencode"}/AGENTS.md; }
-@test "opencode 2 loads its listed files" { loads opencode2 {.,"$HOME/.config/opencode"}/AGENTS.md; }
-@test "Qwen Code loads its listed files" { loads qwen {.,"$HOME/.qwen"}/{QWEN,AGENTS}.md .qwen/QWEN.local.md; }
-@test "pi loads its listed files" { loads pi CLAUDE.md "$HOME"/.pi/agent/{AGENTS,CLAUDE}.md; }
+@test "Claude Code loads its listed files" {
+  loads claude CLAUDE.md {.claude,~/.claude}/CLAUDE.md CLAUDE.local.md
+}
+
+@test "Codex loads its listed files" {
+  loads codex AGENTS.md "$HOME"/.codex/AGENTS{,.override}.md
+}
+
+@test "Gemini CLI loads its listed files" {
+  loads gemini {.,~/.gemini}/GEMINI.md
+}
+
+@test "opencode 1 loads its listed files" {
+  loads opencode1 {.,~/.config/opencode}/AGENTS.md
+}
+
+@test "opencode 2 loads its listed files" {
+  loads opencode2 {.,~/.config/opencode}/AGENTS.md
+}
+
+@test "Qwen Code loads its listed files" {
+  loads qwen {.,~/.qwen}/{QWEN,AGENTS}.md .qwen/QWEN.local.md
+}
+
+@test "pi loads its listed files" {
+  loads pi CLAUDE.md "$HOME"/.pi/agent/{AGENTS,CLAUDE}.md
+}
 
 @test "Copilot CLI loads its listed files" {
-  loads copilot {.github,"$HOME/.copilot"}/copilot-instructions.md {AGENTS,CLAUDE,GEMINI}.md
+  loads copilot {.github,~/.copilot}/copilot-instructions.md {AGENTS,CLAUDE,GEMINI}.md
 }
 
 knows() { [ -n "$(mem-recall "$1" --quiet)" ]; }

@@ -138,9 +138,8 @@ def _counts(items: list[Item]) -> dict[str, int]:
 
 
 def _part(note: OwnNote, project: str | None) -> tuple[Source, str | None]:
-    return Source(
-        note.path, project, is_confined=True, options={} if note.text is None else {"format": "list"}
-    ), note.text
+    options = {} if note.text is None else {"format": "list"}
+    return Source(note.path, project, is_confined=True, options=options), note.text
 
 
 def _notes(workspace: Workspace, followed: Followed) -> dict[str, Parts]:
@@ -163,9 +162,9 @@ def _imported(workspace: Workspace, followed: Followed) -> Iterator[tuple[str, P
         if "source" not in record or followed.is_away(path):
             continue
         source = Source(**record["source"])
-        if source.root:
-            if not workspace.naming.are_one(workspace.projects.at(source.root).name, source.project or ""):
-                continue
+        if source.root and not workspace.naming.are_one(workspace.projects.at(source.root).name, source.project or ""):
+            continue
+        if source.is_confined:
             # The person's choice of project was for the text that they saw, not for what a later commit adds.
             options = {"kept_in" if name == "project" else name: value for name, value in source.options.items()}
             source = replace(source, options=options)

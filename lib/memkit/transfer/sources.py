@@ -36,7 +36,7 @@ def read(workspace: Workspace, name: str, options: Mapping[str, Any]) -> Iterato
     if os.path.isdir(name):
         return _folder(name.rstrip("/") or "/", source)
     text = text_of(name, options.get("format", ""))
-    if source.is_confined and records.is_export(text):
+    if source.is_confined and name.lower().endswith(JSON) and records.is_export(text):
         check_restorable(source)
         source = Source(source.path, options=source.options)
     return read_file(source, text, name)
@@ -107,6 +107,7 @@ def _folder(top: str, source: Source) -> Iterator[Item]:
                 continue
             try:
                 own = Source(os.path.abspath(file)) if is_vault or start else source_of(file)
+                own = replace(source, path=own.path) if source.root and not (own.root or is_vault or start) else own
                 own.options = source.options
                 yield from read_file(own, read_text(file, MAX_NOTE_BYTES), file, path)
             except (MemkitError, OSError) as error:
