@@ -68,7 +68,7 @@ def follow(workspace: Workspace, *, start: Mapping[str, str] | None = None, chec
     with workspace.state.lock("following"):
         followed = Followed(workspace.state)
         followed.homes.update(start or {})
-        _move_to(workspace, followed, checkout or workspace.checkout)
+        _move_to(workspace, followed, checkout)
         notes = _notes(workspace, followed)
         files = {**dict(_imported(workspace, followed)), **notes}
         followed.save()
@@ -173,10 +173,12 @@ def _imported(workspace: Workspace, followed: Followed) -> Iterator[tuple[str, P
 
 def _move_to(workspace: Workspace, followed: Followed, checkout: str) -> None:
     """Follows a repository's files in this checkout, if the one from which they were imported is no longer there."""
-    places = places_of(workspace, checkout) if checkout else []
     for path, record in list(followed.files.items()):
+        if "source" not in record or not followed.is_away(path) or not (checkout := checkout or workspace.checkout):
+            continue
+        places = places_of(workspace, checkout)
         names = [name_in(each) for each in record.get("origins", ()) if each.partition("::")[0] in places]
-        if names and "source" in record and followed.is_away(path) and os.path.isfile(new := f"{checkout}/{names[0]}"):
+        if names and os.path.isfile(new := f"{checkout}/{names[0]}"):
             del followed.files[path]
             followed.files.setdefault(new, {**record, "source": {**record["source"], "path": new, "root": checkout}})
 
