@@ -122,8 +122,9 @@ class Memory:
     session: str = _field(header=IF_SET)  # the session that it was captured from
     evidence: str = _field(header=IF_SET)  # the human's words in that session, or for a lesson the agent's
     imported_from: str = _field(header=IF_SET)  # its file: from its project's root, else ~/… or absolute
-    also_in: str = _field(header=IF_SET, json="")  # the other imported files that say it; see transfer/renewal.py
-    import_checksum: str = _field(header=IF_SET, json="")  # shows an edit since then; see transfer/renewal.py
+    imported_place: str = _field(header=IF_SET, json="")  # a hash of that file's repository or machine
+    also_in: str = _field(header=IF_SET, json="")  # the other imported files that say it; see transfer/origins.py
+    import_checksum: str = _field(header=IF_SET, json="")  # shows an edit since then; see transfer/origins.py
     created: str = _field(DATE, header=ALWAYS)
     updated: str = _field(DATE, header=ALWAYS)
     aliases: str = _field(json="", searched=True)  # Obsidian's other names for the note; never edited

@@ -107,7 +107,7 @@ class Hook:
         injection = Injection(workspace, session, self.client, event)
         if meaning == TOOL:
             injection.after_call(self.client.call(event))
-            if injection.text or session.has_new_files:
+            if injection.text or session.has_new_exclusions:
                 self._once(event, injection)
             return
         if meaning == START:
@@ -124,9 +124,8 @@ class Hook:
         if meaning != SUBAGENT and not self.dry_run:
             self._start_checks(workspace)
             # For what a session that is still running has noted. Until there is a note, a session's end is soon enough.
-            state = workspace.state
-            if not session.is_known and state.followed_notes.exists() and state.followed_clients.exists():
-                background.start(self.client.name, background.FOLLOW)
+            if not session.is_known and workspace.state.followed_notes.exists():
+                background.start(self.client.name, background.FOLLOW, workspace.checkout)
 
     def _start_checks(self, workspace: Workspace) -> None:
         if workspace.index.is_full_check_due():

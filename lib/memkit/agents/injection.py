@@ -39,7 +39,7 @@ class Injection:
     def __init__(self, workspace: Workspace, session: HookSession, client: Client, event: Event) -> None:
         self.workspace, self.session, self.client, self.event = workspace, session, client, event
         self.projects = workspace.project().scope
-        self.filters = Filters(self.projects, spared=lambda: self._loaded)
+        self.filters = Filters(self.projects, spared=lambda: self._excluded)
         self.relevant: list[Memory] = []
         self.standing: list[Memory] = []
         self.lines: dict[str, str] = {}  # by their memories' ids
@@ -50,16 +50,14 @@ class Injection:
         self.notices: Notices | None = None
         self.prompt, self.occasion = "", "(the session's start)"
 
-    def _spare(self) -> set[str]:
-        """The ids of the memories whose files the client has loaded."""
+    @cached_property
+    def _excluded(self) -> set[str]:
+        """Gives the ids of the imported memories that the client has already loaded, or that have left their files."""
         if not any(store.index.origins(self.projects, 1) for store in self.workspace.stores):
             return set()
-        from .sparing import spare
+        from .exclusions import excluded
 
-        spare(self.workspace, self.client, self.event, self.session)
-        return set(self.session.spared["loaded"])
-
-    _loaded = cached_property(_spare)
+        return excluded(self.workspace, self.client, self.event, self.session)
 
     def _seen(self) -> set[str]:
         return {*self.session.seen, *(memory.id for memory in self.relevant)}
@@ -129,7 +127,6 @@ class Injection:
         """A compaction in mid-turn, in a client that has no event for what follows, is made good here."""
         self.occasion = "(a tool call)"
         self._glance()
-        self._loaded = self._spare()  # a file may have come with this call, whether or not there is a sign
         scene = Scene(self.workspace.projects.folder).of_call(call.paths, call.command, call.output)
         for memory in called_for(self.workspace, scene, self.filters, self.session.seen, AT_A_TIME):
             self._add(memory)
@@ -161,8 +158,7 @@ class Injection:
                 - len(closing)
                 - 2
             )
-            spared = {*self._loaded, *self.session.spared.get("at hand", ())}
-            chosen, left = briefing(self.workspace, Filters(self.projects, spared=lambda: spared), room, self._seen())
+            chosen, left = briefing(self.workspace, self.filters, room, self._seen())
             self._stand(chosen, room)
             left += len(chosen) - len(self.standing)
             more = LEFT_OUT.format(count=counted(left, "memory").replace(" ", " more ")) if left else ""

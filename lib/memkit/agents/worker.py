@@ -60,12 +60,12 @@ def _code(workspace: Workspace, root: str) -> None:
             check_checkout(workspace, root)
 
 
-def _follow(workspace: Workspace) -> None:
-    if workspace.state.followed_clients.exists():
+def _follow(workspace: Workspace, checkout: str = "") -> None:
+    if workspace.state.followed_clients.exists() or workspace.state.followed_notes.exists():
         from ..transfer.following import follow
 
         try:
-            follow(workspace)
+            follow(workspace, checkout=checkout)
         except (errors.MemkitError, OSError) as error:  # a capture is not to wait for it
             errors.warn(errors.describe(error))
 

@@ -193,17 +193,16 @@ class NoteIndex(FreshNotes):
             **self.attempt(lambda: left_behind(self.db, filters.projects)),
         }
 
-    def origins(self, projects: Sequence[str], limit: int = -1) -> list[str]:
+    def origins(self, projects: Sequence[str] | None, limit: int = -1) -> list[str]:
         """The `imported_from` of the memories that came from files."""
         scope, values = in_scope(projects)
         return self._column(f"SELECT DISTINCT imported_from {IMPORTED} AND {scope} LIMIT ?", (*values, limit))
 
-    def texts_from(self, origin: str, projects: Sequence[str]) -> list[tuple[str, str]]:
-        """The id and text of each recalled memory with that origin."""
+    def imported_from(self, name: str, projects: Sequence[str]) -> list[Memory]:
+        """Gives the recalled memories that came from a file of this name."""
         scope, values = in_scope(projects)
-        return self.rows(
-            f"SELECT id, text {IMPORTED} AND imported_from = ? AND {RECALLED} AND {scope}", (origin, *values)
-        )
+        sql = f"SELECT {COLUMNS} {IMPORTED} AND imported_from = ? AND {RECALLED} AND {scope}"
+        return list(map(from_row, self.rows(sql, (name, *values))))
 
     def weightiest(self, projects: Sequence[str], count: int, without: Collection[int] = ()) -> list[int]:
         """The numbers of about so many recalled memories that are not critical: the more important and newer first."""

@@ -50,6 +50,7 @@ class MachineState:
         self.root = StateFile(folder, "root")
         self.no_python = StateFile(folder, "no-python")
         self.projects = StateFile(folder, "projects")
+        self.place = StateFile(folder, "place")  # by which imported memories know this machine
         self.problems = StateFile(folder, "problems*.log")  # from before the config has said which vault
 
 
@@ -86,6 +87,7 @@ class State:
         self.followed_clients = kind("following/clients.json")
         self.followed_projects = kind("following/projects.json")
         self.followed_notes = kind("following/notes.json")
+        self.followed_repositories = kind("following/repositories.json")
         self.palace = kind("mempalace/**", TEXT_REPLACED)
         self.mem0_queue = kind("mem0/queue", move=LINES_JOINED)
         self.mem0_seen = kind("mem0/seen")

@@ -31,7 +31,7 @@ class HookSession:
         self.prompted: bool = self._saved.get("prompted", False)
         self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
         self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
-        self.spared: dict[str, Any] = self._saved.get("spared", {})  # see agents/sparing.py
+        self.exclusions: dict[str, Any] = self._saved.get("exclusions", {})  # see agents/exclusions.py
 
     @property
     def is_running(self) -> bool:
@@ -42,9 +42,9 @@ class HookSession:
         return bool(self._saved)
 
     @property
-    def has_new_files(self) -> bool:
-        """Whether what it is spared has changed since it was saved."""
-        return bool(self.spared != self._saved.get("spared", {}))
+    def has_new_exclusions(self) -> bool:
+        """Says whether its exclusions have changed since it was saved."""
+        return bool(self.exclusions != self._saved.get("exclusions", {}))
 
     def if_saved_since(self) -> HookSession | None:
         """As another hook has saved it, if one has."""
@@ -52,11 +52,11 @@ class HookSession:
         return saved if saved._saved != self._saved else None
 
     def compacted(self) -> None:
-        self.seen, self.primed, self.spared = [], False, {}
+        self.seen, self.primed, self.exclusions = [], False, {}
 
     def save(self) -> None:
         fields = {name: getattr(self, name) for name in ("seen", "primed", "prompted", "greeted", "offset", "ended")}
-        fields.update({"spared": self.spared} if self.spared else {})
+        fields.update({"exclusions": self.exclusions} if self.exclusions else {})
         if self.id and fields != self._saved:
             self.file.overwrite(fields)
 

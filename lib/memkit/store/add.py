@@ -193,7 +193,7 @@ def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, 
         changes.setdefault("expires", "")  # to say it again is to say that it holds
     if on_purpose and known.imported_from:
         # It no longer goes with its files.
-        changes.update(source="explicit", imported_from="", also_in="", import_checksum="")
+        changes.update(source="explicit", imported_from="", imported_place="", also_in="", import_checksum="")
     memory = transaction.update(known, touch=on_purpose, **changes)
     if on_purpose and known.status in (*RETIRED, *AWAITING_REVIEW):
         memory = set_status(transaction, memory, status)

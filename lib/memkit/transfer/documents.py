@@ -12,17 +12,13 @@ from ..memory import calendar_day, today
 from ..recall.block import MAX_CHARACTERS
 from ..vault.note import Note
 from .blocks import HEADING, PARAGRAPH, Block, blocks_of
+from .instructions import client_file_names, is_instructions, is_rule_file
 from .items import Item, skipped, typed
 from .leads import Earlier, gist
-from .places import repository_of, scope_of
+from .places import TOOL_FOLDER, repository_of, scope_of
 from .statements import Statement, statements
 from .wording import with_category
 
-INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "qwen.md", "qwen.local.md")
-LISTS = (*INSTRUCTIONS, "memory.md")  # memkit 0.1 read any other file in a folder as one note
-NAMES = (*LISTS, "copilot-instructions.md", ".cursorrules", ".clinerules", ".windsurfrules")
-RULES = re.compile(r"\.mdc$|/\.(?:claude|cursor)/rules/|/\.clinerules/[^/]+$")
-PLACES = re.compile(RULES.pattern + r"|/memory-bank/[^/]+$")
 INDEX_LINE = re.compile(r"\W{0,4}\[[^\]\n]*\]\(([^:)\n]+\.md)\)[^\n]*")
 NOTHING = re.compile(  # an include, a picture, a blank in a form, and what Claude Code puts atop every CLAUDE.md
     r"@\S+\.\w+|!\[[^\]]*\](?:\]|\(\S*\))|N/A|TB[CD]|This file provides guidance to .* in this repository\."
@@ -30,7 +26,7 @@ NOTHING = re.compile(  # an include, a picture, a blank in a form, and what Clau
 
 
 def is_document(name: str) -> bool:
-    return os.path.basename(name).lower() in NAMES or bool(PLACES.search(os.path.abspath(name)))
+    return is_instructions(name)
 
 
 def is_list(note: Note) -> bool:
@@ -53,16 +49,13 @@ def read(note: Note, name: str) -> Iterator[Item]:
     blocks = [_without_name(block, base) for block in blocks if block not in index]
     about = note.header.get("description")
     context = f"From {base}" + (about and f": {about}")
-    fields = {"context": context, "paths": _globs(note) or _own_folder(name), "default_project": scope_of(name)}
-    as_note = base.lower() not in LISTS and note.memory(0)
+    fields = {"context": context, "paths": _globs(note) or _own_folder(name)}
     leads = leads_of(note, blocks)
-    if not leads and RULES.search(os.path.abspath(name)) and not any(block.mark == "#" for block in blocks):
+    if not leads and is_rule_file(name) and not any(block.mark == "#" for block in blocks):
         leads = (Earlier(os.path.splitext(base)[0]),)  # the only title that it has, which may be never-do.mdc
     for statement in statements(blocks, leads):
         if not (index and statement.blocks[0].kind == HEADING):
-            item = item_of(statement, name, with_category(typed(fields, (), _hints(statement)), statement.body))
-            item.earlier.update({as_note.text: statement.text} if as_note else {})
-            yield item
+            yield item_of(statement, name, with_category(typed(fields, (), _hints(statement)), statement.body))
 
 
 def leads_of(note: Note, blocks: Sequence[Block]) -> tuple[str, ...]:
@@ -98,11 +91,7 @@ def item_of(statement: Statement, name: str, fields: dict[str, Any]) -> Item:
     if len(statement.text) > MAX_CHARACTERS and statement.lead:
         # An agent is shown the passage that matched, and then a title if that has words of its own.
         fields["title"] = f"{statement.lead[-60:].strip()} ({os.path.basename(name)})"
-    item = Item(f"{name} line {statement.blocks[0].number}", fields)
-    for block in statement.blocks:
-        if block.bullet:
-            item.earlier[block.bullet] = str(block) if len(statement.blocks) > 1 else statement.text
-    return item
+    return Item(f"{name} line {statement.blocks[0].number}", fields)
 
 
 def _globs(note: Note) -> Sequence[str]:
@@ -118,7 +107,7 @@ def _globs(note: Note) -> Sequence[str]:
 
 def _own_folder(name: str) -> Sequence[str]:
     """Instructions below a repository's root are for that folder alone."""
-    folder = os.path.realpath(os.path.dirname(name)).removesuffix("/.claude")
+    folder = TOOL_FOLDER.sub("", os.path.realpath(os.path.dirname(name)))
     root = repository_of(folder)
-    is_nested = root and root != folder and os.path.basename(name).lower() in INSTRUCTIONS and scope_of(name)
+    is_nested = root and root != folder and os.path.basename(name).lower() in client_file_names() and scope_of(name)
     return (os.path.relpath(folder, root) + "/",) if is_nested else ()

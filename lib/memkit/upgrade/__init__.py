@@ -9,7 +9,7 @@ from __future__ import annotations
 from ..errors import MemkitError
 from ..workspace import Workspace
 
-MIGRATIONS: tuple[str, ...] = ()  # in the order in which they run; only ever add to the end
+MIGRATIONS: tuple[str, ...] = ("imported_files",)  # in the order in which they run; only ever add to the end
 
 
 def pending(workspace: Workspace) -> list[str]:

@@ -47,7 +47,7 @@ def maintain(workspace: Workspace) -> SyncReport | None:
         report.attempt("capture", captured)
         if workspace.state.doc_folders.exists():
             report.attempt("docs", docs_read)
-        if workspace.state.followed_clients.exists():
+        if workspace.state.followed_clients.exists() or workspace.state.followed_notes.exists():
             report.attempt("following", lambda: follow(workspace))
         report.attempt("cues", lambda: {"filled in": fill_missing(workspace)})
         report.attempt("vault", synced)

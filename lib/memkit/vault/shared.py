@@ -14,7 +14,8 @@ README = f"{SHARED}/README.md"
 MAX_ENTRIES, MAX_BYTES = 5_000, 10 << 20
 # These mean something only in one person's vault.
 PERSONAL = dict.fromkeys(
-    ("mem0_id", "session", "evidence", "supersedes", "imported_from", "also_in", "import_checksum"), ""
+    ("mem0_id", "session", "evidence", "supersedes", "imported_from", "imported_place", "also_in", "import_checksum"),
+    "",
 )
 
 

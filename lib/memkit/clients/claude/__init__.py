@@ -16,8 +16,8 @@ from ..common.speech import said, typed
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...state.hook_session import HookSession
-    from ..common.context import Context, OwnNote
     from ..common.headless import Headless
+    from ..common.own_notes import OwnNote
     from ..common.wiring import Wiring
 
 
@@ -192,6 +192,10 @@ def _outline(record: Record, text: str) -> list[Turn]:
 
 class Claude(Client):
     name, reader, variables = "claude", Transcript, ("CLAUDE_CONFIG_DIR",)
+    project_files, personal_files = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), ("CLAUDE.md",)
+    doubts = ("claudeMdExcludes", "CLAUDE_CODE_DISABLE_CLAUDE_MDS")
+    settings_files = ("settings.json", ".claude/settings.json", ".claude/settings.local.json")
+    rule_folders, folder_variable = (".claude/rules",), "CLAUDE_PROJECT_DIR"
     has_own_memory = True
     events = {**Client.events, "PostToolUseFailure": TOOL}
 
@@ -212,14 +216,11 @@ class Claude(Client):
     def is_attended(self, event: Event, session: HookSession) -> bool:
         return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
 
-    def context(self, folder: str, event: Event) -> Context:
-        from .context import ClaudeContext
-
-        folder = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or folder)  # a command may have left it
-        return ClaudeContext(root(os.environ, "CLAUDE_CONFIG_DIR", ".claude") or "", folder, event.payload)
+    def home(self) -> str:
+        return root(os.environ, "CLAUDE_CONFIG_DIR", ".claude") or ""
 
     def own_notes(self, home: str) -> Iterable[OwnNote]:
-        from .context import own_notes
+        from .own_notes import own_notes
 
         return own_notes(home)
 

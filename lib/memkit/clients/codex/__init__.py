@@ -16,8 +16,8 @@ from ..common.speech import said, typed
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...state.hook_session import HookSession
-    from ..common.context import Context, OwnNote
     from ..common.headless import Headless
+    from ..common.own_notes import OwnNote
     from ..common.templates import Template
     from ..common.wiring import Wiring
 
@@ -153,6 +153,8 @@ class Rollout(Reader):
 
 class Codex(Client):
     name, reader, variables = "codex", Rollout, ("CODEX_HOME",)
+    project_files = personal_files = ("AGENTS.override.md|AGENTS.md",)
+    doubts, settings_files = ("untrusted", "project_doc_"), ("config.toml", ".codex/config.toml")
     has_own_memory = True
 
     def wiring(self) -> Wiring:
@@ -178,13 +180,11 @@ class Codex(Client):
         is_ephemeral = event.payload.get("transcript_path", "") is None
         return not is_ephemeral and b'"source":"exec"' not in event.transcript(0, 4096).replace(b" ", b"")
 
-    def context(self, folder: str, event: Event) -> Context:
-        from .context import CodexContext
-
-        return CodexContext(root(os.environ, "CODEX_HOME", ".codex") or "", folder, event.payload)
+    def home(self) -> str:
+        return root(os.environ, "CODEX_HOME", ".codex") or ""
 
     def own_notes(self, home: str) -> Iterable[OwnNote]:
-        from .context import own_notes
+        from .own_notes import own_notes
 
         return own_notes(home)
 

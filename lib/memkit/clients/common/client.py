@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ...state.hook_session import HookSession
-    from .context import Context, OwnNote
     from .headless import Headless
+    from .own_notes import OwnNote
     from .wiring import Wiring
 
 
@@ -53,6 +53,14 @@ class Client:
     reader: type[Reader]
     variables: tuple[str, ...]  # those that move its files
     has_own_memory = False
+    # The instruction files that it always loads, at a project's root and in `home`. Of "A|B" it loads the first.
+    project_files: tuple[str, ...] = ()
+    personal_files: tuple[str, ...] = ()
+    # If one of these words is in one of these files, in `home` or the project, or is a variable, it may not load them.
+    doubts: tuple[str, ...] = ()
+    settings_files: tuple[str, ...] = ()
+    folder_variable = ""  # names the folder in which a session began, if its commands can leave that
+    rule_folders: tuple[str, ...] = ()  # of a project, whose files it loads on demand
     events = {
         "SessionStart": START,
         "UserPromptSubmit": PROMPT,
@@ -74,11 +82,9 @@ class Client:
         """For a client that keeps its sessions in SQLite."""
         return None
 
-    def context(self, folder: str, event: Event) -> Context:
-        """What it loads by itself in a session that began in this folder."""
-        from .context import Context
-
-        return Context("", folder, event.payload)
+    def home(self) -> str:
+        """Gives the folder of its personal files."""
+        raise NotImplementedError
 
     def own_notes(self, home: str) -> Iterable[OwnNote]:
         """The memory that it keeps by itself. `home` is the folder that its wiring had when it was set up."""

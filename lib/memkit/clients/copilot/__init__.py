@@ -15,7 +15,6 @@ from ..common.speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..common.context import Context
     from ..common.headless import Headless
     from ..common.wiring import Wiring
 
@@ -109,6 +108,8 @@ def _arguments(given: object) -> object:
 
 class Copilot(Client):
     name, reader, variables = "copilot", EventLog, ("COPILOT_HOME",)
+    project_files = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
+    personal_files, rule_folders = ("copilot-instructions.md",), (".github/instructions",)
     # Not SessionStart, whose context is lost on a resume, nor SubagentStart, whose payload does not name its event.
     events = {
         "UserPromptSubmit": PROMPT,
@@ -149,10 +150,8 @@ class Copilot(Client):
     def to_capture(self, event: Event) -> tuple[str, str]:
         return event.field("session_id"), ""  # its file may not exist yet
 
-    def context(self, folder: str, event: Event) -> Context:
-        from .context import CopilotContext
-
-        return CopilotContext(_home(os.environ), folder, event.payload)
+    def home(self) -> str:
+        return _home(os.environ)
 
     def ask(self, headless: Headless, prompt: str) -> str:
         """It saves every session, so it gets a home that we then delete, with links to the user's login and models."""

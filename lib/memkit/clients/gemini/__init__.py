@@ -17,8 +17,8 @@ from ..common.speech import ATTACHED_FILES, said, typed
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...state.hook_session import HookSession
-    from ..common.context import Context, OwnNote
     from ..common.headless import Headless
+    from ..common.own_notes import OwnNote
     from ..common.wiring import Wiring
 
 
@@ -129,6 +129,9 @@ def _running_subagent(event: Event) -> str:
 
 class Gemini(Client):
     name, reader, variables = "gemini", Chat, ("GEMINI_CLI_HOME",)
+    project_files = personal_files = ("GEMINI.md",)
+    doubts = ("fileName", "folderTrust", "DO_NOT_TRUST")
+    settings_files = ("settings.json", "trustedFolders.json", ".gemini/settings.json")
     has_own_memory = True
     # Not SessionStart: its context is glued to a headless prompt, and the client then drops that prompt on a resume.
     events = {"BeforeAgent": PROMPT, "AfterTool": TOOL, "PreCompress": COMPACTION, "SessionEnd": END}
@@ -177,13 +180,11 @@ class Gemini(Client):
             session.compacted()
         session.offset = size
 
-    def context(self, folder: str, event: Event) -> Context:
-        from .context import GeminiContext
-
-        return GeminiContext(f"{root(os.environ, 'GEMINI_CLI_HOME', '')}/.gemini", folder, event.payload)
+    def home(self) -> str:
+        return os.path.join(root(os.environ, "GEMINI_CLI_HOME", "") or "", ".gemini")
 
     def own_notes(self, home: str) -> Iterable[OwnNote]:
-        from .context import own_notes
+        from .own_notes import own_notes
 
         return own_notes(home)
 

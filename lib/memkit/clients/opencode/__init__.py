@@ -15,13 +15,14 @@ from .messages import Export
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..common.context import Context
     from ..common.headless import Headless
     from ..common.wiring import Wiring
 
 
 class Opencode(Client):
     name, reader, variables = "opencode", Export, ("OPENCODE_DB",)
+    project_files = personal_files = ("AGENTS.md",)
+    doubts = ("OPENCODE_DISABLE_PROJECT_CONFIG",)
     events = {**Client.events, "Stop": IDLE}  # it has no event for a session's end
 
     def wiring(self) -> Wiring:
@@ -41,10 +42,8 @@ class Opencode(Client):
     def to_capture(self, event: Event) -> tuple[str, str]:
         return event.field("session_id"), ""  # every session is in one database, which capture finds by itself
 
-    def context(self, folder: str, event: Event) -> Context:
-        from .context import OpencodeContext
-
-        return OpencodeContext(_folder(), folder, event.payload)
+    def home(self) -> str:
+        return _folder()
 
     def ask(self, headless: Headless, prompt: str) -> str:
         if headless.model and "/" not in headless.model:

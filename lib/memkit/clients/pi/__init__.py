@@ -13,7 +13,6 @@ from ..common.speech import said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..common.context import Context
     from ..common.headless import Headless
     from ..common.wiring import Wiring
 
@@ -107,6 +106,7 @@ def _unexpanded(text: str) -> str:
 
 class Pi(Client):
     name, reader, variables = "pi", SessionTree, ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
+    project_files = personal_files = ("AGENTS.override.md|AGENTS.md|CLAUDE.md",)
     events = {"UserPromptSubmit": PROMPT, "PostToolUse": TOOL, "PostCompact": COMPACTION, "SessionEnd": END}
 
     def wiring(self) -> Wiring:
@@ -122,10 +122,8 @@ class Pi(Client):
         event.payload["prompt"] = _unexpanded(event.field("prompt"))
         return super().meaning(event)
 
-    def context(self, folder: str, event: Event) -> Context:
-        from .context import PiContext
-
-        return PiContext(_home(os.environ), folder, event.payload)
+    def home(self) -> str:
+        return _home(os.environ)
 
     def ask(self, headless: Headless, prompt: str) -> str:
         without = ("session", "tools", "extensions", "skills", "prompt-templates", "context-files")

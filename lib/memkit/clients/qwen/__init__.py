@@ -14,8 +14,8 @@ from ..common.speech import ATTACHED_FILES, said, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..common.context import Context, OwnNote
     from ..common.headless import Headless
+    from ..common.own_notes import OwnNote
     from ..common.wiring import Wiring
 
 
@@ -131,6 +131,9 @@ def _printed(result: str) -> str:
 
 class Qwen(Client):
     name, reader, variables = "qwen", Recording, ("QWEN_HOME", "QWEN_RUNTIME_DIR")
+    project_files, personal_files = ("QWEN.md", "AGENTS.md", ".qwen/QWEN.local.md"), ("QWEN.md", "AGENTS.md")
+    doubts, settings_files = ("fileName", "folderTrust"), ("settings.json", ".qwen/settings.json")
+    rule_folders = (".qwen/rules",)
     has_own_memory = True
     # Not SessionStart, whose context is lost on a resume, nor SubagentStart, whose context built-in agents never get.
     events = {
@@ -173,13 +176,11 @@ class Qwen(Client):
     def process(self) -> str:
         return os.environ.get("QWEN_CODE_LAUNCHER_PID", "")
 
-    def context(self, folder: str, event: Event) -> Context:
-        from .context import QwenContext
-
-        return QwenContext(_home(os.environ), folder, event.payload)
+    def home(self) -> str:
+        return _home(os.environ)
 
     def own_notes(self, home: str) -> Iterable[OwnNote]:
-        from .context import own_notes
+        from .own_notes import own_notes
 
         return own_notes(home)
 
