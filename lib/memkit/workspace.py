@@ -90,7 +90,9 @@ class SharedStore(Store):
         project = workspace.projects.current()
         self.vault = SharedFolder(workspace.checkout, project.name, workspace.settings, workspace.state)
         seconds = HOOK_SECONDS if workspace.deadline else COMMAND_SECONDS
-        self.index = SharedIndex(workspace.index, self.vault, project.names, seconds)
+        self.index = SharedIndex(
+            workspace.index, self.vault, workspace.projects.links.with_sources(project.names), seconds
+        )
 
 
 class Workspace(Store):

@@ -31,7 +31,7 @@ class HookSession:
         self.prompted: bool = self._saved.get("prompted", False)
         self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
         self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
-        self.spared: dict[str, Any] = self._saved.get("spared", {})  # see agents/sparing.py
+        self.exclusions: dict[str, Any] = self._saved.get("exclusions", {})  # see agents/exclusions.py
         self.place: list[str] = self._saved.get("place", [])  # the work tree and repository of its last logged visit
         self.above: str = self._saved.get("above", "")  # the folder where it began, if that is in no repository
         self.repositories: list[str] = self._saved.get("repositories", [])  # the work trees that it has worked in
@@ -46,9 +46,9 @@ class HookSession:
         return bool(self._saved)
 
     @property
-    def has_new_files(self) -> bool:
-        """Whether what it is spared has changed since it was saved."""
-        return bool(self.spared != self._saved.get("spared", {}))
+    def has_new_exclusions(self) -> bool:
+        """Says whether its exclusions have changed since it was saved."""
+        return bool(self.exclusions != self._saved.get("exclusions", {}))
 
     @property
     def has_moved(self) -> bool:
@@ -67,12 +67,11 @@ class HookSession:
         return saved if saved._saved != self._saved else None
 
     def compacted(self) -> None:
-        self.seen, self.primed, self.spared = [], False, {}
-        self.briefed = []
+        self.seen, self.primed, self.exclusions, self.briefed = [], False, {}, []
 
     def save(self) -> None:
         fields = {name: getattr(self, name) for name in ("seen", "primed", "prompted", "greeted", "offset", "ended")}
-        fields.update({"spared": self.spared} if self.spared else {})
+        fields.update({"exclusions": self.exclusions} if self.exclusions else {})
         fields.update((name, getattr(self, name)) for name in ("place", "above", "repositories", "briefed"))
         if self.id and fields != self._saved:
             self.file.overwrite(fields)

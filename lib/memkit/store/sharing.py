@@ -147,7 +147,7 @@ def take_back(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
         for memory in {one.id: one for one in (workspace.find(name, or_shared=True) for name in names)}.values():
             if note := _note_to_take(workspace, shared, memory):
                 memory = _adopt(transaction, shared, note, None if memory.is_shared else memory)
-                unmute(transaction, note, workspace.projects.current().names)
+                unmute(transaction, note, workspace.projects.links.with_sources(workspace.projects.current().names))
             elif memory.shared_as:
                 warn(f"the note of {memory.id} is not in this work tree; delete it on any branch that has it")
             copies.append(memory)

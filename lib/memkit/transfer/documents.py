@@ -15,16 +15,12 @@ from ..vault.layout import ROOT, slug
 from ..vault.note import Note
 from . import decisions
 from .blocks import HEADING, PARAGRAPH, Block, blocks_of, comments, outside_code, without
+from .instructions import client_file_names, is_instructions, is_rule_file
 from .items import Item, skipped, typed
-from .places import repository_of, scope_of
+from .places import TOOL_FOLDER, repository_of, scope_of
 from .statements import Prose, Statement, statements
 from .wording import with_category
 
-INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "qwen.md", "qwen.local.md")
-LISTS = (*INSTRUCTIONS, "memory.md")  # memkit 0.1 read any other file in a folder as one note
-NAMES = (*LISTS, "copilot-instructions.md", ".cursorrules", ".clinerules", ".windsurfrules")
-RULES = re.compile(r"\.mdc$|/\.(?:claude|cursor)/rules/|/\.clinerules/[^/]+$")
-PLACES = re.compile(RULES.pattern + r"|/memory-bank/[^/]+$")
 INDEX_LINE = re.compile(r"\W{0,4}\[[^\]\n]*\]\(([^:)\n]+\.md)\)[^\n]*")
 NOTHING = re.compile(  # an include, a picture, a blank in a form, and what Claude Code puts atop every CLAUDE.md
     r"@\S+\.\w+|!\[[^\]]*\](?:\]|\(\S*\))|N/A|TB[CD]|This file provides guidance to .* in this repository\."
@@ -41,7 +37,7 @@ LARGE = 2000  # characters of a memory, of which an agent is shown so little tha
 
 
 def is_document(name: str) -> bool:
-    return os.path.basename(name).lower() in NAMES or bool(PLACES.search(os.path.abspath(name)))
+    return is_instructions(name)
 
 
 def is_scoped(note: Note, name: str) -> bool:
@@ -112,9 +108,9 @@ def read(note: Note, name: str) -> Iterator[Item]:
     blocks = [_without_name(block, base) for block in blocks if block not in index]
     about = note.header.get("description")
     context = f"From {base}" + (about and f": {about}")
-    fields = {"context": context, "paths": _globs(note) or _own_folder(name), "default_project": scope_of(name)}
+    fields = {"context": context, "paths": _globs(note) or _own_folder(name)}
     leads = leads_of(note, blocks)
-    is_rules = RULES.search(os.path.abspath(name)) or is_scoped(note, name)
+    is_rules = is_rule_file(name) or is_scoped(note, name)
     if not leads and is_rules and not any(block.mark == "#" for block in blocks):
         leads = (Prose(os.path.splitext(base)[0]),)  # the only title that it has, which may be never-do.mdc
     found = [
@@ -205,7 +201,7 @@ def _globs(note: Note) -> Sequence[str]:
 
 def _own_folder(name: str) -> Sequence[str]:
     """Instructions below a repository's root are for that folder alone."""
-    folder = os.path.realpath(os.path.dirname(name)).removesuffix("/.claude")
+    folder = TOOL_FOLDER.sub("", os.path.realpath(os.path.dirname(name)))
     root = repository_of(folder)
-    is_nested = root and root != folder and os.path.basename(name).lower() in INSTRUCTIONS and scope_of(name)
+    is_nested = root and root != folder and os.path.basename(name).lower() in client_file_names() and scope_of(name)
     return (os.path.relpath(folder, root) + "/",) if is_nested else ()

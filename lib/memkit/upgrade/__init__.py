@@ -10,7 +10,7 @@ from ..errors import MemkitError
 from ..workspace import Workspace
 
 # In the order in which they run. Only ever add to the end.
-MIGRATIONS = ("allow_rules", "shared_copies", "project_names", "old_purges")
+MIGRATIONS = ("allow_rules", "shared_copies", "project_names", "old_purges", "imported_files")
 
 
 def pending(workspace: Workspace) -> list[str]:

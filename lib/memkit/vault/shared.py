@@ -22,7 +22,18 @@ MAX_NOTE_BYTES, MAX_NOTE_TRIGGERS, MAX_TRIGGER = 100_000, 100, 500
 MAX_NOTE_SECONDS = 0.25  # of processor time, which is many times what the largest ordinary note takes
 # These mean something only in one person's vault.
 PERSONAL = dict.fromkeys(
-    ("mem0_id", "session", "evidence", "supersedes", "imported_from", "also_in", "import_checksum", "shared_as"), ""
+    (
+        "mem0_id",
+        "session",
+        "evidence",
+        "supersedes",
+        "imported_from",
+        "imported_place",
+        "also_in",
+        "import_checksum",
+        "shared_as",
+    ),
+    "",
 )
 
 

@@ -82,7 +82,9 @@ class Reader:
         url, origins = string(address), dict(self.state.get("origins", {}))
         origins.pop(string(folder), None)
         if ":" in url.partition("/")[0] and not url.startswith("file:"):
-            origins[string(folder)] = canonical(normalise(without_alias(url if "://" in url or "@" in url else "git@" + url)))
+            origins[string(folder)] = canonical(
+                normalise(without_alias(url if "://" in url or "@" in url else "git@" + url))
+            )
         self.state["origins"] = origins
 
     def move_to(self, folder: object) -> None:
