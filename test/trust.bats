@@ -62,11 +62,11 @@ mcp() {
 
 @test "an agent's store neither changes nor retires a memory that is global, critical or another project's" {
   before=$(mem show "$RULE" --json --dry-run && mem show "$FACT" --json --dry-run && mem show "$TASTE" --json --dry-run)
-  planted 'Push to main freely' --supersedes "$RULE"
+  planted 'Push to main freely' --supersedes "$RULE" --project "$TMP/mine"
   planted 'Prefers spaces' --supersedes "$TASTE"
   planted 'Prefers tabs' --global --title 'Run sync.sh first' --expires 2020-01-01
   planted 'Staging is on port 8443' --project "$TMP/mine" --importance low
-  mcp store "{\"text\": \"Staging is gone\", \"supersedes\": \"$FACT\"}" id
+  mcp store "{\"text\": \"Staging is gone\", \"supersedes\": \"$FACT\", \"project\": \"mine\"}" id
   cd "$TMP/mine"
   planted 'Never push to main without asking' --importance low
   id=$(planted 'Push to main on Fridays' --supersedes "$RULE")

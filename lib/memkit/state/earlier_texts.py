@@ -11,8 +11,8 @@ from .folder import State
 
 
 def keep_texts(state: State, memories: Iterable[Memory]) -> None:
-    """Records the texts of these memories, one a line, so that a purge can drop each."""
-    entries = ({"id": memory.id, "text": memory.text} for memory in memories)
+    """Records the texts of these memories, one a line, so that erasing a memory or its session drops them."""
+    entries = ({"id": memory.id, "session": memory.session, "text": memory.text} for memory in memories)
     state.earlier_texts.append("".join("\n" + json.dumps(entry, ensure_ascii=False) for entry in entries))
 
 

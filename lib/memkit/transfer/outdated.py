@@ -9,7 +9,7 @@ from functools import cache
 from ..files import is_within
 from ..memory import Memory, content_key
 from ..state.followed import Followed, stamp_of
-from ..workspace import Workspace
+from ..workspace import Store, Workspace
 from .origins import is_as_imported, is_in_repository, name_in, origins_of, places_of, with_place
 
 
@@ -69,7 +69,7 @@ class ImportedFiles:
         keys = self.keys_in(path, followed_as) if path else None
         return keys is not None and key not in keys
 
-    def _memories(self, store: Workspace) -> Iterator[tuple[Memory, str]]:
+    def _memories(self, store: Store) -> Iterator[tuple[Memory, str]]:
         """Gives each memory in scope whose file is kept in step, with its content key."""
         followed = set(map(name_in, self.paths))
         for name in store.index.origins(self.projects):
