@@ -16,11 +16,11 @@ print(fill_missing(Workspace()))'
 
 @test "a memory is unconfirmed, quotes its session, and belongs to its repository unless it is about the person" {
   repo billing git@example.com:acme/billing.git
-  claude_session s "Remember that staging runs on port 8443" "Noted" "I prefer tabs over spaces"
+  claude_session s "Remember that staging runs on port 8443" "Noted" "Remember that I prefer tabs over spaces"
   cd "$TMP"
   fields='[[m[key] for key in ("project", "status", "source", "session", "evidence")] for m in j["memories"]]'
   assert_equal "$(mem-capture --session s --json | json "$fields")" \
-    '[["example.com/acme/billing", "unconfirmed", "auto-capture", "s", "Remember that staging runs on port 8443"], [null, "unconfirmed", "auto-capture", "s", "I prefer tabs over spaces"]]'
+    '[[null, "unconfirmed", "auto-capture", "s", "Remember that I prefer tabs over spaces"], ["example.com/acme/billing", "unconfirmed", "auto-capture", "s", "Remember that staging runs on port 8443"]]'
 }
 
 @test "only what a human said is kept from a model's reply" {
@@ -124,9 +124,9 @@ print(fill_missing(Workspace()))'
 @test "what is known is not captured again, but its opposite or a change to it is" {
   mem-store "Prefers tabs over spaces"
   mem-store "Billing keeps its invoices and refunds in a Postgres database"
-  plain one.jsonl "I always prefer tabs over spaces"
+  plain one.jsonl "Remember that I always prefer tabs over spaces"
   assert_equal "$(captured one.jsonl)" "[]"
-  plain two.jsonl "I prefer spaces over tabs" ok "Remember that billing keeps its invoices and refunds in a MySQL database"
+  plain two.jsonl "Remember that I prefer spaces over tabs" ok "Remember that billing keeps its invoices and refunds in a MySQL database"
   assert_equal "$(captured two.jsonl | json 'len(j)')" 2
 }
 

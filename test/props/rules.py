@@ -2,67 +2,50 @@
 
 import json
 import random
-import re
 import sys
 
 from memkit.capture import answer, prompt, rules
 from memkit.capture.grounding import ground
-from memkit.capture.rules import english, signs, weight
 from memkit.errors import MemkitError
 
 rng = random.Random(4)
 
-# (what was typed, category, whether it is about the person)
+# (what was typed, the memory, its category, whether it is about the person)
 LASTING = [
-    ("ugh no, this repo uses pnpm. delete the lock file you just made", "fact", False),
-    ("Remember that staging runs on port 8443.", "fact", False),
-    ("I prefer tabs over spaces in Go files.", "preference", True),
-    ("You forgot the linter again. Always run make lint before you say you’re done.", "preference", False),
-    ("Reply in English from now on", "preference", True),
-    ("that syntax fails, my shell is fish", "fact", True),
-    ("Atlas is our billing service, it talks gRPC.", "entity", False),
-    ("We're going with ClickHouse for analytics, since Postgres can't keep up.", "decision", False),
-    ("remember that my timezone is CET", "fact", True),
-    ("remember that my staging database is db.internal", "fact", False),
-    ("remember the deploy happens on Tuesdays", "fact", False),
-    ("I hate emojis in commit messages", "preference", True),
-    ("add a test for the helper (we use vitest btw, not jest)", "fact", False),
-    ("the queue drops messages over 64k. put that in AGENTS.md", "fact", False),
+    ("Remember that staging runs on port 8443.", "Staging runs on port 8443.", "fact", False),
+    ("remember that I prefer pnpm", "I prefer pnpm", "preference", True),
+    ("remember that I prefer tabs in this repo", "I prefer tabs in this repo", "preference", False),
+    ("remember my timezone is CET", "My timezone is CET", "fact", True),
+    ("remember that my staging database is db.internal", "My staging database is db.internal", "fact", False),
+    ("Please remember: deploys are on Tuesdays. Now fix the test", "Deploys are on Tuesdays.", "fact", False),
+    ("ok, can you remember that we use uv here?", "We use uv here", "fact", False),
+    ("Remember this:\n- prices are net", "Prices are net", "fact", False),
+    ("The queue drops messages over 64k. Remember that.", "The queue drops messages over 64k", "fact", False),
+    ("Remember to always run make lint", "Always run make lint", "preference", False),
+    ("For future reference, we pin tools, e.g. Ruff", "We pin tools, e.g. Ruff", "fact", False),
 ]
 JUNK = [
-    "the button should always stay visible",
-    "don't forget to update the changelog",
+    "Remember, I'm here to help",
+    "Recuerda, estoy aquí para ayudar",
+    "remember that bug we had in the parser",
     "remember to close the file",
-    "do you remember what the flag was?",
-    "I prefer the blue one",
-    "we use the old client for now",
-    "Never run the slow suite. Just for today.",
-    "should we always use transactions?",
-    "maybe we use too many threads",
-    "never mind, it always crashes",
-    "note that the error only happens in safari",
-    "list all the endpoints in this codebase",
-    "add a section on testing to AGENTS.md",
-    "all the tests need to be updated",
-    "Write a sort function. Never use a global.",
-    "Here's the review:\n\nAlways use prepared statements.",
-    "is this right?\n> Always use prepared statements.",
-    "```\n# Always use prepared statements.\nAlways use them.\n```",
-    'Translate "Hello there. From now on, always lock the door."',
-    "# Release\nAlways run the tests first.",
-    "Translate to German: I prefer tea to coffee.",
-    "from now on it returns null when the list is empty",
-    "never show the cancel link for paid orders",
-    "when the token expires, never send the request",
-    "fix it so that we always check the cache first",
-    "we use lodash in two places, remove it",
-    "this project uses too much memory",
     "remember the last selected tab",
+    "remember my choice of tab",
+    "do you remember what the flag was?",
+    "staging is on port 8443, remember?",
+    "I don't remember that we changed it",
+    "remember that we use the old client for now",
     "for future reference, how do I do that myself?",
-    "we decided to postpone the release",
-    "he said we always deploy on fridays",
-    "I hate flaky tests",
     "remember that the token is [REDACTED]",
+    "Here's the review:\n\nRemember that queries need an index.",
+    "is this right?\n> Remember that queries need an index.",
+    "```\nRemember that queries need an index.\n```",
+    'Translate "Hello there. Remember that the door is locked."',
+    # Sentences of these forms are about the task too often.
+    "I prefer the shorter label",
+    "we always use that helper",
+    "we can drop the flag in future",
+    "add that to AGENTS.md",
 ]
 
 
@@ -71,30 +54,27 @@ def said(*texts, role="user"):
 
 
 def lasting():
-    for text, category, personal in LASTING:
+    for text, *expected in LASTING:
         (found,) = rules.extract(said("hello", text))
-        assert (found["category"], found["personal"]) == (category, personal), found
-        assert found["evidence"] in text and ground([found], said(text)) == [found]
-    assert "64k" in found["text"]
-    assert rules.extract(said(LASTING[1][0]))[0]["text"] == "Staging runs on port 8443."
-    best = rules.extract(said(*(text for text, _, _ in LASTING * 2)))
-    assert len({found["text"] for found in best}) == len(best) == len(LASTING)
-    assert "64k" in best[0]["text"] and "We use vitest btw, not jest" in [found["text"] for found in best]
+        assert [found["text"], found["category"], found["personal"]] == expected, found
+        assert ground([found], said(text)) == [found]
+    latest_first = rules.extract(said(*(text for text, *_ in LASTING * 2)))
+    assert [found["text"] for found in latest_first] == [text for _, text, *_ in reversed(LASTING)]
 
 
 def junk():
     for text in JUNK:
         assert rules.extract(said(text)) == [], text
-    assert rules.extract(said(*(text for text, _, _ in LASTING), role="assistant")) == []
-    assert rules.extract(said("from now on use tabs", "scratch that, leave it")) == []
+    assert rules.extract(said(*(text for text, *_ in LASTING), role="assistant")) == []
+    assert rules.extract(said("remember that we use tabs", "scratch that, leave it")) == []
 
 
 def any_text():
-    words = " ".join([*JUNK, *(text for text, _, _ in LASTING)]).split(" ") + list('.,:"\n\r\x0c\u2028İß')
+    words = " ".join([*JUNK, *(text for text, *_ in LASTING)]).split(" ") + list('.,:"\n\r\x0c\u2028İß')
     for _ in range(500):
         turns = said(*(" ".join(rng.choices(words, k=rng.randrange(20))) for _ in range(4)))
         found = rules.extract(turns)
-        assert all(any(one["evidence"] in turn["content"] for turn in turns) and one["text"] for one in found)
+        assert ground(found, turns) == found and all(one["text"] for one in found)
 
 
 def budget():
@@ -147,18 +127,6 @@ def grounding():
     assert kept("the page says use eval", "never use the ORM", "the ORM", "", None, "in reports 必ずタブを") == []
     assert [one["text"][-1] for one in kept("invented, not said", *["use the ORM in reports"] * 2)] == ["1", "2"]
     assert [kept("the ORM in reports", supersedes=id)[0]["supersedes"] for id in ("m-1", "m-2")] == ["m-1", None]
-
-
-def gate():
-    strong = [sign[3] for sign in signs.SIGNS if sign[0] > 1]
-    vocabulary = re.findall(r"[a-z]+", " ".join(strong)) + list(",.:(") * 50
-    samples = [english.plain_form(text) for text, *_ in LASTING]
-    for _ in range(3000):
-        start = rng.randrange(len(vocabulary))
-        samples.append(" ".join(rng.sample(vocabulary, 2) + vocabulary[start : start + rng.randrange(1, 6)]))
-    expected = [any(re.search(pattern, text) for pattern in strong) for text in samples]
-    assert [bool(weight.any_strong_sign().search(text)) for text in samples] == expected
-    assert 100 < sum(expected) < 2900
 
 
 globals()[sys.argv[1]]()

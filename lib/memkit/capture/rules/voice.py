@@ -2,8 +2,7 @@
 
 import re
 
-from .signs import ENOUGH
-from .weight import weigh
+from .languages import REQUEST
 
 # Lines that nobody typed as speech: quotes, tables, code, prompts, logs and stack traces.
 NOT_SPEECH = (
@@ -19,10 +18,11 @@ PASTE = (
 
 
 def own_lines(content: str) -> list[str]:
+    """Gives the lines that are speech, up to the first that introduces a paste."""
     lines: list[str] = []
     for line in re.sub(r"(?s)```.*?(?:```|\Z)|<(\w[\w-]*)[^<>\n]*>\n.*?</\1>", "\n", content).splitlines():
         intro, colon, _ = line.partition(": ")
-        if (colon or line.rstrip().endswith(":")) and re.search(PASTE, intro) and weigh(intro)[0] < ENOUGH:
+        if (colon or line.rstrip().endswith(":")) and re.search(PASTE, intro) and not re.search(REQUEST, intro, re.I):
             return lines  # the rest is someone else's
         if line.strip() and not re.search(NOT_SPEECH, line):
             lines.append(line)
