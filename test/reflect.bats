@@ -114,8 +114,8 @@ END
 }
 
 @test "a procedure is neither a duplicate nor a contradiction of the memory that it builds on" {
-  base=$(remember 'Rotated the staging certificates with certbot')
-  remember 'Rotate the staging certificates' --kind procedure --step 'Run certbot' --builds-on "$base"
+  base=$(remember 'Rotate the staging certificates with certbot')
+  remember 'Rotate the staging certificates' --kind procedure --step 'Start with certbot' --builds-on "$base"
   assert_equal "$(mem reflect --json | json 'j["duplicates"] + j["contradictions"]')" "[]"
   mem link "$(mem list --json | json '[m["id"] for m in j["results"] if m["kind"]][0]')" "$base" --remove
   assert_equal "$(mem reflect --everything --json | json 'len(j["duplicates"] + j["contradictions"])')" 1

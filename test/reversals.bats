@@ -60,3 +60,30 @@ similar() { mem-store "$@" --json | json '" ".join(other["id"] for other in j["s
   assert_contains "$(mem hook claude <<<"$event")" "$new and $old may conflict; the first is newer"
   assert_contains "$(mem review --confirm "$new")" "$new supersedes"
 }
+
+# warned 'OLDER|NEWER': prints how many warnings the block, health and reflect give of the two, in a project of their own.
+warned() {
+  cd "$(mktemp -d "$TMP/project.XXXXXX")" || return
+  printf '{"text": "%s", "category": "fact"}\n' "${1%|*}" "${1#*|}" | mem-store --jsonl - --quiet
+  event="{\"hook_event_name\": \"SessionStart\", \"session_id\": \"${PWD##*.}\", \"cwd\": \"$PWD\"}"
+  echo "$(mem hook claude <<<"$event" | grep -c 'may conflict')" \
+    "$(mem health --project "$PWD" --json | json 'len(j["contradictions"])')" \
+    "$(mem reflect --project "$PWD" --dry-run --json | json 'len(j["contradictions"])')"
+}
+
+@test "the block, health and reflect all warn of another value, a negation, or something given up" {
+  for pair in 'Always use npm|Always use pnpm' 'Use npm to install; it is simple|Use pnpm to install, never npm' \
+    'Our CI runs on Jenkins|Our CI runs on GitHub Actions' 'The site is built with Hugo|The site is built with Next.js' \
+    'Use Yup for validation|Use Zod for validation' "Billing uses Kafka|Billing doesn't use Kafka" \
+    'Errors go to Sentry|We switched from Sentry to Datadog'; do
+    assert_equal "$pair $(warned "$pair")" "$pair 1 1 1"
+  done
+}
+
+@test "none of them warns of two statements that can both hold" {
+  for pair in 'Always use docstrings in functions|Always use docstrings in methods' 'Use TypeScript|Use Tailwind' \
+    'Never use npm|Never use yarn' 'Run the tests on Linux|Run the tests on macOS' 'Step 1 is done|Step 2 is done' \
+    'Mail runs on Redis|We dropped Redis for sessions' 'Setup guide: 1. Install it|Setup guide: 2. Start it'; do
+    assert_equal "$pair $(warned "$pair")" "$pair 0 0 0"
+  done
+}

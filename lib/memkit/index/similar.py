@@ -48,13 +48,6 @@ def _subject(row: Sequence[Any]) -> Subject:
     return Subject(stems.split(), text_length, paths.split("\n") if paths else (), has_cues=has_cues)
 
 
-def subjects_of(index: NoteIndex, memories: Sequence[Memory]) -> dict[str, Subject]:
-    own = f"passages.id BETWEEN n << {SHIFT} AND (n + 1 << {SHIFT}) - 1"
-    ids = [memory.id for memory in memories]
-    rows = index.rows(SUBJECTS.format(f"{own} AND memories.id IN ({marks(ids)})"), ids)
-    return {row[0]: _subject(row) for row in rows}
-
-
 def tells_of_change(text: str) -> bool:
     said = f" {' '.join(words.split(text[:1000].lower()))} "
     return any(f" {phrase} " in said for phrase in CHANGES if phrase in said)

@@ -1,80 +1,47 @@
-"""Which of the memories in one block may contradict each other. It is better to miss a pair than to cast doubt."""
+"""Finds the memories that contradict each other in so many words. Anything subtler is left to the model."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
 
-from ..index import words
-from ..index.similar import SIMILAR, Subject, closeness, subjects_of, tells_of_change
+from collections.abc import Iterable, Iterator, Sequence
+
 from ..memory import Memory
 from ..workspace import Workspace
+from .claims import claims_of
 
 MAX_PAIRS = 3
-SHORT = 12  # stems; in a longer text, one that differs says little
-NEGATIONS = frozenset(("not", "no", "never", "dont", "doesnt", "cannot"))
 
 Pair = tuple[Memory, Memory]  # the newer first, or the person's own before a shared one
 
 
+def contradictions(memories: Iterable[Memory]) -> Iterator[tuple[Memory, Memory, str]]:
+    """Gives each older and newer memory that answer one question differently, and why. `memories` are oldest first."""
+    latest: dict[str, tuple[str, Memory]] = {}
+    for newer in memories:
+        found = {}
+        for question, answer, why in claims_of(newer.text):
+            earlier, older = latest.get(question, (answer, newer))
+            latest[question] = answer, newer
+            if earlier != answer and older is not newer and _may_meet(newer, older):
+                found[older.id] = older, newer, why
+        yield from found.values()
+
+
 def conflicts(workspace: Workspace, memories: Sequence[Memory]) -> list[Pair]:
+    """Gives the pairs of a block to warn of: those that contradict, and those where one would replace the other."""
     if len(memories) < 2:
         return []
-    subjects, written = {}, {}
+    written = {}
     for store in workspace.stores:
-        if held := [memory for memory in memories if memory.is_shared == store.is_shared]:
-            subjects.update(subjects_of(store.index, held))
-            written.update(store.index.write_order([memory.id for memory in held]))
-    known = [memory for memory in memories if memory.id in subjects and memory.id in written]
-    newest = sorted(known, key=lambda memory: (memory.updated, memory.created, written[memory.id]), reverse=True)
-    pairs = dict.fromkeys((*_proposed(newest), *_announced(newest, subjects), *_nearly_the_same(newest, subjects)))
-    meeting = [(newer, older) for newer, older in pairs if _may_meet(newer, older)][:MAX_PAIRS]
-    return [(older, newer) if newer.is_shared > older.is_shared else (newer, older) for newer, older in meeting]
-
-
-def _proposed(memories: Sequence[Memory]) -> Iterator[Pair]:
-    """One that awaits review, and the one that it would replace."""
-    return (
-        (newer, older) for newer in memories if newer.supersedes for older in memories if older.id == newer.supersedes
-    )
-
-
-def _announced(newest: Sequence[Memory], subjects: dict[str, Subject]) -> Iterator[Pair]:
-    """A memory that tells of a change, and the closest before it. A lesson tells of a change in the work instead."""
-    for at, newer in enumerate(newest[:-1]):
-        if newer.kind != "lesson" and tells_of_change(newer.text):
-            own = subjects[newer.id]
-            near = {older: closeness(own, subjects[older.id], is_change=True) for older in newest[at + 1 :]}
-            older = max(near, key=near.__getitem__)
-            if near[older] >= SIMILAR:
-                yield newer, older
-
-
-def _nearly_the_same(newest: Sequence[Memory], subjects: dict[str, Subject]) -> Iterator[Pair]:
-    """Two texts that differ in one word, or in a "not". Three that do are a list, as of services and their ports."""
-    groups: dict[frozenset[str], list[Memory]] = {}
-    for memory in newest:
-        if 1 < len(stems := subjects[memory.id].text) <= SHORT:
-            for rest in (stems, *(stems - {stem} for stem in sorted(stems) if len(stems) > 2)):
-                groups.setdefault(rest, []).append(memory)
-    for rest, group in groups.items():
-        if len(group) == 2:
-            newer, older = group
-            own = {subjects[memory.id].text - rest for memory in group}
-            is_swap = len(own) == 2 and all(own) and all(_is_value(memory, rest) for memory in group)
-            if is_swap or _is_negated(newer) != _is_negated(older):
-                yield newer, older
-
-
-def _is_value(memory: Memory, shared: frozenset[str]) -> bool:
-    """Whether its own word is a number or ends the text. An earlier one, as "staging" or "production", is a subject."""
-    stems = words.stems([memory.text])[0]
-    return stems[-1] not in shared or any(stem[0].isdigit() for stem in stems if stem not in shared)
-
-
-def _is_negated(memory: Memory) -> bool:
-    """In "A, not B", nothing of A is denied."""
-    return not NEGATIONS.isdisjoint(words.split(memory.text.lower().partition(", not ")[0]))
+        written.update(store.index.write_order([memory.id for memory in memories]))
+    known = {memory.id: memory for memory in memories if memory.id in written}
+    oldest = sorted(known.values(), key=lambda memory: (memory.updated, memory.created, written[memory.id]))
+    proposed = [(newer, known[newer.supersedes]) for newer in oldest if newer.supersedes in known]
+    found = [(newer, older) for older, newer, _ in contradictions(oldest)]
+    pairs = list(dict.fromkeys(proposed[::-1] + found[::-1]))[:MAX_PAIRS]
+    return [(older, newer) if newer.is_shared > older.is_shared else (newer, older) for newer, older in pairs]
 
 
 def _may_meet(newer: Memory, older: Memory) -> bool:
-    """Rules for different folders can differ."""
+    """Says whether two memories can apply to one file, since rules for different folders may differ."""
     nested = (one.startswith(other) or other.startswith(one) for one in newer.paths for other in older.paths)
     return not (newer.paths and older.paths) or any(nested)
