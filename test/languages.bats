@@ -212,7 +212,7 @@ The husk, at least, is a word in English')" ''
   captured 'Recuerda que prefiero las respuestas cortas
 Merk dir: ich bevorzuge Tabs in diesem Projekt' >/dev/null
   assert_equal "$(mem list --all-projects --json | json '" ".join(sorted("{category}:{project}".format(**one) for one in j["results"]))')" \
-    'fact:p102 preference:None'
+    'preference:None preference:p102'
 }
 
 @test "an English prompt loads nothing for other languages, even in a store that has them" {
