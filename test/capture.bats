@@ -35,7 +35,7 @@ install_clients() {
   assert_equal "$(find "$HOME" -path "$HOME/.cache" -prune -o -print)" "$HOME"
   assert_equal "$(mem-capture . --json | json '[j["sessions"], j["turns"], [m["id"] for m in j["memories"]]]')" "$dry"
   assert_contains "$dry" '[2, 3, ["m-'
-  plain one.jsonl "From now on, run the linter before each commit"
+  plain one.jsonl "Remember: from now on, run the linter before each commit"
   before=$(snapshot "$STATE" "$VAULT")
   assert_contains "$(mem-capture . --dry-run)" "run the linter"
   assert_equal "$(snapshot "$STATE" "$VAULT")" "$before"

@@ -36,7 +36,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
   other=$ID
   repo app git@example.com:team/app.git
   store 'Lunch is at noon' --global --pending
-  echo '{"role": "user", "content": "I always prefer tabs over spaces."}' >talk.jsonl
+  echo '{"role": "user", "content": "Remember that I always prefer tabs over spaces."}' >talk.jsonl
   echo '- The lift is slow' >MEMORY.md
   cd "$TMP" && repo fresh git@example.com:team/fresh.git
   before=$(snapshot "$HOME/.local" "$HOME/.config")

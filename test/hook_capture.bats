@@ -29,7 +29,7 @@ print(db.execute("SELECT session_id FROM part WHERE data LIKE ? ORDER BY time_cr
 }
 
 @test "a session's end, and a compaction, capture it" {
-  says 'From now on always use pnpm instead of npm.'
+  says 'Remember to always use pnpm instead of npm.'
   assert_equal "$(ends claude-PreCompact)" ""
   eventually grep -rqs pnpm "$VAULT"
   assert_contains "$(mem review --list)" pnpm
@@ -53,7 +53,7 @@ print(db.execute("SELECT session_id FROM part WHERE data LIKE ? ORDER BY time_cr
   payload claude-UserPromptSubmit >"$TMP/prompt.json"
   mkfifo "$TMP/gate"
   export MEM_EXTRACTOR="cmd:mem hook claude <$TMP/prompt.json >$TMP/inner; cat $TMP/gate"
-  says 'From now on always use pnpm instead of npm.'
+  says 'Remember to always use pnpm instead of npm.'
   assert_equal "$(payload claude-SessionEnd-other transcript_path="$PWD/chat.jsonl" | mem hook claude 2>&1)" ""
   eventually test -e "$TMP/inner"
   echo '{"memories": []}' >"$TMP/gate"
@@ -64,7 +64,7 @@ print(db.execute("SELECT session_id FROM part WHERE data LIKE ? ORDER BY time_cr
 
 @test "a session keeps at most three memories, however often the hook fires" {
   for rule in 'use pnpm instead of npm' 'write tests with pytest' 'indent with tabs' 'sign commits with GPG' 'log in JSON'; do
-    says "From now on always $rule."
+    says "Remember to always $rule."
     ends claude-PreCompact
     ends
     workers_are_done
@@ -73,7 +73,7 @@ print(db.execute("SELECT session_id FROM part WHERE data LIKE ? ORDER BY time_cr
 }
 
 @test "a capture that fails is logged" {
-  says 'From now on always use pnpm instead of npm.'
+  says 'Remember to always use pnpm instead of npm.'
   MEM_EXTRACTOR='cmd:echo out of quota >&2; exit 3' ends
   workers_are_done
   assert_contains "$(logged)" "out of quota"

@@ -83,10 +83,6 @@ load support/sandbox
   py props/rules.py any_text
 }
 
-@test "the quick test for a strong sign agrees with the signs themselves" {
-  py props/rules.py gate
-}
-
 @test "the prompt is bounded, favours human turns and keeps the transcript as data" {
   py props/rules.py budget
 }

@@ -17,7 +17,7 @@ import layers
 TALK = [
     {"role": "user", "content": "Remember that the staging database is wiped every Sunday night."},
     {"role": "assistant", "content": "Noted."},
-    {"role": "user", "content": "I always prefer tabs over spaces in Makefiles."},
+    {"role": "user", "content": "Remember that I always prefer tabs over spaces in Makefiles."},
 ]
 
 

@@ -14,7 +14,7 @@ from .notes import RECALLED, NoteIndex, in_scope
 from .passages import SHIFT
 
 REPEATED = ("category", "kind", "importance", "status", "project", "created", "updated", "expires")
-COLUMNS = ("id", *REPEATED, "tags", "links")
+COLUMNS = ("id", *REPEATED, "tags", "links", "paths")
 LONG = ("key", "title", "text", "cues", "path")
 ONLY_TAGS = ("id", "created", "tags")
 

@@ -16,8 +16,8 @@ from . import quick
 from .states import NOTE, OK, PROBLEM, USUAL, Check
 
 WITHOUT_MODEL = {
-    "rules": "rules find only English with a telltale phrase, so they miss most asides, corrections and definitions,"
-    " and write few cues; MEM_EXTRACTOR=agent has your agent's own model read each session",
+    "rules": "rules find only requests to remember, so they miss asides, corrections and definitions,"
+    " and write no cues; MEM_EXTRACTOR=agent has your agent's own model read each session",
     "none": "none, so sessions go into history only",
 }
 
