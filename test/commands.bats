@@ -4,7 +4,7 @@
 load support/sandbox
 load support/notes
 
-verbs() { mem --help | sed -n '/^verbs:/,$ s/^  \([a-z]*\) .*/\1/p'; }
+verbs() { mem --help | sed -n '/^everyday:/,$ s/^  \([a-z]*\) .*/\1/p'; }
 
 # on_terminal COMMAND...: its output when that is a terminal.
 on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </dev/null; }
@@ -27,6 +27,8 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
   run mem recal x
   assert_status 2
   assert_equal "$output" "mem: recal is not a verb; did you mean recall? mem --help lists them"
+  assert_contains "$(mem search x 2>&1)" "did you mean recall?"
+  assert_contains "$(mem add x 2>&1)" "did you mean store?"
   run mem --json list
   assert_status 2
 }

@@ -18,24 +18,15 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 
-VERBS = (
-    *(
-        "store",
-        "recall",
-        "capture",
-        "sessions",
-        "resume",
-        "show",
-        "list",
-        "edit",
-        "forget",
-        "restore",
-        "review",
-        "link",
-    ),
-    *("share", "project", "merge", "core", "reflect", "tags", "health", "maintain", "import", "export", "sync"),
-    *("doctor", "setup", "status", "completion", "hook", "mcp"),
-)
+GROUPS = {  # as mem --help lists them
+    "everyday": ("store", "recall", "list", "show", "edit", "forget", "review", "resume"),
+    "past sessions": ("sessions", "capture"),
+    "projects and teams": ("project", "share", "import", "export"),
+    "upkeep": ("restore", "link", "merge", "tags", "reflect", "health", "core", "sync", "maintain"),
+    "set-up": ("setup", "status", "doctor", "completion"),
+    "for agent clients": ("hook", "mcp"),
+}
+VERBS = tuple(verb for group in GROUPS.values() for verb in group)
 
 
 def mem() -> NoReturn:

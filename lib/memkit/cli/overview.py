@@ -10,9 +10,26 @@ mem alone shows the status. mem VERB --help describes each verb.
 from argparse import ArgumentParser, Namespace
 
 from ..errors import UsageError
-from . import VERBS, load
+from . import GROUPS, VERBS, load
 
 USAGE = "mem [VERB ...]"
+OTHER_WORDS = {  # what people try in place of each verb
+    "store": "add new create remember save put write note set",
+    "recall": "search find query grep lookup ask",
+    "recall --history": "history",
+    "list": "ls all",
+    "show": "get cat view read info",
+    "edit": "update change modify rename move mv",
+    "forget": "delete del rm remove archive purge erase",
+    "restore": "undo unarchive",
+    "review": "confirm approve reject pending",
+    "resume": "continue last",
+    "sessions": "log",
+    "setup": "init install uninstall config configure",
+    "doctor": "check",
+    "sync": "push pull",
+    "export": "backup dump",
+}
 
 
 def summaries() -> dict[str, str]:
@@ -21,12 +38,22 @@ def summaries() -> dict[str, str]:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("words", nargs="...", metavar="VERB", help="one of those below")
-    parser.epilog = "verbs:\n" + "\n".join(f"  {verb:<12}{summary}" for verb, summary in summaries().items())
+    about = summaries()
+    parser.epilog = "\n\n".join(
+        "\n".join([f"{group}:", *(f"  {verb:<12}{about[verb]}" for verb in verbs)]) for group, verbs in GROUPS.items()
+    )
+
+
+def _meant(word: str) -> str:
+    """Gives the verb that someone who typed this word probably wants, or ""."""
+    import difflib
+
+    verbs = {other: verb for verb, others in OTHER_WORDS.items() for other in others.split()}
+    verbs.update(zip(VERBS, VERBS))
+    return next((verbs[match] for match in difflib.get_close_matches(word.lower(), verbs, 1, 0.7)), "")
 
 
 def main(args: Namespace) -> int:
-    import difflib
-
     from .parsing import build
 
     verb, *rest = args.words or [""]
@@ -36,5 +63,5 @@ def main(args: Namespace) -> int:
         return 0
     if verb in VERBS:
         raise UsageError(f"the verb comes first: mem {verb} ...")
-    close = "".join(f"did you mean {match}? " for match in difflib.get_close_matches(verb, VERBS, 1))
+    close = f"did you mean {meant}? " if (meant := _meant(verb)) else ""
     raise UsageError(f"{f'{verb} is not a verb' if verb else 'a verb is missing'}; {close}mem --help lists them")
