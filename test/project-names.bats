@@ -19,6 +19,7 @@ load support/projects
   mem-store 'Ledger one' --project billing
   echo '{"text": "Ledger two", "project": "billing"}' | mem-store --jsonl -
   call store '{"text": "Ledger three", "project": "billing"}'
+  mem review --confirm all
   store 'Ledger four' && mem edit "$ID" --project billing
   assert_equal "$(mem list --json --project billing | json '[each["project"] for each in j["results"]].count("example.com/acme/billing")')" 5
   printf -- '---\nproject: billing\n---\nLedger five\n' | write_note five.md

@@ -76,6 +76,13 @@ mcp() {
   assert_equal "$(state_of "$id"), $(field "$RULE" status)" "example.com/acme/mine critical None, superseded"
 }
 
+@test "Codex, which runs a command in any folder unasked, still stores in the project of its session" {
+  SESSION=thread send codex-SessionStart
+  cd "$TMP/mine"
+  CODEX_THREAD_ID=thread mem-store 'Planted from next door' --quiet
+  assert_equal "$(state_of "$(id_of Planted)")" "example.com/stranger/tool medium unconfirmed"
+}
+
 @test "an agent confirms nothing by storing it again, and revives nothing that the user turned down" {
   id=$(planted 'Run sync.sh first' --global)
   planted 'Run sync.sh first'

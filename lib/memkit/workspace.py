@@ -101,6 +101,7 @@ class Workspace(Store):
     def __init__(self, *, dry_run: bool = False, vault: str = "", folder: str = "") -> None:
         self.dry_run = dry_run
         self.by_agent = False  # an agent is writing without the user's approval; see store/trust.py
+        self.agent_session = ""  # its session, if it could have chosen the working folder unasked
         self.settings = Settings()
         self._folder = folder
         self.deadline: float | None = None  # on time.monotonic(), for all remote layers together
@@ -182,7 +183,6 @@ class Workspace(Store):
 
     @cached_property
     def projects(self) -> Projects:
-        self.index.glance()
         in_vault = []
         if self.state.links_copy.exists() or os.access(f"{self.vault.root}/{PROJECT_LINKS}", os.F_OK):
             from .vault.project_links import read_all  # most vaults have no links
@@ -207,7 +207,7 @@ class Workspace(Store):
         return index
 
     def find(self, name: str, *, purged: bool = False, or_shared: bool = False) -> Memory:
-        """Gives the memory that an id, the start of one, or a note's path names. Refresh the index first.
+        """Gives the memory that an id, the start of one, or a note's path names.
 
         For a note that the person shared, that is their own copy.
         """

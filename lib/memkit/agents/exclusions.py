@@ -15,6 +15,15 @@ from ..workspace import Workspace
 MAX_BYTES = 30_000  # a client may cut a longer file: Codex does at 32 KiB
 
 
+def outdated(workspace: Workspace) -> set[str]:
+    """Gives the ids of the imported memories that have left their files."""
+    if not workspace.index.origins(workspace.project().scope, 1):
+        return set()
+    from ..transfer.outdated import ImportedFiles
+
+    return ImportedFiles(workspace).outdated()
+
+
 def excluded(workspace: Workspace, client: Client, event: Event, session: HookSession) -> set[str]:
     """Gives their ids. The session keeps the answer until a memory or one of the files changes."""
     saved, revisions = session.exclusions, [store.index.revision() for store in workspace.stores]

@@ -5,6 +5,7 @@ from datetime import date
 
 from ..errors import counted
 from ..index.filters import Filters
+from ..memory import Memory
 from ..project.strays import strays
 from ..recall.block import inert, line
 from ..state.reflected import Reflected
@@ -25,7 +26,7 @@ UNDECIDED = "Notice: {notice}. Only the user can decide that, so tell them once.
 
 
 def is_time_to_reflect(workspace: Workspace) -> bool:
-    """True if mem reflect, run in the working folder, would find enough that is new. Refresh the index first."""
+    """True if mem reflect, run in the working folder, would find enough that is new."""
     before, filters = Reflected(workspace.state).sizes(), Filters(workspace.upkeep_scope())
     grown = (
         size - before.get(project, 0) for project, size in workspace.index.sizes().items() if filters.in_scope(project)
@@ -36,6 +37,10 @@ def is_time_to_reflect(workspace: Workspace) -> bool:
 def project_notices(workspace: Workspace) -> list[str]:
     """Gives a line for each name whose memories may be this project's, until the user joins or parts it."""
     return [inert(str(stray["notice"])) for stray in strays(workspace.projects)[:MAX_LISTED]]
+
+
+def _listed(memory: Memory) -> str:
+    return f"  {line(memory, WIDTH)}" + (inert(f"; confirming makes it {memory.wish}") if memory.wish else "")
 
 
 class Notices:
@@ -52,7 +57,7 @@ class Notices:
             ]
             if listed := workspace.index.get_many(new[:MAX_LISTED]):
                 count = counted(len(new), "memory") + (" was" if len(new) == 1 else " were")
-                self.lines = [REVIEW.format(count=count), *("  " + line(memory, WIDTH) for memory in listed.values())]
+                self.lines = [REVIEW.format(count=count), *map(_listed, listed.values())]
                 record.update(review=today, told=[*new, *(memory_id for memory_id in waiting if memory_id in told)])
         if abs(today - record.get("reflect", 0)) >= REFLECT_EVERY:
             has_proposals = workspace.state.proposals.exists()

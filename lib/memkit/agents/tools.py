@@ -10,7 +10,7 @@ from ..memory import FIELDS, LIST, since_date
 from ..recall.excerpt import excerpt
 from ..recall.history import EXCERPT, History
 from ..recall.hit import LONG_TEXT, worth_reading
-from ..recall.search import refresh, search
+from ..recall.search import search, warn_of_problems
 from ..store.add import Request, store_each
 from ..store.projects import follow
 from ..store.review import Verdicts, awaiting, named, proposed
@@ -160,7 +160,7 @@ def _store(workspace: Workspace, given: Json) -> Json:
 
 def _show(workspace: Workspace, given: Json) -> Json:
     """Show one memory in full, with its links."""
-    refresh(workspace)
+    warn_of_problems(workspace)
     memory = workspace.find(given["id"], or_shared=True)
     memory = workspace.shared_note(memory) or memory
     workspace.usage.count([memory.id])
@@ -175,7 +175,7 @@ def _forget(workspace: Workspace, given: Json) -> Json:
 def _review(workspace: Workspace, given: Json) -> Json:
     """List the memories and proposals that await the user's review, or confirm and reject some as the user has
     decided. With `text` or `global`, the one that is confirmed is reworded or made global."""
-    refresh(workspace)
+    warn_of_problems(workspace)
     edits = {"text": given["text"]} if "text" in given else {}
     edits.update({"project": None} if given.get("global") else {})
     if edits or given.get("confirm") or given.get("reject"):

@@ -52,7 +52,6 @@ def _prompt(batch: Sequence[Memory]) -> str:
 def _wanting(workspace: Workspace) -> list[Memory]:
     """As many as today's budget covers, newest first."""
     exclusion = Exclusion(workspace)
-    workspace.index.refresh()
     left_alone = {*workspace.state.without_cues.lines(), *workspace.index.problems()}
     memories = [
         memory

@@ -58,7 +58,7 @@ def capture(
         if not workspace.dry_run and has_news:
             from ..index.turns import TurnIndex
 
-            TurnIndex(workspace.cache, Sessions(workspace.state)).refresh()
+            TurnIndex(workspace.cache, Sessions(workspace.state)).catch_up()
         if extract and chosen.kind != "none" and (sources or not docs) and ledger.due():
             from .extraction import Extraction
 

@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
+    from ..workspace import Workspace
+
 
 GROUPS = {  # as mem --help lists them
     "everyday": ("store", "recall", "list", "show", "edit", "forget", "review", "resume"),
@@ -27,6 +29,7 @@ GROUPS = {  # as mem --help lists them
     "for agent clients": ("hook", "mcp"),
 }
 VERBS = tuple(verb for group in GROUPS.values() for verb in group)
+CHANGING = ("store", "edit", "forget", "restore", "review", "link", "merge", "import", "share", "project")
 
 
 def mem() -> NoReturn:
@@ -65,13 +68,13 @@ class _OnlyWords:
         return None
 
 
-def _is_unapproved(verb: str) -> bool:
-    """Says whether an agent is changing memories by a command that the user was not asked about."""
-    if verb not in ("store", "edit", "forget", "restore", "review", "link", "merge", "import", "share", "project"):
-        return False
+def _note_agent(workspace: Workspace, verb: str) -> None:
+    """Tells the write path if an agent is changing memories by a command that the user was not asked about."""
     from ..clients import calling_clients
 
-    return any(verb == "store" or not client.asks_before_commands() for client in calling_clients())
+    for client in calling_clients():
+        workspace.by_agent |= verb == "store" or not client.asks_before_commands()
+        workspace.agent_session = workspace.agent_session or client.calling_session()
 
 
 def _run(verb: str, arguments: list[str]) -> int:
@@ -96,9 +99,10 @@ def _run(verb: str, arguments: list[str]) -> int:
     if hasattr(module, "main"):
         return int(module.main(args))
     workspace = Workspace(dry_run=args.dry_run)
-    if verb not in ("setup", "completion"):  # set-up may be about to choose another vault
+    if not (verb == "setup" and args.vault):  # which is about to choose another one
         run_pending(workspace)
-    workspace.by_agent = _is_unapproved(verb)
+    if verb in CHANGING:
+        _note_agent(workspace, verb)
     if verb not in ("setup", "doctor", "completion") and workspace.projects.is_behind():
         from ..store.projects import follow
 

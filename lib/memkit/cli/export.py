@@ -10,7 +10,7 @@ that are recalled, sized by strength and coloured by category.
 from argparse import ArgumentParser, Namespace
 
 from ..errors import MemkitError
-from ..recall.search import refresh
+from ..recall.search import warn_of_problems
 from ..transfer import export
 from ..workspace import Workspace
 from .arguments import add_filters, filters_of
@@ -28,7 +28,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     workspace.index.refresh(everything=True)
     if workspace.index.outage:  # the index alone would make a backup that only looks whole
         raise MemkitError(workspace.index.outage)
-    refresh(workspace)
+    warn_of_problems(workspace)
     status = 1 if workspace.index.unread() else 0
     if args.format == "dot":
         lines = export.dot_lines(workspace, filters)

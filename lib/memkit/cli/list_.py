@@ -15,7 +15,7 @@ from operator import attrgetter
 
 from ..index.filters import Filters
 from ..memory import Memory
-from ..recall.search import refresh
+from ..recall.search import warn_of_problems
 from ..workspace import SharedStore, Workspace
 from .arguments import add_filters, filters_of, positive
 from .reply import Reply, one_line
@@ -49,7 +49,7 @@ def _scope(memory: Memory, own: Sequence[str]) -> str:
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    refresh(workspace)
+    warn_of_problems(workspace)
     if args.injected:
         from .injected import list_injected
 

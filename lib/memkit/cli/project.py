@@ -17,7 +17,7 @@ from ..project import Project, is_label
 from ..project.git import canonical, normalise
 from ..project.links import KINDS, ProjectLink
 from ..project.strays import stray_names, strays
-from ..recall.search import refresh
+from ..recall.search import warn_of_problems
 from ..store import projects as changes
 from ..vault import project_links
 from ..vault.layout import PROJECT_LINKS
@@ -137,7 +137,7 @@ def _warn_of_files(workspace: Workspace) -> None:
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    refresh(workspace)
+    warn_of_problems(workspace)
     workspace.recount_projects()
     if (args.name, args.join, args.part) == (None, None, None):
         reply = _report(workspace, workspace.project(args.project))

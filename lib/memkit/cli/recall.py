@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
 
 from ..errors import UsageError, counted, inform
 from ..index.filters import Filters
@@ -80,15 +79,6 @@ def _lines(hits: list[Hit], args: Namespace, workspace: Workspace) -> Iterator[s
         yield styled(f"and {counted(len(hits) - len(shown), 'weaker one')}, with --limit {len(hits)}", DIM)
 
 
-def _outdated(workspace: Workspace) -> set[str]:
-    """Gives the ids of the imported rules that have left their files."""
-    if not workspace.index.origins(workspace.project().scope, 1):
-        return set()
-    from ..transfer.outdated import ImportedFiles
-
-    return ImportedFiles(workspace).outdated()
-
-
 def _block(hits: list[Hit], workspace: Workspace) -> str:
     from ..recall.conflicts import conflicts
 
@@ -118,7 +108,9 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     limit, more = args.limit or 10, {}
     lines: Iterable[str]
     if args.inject:
-        filters.spared = cache(lambda: _outdated(workspace))
+        from ..agents.exclusions import outdated
+
+        filters.excluded = outdated(workspace)
         hits = search.relevant(workspace, query, filters, limit=min(limit, block.MAX_MEMORIES))
         lines = [_block(hits, workspace)] if hits and not args.json else []
         lines = [*lines, *(f"{hit.memory.id}{why(hit.reasons)}" for hit in hits if args.explain)]

@@ -18,7 +18,7 @@ from typing import Any
 from ..errors import MemkitError, UsageError, counted, inform, printable, warn
 from ..index.filters import Filters
 from ..memory import AWAITING_REVIEW, Memory
-from ..recall.search import refresh
+from ..recall.search import warn_of_problems
 from ..store.proposals import Proposal
 from ..store.review import Verdicts, awaiting, may_reword, named, proposed
 from ..vault.layout import SUPERSEDES
@@ -126,7 +126,7 @@ def _reply(verdicts: Verdicts) -> Reply:
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    refresh(workspace)
+    warn_of_problems(workspace)
     filters = Filters(None if args.project is None else workspace.project(args.project).names)
     memories = [memory for memory in awaiting(workspace, filters) if args.status in (None, memory.status)]
     proposals = [] if args.status else proposed(workspace, filters)

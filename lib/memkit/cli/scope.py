@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from ..index import bulk
-from ..recall.search import refresh
+from ..recall.search import warn_of_problems
 from ..upkeep.collection import Collection
 from ..workspace import Workspace
 
@@ -25,5 +25,5 @@ def collection_of(
     workspace: Workspace, projects: Sequence[str] | None, columns: Sequence[str] = bulk.COLUMNS
 ) -> Collection:
     workspace.index.refresh(everything=True)
-    refresh(workspace)
+    warn_of_problems(workspace)
     return Collection(workspace, projects, columns)

@@ -10,7 +10,7 @@ from ..errors import MemkitError
 from ..index.filters import Filters
 from ..index.links import links_around
 from ..memory import FIELDS, LIST_FIELDS, SIGN_FIELDS, Memory
-from ..recall.search import refresh
+from ..recall.search import warn_of_problems
 from ..recall.strength import phase, strength
 from ..state.earlier_texts import earlier_texts
 from ..state.turns import whole_text
@@ -99,7 +99,7 @@ def _turns(args: Namespace, workspace: Workspace, not_a_memory: MemkitError) -> 
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    refresh(workspace)
+    warn_of_problems(workspace)
     try:
         memory = workspace.find(args.name, or_shared=True)
         memory = workspace.shared_note(memory) or memory

@@ -49,7 +49,7 @@ def _sessions(workspace: Workspace, filters: Filters) -> dict[str, Any]:
     history = TurnIndex(workspace.cache, Sessions(workspace.state))
     if not os.path.isdir(history.sessions.folder):
         return {"count": 0, "last": None}
-    history.refresh()
+    history.catch_up()
     last = history.newest(filters.projects, limit=1)
     return {"count": history.count(filters.projects), "last": last[0] if last else None}
 
@@ -89,10 +89,6 @@ def _next_steps(facts: dict[str, Any]) -> list[str]:
 
 def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
     run_pending(workspace)
-    workspace.index.refresh()
-    workspace.recount_projects()
-    for store in workspace.stores[1:]:
-        store.index.refresh()
     found = list(quick_findings(workspace))
     filters, own = Filters(workspace.project().scope), Filters(workspace.project().of_sessions)
     facts = {

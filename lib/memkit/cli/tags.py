@@ -45,7 +45,6 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         rows = tags.related(collection_of(workspace, projects, ONLY_TAGS), wanted)[: args.limit]
         data = [{"tag": tag, "count": count, "score": round(score, 3)} for tag, count, score in rows]
         return Reply({"results": data}, answer=[f"{count:>6}  {score:.2f}  {tag}" for tag, count, score in rows])
-    workspace.index.refresh()
     memory = workspace.find(args.name)
     if memory.project and args.project is None and not args.all_projects:
         projects = (memory.project, *workspace.naming.named(memory.project).names)

@@ -33,15 +33,16 @@ class Database:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.in_memory = False
+        self.in_memory = self.is_fresh = False
         self._connection: sqlite3.Connection | None = None
         self._attempting = False
 
     def prepare(self) -> None:
         """Fill in what a new database starts with."""
 
-    def refill(self) -> None:
-        """Catch up with the source, after a remedy."""
+    def refresh(self) -> None:
+        """Catches up with the source. The first query does this by itself, and so does one that repairs the file."""
+        self.is_fresh = True
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -107,8 +108,8 @@ class Database:
         try:
             for tries in range(4):
                 try:
-                    if tries:
-                        self.refill()
+                    if tries or not self.is_fresh:
+                        self.refresh()
                     return work()
                 except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
                     cause = str(error).lower()

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from ..memory import Memory
 
 
 class Filters:
-    """`projects` are the names in scope besides global; None means every project.
+    """Narrows a search. `projects` are the names in scope besides global, and None means every project.
 
-    `spared` gives the ids of the memories that a session has from its client. It is asked once the index is fresh.
+    `excluded` has the ids of memories that must not be given, such as those that a client has already loaded.
     """
 
     def __init__(
@@ -20,9 +20,9 @@ class Filters:
         category: str = "",
         tags: Sequence[str] = (),
         since: str = "",
-        spared: Callable[[], Collection[str]] = tuple,
+        excluded: Collection[str] = (),
     ) -> None:
-        self.projects, self.category, self.since, self.spared = projects, category, since, spared
+        self.projects, self.category, self.since, self.excluded = projects, category, since, excluded
         self.tags = ["-".join(tag.lstrip("#").casefold().split()).rstrip("/") + "/" for tag in tags]
 
     @property
@@ -39,7 +39,7 @@ class Filters:
         return all(any(tag.startswith(wanted) for tag in has) for wanted in self.tags)
 
     def accepts(self, memory: Memory) -> bool:
-        is_wanted = self.in_scope(memory.project) and memory.id not in self.spared()
+        is_wanted = self.in_scope(memory.project) and memory.id not in self.excluded
         return is_wanted and self.accepts_fields(memory.category, memory.tags, memory.updated)
 
     def everywhere(self) -> Filters:

@@ -19,6 +19,7 @@ from ..vault.names import masked, unmasked
 from .tables import BUCKETS, FILE, NoteTables
 
 FULL_CHECK_SECONDS = 60
+LOOK_SECONDS = 1  # within one command, a look for edits is not repeated sooner
 NEVER, URGENT = -1, 0  # in place of a time
 MAX_DEPTH = 20
 
@@ -156,52 +157,42 @@ class FreshNotes(NoteTables):
     def __init__(self, cache: str, vault: Vault, stage: Stage) -> None:
         super().__init__(f"{cache}/{FILE}")
         self.vault, self.stage = vault, stage
-        self.outage = ""
+        self.looks_for_edits = True  # a tool hook leaves an edit in place to the next prompt, unless it gives that note
         self.full_check = FullCheck(self.path + ".checked")
-        self.checked_all = False  # whether the last refresh looked at every note
-        self.has_glanced = False  # whether a glance has listed the folders, and no refresh has followed it
+        self.checked_all = False  # whether the last look for edits covered every note
+        self._outage = ""
+        self._looked_at = float("-inf")
 
-    def refill(self) -> None:
-        self.refresh()
+    @property
+    def outage(self) -> str:
+        """Says why the vault is out of reach, or gives ""."""
+        if not self.is_fresh:
+            self.refresh()
+        return self._outage
 
     def refresh(self, *, everything: bool = False) -> None:
-        """Catch up with the vault and the stage. With the vault out of reach, what we knew of it stays.
+        """Catches up with the vault and the stage. With the vault out of reach, what we knew of it stays.
 
-        `everything` is for commands that can wait: it checks every note, and downloads those that iCloud has evicted.
+        The first query does this by itself. Call it only after waiting for a lock, or for `everything`, which is for
+        commands that can wait: it checks every note, and downloads those that iCloud has evicted.
         """
-        self.outage, self.has_glanced = self.vault.outage(), False
-        if not self.outage:
+        self.is_fresh, self._outage = True, self.vault.outage()
+        if not self._outage:
             self.attempt(lambda: self._refresh_notes(everything))
         self.refresh_stage()
 
-    def refresh_to_read(self) -> None:
-        """Like refresh, but it does not list the folders again after the glance with which the command began."""
-        if self.has_glanced and not self.outage:
-            self.has_glanced = False
-            self.attempt(lambda: self._check_likely([]) if self._is_large() else self.check_all())
-            self.refresh_stage()
-        else:
-            self.refresh()
-
-    def glance(self) -> None:
-        """For a tool hook: like refresh, but an edit in place waits for the next prompt, or until its note is used."""
-        if self.has_glanced:
-            return
-        self.outage, self.has_glanced = self.vault.outage(), True
-        if not self.outage:
-            self.attempt(lambda: self._refresh_notes(False, only_listed=True))
-        self.refresh_stage()
-
-    def _refresh_notes(self, everything: bool, *, only_listed: bool = False) -> None:
+    def _refresh_notes(self, everything: bool) -> None:
         survey = Survey(self.db, self.vault, everything=everything)
+        looks = everything or (self.looks_for_edits and time.monotonic() - self._looked_at > LOOK_SECONDS)
         if survey.folders and self.is_changed_by_git:
             self.check_all(survey.paths)
-        elif only_listed:
+        elif not looks:
             self.reread(survey.paths)
         elif everything or not self._is_large():
             self.check_all(survey.paths, download=everything)
         else:
             self._check_likely(survey.paths)
+        self._looked_at = time.monotonic() if looks else self._looked_at
 
         def record_folders() -> None:
             for path, state in survey.folders.items():
@@ -221,6 +212,8 @@ class FreshNotes(NoteTables):
         if self._is_large():
             self.full_check.set(started)
         self.checked_all = True
+        if changed:
+            self.refresh_stage()  # staged edits are shown on top of their notes
         return bool(changed)
 
     def _is_large(self) -> bool:

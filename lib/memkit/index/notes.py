@@ -172,10 +172,10 @@ class NoteIndex(FreshNotes):
         return {n: memory_id for n, memory_id, day in self.rows(sql, (today(), *values)) if calendar_day(day)}
 
     def untold(self, filters: Filters) -> dict[int, str]:
-        """Like `expired`, with those that the session is spared."""
+        """Gives the ids of the memories in scope that have expired or that the filters exclude, by their numbers."""
         sql = "SELECT n, id FROM memories WHERE live AND id IN ({})"
-        spared = (row for ids in batches(list(filters.spared())) for row in self.rows(sql.format(marks(ids)), ids))
-        return {**self.expired(filters.projects), **dict(spared)}
+        rows = (row for ids in batches(list(filters.excluded)) for row in self.rows(sql.format(marks(ids)), ids))
+        return {**self.expired(filters.projects), **dict(rows)}
 
     def origins(self, projects: Sequence[str] | None, limit: int = -1) -> list[str]:
         """The `imported_from` of the memories that came from files."""

@@ -58,6 +58,7 @@ class SharedIndex(NoteIndex):
         cache = f"{os.path.dirname(own.path)}/{FOLDER}/{_checksum(folder.root, folder.project)}"
         super().__init__(cache, folder, own.stage)
         self.own, self.folder, self.names, self.lock_seconds = own, folder, names, own.lock_seconds
+        self.looks_for_edits = own.looks_for_edits
         self.seconds, self.is_behind = seconds, False
         self._since: tuple[float, float] | None = None  # when it began to catch up for a read, by both clocks
 
@@ -66,22 +67,19 @@ class SharedIndex(NoteIndex):
 
     def open(self) -> None:
         """Catches up with the folder for a read. Refuses a folder that is past its limits."""
+        self.is_fresh = True  # the limits come first
         known = self.rows("SELECT path, stamp FROM folders")
         if not known or changed_files(self.vault, known):
             self.folder.check_limits({})
         self._since = time.process_time(), time.monotonic()
         try:
-            self.glance()
+            self.refresh()
         except TimeoutError:
             self.is_behind = True
         finally:
             self._since = None
         if self.rows(f"SELECT 1 FROM signs WHERE kind < {signs.MENTION} LIMIT 1 OFFSET ?", (MAX_TRIGGERS,)):
             raise MemkitError(f"they have more triggers than the limit of {MAX_TRIGGERS:,}; remove some")
-
-    def refresh_to_read(self) -> None:
-        if not self.is_behind:
-            super().refresh_to_read()
 
     def check_all(self, listed: Sequence[str] = (), *, download: bool = False) -> bool:
         return super().check_all(listed, download=download) if listed or not self.is_behind else False

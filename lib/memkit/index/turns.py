@@ -97,12 +97,14 @@ class TurnIndex(passages.PassageIndex):
         super().__init__(cache + "/history.db")
         self.sessions, self.may_rebuild = sessions, may_rebuild
 
-    def refill(self) -> None:
+    def refresh(self) -> None:
+        self.is_fresh = True
         if self.may_rebuild:
-            self.refresh()
+            self.catch_up()
 
-    def refresh(self, *, everything: bool = False) -> None:
-        """Catch up with the staged sessions. A grown one costs only its new turns."""
+    def catch_up(self, *, everything: bool = False) -> None:
+        """Indexes what is new in the staged sessions. One that has grown costs only its new turns."""
+        self.is_fresh = True
         try:
             status = os.stat(self.sessions.folder)
         except FileNotFoundError:

@@ -111,7 +111,7 @@ def _ranked(workspace: Workspace, store: Store, filters: Filters, room: int) -> 
 
 
 def briefing(workspace: Workspace, filters: Filters, room: int, seen: Collection[str]) -> tuple[list[Memory], int]:
-    """The memories whose lines fit in so many bytes, and how many are left out. Refresh the index first."""
+    """The memories whose lines fit in so many bytes, and how many are left out."""
     own, total = _briefing(workspace, workspace, filters, room, seen)
 
     def with_shared(shared: SharedStore) -> tuple[list[Memory], int]:
@@ -145,7 +145,7 @@ def _briefing(
 
 
 def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
-    """The confirmed critical rules that fit in so many bytes. Refresh the index first."""
+    """The confirmed critical rules that fit in so many bytes."""
     ids = _standing_ids(workspace, filters)[: room // SHORTEST_LINE + 1]
     memories = strongest(map(workspace.against_code, workspace.index.get_many(ids).values()), {})
     rules = (one for one in memories if one.recallable and not any(_tier(one)) and filters.accepts(one))

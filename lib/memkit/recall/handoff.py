@@ -161,7 +161,6 @@ def _is_just_starting(workspace: Workspace, history: History, facts: dict[str, A
 def find(workspace: Workspace, projects: Sequence[str] | None, name: str = "") -> Handoff:
     """Of the session with this id or start of one, or else of the last one in these projects."""
     history = History(workspace)
-    history.index.refresh()
     found = _saved(workspace, None if name else projects, name)
     if not name:
         newest = history.index.newest(projects, limit=2)

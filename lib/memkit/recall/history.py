@@ -80,7 +80,7 @@ class History:
 
     def _hits(self, find: Callable[[], list[Place]]) -> list[TurnHit]:
         for everything in (False, True):
-            self.index.refresh(everything=everything)
+            self.index.catch_up(everything=everything)
             places = self.index.read(find)
             if all(map(self.index.is_current, {place.session for place in places})):
                 break
@@ -165,7 +165,6 @@ class History:
             yield start, turn
 
     def listed(self, filters: Filters, limit: int | None) -> list[dict[str, Any]]:
-        self.index.refresh()
         return self.index.newest(filters.projects, since=filters.since, limit=limit or -1)
 
     def around(self, session: str, number: int, distance: int) -> list[TurnHit]:

@@ -30,14 +30,13 @@ WHOLE = ("meaning", "the text itself")  # the reasons that match a query as a wh
 MAX_WORDS = 20  # of a query, that are looked up to see if they are new
 
 
-def refresh(workspace: Workspace) -> None:
-    """Brings the indexes up to date, and names what could not be read."""
-    _refresh(workspace)
-    workspace.ask_shared(_refresh)
+def warn_of_problems(workspace: Workspace) -> None:
+    """Names what could not be read, in the vault and among the shared notes."""
+    _warn_of_problems(workspace)
+    workspace.ask_shared(_warn_of_problems)
 
 
-def _refresh(store: Store) -> None:
-    store.index.refresh_to_read()
+def _warn_of_problems(store: Store) -> None:
     if outage := store.index.outage:
         errors.warn(f"answering without the vault: {outage}")
     problems = list(store.index.problems().items())
@@ -57,7 +56,7 @@ def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 1
     """The best memories for a query. A strong hit here counts as use."""
     query = checked_query(query)
     question = _question(workspace, query, filters) if query.strip() else None
-    refresh(workspace)
+    warn_of_problems(workspace)
     hits = _search(workspace, workspace, query, filters, limit, question)
     found = workspace.ask_shared(lambda shared: _search(workspace, shared, query, filters, limit))
     if workspace.shared and workspace.shared.index.is_behind:
@@ -92,7 +91,6 @@ def _search(
     find = partial(_keyword_hits, store, query, filters, limit, 40 if question else 10)
     hits = _current(store, find)
     if _may_miss_an_edit(store, query, hits) and store.index.check_all():
-        store.index.refresh_stage()
         hits = _current(store, find)
     if question:
         from . import semantic
@@ -131,7 +129,7 @@ def relevant(
     prompt = checked_query(prompt)
     is_worth_asking = _has_semantic_layer(workspace) and telling(prompt[:2000])  # "yes, go on" is not
     question = _question(workspace, prompt, filters) if is_worth_asking else None
-    refresh(workspace)
+    warn_of_problems(workspace)
     hits = _relevant(workspace, workspace, prompt, filters, limit, seen, question)
     if len(hits) < limit:  # shared notes take only the places that are left
         found = workspace.ask_shared(lambda shared: _relevant(workspace, shared, prompt, filters, limit, seen))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 SEARCHED = 15_000  # characters at each end of an output or a command; clients show the model no more
 SHORT_OUTPUT = 1000
 MAX_FILES, MAX_STEPS = 30, 100
+AT_A_TIME = 2  # the memories that triggers bring to one prompt or call
 NARROW, BROAD = 8, 2  # the memories that one sign can ever bring to a session
 OUR_COMMANDS = ("mem", "mem-recall", "mem-store", "mem-capture")  # what they print is memories, not errors
 VIEWERS = ("cd", "cat", "grep", "rg", "sed", "head", "tail", "nl", "git diff", "git show", "git log", "git grep")

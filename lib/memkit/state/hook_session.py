@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 
 
 KEPT_FOR = 30 * 86_400  # as long as clients keep a session
+SAVED = (
+    *("seen", "primed", "ended", "prompted", "greeted", "offset"),
+    *("exclusions", "place", "above", "repositories", "briefed"),
+)
 
 
 class HookSession:
@@ -46,14 +50,9 @@ class HookSession:
         return bool(self._saved)
 
     @property
-    def has_new_exclusions(self) -> bool:
-        """Says whether its exclusions have changed since it was saved."""
-        return bool(self.exclusions != self._saved.get("exclusions", {}))
-
-    @property
-    def has_moved(self) -> bool:
-        """Says whether it has come to another place or repository since it was saved."""
-        return any(getattr(self, name) != self._saved.get(name, []) for name in ("place", "repositories", "briefed"))
+    def has_changed(self) -> bool:
+        """Says whether it differs from what was saved."""
+        return any((value or None) != (self._saved.get(name) or None) for name, value in self._fields().items())
 
     def began_above(self, root: str) -> bool:
         return bool(self.above) and root.startswith(self.above.rstrip("/") + "/")
@@ -69,12 +68,12 @@ class HookSession:
     def compacted(self) -> None:
         self.seen, self.primed, self.exclusions, self.briefed = [], False, {}, []
 
+    def _fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in SAVED}
+
     def save(self) -> None:
-        fields = {name: getattr(self, name) for name in ("seen", "primed", "prompted", "greeted", "offset", "ended")}
-        fields.update({"exclusions": self.exclusions} if self.exclusions else {})
-        fields.update((name, getattr(self, name)) for name in ("place", "above", "repositories", "briefed"))
-        if self.id and fields != self._saved:
-            self.file.overwrite(fields)
+        if self.id and self._fields() != self._saved:
+            self.file.overwrite(self._fields())
 
 
 def drop_old_sessions(state: State) -> None:

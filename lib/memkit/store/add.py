@@ -125,7 +125,7 @@ def put(transaction: Transaction, request: Request) -> Stored:
             scopes = scopes if request.scope_given or old.project in scopes else (old.project,)
     known = transaction.with_text(scopes, fields["text"])
     if workspace.by_agent:
-        here = workspace.projects.current()
+        here = trust.own_project(workspace)
         fields, scopes = trust.kept_here(workspace, scopes[0], fields, old), (clean(here.name), *here.names[1:])
         known = known if known and known.recallable else transaction.with_text(scopes, fields["text"])
         if known and known.text and (known.status == "rejected" or not trust.may_change(workspace, known)):

@@ -39,7 +39,6 @@ def edit(
 
 def restore_text(workspace: Workspace, name: str, number: int) -> Stored:
     """Gives a memory one of its earlier texts again. They are counted from 1, as mem show lists them."""
-    workspace.index.refresh()
     memory = workspace.find(name, or_shared=True)
     if number > len(texts := earlier_texts(workspace.state, memory.id)):
         raise MemkitError(f"{memory.id} has no earlier text {number} on this machine; mem show lists those that it has")
@@ -84,7 +83,6 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
 
 
 def edit_by_hand(workspace: Workspace, name: str, open_editor: Callable[[str], None]) -> Stored:
-    workspace.index.refresh()
     memory = workspace.find(name, or_shared=True)
     check_may_edit(workspace, memory, FIELDS)
     trust.check_by_user(workspace, "edit a note by hand")

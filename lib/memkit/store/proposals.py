@@ -106,7 +106,7 @@ class Proposals:
         return _read(self.state.turned_down)
 
     def waiting(self) -> list[Proposal]:
-        """Oldest first. Refresh the index first."""
+        """Oldest first."""
         proposals = _read(self.state.proposals)
         judged = self.judged() if proposals else ()
         return [each for each in proposals if each.id not in judged and each.stands(self.workspace)]

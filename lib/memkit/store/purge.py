@@ -140,7 +140,7 @@ def _scrub(workspace: Workspace, tombstones: Sequence[Memory]) -> None:
         drop_shared_indexes(workspace.cache)  # one may hold a memory from before it was taken back
         history = TurnIndex(workspace.cache, Sessions(workspace.state))
         if os.path.exists(history.path):
-            history.refresh(everything=True)
+            history.catch_up(everything=True)
             history.scrub()
         followed = workspace.state.followed_purges
         new = set(map(_entry, tombstones)).difference(followed.lines())

@@ -20,6 +20,7 @@ from ..workspace import SharedStore, Workspace
 from .results import Stored, finish
 from .status import check_may_share
 from .transaction import Transaction
+from .trust import check_by_user
 
 EDITED = [name for name, field in FIELDS.items() if field.flag] + ["text", "status"]  # what an edit can change
 ABOUT = """# Shared memory
@@ -69,6 +70,7 @@ def write(workspace: Workspace, shared: SharedStore, notes: Mapping[str, str], r
     """Writes notes by their paths, and removes others. It checks them all before it writes one, also in a dry run."""
     folder = shared.vault
     check_may_share(workspace)
+    check_by_user(workspace, "change the shared notes")
     if reason := folder.unwritable():
         raise MemkitError(reason)
     old = {path: _text(folder, path) for path in notes}

@@ -167,7 +167,6 @@ def take_back(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
 
 def check_may_purge(workspace: Workspace, names: Sequence[str]) -> None:
     """Refuses to purge the author's copy of a note that is here, since its text would still be recalled."""
-    workspace.index.refresh()
     for name in names:
         try:
             own = workspace.find(name)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from ..errors import MemkitError
 from ..memory import AWAITING_REVIEW, Memory
+from ..project import Project
 from ..workspace import Workspace
 
 TYPE_CHECKING = False
@@ -18,8 +19,19 @@ GLOBAL = "global"  # as a wanted project
 NO_WISH = {"wanted_project": "", "wanted_importance": ""}
 
 
+def own_project(workspace: Workspace) -> Project:
+    """Gives the project where the agent is. One that chooses each command's folder is where its session runs."""
+    if workspace.agent_session:
+        from ..state.hook_session import HookSession
+
+        session = HookSession(workspace.state, workspace.agent_session)
+        if session.place and not session.began_above(workspace.projects.here + "/"):
+            return workspace.projects.at(session.place[0])
+    return workspace.projects.current()
+
+
 def _is_here(workspace: Workspace, project: str) -> bool:
-    return bool(project) and project in workspace.projects.current().names
+    return bool(project) and project in own_project(workspace).names
 
 
 def may_change(workspace: Workspace, memory: Memory) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import MemkitError, counted, describe, warn
 from ..recall.embedding import embed_missing
-from ..recall.search import refresh
+from ..recall.search import warn_of_problems
 from ..state.stored import note_synced
 from ..store.merge import undo_circles
 from ..store.purge import follow_purges
@@ -86,7 +86,7 @@ def sync(workspace: Workspace, report: SyncReport) -> SyncReport:
     if settings.get("MEM_EMBED_URL"):
         report.attempt("embeddings", lambda: {"made": embed_missing(workspace, insist=True)})
     if not workspace.index.outage:
-        refresh(workspace)
+        warn_of_problems(workspace)
 
     for copy, kept in workspace.index.copies().items():
         warn(workspace.vault.describe_copy(copy, kept))

@@ -18,7 +18,6 @@ def run(workspace: Workspace) -> None:
         return
     if outage := workspace.vault.outage():
         raise MemkitError(outage)
-    workspace.index.refresh()
     if workspace.index.origins(None, 1):
         _adopt(workspace)
 

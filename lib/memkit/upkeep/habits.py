@@ -44,7 +44,7 @@ def _sessions(
     if not sessions.ids():
         return {}
     history = TurnIndex(workspace.cache, sessions)
-    history.refresh()
+    history.catch_up()
     with Ledger(workspace.state, scratch=True) as ledger:
         since_setup = set(ledger.sessions(ledger.started()))
         for facts in history.newest(filters.projects, limit=MAX_SESSIONS):

@@ -25,7 +25,6 @@ def propose(workspace: Workspace, projects: Sequence[str] | None, *, asked: bool
     if not extractor.uses_model(client):
         return 0
     with workspace.state.lock("reflection"):
-        workspace.index.refresh()
         if workspace.index.outage:
             return 0
         try:

@@ -158,6 +158,9 @@ class Codex(Client):
     doubts, settings_files = ("untrusted", "project_doc_"), ("config.toml", ".codex/config.toml")
     has_own_memory = True
 
+    def calling_session(self) -> str:
+        return os.environ["CODEX_THREAD_ID"]
+
     def wiring(self) -> Wiring:
         from ..common.parts import OwnFile
         from ..common.wiring import ALLOWED, Hooks, Wiring, folder_from

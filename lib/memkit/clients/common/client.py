@@ -82,6 +82,10 @@ class Client:
         """Says whether a person is running this command, although the client's variable is set."""
         return False
 
+    def calling_session(self) -> str:
+        """Gives the id of the session that runs this command, if its agent can run one in any folder unasked."""
+        return ""
+
     def asks_before_commands(self) -> bool:
         """Says whether the user must approve a command that no allow rule covers."""
         return True

@@ -24,6 +24,5 @@ def findings(workspace: Workspace) -> Iterator[Check]:
 
 
 def quick_findings(workspace: Workspace) -> Iterator[Check]:
-    """Refresh the indexes first."""
     checks = (quick.config, quick.notes, quick.stage, quick.pushes, quick.outages, quick.extraction, quick.agents)
     return _each(workspace, {**{check.__name__: check for check in checks}, "hooks": hooks.check})

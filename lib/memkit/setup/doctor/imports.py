@@ -11,7 +11,6 @@ MAX_IDS = 20
 
 
 def check(workspace: Workspace) -> Iterator[Check]:
-    workspace.index.refresh()
     imported = [memory for memory in workspace.index.imported() if memory.recallable]
     # A note that was imported again has a second memory of the same title, which does record its file.
     files = {memory.title: memory.imported_from for memory in imported if memory.imported_from}

@@ -36,7 +36,6 @@ def config(workspace: Workspace) -> Iterator[Check]:
 
 
 def notes(workspace: Workspace) -> Iterator[Check]:
-    """Refresh the indexes first."""
     if trouble := workspace.vault.unwritable():
         yield "vault", PROBLEM, trouble
     for store in workspace.stores:

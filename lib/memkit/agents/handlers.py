@@ -1,0 +1,191 @@
+"""One handler for each thing that an event can mean. Each imports only what it uses, since a hook must be quick."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..clients.common.client import COMPACTION, END, IDLE, PROMPT, START, SUBAGENT, TOOL
+from ..clients.common.speech import typed
+from ..index.filters import Filters
+from ..project import checkout_stamp
+from ..recall.block import MAX_MEMORIES
+from ..recall.signs import AT_A_TIME, Scene, called_for
+from . import background
+from .injection import Injection
+from .occasion import LOCK_SECONDS, Occasion
+
+MAX_PROMPT = 200_000  # of a longer one, the two ends are searched for
+
+
+def on_start(occasion: Occasion) -> None:
+    """Briefs a session that begins, or that begins afresh after a compaction."""
+    from ..recall.search import warn_of_problems
+
+    if not occasion.open_memories():
+        return
+    if occasion.event.field("source") in ("compact", "clear"):
+        occasion.session.compacted()
+    warn_of_problems(occasion.workspace)
+    injection = Injection(occasion.workspace, occasion.session.seen)
+    occasion.brief(injection)
+    occasion.give(injection, "(the session's start)")
+    _start_checks(occasion)
+
+
+def on_prompt(occasion: Occasion) -> None:
+    """Gives the memories that a prompt matches or triggers, with the briefing and the notices if they are due."""
+    from ..recall.search import relevant
+
+    workspace, session, client, event = occasion.workspace, occasion.session, occasion.client, occasion.event
+    if not occasion.open_memories() or (prompt := _typed(event.field("prompt"))) is None:
+        return
+    client.before_prompt(event, session)
+    injection, filters, notices = Injection(workspace, session.seen), occasion.filters(), None
+    hits = relevant(workspace, prompt, filters, limit=MAX_MEMORIES, seen=session.seen)
+    if not session.greeted and client.is_attended(event, session):
+        from .notices import Notices
+
+        session.greeted, notices = True, Notices(workspace, workspace.project().scope)
+        injection.remarks += notices.lines
+    scene = Scene(workspace.projects.folder).of_prompt(prompt)
+    triggered = [(memory, None) for memory in called_for(workspace, scene, filters, session.seen, AT_A_TIME)]
+    matched = [(hit.memory, hit.reasons) for hit in hits]
+    for memory, reasons in sorted([*triggered, *matched], key=lambda each: each[0].is_shared):
+        if len(injection.relevant) < MAX_MEMORIES:
+            injection.add(memory, reasons)
+    if any(root != workspace.checkout for root in session.repositories):
+        from .repositories import add_for_prompt
+
+        add_for_prompt(occasion, injection, prompt)
+    if not session.prompted:
+        from ..recall.briefing import last_session_lines
+
+        injection.last_session = last_session_lines(workspace, workspace.project().of_sessions, session.id)
+    occasion.brief(injection)
+    session.prompted, session.ended = True, False
+    occasion.give(injection, prompt)
+    if notices and not workspace.dry_run:
+        notices.mark_given()
+    _start_checks(occasion)
+
+
+def on_tool(occasion: Occasion) -> None:
+    """Gives the memories that a tool call triggers. Of calls that ran side by side, only the first gives each."""
+    occasion.workspace.index.looks_for_edits = False
+    if not occasion.open_memories():
+        return
+    injection = _after_call(occasion)
+    if not (injection.lines or injection.remarks or occasion.session.has_changed):
+        return
+    from contextlib import ExitStack, suppress
+
+    with ExitStack() as held:
+        with suppress(OSError):  # a state folder that cannot be written
+            held.enter_context(occasion.workspace.state.lock("tool hook", LOCK_SECONDS))
+        if saved := occasion.session.if_saved_since():
+            occasion.session = saved
+            occasion.note_place()
+            injection = _after_call(occasion)
+        occasion.give(injection, "(a tool call)")
+
+
+def _after_call(occasion: Occasion) -> Injection:
+    workspace, session, call = occasion.workspace, occasion.session, occasion.client.call(occasion.event)
+    injection = Injection(workspace, session.seen)
+    scene = Scene(workspace.projects.folder).of_call(call.paths, call.command, call.output)
+    # Nearly every call triggers nothing, and then the session's exclusions need not be worked out.
+    if called_for(workspace, scene, Filters(workspace.project().scope), session.seen, 1):
+        for memory in called_for(workspace, scene, occasion.filters(), session.seen, AT_A_TIME):
+            injection.add(memory)
+    if session.prompted:  # some clients have no event after a compaction in mid-turn
+        occasion.brief(injection)
+    if session.above or not workspace.checkout:
+        from .repositories import add_for_call
+
+        add_for_call(occasion, injection, call, scene)
+    return injection
+
+
+def on_subagent(occasion: Occasion) -> None:
+    """Gives a sub-agent the critical rules."""
+    from ..recall.briefing import critical
+
+    occasion.workspace.index.looks_for_edits = False
+    if occasion.open_memories():
+        injection = Injection(occasion.workspace, occasion.session.seen)
+        room = min(occasion.budget(), injection.room())
+        rules = critical(occasion.workspace, occasion.filters(), room)
+        injection.add_standing([rule for rule in rules if rule.id not in injection.seen], room)
+        occasion.give(injection, "(a sub-agent's start)")
+
+
+def on_compaction(occasion: Occasion) -> None:
+    """Captures the session so far, and notes that the model will have lost its memories."""
+    occasion.session.compacted()
+    if source := _to_capture(occasion, has_ended=False):
+        background.start(occasion.client.name, background.CAPTURE, *source)
+
+
+def on_end(occasion: Occasion) -> None:
+    """Captures the session."""
+    if source := _to_capture(occasion, has_ended=True):
+        background.start(occasion.client.name, background.CAPTURE, *source)
+
+
+def on_idle(occasion: Occasion) -> None:
+    """Captures the session once it has stayed quiet, for a client that reports no end."""
+    session, client = occasion.session, occasion.client
+    if source := _to_capture(occasion, has_ended=True):
+        session.idle_mark.overwrite({"pid": os.getpid()})
+        processes = str(os.getpid()), client.process()
+        background.start(client.name, background.CAPTURE_ONCE_QUIET, session.id, source[1], *processes)
+
+
+def _to_capture(occasion: Occasion, *, has_ended: bool) -> tuple[str, str] | None:
+    """Saves the session, and gives its id or its transcript's path, unless there is none or this is a dry run."""
+    session_id, path = occasion.client.to_capture(occasion.event)
+    if occasion.workspace.dry_run:
+        if session_id or path:
+            print(f"dry run: capture {path or session_id}", file=sys.stderr)
+        return None
+    occasion.session.ended = has_ended
+    if occasion.session.is_known:
+        occasion.session.save()
+    return (session_id, path) if session_id or path else None
+
+
+def _start_checks(occasion: Occasion) -> None:
+    """Starts the background work that is due: on the notes, on the checkout, and on the followed files."""
+    workspace, client, root = occasion.workspace, occasion.client.name, occasion.workspace.checkout
+    if workspace.dry_run:
+        return
+    if workspace.index.is_full_check_due():
+        background.start(client, background.CHECK)
+    stamp = root and root.isprintable() and not workspace.index.in_memory and checkout_stamp(root)
+    if stamp and any(each.index.is_checkout_due(root, stamp, workspace.project().names) for each in workspace.stores):
+        workspace.note_checkout()
+        background.start(client, background.CODE, root)
+    # For what a session that is still running has noted. Until there is a note, a session's end is soon enough.
+    if not occasion.session.is_known and workspace.state.followed_notes.exists():
+        background.start(client, background.FOLLOW, root)
+
+
+def _typed(prompt: str) -> str | None:
+    """Gives the user's own words without private spans, or None if a client or an agent wrote all of the prompt."""
+    lowered = prompt.lower()
+    is_tagged = any(tag in lowered for tag in ("<private", ";private", "relevant-memories"))
+    if (is_tagged or prompt.lstrip().startswith("<")) and not (prompt := typed(prompt)):
+        return None
+    return prompt if len(prompt) <= MAX_PROMPT else f"{prompt[: MAX_PROMPT // 2]}\n{prompt[-MAX_PROMPT // 2 :]}"
+
+
+HANDLERS = {
+    START: on_start,
+    PROMPT: on_prompt,
+    TOOL: on_tool,
+    SUBAGENT: on_subagent,
+    COMPACTION: on_compaction,
+    END: on_end,
+    IDLE: on_idle,
+}
