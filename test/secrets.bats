@@ -59,3 +59,32 @@ for command in sys.argv[1:]:
   assert_equal "$(grep -rla plumotter "$HOME")" ""
   assert_contains "$(grep -rh '"actions"' "$HOME/.local/state")" 'echo [REDACTED] | gh secret set LONG'
 }
+
+@test "a word that looks like a password goes from a line about a login, and a host, a version or a hash stays" {
+  for text in 'mdp du serveur : @@' 'ssh root@10.0.0.4, then @@ when asked' 'Connector keystorePass="@@"' \
+    'netsh wlan set hostednetwork ssid=Lab key=@@' 'The password, if I remember, might be @@ or so'; do
+    assert_contains "$(cat "$(mem-store "${text//@@/otter.$((9137 * 7))x}" --json --quiet | json 'j["path"]')")" "${text//@@/[REDACTED]}"
+  done
+  kept='Log in as jsmith42 on web-prod-2 with Chrome120, since the password fix 3f9a1c2 is only in v2.14.0'
+  assert_contains "$(mem-store "$kept" --json)" "$kept"
+}
+
+@test "a secret that an earlier memkit staged goes at the next capture, also if its transcript has expired" {
+  say() { printf '{"role": "user", "content": "%s"}\n' "$2" >>"$TMP/$1.jsonl"; }
+  say gone 'The walrus mdp is PLACE'
+  mem-capture "$TMP/gone.jsonl" --quiet
+  rm "$TMP/gone.jsonl"
+  python3 -c '
+import pathlib, sqlite3, sys
+vault = pathlib.Path(sys.argv[1])
+staged = vault / "stage/sessions/gone.jsonl"
+staged.write_text(staged.read_text().replace("PLACE", "otter4471"))
+with sqlite3.connect(vault / "capture/ledger.db") as ledger:
+    ledger.execute("DELETE FROM turns WHERE hash BETWEEN 0 AND 99")' "$HOME/.local/state/memkit/vaults/default"
+  say new 'About the heron'
+  mem-capture "$TMP/new.jsonl" --dry-run --quiet
+  assert_contains "$(mem-recall --history walrus --all-projects)" otter4471
+  mem-capture "$TMP/new.jsonl" --quiet
+  assert_contains "$(mem-recall --history walrus --all-projects)" 'The walrus mdp is [REDACTED]'
+  assert_equal "$(grep -rla otter4471 "$HOME")" ""
+}

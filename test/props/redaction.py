@@ -147,6 +147,13 @@ def words_with_a_number_go_after_any_sure_label():
         assert redact(form.replace("@@", value)) == form.replace("@@", REDACTED), (form, value)
 
 
+def a_password_spelling_needs_no_label():
+    for value in ("T1meCapsule", "Cart_w33l", "Elephp4nt!"):
+        assert redact(f"open('shop', '{value}')") == f"open('shop', '{REDACTED}')", value
+    for name in ("Uint8Array", "I18nProvider", "Python3!", "Issue#4821", "src/Web3auth/index.ts"):
+        assert redact(f"See {name} first") == f"See {name} first", name
+
+
 def one_replacement_does_not_set_off_a_chain():
     """Each further pass reads the whole text, so a chain of them would take quadratic time."""
     for piece in ('password="', "mysql -plogin ", "password Xk9mP2vLq7 ", "://a:b1c2d3@", "login ops:"):
@@ -200,6 +207,7 @@ assert "re" not in sys.modules"""
 secrets_go_and_their_surroundings_stay()
 secrets_go_in_any_phrasing_or_syntax()
 words_with_a_number_go_after_any_sure_label()
+a_password_spelling_needs_no_label()
 one_replacement_does_not_set_off_a_chain()
 ordinary_text_is_untouched()
 secrets_go_from_any_document()

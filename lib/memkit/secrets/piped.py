@@ -5,7 +5,7 @@ import re
 from .shapes import REDACTED, Spans
 
 _READER = (
-    r"secrets? (?:[\w-]+ )?(?:set|create|put|add|import|bulk|update|edit)\b|create secret|secret-tool store"
+    r"secrets?[ :](?:[\w-]+ )?(?:set|create|put|add|import|bulk|update|edit)\b|create secret|secret-tool store"
     r"|secretsmanager |kubeseal|ssm put-parameter|\b(?:go)?pass (?:insert|add)"
     r"|(?:vault|bao) (?:kv p|write|login|operator unseal|encrypt)"
     r"|\benv[ :](?:add|set)\b|variable set|keyring set|systemd-creds|\bop (?:item|signin)|\bbw unlock|keepassxc-cli"

@@ -3,17 +3,12 @@
 from collections.abc import Iterator
 
 Spans = Iterator[tuple[int, int]]
+Candidates = Iterator[tuple[int, int, int]]  # each span with the least rating that makes it a secret
 
 REDACTED = "[REDACTED]"
-# How much a value looks like a secret: `$TOKEN`, `swordfish`, `db-prod-2`, `blue-door-42`, `S3cr3t!`, and what a
-# machine makes.
-NOTHING, WORD, NAME, CHOSEN, ODD, RANDOM, NEVER = range(7)
-# "Password" in other languages.
-TRANSLATIONS = (
-    *("kennwort", "wachtwoord", "senha", "heslo", "salasana", "adgangskode"),
-    *("contraseña", "hasło", "lösenord", "şifresi", "şifre", "jelszó", "mật khẩu", "парол", "κωδικός", "סיסמה"),
-    *("المرور", "पासवर्ड", "密码", "密碼", "口令", "パスワード", "비밀번호", "비번", "암호"),
-)
+# How much a value looks like a secret. In order: `$TOKEN`, `config.value`, `swordfish`, `db-prod-2`, `blue-door-42`,
+# `S3cr3t!`, and what a machine makes.
+NOTHING, CODE, WORD, NAME, CHOSEN, ODD, RANDOM, NEVER = range(8)
 
 # Providers' tokens: the prefixes, and what follows one.
 _TOKENS = (
@@ -35,12 +30,20 @@ _MARKED_TOKENS = (
     ("Q~", r"(?<![\w~.-])([\w~.-]{3}\dQ~[\w~.-]{30,33}[\w~-])"),  # Azure client secret
     (".G", r"(?<![\w-])([MNO][\w-]{22,27}\.G[\w-]{5}\.[\w-]{27,})"),  # Discord
     (".atlasv1.", r"\b(\w{14}\.atlasv1\.[\w=-]{40,})"),  # Terraform
-    ("sig=", r"[?&;]sig=([\w%+/=]{40,})"),  # Azure shared access signature
-    ("Signature=", r"[?&-]Signature=([\w%+/=~-]{26,})"),  # presigned URLs
+    ("ig", r"(?i)[?&;-]sig(?:nature)?=([\w%+/=~-]{26,})"),  # signed URLs
     ("hooks", r"hooks(?:\.slack\.com/(?:services|workflows|triggers)|/\d{17,20})/([\w/-]{20,})"),  # Slack, Discord
 )
 # Words after a prefix make a name, such as sk-learn-estimator-v2, or a placeholder.
 _WORDS = r"(?:[A-Z]?[a-z]+|(?!.*[^AEIOU]{4})[A-Z]+)(?:20\d\d)?|.*(?i:xxxxxx).*"
+# Up to three words, of which the first has a capital, as in T1meCapsule and Sunflower22!.
+_SPELT = (
+    r"(?=[A-Z])(?:(?<![\w./$#&%+@-])|(?<=/)(?=\w{1,24}@))(?=[\w.-]{0,20}(?:[A-Za-z][0134]{1,2}[a-z]|[!$&*]))"
+    r"(?=[\w.!#$&*-]{8})([A-Z][a-z\d]{2,12}(?:(?:[A-Z]|[._!#$&*-][A-Za-z\d])[a-z\d]{1,12}){0,2}!?)(?![\w/(+=-]|\.\w)"
+)
+_CLASSES = bytes(
+    ord("0" if c.isdigit() else "A" if c.isupper() else "a" if c.islower() else "!" if c in "!$&*" else " ")
+    for c in map(chr, range(256))
+)
 
 # A line break and its indent, as typed, quoted, or escaped inside a string.
 _BREAK = r"(?:[\s>]|\\{1,4}[rn])"
@@ -59,76 +62,28 @@ _OPTIONS = rf"(?:{_OPERAND})?(?:{_GAP}-[^\s|;]{{1,200}}(?:{_OPERAND}){{0,2}}){{0
 _VALUE = r"""(?:\\?["'])?((?<=["'])[^"'\\\n]{1,200}|(?!-)[^\s"'`\\]{0,200}[^\s"'`\\.,;)])"""
 _USER = r"""["']?[\w.@${}\\-]{0,100}"""
 _URL_PASSWORD = r"""[^\s:/"'\[]{0,100}:(?!\d{1,5}[/?#,])([^\s/"'`]{1,2000}|[^\s:"'`]{1,200})@(?!sha\d)[\w\[${<]"""
-_BY = rf"(?:with \w{{1,40}} )?by {_VALUE}"
-_ARGUMENT = r"[^-\s]\S{0,99} "
-# From a prompt to what expect answers.
-_SEND = r"""[^\n]{0,40}?["'{*:][\s;){]{1,20}(?:\w{1,20}\.)?send(?:line)?(?:\(| (?:-- )?)(?=["']|\S+\\[rn])"""
-# On a network device, the key follows a word such as "key" and perhaps the number of its cipher.
-_DEVICE = r"[^\n]{0,80}?(?:\b(?:key|md5|sha|aes|des|secret)|(?<=text)|(?<=key))(?: \d{1,3})? (?!md5|\d{1,3} )" + _VALUE
-_LAST_TEXT = r"""\((?:[^()\n]{0,100}, ?)?b?["']([^\s"']{1,200})["'](?:\)|, ?[\d{])"""  # of a call
-_CALLS = ["jwt.sign", "jwt.encode", ".hashsync", "bcrypt.hash", "wifi.begin", "_superuser"]
-# The flags that take a password, and how the names of their programs start.
+# The flags that take a password, even a plain word, and how the names of their programs start.
 _FLAGS = {
-    "-p": ["sshpass", "mongo", " login", "-keychain", "useradd"],
-    "-P": ["sqlcmd", "isql", "bcp", "zip", "mosquitto_", "ipmitool", "ssh-keygen", "security import"],
-    "-a": ["redis-cli", "valkey-cli"],
-    "-w": ["ldap", "-password"],
-    "-k": ["openssl", "-partition-list"],
-    "-N": ["ssh-keygen"],
+    "-p[ =]?": "sshpass|mongo| login|-keychain|useradd",
+    "-h?p": "mysql|mariadb|7z|rar",
+    "-P[ =]": "sqlcmd|isql|bcp|zip|mosquitto_|ipmitool|ssh-keygen|security import",
+    "-a ": "redis-cli|valkey-cli",
+    "-w ": "ldap|-password",
+    "-k ": "openssl|-partition-list",
+    "-N ": "ssh-keygen",
+    "-[AXc] ": "snmp",
+    "(?:-b|--body|--value)[ =]": "secret set|securestring",
+    rf"(?:-[a-z]{{0,4}}[uU] ?|--(?:proxy-)?user[ =]){_USER}[:%,]": "curl|smbclient|lftp",
 }
-_FLAG = "[a-z]{0,8}" + _OPTIONS + "(?-i:%s)(?:[ =]|(?<=-p))" + _VALUE
-# A place for a password: a piece that the text must hold, the words that start it, what follows, and the least rating.
-_PLACES = (
-    ("-----", ["-----begin "], _PRIVATE_KEY, NOTHING),
-    # In an address.
-    ("@", ["://"], _URL_PASSWORD, WORD),
-    ("@", ["://"], r"(?<!ssh://)([\w-]{20,200})(?::|:x-oauth-basic)?@", RANDOM),
-    ("@", ["expdp", "impdp", "rman"], rf"{_OPTIONS}\w{{1,40}}/([^\s@]{{1,100}})@", WORD),
-    ("@tcp(", [":"], r"([^\s:]{1,100})@tcp\(", WORD),
-    ("qlplus", ["sqlplus"], rf"{_OPTIONS}\w{{1,40}}/([^\s@]{{1,100}})", WORD),
-    ("=", ["_pat=", "sessionid=", "sessid=", "session=", "appid="], r"(\w{20,200})(?![\w-])", RANDOM),
-    # After a flag.
-    *((flag.lower(), programs, _FLAG % flag, WORD) for flag, programs in _FLAGS.items()),
-    *(("snmp", ["snmp"], _FLAG % flag, WORD) for flag in ("-A", "-X", "-c")),
-    (" -", ["secret set", "securestring"], _FLAG % "-b|--body|--value", WORD),
-    ("-p", ["mysql", "mariadb", "7z", "unrar"], rf"[a-z-]{{0,8}}{_OPTIONS}(?-i:-p){_VALUE}", WORD),
-    ("-p", [" -u"], rf"[\w-]{{0,40}}{_OPTIONS}-p {_VALUE}", CHOSEN),
-    ("/p", [" /p:", " /p "], _VALUE, CHOSEN),
-    ("-u", ["smbclient", "rpcclient", "lftp"], rf"{_OPTIONS}-u {_USER}[%,]{_VALUE}", WORD),
-    ("-u", [" -u "], r"([\w-]{20,200}):\s", RANDOM),
-    (" -", ["curl"], rf"{_OPTIONS}(?:-[a-z]{{0,4}}u ?|--(?:proxy-)?user[ =]){_USER}:{_VALUE}", WORD),
-    (" -", [" -u ", " --user ", " -a ", " --auth "], rf"{_USER}:{_VALUE}", ODD),
-    ("=", ["--from-literal"], rf"[ =][\w.-]{{1,60}}={_VALUE}", ODD),
-    ("=", ["secrets set", "kv put"], rf"{_OPTIONS}\w{{1,60}}={_VALUE}", CHOSEN),
-    # As an argument.
-    ("user", ["add_user ", "net user ", "/user:"], _ARGUMENT + _VALUE, CHOSEN),
-    ("_pass", ["change_password ", "wpa_passphrase "], _ARGUMENT + _VALUE, CHOSEN),
-    ("s set ", ["secrets set "], _ARGUMENT + _VALUE, CHOSEN),
-    ("s set ", ["mc alias set "], _ARGUMENT * 3 + _VALUE, WORD),
-    (" -", ["htpasswd", "_passwd"], rf" -\w{{0,4}}b\w{{0,4}}(?:{_OPERAND}){{1,2}} {_VALUE}", NAME),
-    ("-sec", ["to-securestring "], _VALUE, WORD),
-    ("xpect", ["ssword", "assphrase"], _SEND + _VALUE, WORD),
-    ("\\r", ["send "], r"""(?:-- )?"([^\s"\\]{1,200})\\r""", CHOSEN),
-    # In the configuration of a network device.
-    ("unity ", ["server community ", "snmp community ", "ocommunity ", "rwcommunity "], _VALUE, CHOSEN),
-    ("key", ["key-string "], _VALUE, CHOSEN),
-    ("key", ["tacacs", "radius", "isakmp ", "ospf ", "ntp auth", "ascii-text", "option key"], _DEVICE, CHOSEN),
-    ("user", ["snmp-server ", "createuser ", "privilege "], _DEVICE, CHOSEN),
-    # In code, and after a user's name.
-    *((quote, _CALLS, _LAST_TEXT, CHOSEN) for quote in ('")', "')", '", ', "', ")),
-    ("', ", ["'root', ", "'admin', "], rf"(?='){_VALUE}", ODD),
-    ('", ', ['"root", ', '"admin", '], rf'(?="){_VALUE}', ODD),
-    ("identified ", ["create user ", "alter user ", "grant "], rf"[^\n;]{{1,100}}? identified {_BY}", WORD),
-    ("identified ", ["identified "], _BY, ODD),
-    ("/ ", ["admin / ", "root / ", ".com / "], _VALUE, CHOSEN),
-    *((user, [user], _VALUE, ODD) for user in (" admin:", " admin/", " root:")),
-    (":5432:", [":5432:"], rf"[\w*-]{{1,60}}:[\w*-]{{1,60}}:{_VALUE}", WORD),  # .pgpass
-)
-# One character is found much faster than a word, so each piece is filed under its first punctuation mark, if any.
-_FILED: dict[str, dict[str, list[tuple[list[str], str, int]]]] = {}
-for _place in _PLACES:
-    _mark = _place[0].lstrip("abcdefghijklmnopqrstuvwxyz ")[:1]
-    _FILED.setdefault(_mark, {}).setdefault(_place[0], []).append(_place[1:])
+# The places of a password, under a piece that the text must hold: the words that start one, and what follows them.
+_PLACES = {
+    "-----": [(["-----begin "], _PRIVATE_KEY)],
+    "@": [(["://"], _URL_PASSWORD), (["://"], r"(?<!ssh://)(?=[a-z]*\d)(\w{20,200})(?::|:x-oauth-basic)?@")],
+    "/": [(["sqlplus", "expdp", "impdp"], rf"{_OPTIONS}\w{{1,40}}/([^\s@]{{1,100}})")],  # Oracle
+    "@tcp(": [([":"], r"([^\s:]{1,100})@tcp\(")],
+    ":5432:": [([":5432:"], rf"[\w*-]{{1,60}}:[\w*-]{{1,60}}:{_VALUE}")],  # .pgpass
+    " -": [(names.split("|"), rf"[a-z-]{{0,8}}{_OPTIONS}(?-i:{flag}){_VALUE}") for flag, names in _FLAGS.items()],
+}
 
 
 def by_shape(text: str) -> Spans:
@@ -151,13 +106,22 @@ def by_shape(text: str) -> Spans:
                 yield found.span(1)
 
 
-def in_places(text: str, lower: str) -> Iterator[tuple[int, int, int]]:
-    """Gives where a secret may stand in a key file, a URL or a command, and the least rating that makes it one."""
-    for mark in filter(lower.__contains__, _FILED):
-        for piece in filter(lower.__contains__, _FILED[mark]):
-            for starts, rest, least in _FILED[mark][piece]:
-                if any(map(lower.__contains__, starts)):
-                    import re
+def by_spelling(text: str) -> Candidates:
+    """Finds words that are spelt as only passwords are: with a digit for a vowel, or with a digit and a symbol."""
+    classes = text.encode("ascii", "replace").translate(_CLASSES, b"abcdef._-")  # which leaves a hash only digits
+    is_possible = b"0" in classes and (b"0a" in classes or b"0!" in classes or b"a!" in classes)
+    if is_possible and any(b"0" in word and b"A" in word and b"a" in word for word in classes.split()):
+        import re
 
-                    for found in re.finditer(f"(?:{'|'.join(starts)})(?={rest})", text, re.IGNORECASE):
-                        yield (*found.span(1), least)
+        yield from ((*found.span(1), ODD) for found in re.finditer(_SPELT, text))
+
+
+def in_places(text: str, lower: str) -> Candidates:
+    """Finds what stands where a key file, a URL or a command has its secret."""
+    for piece in filter(lower.__contains__, _PLACES):
+        for starts, rest in _PLACES[piece]:
+            if any(map(lower.__contains__, starts)):
+                import re
+
+                for found in re.finditer(f"(?:{'|'.join(starts)})(?={rest})", text, re.IGNORECASE):
+                    yield (*found.span(1), NOTHING if rest == _PRIVATE_KEY else WORD)

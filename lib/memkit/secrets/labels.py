@@ -1,0 +1,190 @@
+"""Finds the secrets of a cue. The surer the link between cue and value, the less the value must look like a secret."""
+
+import re
+
+from .shapes import CHOSEN, CODE, NAME, NEVER, ODD, RANDOM, REDACTED, WORD, Spans
+from .values import has, rate
+
+# For each kind of cue, the least rating of a value that is: a literal assigned to it, linked to it otherwise, near it.
+_LEAST = {
+    "password": (CODE, NAME, CHOSEN),
+    "pass": (CHOSEN, CHOSEN, ODD),
+    "pin": (NEVER, NEVER, NEVER),  # only digits count
+    "secret": (WORD, CHOSEN, ODD),
+    "token": (CHOSEN, ODD, RANDOM),
+    "key": (ODD, RANDOM, RANDOM),
+    "login": (NEVER, NEVER, CHOSEN),
+    "cookie": (NEVER, NEVER, RANDOM),
+}
+# What stands before a cue and gives it another kind, or none. The first that fits holds.
+_QUALIFIERS = (
+    ("password", "pass", r"^pw$|(?:(?<!proxy)[_.]|(?-i:[a-z](?=P))|require|store|root|bind)(?:pass|pwd?)$"),
+    ("secret", "key", r"(?:api|access|secret|private|account|encryption|master|licen.e|app|shared|auth|pragma).?key$"),
+    ("secret", "login", r"""(?:["_.]|master)auth$"""),
+    ("", "password", r"(?:\bno|ask-?)\w+$"),
+    ("", "pass", r"(?:by|com|first|second|two|render|proxy|tests?|---)[ _-]?pass$"),
+    ("", "pin", r"(?:[a-z]|(?:gpio|version|led)[ _-])pin$"),
+    ("", "secret", r"(?:existing|tls|pull)[ _-]?secrets?$|\barn:\S*$"),
+    ("", "token", r"(?:page|next|continuation|design)[ _-]?token$"),
+    ("", "key", r"(?:pub|publi\w+|site|cache.*|idempotency|partition|primary|sort|object|host|gpg|kms)[ _-]?key$"),
+    ("secret", "token", r"(?:api|auth|access|refresh|bot)[_-]?token$"),
+    ("token", "key", r"[?&]key$|(?<!request)(?-i:_KEY)$"),
+)
+# Words that make a value something else, as in TOKEN_URL, "the key's fingerprint is", "stored in" or "--host".
+_ABOUT = (
+    r"(?:id|named?|called|file|path|dir|ur[il]|ref|arn|type|hash|hasher|hashing|sha|digest|checksum|fingerprint|commit"
+    r"|branch|prefix|length|policy|field|label|version|address|contract|user|username|request|see|error|algorithm|host"
+    r"|manager|provider|backend|timeout|strength|pod|header|command|encryption|mode)s?"
+)
+_ELSEWHERE = (
+    rf"(?:(?<![a-z]){_ABOUT}(?: is| was)?|(?-i:I[dD]| -[hHuUdDSnfiot])|^\W*login:|[=!]= "
+    r"|\b(?:in|at|as|(?<!identified )by|from|under|on|for|of|via|into) "
+    r"""|\w(?<!value)(?<!default)(?<!key)(?<!data)(?:": ?| ?= ?))[^\w/(]{0,4}$"""
+)
+_ID = r"^(?:(?:\w{1,4}-)?[0-9a-f]{7,19}|[0-9a-f]{40}|[0-9a-f]{8}-[0-9a-f-]+)$"  # of a commit or a record
+_VALUE = (
+    r"""(?:(?P<quote>\\?["'`])(?P<quoted>(?![\s),+]|(?P=quote))(?:\\.|[^\\\n]){1,200}?)(?P=quote)(?![\w\[])"""
+    # An unquoted value runs to a space or a quote, or to the separator before the next name=value.
+    r"""|(?:\\?["'`“‘])?(?P<bare>(?:[^\s"'`“”’\\,;&<)\u3000-\uffff]|<(?!/)|\)(?!\]\()"""
+    r"""|[,;&](?![\s"'\\&]|[\w ]{1,30}[=:]|\Z)){1,200}[A-Za-z0-9_+/=.%-]{0,8000}))"""
+)
+# The rest of the name, its closing marks and type, then the sign: an operator, a tag's end, a field or a call.
+_ASSIGNED = (
+    r"""(?P<suffix>[\w-]{0,40})(?:\\?["'`]\]?|\*\*)?(?:: ?(?:str|string|&str)(?= =))?"""
+    r"""(?P<sign>[ \t]{0,40}(?:[:?]=|=>|=(?!=)|:-|:(?![:=?])|：)(?:\*\*(?= ))?[ \t]{0,40}|>(?=[^<\s]{1,200}</)"""
+    r"""|(?:,| \{)?\s{1,40}(?:\\?")?(?:value|default)(?:\\?")? ?[:=] ?| (?:\|\||\?\?|or|===?) (?=["'])"""
+    r"""|(?<=["']), ?(?=["'])|\((?=["'])|[ ](?!-))(?:(?:[bnru]|"{2})(?=["']))?"""
+    r"(?P<scheme>(?:bearer|basic|token|(?<=authorization: )[a-z-]{3,12}) +)?"
+)
+# As in "the password for staging is now", or "password ->".
+_SAID = (
+    r"(?:(?: \([^)\n]{1,40}\)|,? (?:for|of|on|to|in|at|i|we|you|del?)(?: \S{1,40}){1,5}?)"
+    r"(?= (?:is|was|to|es|[-–—=]) |:))?"
+    r"(?P<verb>['’]s| (?:is|was|are|(?:should|will|must) be|has been|type|ist|lautet|est|es|é))?"
+    r"(?: (?:now|still|just|[a-z]{3,12}ly))?(?P<to>(?: (?:set|changed|reset))? to)?"
+    r"\*{0,2}(?: ?(?:[:|→–—：是为は]|[-=]>?(?= ))[ \t]{0,40}|[ \t]{1,40})\(?"
+)
+_ADJECTIVE = r"(?:ible|ive|ous|ful|less|[ae]nt|al|ic|[ao]ry|ly|ect|ure|[ae]te|en|ere|ong|ple|ique|safe|dom|case"
+_ADJECTIVE += r"|side|gain|ever)$|\W"
+# The rest of the line. It goes on in the next only if it leaves the value open, as with a colon or a code fence.
+_LINE_GOES_ON = r"(?:: [|>]-?|[:：?]\**|\bis|</key>| \\)\s{1,20}(?:```\w{0,12}\s{1,20})?"
+_LINE = rf"(?:{_LINE_GOES_ON}|(?!\. (?-i:[A-Z]))[^\n\\]|\\(?![nr])){{0,140}}[^\s\\]{{0,900}}"
+# A word, without the flag or the user's name that it may be joined to.
+_WORD = (
+    r"""(?<![A-Za-z\d_@#$%&!+./-])(?:-h?p|/p:|(?P<user>[a-z][a-z\d_.@-]{1,40}[:/])(?![^\s"']{0,200}[:/]))?"""
+    r"""(?P<bare>(?:[^\s"'`|,;<>=\\\u2000-\uffff]|;(?!\w{0,40}=|\W)){6,}(?:=+(?![\w"'=]))?)"""
+)
+
+
+def by_cue(text: str, kind: str, at: int, after: int) -> Spans:
+    """Gives the secrets of the cue that stands between the two positions."""
+    lead = text[max(0, at - 100) : after]
+    kind = next((new for new, old, pattern in _QUALIFIERS if old == kind and has(pattern, lead[-60:])), kind)
+    if not kind or (text[after - 2 : after + 1].isupper() and text[after : after + 1].isalpha()):
+        return
+    if found := kind != "login" and _match(_ASSIGNED + _VALUE, text, after):
+        start, end = _span(found)
+        is_about = has(rf"(?:^|[_-]|(?-i:(?=[A-Z][a-z]))){_ABOUT}(?-i:(?![a-z]))", found["suffix"])
+        if is_about or (text.startswith(REDACTED, start) and found["sign"] != " "):
+            return
+        if _is_secret(kind, text[start:end], _least_assigned(kind, lead, found)):
+            more_words = has("phrase$", lead) and _match(r"(?: [a-z]+){2,23}(?=\.?(?:[\r\n]|$))", text, end)
+            yield start, more_words.end() if more_words else end
+            return
+    kind = "login" if lead.endswith("passwd") else kind  # also a command, whose argument is a user
+    if kind != "login":
+        yield from _said(kind, lead, text, after)
+        yield from _in_column(kind, text, after)
+    yield from _nearby(kind, text, at, after)
+
+
+def _least_assigned(kind: str, lead: str, found: re.Match[str]) -> int:
+    """Gives the least rating of an assigned value, which is lowest where the syntax shows that it is a literal."""
+    (literal, linked, _), sign, value = _LEAST[kind], found["sign"], found["quoted"] or found["bare"]
+    is_setting = has(r"(?-i:[A-Z\d]_[A-Z]+|[A-Z]{8})$|(?<![\w-])-[\w-]+$|[;?&]\w+$", lead[-40:])  # variable, flag, URL
+    if found["scheme"] or (found["suffix"] and not found["suffix"].isupper()):
+        return ODD if kind == "token" else max(linked, CHOSEN)
+    if sign == " " and not (is_setting or found["quote"] == "'"):
+        return NEVER
+    if found["suffix"]:
+        return max(linked, ODD) if value.isdigit() else linked
+    if found["quoted"]:
+        is_message = has(r"^(?-i:[A-Z])\D* \D*$| = ", value)
+        return NEVER if is_message else linked if sign[0] in ",(" and not is_setting else literal
+    if sign == "=" and is_setting:
+        return literal
+    in_command = sign == " " and has(r"(?:\s-[\w-]+ \S+|login|^(?-i:[a-z]\w+)) --\S+$", lead)
+    ends_line = has("phrase$", lead) or _match(r"[\r\n]|$", found.string, found.end())
+    is_sure = kind == "password" or has(r"\wsecret$", lead)  # "secret" alone is as often followed by a secret's name
+    return WORD if is_sure and (in_command or (sign == ": " and value.islower() and ends_line)) else linked
+
+
+def _said(kind: str, lead: str, text: str, after: int) -> Spans:
+    """Finds the value in "the password for staging is VALUE", and in "use VALUE as the password"."""
+    found = _match(_SAID + _VALUE, text, after)
+    if found and (not found["to"] or has(r"\b(?:(?:re)?set|chang|updat|rotat)", lead[-50:] + found[0][:100])):
+        start, end = _span(found)
+        value = text[start:end]
+        is_quoted = found["quote"] in ('"', "'") and not has(r"^(?-i:[A-Z])\D* ", value)
+        is_last_word = len(value) > 6 and _match(r"\.?(?:\n|$)|[.,] ", text, end) and not has(_ADJECTIVE, value)
+        is_plain = found["verb"] and (is_quoted or (is_last_word and value.islower() and not found["quote"]))
+        if _is_secret(kind, value, WORD if is_plain and kind == "password" else _LEAST[kind][1]):
+            yield start, end
+    ends_phrase = _match(r"(?! \w)| (?:for|of|on|to|in|and|when|if)\b", text, after)
+    first = r"""(?:"([^"\n]+)"|(?<![^\s'`])([^\s"'`]+)['`]?) (?:as|(?:is|for) (?:the|my|y?our)) (?:[\w-]+ ){0,3}\w+$"""
+    if ends_phrase and (found := re.search(first, lead)):
+        start, end = found.span(1 if found[1] else 2)
+        if _is_secret(kind, lead[start:end], max(CHOSEN if " for " in found[0] else NAME, _LEAST[kind][1])):
+            yield after - len(lead) + start, after - len(lead) + end
+
+
+def _nearby(kind: str, text: str, at: int, after: int) -> Spans:
+    """Finds each value in the rest of the line that looks like a secret, and is not said to be something else."""
+    line = _match(_LINE, text, after)
+    for word in re.compile(_WORD).finditer(text, at, line.end() if line else at):
+        start, end = _span(word)
+        value, gap = text[start:end], text[max(at, start - 30) : start]
+        least = max(_LEAST[kind][2], ODD if word["user"] and word["user"][-1] == "/" else CHOSEN)
+        is_plain = value.isdigit() or (value.isalpha() and value[1:].islower())
+        if start < after or is_plain or not _is_secret(kind, value, least) or has(_ID, value):
+            continue
+        is_long_name = kind in ("pass", "login") and has(r"^(?:\D{20,}|[\da-f]+|.{41,})$", value)
+        if not is_long_name and (word["user"] or kind == "cookie" or not has(_ELSEWHERE, gap)):
+            yield start, end
+
+
+def _in_column(kind: str, text: str, at: int) -> Spans:
+    """Finds the cells under a label that heads a column of a table."""
+    if kind == "key" or not (right := _match(r"\** {0,40}(?:[|,\t].{0,200})?\r?\n", text, at)):
+        return
+    above, _, left = text[max(0, at - 500) : at].rpartition("\n")
+    for bar in "|,\t":
+        bars, at = (left + right[0]).count(bar), right.end()
+        row = rf'(?:[^{bar}\n]*[{bar}]){{{left.count(bar)}}}[ `*"]*([^{bar}\s`"]*).*\n?'
+        is_header = bars and bar not in above.rpartition("\n")[2] and len(left) < 200
+        while is_header and (found := _match(row, text, at)) and found[0].count(bar) == bars:
+            if _is_secret(kind, found[1], CHOSEN if kind == "password" else ODD):
+                yield found.span(1)
+            at = found.end()
+
+
+def _is_secret(kind: str, value: str, least: int) -> bool:
+    """Says whether a value has the least rating. Digits alone make a PIN or a password."""
+    if value.isdigit() and (kind == "pin" or (kind.startswith("pass") and least <= CHOSEN)):
+        return len(value) >= (8 if least == CHOSEN else 4)
+    is_possible = least < NEVER and len(value) >= (12 if least == RANDOM else 4)
+    return is_possible and rate(value) >= least and not (kind == "key" and has(_ID, value))
+
+
+def _span(found: re.Match[str]) -> tuple[int, int]:
+    """Gives where the value is, without the punctuation of the sentence around it."""
+    if not found["bare"]:
+        return found.span("quoted")
+    value = found["bare"].lstrip("(:*")
+    start = found.end("bare") - len(value)
+    value = value.rstrip(".:?]}>)" if value.count(")") > value.count("(") else ".:?]}>").removesuffix("**")
+    return start, start + len(value)
+
+
+def _match(pattern: str, text: str, at: int) -> "re.Match[str] | None":
+    return re.compile(pattern, re.IGNORECASE).match(text, at)
