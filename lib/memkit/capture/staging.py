@@ -21,6 +21,7 @@ from ..store.erasure import erase_prompts, project_of
 from ..store.traces import eraser_of_all
 from ..workspace import Workspace
 from .cleaning import Cleaning
+from .old_secrets import redact_staged
 from .private import PrivateText, without_private
 from .reading import Piece, Reading, unchanged
 from .restaging import Restaging, folded
@@ -77,6 +78,7 @@ class Staging:
                 self.ledger.set_mark(source, None)
 
     def read(self, sources: Sequence[str]) -> None:
+        redact_staged(self.workspace, self.ledger)
         committed = time.monotonic()
         for done, source in enumerate(sources, 1):
             self._read(source)
