@@ -104,7 +104,7 @@ given() { SESSION=$1 payload "$1" | sed "s|/home/dev/proj|$PWD|g" | mem hook "${
   done
 }
 
-@test "a read, an edit, a patch and a failed command are signs" {
+@test "a read, an edit, a patch and a failed command are triggers" {
   mkdir src && touch src/app.py
   mem-store 'Amounts are whole cents' --path src/app.py --quiet
   mem-store 'Stop the dev server first' --kind lesson --error 'port in use' --quiet

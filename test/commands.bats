@@ -77,7 +77,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
     bash -c 'eval "$(mem completion bash)"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
       _memkit "$1" "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD - 1]}"; echo "${COMPREPLY[*]}"' bash "$@"
   }
-  assert_equal "$(complete_line mem re)" 'recall resume restore review reflect'
+  assert_equal "$(complete_line mem re)" 'recall review resume restore reflect'
   assert_equal "$(complete_line mem forget --p)" --purge
   assert_equal "$(complete_line mem-store text --category d)" decision
   assert_equal "$(complete_line mem setup c)" 'claude codex copilot'
@@ -89,7 +89,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
     zsh -fc 'source <(mem completion zsh) && [[ $_comps[mem-recall] == _memkit ]] || exit
       compadd() { print -r -- ${(M)@:#$words[CURRENT]*} }; words=("$@") CURRENT=$#; _memkit' zsh "$@"
   }
-  assert_equal "$(complete_line mem re)" 'recall resume restore review reflect'
+  assert_equal "$(complete_line mem re)" 'recall review resume restore reflect'
   assert_equal "$(complete_line mem-recall --inj)" --inject
   assert_equal "$(complete_line mem edit x --importance c)" critical
 }

@@ -17,7 +17,7 @@ batch_sizes() { requests "$URL" | json '[len(each["body"]["input"]) for each in 
   assert_equal "$(MEM_SEMANTIC_THRESHOLD=0.99 recalled puppy)|$(MEM_EMBED_URL='' recalled puppy)" "|"
 }
 
-@test "the sign bits find one memory among many" {
+@test "the trigger bits find one memory among many" {
   { many 700 && echo '{"text": "My dog sleeps"}'; } | mem-store --quiet --jsonl -
   assert_equal "$(recalled puppy)" 'My dog sleeps'
 }

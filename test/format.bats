@@ -125,7 +125,7 @@ fields() { mem show --json --dry-run "$1" | json "[j[key] for key in '${*:2}'.sp
   mem doctor
 }
 
-@test "format 2: lessons keep their signs and come on them, and an expired memory stays expired" {
+@test "format 2: lessons keep their triggers and come on them, and an expired memory stays expired" {
   format_2
   assert_equal "$(fields m-0f06500f kind paths errors commands)" '["lesson", ["db/*.sql"], ["no such table"], ["pytest"]]'
   assert_contains "$(send claude-PostToolUseFailure-command 'error=no such table: refunds')" 'Run the migrations'

@@ -63,7 +63,7 @@ print(db.execute("SELECT session_id FROM part WHERE data LIKE ? ORDER BY time_cr
 }
 
 @test "a session keeps at most three memories, however often the hook fires" {
-  for rule in 'use pnpm instead of npm' 'write tests with pytest' 'indent with tabs' 'sign commits with GPG' 'log in JSON'; do
+  for rule in 'use pnpm instead of npm' 'write tests with pytest' 'indent with tabs' 'trigger commits with GPG' 'log in JSON'; do
     says "Remember to always $rule."
     ends claude-PreCompact
     ends

@@ -36,7 +36,7 @@ given() { SESSION=$1 real "$1"; }
   assert_equal "$(send codex-UserPromptSubmit prompt=hello)" ""
 }
 
-@test "each client's read and edit are signs of the file, and the answer decides nothing about the call" {
+@test "each client's read and edit are triggers of the file, and the answer decides nothing about the call" {
   mem-store 'Amounts are whole cents' --path src/app.py --quiet
   for fixture in {claude-PostToolUse,codex-PostToolUse,gemini-AfterTool}-{read,edit}; do
     answer=$(given "$fixture")
@@ -47,7 +47,7 @@ given() { SESSION=$1 real "$1"; }
   done
 }
 
-@test "each client's failed command is a sign of its error, and nothing of the payload is kept" {
+@test "each client's failed command is a trigger of its error, and nothing of the payload is kept" {
   mem-store 'Stop the dev server first' --kind lesson --error 'port in use' --quiet
   for fixture in claude-PostToolUseFailure-command codex-PostToolUse-command gemini-AfterTool-command; do
     answer=$(given "$fixture")

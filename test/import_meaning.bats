@@ -79,14 +79,14 @@ Tools: Do not use any of the commands below. On production: - Run `wipe`'
   write AGENTS.md '## Tools' 'Use none of these.' '' 'They destroy data.' '' 'Production:' "$(many ant)" '' 'Laptop:' "$(many bee)" \
     '## Code' '**NEVER:**' '' 'Backend:' "$(many cat)" '' 'Frontend:' "$(many dog)" '' '**ALWAYS:**' '' 'Backend:' "$(many eel)" \
     '## Style' "Don't:" "$(many fox)" '' 'Do:' "$(many gnu)" \
-    '## Signs' '✅ Good' "$(many hen)" '❌ Bad' "$(many ibis)" '> Avoid these too.' '' "$(many jay)"
+    '## Triggers' '✅ Good' "$(many hen)" '❌ Bad' "$(many ibis)" '> Avoid these too.' '' "$(many jay)"
   mem import AGENTS.md
   assert_equal "$(opening bee)" 'Tools › Use none of these. › They destroy data. › Production: […] Laptop:'
   assert_equal "$(opening dog)" 'Code › NEVER › Backend: […] Frontend:'
   assert_equal "$(opening eel)" 'Code › NEVER › Backend: […] Frontend: […] ALWAYS › Backend:'
   assert_equal "$(opening gnu)" "Style › Don't: […] Do:"
-  assert_equal "$(opening ibis)" 'Signs › ✅ Good […] ❌ Bad:'
-  assert_equal "$(opening jay)" 'Signs › ✅ Good […] ❌ Bad […] Avoid these too.'
+  assert_equal "$(opening ibis)" 'Triggers › ✅ Good […] ❌ Bad:'
+  assert_equal "$(opening jay)" 'Triggers › ✅ Good […] ❌ Bad […] Avoid these too.'
 }
 
 @test "a ban reaches subheadings, tables, code and a list before it, and a long lead-in is repeated in full" {
@@ -333,7 +333,7 @@ banned() {
 
 @test "titles, file names and the rows of mem list tell the statements of a file apart" {
   write CLAUDE.md '# Shop' 'This repository holds the storefront, the back office and the jobs that feed them.' '## Payment gateways' '### Key files' \
-    "$(printf -- '- The module that signs requests and retries refunds, in the same way each time, for provider %s\n' $(seq 6))"
+    "$(printf -- '- The module that triggers requests and retries refunds, in the same way each time, for provider %s\n' $(seq 6))"
   mem import CLAUDE.md
   assert_equal "$(mem list | sed 's/^[^[]*//' | sort -u | wc -l | tr -d ' ')" 7
   assert_equal "$(memories 'm["path"].rpartition("-")[0]' | json 'len(set(j))')" 7

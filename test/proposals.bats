@@ -144,7 +144,7 @@ forget_judgements() { find "$STATE" -name judged -delete; }
     '["insight", "one", null, 3]'
 }
 
-@test "a request of three sessions is proposed with its quotes, and accepted as a preference with a true sign" {
+@test "a request of three sessions is proposed with its quotes, and accepted as a preference with a true trigger" {
   drafts 1 2 3
   replies "$(habit '"commands": ["gh pr create", "rm -rf"]')"
   mem reflect
@@ -179,7 +179,7 @@ forget_judgements() { find "$STATE" -name judged -delete; }
   assert_contains "$(cat "$TMP/prompt")" $'<turned-down>\n{"text": "Open pull requests as drafts"}'
 }
 
-@test "a stored habit that is still repeated gains a sign and importance" {
+@test "a stored habit that is still repeated gains a trigger and importance" {
   id=$(remember_aged 30 'I prefer draft pull requests')
   drafts 1 2 3
   replies "$(habit "\"known\": \"$id\", \"commands\": [\"gh pr create\"]")"

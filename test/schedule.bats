@@ -37,7 +37,7 @@ fake_service() {
   cmp "$TABLE" "$TMP/before"
 }
 
-@test "the cron line runs from a path with a space and a percent sign, and finds the agent clients" {
+@test "the cron line runs from a path with a space and a percent trigger, and finds the agent clients" {
   fake_crontab
   copy="$TMP/it's 100% mine"
   mkdir -p "$copy/clients"

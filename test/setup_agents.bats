@@ -79,7 +79,7 @@ as_released() {
   assert_contains "$(mem doctor)" "ok      codex: hooks in"
 }
 
-@test "a hook starts only after a tool that can have a sign" {
+@test "a hook starts only after a tool that can have a trigger" {
   mem setup claude codex gemini
   matched() { json "[tool for tool in '$3'.split() if __import__('re').fullmatch(j['hooks']['$2'][0]['matcher'], tool)]" <"$HOME/$1"; }
   assert_equal "$(matched .claude/settings.json PostToolUse 'Read Grep Edit Write TodoWrite Bash Agent')" '["Read", "Edit", "Write", "Bash"]'

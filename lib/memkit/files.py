@@ -42,6 +42,15 @@ def read_text(path: str, limit: int = 1 << 26) -> str:
         return ""
 
 
+def read_or_empty(path: str, limit: int = 1 << 20) -> str:
+    """Gives the text of another program's file that we can do without, or "" if it cannot be read."""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(limit)
+    except (OSError, ValueError):
+        return ""
+
+
 def parse_json(text: str | bytes, name: str) -> Any:
     import json
 

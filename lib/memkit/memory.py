@@ -18,7 +18,7 @@ FOLDERS = dict(zip(CATEGORIES, ("preferences", "facts", "decisions", "entities",
 IMPORTANCES = ("critical", "high", "medium", "low")
 SOURCES = ("explicit", "auto-capture", "import")
 KINDS = ("procedure", "insight", "lesson")
-SIGN_FIELDS = ("paths", "errors", "commands")  # the fields that say when a memory is needed
+TRIGGER_FIELDS = ("paths", "errors", "commands")  # the fields that say when a memory is needed
 AWAITING_REVIEW = ("unconfirmed", "pending")
 RETIRED = ("superseded", "archived", "rejected", "purged")
 NOT_RECALLED = ("pending", *RETIRED)
@@ -66,7 +66,7 @@ _CONTEXT = "why, or how it came up"
 _EXPIRES = "for what is temporary: the last day on which it holds, as 2027-01-31"
 
 
-def _sign(flag: str, value: str, about: str) -> Any:
+def _trigger(flag: str, value: str, about: str) -> Any:
     return Field(
         LIST,
         header=IF_SET,
@@ -115,9 +115,9 @@ class Memory:
         flag=("--cues", "WORDS", _CUES),
         tool=_CUES,
     )
-    paths: tuple[str, ...] = _sign("--path", "GLOB", "a file or folder that it is about, from the project's root")
-    errors: tuple[str, ...] = _sign("--error", "TEXT", "a literal piece of output that shows the problem is back")
-    commands: tuple[str, ...] = _sign("--command", "TEXT", "the start of a shell command that it is about")
+    paths: tuple[str, ...] = _trigger("--path", "GLOB", "a file or folder that it is about, from the project's root")
+    errors: tuple[str, ...] = _trigger("--error", "TEXT", "a literal piece of output that shows the problem is back")
+    commands: tuple[str, ...] = _trigger("--command", "TEXT", "the start of a shell command that it is about")
     expires: str = _field(DATE, header=IF_SET, again=REPLACES, flag=("--expires", "DATE", _EXPIRES), tool=_EXPIRES)
     supersedes: str = _field(header=IF_SET, tool="the id of the memory that this one replaces")  # once it is confirmed
     # What an agent asked for it, and the user has yet to grant; see store/trust.py.
@@ -318,5 +318,7 @@ def unite(*groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:
 
 
 def unite_field(name: str, *groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:
-    """In a sign the case is the meaning, as in `git branch -D`."""
-    return tuple(dict.fromkeys(item for group in groups for item in group)) if name in SIGN_FIELDS else unite(*groups)
+    """In a trigger the case is the meaning, as in `git branch -D`."""
+    return (
+        tuple(dict.fromkeys(item for group in groups for item in group)) if name in TRIGGER_FIELDS else unite(*groups)
+    )

@@ -28,8 +28,8 @@ def settle(root: str, location: Location, *, vouched: bool = False) -> None:
 
 def has_left(location: Location) -> bool:
     """Whether a state folder's vault is no longer at its path. It may only be unmounted."""
-    sign = f"{location.root}/{ROOT}" if location.state.vault_mark.exists() else location.root
-    return bool(location.root) and (not inode_of(sign) or vault_key(location.root) != location.state.key)
+    folder = f"{location.root}/{ROOT}" if location.state.vault_mark.exists() else location.root
+    return bool(location.root) and (not inode_of(folder) or vault_key(location.root) != location.state.key)
 
 
 def _was_this_path(other: Location, root: str) -> bool:
@@ -45,7 +45,7 @@ def _was_this_vault(other: Location, root: str) -> bool:
         return False
     if paths := sample_of_paths(other.state.cache):
         return 2 * sum(os.path.exists(f"{root}/{path}") for path in paths) > len(paths)
-    # A new folder may be given the inode of a deleted one, so this is the weaker sign.
+    # A new folder may be given the inode of a deleted one, so this is the weaker evidence.
     return other.inode == inode_of(root) and (os.path.isdir(f"{root}/{ROOT}") or not other.state.vault_mark.exists())
 
 

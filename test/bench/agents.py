@@ -60,12 +60,12 @@ def time_ends(home, calls):
     print(f"{label:<44}{median * 1000:9.1f} ms {median / statistics.median(floors):7.2f}x floor")
 
 
-def with_signs(records):
+def with_triggers(records):
     """A third get a path, a sixth an error and a sixth a command, all made from their own words."""
     rng = random.Random(5)
     for number, record in enumerate(records):
         one, two, three = rng.choices(record["cues"].split() or ["none"], k=3)
-        signs = [
+        triggers = [
             {"paths": [f"src/{one}/{two}_{number}.py"]},
             {"paths": [f"packages/{one}{number}/**"]},
             {"errors": [f"cannot {one} {two}: {three} {number}"]},
@@ -73,7 +73,7 @@ def with_signs(records):
             {},
             {},
         ]
-        yield {**record, **signs[number % 6]}
+        yield {**record, **triggers[number % 6]}
 
 
 def time_tools(home):
@@ -115,7 +115,7 @@ def time_clients(home):
 
 
 def share(home, count):
-    stored = home.store({**record, "project": PROJECTS[-1]} for record in with_signs(memories(count, seed=6)))
+    stored = home.store({**record, "project": PROJECTS[-1]} for record in with_triggers(memories(count, seed=6)))
     home.run("mem", "share", *(each["id"] for each in stored if "[REDACTED]" not in json.dumps(each)))
     print(f"and {len(list(home.folder.glob('.memkit/*-*.md'))):,} shared")
     home.time("mem-recall", [(["mem-recall", text], "") for text in prompts(RUNS, seed=7)])
@@ -126,7 +126,7 @@ def measure(count):
     with Home(MEM_EXTRACTOR="rules") as home:
         home.enter_repository()
         home.run("mem", "setup", "claude", "--yes")
-        home.store(with_signs(memories(count)))
+        home.store(with_triggers(memories(count)))
         if "--shared" in sys.argv:
             share(home, 1000)
         home.time("a first prompt, with the briefing", hook_calls(home, prompts(RUNS)))

@@ -17,9 +17,11 @@ PIECES = [*"`'\"|;&\\()[]*“”é\0", "<x>", "run", "make schema", "npm test", 
 
 chance, kept = random.Random(1), 0
 for _ in range(2000):
-    text, *signs = (chance.choice(("", " ")).join(chance.choices(PIECES, k=chance.randint(0, 8))) for _ in range(4))
+    text, *triggers = (chance.choice(("", " ")).join(chance.choices(PIECES, k=chance.randint(0, 8))) for _ in range(4))
     lesson = {"kind": "lesson", "text": f"{ANSWER} {text}", "evidence": ANSWER}
-    for candidate in ground(parse(json.dumps({**lesson, **dict(zip(("paths", "errors", "commands"), signs))})), TURNS):
+    for candidate in ground(
+        parse(json.dumps({**lesson, **dict(zip(("paths", "errors", "commands"), triggers))})), TURNS
+    ):
         kept += 1
         assert "evil" not in str(candidate), candidate
 assert kept > 100

@@ -2,7 +2,7 @@
 
 It prints its URL, answers POST /v1/embeddings, and has the faults and request log of loopback.py.
 A text's vector is the sum of one fixed, dense vector for each of its words, at unit length. So the cosine of two texts
-is about their share of common words, give or take 0.05, and sign bits mean something, as with a real model.
+is about their share of common words, give or take 0.05, and trigger bits mean something, as with a real model.
 Words of one line of SYNONYMS count as one, which lets a test find by meaning what no keyword would.
 With --baseline, unrelated texts have that cosine, as with e5. With --longest, a longer text gets llama.cpp's 500.
 """

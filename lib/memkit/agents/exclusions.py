@@ -8,7 +8,7 @@ from contextlib import suppress
 from ..clients.common.client import Client, Event
 from ..errors import MemkitError
 from ..files import read_text
-from ..state.followed import stamp_of
+from ..state.followed import stat_digest_of
 from ..state.hook_session import HookSession
 from ..workspace import Workspace
 
@@ -27,7 +27,9 @@ def outdated(workspace: Workspace) -> set[str]:
 def excluded(workspace: Workspace, client: Client, event: Event, session: HookSession) -> set[str]:
     """Gives their ids. The session keeps the answer until a memory or one of the files changes."""
     saved, revisions = session.exclusions, [store.index.revision() for store in workspace.stores]
-    if saved.get("revisions") != revisions or any(stamp_of(path) != stamp for path, stamp in saved["stamps"].items()):
+    if saved.get("revisions") != revisions or any(
+        stat_digest_of(path) != stat_digest for path, stat_digest in saved["stamps"].items()
+    ):
         from ..transfer.outdated import ImportedFiles
 
         files = ImportedFiles(workspace)
@@ -37,7 +39,7 @@ def excluded(workspace: Workspace, client: Client, event: Event, session: HookSe
             paths = _loaded_files(workspace, client, event)
             loaded = sorted({key for path in paths for key in files.keys_in(path) or ()})
         ids = sorted(files.outdated() | files.with_keys(set(loaded)))
-        session.exclusions = {"revisions": revisions, "stamps": files.stamps, "loaded": loaded, "ids": ids}
+        session.exclusions = {"revisions": revisions, "stamps": files.stat_digests, "loaded": loaded, "ids": ids}
     return set(session.exclusions["ids"])
 
 

@@ -8,9 +8,9 @@ import sys
 from ..clients.common.client import COMPACTION, END, IDLE, PROMPT, START, SUBAGENT, TOOL
 from ..clients.common.speech import typed
 from ..index.filters import Filters
-from ..project import checkout_stamp
+from ..project import checkout_version
 from ..recall.block import MAX_MEMORIES
-from ..recall.signs import AT_A_TIME, Scene, called_for
+from ..recall.triggers import AT_A_TIME, Activity, triggered_memories
 from . import background
 from .injection import Injection
 from .occasion import LOCK_SECONDS, Occasion
@@ -48,8 +48,8 @@ def on_prompt(occasion: Occasion) -> None:
 
         session.greeted, notices = True, Notices(workspace, workspace.project().scope)
         injection.remarks += notices.lines
-    scene = Scene(workspace.projects.folder).of_prompt(prompt)
-    triggered = [(memory, None) for memory in called_for(workspace, scene, filters, session.seen, AT_A_TIME)]
+    activity = Activity(workspace.projects.folder).of_prompt(prompt)
+    triggered = [(memory, None) for memory in triggered_memories(workspace, activity, filters, session.seen, AT_A_TIME)]
     matched = [(hit.memory, hit.reasons) for hit in hits]
     for memory, reasons in sorted([*triggered, *matched], key=lambda each: each[0].is_shared):
         if len(injection.relevant) < MAX_MEMORIES:
@@ -93,17 +93,17 @@ def on_tool(occasion: Occasion) -> None:
 def _after_call(occasion: Occasion) -> Injection:
     workspace, session, call = occasion.workspace, occasion.session, occasion.client.call(occasion.event)
     injection = Injection(workspace, session.seen)
-    scene = Scene(workspace.projects.folder).of_call(call.paths, call.command, call.output)
+    activity = Activity(workspace.projects.folder).of_call(call.paths, call.command, call.output)
     # Nearly every call triggers nothing, and then the session's exclusions need not be worked out.
-    if called_for(workspace, scene, Filters(workspace.project().scope), session.seen, 1):
-        for memory in called_for(workspace, scene, occasion.filters(), session.seen, AT_A_TIME):
+    if triggered_memories(workspace, activity, Filters(workspace.project().scope), session.seen, 1):
+        for memory in triggered_memories(workspace, activity, occasion.filters(), session.seen, AT_A_TIME):
             injection.add(memory)
     if session.prompted:  # some clients have no event after a compaction in mid-turn
         occasion.brief(injection)
     if session.above or not workspace.checkout:
         from .repositories import add_for_call
 
-        add_for_call(occasion, injection, call, scene)
+        add_for_call(occasion, injection, call, activity)
     return injection
 
 
@@ -162,8 +162,10 @@ def _start_checks(occasion: Occasion) -> None:
         return
     if workspace.index.is_full_check_due():
         background.start(client, background.CHECK)
-    stamp = root and root.isprintable() and not workspace.index.in_memory and checkout_stamp(root)
-    if stamp and any(each.index.is_checkout_due(root, stamp, workspace.project().names) for each in workspace.stores):
+    stat_digest = root and root.isprintable() and not workspace.index.in_memory and checkout_version(root)
+    if stat_digest and any(
+        each.index.is_checkout_due(root, stat_digest, workspace.project().names) for each in workspace.stores
+    ):
         workspace.note_checkout()
         background.start(client, background.CODE, root)
     # For what a session that is still running has noted. Until there is a note, a session's end is soon enough.

@@ -46,9 +46,9 @@ class Occasion:
         self.is_reading = True
         run_pending(workspace)
         if workspace.projects.is_behind():
-            from ..store.projects import follow
+            from ..store.projects import write_waiting_links
 
-            follow(workspace)
+            write_waiting_links(workspace)
         return True
 
     def note_place(self) -> None:

@@ -11,7 +11,7 @@ from ..index.filters import Filters
 from ..memory import Memory
 from ..project import checkout_root
 from ..recall.block import MAX_MEMORIES, inert
-from ..recall.signs import AT_A_TIME, Scene, called_for
+from ..recall.triggers import AT_A_TIME, Activity, triggered_memories
 from ..workspace import Workspace
 from .injection import MAX_BYTES, Injection
 from .occasion import Occasion
@@ -30,22 +30,24 @@ def add_for_prompt(occasion: Occasion, injection: Injection, prompt: str) -> Non
     for other in reversed(_open(workspace, session.repositories)):
         filters = _filters(other)
         hits = relevant(other, prompt, filters, limit=MAX_MEMORIES, seen=injection.seen)
-        scene = Scene(workspace.projects.folder, other.checkout).of_prompt(prompt)
-        found = called_for(other, scene, filters, injection.seen, AT_A_TIME) + [hit.memory for hit in hits]
+        activity = Activity(workspace.projects.folder, other.checkout).of_prompt(prompt)
+        found = triggered_memories(other, activity, filters, injection.seen, AT_A_TIME) + [hit.memory for hit in hits]
         _add(occasion, injection, other, found[: MAX_MEMORIES - len(injection.relevant)])
 
 
-def add_for_call(occasion: Occasion, injection: Injection, call: Call, scene: Scene) -> None:
+def add_for_call(occasion: Occasion, injection: Injection, call: Call, activity: Activity) -> None:
     """Adds what a call triggers in the repositories that it touches, and once each one's briefing."""
     workspace, session = occasion.workspace, occasion.session
-    places = (os.path.dirname(os.path.join(scene.root, path)) for path in scene.paths)
+    places = (os.path.dirname(os.path.join(activity.root, path)) for path in activity.paths)
     roots = dict.fromkeys(checkout_root(os.path.normpath(place)) for place in places)
     others = _open(workspace, [root for root in roots if session.began_above(root) or root in session.repositories])
     for other in others:
         session.work_in(other.checkout)
-        there = Scene(workspace.projects.folder, other.checkout).of_call(call.paths, call.command, call.output)
-        if called_for(other, there, Filters(other.project().scope), injection.seen, 1):
-            _add(occasion, injection, other, called_for(other, there, _filters(other), injection.seen, AT_A_TIME))
+        there = Activity(workspace.projects.folder, other.checkout).of_call(call.paths, call.command, call.output)
+        if triggered_memories(other, there, Filters(other.project().scope), injection.seen, 1):
+            _add(
+                occasion, injection, other, triggered_memories(other, there, _filters(other), injection.seen, AT_A_TIME)
+            )
     for each in [workspace, *others]:
         # If another briefing has filled this block, this one comes with the next call there.
         has_room = injection.room() >= min(occasion.budget(), MAX_BYTES // 2)

@@ -12,7 +12,7 @@ from ..recall.history import EXCERPT, History
 from ..recall.hit import LONG_TEXT, worth_reading
 from ..recall.search import search, warn_of_problems
 from ..store.add import Request, store_each
-from ..store.projects import follow
+from ..store.projects import write_waiting_links
 from ..store.review import Verdicts, awaiting, named, proposed
 from ..store.status import change_statuses
 from ..upgrade import run_pending
@@ -88,7 +88,7 @@ class Tool:
             _check(name, value, self.fields[name])
         run_pending(workspace)
         if workspace.projects.is_behind():
-            follow(workspace)
+            write_waiting_links(workspace)
         workspace.by_agent = self.effect != CHANGES
         return self.run(workspace, given)
 

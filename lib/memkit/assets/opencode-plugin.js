@@ -1,5 +1,5 @@
 // Hands opencode's events to `mem hook opencode`. opencode 1 calls `server`, and opencode 2 calls `setup`.
-const TOOLS = ["read", "edit", "multiedit", "write", "patch", "apply_patch", "bash", "shell"] // those that can have a sign
+const TOOLS = ["read", "edit", "multiedit", "write", "patch", "apply_patch", "bash", "shell"] // those that can have a trigger
 const TURN_END = ["succeeded", "failed", "interrupted"].map((outcome) => `session.execution.${outcome}`)
 
 // What the hook needs of a call. No file's content is in it, so of a patch only the lines that name files are.

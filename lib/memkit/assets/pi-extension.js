@@ -1,5 +1,5 @@
 // Hands pi's events to `mem hook pi`.
-const TOOLS = ["read", "edit", "write", "bash"] // those that can have a sign
+const TOOLS = ["read", "edit", "write", "bash"] // those that can have a trigger
 
 const textOf = (content) => (typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n"))
 

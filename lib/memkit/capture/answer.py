@@ -7,14 +7,14 @@ import re
 
 from ..errors import MemkitError
 from ..memory import CATEGORIES, IMPORTANCES, calendar_day
-from .candidate import LESSON, MAX_CUES, SIGNS, Candidate
+from .candidate import LESSON, MAX_CUES, TRIGGERS, Candidate
 from .prompt import CLOSING
 
 # In characters.
 MAX_REPLY = 200_000
 MAX_TEXT = 600
-MAX_SIGN = 200
-MOST_SIGNS = 10  # of each kind, that are checked
+MAX_TRIGGER = 200
+MOST_TRIGGERS = 10  # of each kind, that are checked
 
 
 def parse(reply: str) -> list[Candidate]:
@@ -77,15 +77,15 @@ def candidate_of(item: object) -> Candidate | None:
         candidate["kind"] = LESSON
     if expires := calendar_day(_string(item.get("expires"))):
         candidate["expires"] = expires
-    for name in SIGNS:
-        if signs := _signs(item.get(name)):
-            candidate[name] = signs
+    for name in TRIGGERS:
+        if triggers := _triggers(item.get(name)):
+            candidate[name] = triggers
     return candidate
 
 
-def _signs(value: object) -> list[str]:
-    signs = map(_string, value[:MOST_SIGNS] if isinstance(value, list) else [value])
-    return [sign for sign in dict.fromkeys(signs) if 0 < len(sign) <= MAX_SIGN]
+def _triggers(value: object) -> list[str]:
+    triggers = map(_string, value[:MOST_TRIGGERS] if isinstance(value, list) else [value])
+    return [trigger for trigger in dict.fromkeys(triggers) if 0 < len(trigger) <= MAX_TRIGGER]
 
 
 def _cues(value: object) -> str:

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
 
 
 MAX_CUES = 15
-MAX_SIGNS = 3  # of each kind
+MAX_TRIGGERS = 3  # of each kind
 LESSON = "lesson"
-SIGNS: Final = ("paths", "errors", "commands")
+TRIGGERS: Final = ("paths", "errors", "commands")
 
 
 class _FromModel(TypedDict, total=False):

@@ -1,4 +1,4 @@
-"""The check that the session holds what a candidate quotes, and the signs that it names."""
+"""The check that the session holds what a candidate quotes, and the triggers that it names."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
-from .candidate import LESSON, MAX_SIGNS, SIGNS, Candidate
+from .candidate import LESSON, MAX_TRIGGERS, TRIGGERS, Candidate
 from .lessons import has_only_used_addresses, is_own
 from .work import PLACEHOLDER, Work
 
@@ -20,7 +20,7 @@ LOOKALIKES = str.maketrans("‘’‚‛“”„‟–—", "''''\"\"\"\"--")
 
 
 def ground(candidates: Iterable[Candidate], turns: Sequence[Turn], known: Iterable[str] = ()) -> list[Candidate]:
-    """The candidates whose evidence is a substantial quote, each with only those signs that the work bears out.
+    """The candidates whose evidence is a substantial quote, each with only those triggers that the work bears out.
 
     `known` is the ids that the prompt showed: a candidate can supersede no other.
     """
@@ -38,7 +38,7 @@ def ground(candidates: Iterable[Candidate], turns: Sequence[Turn], known: Iterab
         elif not (is_substantial(quote) and any(quote in text for text in said)):
             continue
         grounded["supersedes"] = candidate["supersedes"] if candidate["supersedes"] in ids else None
-        _keep_true_signs(grounded, work)
+        _keep_true_triggers(grounded, work)
         kept.setdefault(comparable(candidate["text"]), grounded)
     return list(kept.values())
 
@@ -63,16 +63,16 @@ def _is_agents_own(quote: str, turns: Sequence[Turn], work: Work) -> bool:
     return is_substantial(quote) and any(quote in text for text in texts) and (work.ran(quote) or not work.met(quote))
 
 
-def _keep_true_signs(candidate: Candidate, work: Work) -> None:
-    """A sign is matched literally, so one with a placeholder would never fire."""
+def _keep_true_triggers(candidate: Candidate, work: Work) -> None:
+    """A trigger is matched literally, so one with a placeholder would never fire."""
     checks: dict[str, Callable[[str], bool]] = {
         "paths": work.touched,
         "errors": lambda error: work.met(error) and has_only_used_addresses(error, work),
         "commands": lambda each: (work.ran(each) or work.tried(each)) and not re.search(PLACEHOLDER, each),
     }
-    for name in SIGNS:
+    for name in TRIGGERS:
         if name in candidate:
-            candidate[name] = list(filter(checks[name], candidate[name]))[:MAX_SIGNS]
+            candidate[name] = list(filter(checks[name], candidate[name]))[:MAX_TRIGGERS]
 
 
 def is_substantial(quote: str) -> bool:

@@ -26,6 +26,6 @@ def redact_staged(workspace: Workspace, ledger: Ledger) -> None:
                 ledger.set_extent(session, count, os.path.getsize(sessions.path(session)))
     history = TurnIndex(workspace.cache, sessions)
     if sessions.ids() and os.path.exists(history.path):  # deleted rows leave their text in its free pages
-        history.refresh(everything=True)
+        history.catch_up(everything=True)
         history.scrub()
     ledger.set_times(WORDING, 1)

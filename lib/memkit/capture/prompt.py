@@ -8,7 +8,7 @@ from datetime import date
 from ..memory import CATEGORIES, calendar_day, local_day, today
 from ..state.turns import Turn
 from . import PER_SESSION
-from .candidate import MAX_CUES, MAX_SIGNS
+from .candidate import MAX_CUES, MAX_TRIGGERS
 from .outline import CHANGED, FAILED, RAN, REMARK
 
 # In bytes of UTF-8.
@@ -85,7 +85,7 @@ commands and addresses that the agent used with success, or the failed command t
 start, with <name> for an argument that varies. Its "evidence" is copied exactly from one "assistant", "{REMARK}" or \
 "{RAN}" line. A lesson that breaks these rules is thrown away.
 
-Any memory may have signs, which bring it up at the moment that it is needed. Each is a list of at most {MAX_SIGNS}, \
+Any memory may have triggers, which bring it up just when it is needed. Each is a list of at most {MAX_TRIGGERS}, \
 copied exactly from the session. Leave out one that would mostly fire when the memory does not matter.
 - "errors": a few words from one line of an error, which will be the same next time and belong to this problem alone
 - "commands": the first words of a command, before whose use the memory should be known

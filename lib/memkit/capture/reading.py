@@ -97,12 +97,12 @@ def _stamp(path: str, wal: str | None) -> list[int]:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         raise MemkitError(f"{path} is not a regular file")
-    stamp = [status.st_ino, status.st_size, status.st_mtime_ns]
+    stat_digest = [status.st_ino, status.st_size, status.st_mtime_ns]
     try:
         log = os.stat(wal) if wal else None
     except FileNotFoundError:
         log = None
-    return [*stamp, log.st_size, log.st_mtime_ns] if log and log.st_size else stamp
+    return [*stat_digest, log.st_size, log.st_mtime_ns] if log and log.st_size else stat_digest
 
 
 class Reading:
@@ -122,7 +122,9 @@ class Reading:
         self._trouble = "is not a transcript of a known client, nor in the plain form"
 
     def __iter__(self) -> Iterator[Piece]:
-        mark = dict(self.mark, stamp=_stamp(self.path, None))  # stamped first, so that a racing write is seen later
+        mark = dict(
+            self.mark, stat_digest=_stamp(self.path, None)
+        )  # stamped first, so that a racing write is seen later
         mark["wording"] = WORDING
         with open(self.path, "rb", buffering=1 << 18) as file:
             head = file.read(4096)
@@ -162,7 +164,7 @@ class Reading:
         )
         mark["sessions"], self.facts = database.progress, database.facts
         if database.passed_over:  # what an earlier memkit read of the other sessions is still to be matched
-            mark.update(stamp=[], wording=None if self.is_outdated else WORDING)
+            mark.update(stat_digest=[], wording=None if self.is_outdated else WORDING)
 
     def _transcript(self, file: BinaryIO, head: bytes, mark: dict[str, Any]) -> Iterator[tuple[Reader, Turn]]:
         document = records.is_document(head)
@@ -194,11 +196,11 @@ class Reading:
         )
         mark.update(offset=source.offset, check=records.fingerprint(file, source.offset))
 
-    def _has_only_grown(self, file: BinaryIO, stamp: list[int]) -> bool:
+    def _has_only_grown(self, file: BinaryIO, stat_digest: list[int]) -> bool:
         if "check" not in self.mark:
             return False
         inode, size = self.mark["stamp"][:2]
-        appended = stamp == self.mark["stamp"] or (stamp[0] == inode and stamp[1] > size)
+        appended = stat_digest == self.mark["stamp"] or (stat_digest[0] == inode and stat_digest[1] > size)
         return bool(appended and records.fingerprint(file, self.mark["offset"]) == self.mark["check"])
 
 

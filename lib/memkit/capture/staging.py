@@ -24,7 +24,7 @@ from .cleaning import Cleaning
 from .old_secrets import redact_staged
 from .private import PrivateText, without_private
 from .reading import Piece, Reading, unchanged
-from .restaging import Restaging, folded
+from .rereading import Rereading, folded
 
 DRY_RUN_TURNS = 200
 
@@ -105,7 +105,7 @@ class Staging:
                 return  # a file of another session, whose mark must not move
             if self.ledger.is_complete():
                 self.ledger.set_complete(False)
-            session, restaging = safe_id(clean(session_id)), None
+            session, rereading = safe_id(clean(session_id)), None
             for piece in pieces:
                 turns = self.cleaning.turns(piece, source)
                 if piece.client == "plain" and turns:
@@ -115,16 +115,16 @@ class Staging:
                 if not turns or session in self.forgotten:
                     continue
                 if reading.is_outdated:
-                    restaging = restaging or Restaging(self.sessions, session, is_plain=piece.client == "plain")
-                self._append(session, self._new(turns, session, reading, seen, restaging))
+                    rereading = rereading or Rereading(self.sessions, session, is_plain=piece.client == "plain")
+                self._append(session, self._new(turns, session, reading, seen, rereading))
                 self._note(session, piece.client, source, turns[-1])
                 is_still_there = turns[-1].get("project") == self.cleaning.project(piece.folder or "")
                 folders[session] = (piece.folder or "") if is_still_there else ""
-            if restaging:
-                restaging.hide_private()
-            if restaging and restaging.changed:
-                self._replace(restaging)
-                self._note(session, piece.client, source, restaging.turns()[-1])
+            if rereading:
+                rereading.hide_private()
+            if rereading and rereading.changed:
+                self._replace(rereading)
+                self._note(session, piece.client, source, rereading.turns()[-1])
         if len(self.problems) > problems:
             self.ledger.set_mark(source, {"stamp": [], "wording": None} if reading.is_outdated else None)
             return
@@ -140,17 +140,17 @@ class Staging:
             warn(line)
 
     def _new(
-        self, turns: list[Turn], session: str, reading: Reading, seen: dict[int, int], restaging: Restaging | None
+        self, turns: list[Turn], session: str, reading: Reading, seen: dict[int, int], rereading: Rereading | None
     ) -> list[Turn]:
-        """Those to append. With `restaging`, they go there instead."""
+        """Those to append. With `rereading`, they go there instead."""
         new = []
         for turn in turns:
             kept = self.eraser.from_turn(without_private(turn))
-            was_staged = restaging and restaging.match(kept)
+            was_staged = rereading and rereading.match(kept)
             # After a kill, the ledger learns a turn from the stage, and so without what was purged.
             forms = [turn] if kept["content"] == turn["content"] else [turn, kept]
             if all([self._is_new(form, session, reading, seen) for form in forms]) and not was_staged:  # noqa: C419
-                restaging.insert(kept) if restaging else new.append(kept)
+                rereading.insert(kept) if rereading else new.append(kept)
         return folded(new)
 
     def _describe(self, reading: Reading, folders: dict[str, str]) -> None:
@@ -204,14 +204,14 @@ class Staging:
             size = 0 if self.workspace.dry_run else self.sessions.append(session, new)
             self.ledger.set_extent(session, self.ledger.extent(session)[0] + len(new), size)
 
-    def _replace(self, restaging: Restaging) -> None:
-        session, turns = restaging.session, restaging.turns()
-        self.grown[session] = self.grown.get(session, 0) + max(len(turns) - len(restaging.staged), 0)
+    def _replace(self, rereading: Rereading) -> None:
+        session, turns = rereading.session, rereading.turns()
+        self.grown[session] = self.grown.get(session, 0) + max(len(turns) - len(rereading.staged), 0)
         if not self.workspace.dry_run:
             self.sessions.replace(session, turns)
             extracted = self.ledger.extracted(session)
             self.ledger.set_extent(session, len(turns), os.path.getsize(self.sessions.path(session)))
-            self.ledger.set_extracted(session, extracted and len(restaging.turns(extracted)))
+            self.ledger.set_extracted(session, extracted and len(rereading.turns(extracted)))
 
     def _note(self, session: str, client: str, source: str, last: Turn) -> None:
         latest = last.get("timestamp") or utc(os.path.getmtime(source))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
 
 from ..clients.common.actions import NO_REASON
+from ..globs import covers
 from ..shell import steps_of, whole_steps
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ..state.turns import Turn
 
 
-MIN_ERROR = 8  # characters of an error sign
+MIN_ERROR = 8  # characters of an error trigger
 PLACEHOLDER = r"<[\w -]+>|\{\w+\}|…"
 # These only show or search for text, so an address among their arguments was not used.
 LOOKING = r"(?:cd|ls|pwd|echo|printf|cat|head|tail|sed -n|wc|sort|true|[ef]?grep|rg|#|git (?:status|diff|log|show))"
@@ -63,7 +63,7 @@ class Work:
         """A file, a folder of one, or a glob that matches one and is more than wildcards."""
         if ".." in path.split("/") or not re.search(r"\w", path):
             return False
-        return any(each.startswith(path.rstrip("/") + "/") or fnmatchcase(each, path) for each in self.paths)
+        return any(covers(path, each) for each in self.paths)
 
 
 def _opens_a_step(command: str, commands: Sequence[str]) -> bool:

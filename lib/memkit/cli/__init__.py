@@ -104,9 +104,9 @@ def _run(verb: str, arguments: list[str]) -> int:
     if verb in CHANGING:
         _note_agent(workspace, verb)
     if verb not in ("setup", "doctor", "completion") and workspace.projects.is_behind():
-        from ..store.projects import follow
+        from ..store.projects import write_waiting_links
 
-        follow(workspace)
+        write_waiting_links(workspace)
     return int(module.run(args, workspace).emit(args))
 
 

@@ -4,7 +4,7 @@
   mem edit m-7f3a --global
   mem edit m-52be --outcome success
 
-Tags and signs are added to those that it has. An empty value clears: --path '' --path src/ replaces.
+Tags and triggers are added to those that it has. An empty value clears: --path '' --path src/ replaces.
 Only the lines that differ are rewritten. The id stays, and so does the file's name.
 """
 

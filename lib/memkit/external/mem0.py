@@ -42,14 +42,14 @@ class Row:
 
     @property
     def memory_id(self) -> str:
-        return self.note_id or follower_id(self.id)
+        return self.note_id or copy_id(self.id)
 
     def field(self, name: str) -> str:
         value = self.metadata.get(name)
         return value if isinstance(value, str) else ""
 
 
-def follower_id(row_id: str) -> str:
+def copy_id(row_id: str) -> str:
     """The id of the note made from another client's row. By it, every machine knows whose the row is or was."""
     return make_id("mem0", row_id)
 

@@ -16,7 +16,7 @@ than thank thanks that thats the their theirs them themselves then there theres 
 to too under until up upon us ve very via was wasn we were weren what whats when where whether which while who whom
 whose why will with within without wont would wouldn yeah yep yes yet you your youre yours yourself
 """)
-# Those that are common words of other languages too, and so are no sign of English.
+# Those that are common words of other languages too, and so do not show that a text is English.
 ALSO_FOREIGN = _words("""
 a all also am an as be by d do he her i in is m me my no of ok okay on s so t to ve via was we will
 """)

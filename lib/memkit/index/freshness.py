@@ -14,7 +14,7 @@ from ..batches import batches, marks
 from ..errors import progress
 from ..memory import Memory
 from ..state.stage import Stage
-from ..vault.folder import Vault, stamp, trusted_stamp
+from ..vault.folder import Vault, settled_stat_digest, stat_digest
 from ..vault.names import masked, unmasked
 from .tables import BUCKETS, FILE, NoteTables
 
@@ -27,7 +27,7 @@ BATCH = 500
 
 
 def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
-    """Of these paths and stamps, the paths whose stamp is no longer true."""
+    """Of these paths and stat digests, the paths whose stat digest is no longer true."""
     try:
         root = os.open(vault.root, os.O_RDONLY)
     except OSError:
@@ -35,7 +35,7 @@ def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
     changed = []
     for path, old in known:
         try:
-            if stamp(os.lstat(unmasked(vault.root, path), dir_fd=root)) != old:
+            if stat_digest(os.lstat(unmasked(vault.root, path), dir_fd=root)) != old:
                 changed.append(path)
         except OSError:
             changed.append(path)
@@ -50,7 +50,7 @@ def _next_in_turn(db: Connection, cursor_path: str, count: int) -> list[tuple[st
         cursor = None
     last = db.execute("SELECT max(n) FROM files").fetchone()[0]
     after = int.from_bytes(os.urandom(4) if cursor is None else os.read(cursor, 4), "big") % last
-    rows = db.execute("SELECT n, path, stamp FROM files WHERE n > ? LIMIT ?", (after, count)).fetchall()
+    rows = db.execute("SELECT n, path, stat_digest FROM files WHERE n > ? LIMIT ?", (after, count)).fetchall()
     if cursor is not None:
         try:
             os.pwrite(cursor, rows[-1][0].to_bytes(4, "big"), 0)
@@ -83,13 +83,13 @@ class FullCheck:
 
 
 class Survey:
-    """Lists each folder whose stamp moved, which it does when a note is added, moved, removed or saved by rename."""
+    """Lists each folder whose stat digest changed, as when a note is added, moved, removed or saved by rename."""
 
     def __init__(self, db: Connection, vault: Vault, *, everything: bool) -> None:
         self.db, self.vault = db, vault
         self.paths: list[str] = []
-        self.folders: dict[str, tuple[int, str] | None] = {}  # a new stamp and problem, or None if it is gone
-        rows = db.execute("SELECT path, stamp, problem FROM folders").fetchall()
+        self.folders: dict[str, tuple[int, str] | None] = {}  # a new stat digest and problem, or None if it is gone
+        rows = db.execute("SELECT path, stat_digest, problem FROM folders").fetchall()
         self.known = {path: (old, problem) for path, old, problem in rows}
         for folder in self.known or [vault.top]:
             self._visit(folder, everything)
@@ -99,9 +99,9 @@ class Survey:
         absolute, names, sums = self.vault.absolute(folder), defaultdict(list), [0] * BUCKETS
         try:
             status = os.stat(absolute)
-            if not everything and self.known.get(folder) == (stamp(status), ""):
+            if not everything and self.known.get(folder) == (stat_digest(status), ""):
                 return
-            self.folders[folder] = (trusted_stamp(status), "")
+            self.folders[folder] = (settled_stat_digest(status), "")
             with os.scandir(os.fsencode(absolute)) as entries:
                 for entry in entries:
                     checksum = crc32(name := entry.name, entry.inode())
@@ -116,13 +116,12 @@ class Survey:
         sql = f"SELECT entry % {BUCKETS}, sum(entry) FROM files WHERE folder = ? GROUP BY 1"
         known = dict(self.db.execute(sql, (folder,)))
         differing = [bucket for bucket in {*known, *names} if known.get(bucket) != sums[bucket] or not sums[bucket]]
-        sql = (
-            f"SELECT path, stamp FROM files WHERE folder = ? AND entry % {BUCKETS} IN ({','.join(map(str, differing))})"
-        )
-        stamps = dict(self.db.execute(sql, (folder,)))
-        self.paths += changed_files(self.vault, list(stamps.items()))
+        buckets = ",".join(map(str, differing))
+        sql = f"SELECT path, stat_digest FROM files WHERE folder = ? AND entry % {BUCKETS} IN ({buckets})"
+        stat_digests = dict(self.db.execute(sql, (folder,)))
+        self.paths += changed_files(self.vault, list(stat_digests.items()))
         listed = sorted(os.fsdecode(name) for bucket in differing for name in names[bucket])
-        self._take_in(folder, absolute, [name for name in listed if f"{folder}/{name}" not in stamps])
+        self._take_in(folder, absolute, [name for name in listed if f"{folder}/{name}" not in stat_digests])
 
     def _take_in(self, folder: str, absolute: str, names: list[str]) -> None:
         """Those of a folder's entries that the index has no row for."""
@@ -204,9 +203,9 @@ class FreshNotes(NoteTables):
             self.write(record_folders)
 
     def check_all(self, listed: Sequence[str] = (), *, download: bool = False) -> bool:
-        """Look for edits in place, which no folder's stamp shows. True if there were any."""
+        """Look for edits in place, which no folder's stat digest shows. True if there were any."""
         started, changed = time.time(), []
-        for rows in self.pages("SELECT path, stamp, n FROM files WHERE 1", "n"):
+        for rows in self.pages("SELECT path, stat_digest, n FROM files WHERE 1", "n"):
             changed += changed_files(self.vault, [row[:2] for row in rows])
         self.reread([*listed, *changed], download=download)
         if self._is_large():
@@ -222,9 +221,9 @@ class FreshNotes(NoteTables):
     def _check_likely(self, listed: list[str]) -> None:
         """The notes open in Obsidian, those caught in mid-save, the latest, and the next few in turn."""
         opened = self.vault.open_in_obsidian()
-        expected = dict(self.rows(f"SELECT path, stamp FROM files WHERE path IN ({marks(opened)})", opened))
-        expected.update(self.rows("SELECT path, stamp FROM files WHERE stamp = 0"))
-        others = self.rows("SELECT path, stamp FROM files ORDER BY modified DESC LIMIT ?", (self.latest,))
+        expected = dict(self.rows(f"SELECT path, stat_digest FROM files WHERE path IN ({marks(opened)})", opened))
+        expected.update(self.rows("SELECT path, stat_digest FROM files WHERE stat_digest = 0"))
+        others = self.rows("SELECT path, stat_digest FROM files ORDER BY modified DESC LIMIT ?", (self.latest,))
         changed = changed_files(
             self.vault, [*expected.items(), *others, *_next_in_turn(self.db, self.path + ".cursor", self.in_turn)]
         )
@@ -243,15 +242,15 @@ class FreshNotes(NoteTables):
                 status = os.stat(self.stage.path)
             except (FileNotFoundError, NotADirectoryError):
                 return 0
-            return stamp(status) ^ hash(status.st_ino)
+            return stat_digest(status) ^ hash(status.st_ino)
 
         def reload() -> None:
             from .indexer import Indexer
 
-            self.db.execute("UPDATE stage SET stamp = ?", (current(),))
+            self.db.execute("UPDATE stage SET stat_digest = ?", (current(),))
             Indexer(self, self.vault).stage(self.stage.load())
 
-        if self.rows("SELECT stamp FROM stage")[0][0] != current():
+        if self.rows("SELECT stat_digest FROM stage")[0][0] != current():
             self.write(reload)
 
     def reread(self, paths: Sequence[str], *, download: bool = False) -> None:
@@ -268,12 +267,12 @@ class FreshNotes(NoteTables):
 
     def note_own_writes(self, paths: Sequence[str]) -> None:
         """Index what we wrote, and trust the folders that only we changed, so that they need no listing."""
-        stamps = [(after, folder, before) for folder, (before, after) in self.vault.own_changes.items()]
+        stat_digests = [(after, folder, before) for folder, (before, after) in self.vault.own_changes.items()]
         self.vault.own_changes.clear()
 
         def work() -> None:
             self.reread(list(map(masked, paths)))
-            self.db.executemany("UPDATE folders SET stamp = ? WHERE path = ? AND stamp = ?", stamps)
+            self.db.executemany("UPDATE folders SET stat_digest = ? WHERE path = ? AND stat_digest = ?", stat_digests)
 
         if paths:
             self.write(work)
@@ -281,7 +280,7 @@ class FreshNotes(NoteTables):
     def verify(self, memories: Sequence[Memory]) -> bool:
         """True if these memories' notes are as indexed. If not, they are indexed again."""
         paths = [] if self.outage else [memory.path for memory in memories if memory.path]
-        sql = "SELECT path, stamp FROM files WHERE stamp != 0 AND path IN ({})"
+        sql = "SELECT path, stat_digest FROM files WHERE stat_digest != 0 AND path IN ({})"
         known = [row for batch in batches(paths) for row in self.rows(sql.format(marks(batch)), batch)]
         if changed := changed_files(self.vault, known) if known else []:
             self.reread(changed)

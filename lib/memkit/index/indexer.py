@@ -11,9 +11,9 @@ from ..files import decode
 from ..memory import FIELDS, Memory, content_key, make_id
 from ..state.stage import Change
 from ..vault.copies import is_copy, is_purged
-from ..vault.folder import Vault, is_evicted, trusted_stamp
+from ..vault.folder import Vault, is_evicted, settled_stat_digest
 from ..vault.note import Note
-from . import passages, signs, words
+from . import passages, triggers, words
 from .tables import NoteTables, precedence, to_row
 
 SEARCHED = [name for name, field in FIELDS.items() if field.searched]
@@ -33,7 +33,7 @@ class Indexer:
         ids = [memory_id for path in dict.fromkeys(paths) for memory_id in self._reread(path, download)]
         self._make_searchable(ids)
         if any(ids) and self.db.execute("SELECT 1 FROM memories WHERE n < 0").fetchone():
-            self.db.execute("UPDATE stage SET stamp = 1")  # staged edits are shown on top of their notes
+            self.db.execute("UPDATE stage SET stat_digest = 1")  # staged edits are shown on top of their notes
 
     def stage(self, changes: dict[str, Change]) -> None:
         ids = [self._drop(n) for (n,) in self.db.execute("SELECT n FROM memories WHERE n < 0").fetchall()]
@@ -49,16 +49,18 @@ class Indexer:
     def _reread(self, path: str, download: bool) -> list[str]:
         """Returns the ids that it touched."""
         folder, _, name = path.rpartition("/")
-        row = self.db.execute("SELECT n, stamp, entry, problem, modified FROM files WHERE path = ?", (path,)).fetchone()
+        row = self.db.execute(
+            "SELECT n, stat_digest, entry, problem, modified FROM files WHERE path = ?", (path,)
+        ).fetchone()
         memory, key, stale, modified = None, "", True, row and row[4]
         try:
             if not download and is_evicted(status := os.lstat(self.vault.absolute(path))):
                 if status.st_mtime != modified or row[3]:
                     raise OSError("iCloud has evicted it; mem sync downloads it")
-                self.db.execute("UPDATE files SET stamp = ? WHERE n = ?", (trusted_stamp(status), row[0]))
+                self.db.execute("UPDATE files SET stat_digest = ? WHERE n = ?", (settled_stat_digest(status), row[0]))
                 return []
             data, status = self.vault.read(path)
-            state: tuple[int, int, str] = (trusted_stamp(status), self._entry(path, status), "")
+            state: tuple[int, int, str] = (settled_stat_digest(status), self._entry(path, status), "")
             if row and state[0] and row[1:3] == state[:2]:
                 return []  # another process got here first
             try:
@@ -75,13 +77,14 @@ class Indexer:
             state, stale = (0, 0, "iCloud has evicted it; download it"), False
         except MemkitError as error:
             status = os.lstat(self.vault.absolute(path))
-            state = (trusted_stamp(status), self._entry(path, status), str(error))
+            state = (settled_stat_digest(status), self._entry(path, status), str(error))
         except OSError as error:  # unreadable is not deleted: what we knew of it stays
             state, stale = (0, 0, describe(error).removeprefix(self.vault.absolute(path) + ": ")), False
         if row:
             n = row[0]
             self.db.execute(
-                "UPDATE files SET (stamp, entry, problem, modified) = (?, ?, ?, ?) WHERE n = ?", (*state, modified, n)
+                "UPDATE files SET (stat_digest, entry, problem, modified) = (?, ?, ?, ?) WHERE n = ?",
+                (*state, modified, n),
             )
         else:
             values = (path, folder, *state, modified)
@@ -103,7 +106,7 @@ class Indexer:
         self.db.execute("DELETE FROM memories WHERE n = ?", (n,))
         self.db.execute("DELETE FROM reused_ids WHERE n = ?", (n,))
         passages.remove(self.db, n, 0)
-        signs.remove(self.db, n)
+        triggers.remove(self.db, n)
         self._added.pop(n, None)
         return str(row[0]) if row else ""
 
@@ -122,11 +125,11 @@ class Indexer:
                 )
                 for n in rows:
                     passages.remove(self.db, n, 0)
-                    signs.remove(self.db, n)
+                    triggers.remove(self.db, n)
                     added.pop(n, None)
                 added.update(self._choose_live(rows))
         recalled = [(n, memory) for n, memory in sorted(added.items()) if memory.recallable]
-        signs.add(self.db, recalled)
+        triggers.add(self.db, recalled)
         stems = words.stems(text for _, memory in recalled for text in (memory.text, _other_words(memory)))
         scopes = {
             project: passages.scope_id(self.db, project) for project in {memory.project for _, memory in recalled}

@@ -108,8 +108,8 @@ class VaultNames:
 def links_around(index: NoteIndex, memory: Memory) -> tuple[list[Link], list[Link]]:
     """The links from a memory, and those to it."""
     name = note_path(memory)[:-3].rpartition("/")[2]
-    sign = max(re.split(r"[^ -~]", name), key=len).lower()
-    sources = index.with_links_holding(sign, id_part(memory.id))
+    part = max(re.split(r"[^ -~]", name), key=len).lower()
+    sources = index.with_links_holding(part, id_part(memory.id))
     resolver = Resolver(index)
     inward = [link for source in sources for link in resolver.links_of(source) if link.target == memory.id]
     return resolver.links_of(memory), inward

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from ..batches import batches, marks
 from ..memory import IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
-from . import signs
+from . import triggers
 from .freshness import FreshNotes
 from .passages import SHIFT
 from .tables import AWAITING, COLUMNS, FROM_A_FILE, from_row, precedence
@@ -32,8 +32,8 @@ def in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
     return ("1", ()) if projects is None else (f"project IN ({marks(names)})", names)
 
 
-def _file_signs(projects: Sequence[str]) -> str:
-    return f"FROM signs WHERE kind IN ({signs.PATH}, {signs.MENTION}) AND project IN ({marks(projects)})"
+def _file_triggers(projects: Sequence[str]) -> str:
+    return f"FROM triggers WHERE kind IN ({triggers.PATH}, {triggers.MENTION}) AND project IN ({marks(projects)})"
 
 
 class NoteIndex(FreshNotes):
@@ -171,7 +171,7 @@ class NoteIndex(FreshNotes):
         sql = f"SELECT n, id, expires FROM {rows} WHERE expires != '' AND expires < ? AND {RECALLED} AND {scope}"
         return {n: memory_id for n, memory_id, day in self.rows(sql, (today(), *values)) if calendar_day(day)}
 
-    def untold(self, filters: Filters) -> dict[int, str]:
+    def withheld(self, filters: Filters) -> dict[int, str]:
         """Gives the ids of the memories in scope that have expired or that the filters exclude, by their numbers."""
         sql = "SELECT n, id FROM memories WHERE live AND id IN ({})"
         rows = (row for ids in batches(list(filters.excluded)) for row in self.rows(sql.format(marks(ids)), ids))
@@ -269,33 +269,33 @@ class NoteIndex(FreshNotes):
 
     def naming_files(self, projects: Sequence[str]) -> Iterator[Memory]:
         """Global memories are left out, since no one checkout can speak for them."""
-        for numbers in batches(self._column(f"SELECT DISTINCT n {_file_signs(projects)}", projects)):
+        for numbers in batches(self._column(f"SELECT DISTINCT n {_file_triggers(projects)}", projects)):
             yield from self.numbered(numbers).values()
 
     def first_day(self, projects: Sequence[str]) -> str:
         """When the oldest of those was made."""
-        sql = f"SELECT coalesce(min(created), '') FROM memories WHERE n IN (SELECT n {_file_signs(projects)})"
+        sql = f"SELECT coalesce(min(created), '') FROM memories WHERE n IN (SELECT n {_file_triggers(projects)})"
         return str(self._column(sql, projects)[0])
 
-    def is_checkout_due(self, root: str, stamp: str, projects: Sequence[str]) -> bool:
-        is_checked = self.rows("SELECT 1 FROM checkouts WHERE root = ? AND stamp = ?", (root, stamp))
+    def is_checkout_due(self, root: str, stat_digest: str, projects: Sequence[str]) -> bool:
+        is_checked = self.rows("SELECT 1 FROM checkouts WHERE root = ? AND stat_digest = ?", (root, stat_digest))
         return not is_checked and bool(
-            self.rows(f"SELECT 1 {_file_signs(projects)} LIMIT 1", projects) or self.shared_copies(projects)
+            self.rows(f"SELECT 1 {_file_triggers(projects)} LIMIT 1", projects) or self.shared_copies(projects)
         )
 
-    def set_moves(self, root: str, stamp: str, moves: Sequence[signs.Move]) -> None:
+    def set_moves(self, root: str, stat_digest: str, moves: Sequence[triggers.Move]) -> None:
         """Replace what is known from one checkout, and file the memories under their files' new names."""
 
         def write() -> None:
             before = self.db.execute("SELECT id, name, place, now FROM moves WHERE root = ?", (root,)).fetchall()
-            self.db.execute("INSERT OR REPLACE INTO checkouts VALUES (?, ?)", (root, stamp))
+            self.db.execute("INSERT OR REPLACE INTO checkouts VALUES (?, ?)", (root, stat_digest))
             self.db.execute("DELETE FROM moves WHERE root = ?", (root,))
             self.db.executemany("INSERT INTO moves VALUES (?, ?, ?, ?, ?)", [(*move, root) for move in moves])
             for ids in batches(list({move[0] for move in {*before} ^ {*moves}})):
                 numbers = self._column(f"SELECT n FROM memories WHERE {RECALLED} AND id IN ({marks(ids)})", ids)
                 for n in numbers:
-                    signs.remove(self.db, n)
-                signs.add(self.db, list(self.numbered(numbers).items()))
+                    triggers.remove(self.db, n)
+                triggers.add(self.db, list(self.numbered(numbers).items()))
             self._drop_moves_of_purged()
 
         self.write(write)
@@ -309,7 +309,7 @@ class NoteIndex(FreshNotes):
         """The checkout, then the rest of a Move, for each name that the memory still holds."""
         sql = "SELECT root, name, place, now FROM moves WHERE id = ?"
         rows = self.rows(sql, (memory.id,)) if memory.project and self._has_moves else []
-        return [row for row in rows if row[1] in memory.paths or row[1] in signs.mentions(memory)]
+        return [row for row in rows if row[1] in memory.paths or row[1] in triggers.mentions(memory)]
 
     def with_deleted_files(self) -> list[Memory]:
         return self.select(f"{RECALLED} AND id IN (SELECT id FROM moves WHERE now = '')")

@@ -89,13 +89,13 @@ def _searchable(row: tuple[Any, ...]) -> tuple[int, str]:
     return row[0], row[1] + " ".join(forms.entries(row[1].split()))
 
 
-def _tally(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int, sign: int) -> None:
+def _tally(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int, factor: int) -> None:
     counts: dict[int, list[tuple[int, int, int]]] = {}
     for row in rows:
         counts.setdefault(row[0] >> scope_shift & MASK, []).append((1, len(row[1]), row[2]))
     db.executemany(
         "UPDATE scopes SET size = size + ?, length = length + ?, foreign_rows = foreign_rows + ? WHERE id = ?",
-        [(*(sign * sum(column) for column in zip(*each)), scope) for scope, each in counts.items()],
+        [(*(factor * sum(column) for column in zip(*each)), scope) for scope, each in counts.items()],
     )
     size, surveyed = db.execute("SELECT total(size), (SELECT size FROM surveyed) FROM scopes").fetchone()
     if abs(size - surveyed) > max(FREQUENT, surveyed / 4):

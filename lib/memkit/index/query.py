@@ -8,7 +8,7 @@ MAX_CANDIDATES = 250
 MAX_FOREIGN = 1500  # characters that are weighed as another language
 END_LINES = 8  # people type above or below what they paste
 PASTED = 0.25
-ERROR_SIGNS = ("rror:", "ERROR", "xception:", "fatal", "panic:")
+ERROR_WORDS = ("rror:", "ERROR", "xception:", "fatal", "panic:")
 
 
 def _looks_typed(line: str) -> bool:
@@ -27,15 +27,15 @@ def _main_lines(lines: list[str]) -> list[str]:
     """What the user typed, and the error that is the point of what they pasted."""
     if len(lines) <= 2:
         return lines
-    errors = [line for line in lines if any(sign in line for sign in ERROR_SIGNS)]
+    errors = [line for line in lines if any(word in line for word in ERROR_WORDS)]
     return [line for line in _ends_first(lines, END_LINES) if _looks_typed(line)] + errors[:1] + errors[-1:]
 
 
 def _foreign_lines(lines: list[str], view: View) -> list[str]:
     """Those that are not English. One that shows no language goes with the others, or else with the store."""
-    signs = [words.foreignness(line) for line in lines]
-    is_likely = sum(signs) > 0 or (view.is_foreign and not any(signs))
-    return [line for line, sign in zip(lines, signs) if sign > 0 or (sign == 0 and is_likely)]
+    scores = [words.foreignness(line) for line in lines]
+    is_likely = sum(scores) > 0 or (view.is_foreign and not any(scores))
+    return [line for line, score in zip(lines, scores) if score > 0 or (score == 0 and is_likely)]
 
 
 def telling(text: str) -> set[str]:

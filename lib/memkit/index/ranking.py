@@ -21,7 +21,7 @@ CANDIDATES = 50
 LENGTH_WEIGHT = 0.5  # BM25's b
 FEEDBACK, FEEDBACK_HITS, FEEDBACK_TERMS = 0.2, 10, 10
 RARE = 0.01  # of the rows
-GATE = 0.57  # the relevance that each injected memory needs
+THRESHOLD = 0.57  # the relevance that each injected memory needs
 SMALL_STORE, TINY_STORE = 100, 20  # a word's rarity, and the odds of a chance match, are never judged on fewer memories
 OWN_PROJECT = 1.4  # what a match counts for in this project's memory, against a global one
 PLAIN = 0.25  # and a word of everyday talk or of any programming
@@ -112,7 +112,7 @@ def _subjects(stems: list[str], count: int, is_foreign: bool) -> list[str]:
 
 
 def relevance(index: PassageIndex, prompt: str, filters: Filters) -> dict[int, Reasons]:
-    """How much of a prompt each of the best matches explains, where GATE is enough. By `memories.n`.
+    """How much of a prompt each of the best matches explains, where THRESHOLD is enough. By `memories.n`.
 
     A word that only one memory holds is worth 1 in a store of any size, unlike a BM25 score.
     """

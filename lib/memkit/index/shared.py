@@ -13,7 +13,7 @@ from ..errors import MemkitError
 from ..memory import SHARED_ID, Memory
 from ..vault.layout import MUTED
 from ..vault.shared import SharedFolder
-from . import signs
+from . import triggers
 from .freshness import changed_files
 from .notes import RECALLED, NoteIndex
 
@@ -68,7 +68,7 @@ class SharedIndex(NoteIndex):
     def open(self) -> None:
         """Catches up with the folder for a read. Refuses a folder that is past its limits."""
         self.is_fresh = True  # the limits come first
-        known = self.rows("SELECT path, stamp FROM folders")
+        known = self.rows("SELECT path, stat_digest FROM folders")
         if not known or changed_files(self.vault, known):
             self.folder.check_limits({})
         self._since = time.process_time(), time.monotonic()
@@ -78,7 +78,7 @@ class SharedIndex(NoteIndex):
             self.is_behind = True
         finally:
             self._since = None
-        if self.rows(f"SELECT 1 FROM signs WHERE kind < {signs.MENTION} LIMIT 1 OFFSET ?", (MAX_TRIGGERS,)):
+        if self.rows(f"SELECT 1 FROM triggers WHERE kind < {triggers.MENTION} LIMIT 1 OFFSET ?", (MAX_TRIGGERS,)):
             raise MemkitError(f"they have more triggers than the limit of {MAX_TRIGGERS:,}; remove some")
 
     def check_all(self, listed: Sequence[str] = (), *, download: bool = False) -> bool:
@@ -97,8 +97,8 @@ class SharedIndex(NoteIndex):
         elif not self.write(lambda: in_time(*since)):
             raise TimeoutError  # so that the folders are not recorded as read
 
-    def is_checkout_due(self, root: str, stamp: str, projects: Sequence[str]) -> bool:
-        return self.is_behind or super().is_checkout_due(root, stamp, projects)
+    def is_checkout_due(self, root: str, stat_digest: str, projects: Sequence[str]) -> bool:
+        return self.is_behind or super().is_checkout_due(root, stat_digest, projects)
 
     @cached_property
     def mutes(self) -> set[str]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from ..batches import batches, marks
 from ..memory import AWAITING_REVIEW, FIELDS, LIST_FIELDS, Memory
 from ..vault.layout import id_part, original_path
-from . import passages, signs
+from . import passages, triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,18 +63,19 @@ class NoteTables(passages.PassageIndex):
     `files.entry` is a checksum of a file's name and inode, which is all that its folder's listing tells.
     """
 
-    VERSION = zlib.crc32(f"13 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"14 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
-        CREATE TABLE folders(path TEXT PRIMARY KEY, stamp INT, problem TEXT);
+        CREATE TABLE folders(path TEXT PRIMARY KEY, stat_digest INT, problem TEXT);
         CREATE TABLE files(
-            n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INT, entry INT, problem TEXT, modified REAL
+            n INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT,
+            stat_digest INT, entry INT, problem TEXT, modified REAL
         );
         CREATE INDEX files_by_time ON files(modified);
         CREATE INDEX files_by_folder ON files(folder, entry % {BUCKETS}, entry);
-        CREATE INDEX fresh_files ON files(stamp) WHERE stamp = 0;
+        CREATE INDEX fresh_files ON files(stat_digest) WHERE stat_digest = 0;
         CREATE INDEX broken_files ON files(path) WHERE problem != '';
         CREATE TABLE reused_ids(n INTEGER PRIMARY KEY, id TEXT);
-        CREATE TABLE stage(stamp INT);
+        CREATE TABLE stage(stat_digest INT);
         INSERT INTO stage VALUES (0);
         CREATE TABLE revision(token INT);
         INSERT INTO revision VALUES (random());
@@ -96,7 +97,7 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX shared_copies ON memories(shared_as, project, id, status, live) WHERE shared_as != '';
         CREATE INDEX tombstones ON memories(id) WHERE status = 'purged';
         CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
-        {signs.SCHEMA};
+        {triggers.SCHEMA};
         {passages.SCHEMA.format(columns="length INT, text_length INT")}
     """
 

@@ -10,7 +10,7 @@ from ..batches import batches, marks
 from ..errors import progress
 from ..memory import in_utc, local_day, shorten, utc
 from ..state.turns import PLAN, Turn, action_text, changed_path
-from ..vault.folder import stamp, trusted_stamp
+from ..vault.folder import settled_stat_digest, stat_digest
 from . import passages, words
 from .database import signed
 from .passages import MASK, SHIFT
@@ -72,9 +72,9 @@ def _in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
 class TurnIndex(passages.PassageIndex):
     """A passage's id is its session's `n`, its scope, its position and its voice, so a posting alone tells all four."""
 
-    VERSION = 4
+    VERSION = 5
     SCHEMA = f"""
-        CREATE TABLE folder(stamp INT);
+        CREATE TABLE folder(stat_digest INT);
         INSERT INTO folder VALUES (0);
         CREATE TABLE sessions(
             n INTEGER PRIMARY KEY, session TEXT UNIQUE, inode INT, size INT DEFAULT 0, facts INT, checksum INT,
@@ -109,9 +109,11 @@ class TurnIndex(passages.PassageIndex):
             status = os.stat(self.sessions.folder)
         except FileNotFoundError:
             status = None
-        if not everything and self.rows("SELECT stamp FROM folder")[0][0] == (stamp(status) if status else 0):
+        if not everything and self.rows("SELECT stat_digest FROM folder")[0][0] == (
+            stat_digest(status) if status else 0
+        ):
             return
-        trusted = (trusted_stamp(status) or 1) if status else 0
+        trusted = (settled_stat_digest(status) or 1) if status else 0
         known = {name: state for name, *state in self.rows("SELECT session, inode, size, facts FROM sessions")}
         due = [name for name in sorted({*known, *self.sessions.ids()}) if known.get(name) != self._state(name)]
         total = len(due)
@@ -127,14 +129,14 @@ class TurnIndex(passages.PassageIndex):
         while due:
             del due[: self.write(some)]
             progress("indexing sessions", total - len(due), total)
-        self.rows("UPDATE folder SET stamp = ?", (trusted,))
+        self.rows("UPDATE folder SET stat_digest = ?", (trusted,))
 
     def _state(self, name: str) -> list[int] | None:
         try:
             status = os.stat(self.sessions.path(name))
         except FileNotFoundError:
             return None
-        return [signed(status.st_ino), status.st_size, self.sessions.state.session_facts.named(name).stamp()]
+        return [signed(status.st_ino), status.st_size, self.sessions.state.session_facts.named(name).stat_digest()]
 
     def is_current(self, name: str) -> bool:
         rows = self.rows("SELECT inode, size, facts FROM sessions WHERE session = ?", (name,))

@@ -24,7 +24,7 @@ from collections.abc import Iterable, Sequence
 from .git import Clone, as_text, canonical, clone_at, folders_from, is_submodule, real_home
 from .git import branch_at as branch_at
 from .git import checkout_root as checkout_root
-from .git import checkout_stamp as checkout_stamp
+from .git import checkout_version as checkout_version
 from .git import git_folder as git_folder
 from .links import JOINED, KEPT, Links, ProjectLink
 from .sightings import Sightings

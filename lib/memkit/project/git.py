@@ -130,7 +130,7 @@ def branch_at(folder: str) -> str:
     return head.strip().partition("ref: refs/heads/")[2].removesuffix(".invalid")  # a reftable's says so
 
 
-def checkout_stamp(root: str) -> str:
+def checkout_version(root: str) -> str:
     """Changes with each commit, pull or switch of branch there, and each day. It is "" before the first commit."""
     git = _own_git_folder(root)
     logs = filter(os.path.exists, (git + "/logs/HEAD", git + "/reftable/tables.list"))

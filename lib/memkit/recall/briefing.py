@@ -17,8 +17,8 @@ from ..project import branch_at
 from ..state.usage import UNUSED, Use
 from ..workspace import SharedStore, Store, Workspace
 from .block import fitting, inert, size_of
-from .signs import Scene, called_for_in
 from .strength import strength
+from .triggers import Activity, triggered_memories_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ def _is_current(memory: Memory) -> bool:
 
 
 def _standing_ids(store: Store, filters: Filters) -> list[str]:
-    untold = set(store.index.untold(filters).values())
-    return [each for each in store.index.standing_ids(filters.projects or ()) if each not in untold]
+    withheld = set(store.index.withheld(filters).values())
+    return [each for each in store.index.standing_ids(filters.projects or ()) if each not in withheld]
 
 
 def strongest(memories: Iterable[Memory], uses: dict[str, Use]) -> list[Memory]:
@@ -61,10 +61,10 @@ def _tier(memory: Memory) -> tuple[bool, bool, bool]:
 def _by_fit(workspace: Workspace, store: Store, filters: Filters, sessions: list[set[str]], count: int) -> list[Memory]:
     """So many memories, by their strength and by how many of these sessions used their words."""
     index, work = store.index, Counter(stem for stems in sessions for stem in stems)
-    untold = index.untold(filters)
-    numbers = index.weightiest(filters.projects or (), CANDIDATES, untold)
+    withheld = index.withheld(filters)
+    numbers = index.weightiest(filters.projects or (), CANDIDATES, withheld)
     if len(numbers) >= CANDIDATES:
-        numbers += [n for n in index.read(lambda: ranking.about(index, work, filters)) if n not in untold]
+        numbers += [n for n in index.read(lambda: ranking.about(index, work, filters)) if n not in withheld]
     familiarity = {}
     for n, stems in index.text_stems(numbers).items():
         telling = set(stems).difference(EVERYDAY)
@@ -98,7 +98,7 @@ def _ranked(workspace: Workspace, store: Store, filters: Filters, room: int) -> 
     if room < SHORTEST_LINE:
         return standing
     most = room // SHORTEST_LINE + 1
-    numbers = index.weightiest(projects, most, index.untold(filters))
+    numbers = index.weightiest(projects, most, index.withheld(filters))
     others = list(map(workspace.against_code, index.numbered(numbers).values()))
     is_crowded = len(others) >= most or size_of(others) > room
     history = workspace.history() if is_crowded else None
@@ -106,7 +106,11 @@ def _ranked(workspace: Workspace, store: Store, filters: Filters, room: int) -> 
         others = _by_fit(workspace, store, filters, sessions, most)
     else:
         others = strongest(others, workspace.usage.of([memory.id for memory in others]))
-    here = called_for_in(workspace, store, Scene(workspace.projects.folder), filters, (), most) if is_crowded else []
+    here = (
+        triggered_memories_in(workspace, store, Activity(workspace.projects.folder), filters, (), most)
+        if is_crowded
+        else []
+    )
     return [*standing, *here, *others]
 
 
@@ -141,7 +145,7 @@ def _briefing(
         if index.verify(chosen):
             break
     total = sum(size for project, size in index.sizes().items() if filters.in_scope(project))
-    return chosen, total - len(index.untold(filters))
+    return chosen, total - len(index.withheld(filters))
 
 
 def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:

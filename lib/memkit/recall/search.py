@@ -150,10 +150,10 @@ def _relevant(
 
     def find() -> list[Hit]:
         scores = ranking.relevance(index, prompt, filters)
-        for n in index.untold(filters) if scores else ():
+        for n in index.withheld(filters) if scores else ():
             scores.pop(n, None)
         if not question:  # nothing can lift the others, so they need not be read
-            scores = {n: reasons for n, reasons in scores.items() if sum(reasons.values()) >= ranking.GATE}
+            scores = {n: reasons for n, reasons in scores.items() if sum(reasons.values()) >= ranking.THRESHOLD}
         return _best(store, scores, 2 * limit + len(seen))
 
     hits = _current(store, find)
@@ -161,10 +161,12 @@ def _relevant(
         from . import semantic
 
         hits = [hit for hit in semantic.add_relevance(question, hits) if not hit.memory.is_expired]
-    hits = [hit for hit in hits if hit.score >= ranking.GATE and (_has_two_words(hit) or _stands_alone(hit, prompt))]
+    hits = [
+        hit for hit in hits if hit.score >= ranking.THRESHOLD and (_has_two_words(hit) or _stands_alone(hit, prompt))
+    ]
     if any(hit.memory.id not in seen for hit in hits):
         _discount_habits(workspace, hits)
-    hits = [hit for hit in hits if hit.score >= ranking.GATE]
+    hits = [hit for hit in hits if hit.score >= ranking.THRESHOLD]
     return _by_strength(workspace, store, hits)[:limit]
 
 

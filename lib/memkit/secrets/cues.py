@@ -52,7 +52,7 @@ def _is_mixed(text: str) -> bool:
 def _may_have_value(kind: str, before: str, after: str) -> bool:
     """Says whether more than prose stands around a label."""
     label, _, rest = after.partition(" ")
-    if before.endswith(("-", "_")) or rest.startswith(tuple("=:?|")) or any(sign in label for sign in "=:>\"'`"):
+    if before.endswith(("-", "_")) or rest.startswith(tuple("=:?|")) or any(mark in label for mark in "=:>\"'`"):
         return True
     said = rest.partition("\n")[0].partition(". ")[0].partition(",")[0].replace("type ", "is ").partition("is ")[2]
     if kind in ("password", "pin") and said and (said[0] in "\"'0123456789" or " " not in said):

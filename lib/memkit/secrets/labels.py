@@ -48,10 +48,10 @@ _VALUE = (
     r"""|(?:\\?["'`“‘])?(?P<bare>(?:[^\s"'`“”’\\,;&<)\u3000-\uffff]|<(?!/)|\)(?!\]\()"""
     r"""|[,;&](?![\s"'\\&]|[\w ]{1,30}[=:]|\Z)){1,200}[A-Za-z0-9_+/=.%-]{0,8000}))"""
 )
-# The rest of the name, its closing marks and type, then the sign: an operator, a tag's end, a field or a call.
+# The rest of the name, its closing marks and type, then the operator: an operator, a tag's end, a field or a call.
 _ASSIGNED = (
     r"""(?P<suffix>[\w-]{0,40})(?:\\?["'`]\]?|\*\*)?(?:: ?(?:str|string|&str)(?= =))?"""
-    r"""(?P<sign>[ \t]{0,40}(?:[:?]=|=>|=(?!=)|:-|:(?![:=?])|：)(?:\*\*(?= ))?[ \t]{0,40}|>(?=[^<\s]{1,200}</)"""
+    r"""(?P<operator>[ \t]{0,40}(?:[:?]=|=>|=(?!=)|:-|:(?![:=?])|：)(?:\*\*(?= ))?[ \t]{0,40}|>(?=[^<\s]{1,200}</)"""
     r"""|(?:,| \{)?\s{1,40}(?:\\?")?(?:value|default)(?:\\?")? ?[:=] ?| (?:\|\||\?\?|or|===?) (?=["'])"""
     r"""|(?<=["']), ?(?=["'])|\((?=["'])|[ ](?!-))(?:(?:[bnru]|"{2})(?=["']))?"""
     r"(?P<scheme>(?:bearer|basic|token|(?<=authorization: )[a-z-]{3,12}) +)?"
@@ -85,7 +85,7 @@ def by_cue(text: str, kind: str, at: int, after: int) -> Spans:
     if found := kind != "login" and _match(_ASSIGNED + _VALUE, text, after):
         start, end = _span(found)
         is_about = has(rf"(?:^|[_-]|(?-i:(?=[A-Z][a-z]))){_ABOUT}(?-i:(?![a-z]))", found["suffix"])
-        if is_about or (text.startswith(REDACTED, start) and found["sign"] != " "):
+        if is_about or (text.startswith(REDACTED, start) and found["operator"] != " "):
             return
         if _is_secret(kind, text[start:end], _least_assigned(kind, lead, found)):
             more_words = has("phrase$", lead) and _match(r"(?: [a-z]+){2,23}(?=\.?(?:[\r\n]|$))", text, end)
@@ -100,23 +100,23 @@ def by_cue(text: str, kind: str, at: int, after: int) -> Spans:
 
 def _least_assigned(kind: str, lead: str, found: re.Match[str]) -> int:
     """Gives the least rating of an assigned value, which is lowest where the syntax shows that it is a literal."""
-    (literal, linked, _), sign, value = _LEAST[kind], found["sign"], found["quoted"] or found["bare"]
+    (literal, linked, _), operator, value = _LEAST[kind], found["operator"], found["quoted"] or found["bare"]
     is_setting = has(r"(?-i:[A-Z\d]_[A-Z]+|[A-Z]{8})$|(?<![\w-])-[\w-]+$|[;?&]\w+$", lead[-40:])  # variable, flag, URL
     if found["scheme"] or (found["suffix"] and not found["suffix"].isupper()):
         return ODD if kind == "token" else max(linked, CHOSEN)
-    if sign == " " and not (is_setting or found["quote"] == "'"):
+    if operator == " " and not (is_setting or found["quote"] == "'"):
         return NEVER
     if found["suffix"]:
         return max(linked, ODD) if value.isdigit() else linked
     if found["quoted"]:
         is_message = has(r"^(?-i:[A-Z])\D* \D*$| = ", value)
-        return NEVER if is_message else linked if sign[0] in ",(" and not is_setting else literal
-    if sign == "=" and is_setting:
+        return NEVER if is_message else linked if operator[0] in ",(" and not is_setting else literal
+    if operator == "=" and is_setting:
         return literal
-    in_command = sign == " " and has(r"(?:\s-[\w-]+ \S+|login|^(?-i:[a-z]\w+)) --\S+$", lead)
+    in_command = operator == " " and has(r"(?:\s-[\w-]+ \S+|login|^(?-i:[a-z]\w+)) --\S+$", lead)
     ends_line = has("phrase$", lead) or _match(r"[\r\n]|$", found.string, found.end())
     is_sure = kind == "password" or has(r"\wsecret$", lead)  # "secret" alone is as often followed by a secret's name
-    return WORD if is_sure and (in_command or (sign == ": " and value.islower() and ends_line)) else linked
+    return WORD if is_sure and (in_command or (operator == ": " and value.islower() and ends_line)) else linked
 
 
 def _said(kind: str, lead: str, text: str, after: int) -> Spans:

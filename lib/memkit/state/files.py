@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 
 # What a purge does to a kind of file. A database never holds users' text, since a purge could not find it there.
 NO_TEXT, TEXT_REPLACED, LINES_DROPPED, DELETED, BY_THE_WRITE_PATH = range(5)
-# What becomes of it when the notes go to another vault. One that follows gives way to that vault's own.
+# What becomes of it when the notes go to another vault. One that moves gives way to that vault's own.
 # The two vaults' lines are put together, or for a MERGED kind state/move.py has a rule.
-FOLLOWS, STAYS, LINES_JOINED, MERGED = range(4)
+MOVES, STAYS, LINES_JOINED, MERGED = range(4)
 
 
 class StateFile:
     """One file, or with * in its name every file of a kind. ** stands for all that is in a folder."""
 
-    def __init__(self, folder: str, name: str, purge: int = NO_TEXT, move: int = FOLLOWS) -> None:
+    def __init__(self, folder: str, name: str, purge: int = NO_TEXT, move: int = MOVES) -> None:
         self.folder, self.name, self.path = folder, name, f"{folder}/{name}"
         self.purge, self.move = purge, move
 
@@ -56,7 +56,7 @@ class StateFile:
         except OSError:
             return float("inf")
 
-    def stamp(self) -> int:
+    def stat_digest(self) -> int:
         """Changes when the file does; 0 if it is missing."""
         try:
             status = os.stat(self.path)

@@ -8,10 +8,10 @@ from ..settings import cache_home, state_home
 from .files import (
     BY_THE_WRITE_PATH,
     DELETED,
-    FOLLOWS,
     LINES_DROPPED,
     LINES_JOINED,
     MERGED,
+    MOVES,
     NO_TEXT,
     STAYS,
     TEXT_REPLACED,
@@ -71,7 +71,7 @@ class State:
         self.visits = kind("stage/visits.jsonl", move=LINES_JOINED)  # which repository each session's hooks found
         self.forgotten_sessions = kind("stage/forgotten-sessions", move=LINES_JOINED)
         self.stored = kind("stage/stored", move=LINES_JOINED)  # when each memory was stored here on purpose
-        self.followed_purges = kind("stage/followed-purges", move=STAYS)  # the tombstones whose text is erased here
+        self.applied_purges = kind("stage/followed-purges", move=STAYS)  # the tombstones whose text is erased here
         self.earlier_texts = kind("earlier-texts.jsonl", LINES_DROPPED, LINES_JOINED)  # of reworded memories
         self.before_sharing = kind("before-sharing/*.json")  # of 0.2.0, until upgrade/shared_copies has run
         self.usage = kind("usage.db*", move=MERGED)
@@ -118,7 +118,7 @@ class State:
             self.idle_marks,
         )
 
-    def _kind(self, name: str, purge: int = NO_TEXT, move: int = FOLLOWS) -> StateFile:
+    def _kind(self, name: str, purge: int = NO_TEXT, move: int = MOVES) -> StateFile:
         self.kinds.append(StateFile(self.folder, name, purge, move))
         return self.kinds[-1]
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def stamp_of(path: str) -> str:
+def stat_digest_of(path: str) -> str:
     """Gives a text that changes whenever a file does. It is "" for a file that does not exist."""
     try:
         status = os.stat(path)

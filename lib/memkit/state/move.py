@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from ..errors import MemkitError
 from ..files import make_private_folder
-from .files import FOLLOWS, LINES_JOINED, STAYS, StateFile
+from .files import LINES_JOINED, MOVES, STAYS, StateFile
 from .folder import State
 from .ledger import Ledger
 from .sessions import PURGED, Sessions
@@ -21,8 +21,8 @@ def move_state(old: State, new: State) -> None:
                 locks.enter_context(state.lock(name))
         _join_stages(Stage(old), Stage(new))
         for kind in old.kinds:
-            for file in kind.each() if kind.move in (FOLLOWS, LINES_JOINED) else ():
-                _follow(file, StateFile(new.folder, file.name))
+            for file in kind.each() if kind.move in (MOVES, LINES_JOINED) else ():
+                _move(file, StateFile(new.folder, file.name))
         if old.ledger.each() or old.sessions.each():
             _join_histories(old, new)
         if not Usage(new).add(Usage(old).of()):
@@ -31,7 +31,7 @@ def move_state(old: State, new: State) -> None:
             file.remove()  # a purge would no longer reach it
 
 
-def _follow(file: StateFile, target: StateFile) -> None:
+def _move(file: StateFile, target: StateFile) -> None:
     if not target.exists():
         make_private_folder(os.path.dirname(target.path))
         os.rename(file.path, target.path)
@@ -65,9 +65,9 @@ def _join_histories(old: State, new: State) -> None:
         for session, count in recorded.items():
             ledger.set_extent(session, count, 0)
         ledger.commit()
-    new.followed_purges.remove()  # the next sync then erases from each history what the other vault purged
+    new.applied_purges.remove()  # the next sync then erases from each history what the other vault purged
     for session in set(leaving.ids()) - in_both:
-        _follow(old.sessions.named(session), new.sessions.named(session))
+        _move(old.sessions.named(session), new.sessions.named(session))
     for session in arriving.forgotten() & set(arriving.ids()):
         arriving.replace(session, ())
         new.session_facts.named(session).remove()

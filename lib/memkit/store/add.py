@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ..errors import MemkitError, UsageError
-from ..index.signs import mentions
 from ..index.similar import Sieve, similar_to
+from ..index.triggers import mentions
 from ..index.words import files_in
 from ..memory import (
     ADDS,
@@ -29,7 +29,7 @@ from ..vault.layout import BUILDS_ON, link_to
 from ..workspace import Workspace
 from . import draft, trust
 from .results import Stored, finish
-from .status import inherit, is_gated, set_status, supersede
+from .status import inherit, is_review_required, set_status, supersede
 from .transaction import Transaction
 
 TYPE_CHECKING = False
@@ -70,7 +70,7 @@ class Request:
         self.builds_on = draft.words("builds_on", given.get("builds_on"))
         if given.get("pending") not in (None, True, False):
             raise UsageError("pending must be true or false")
-        if given.get("pending") or (is_gated(workspace) and fields.get("status") not in RETIRED):
+        if given.get("pending") or (is_review_required(workspace) and fields.get("status") not in RETIRED):
             fields["status"] = "pending"
         name = fields.pop("project", None) or None
         self.scope_given = "project" in given

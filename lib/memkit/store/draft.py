@@ -5,14 +5,14 @@ from __future__ import annotations
 from functools import lru_cache
 
 from ..errors import UsageError, warn
-from ..index.signs import can_fire
+from ..index.triggers import can_fire
 from ..memory import (
     BLOCK,
     DATE,
     FIELDS,
     LINE,
     LIST,
-    SIGN_FIELDS,
+    TRIGGER_FIELDS,
     WORDS,
     Memory,
     category_of,
@@ -32,16 +32,16 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 100_000  # characters of a memory's text, and of its context
 MAX_LINE = 4_000  # of any other field
-MAX_TAGS = 100  # and signs of each kind
+MAX_TAGS = 100  # and triggers of each kind
 
 TASTES = {"prefer", "like", "love", "hate", "dislike", "enjoy"}
 HABITS = {*TASTES, "avoid", "alway", "never", "usually", "rather"}  # less a final s
-LOCAL_SIGNS = ("here", "this repo", "this repository", "this project", "this codebase", "this service", "this app")
-DECISION_SIGNS = (
+LOCAL_PHRASES = ("here", "this repo", "this repository", "this project", "this codebase", "this service", "this app")
+DECISION_PHRASES = (
     *("decided", "decision", "chose", "chosen", "we agreed", "settled on", "going with", "go with", "opted"),
     *("we picked", "switched to", "we will use", "we'll use", "we adopted"),
 )
-ENTITY_SIGNS = (
+ENTITY_PHRASES = (
     *("is our", "is my", "works at", "works on", "reports to", "owns", "maintains", "leads", "manages", "stands for"),
     *("email is", "is the lead", "is the owner", "is the maintainer", "is the tech lead", "is responsible for"),
 )
@@ -118,12 +118,14 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             fields[name] = unite([word for word in tags if word and word.lower() not in AUTOMATIC_TAGS])
             if len(fields[name]) > MAX_TAGS:
                 raise UsageError(f"a memory has more tags than the limit of {MAX_TAGS}")
-        elif name in SIGN_FIELDS:
-            fields[name] = unite_field(name, [sign for sign in words(name, value) if sign])
+        elif name in TRIGGER_FIELDS:
+            fields[name] = unite_field(name, [trigger for trigger in words(name, value) if trigger])
             if len(fields[name]) > MAX_TAGS:
                 raise UsageError(f"a memory has more {name} than the limit of {MAX_TAGS}")
-            for sign in (sign for sign in fields[name] if not can_fire(name, sign)):
-                warn(f"the sign {shorten(sign, 40)!r} would fire on nearly everything, so it never does; narrow it")
+            for trigger in (trigger for trigger in fields[name] if not can_fire(name, trigger)):
+                warn(
+                    f"the trigger {shorten(trigger, 40)!r} would fire on nearly everything, so it never does; narrow it"
+                )
         elif form == LIST:
             fields[name] = tuple(filter(None, words(name, value)))
     if fields.get("status", "").lower() == "purged":
@@ -162,14 +164,14 @@ def guess_category(text: str) -> str:
     """A preference is global, so only words about a person make one; a rule for this code stays in its project."""
     said = [word.strip('.,;:!?()"') for word in text[:1000].lower().replace("’", "'").split()]
     line = f" {' '.join(said)} "
-    if any(f" {sign} " in line for sign in DECISION_SIGNS):
+    if any(f" {phrase} " in line for phrase in DECISION_PHRASES):
         return "decision"
-    if _is_taste(said) and not any(f" {sign} " in line for sign in LOCAL_SIGNS):
+    if _is_taste(said) and not any(f" {phrase} " in line for phrase in LOCAL_PHRASES):
         return "preference"
-    if any(f" {sign} " in line for sign in ENTITY_SIGNS):
+    if any(f" {phrase} " in line for phrase in ENTITY_PHRASES):
         return "entity"
     has_reason = " because " in line and any(
-        f" {sign} " in line for sign in ("use", "uses", "instead of", "over", "not")
+        f" {phrase} " in line for phrase in ("use", "uses", "instead of", "over", "not")
     )
     return "decision" if has_reason else "fact"
 

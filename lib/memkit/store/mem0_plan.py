@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..external.mem0 import REMOVED, Mem0, Row, follower_id
+from ..external.mem0 import REMOVED, Mem0, Row, copy_id
 from ..memory import Memory, make_id
 from ..secrets import clean
 from ..state.mirror import MirrorState
@@ -13,7 +13,7 @@ from .mem0_rows import fields_of, metadata
 
 def is_theirs(row: Row, memory: Memory) -> bool:
     """Whether the memory was made from another client's row. One that the user's own note names is ours to keep."""
-    is_copy = memory.source == "import" or memory.id == follower_id(row.id)
+    is_copy = memory.source == "import" or memory.id == copy_id(row.id)
     return is_copy and not (row.note_id or row.field("obsidian_ref"))
 
 
@@ -38,10 +38,10 @@ class RowPlan:
         theirs = [row for row in rows if row not in doomed and is_theirs(row, memory)]
         ours = sorted((row for row in rows if row not in doomed + theirs), key=lambda row: row.id)
         if followed := next((row for row in theirs if row.id == memory.mem0_id), None):
-            self._follow(followed, last_seen)
+            self._take_from(followed, last_seen)
         elif theirs and memory.status == "archived" and not memory.mem0_id and not theirs[0].expired:
             self.changes.update(status="", mem0_id=theirs[0].id)  # we archived it, and its life was extended since
-            self._follow(theirs[0], text_digest(memory.text))
+            self._take_from(theirs[0], text_digest(memory.text))
         elif not memory.recallable:
             self.changes["mem0_id"] = ""
         elif ours:
@@ -54,7 +54,7 @@ class RowPlan:
         self.deletes = doomed + ours
         self.changes = {name: value for name, value in self.changes.items() if getattr(memory, name) != value}
 
-    def _follow(self, row: Row, last_seen: str | None) -> None:
+    def _take_from(self, row: Row, last_seen: str | None) -> None:
         memory, text = self.memory, (fields_of(row) or {}).get("text", self.memory.text)
         self.digest = text_digest(text)
         if not self.changes and not memory.recallable:
@@ -91,7 +91,7 @@ class RowPlan:
             history = server.history(memory.mem0_id)
             if REMOVED in history:
                 self.adds, self.is_held_back = False, True
-            elif None in history and memory.id == follower_id(memory.mem0_id):
+            elif None in history and memory.id == copy_id(memory.mem0_id):
                 self.adds, self.changes = False, {"status": "archived", "mem0_id": ""}
 
     def send(self, server: Mem0, mirror: MirrorState, tries: int = 1) -> None:

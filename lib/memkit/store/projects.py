@@ -32,7 +32,7 @@ def write_waiting(transaction: Transaction) -> None:
             workspace.projects.links.mark_written(link, name)
 
 
-def follow(workspace: Workspace) -> None:
+def write_waiting_links(workspace: Workspace) -> None:
     """Writes the links that `Projects.is_behind` found waiting. It never fails a command: the next one tries again."""
     try:
         with workspace.state.lock("notes", 0.2) as is_free:

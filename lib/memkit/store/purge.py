@@ -100,9 +100,9 @@ def _name_holders(transaction: Transaction, eraser: Eraser, purged: Container[st
         warn(f"the purged text is also in the shared note {memory.path}; mem share --undo {memory.id} takes it back")
 
 
-def follow_purges(workspace: Workspace) -> int:
+def apply_others_purges(workspace: Workspace) -> int:
     """Erase from our own files what other machines have purged. Gives how many memories that was."""
-    followed, index = set(workspace.state.followed_purges.lines()), workspace.index
+    followed, index = set(workspace.state.applied_purges.lines()), workspace.index
     if not (new := [tombstone for tombstone in index.purges() if _entry(tombstone) not in followed]):
         return 0
     with workspace.state.lock("sessions"):
@@ -142,7 +142,7 @@ def _scrub(workspace: Workspace, tombstones: Sequence[Memory]) -> None:
         if os.path.exists(history.path):
             history.catch_up(everything=True)
             history.scrub()
-        followed = workspace.state.followed_purges
+        followed = workspace.state.applied_purges
         new = set(map(_entry, tombstones)).difference(followed.lines())
         if new and not workspace.index.outage:  # or the next sync must still erase the vault's episodes and pages
             followed.append("".join(f"\n{entry}" for entry in sorted(new)))
@@ -250,7 +250,7 @@ def _erase_from_notes(
     def unlinked(link: re.Match[str]) -> str:
         path = link[1].strip().removesuffix(".md") + ".md"
         is_another_file = path not in paths and os.path.exists(transaction.vault.absolute(path))
-        return PURGED if any(sign in link[0] for sign in mentions) and not is_another_file else link[0]
+        return PURGED if any(mention in link[0] for mention in mentions) and not is_another_file else link[0]
 
     emptied = {f"{relation} {PURGED}" for relation in OWN_RELATIONS}
     for indexed in (*transaction.index.with_links(), *transaction.index.captured_or(())):

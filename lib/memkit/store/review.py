@@ -14,7 +14,7 @@ from .edit import edit
 from .merge import merge
 from .proposals import HABIT, INSIGHT, MERGE, PREFIX, STRENGTHEN, Proposal, Proposals
 from .results import Stored, finish
-from .status import change_statuses, check_may_confirm, is_gated, set_status, supersede
+from .status import change_statuses, check_may_confirm, is_review_required, set_status, supersede
 from .transaction import Transaction
 
 
@@ -120,7 +120,7 @@ def _accept(workspace: Workspace, proposal: Proposal, edits: dict[str, Any]) -> 
     results = finish(transaction, results)
     if proposal.action == MERGE and not workspace.dry_run:
         # The gate lets a merge join two texts, but not choose one.
-        return merge(workspace, kept.id, [others[0].id], None if is_gated(workspace) else kept.text)
+        return merge(workspace, kept.id, [others[0].id], None if is_review_required(workspace) else kept.text)
     return results
 
 

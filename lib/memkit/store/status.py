@@ -26,7 +26,7 @@ STATUS_ACTIONS = {  # the status that each gives, and those that it applies to (
 }
 
 
-def is_gated(workspace: Workspace) -> bool:
+def is_review_required(workspace: Workspace) -> bool:
     """Whether new words wait for review before they are recalled."""
     return workspace.settings.is_on("MEM_PENDING")
 
@@ -34,13 +34,13 @@ def is_gated(workspace: Workspace) -> bool:
 def check_may_edit(workspace: Workspace, memory: Memory, fields: Mapping[str, Any]) -> None:
     """The gate covers whatever puts words before an agent, or puts them before more agents."""
     held = fields.keys() - {"tags"} - ({"importance"} if fields.get("importance") != "critical" else set())
-    if is_gated(workspace) and ("status" in held or (held and memory.recallable)):
+    if is_review_required(workspace) and ("status" in held or (held and memory.recallable)):
         raise MemkitError(f"MEM_PENDING is on, so propose the change with mem-store --supersedes {memory.id}")
 
 
 def _has_a_lead(workspace: Workspace) -> bool:
     """In the config, the gate covers every agent of one user, who reviews under that same config."""
-    return bool(os.environ.get("MEM_PENDING")) and is_gated(workspace)
+    return bool(os.environ.get("MEM_PENDING")) and is_review_required(workspace)
 
 
 def check_may_share(workspace: Workspace) -> None:
@@ -58,7 +58,7 @@ def check_may_confirm(workspace: Workspace, memory: Memory) -> None:
 def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> list[Stored]:
     """Apply one of STATUS_ACTIONS to the named memories, all or none. To archive a shared note is to mute it."""
     status, applies_to = STATUS_ACTIONS[action]
-    if action == "restored" and is_gated(workspace):
+    if action == "restored" and is_review_required(workspace):
         status = "pending"  # nothing shows whether it had passed review
     results, confirms = [], action == "confirmed"
     with Transaction(workspace) as transaction:

@@ -7,16 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from ..external import git
 from ..external.branches import LOG, listed, main_branch
-from ..index import signs
+from ..globs import fixed_part, matches, spellings
+from ..index import triggers
 from ..index.notes import NoteIndex
 from ..index.similar import tells_of_change
 from ..memory import Memory, calendar_day, today
-from ..project import checkout_stamp
+from ..project import checkout_version
 from ..store.removal import retire_removed
 from ..workspace import Workspace
 
@@ -36,7 +36,7 @@ def check_checkouts(workspace: Workspace) -> int:
     return sum(check_checkout(workspace, root) for root in _checkouts(workspace))
 
 
-def follow_teams(workspace: Workspace) -> int:
+def check_shared_removals(workspace: Workspace) -> int:
     """Retires the copies of the shared notes that any checkout's team has removed, and gives how many."""
     if not workspace.index.shared_copies(None):
         return 0
@@ -50,13 +50,13 @@ def check_checkout(workspace: Workspace, root: str) -> int:
 
 
 def _check(workspace: Workspace, index: NoteIndex, root: str) -> int:
-    projects, stamp = workspace.projects.at(root).names, checkout_stamp(root)
+    projects, stat_digest = workspace.projects.at(root).names, checkout_version(root)
     checkout, moves = _Checkout(root, index.first_day(projects)), []
     # A repository with no commit, or one that git will not read, is evidence of nothing.
     with suppress(git.GitError):
         moves = [move for memory in index.naming_files(projects) for move in checkout.moves_of(memory)]
     if not workspace.dry_run:
-        index.set_moves(root, stamp, moves)
+        index.set_moves(root, stat_digest, moves)
     return len(moves)
 
 
@@ -80,11 +80,11 @@ class _Files:
 
     def covered_by(self, name: str) -> list[str]:
         found = []
-        for glob in signs.spellings(name):
-            start, is_glob = signs.fixed_part(glob)
+        for glob in spellings(name):
+            start, is_glob = fixed_part(glob)
             under = self.by_folder.get(start, ()) if start else self.paths
             if is_glob:
-                found += [path for path in under if fnmatchcase(path, glob) or fnmatchcase(path, glob + "/*")]
+                found += [path for path in under if matches(glob, path)]
             else:
                 found += [start] if start in self.paths else under
         return found
@@ -143,8 +143,8 @@ class _Checkout:
     def lost(self) -> _Files:
         return _Files(self.fates.keys() - self.present.paths)
 
-    def moves_of(self, memory: Memory) -> Iterator[signs.Move]:
-        names = {**dict.fromkeys(signs.mentions(memory), False), **dict.fromkeys(memory.paths, True)}
+    def moves_of(self, memory: Memory) -> Iterator[triggers.Move]:
+        names = {**dict.fromkeys(triggers.mentions(memory), False), **dict.fromkeys(memory.paths, True)}
         for name, is_path in names.items():
             if (name, is_path) not in self._known:
                 self._known[name, is_path] = self._fate(name, is_path)
@@ -173,7 +173,7 @@ class _Checkout:
 
 def _place(name: str, files: list[str]) -> str:
     """The file or folder whose return would show that a path holds again."""
-    start, is_glob = signs.fixed_part(signs.spellings(name)[0])
+    start, is_glob = fixed_part(spellings(name)[0])
     return files[0] if is_glob else start
 
 
@@ -182,7 +182,7 @@ def _new_name(name: str, renamed: dict[str, str]) -> str:
     name = name.removeprefix("./").lstrip("/")
     if name in renamed:
         return renamed[name]
-    folder = os.path.commonpath([signs.fixed_part(glob)[0].lstrip("/") for glob in signs.spellings(name)])
+    folder = os.path.commonpath([fixed_part(glob)[0].lstrip("/") for glob in spellings(name)])
     if not (folder and name.startswith(folder)):
         return ""
     ends = ((new, old[len(folder) :]) for old, new in renamed.items())

@@ -8,10 +8,10 @@ from ..recall.embedding import embed_missing
 from ..recall.search import warn_of_problems
 from ..state.stored import note_synced
 from ..store.merge import undo_circles
-from ..store.purge import follow_purges
+from ..store.purge import apply_others_purges
 from ..store.transaction import Transaction
 from ..workspace import Workspace
-from .code import follow_teams
+from .code import check_shared_removals
 
 
 class SyncReport:
@@ -58,11 +58,11 @@ def _vault(workspace: Workspace) -> dict[str, int]:
     return {"written from the stage": staged}
 
 
-def _follow_others(workspace: Workspace) -> dict[str, int]:
+def _apply_others_changes(workspace: Workspace) -> dict[str, int]:
     """What other machines did, whether git or a sync tool brought it."""
     note_synced(workspace.state)
-    counts = {"purged elsewhere": follow_purges(workspace), "restored": undo_circles(workspace)}
-    counts["removed by the team"] = follow_teams(workspace)
+    counts = {"purged elsewhere": apply_others_purges(workspace), "restored": undo_circles(workspace)}
+    counts["removed by the team"] = check_shared_removals(workspace)
     return {name: count for name, count in counts.items() if count}
 
 
@@ -76,7 +76,7 @@ def sync(workspace: Workspace, report: SyncReport) -> SyncReport:
         report.attempt("git", lambda: exchange(workspace))
     revision = workspace.index.revision()
     if not workspace.index.outage:
-        report.attempt("vault", lambda: _follow_others(workspace))
+        report.attempt("vault", lambda: _apply_others_changes(workspace))
     if workspace.is_mirrored:
         from .mem0 import reconcile
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from ..batches import batches
 from ..errors import MemkitError, counted, inform, progress, some_of, warn
 from ..external.http import RemoteError
-from ..external.mem0 import LIST_LIMIT, REMOVED, SECONDS, Mem0, Row, follower_id
+from ..external.mem0 import LIST_LIMIT, REMOVED, SECONDS, Mem0, Row, copy_id
 from ..memory import Memory
 from ..recall.baseline import SAMPLE, measure_mem0
 from ..state.backoff import Backoff
@@ -19,7 +19,7 @@ from ..store.add import Request, put
 from ..store.mem0_plan import RowPlan, text_digest
 from ..store.mem0_rows import digest, fields_of, look_up, metadata
 from ..store.mirror import BUSY, push_waiting, record
-from ..store.status import is_gated
+from ..store.status import is_review_required
 from ..store.transaction import Transaction
 from ..workspace import Workspace
 
@@ -72,9 +72,9 @@ class Reconciliation:
         memories = self._memories()
         present = {memory.id for memory in memories}
         gone, lost = self._missing(present)
-        dismissed = (self.mirror.dismissed() | (gone & {follower_id(row.id) for row in rows})) - present
+        dismissed = (self.mirror.dismissed() | (gone & {copy_id(row.id) for row in rows})) - present
         unwanted = dismissed | (self.seen.keys() - lost)
-        new = [row for row in foreign if not row.expired and follower_id(row.id) not in unwanted]
+        new = [row for row in foreign if not row.expired and copy_id(row.id) not in unwanted]
         if new and not self.index.outage:
             self._bring_in(new)
             taken, memories = self._take_queue(), self._memories()
@@ -147,7 +147,7 @@ class Reconciliation:
             if (
                 owner := row.note_id
                 or owners.get(row.id)
-                or (follower_id(row.id) if follower_id(row.id) in ids else "")
+                or (copy_id(row.id) if copy_id(row.id) in ids else "")
                 or paths.pop(reference, "")
                 or paths.pop(reference + ".md", "")
             ):
@@ -169,7 +169,7 @@ class Reconciliation:
                 if known and known.status != "purged":
                     continue
                 if not known:
-                    fields.update(id=follower_id(row.id), project=fields["project"] or None, mem0_id=row.id)
+                    fields.update(id=copy_id(row.id), project=fields["project"] or None, mem0_id=row.id)
                     result = put(transaction, Request(self.workspace, fields))
                     if result.action != "created":
                         continue
@@ -217,7 +217,7 @@ class Reconciliation:
             for number, batch in enumerate(batches(due, 200), 1):
                 plans = []
                 for plan, work in filter(None, pool.map(self._align, batch)):
-                    if "text" in plan.changes and is_gated(self.workspace):
+                    if "text" in plan.changes and is_review_required(self.workspace):
                         plan.changes["status"] = "pending"
                     plans.append(plan)
                     self.counts.update(work)

@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from ..errors import inform
-from ..index.signs import can_fire
+from ..index.triggers import can_fire
 from ..memory import calendar_day, shorten, today
 from ..vault.layout import ROOT, slug
 from ..vault.note import Note

@@ -15,7 +15,7 @@ from ..errors import MemkitError, describe, warn
 from ..memory import content_key
 from ..project.git import real_home
 from ..secrets import redact
-from ..state.followed import Followed, stamp_of
+from ..state.followed import Followed, stat_digest_of
 from ..workspace import Workspace
 from . import sources
 from .importing import ARCHIVED, IMPORTED, UPDATED, import_items
@@ -123,7 +123,9 @@ def _import(workspace: Workspace, followed: Followed, items: list[Item], read: d
     results = import_items(workspace, followed, items)
     for path, found in read.items():
         record, parts = followed.files[path], list(dict.fromkeys(item.source for item in found))
-        record.update(stamp=parts[0].stamp, projects=_projects(parts), failed=any(i.action == FAILED for i in found))
+        record.update(
+            stat_digest=parts[0].stat_digest, projects=_projects(parts), failed=any(i.action == FAILED for i in found)
+        )
         record["ids"] = [item.id for item in found if item.id] or record.get("ids", [])
         record["origins"] = sorted({origin for source in parts for origin in source.origins})
         record["keys"] = sorted(keys_of(found))
@@ -190,11 +192,11 @@ def _projects(parts: list[Source]) -> list[str]:
 def _has_changed(record: Mapping[str, Any], parts: Parts) -> bool:
     first = parts[0][0]
     has_moved = not first.root and record.get("projects") != _projects([source for source, _ in parts])
-    return has_moved or record.get("stamp") != first.stamp
+    return has_moved or record.get("stamp") != first.stat_digest
 
 
 def _is_deleted_note(followed: Followed, path: str) -> bool:
-    return "source" not in followed.files[path] and not stamp_of(path) and not followed.is_away(path)
+    return "source" not in followed.files[path] and not stat_digest_of(path) and not followed.is_away(path)
 
 
 def _read(source: Source, text: str | None) -> list[Item]:
@@ -203,7 +205,7 @@ def _read(source: Source, text: str | None) -> list[Item]:
     try:
         if source.root:
             source_of(path)  # which refuses a link that now leads out of the project
-        if text is None and source.stamp and not os.path.isfile(path):
+        if text is None and source.stat_digest and not os.path.isfile(path):
             raise MemkitError(f"{path} is not a file that can be read")
         text = sources.text_of(path) if text is None else text
         items = list(sources.read_file(source, text, path)) if text else [Item(path, {}, SOURCE, source=source)]

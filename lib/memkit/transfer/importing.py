@@ -12,7 +12,7 @@ from ..store.add import Request, put
 from ..store.draft import MAX_LINE, MAX_TEXT, title_of
 from ..store.projects import bring_in
 from ..store.results import finish
-from ..store.status import is_gated
+from ..store.status import is_review_required
 from ..store.traces import eraser_of_all
 from ..store.transaction import Transaction
 from ..vault.layout import link_to, slug
@@ -76,7 +76,9 @@ class Import:
         self.links: dict[str, tuple[str, ...]] = {}  # of the new drafts, as their sources wrote them
         self.uses: dict[str, Use] = {}
         self.repeated: dict[str, Memory] = {}  # memories with no origin, which a new one repeats with its headings
-        self.holds = is_gated(self.workspace) and transaction.index.has_more_than(0)  # a backup is restored whole
+        self.holds = is_review_required(self.workspace) and transaction.index.has_more_than(
+            0
+        )  # a backup is restored whole
 
     def _record(self, item: Item, memory: Memory, action: str, reason: str = "") -> None:
         item.id, item.project, item.memory = memory.id, memory.project, memory

@@ -8,13 +8,13 @@ from functools import cache
 
 from ..files import is_within
 from ..memory import Memory, content_key
-from ..state.followed import Followed, stamp_of
+from ..state.followed import Followed, stat_digest_of
 from ..workspace import Store, Workspace
 from .origins import is_as_imported, is_in_repository, name_in, origins_of, places_of, with_place
 
 
 class ImportedFiles:
-    """Reads the files behind the memories of the current project. `stamps` has each file that an answer rests on."""
+    """Reads the files behind the memories of the current project. `stat_digests` has each file that was read."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.projects = workspace, workspace.project().scope
@@ -26,7 +26,7 @@ class ImportedFiles:
         }
         self.paths = {origin: path for path, record in self.records.items() for origin in record["origins"]}
         self.places = places_of(workspace, workspace.checkout) if workspace.checkout else []
-        self.stamps: dict[str, str] = {}
+        self.stat_digests: dict[str, str] = {}
         self._keys: dict[str, set[str] | None] = {}
         self._file_of = cache(self._find_file)
 
@@ -36,11 +36,11 @@ class ImportedFiles:
         `followed_as` is the same file in the checkout from which it was imported.
         """
         if path not in self._keys:
-            record, self.stamps[path] = self.records.get(followed_as or path, {}), stamp_of(path)
-            if not self.stamps[path]:
+            record, self.stat_digests[path] = self.records.get(followed_as or path, {}), stat_digest_of(path)
+            if not self.stat_digests[path]:
                 # An imported file may be missing only for a moment, so its deletion is left to the next import.
                 self._keys[path] = None if "source" in self.records.get(path, {}) else set()
-            elif self.stamps[path] == record.get("stamp"):
+            elif self.stat_digests[path] == record.get("stamp"):
                 self._keys[path] = None if record["failed"] else set(record["keys"])
             else:
                 from .following import keys_in_file  # only for a file that has changed, or another checkout's

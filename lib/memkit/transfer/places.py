@@ -14,7 +14,7 @@ from ..files import is_within
 from ..project import checkout_root
 from ..project.git import real_home
 from ..settings import home
-from ..state.followed import stamp_of
+from ..state.followed import stat_digest_of
 from .instructions import is_instructions
 
 OTHER_TOOLS = re.compile(r"/\.cursor(/rules.*)?|/\.openclaw/workspace.*")  # their personal folders, below HOME
@@ -35,7 +35,9 @@ class Source:
     options: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.stamp = self.path and stamp_of(self.path)  # taken before it is read, so that no later change is missed
+        self.stat_digest = self.path and stat_digest_of(
+            self.path
+        )  # taken before it is read, so that no later change is missed
         self.origins: list[str] = []  # all that mean it, which an import works out
 
 

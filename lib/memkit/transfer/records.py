@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import MemkitError
-from ..external.mem0 import follower_id
+from ..external.mem0 import copy_id
 from ..files import parse_json
 from ..memory import FIELDS
 from .export import EXPORT_FORMAT, EXPORT_VERSION
@@ -111,8 +111,12 @@ def _record(value: Any, where: str) -> Item:
     if not str(fields["text"] or "").strip():
         return skipped(where, "it is empty")
     for name in ("created", "updated"):
-        if isinstance(stamp := fields[name], (int, float)) and 1e8 < stamp < 1e13:  # Unix time, perhaps in ms
-            fields[name] = time.strftime("%Y-%m-%d", time.localtime(stamp / 1000 if stamp > 1e10 else stamp))
+        if (
+            isinstance(stat_digest := fields[name], (int, float)) and 1e8 < stat_digest < 1e13
+        ):  # Unix time, perhaps in ms
+            fields[name] = time.strftime(
+                "%Y-%m-%d", time.localtime(stat_digest / 1000 if stat_digest > 1e10 else stat_digest)
+            )
     fields["tags"] = [*_listed(given.get("tags")), *_listed(given.get("categories"))]
     for name in KEYS:
         if FIELDS[name].choices and str(fields[name]).strip().lower() not in FIELDS[name].choices:
@@ -123,7 +127,7 @@ def _record(value: Any, where: str) -> Item:
         for name, key, shape in (("mem0_id", "id", r"[\da-f]{8}-[\da-f-]{27}"), ("id", "note_id", r"m-[\da-f]{12}")):
             fields[name] = given[key] if re.fullmatch(shape, str(given.get(key))) else None
         if fields["mem0_id"] and not fields["id"]:
-            fields["id"] = follower_id(fields["mem0_id"])
+            fields["id"] = copy_id(fields["mem0_id"])
     types = [each for key in ("category", "kind", "type") for each in _listed(given.get(key)) if isinstance(each, str)]
     fields = typed(fields, types)
     return Item(where, with_category(fields, fields["text"]) if isinstance(fields["text"], str) else fields)

@@ -17,15 +17,15 @@ from ..workspace import Workspace
 def run(workspace: Workspace) -> None:
     """Edits the logged prompts and the saved hand-offs, and has the next sync apply the purges of 0.1 again."""
     state = workspace.state
-    if not (state.followed_purges.exists() or state.injected.each()):
+    if not (state.applied_purges.exists() or state.injected.each()):
         return
     with state.lock("sessions"):
         for file in state.injected.each():
             if (lines := [_entry(workspace, line) for line in file.lines()]) != file.lines():
                 file.replace("".join(f"{line}\n" for line in lines))
-        if followed := state.followed_purges.lines():
+        if followed := state.applied_purges.lines():
             _edit_handoffs(workspace)
-            state.followed_purges.replace("".join(f"\n{entry}" for entry in followed if entry.partition(" ")[2]))
+            state.applied_purges.replace("".join(f"\n{entry}" for entry in followed if entry.partition(" ")[2]))
 
 
 def _as_staged(workspace: Workspace, session: str, copy: str) -> str:

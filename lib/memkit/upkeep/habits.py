@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ..capture.answer import candidate_of
-from ..capture.candidate import MAX_SIGNS
+from ..capture.candidate import MAX_TRIGGERS
 from ..capture.extractors import Extractor
 from ..capture.grounding import comparable, is_substantial
 from ..capture.prompt import MEMORY, data_line, fitting_lines
@@ -134,12 +134,12 @@ def _checked(workspace: Workspace, item: dict[str, Any], shown: Shown) -> Propos
 
 
 def _were_run(workspace: Workspace, commands: list[str], said: Sequence[Sentence]) -> list[str]:
-    """A sign is kept only if the agent ran it in one of these sessions."""
+    """A trigger is kept only if the agent ran it in one of these sessions."""
     sessions, run = Sessions(workspace.state), set[str]()
     for sentence in said if commands else ():
         if workspace.state.sessions.named(sentence.session).exists():
             run.update(filter(Work(list(sessions.turns(sentence.session))).ran, commands))
-    return [clean(command) for command in commands if command in run and "<" not in command][:MAX_SIGNS]
+    return [clean(command) for command in commands if command in run and "<" not in command][:MAX_TRIGGERS]
 
 
 def _is_among(text: str, others: Sequence[str]) -> bool:

@@ -103,7 +103,7 @@ class _Paragraph:
     def _may_take_backtick(self, before: str, at: int) -> bool:
         """An escape, an address, math or a link can each have a backtick for its own."""
         word = before.rpartition(" ")[2]
-        if word.endswith("\\") or any(sign in word for sign in ("://", "www.", "<", "@")):
+        if word.endswith("\\") or any(part in word for part in ("://", "www.", "<", "@")):
             return True
         is_math = "$" in before and self.text.find("$", at) >= 0
         return is_math or bool(re.search(OPEN_LINK, re.sub(CLOSED_LINK, "", before)))

@@ -34,14 +34,15 @@ BULK = 64  # above this many notes, one sync of the disk is faster than one for 
 SF_DATALESS = 0x40000000  # macOS: the file has its name and size, but iCloud holds its content
 
 
-def stamp(status: os.stat_result) -> int:
+def stat_digest(status: os.stat_result) -> int:
+    """Gives a number that changes whenever the file does."""
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
 
-def trusted_stamp(status: os.stat_result) -> int:
-    """The stamp to remember, or 0 if the file is too fresh for it to prove anything."""
+def settled_stat_digest(status: os.stat_result) -> int:
+    """The stat digest to remember, or 0 if the file is too fresh for it to prove anything."""
     tick = TICK_NS if status.st_mtime_ns % 1_000_000_000 else 2_000_000_000
-    return stamp(status) if abs(time.time_ns() - status.st_mtime_ns) >= tick else 0
+    return stat_digest(status) if abs(time.time_ns() - status.st_mtime_ns) >= tick else 0
 
 
 def is_evicted(status: os.stat_result) -> bool:
@@ -67,7 +68,9 @@ class Vault:
         self.root, self.settings = root, settings
         self.is_default = root == default_vault()
         self.used_mark = state.vault_mark
-        self.own_changes: dict[str, tuple[int, int]] = {}  # a folder's stamps, where only we moved it between them
+        self.own_changes: dict[
+            str, tuple[int, int]
+        ] = {}  # a folder's stat digests, where only we moved it between them
         self._safe: set[str] = set()
 
     def absolute(self, path: str) -> str:
@@ -122,7 +125,7 @@ class Vault:
     def read(self, path: str) -> tuple[bytes, os.stat_result]:
         for _ in range(50):
             data, status = self._read(path)
-            if data or trusted_stamp(status):
+            if data or settled_stat_digest(status):
                 break
             time.sleep(0.001)  # an editor empties a file just before it fills it
         return data, status
@@ -171,11 +174,11 @@ class Vault:
         """Add or remove a name, noting that the change is ours, so that the index need not list the folder."""
         folder = masked(path.rpartition("/")[0])
         absolute = self.absolute(folder)
-        before = stamp(os.stat(absolute))
+        before = stat_digest(os.stat(absolute))
         result = action()
         _backdate(absolute)
         first, last = self.own_changes.get(folder, (before, before))
-        self.own_changes[folder] = (first if last == before else before, trusted_stamp(os.stat(absolute)))
+        self.own_changes[folder] = (first if last == before else before, settled_stat_digest(os.stat(absolute)))
         return result
 
     def _temporary(self, path: str) -> str:

@@ -11,8 +11,8 @@ from ..memory import (
     DATE,
     FIELDS,
     IMPORTANCES,
-    SIGN_FIELDS,
     SOURCES,
+    TRIGGER_FIELDS,
     Memory,
     calendar_day,
     category_of,
@@ -26,7 +26,7 @@ from .inert import defuse, restore
 from .layout import NOT_MEMORIES, TOMBSTONE, original_path
 from .markdown import SECTIONS, ends_in_code, headings
 
-HEADER = {name: field for name, field in FIELDS.items() if field.header and name not in SIGN_FIELDS}
+HEADER = {name: field for name, field in FIELDS.items() if field.header and name not in TRIGGER_FIELDS}
 AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
 
 
@@ -60,7 +60,11 @@ def render(memory: Memory) -> str:
             for name, field in HEADER.items()
             if (value := getattr(memory, name)) or field.header == ALWAYS
         ),
-        *("\n  - ".join([name + ":", *map(quote, signs)]) for name in SIGN_FIELDS if (signs := getattr(memory, name))),
+        *(
+            "\n  - ".join([name + ":", *map(quote, triggers)])
+            for name in TRIGGER_FIELDS
+            if (triggers := getattr(memory, name))
+        ),
         f"tags:\n  - memory\n  - memory/{memory.category}",
         *(f"  - {quote(tag)}" for tag in memory.tags),
         *([f"aliases:\n  - {quote(memory.aliases)}"] if memory.aliases else []),
@@ -99,7 +103,7 @@ def _tags_in(text: str) -> list[str]:
     return [tag for word in text.replace(",", " ").split() if (tag := word.lstrip("#"))]
 
 
-def _sign(item: str) -> str:
+def _trigger(item: str) -> str:
     return redact(" ".join(item.split()))
 
 
@@ -202,7 +206,9 @@ class Note:
         if not text or (text == title and text.startswith(("{{", "<%"))):  # empty, or a template not filled in
             return None
         fields = {key: _redact_often(header.get(key)) for key in HEADER if key in header.entries}
-        signs = {name: tuple(map(_sign, header.values(name))) for name in SIGN_FIELDS if name in header.entries}
+        triggers = {
+            name: tuple(map(_trigger, header.values(name))) for name in TRIGGER_FIELDS if name in header.entries
+        }
         if "expires" in fields:  # what is no date stays as typed, so that it can be shown and mended
             fields["expires"] = calendar_day(fields["expires"]) or fields["expires"]
         tags = _tags_in(header.get("tags"))
@@ -210,7 +216,7 @@ class Note:
         created, updated = (value[:10] if _is_date(value) else "" for value in map(header.get, ("created", "updated")))
         updated = updated or created or time.strftime("%Y-%m-%d", time.localtime(modified))
         source, importance = fields.get("source", "").lower(), fields.get("importance", "").lower()
-        return Memory(**fields, **signs).but(
+        return Memory(**fields, **triggers).but(
             id=self.id(),
             text=text,
             title=title or redact(self.path.rpartition("/")[2][:-3]),
@@ -247,8 +253,8 @@ class Note:
         if new.updated != old.updated and "created" not in header.entries:
             header.set("created", _value("created", new.created))
         self._set_tags(old, new)
-        for name in SIGN_FIELDS:
-            self._set_signs(name, getattr(old, name), getattr(new, name))
+        for name in TRIGGER_FIELDS:
+            self._set_triggers(name, getattr(old, name), getattr(new, name))
 
         for field in ("text", "context"):
             was_only_a_title = field == "text" and old.text == old.title != new.title
@@ -273,10 +279,10 @@ class Note:
         if wanted != items:
             self.header.set_list("tags", wanted)
 
-    def _set_signs(self, name: str, old: tuple[str, ...], new: tuple[str, ...]) -> None:
+    def _set_triggers(self, name: str, old: tuple[str, ...], new: tuple[str, ...]) -> None:
         if new != old:
-            kept = [item for item in self.header.values(name) if _sign(item) in new]
-            items = kept + [sign for sign in new if sign not in old]
+            kept = [item for item in self.header.values(name) if _trigger(item) in new]
+            items = kept + [trigger for trigger in new if trigger not in old]
             self.header.set_list(name, items) if items else self.header.set(name, "")
 
     def _section(self, field: str) -> tuple[int, int]:

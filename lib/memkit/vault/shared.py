@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 from ..errors import MemkitError
-from ..memory import SHARED, SIGN_FIELDS, Memory, today
+from ..memory import SHARED, TRIGGER_FIELDS, Memory, today
 from ..settings import Settings
 from ..state.folder import State
 from .folder import Vault
@@ -71,7 +71,7 @@ class SharedFolder(Vault):
         """Gives a note as a memory of this repository alone, which is never critical. Refuses too many triggers."""
         if memory.status == "purged" or memory.path.lower() == README.lower():
             return None
-        lengths = [len(trigger) for name in SIGN_FIELDS for trigger in getattr(memory, name)]
+        lengths = [len(trigger) for name in TRIGGER_FIELDS for trigger in getattr(memory, name)]
         if len(lengths) > MAX_NOTE_TRIGGERS or max(lengths, default=0) > MAX_TRIGGER:
             limit = f"{MAX_NOTE_TRIGGERS} triggers of {MAX_TRIGGER} characters each"
             raise MemkitError(f"it is past the limit of {limit}; remove or shorten some")

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from ...clients import every_wiring
 from ...memory import CATEGORIES
 from ...secrets import redact
-from ...store.status import is_gated
+from ...store.status import is_review_required
 from ...vault.layout import ROOT
 from ...workspace import Workspace
 from ..reply import Reply
@@ -32,7 +32,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply | None:
         if wired and not workspace.settings.is_on("MEM_OFF")
         else "off",
         "Extractor": f"`{extractor}`",
-        "New memories": "held for `mem review`" if is_gated(workspace) else "recalled at once",
+        "New memories": "held for `mem review`" if is_review_required(workspace) else "recalled at once",
         "Commands": "`mem-store`, `mem-recall` and `mem`; the `memory` skill says when to use them",
     }
     lines = ["## Memory", "", *(redact(f"- {name}: {fact}") for name, fact in facts.items())]

@@ -85,7 +85,7 @@ class Transcript(PairingReader):
             self.tell("branch", place[2])
         message, attachment = mapping(record.get("message")), mapping(record.get("attachment"))
         if kind == "queue-operation":
-            self._follow_queue(record)
+            self._read_queue(record)
         elif kind == "user":
             content, when = message.get("content"), record.get("timestamp")
             results = [made for block in _blocks(content, "tool_result") for made in self._result(block, record)]
@@ -129,7 +129,7 @@ class Transcript(PairingReader):
             return [] if failed else turn("assistant", said(string(plan)), when, PLAN)
         return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
 
-    def _follow_queue(self, record: Record) -> None:
+    def _read_queue(self, record: Record) -> None:
         operation, text = record.get("operation"), typed(text_of(record.get("content")))
         if operation == "enqueue":
             command = re.match(r"/[\w:-]+(?:\s|$)|!", text)
@@ -207,7 +207,7 @@ class Claude(Client):
         from ..common.wiring import AllowList, Hooks, Wiring, folder_from
 
         folder = folder_from("CLAUDE_CONFIG_DIR", ".claude")
-        # A failure has no matcher, since any tool's error can be a sign.
+        # A failure has no matcher, since any tool's error can be a trigger.
         tools = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
         hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
         rules = AllowList(hooks.path, "Bash({}:*)")

@@ -67,7 +67,7 @@ class Rollout(Reader):
         if b'"response_item"' in line[:128]:
             return False
         return b'"item_completed"' in line[:256] or any(
-            sign in line for sign in (b'Message"', b'_message"', b'"cwd"', b'"compacted"')
+            part in line for part in (b'Message"', b'_message"', b'"cwd"', b'"compacted"')
         )
 
     def read(self, record: Record) -> list[Turn]:

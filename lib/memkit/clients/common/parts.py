@@ -88,9 +88,9 @@ class Part(ABC):
 
 
 class Config(Part):
-    """Our entries in a JSON file of the user's. `sign` is a pattern that finds them in its text."""
+    """Our entries in a JSON file of the user's. `pattern` finds them in its text."""
 
-    sign = ""
+    pattern = ""
 
     @abstractmethod
     def add(self, config: dict[str, Any]) -> None: ...
@@ -111,7 +111,7 @@ class Config(Part):
         return edited("", self.example())
 
     def is_in(self, text: str) -> bool:
-        return bool(re.search(self.sign, text))
+        return bool(re.search(self.pattern, text))
 
     def added(self, text: str) -> str:
         try:

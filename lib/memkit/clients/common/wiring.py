@@ -80,7 +80,7 @@ class Hooks(Config):
         super().__init__(path)
         self.timeouts, self.matchers = timeouts, matchers
         self.label: dict[str, str] = {}  # the fields that name a hook, for a client that has them
-        self.sign = rf"\bmem\\?[\"']? hook {client}\b"
+        self.pattern = rf"\bmem\\?[\"']? hook {client}\b"
         # A client blocks the prompt on status 2, and Gemini CLI also when the command is missing.
         self.arguments = f" hook {client} 2>/dev/null || true"
         self.command = shlex.quote(program()) + self.arguments
@@ -104,7 +104,7 @@ class Hooks(Config):
         return {"hooks": {event: hooks[event] for event in self.missing_events() or hooks}}
 
     def _is_ours(self, hook: object) -> bool:
-        return isinstance(hook, dict) and bool(re.search(self.sign, str(hook.get("command"))))
+        return isinstance(hook, dict) and bool(re.search(self.pattern, str(hook.get("command"))))
 
     def _ours_in(self, group: Any) -> list[dict[str, Any]]:
         hooks = group.get("hooks") if isinstance(group, dict) else None
@@ -171,7 +171,7 @@ class AllowList(AllowRules):
     def __init__(self, path: str, form: str) -> None:
         super().__init__(path)
         self.form, self.rules = form, list(map(form.format, ALLOWED))
-        self.sign = "|".join(map(re.escape, self.rules))
+        self.pattern = "|".join(map(re.escape, self.rules))
 
     def needles(self) -> list[str]:
         return self.rules

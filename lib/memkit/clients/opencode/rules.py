@@ -21,7 +21,7 @@ class Rules(AllowRules):
     """
 
     rules = tuple(f"{command} *" for command in ALLOWED)
-    sign = "|".join(re.escape(f'"{rule}"') for rule in rules)
+    pattern = "|".join(re.escape(f'"{rule}"') for rule in rules)
     entries = tuple(map(_entry, rules))
     optional = True
 

@@ -11,7 +11,7 @@ from ...state.backoff import LAYERS, Backoff
 from ...state.files import StateFile
 from ...state.ledger import Ledger
 from ...state.mirror import MirrorState, row_ids
-from ...vault.folder import stamp
+from ...vault.folder import stat_digest
 from ...workspace import Workspace
 from .states import NOTE, PROBLEM, Check
 
@@ -85,8 +85,8 @@ def _circumstances(paths: list[str], variables: list[str]) -> list[object]:
     """All that the check of the agents depends on. An upgrade replaces files, which changes their folders."""
     package = os.path.dirname(ASSETS)
     code = (package, ASSETS, *sorted(entry.path for entry in os.scandir(f"{package}/clients") if entry.name[0] != "_"))
-    stamps = [os.path.exists(path) and stamp(os.stat(path)) for path in (*code, *paths)]
-    return [package, today(), stamps, [os.environ.get(name) for name in variables]]
+    stat_digests = [os.path.exists(path) and stat_digest(os.stat(path)) for path in (*code, *paths)]
+    return [package, today(), stat_digests, [os.environ.get(name) for name in variables]]
 
 
 def agents(workspace: Workspace) -> Iterator[Check]:

@@ -16,14 +16,14 @@ brought() { mem hook claude | grep -o '\- \[[a-z]*\] [A-Za-z0-9]*' | sed 's/.* /
 opens() { call "file_path=$1" "${@:2}" | brought; }
 runs() { call "command=$1" "tool_response=${2-}" | brought; }
 
-@test "signs are stored, added to, cleared and kept by a note that is edited by hand" {
+@test "triggers are stored, added to, cleared and kept by a note that is edited by hand" {
   work && mkdir -p src/api && touch src/api/app.py && cd src
   id=$(store 'One' --kind lesson --path api/app.py --path '**/*.go' --error 'E: "bad" # [x]' --command 'git branch -D')
   mem-store One --kind lesson --command 'git branch -d' --quiet
-  signs() { mem show "$id" --json | json '[j["paths"], j["errors"], j["commands"]]'; }
-  assert_equal "$(signs)" '[["src/api/app.py", "**/*.go"], ["E: \"bad\" # [x]"], ["git branch -D", "git branch -d"]]'
+  triggers() { mem show "$id" --json | json '[j["paths"], j["errors"], j["commands"]]'; }
+  assert_equal "$(triggers)" '[["src/api/app.py", "**/*.go"], ["E: \"bad\" # [x]"], ["git branch -D", "git branch -d"]]'
   mem edit "$id" --path '' --path "$PWD/api" --error '' --command make --quiet
-  assert_equal "$(signs)" '[["src/api"], [], ["git branch -D", "git branch -d", "make"]]'
+  assert_equal "$(triggers)" '[["src/api"], [], ["git branch -D", "git branch -d", "make"]]'
   printf -- '---\npaths: docs/*.md\nerrors: [Disk quota, "a, b c"]\n---\nTwo\n' >"$VAULT/80-memory/two.md"
   assert_equal "$(opens ../docs/x.md)$(runs ls 'Disk quota exceeded')" TwoTwo
 }
@@ -51,7 +51,7 @@ runs() { call "command=$1" "tool_response=${2-}" | brought; }
   assert_equal "$(opens limits.toml)$(runs 'git add conf/limits.toml')$(runs 'mem-store x --path conf/limits.toml')" ""
 }
 
-@test "working in a folder, naming a file and pasting an error are signs at a prompt" {
+@test "working in a folder, naming a file and pasting an error are triggers at a prompt" {
   work && mkdir -p packages/web/src
   store Folder --path packages/web
   store File --path src/app.py
@@ -153,7 +153,7 @@ runs() { call "command=$1" "tool_response=${2-}" | brought; }
   assert_equal "$(cat out? | grep -c One)" 1
 }
 
-@test "a broad sign does not fire on everything" {
+@test "a broad trigger does not fire on everything" {
   work && export SESSION=one
   run -0 mem-store Everything --path '**' --path . --command git --error error --error 'exit status 1'
   assert_equal "$(grep -c 'so it never does' <<<"$output")" 5
@@ -163,7 +163,7 @@ runs() { call "command=$1" "tool_response=${2-}" | brought; }
   assert_equal "$(opens cmd/main.go)/$(opens b.go)/$(opens c.go)" "Narrow D/C/"
 }
 
-@test "a sign brings nothing of another project, nothing retired, and no text that was edited away" {
+@test "a trigger brings nothing of another project, nothing retired, and no text that was edited away" {
   repo other https://example.com/acme/other
   store Other --path app.py
   work

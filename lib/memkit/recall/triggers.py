@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..batches import batches
 from ..index import words
-from ..index.signs import COMMAND, ERROR, MENTION, PATH, Sign, Signs, plain, whole_words, words_of
+from ..index.triggers import COMMAND, ERROR, MENTION, PATH, Trigger, Triggers, plain, whole_words, words_of
 from ..memory import Memory
 from ..project import checkout_root, git_folder
 from ..shell import steps_of
@@ -22,7 +22,7 @@ SEARCHED = 15_000  # characters at each end of an output or a command; clients s
 SHORT_OUTPUT = 1000
 MAX_FILES, MAX_STEPS = 30, 100
 AT_A_TIME = 2  # the memories that triggers bring to one prompt or call
-NARROW, BROAD = 8, 2  # the memories that one sign can ever bring to a session
+NARROW, BROAD = 8, 2  # the memories that one trigger can ever bring to a session
 OUR_COMMANDS = ("mem", "mem-recall", "mem-store", "mem-capture")  # what they print is memories, not errors
 VIEWERS = ("cd", "cat", "grep", "rg", "sed", "head", "tail", "nl", "git diff", "git show", "git log", "git grep")
 LOGS = (".log", ".out", ".output", ".err", ".txt")
@@ -30,16 +30,16 @@ FOLDER_FLAGS = ("-C", "--prefix", "--cwd", "--dir", "--directory")  # these run 
 ONLY_NAME = ("git", "ls", "echo", "test", "[", "stat", "wc", *OUR_COMMANDS)  # these name files without opening them
 
 
-def _runs(step: list[str], sign: list[str]) -> bool:
-    """A sign's words open the step, as `npm test` does `npm -w api test:unit`. Its flags may come anywhere."""
-    count = next((at for at, word in enumerate(sign) if word[0] == "-"), len(sign))
-    wanted = sign[1:count]
+def _runs(step: list[str], trigger: list[str]) -> bool:
+    """A trigger's words open the step, as `npm test` does `npm -w api test:unit`. Its flags may come anywhere."""
+    count = next((at for at, word in enumerate(trigger) if word[0] == "-"), len(trigger))
+    wanted = trigger[1:count]
     for before, word in zip(step, step[1:]):
         if wanted and word.startswith(wanted[0]) and not (wanted[0][-1] + word[len(wanted[0]) :] + " ")[:2].isalnum():
             wanted = wanted[1:]
         elif wanted and word[0] != "-" and (before[0] != "-" or "=" in before):  # neither a flag nor its value
             return False
-    return not wanted and {*step, *(word.partition("=")[0] for word in step)}.issuperset(sign[count:])
+    return not wanted and {*step, *(word.partition("=")[0] for word in step)}.issuperset(trigger[count:])
 
 
 def _is_source(steps: list[list[str]]) -> bool:
@@ -48,24 +48,18 @@ def _is_source(steps: list[list[str]]) -> bool:
     return views and not any(word.endswith(LOGS) or "/log" in word for step in steps for word in step[1:])
 
 
-def _covers(glob: str, path: str) -> bool:
-    """Given that it does if * may cross folders. It may in *.go and in docs/*, but not in src/*.go."""
-    last = glob.rpartition("/")[2]
-    return "/" not in glob or "**" in glob or last == "*" or "*" not in last or glob.count("/") == path.count("/")
-
-
-def _is_broad(sign: Sign) -> bool:
+def _is_broad(trigger: Trigger) -> bool:
     """A whole program, a kind of file, or a top folder."""
-    kind, key, form = sign
+    kind, key, form = trigger
     return (kind == COMMAND and key == form) or (kind == PATH and "/" not in key and ("*" in form or "." not in form))
 
 
-def _order(sign: Sign) -> tuple[bool, int, int]:
-    return _is_broad(sign), sign[0], -len(sign[2])
+def _order(trigger: Trigger) -> tuple[bool, int, int]:
+    return _is_broad(trigger), trigger[0], -len(trigger[2])
 
 
-class Scene:
-    """What is happening, in the terms of signs. Its paths are from the project's root, if they are in it."""
+class Activity:
+    """What is happening, in the terms of triggers. Its paths are from the project's root, if they are in it."""
 
     def __init__(self, folder: str, root: str = "") -> None:
         self.folder = os.path.realpath(folder or ".")
@@ -93,7 +87,7 @@ class Scene:
             output = re.sub(r"\x1b\[[\d;]*m", "", output)
         self.output = output.lower()
 
-    def of_call(self, paths: Sequence[str], command: str, output: str) -> Scene:
+    def of_call(self, paths: Sequence[str], command: str, output: str) -> Activity:
         for path in paths[:MAX_FILES]:
             self._add(path.replace("\0", ""))
         self.steps = steps_of(command[:SEARCHED])[:MAX_STEPS] if command else []
@@ -115,7 +109,7 @@ class Scene:
             self._read(output)
         return self
 
-    def of_prompt(self, prompt: str) -> Scene:
+    def of_prompt(self, prompt: str) -> Activity:
         """The files that it names, and any error that was pasted into it."""
         for name in words.files_in(prompt[:SEARCHED].replace("\0", ""))[:MAX_FILES]:
             places = (os.path.join(folder, name) for folder in (self.folder, self.root))
@@ -126,94 +120,106 @@ class Scene:
         self._read(prompt)
         return self
 
-    def _errors(self, known: Signs) -> list[Sign]:
-        """Words rule out nearly every sign, at less cost than a search of the output for each."""
+    def _errors(self, known: Triggers) -> list[Trigger]:
+        """Words rule out nearly every trigger, at less cost than a search of the output for each."""
         is_long = len(self.output) > SHORT_OUTPUT  # then it is quicker to read all the keys than to look up its words
         keys = known.keys(ERROR) if is_long else []
         held = set(words_of(self.output)) if keys or not is_long else set()
         wanted = ["", *(held.intersection(keys) if is_long else held)]
-        filed = (sign for batch in batches(wanted) for sign in known.under(ERROR, batch))
-        likely = [sign for sign in filed if held.issuperset(whole_words(sign[2]))]
+        filed = (trigger for batch in batches(wanted) for trigger in known.under(ERROR, batch))
+        likely = [trigger for trigger in filed if held.issuperset(whole_words(trigger[2]))]
         output = plain(self.output) if likely else ""
-        return [sign for sign in likely if sign[2] in output]
+        return [trigger for trigger in likely if trigger[2] in output]
 
-    def seen_from(self, root: str) -> Scene:
+    def seen_from(self, root: str) -> Activity:
         """Its files, with their paths from another project's root, such as a superproject's."""
-        scene = Scene(root)
-        scene.root = root
-        scene.paths = [os.path.join(self.root, path).removeprefix(root + "/") for path in self.paths]
+        activity = Activity(root)
+        activity.root = root
+        activity.paths = [os.path.join(self.root, path).removeprefix(root + "/") for path in self.paths]
         if self.root.startswith(root + "/"):  # all work here is in that folder of the other project
-            scene.paths.append(self.root.removeprefix(root + "/") + "/")
+            activity.paths.append(self.root.removeprefix(root + "/") + "/")
         # A name with a folder that is found from neither root is likelier to be this project's.
-        scene.names = [name for name in self.names if "/" not in name or os.path.exists(f"{root}/{name}")]
-        return scene
+        activity.names = [name for name in self.names if "/" not in name or os.path.exists(f"{root}/{name}")]
+        return activity
 
-    def call_signs(self, known: Signs) -> Iterator[Sign]:
+    def call_triggers(self, known: Triggers) -> Iterator[Trigger]:
         if self.output:
             yield from self._errors(known)
         if self.steps:
             line = " ".join(map(" ".join, self.steps))
-            for sign in known.under(COMMAND, [step[0] for step in self.steps]):
-                if sign[2].rpartition(" ")[2] in line and any(_runs(step, sign[2].split()) for step in self.steps):
-                    yield sign
+            for trigger in known.under(COMMAND, [step[0] for step in self.steps]):
+                if trigger[2].rpartition(" ")[2] in line and any(
+                    _runs(step, trigger[2].split()) for step in self.steps
+                ):
+                    yield trigger
 
-    def file_signs(self, known: Signs, *, only_inside: bool) -> Iterator[Sign]:
+    def file_triggers(self, known: Triggers, *, only_inside: bool) -> Iterator[Trigger]:
         paths = [path for path in self.paths if not (only_inside and path.startswith("/"))]
         names = [name for name in self.names if not (only_inside and name.startswith(("/", "~", "../")))]
         for path in dict.fromkeys(paths + names):
-            yield from (sign for sign in known.globs_of(path) if _covers(sign[2], path))
+            yield from known.globs_of(path)
         if files := [path.rpartition("/")[2] for path in paths + names]:
-            for sign in known.under(MENTION, files):
-                is_from_root = os.path.exists(os.path.join(self.root, sign[2]))  # and so names no other package's
-                if any(path == sign[2] or (path.endswith("/" + sign[2]) and not is_from_root) for path in paths):
-                    yield sign
+            for trigger in known.under(MENTION, files):
+                is_from_root = os.path.exists(os.path.join(self.root, trigger[2]))  # and so names no other package's
+                if any(path == trigger[2] or (path.endswith("/" + trigger[2]) and not is_from_root) for path in paths):
+                    yield trigger
 
 
-def called_for(workspace: Workspace, scene: Scene, filters: Filters, seen: Collection[str], limit: int) -> list[Memory]:
-    """Those of the surest and narrowest signs first, less the `seen` ids. It is not use, and it asks no server."""
+def triggered_memories(
+    workspace: Workspace, activity: Activity, filters: Filters, seen: Collection[str], limit: int
+) -> list[Memory]:
+    """Those of the surest and narrowest triggers first, less the `seen` ids. It is not use, and it asks no server."""
     found = list(
-        workspace.as_seen(workspace, called_for_in(workspace, workspace, scene, filters, seen, limit)).values()
+        workspace.as_seen(
+            workspace, triggered_memories_in(workspace, workspace, activity, filters, seen, limit)
+        ).values()
     )
 
     def theirs(shared: Store) -> list[Memory]:
         # More than are needed, since some may be muted.
-        notes = workspace.as_seen(shared, called_for_in(workspace, shared, scene, filters, seen, limit + NARROW))
+        notes = workspace.as_seen(
+            shared, triggered_memories_in(workspace, shared, activity, filters, seen, limit + NARROW)
+        )
         given = {*seen, *(memory.id for memory in found)}
         return [memory for memory in notes.values() if memory.id not in given]
 
     return found if len(found) >= limit else [*found, *(workspace.ask_shared(theirs) or ())][:limit]
 
 
-def _fired(workspace: Workspace, store: Store, scene: Scene, projects: Sequence[str]) -> list[tuple[Sign, Signs]]:
-    """Each sign that fires, with those among which it did. A project's paths are matched from its own root."""
-    db, roots, by_root = store.index.db, workspace.project().roots, {scene.root: [""]}
+def _fired(
+    workspace: Workspace, store: Store, activity: Activity, projects: Sequence[str]
+) -> list[tuple[Trigger, Triggers]]:
+    """Each trigger that fires, with those among which it did. A project's paths are matched from its own root."""
+    db, roots, by_root = store.index.db, workspace.project().roots, {activity.root: [""]}
     for name in projects:
         has_own_root = name in roots and name in workspace.projects.sizes and not store.is_shared
-        by_root.setdefault(roots[name] if has_own_root else scene.root, []).append(name)
-    known = Signs(db, ("", *projects))
-    fired = [(sign, known) for sign in scene.call_signs(known)]
+        by_root.setdefault(roots[name] if has_own_root else activity.root, []).append(name)
+    known = Triggers(db, ("", *projects))
+    fired = [(trigger, known) for trigger in activity.call_triggers(known)]
     for root, names in by_root.items():
-        known, there = Signs(db, names), scene if root == scene.root else scene.seen_from(root)
-        fired += [(sign, known) for sign in there.file_signs(known, only_inside=store.is_shared)]
+        known, there = Triggers(db, names), activity if root == activity.root else activity.seen_from(root)
+        fired += [(trigger, known) for trigger in there.file_triggers(known, only_inside=store.is_shared)]
     return fired
 
 
-def called_for_in(
-    workspace: Workspace, store: Store, scene: Scene, filters: Filters, seen: Collection[str], limit: int
+def triggered_memories_in(
+    workspace: Workspace, store: Store, activity: Activity, filters: Filters, seen: Collection[str], limit: int
 ) -> list[Memory]:
     index = store.index
 
     def ids() -> list[str]:
-        fired = sorted(_fired(workspace, store, scene, filters.projects or ()), key=lambda each: _order(each[0]))[
+        fired = sorted(_fired(workspace, store, activity, filters.projects or ()), key=lambda each: _order(each[0]))[
             :MAX_FILES
         ]
-        untold = index.untold(filters) if fired else {}
+        withheld = index.withheld(filters) if fired else {}
         holders = (
-            each for sign, known in fired for each in known.holders(sign, BROAD if _is_broad(sign) else NARROW, untold)
+            each
+            for trigger, known in fired
+            for each in known.holders(trigger, BROAD if _is_broad(trigger) else NARROW, withheld)
         )
         return [memory_id for memory_id in dict.fromkeys(holders) if memory_id not in seen][:limit]
 
-    for _ in range(3):  # again if a note turns out to have been edited, since it may have lost the sign
+    for _ in range(3):  # again if a note turns out to have been edited, since it may have lost the trigger
         wanted = index.read(ids)
         revision = wanted and index.revision()
         memories = index.get_many(wanted)

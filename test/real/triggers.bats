@@ -5,7 +5,7 @@ load ../support/hooks
 load support/clients
 
 CLIENTS="opencode1 opencode2 claude codex gemini copilot qwen pi"
-# Stored once the session has its briefing, so that only its sign can bring it.
+# Stored once the session has its briefing, so that only its trigger can bring it.
 STORE="\"mem-store 'Amounts are whole cents' --path=src/ledger.py\""
 
 setup() {

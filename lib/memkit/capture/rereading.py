@@ -30,7 +30,7 @@ def folded(turns: Iterable[Turn]) -> list[Turn]:
     return kept
 
 
-class Restaging:
+class Rereading:
     """One session. Give it each turn of the source in order: to `match`, and then if it is new to `insert`.
 
     A staged turn keeps its text, since a purge may have changed that.
