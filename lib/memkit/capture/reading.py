@@ -122,9 +122,7 @@ class Reading:
         self._trouble = "is not a transcript of a known client, nor in the plain form"
 
     def __iter__(self) -> Iterator[Piece]:
-        mark = dict(
-            self.mark, stat_digest=_stamp(self.path, None)
-        )  # stamped first, so that a racing write is seen later
+        mark = dict(self.mark, stamp=_stamp(self.path, None))  # stamped first, so that a racing write is seen later
         mark["wording"] = WORDING
         with open(self.path, "rb", buffering=1 << 18) as file:
             head = file.read(4096)
@@ -164,7 +162,7 @@ class Reading:
         )
         mark["sessions"], self.facts = database.progress, database.facts
         if database.passed_over:  # what an earlier memkit read of the other sessions is still to be matched
-            mark.update(stat_digest=[], wording=None if self.is_outdated else WORDING)
+            mark.update(stamp=[], wording=None if self.is_outdated else WORDING)
 
     def _transcript(self, file: BinaryIO, head: bytes, mark: dict[str, Any]) -> Iterator[tuple[Reader, Turn]]:
         document = records.is_document(head)

@@ -124,7 +124,7 @@ def _import(workspace: Workspace, followed: Followed, items: list[Item], read: d
     for path, found in read.items():
         record, parts = followed.files[path], list(dict.fromkeys(item.source for item in found))
         record.update(
-            stat_digest=parts[0].stat_digest, projects=_projects(parts), failed=any(i.action == FAILED for i in found)
+            stamp=parts[0].stat_digest, projects=_projects(parts), failed=any(i.action == FAILED for i in found)
         )
         record["ids"] = [item.id for item in found if item.id] or record.get("ids", [])
         record["origins"] = sorted({origin for source in parts for origin in source.origins})
