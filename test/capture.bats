@@ -193,14 +193,15 @@ Read the output file to retrieve the result: /tmp/a b.output" ok "Operation stop
   assert_equal "$(staged claude)" '["use the queue", "ok", "ok"]'
 }
 
-@test "turns that an earlier memkit staged in other words are not staged again" {
+@test "turns that an earlier memkit staged in other words are not staged again, even after a killed run" {
   WHEN=2026-05-01T10:00:00Z claude_session claude "Why does Key fail" "It is a type"
   plain plain.jsonl "Why does Key" "It is a type"
   mem-capture "$HOME/.claude" plain.jsonl
   python3 -c '
 import sqlite3, sys
 with sqlite3.connect(sys.argv[1]) as db:
-    db.execute("UPDATE marks SET mark = replace(mark, ?, ?)", ("wording", "unknown"))' "$STATE"/vaults/*/capture/ledger.db
+    db.execute("UPDATE marks SET mark = replace(mark, ?, ?)", ("wording", "unknown"))
+    db.execute("UPDATE capture SET settled = 0")' "$STATE"/vaults/*/capture/ledger.db
   rm "$HOME/.claude/projects/p/claude.jsonl" plain.jsonl
   WHEN=2026-05-01T10:00:00Z claude_session claude "Why does Key<Private> fail" "It is a type" "thanks"
   plain plain.jsonl "Why does Key<Private> fail" "It is a type" "thanks"

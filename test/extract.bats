@@ -230,34 +230,31 @@ long_session() {
   plain "$1" "the depot closes at five" ok "the bank closes at four" ok "${turns[@]}" "${turns[@]}" "no, the depot closes at noon"
 }
 
-@test "a model that drops the start of a long prompt gets pieces that fit, and later ones correct earlier ones" {
+@test "a prompt that the server cut is an error, and the session is read once prompts are made to fit" {
   export MEM_EXTRACTOR_MODEL=small
-  for window in "4096 4096" "4096 2050" "3000 1502"; do
+  for window in "4096 4096" "4096 2050" "3000 1502" "600 600"; do
     machine "${window// /-}"
-    rm -f calls ./*.jsonl
+    rm -f ./*.jsonl
     # shellcheck disable=SC2086  # two words
     serve python3 "$SUPPORT/small_model.py" $window
-    export MEM_EXTRACTOR=$URL MEM_DAILY_BUDGET=100
     long_session one.jsonl
-    mem-capture one.jsonl
-    assert_equal "$window $(awaiting)" "$window "'["The bank closes at four", "The depot closes at noon"]'
-    long_session two.jsonl
-    mem-capture two.jsonl
-    assert_equal "$(grep -c cut calls)" 1
+    run mem-capture one.jsonl --extractor "$URL"
+    assert_status 1
+    assert_contains "$output" "OLLAMA_CONTEXT_LENGTH=16384, or lower MEM_EXTRACTOR_PROMPT_BYTES"
   done
+  serve python3 "$SUPPORT/small_model.py" 4096 4096
+  assert_contains "$(MEM_EXTRACTOR_PROMPT_BYTES=12000 captured one.jsonl --extractor "$URL")" "The depot closes at noon"
 }
 
-@test "cues are asked for in batches that fit, and a window too small for any piece is named" {
-  export MEM_EXTRACTOR_MODEL=small
+@test "cues are asked for in batches that fit, and a size too small for any prompt is named" {
   for number in {1..25}; do printf '{"text": "Depot %s %s"}\n' "$number" "$(seq -s ' ' "${number}000" "${number}100")"; done >memories
   mem-store --jsonl memories --quiet
   serve python3 "$SUPPORT/small_model.py" 2048 2048
-  assert_equal "$(MEM_EXTRACTOR=$URL fill_cues)" 25
-  serve python3 "$SUPPORT/small_model.py" 600 600
+  export MEM_EXTRACTOR_MODEL=small MEM_EXTRACTOR=$URL
+  assert_equal "$(MEM_EXTRACTOR_PROMPT_BYTES=6000 fill_cues)" 25
   long_session s.jsonl
-  run mem-capture s.jsonl --extractor "$URL"
-  assert_status 1
-  assert_contains "$output" OLLAMA_CONTEXT_LENGTH
+  MEM_EXTRACTOR_PROMPT_BYTES=100 run mem-capture s.jsonl
+  assert_contains "$output" "at least 5000"
 }
 
 @test "an OpenAI-compatible endpoint gets the prompt and no tools" {

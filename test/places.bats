@@ -126,12 +126,14 @@ codex_session() {
   assert_equal "$(filed s)" "$TMP/workspace (earlier) example.com/acme/blog"
 }
 
-@test "a session that no hook saw is kept apart only if what was seen before and after it differs" {
+@test "a session that no hook saw is kept apart once two repositories have been at its path" {
   mounts blog && mounts payments
-  starts one && claude_session between hello && starts two && claude_session unclear hello
+  starts one && claude_session clear hello
+  mem-capture
+  claude_session unclear 'hello again'
   mounts blog
   mem-capture
-  assert_equal "$(filed between)" example.com/acme/payments
+  assert_equal "$(filed clear)" example.com/acme/payments
   assert_equal "$(filed unclear)" "$TMP/workspace (earlier)"
 }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 # After a line, a full stop that a space follows and that ends no abbreviation, or a stop of a script with no spaces.
-SENTENCE_END = r"\s*\n\s*|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?।؟])\s+|(?<=[。！？])"
+SENTENCE_END = r"\s*\n\s*|(?<!\b\w\.\w\.)(?<!\bvs\.)(?<=[.!?।؟])\s+|(?<=[。！？])"
 
 
 def sentences(text: str) -> list[str]:

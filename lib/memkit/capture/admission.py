@@ -18,18 +18,11 @@ from ..store.traces import Eraser
 from ..store.transaction import Transaction
 from ..workspace import Workspace
 from .candidate import LESSON, Candidate
-from .grounding import quoted_turn
 from .statement import are_one, statement_of
 
 Proposal = tuple[Candidate, Turn]
 
 TURNED_DOWN = ("rejected", "archived")
-SPARE = 7  # candidates past the limit, which get their turn if better ones are known already
-
-
-def propose(candidates: Sequence[Candidate], turns: Sequence[Turn], limit: int) -> list[Proposal]:
-    """The candidates that stand a chance, each with the turn in which it was said."""
-    return [(each, quoted_turn(each, turns) or turns[-1]) for each in candidates[: limit + SPARE]]
 
 
 def admit(workspace: Workspace, proposals: Mapping[str, Sequence[Proposal]], limit: int) -> list[Memory]:

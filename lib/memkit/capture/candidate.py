@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypedDict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Final
-
+from typing import Final, TypedDict
 
 MAX_CUES = 15
 MAX_TRIGGERS = 3  # of each kind

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ..clients.common.speech import said
 from ..errors import warn
@@ -15,7 +15,7 @@ from ..secrets import clean
 from ..state.turns import Action, Turn, action_id
 from ..workspace import Workspace
 from .exclusion import Exclusion
-from .places import Places, TurnPlace
+from .places import Places, TurnPlace, is_folder
 from .reading import Piece
 
 UNKNOWN_PROJECT = "unknown"  # for a client's session with no folder; global would show it in every project
@@ -28,9 +28,8 @@ class Cleaning:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.exclusion = workspace, Exclusion(workspace)
         self.places = Places(workspace.state)
-        self._projects: dict[str, str | None] = {}
-        self._excluded: dict[str, bool] = {}
-        self._paths: dict[tuple[str, str, str], tuple[str, str]] = {}
+        self.project, self._is_excluded = cache(self._project), cache(self._excludes)
+        self._warn_once = cache(warn)
         self.left_out = False  # it has passed over something that is excluded
 
     def turns(self, piece: Piece, source: str) -> list[Turn]:
@@ -61,37 +60,31 @@ class Cleaning:
         folders = (piece.folder or "", piece.base or "", place.root)
         if any(map(self._is_excluded, folders)) or None in map(self.project, place.candidates):
             return None
-        if place.candidates and place.project not in self._projects:
-            warn(
+        if place.candidates:
+            self._warn_once(
                 f"some turns in {place.root} may be from before its present repository, so they are kept apart; "
                 f"if they are its own, run mem project --join {shlex.quote(place.project)} there"
             )
         return self.project(place.project or UNKNOWN_PROJECT)
 
-    def _is_excluded(self, folder: str) -> bool:
+    def _excludes(self, folder: str) -> bool:
         """Says whether a folder is excluded by its path, whichever repository is there now."""
-        if folder not in self._excluded:
-            real = os.path.realpath(folder) if folder.startswith("/") and folder.isprintable() else ""
-            is_ours = real == self.workspace.state.extractor_folder()
-            self._excluded[folder] = is_ours or self.exclusion.covers(folder, real)
-        return self._excluded[folder]
+        real = os.path.realpath(folder) if is_folder(folder) else ""
+        return real == self.workspace.state.extractor_folder() or self.exclusion.covers(folder, real)
 
-    def project(self, place: str) -> str | None:
-        """The project of a folder or a name: "" for global, and None if it is excluded."""
-        if place not in self._projects:
-            name = " ".join(clean(place[:1000]).split())
-            names: tuple[str, ...] = ("",)
-            if place.startswith("/") and place.isprintable():
-                names = (*self.workspace.projects.at(place).names, os.path.realpath(place))
-            elif name:
-                names = self.workspace.naming.named(name).names
-            is_ours = self.workspace.state.extractor_folder() in names
-            self._projects[place] = None if is_ours or self.exclusion.covers(place, *names) else clean(names[0])
-        return self._projects[place]
+    def _project(self, place: str) -> str | None:
+        """Gives the project of a folder or a name: "" for global, and None if it is excluded."""
+        names: tuple[str, ...] = ("",)
+        if is_folder(place):
+            names = (*self.workspace.projects.at(place).names, os.path.realpath(place))
+        elif name := " ".join(clean(place[:1000]).split()):
+            names = self.workspace.naming.named(name).names
+        is_ours = self.workspace.state.extractor_folder() in names
+        return None if is_ours or self.exclusion.covers(place, *names) else clean(names[0])
 
     def _action(self, action: Action, folder: str, root: str) -> Action:
         """Empty if it names something that is excluded."""
-        whole, short = self._path(action["path"][:MAX_PATH], folder, root) if "path" in action else ("", "")
+        whole, short = _path(action["path"][:MAX_PATH], folder, root) if "path" in action else ("", "")
         command = action.get("command", "")
         if self.exclusion.patterns and "\0" not in folder + command:
             named = [
@@ -102,25 +95,18 @@ class Cleaning:
             if self.exclusion.covers(whole, *map(os.path.normpath, named)):
                 self.left_out = True
                 return {}
-        return {**action, "tool": _tool(action["tool"]), **({"path": short} if "path" in action else {})}
+        return {**action, "tool": shorten(clean(action["tool"]), 100), **({"path": short} if "path" in action else {})}
 
-    def _path(self, path: str, folder: str, root: str) -> tuple[str, str]:
-        """In full, and as it is kept: from the root of the checkout, so that clones and worktrees agree."""
-        if (path, folder, root) not in self._paths:
-            whole = os.path.normpath(os.path.join(folder, path))
-            short = INNER_WORKTREE.sub("", whole.removeprefix(root + "/")) if root else whole
-            self._paths[path, folder, root] = whole, shorten(clean(said(short)), MAX_PATH)
-        return self._paths[path, folder, root]
+
+@lru_cache(1024)
+def _path(path: str, folder: str, root: str) -> tuple[str, str]:
+    """Gives a path in full, and as it is kept: from the root of the checkout, so that clones and worktrees agree."""
+    whole = os.path.normpath(os.path.join(folder, path))
+    short = INNER_WORKTREE.sub("", whole.removeprefix(root + "/")) if root else whole
+    return whole, shorten(clean(said(short)), MAX_PATH)
 
 
 def _own_place(turn: Turn) -> TurnPlace:
     """Gives the place that a turn in the plain form names."""
     name = turn.get("project", "")
-    return TurnPlace(
-        name, checkout_root(name) if name.startswith("/") and name.isprintable() else "", is_repository=False
-    )
-
-
-@lru_cache(1024)
-def _tool(name: str) -> str:
-    return shorten(clean(name), 100)
+    return TurnPlace(name, checkout_root(name) if is_folder(name) else "", is_repository=False)

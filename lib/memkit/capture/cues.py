@@ -11,7 +11,6 @@ from ..workspace import Workspace
 from . import answer, prompt
 from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
-from .window import Overflow
 
 BATCH = 25
 
@@ -31,13 +30,11 @@ def fill_missing(workspace: Workspace, client: str = "") -> int:
     with workspace.state.lock("cues"):
         wanting = _wanting(workspace)
         while wanting and extractor.spare_calls():
-            batch, room = wanting[:BATCH], extractor.window().room()
+            batch, room = wanting[:BATCH], extractor.room()
             while len(_prompt(batch).encode()) > room and len(batch) > 1:
                 batch.pop()
             try:
                 reply = extractor.ask(_prompt(batch), client)
-            except Overflow:
-                continue
             except OutOfBudget:
                 break
             filled += _store(workspace, batch, answer.parse_cues(reply))

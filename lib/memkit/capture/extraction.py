@@ -2,32 +2,30 @@
 
 import os
 import time
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, zip_longest
+from itertools import chain
 
 from ..batches import batches
 from ..errors import MemkitError, describe, inform, progress
 from ..index.filters import Filters
 from ..recall.search import search
 from ..secrets import clean
-from ..state.budget import Budget
 from ..state.ledger import Due, Ledger
 from ..state.sessions import Sessions
 from ..state.turns import SUMMARY, Turn
 from ..workspace import Workspace
-from . import prompt
-from .admission import Proposal, admit, propose
+from . import prompt, rules
+from .admission import Proposal, admit
 from .answer import parse
 from .candidate import Candidate
 from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
-from .grounding import ground
+from .grounding import ground, quoted_turn
 from .outline import is_trivial, outline
 from .report import CaptureReport
-from .window import Overflow
 
-WINDOW = 1_000_000  # characters of a session's newest turns that one extraction looks at, for each speaker
+MAX_TURNS = 1000  # of each speaker, that one extraction looks at
 LONGEST_TURN = 20_000
 RELATED = 15
 BATCH = 50  # sessions that the rules read before their memories are stored
@@ -100,9 +98,9 @@ class Extraction:
         try:
             proposals = {}
             for work in batch:
-                turns = self._window(work.session, work.extracted, unsaved.get(work.session, ()))
-                candidates = self._ask(work.session, work.client, turns) if by_model else _by_rules(turns)
-                proposals[work.session] = propose(candidates, turns, self.limit)
+                turns = self._new_turns(work.session, work.extracted, unsaved.get(work.session, ()))
+                candidates = self._ask(work.session, work.client, turns) if by_model else rules.extract(turns)
+                proposals[work.session] = [(each, quoted_turn(each, turns) or turns[-1]) for each in candidates]
             self._store(batch, proposals, by_model=by_model)
         except OutOfBudget:
             raise
@@ -135,24 +133,18 @@ class Extraction:
         with self.workspace.state.lock("sessions"):
             self.ledger.note_failure(session)
 
-    def _window(self, session: str, extracted: int, unsaved: Iterable[Turn]) -> list[Turn]:
+    def _new_turns(self, session: str, extracted: int, unsaved: Iterable[Turn]) -> list[Turn]:
         """The turns not yet extracted from, after the answer that the first replies to."""
         staged = self.sessions.turns(session, max(extracted - 1, 0)) if self._is_staged(session) else iter(())
         before = next(staged, None) if extracted else None
         earlier = [{**before, "actions": []}] if before and before["role"] != "user" else []
         # Each side has its own room, or a busy agent would crowd out the human.
-        windows: defaultdict[bool, deque[tuple[int, int, Turn]]] = defaultdict(deque)
-        sizes: Counter[bool] = Counter()
-        for number, whole in enumerate(chain(earlier, staged, unsaved)):
-            is_wanted = (whole["content"] or whole.get("actions")) and whole.get("kind") != SUMMARY  # it retells tools
-            if is_wanted and not self.exclusion.covers(whole.get("project", "")):
-                turn, is_human = _shortened(whole), whole["role"] == "user"
-                size = len(turn["content"]) + len(str(turn.get("actions", ""))) + 100
-                windows[is_human].append((number, size, turn))
-                sizes[is_human] += size
-                while sizes[is_human] > WINDOW and len(windows[is_human]) > 1:
-                    sizes[is_human] -= windows[is_human].popleft()[1]
-        return [turn for _, _, turn in sorted(chain(*windows.values()))]
+        newest: dict[bool, deque[tuple[int, Turn]]] = {is_human: deque(maxlen=MAX_TURNS) for is_human in (True, False)}
+        for number, turn in enumerate(chain(earlier, staged, unsaved)):
+            is_wanted = (turn["content"] or turn.get("actions")) and turn.get("kind") != SUMMARY  # it retells tools
+            if is_wanted and not self.exclusion.covers(turn.get("project", "")):
+                newest[turn["role"] == "user"].append((number, _shortened(turn)))
+        return [turn for _, turn in sorted(chain(*newest.values()))]
 
     def _is_staged(self, session: str) -> bool:
         return os.path.exists(self.sessions.path(session))
@@ -169,38 +161,10 @@ class Extraction:
         own = [memory for memory in self.workspace.index.of_session(session) if memory.recallable]
         # What an agent stored is not shown as known while it awaits the user's own words.
         related = {one.id: clean(one.text) for one in (*own, *(hit.memory for hit in hits)) if not one.wish}
-        while True:
-            try:
-                return self._ask_in_pieces(client, turns, lines, related)
-            except Overflow:
-                continue  # the room is smaller each time, and ends in an error
-
-    def _ask_in_pieces(
-        self, client: str, turns: list[Turn], lines: list[Turn], related: dict[str, str]
-    ) -> list[Candidate]:
-        """Each piece is shown what the earlier ones gave, so that it can correct that."""
-        room = self.extractor.window().room()
-        # A session that needed more calls than a day has would never be finished.
-        most = max(Budget(self.workspace.settings, self.workspace.state).daily // 2, 1)
+        room = self.extractor.room()
         lessons = room >= prompt.FEWEST_FOR_LESSONS and any(turn.get("actions") for turn in turns)
-        found: dict[str, Candidate] = {}
-        ranks: list[list[str]] = []
-        for number, piece in enumerate(prompt.split(lines, room, most, lessons=lessons)):
-            known = {**{name: found[name]["text"] for name in reversed(found)}, **related}
-            reply = self.extractor.ask(prompt.build(piece, known.items(), self.limit, room, lessons=lessons), client)
-            new = {f"new-{number}-{rank}": each for rank, each in enumerate(ground(parse(reply), turns, known))}
-            for candidate in new.values():
-                if (corrected := candidate["supersedes"]) and corrected not in related:
-                    candidate["supersedes"] = found.pop(corrected)["supersedes"] if corrected in found else None
-            found.update(new)
-            ranks.insert(0, list(new))
-        return [found[name] for name in chain(*zip_longest(*ranks)) if name in found]
-
-
-def _by_rules(turns: list[Turn]) -> list[Candidate]:
-    from . import rules
-
-    return rules.extract(turns)
+        reply = self.extractor.ask(prompt.build(lines, related.items(), self.limit, room, lessons=lessons), client)
+        return ground(parse(reply), turns, related)
 
 
 def _shortened(turn: Turn) -> Turn:

@@ -4,14 +4,19 @@ import shutil
 from collections.abc import Callable
 
 from ..clients import every_client
+from ..clients.common.headless import Headless
 from ..clients.common.reader import mapping, text_of
 from ..errors import MemkitError, UsageError
+from ..external.http import call, checked_url
+from ..external.model import ask_command
 from ..state.budget import Budget
 from ..state.ledger import Ledger
 from ..workspace import Workspace
-from .window import Window
+from .prompt import MIN_PROMPT
 
 CHOICES = "agent, rules, none, cmd:COMMAND or the URL of an OpenAI-compatible API"
+FEWEST_TOKENS = 256  # a smaller count is a placeholder, or leaves out what was cached
+WINDOWS = [2**power for power in range(11, 21)]  # the usual sizes of a context, in tokens
 
 
 class OutOfBudget(MemkitError):
@@ -36,8 +41,11 @@ class Extractor:
         else:
             raise self.settings.invalid("MEM_EXTRACTOR", CHOICES)
 
-    def window(self) -> Window:
-        return Window(self.workspace.state, f"{self.choice} {self.settings.get('MEM_EXTRACTOR_MODEL')}")
+    def room(self) -> int:
+        """Gives the bytes that a prompt may have."""
+        if (size := int(self.settings.number("MEM_EXTRACTOR_PROMPT_BYTES"))) < MIN_PROMPT:
+            raise self.settings.invalid("MEM_EXTRACTOR_PROMPT_BYTES", f"at least {MIN_PROMPT}")
+        return size
 
     def uses_model(self, client: str) -> bool:
         """A session in the plain form has no client to ask, so under `agent` the rules read it."""
@@ -56,31 +64,25 @@ class Extractor:
         return max(budget.left() - budget.daily // 2, 0)
 
     def ask(self, prompt: str, client: str) -> str:
-        """The model's reply. It costs one call of the day's budget, whether or not it succeeds. Raises Overflow."""
-        call = self.caller(client)
+        """The model's reply. It costs one call of the day's budget, whether or not it succeeds."""
+        send = self.caller(client)
         seconds = self.settings.number("MEM_EXTRACTOR_TIMEOUT", 86_400)
         budget = Budget(self.settings, self.workspace.state)
         if not budget.spend():
             raise OutOfBudget(f"today's {budget.daily} model calls are spent; MEM_DAILY_BUDGET raises the limit")
-        return call(prompt, seconds)
+        return send(prompt, seconds)
 
     def caller(self, client: str) -> Callable[[str, float], str]:
         """Raises MemkitError, at no cost, if the model is not set up."""
         if self.kind == "agent":
-            from ..clients.common.headless import Headless
-
             own = next(each for each in every_client() if each.reader.client == client)
             if not shutil.which(own.name):
                 raise MemkitError(f"the agent extractor needs {own.name} on PATH; add its folder, or set MEM_EXTRACTOR")
             model = self._model_of(own.name)
             return lambda prompt, seconds: own.ask(Headless(self.workspace.state, own.name, seconds, model), prompt)
         if self.kind == "cmd":
-            from ..external.model import ask_command
-
             command = ["/bin/sh", "-c", self.choice[4:]]
             return lambda prompt, seconds: ask_command("the extractor's command", command, prompt, seconds)
-        from ..external.http import checked_url
-
         url = checked_url(self.choice, "the extractor").removesuffix("/chat/completions")
         if not self.settings.get("MEM_EXTRACTOR_MODEL"):
             raise MemkitError(f"the extractor {url} needs a model's name; set MEM_EXTRACTOR_MODEL")
@@ -98,14 +100,27 @@ class Extractor:
         return models.get(client, models.get("", ""))
 
     def _complete(self, url: str, prompt: str, seconds: float) -> str:
-        from ..external.http import call
-
         key = self.settings.get("MEM_EXTRACTOR_API_KEY")
         body = {"model": self.settings.get("MEM_EXTRACTOR_MODEL"), "messages": [{"role": "user", "content": prompt}]}
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         reply = call(f"the extractor {url}", "POST", url, body, headers=headers, seconds=seconds)
-        self.window().check(prompt, mapping(mapping(reply).get("usage")).get("prompt_tokens"))
+        _check_was_whole(prompt, mapping(mapping(reply).get("usage")).get("prompt_tokens"))
         try:
             return text_of(reply["choices"][0]["message"]["content"])
         except (LookupError, TypeError):
             raise MemkitError(f"the reply of the extractor {url} is not a chat completion") from None
+
+
+def _check_was_whole(prompt: str, tokens: object) -> None:
+    """Raises MemkitError if the server cut the prompt, which Ollama shows only in its count of the tokens."""
+    if not isinstance(tokens, int) or tokens < FEWEST_TOKENS:
+        return
+    size = len(prompt.encode())
+    is_full = tokens in WINDOWS or tokens + 1 in WINDOWS
+    is_halved = 2 * (tokens - 2) in WINDOWS and size > 5 * tokens  # recent versions keep half, and two tokens more
+    is_too_few = tokens < 0.8 * min(len(prompt.split()), size / 4)  # no tokenizer is that thrifty
+    if is_full or is_halved or is_too_few:
+        raise MemkitError(
+            f"the extractor read only {tokens:,} tokens of a prompt of {size:,} bytes; give its model a larger context,"
+            " in Ollama with OLLAMA_CONTEXT_LENGTH=16384, or lower MEM_EXTRACTOR_PROMPT_BYTES"
+        )

@@ -6,14 +6,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
+from ..state.turns import Turn
 from .candidate import LESSON, MAX_TRIGGERS, TRIGGERS, Candidate
 from .lessons import has_only_used_addresses, is_own
 from .work import PLACEHOLDER, Work
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..state.turns import Turn
-
 
 MIN_EVIDENCE = 12  # characters
 LOOKALIKES = str.maketrans("‘’‚‛“”„‟–—", "''''\"\"\"\"--")

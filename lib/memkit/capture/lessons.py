@@ -1,17 +1,11 @@
 """The check that a lesson tells of the agent's own work, and passes on nothing that only a tool or a page said."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 
 from ..index import words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..state.turns import Turn
-    from .work import Work
-
+from ..state.turns import Turn
+from .work import Work
 
 SUPPORTED = 0.4  # the share of a lesson's words that the session must hold
 COPIED = 5  # words in a row, outside quotes, that a lesson may not take from an order in an error

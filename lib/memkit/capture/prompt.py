@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 
 from ..memory import CATEGORIES, calendar_day, local_day, today
+from ..prose import fitting
 from ..state.turns import Turn
 from . import PER_SESSION
 from .candidate import MAX_CUES, MAX_TRIGGERS
@@ -13,7 +15,7 @@ from .outline import CHANGED, FAILED, RAN, REMARK
 
 # In bytes of UTF-8.
 MAX_PROMPT = 32_000
-MIN_PROMPT = 4_850  # the instructions and a few turns
+MIN_PROMPT = 5_000  # the instructions and a few turns
 RELATED_SHARE = 0.18  # of what the instructions leave
 HUMAN_TURN = 4_000
 SHORTEST_HUMAN_TURN = 400
@@ -124,35 +126,8 @@ def build(
     """A prompt of at most `room` bytes for an outline. `related` is (id, text) of existing memories, closest first."""
     day = _day_of(lines)
     room -= _size(_framed(limit, day, "", "", lessons))
-    known = "".join(
-        fitting_lines((data_line({"id": id}, text, MEMORY) for id, text in related), int(room * RELATED_SHARE))
-    )
+    known = "".join(fitting((data_line({"id": id}, text, MEMORY) for id, text in related), int(room * RELATED_SHARE)))
     return _framed(limit, day, known, "".join(_session(lines, room - _size(known), lessons).values()), lessons)
-
-
-def split(lines: Sequence[Turn], room: int, most: int, *, lessons: bool = False) -> list[Sequence[Turn]]:
-    """What a full prompt would show, in at most `most` runs of lines that each fit a prompt of `room` bytes."""
-    if room >= MAX_PROMPT:
-        return [lines]
-    frame = _size(_framed(PER_SESSION, _day_of(lines), "", "", lessons))
-    space = int((room - frame) * (1 - RELATED_SHARE))
-    shown = _session(lines, min(MAX_PROMPT - frame, most * space * 3 // 4), lessons)  # whole turns do not fill a piece
-    runs: list[list[int]] = []
-    for at in shown:  # a reply stays with its answer, and a fix with its failure
-        is_reply = lines[at]["role"] == "user" and at - 1 in shown and lines[at - 1]["role"] == "assistant"
-        if not (runs and (is_reply or lines[at]["role"] in (RAN, CHANGED, REMARK))):
-            runs.append([])
-        runs[-1].append(at)
-    pieces: list[list[Turn]] = []
-    left = 0
-    for run in runs:
-        size = sum(_size(shown[at]) for at in run)
-        if size > left:
-            pieces.append([])
-            left = space
-        pieces[-1] += (lines[at] for at in run)
-        left -= size
-    return list(pieces[-most:])
 
 
 def _day_of(lines: Sequence[Turn]) -> str:
@@ -194,10 +169,16 @@ def _session(lines: Sequence[Turn], room: int, lessons: bool) -> dict[int, str]:
 def _shrunk(lines: Sequence[Turn], places: Sequence[int], room: int, limit: int, shortest: int) -> dict[int, str]:
     """All of these lines are shortened before the last of them is dropped."""
     while True:
-        shown = fitting_lines((_shown(lines[at], limit) for at in places), room)
-        if len(shown) == len(places) or limit == shortest:
-            return dict(zip(places, shown))
+        shown = {at: _shown(lines[at], limit) for at in places}
+        if _total(shown) + len(shown) <= room or limit == shortest:
+            break
         limit = max(limit * 3 // 4, shortest)
+    left, kept = Counter(fitting(shown.values(), room)), {}
+    for at, line in shown.items():
+        if left[line]:
+            kept[at] = line
+            left[line] -= 1
+    return kept
 
 
 def _shown(line: Turn, limit: int) -> str:
@@ -223,16 +204,6 @@ def data_line(fields: dict[str, str], text: str, limit: int, **extras: str) -> s
     line = json.dumps({**fields, "text": _cut(text, limit), **extras}, ensure_ascii=False)
     # No text may close the section that holds it, or make a client attach the file that an @ names.
     return line.replace("</", "<\\/").replace("@", "\\u0040") + "\n"
-
-
-def fitting_lines(lines: Iterable[str], room: int) -> list[str]:
-    kept = []
-    for line in lines:
-        room -= _size(line)
-        if room < 0:
-            break
-        kept.append(line)
-    return kept
 
 
 def _size(text: str) -> int:

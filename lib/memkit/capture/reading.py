@@ -1,14 +1,5 @@
 """Every client's transcripts as the same sessions of turns.
 
-    for path in discover(os.environ):            # or expand(PATH), for a file or folder that the user named
-        if unchanged(path, marks.get(path)):     # one stat; two for a database
-            continue
-        reading = Reading(path, marks.get(path))
-        for piece in reading:                    # .id .client .folder .turns
-            ...
-        marks[path] = reading.mark               # only once the turns are safe
-        for line in reading.warnings(): ...
-
 A session comes in pieces that share its id: about a megabyte each, and a new one when its folder changes.
 A turn can come twice (a fork, a rewritten file), with the same role, content and timestamp.
 A mark is opaque JSON, and holds no text of a turn. A source that can't be opened raises OSError or MemkitError.
@@ -20,6 +11,7 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, BinaryIO
 
 from ..clients import every_client
 from ..clients.common import records
@@ -27,11 +19,6 @@ from ..clients.common.reader import Reader, files
 from ..errors import MemkitError
 from ..state.turns import Turn
 from .plain import Plain
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, BinaryIO
-
 
 READERS: tuple[type[Reader], ...] = (*(client.reader for client in every_client()), Plain)
 PIECE_SIZE = 1 << 20
@@ -89,11 +76,16 @@ def _may_be_a_source(path: str) -> bool:
         return True  # reading it reports the cause
 
 
+def is_outdated(mark: Mapping[str, Any] | None) -> bool:
+    """Says whether an earlier memkit made a mark, so that its source needs a reread."""
+    return bool(mark and mark.get("wording") != WORDING)
+
+
 def unchanged(path: str, mark: Mapping[str, Any] | None) -> bool:
-    return mark is not None and mark.get("wording") == WORDING and mark["stamp"] == _stamp(path, mark.get("wal"))
+    return mark is not None and mark.get("wording") == WORDING and mark["stamp"] == _stat_digest(path, mark.get("wal"))
 
 
-def _stamp(path: str, wal: str | None) -> list[int]:
+def _stat_digest(path: str, wal: str | None) -> list[int]:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         raise MemkitError(f"{path} is not a regular file")
@@ -111,18 +103,18 @@ class Reading:
     def __init__(self, path: str, mark: Mapping[str, Any] | None = None, *, only: str = "") -> None:
         self.path = path
         self.only = only  # the one session to read from a database; the others stay for a later pass
-        self.is_outdated = bool(mark) and (mark or {}).get("wording") != WORDING  # an earlier memkit read it
+        self.is_outdated = is_outdated(mark)
         self.mark: dict[str, Any] = {} if self.is_outdated else dict(mark or {})
         self.facts: dict[str, dict[str, str]] = {}  # the branch and title of each session
         self.client: str | None = None  # None: not a transcript
-        self.from_start = True  # False: only what follows the mark was read
+        self.from_start = True  # False: only what comes after the mark was read
 
         self.skipped: dict[str, int] = {}  # how many lines or rows, by reason
         self.gives_nothing = False  # it has data, but has never given a turn
         self._trouble = "is not a transcript of a known client, nor in the plain form"
 
     def __iter__(self) -> Iterator[Piece]:
-        mark = dict(self.mark, stamp=_stamp(self.path, None))  # stamped first, so that a racing write is seen later
+        mark = dict(self.mark, stamp=_stat_digest(self.path, None))  # taken first, so that a racing write is seen later
         mark["wording"] = WORDING
         with open(self.path, "rb", buffering=1 << 18) as file:
             head = file.read(4096)
@@ -145,9 +137,8 @@ class Reading:
         return lines
 
     def _database(self, mark: dict[str, Any]) -> Iterator[tuple[Reader, Turn]]:
-
         mark["wal"] = os.path.realpath(self.path) + "-wal"
-        mark["stamp"] = _stamp(self.path, mark["wal"])
+        mark["stamp"] = _stat_digest(self.path, mark["wal"])
         self.from_start = not mark.get("sessions")
         for kind in filter(None, (client.database_reader() for client in every_client())):
             database = kind(self.path, mark.get("sessions", {}), self.skipped, self.only)

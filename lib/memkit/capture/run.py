@@ -6,18 +6,18 @@ import os
 from collections.abc import Mapping, Sequence
 
 from ..errors import MemkitError, describe
+from ..index.turns import TurnIndex
 from ..state.ledger import Ledger
 from ..state.sessions import Sessions, safe_id
 from ..state.turns import Turn
 from ..workspace import Workspace
 from . import PER_SESSION
+from .docs import DocsRequest, stage_docs
+from .extraction import Extraction
 from .extractors import Extractor
 from .reading import discover, expand, unchanged
 from .report import CaptureReport
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .docs import DocsRequest
+from .staging import Staging
 
 
 def capture(
@@ -50,18 +50,12 @@ def capture(
                 older = report.named if report.named is not None else ledger.sessions(since) if since else []
                 ledger.make_due(older, since, chosen.uses_model)
             if docs:
-                from .docs import stage_docs
-
                 stage_docs(workspace, ledger, docs, report)
             has_news = not ledger.is_complete() or report.docs or report.docs_removed
             ledger.set_complete(True)
         if not workspace.dry_run and has_news:
-            from ..index.turns import TurnIndex
-
             TurnIndex(workspace.cache, Sessions(workspace.state)).catch_up()
         if extract and chosen.kind != "none" and (sources or not docs) and ledger.due():
-            from .extraction import Extraction
-
             # An extractor given for some sessions is not shown the others that wait.
             Extraction(workspace, ledger, chosen, report, limit).run(unsaved, only_named=bool(extractor))
     return report
@@ -99,8 +93,6 @@ def _stage(
     is_complete = ledger.is_complete()
     if is_complete and not changed:
         return {}
-    from .staging import Staging
-
     staging = Staging(workspace, ledger, only=only, extract_after=ledger.started() if extracts else "")
     if not is_complete:
         staging.recover()

@@ -23,11 +23,10 @@ from ..workspace import Workspace
 from .cleaning import Cleaning
 from .old_secrets import redact_staged
 from .private import PrivateText, without_private
-from .reading import Piece, Reading, unchanged
+from .reading import Piece, Reading, is_outdated, unchanged
 from .rereading import Rereading, folded
 
 DRY_RUN_TURNS = 200
-
 JUST_NOW = 3600  # seconds
 
 
@@ -74,7 +73,9 @@ class Staging:
                         self.ledger.set_times(key, self.ledger.times(key) + 1)
             self.ledger.set_extent(session, count, size)
         for source in self.ledger.sources():
-            if not os.path.isfile(source) or not unchanged(source, self.ledger.mark(source)):
+            mark = self.ledger.mark(source)
+            # An outdated mark stays, since it is what makes the next reading a reread.
+            if not is_outdated(mark) and not (os.path.isfile(source) and unchanged(source, mark)):
                 self.ledger.set_mark(source, None)
 
     def read(self, sources: Sequence[str]) -> None:

@@ -73,13 +73,11 @@ def record_visit(state: State, session: str, folder: str) -> None:
 
 def recorded_visits(state: State) -> dict[str, list[Visit]]:
     """Gives the visits to each root, oldest first."""
-    visits = []
+    by_root: dict[str, list[Visit]] = {}
     for line in state.visits.lines():
         try:
-            visits.append(Visit(**json.loads(line)))
+            visit = Visit(**json.loads(line))
         except (ValueError, TypeError):
             continue  # it was cut short
-    by_root: dict[str, list[Visit]] = {}
-    for visit in sorted(visits, key=lambda visit: visit.time):
         by_root.setdefault(visit.root, []).append(visit)
     return by_root

@@ -1,18 +1,12 @@
 """What the agent did in a session, as the facts against which a model's claims are checked."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 
 from ..clients.common.actions import NO_REASON
 from ..globs import covers
 from ..shell import steps_of, whole_steps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..state.turns import Turn
-
+from ..state.turns import Turn
 
 MIN_ERROR = 8  # characters of an error trigger
 PLACEHOLDER = r"<[\w -]+>|\{\w+\}|…"

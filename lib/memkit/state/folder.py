@@ -83,7 +83,6 @@ class State:
         self.ledger = kind("capture/ledger.db*", move=MERGED)
         self.doc_folders = kind("capture/doc-folders.jsonl", move=LINES_JOINED)
         self.budget = kind("capture/budget")
-        self.model_window = kind("capture/model-window")
         self.without_cues = kind("capture/without-cues", move=LINES_JOINED)
         self.extractor = kind("capture/extractor/**", move=STAYS)  # the working folder of a client as our extractor
         self.followed_clients = kind("following/clients.json")

@@ -1,15 +1,12 @@
 """Putting reflection's questions to the user's model: the prompts, and the items of its answer."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ..capture.answer import items_in
 from ..capture.extractors import Extractor
 from ..capture.prompt import CLOSING, GAP
-from ..capture.window import Overflow
 from ..errors import MemkitError
-
-T = TypeVar("T")
 
 PAIRS = """\
 You keep the long-term memory of a coding agent true. Below are pairs of its memories that look alike, each with the \
@@ -31,8 +28,8 @@ agent does. A summary or a shared topic is not one. For each such rule, add an i
 when it matters. Give none that was turned down.
 """
 HABITS = """\
-You keep the long-term memory of a coding agent. Below are sentences that one person typed to it in many sessions, \
-with like ones together. Find their habits: a request or a correction about how the agent should work that they made \
+You keep the long-term memory of a coding agent. Below are sentences that one person typed to it in many sessions. \
+Find their habits: a request or a correction about how the agent should work that they made \
 in three or more different sessions, and would not have to make again if the agent knew it.
 
 These are not habits:
@@ -65,18 +62,13 @@ def framed(instructions: str, parts: Mapping[str, Sequence[str]]) -> str:
     return f"{instructions}{DATA}{data}\n{CLOSING}"
 
 
-def ask(extractor: Extractor, client: str, build: Callable[[int], tuple[str, T]]) -> tuple[list[dict[str, Any]], T]:
-    """`build` gives a prompt of at most so many bytes, and what it shows. Raises MemkitError if there is no answer."""
-    while True:
-        prompt, shown = build(extractor.window().room())
-        try:
-            items = items_in(extractor.ask(prompt, client))
-        except Overflow:
-            continue  # the room is smaller each time, and ends in an error
-        usable = [item for item in items or () if isinstance(item, dict) and item.get("verdict") in VERDICTS]
-        if items is None or (items and not usable):
-            raise MemkitError("reflection will be tried again: the extractor's reply holds no usable verdicts")
-        return usable, shown
+def ask(extractor: Extractor, client: str, prompt: str) -> list[dict[str, Any]]:
+    """Gives the items of the model's answer. Raises MemkitError if there is no answer."""
+    items = items_in(extractor.ask(prompt, client))
+    usable = [item for item in items or () if isinstance(item, dict) and item.get("verdict") in VERDICTS]
+    if items is None or (items and not usable):
+        raise MemkitError("reflection will be tried again: the extractor's reply holds no usable verdicts")
+    return usable
 
 
 def listed(value: object) -> list[Any]:

@@ -2,19 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 
 from ..errors import counted
 from ..index import bulk
 from ..index.links import Resolver
 from ..memory import FOLDERS, Memory, shorten
+from ..prose import fitting
 from ..state.usage import UNUSED
 from ..vault.layout import MERGED_INTO, PAGE
 from .collection import Collection, by_project, tag_counts
 from .lines import bullet, document, entry, sections, wikilink
 
-CORE_TOKENS, IDENTITY_TOKENS = 3000, 1000
+CORE_BYTES, IDENTITY_BYTES = 7500, 2500  # 3,000 and 1,000 tokens, since ids and paths take more than prose
 CANDIDATES = 100  # lines of one section, more than any budget holds
 LISTED = 10  # lines of a section of REFLECTION.md
 ABOUT_THE_USER = re.compile(r"(?i)(?:i|i['’](?:m|ve)|my|(?:the )?user(?:['’]s| is| has| works| lives| speaks| uses))\s")
@@ -26,30 +27,13 @@ def _page(title: str, command: str, parts: Mapping[str, Sequence[str]]) -> str:
     return document({"type": PAGE}, title, ["", notice, *sections(parts, "Nothing yet.")])
 
 
-def tokens_of(text: str) -> int:
-    """An estimate that errs high: ids, paths and code take more tokens than prose, and digits most."""
-    data = text.encode()
-    return (len(data) + 2 * (len(data) - len(data.translate(None, b"0123456789")))) // 3 + 1
-
-
-def fitting(items: Iterable[str], tokens: int) -> list[str]:
-    """The first items that fit. A long one does not keep out the shorter ones after it."""
-    chosen = []
-    for item in items:
-        if (cost := tokens_of(item)) <= tokens:
-            chosen.append(item)
-            tokens -= cost
-    return chosen
-
-
-def _within(title: str, parts: dict[str, list[str]], tokens: int) -> dict[str, list[str]]:
-    """Share a page's budget evenly among its sections. What a short one leaves goes to the others."""
-    tokens -= tokens_of(_page(title, "mem core", dict.fromkeys(parts, ())))
-    kept = {}
+def _within(title: str, parts: dict[str, list[str]], room: int) -> str:
+    """Gives a page of at most `room` bytes. Its sections share them evenly, and pass on what they do not use."""
+    room -= len(_page(title, "mem core", dict.fromkeys(parts, ())).encode())
     for left, heading in zip(range(len(parts), 0, -1), sorted(parts, key=lambda heading: len(parts[heading]))):
-        kept[heading] = fitting(parts[heading], tokens // left)
-        tokens -= sum(map(tokens_of, kept[heading]))
-    return {heading: kept[heading] for heading in parts}
+        parts[heading] = fitting(parts[heading], room // left)
+        room -= len("\n".join([*parts[heading], ""]).encode())
+    return _page(title, "mem core", parts)
 
 
 def _line(collection: Collection, memory: Memory) -> str:
@@ -68,7 +52,7 @@ def core(collection: Collection, ranked: Sequence[Memory]) -> str:
         heading.capitalize(): [_line(collection, memory) for memory in memories[:CANDIDATES]]
         for heading, memories in groups.items()
     }
-    return _page("Core memories", "mem core", _within("Core memories", parts, CORE_TOKENS))
+    return _within("Core memories", parts, CORE_BYTES)
 
 
 def _is_profile(memory: Memory) -> bool:
@@ -98,7 +82,7 @@ def identity(collection: Collection, ranked: Sequence[Memory]) -> str:
     }
     parts = {heading: [_line(collection, memory) for memory in each[:CANDIDATES]] for heading, each in groups.items()}
     parts["Projects by familiarity"] = [bullet(about) for about in _projects(collection)[:CANDIDATES]]
-    return _page("Identity", "mem core", _within("Identity", parts, IDENTITY_TOKENS))
+    return _within("Identity", parts, IDENTITY_BYTES)
 
 
 def _consolidated(collection: Collection) -> list[str]:

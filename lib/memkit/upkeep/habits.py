@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from ..capture.answer import candidate_of
 from ..capture.candidate import MAX_TRIGGERS
 from ..capture.extractors import Extractor
 from ..capture.grounding import comparable, is_substantial
-from ..capture.prompt import MEMORY, data_line, fitting_lines
+from ..capture.prompt import MEMORY, data_line
 from ..capture.work import Work
 from ..index import words
 from ..index.filters import Filters
 from ..index.similar import SIMILAR, likeness
 from ..index.turns import TurnIndex
 from ..memory import Memory, make_id
+from ..prose import fitting
 from ..recall.search import search
 from ..secrets import clean
 from ..state.ledger import Ledger
@@ -24,8 +24,9 @@ from ..state.sessions import Sessions
 from ..store.proposals import HABIT, PREFIX, STRENGTHEN, Proposal, Proposals, version
 from ..workspace import Workspace
 from . import asking
-from .requests import FEWEST_SESSIONS, MAX_SENTENCE, Sentence, recurring_first, sentences_of
+from .requests import MAX_SENTENCE, Sentence, sentences_of
 
+FEWEST_SESSIONS = 3  # that make a habit
 MAX_SESSIONS = 100  # the latest
 NEW_SESSIONS = 10  # before the scheduled job looks again
 MAX_HABITS, MAX_QUOTES, RELATED = 5, 6, 20
@@ -66,11 +67,12 @@ def find(workspace: Workspace, extractor: Extractor, filters: Filters, *, asked:
         earlier = [each for each in (*proposals.turned_down(), *proposals.waiting()) if each.quotes]
         judged.update(quote["key"] for each in earlier for quote in each.quotes)
         judged.update(PREFIX + each for proposal in earlier for each in proposal.versions.values())
-        said = recurring_first([one for name in sessions for one in sentences_of(workspace, name, filters, judged)])
+        said = [one for name in sessions for one in sentences_of(workspace, name, filters, judged)]
         found: list[Proposal] = []
-        if said:
+        if len({one.session for one in said}) >= FEWEST_SESSIONS:
             texts = [each.fields["text"] for each in reversed(earlier) if each.action == HABIT]
-            items, shown = asking.ask(extractor, client, partial(_prompt, said, _known(workspace, said), texts))
+            prompt, shown = _prompt(said, _known(workspace, said), texts, extractor.room())
+            items = asking.ask(extractor, client, prompt)
             for proposal in filter(None, (_checked(workspace, item, shown) for item in items[:MAX_HABITS])):
                 is_again = any(PREFIX + each in judged for each in proposal.versions.values())
                 if not (is_again or (proposal.action == HABIT and _is_among(proposal.fields["text"], texts))):
@@ -90,15 +92,15 @@ def _known(workspace: Workspace, said: Sequence[Sentence]) -> list[Memory]:
 
 def _prompt(said: Sequence[Sentence], known: Sequence[Memory], earlier: Sequence[str], room: int) -> tuple[str, Shown]:
     labels = {session: f"s{at}" for at, session in enumerate(dict.fromkeys(one.session for one in said), 1)}
-    memories = fitting_lines((data_line({"id": one.id}, clean(one.text), MEMORY) for one in known), room // 6)
-    texts = fitting_lines((data_line({}, text, MEMORY) for text in earlier), room // 10)
+    memories = fitting((data_line({"id": one.id}, clean(one.text), MEMORY) for one in known), room // 6)
+    texts = fitting((data_line({}, text, MEMORY) for text in earlier), room // 10)
     parts = {"known-memories": memories, "turned-down": texts, "sentences": []}
     lines = (data_line({"session": labels[one.session]}, one.text, 4 * MAX_SENTENCE) for one in said)
-    parts["sentences"] = fitting_lines(lines, room - len(asking.framed(asking.HABITS, parts).encode()))
+    parts["sentences"] = fitting(lines, room - len(asking.framed(asking.HABITS, parts).encode()))
     shown: dict[str, list[Sentence]] = {}
-    for sentence in said[: len(parts["sentences"])]:
+    for sentence in said:
         shown.setdefault(labels[sentence.session], []).append(sentence)
-    return asking.framed(asking.HABITS, parts), (shown, {one.id: one for one in known[: len(memories)]})
+    return asking.framed(asking.HABITS, parts), (shown, {one.id: one for one in known if one.id in "".join(memories)})
 
 
 def _quoted(item: dict[str, Any], shown: Mapping[str, Sequence[Sentence]]) -> list[Sentence]:

@@ -1,7 +1,5 @@
 """Memories of one project that say the same, or the opposite."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 
 from ..index import words
@@ -19,21 +17,14 @@ ARTICLES = frozenset(("a", "an", "the"))
 class Overlaps:
     """`duplicates` are groups with the one to keep first. `contradictions` are the older, the newer, and why."""
 
-    def __init__(self, collection: Collection, judged: Container[str], new: Container[str] | None = None) -> None:
-        """Finds the overlaps that no model has `judged`. With `new` ids, only those that involve one of them."""
+    def __init__(self, collection: Collection, judged: Container[str]) -> None:
         self.collection, self.judged = collection, judged
         self.duplicates: list[list[Memory]] = []
         self.contradictions: list[tuple[Memory, Memory, str]] = []
         for memories in by_project(memory for memory in collection.memories if not memory.is_expired).values():
-            fresh = memories if new is None else [memory for memory in memories if memory.id in new]
-            old = [] if new is None else [memory for memory in memories if memory.id not in new]
-            if fresh:
-                self._find_duplicates(old + fresh, len(old))
-                self.contradictions += [
-                    (older, newer, why)
-                    for older, newer, why in contradictions(sorted(memories, key=lambda memory: memory.updated))
-                    if (new is None or older.id in new or newer.id in new) and self._is_open(older, newer)
-                ]
+            self._find_duplicates(memories)
+            found = contradictions(sorted(memories, key=lambda memory: memory.updated))
+            self.contradictions += [(older, newer, why) for older, newer, why in found if self._is_open(older, newer)]
         self.duplicates.sort(key=lambda group: -len(group))
 
     def _is_open(self, one: Memory, other: Memory) -> bool:
@@ -41,11 +32,11 @@ class Overlaps:
         is_judged = self.judged and pair_key(one, other) in self.judged
         return not (is_judged or builds_on(one, other) or builds_on(other, one))
 
-    def _find_duplicates(self, memories: list[Memory], start: int) -> None:
+    def _find_duplicates(self, memories: list[Memory]) -> None:
         leaders: dict[int, int] = {}
         groups: dict[int, list[Memory]] = {}
         texts = self.collection.text_stems(memories)
-        for at, other in alike_pairs(texts, SIMILAR, start):
+        for at, other in alike_pairs(texts, SIMILAR):
             # Each is held against its group's first, so that a group cannot drift and no memory is merged twice.
             first = leaders.get(other, other)
             may_repeat = len({*texts[at], *texts[first]}) == max(len(texts[at]), len(texts[first]))

@@ -1,17 +1,17 @@
 """Pairs of memories that are alike, and what the model's verdicts on them propose."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import islice
 from typing import Any
 
 from ..capture.answer import candidate_of
 from ..capture.exclusion import Exclusion
 from ..capture.extractors import Extractor
-from ..capture.prompt import data_line, fitting_lines
+from ..capture.prompt import data_line
 from ..index.filters import Filters
 from ..index.similar import similar_to
 from ..memory import Memory, shorten
+from ..prose import fitting
 from ..secrets import clean
 from ..store.proposals import INSIGHT, MERGE, SUPERSEDE, Proposal, Proposals, pair_key, version
 from ..workspace import Workspace
@@ -54,33 +54,34 @@ def judge(workspace: Workspace, extractor: Extractor, client: str, filters: Filt
     pairs, new = candidates(workspace, filters)
     while pairs and calls:
         earlier = [each for each in (*proposals.turned_down(), *proposals.waiting()) if each.action == INSIGHT]
-        items, shown = asking.ask(extractor, client, partial(_prompt, pairs[:MAX_PAIRS], earlier))
-        made += proposals.add([*_verdicts(items, shown), *_insights(items, shown, earlier)], map(_key, shown))
-        pairs, calls = pairs[len(shown) :], calls - 1
+        prompt, shown = _prompt(pairs[:MAX_PAIRS], earlier, extractor.room())
+        items = asking.ask(extractor, client, prompt)
+        keys = (pair_key(*pair) for pair in shown.values())
+        made += proposals.add([*_verdicts(items, shown), *_insights(items, shown, earlier)], keys)
+        pairs, calls = [pair for number, pair in enumerate(pairs, 1) if str(number) not in shown], calls - 1
     unfinished = {memory.id for pair in pairs for memory in pair}
     proposals.add([], (version(memory) for memory in new if memory.id not in unfinished))
     return made
 
 
-def _key(pair: Pair) -> str:
-    return pair_key(*pair)
+def _prompt(pairs: Sequence[Pair], earlier: Sequence[Proposal], room: int) -> tuple[str, dict[str, Pair]]:
+    """Gives a prompt of at most `room` bytes, and the pairs that it shows by their numbers."""
 
-
-def _prompt(pairs: Sequence[Pair], earlier: Sequence[Proposal], room: int) -> tuple[str, Sequence[Pair]]:
     def line(number: int, memory: Memory) -> str:
         facts = {"pair": str(number), "id": memory.id, "scope": memory.project or "global", "date": memory.updated}
         return data_line(facts, clean(memory.text), MAX_TEXT)
 
     scopes = {older.project for older, _ in pairs}
     texts = (data_line({}, each.fields["text"], MAX_WHY) for each in reversed(earlier) if each.project in scopes)
-    parts = {"turned-down": fitting_lines(texts, room // 10), "pairs": []}
+    parts = {"turned-down": fitting(texts, room // 10), "pairs": []}
     lines = [line(number, older) + line(number, newer) for number, (older, newer) in enumerate(pairs, 1)]
-    parts["pairs"] = fitting_lines(lines, room - len(asking.framed(asking.PAIRS, parts).encode())) or lines[:1]
-    return asking.framed(asking.PAIRS, parts), pairs[: len(parts["pairs"])]
+    parts["pairs"] = fitting(lines, room - len(asking.framed(asking.PAIRS, parts).encode())) or lines[:1]
+    shown = {str(at + 1): pair for at, pair in enumerate(pairs) if lines[at] in parts["pairs"]}
+    return asking.framed(asking.PAIRS, parts), shown
 
 
-def _verdicts(items: Sequence[dict[str, Any]], shown: Sequence[Pair]) -> Iterator[Proposal]:
-    numbered = {str(number): pair for number, pair in enumerate(shown, 1)}
+def _verdicts(items: Sequence[dict[str, Any]], shown: dict[str, Pair]) -> Iterator[Proposal]:
+    numbered = dict(shown)
     for item in items:
         pair = numbered.pop(str(item.get("pair")).removesuffix(".0"), None)
         if pair and item["verdict"] in ACTIONS and item.get("keep") in (pair[0].id, pair[1].id):
@@ -91,9 +92,9 @@ def _verdicts(items: Sequence[dict[str, Any]], shown: Sequence[Pair]) -> Iterato
 
 
 def _insights(
-    items: Sequence[dict[str, Any]], shown: Sequence[Pair], earlier: Sequence[Proposal]
+    items: Sequence[dict[str, Any]], shown: dict[str, Pair], earlier: Sequence[Proposal]
 ) -> Iterator[Proposal]:
-    known = {memory.id: memory for pair in shown for memory in pair}
+    known = {memory.id: memory for pair in shown.values() for memory in pair}
     for item in items:
         ids = list(dict.fromkeys(map(str, asking.listed(item.get("ids")))))
         insight = candidate_of(item) if item["verdict"] == "insight" else None

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from ..errors import counted
 from ..index.filters import Filters
@@ -106,30 +105,26 @@ def _procedures(collection: Collection, told: Mapping[str, Sequence[Memory]], ne
     return findings
 
 
-def _new_ids(collection: Collection, filters: Filters, seen: Container[str]) -> set[str]:
-    return {memory.id for memory in collection.memories if filters.in_scope(memory.project) and memory.key not in seen}
-
-
-def _unseen(workspace: Workspace, keys: Iterable[str]) -> list[str]:
-    seen = Reflected(workspace.state).keys()
-    return sorted({key for key in keys if key not in seen})
-
-
 def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything: bool, limit: int) -> Reflection:
     """With `everything`, what earlier reflections covered is looked at again."""
     filters = Filters(projects)
 
     def prepare(collection: Collection) -> Callable[[Transaction], Reflection]:
         told = _episodes(workspace, collection, filters)
-        new = _new_ids(collection, filters, () if everything else Reflected(workspace.state).keys())
-        overlaps = Overlaps(collection, Proposals(workspace).judged(), new)
-        # Only now, so that a large vault's keys and its stems are not held at once.
-        unseen = _unseen(workspace, chain((collection.by_id[name].key for name in new), told))
+        seen = Reflected(workspace.state).keys()
+        keys = {memory.id: memory.key for memory in collection.memories if filters.in_scope(memory.project)}
+        new = {name for name, key in keys.items() if everything or key not in seen}
+        unseen = sorted({*keys.values(), *told} - seen)
+        overlaps = Overlaps(collection, Proposals(workspace).judged())
+        groups = [group for group in overlaps.duplicates if any(memory.id in new for memory in group)]
+        pairs = [pair for pair in reversed(overlaps.contradictions) if pair[0].id in new or pair[1].id in new]
         procedures = _procedures(collection, told, set(told if everything else unseen))
-        totals = (len(overlaps.duplicates), len(overlaps.contradictions), len(procedures))
-        duplicates = [_duplicate(group) for group in overlaps.duplicates[:limit]]
-        contradictions = [_contradiction(*pair) for pair in overlaps.contradictions[::-1][:limit]]
-        findings = (duplicates, contradictions, procedures[:limit])
+        totals = (len(groups), len(pairs), len(procedures))
+        findings = (
+            list(map(_duplicate, groups[:limit])),
+            [_contradiction(*pair) for pair in pairs[:limit]],
+            procedures[:limit],
+        )
         result = Reflection(len(new), dict(zip(SORTS, findings)), dict(zip(SORTS, totals)))
         page = digests.reflection(collection) if unseen else ""
 

@@ -1,7 +1,5 @@
 """The extractor that needs no model. It keeps only what the person asks to have remembered."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

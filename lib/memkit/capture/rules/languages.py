@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from ...prose import SENTENCE_END
+
 COULD_YOU = (
     r"(?:can|could|will|would) you (?:please )?remember(?=:| that| this)"
     r"|(?:kannst|könntest) du dir (?:bitte )?merken|puedes recordar|peux[- ]tu retenir"
@@ -80,7 +82,6 @@ JOINT = rf",?\s+(?P<bound>{BINDING})|,?\s+(?:{THAT})|\s*(?:{BREAK})+\s*|{UNMISTA
 EARLIER_CLAUSES = r"(?:[^.!?。！？:：\"“„«]{1,200}?[,，、]\s*)??"
 OPENS = rf"{EARLIER_CLAUSES}(?P<request>¿?{ASKS})(?:{JOINT})"
 CLOSES = rf"(?:(?:{BREAK})\s*|(?P<bound>{LEADING_IN})){ASKS}[.,!。，！।\s]*$"
-SENTENCE_END = r"(?<=[.!?।؟])(?<!\b\w\.\w\.)(?<!\bvs\.)\s+|(?<=[。！？])"
 
 
 def requested(line: str) -> tuple[str, str] | None:
