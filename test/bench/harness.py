@@ -26,7 +26,7 @@ PROJECTS = [None, None, *(f"example.com/team/project-{number}" for number in ran
 class Home:
     """An empty HOME with memkit installed by install.sh. Commands run through its links, with nothing else set."""
 
-    def __init__(self, **settings):
+    def __init__(self, product=ROOT, **settings):
         self.path = self.folder = Path(tempfile.mkdtemp(prefix="memkit-bench-")).resolve()
         tools = self.path / "tools"
         tools.mkdir()
@@ -35,7 +35,7 @@ class Home:
             (tools / tool).symlink_to(shutil.which(tool))
         self.env = {"HOME": str(self.path), "PATH": f"{self.path}/.local/bin:{tools}", **settings}
         self.vault = self.path / ".local/share/memkit/vault"
-        self.run(ROOT / "install.sh", "--yes")
+        self.run(product / "install.sh", "--yes")
 
     def __enter__(self):
         return self

@@ -75,7 +75,7 @@ class Machine(Home):
     """With one repository, and memkit wired to Claude Code."""
 
     def __init__(self, **settings):
-        super().__init__(MEM_EXTRACTOR="none", **settings)
+        super().__init__(**{"MEM_EXTRACTOR": "none", **settings})
         self.repo = self.path / "project"
         self.run("git", "init", "--quiet", self.repo)
         self.run("git", "-C", self.repo, "remote", "add", "origin", f"https://{PROJECT}")
@@ -86,6 +86,9 @@ class Machine(Home):
         """As if it had been written in this repository, and had ended then."""
         text = git_file(git_dir, ref["commit"], ref["path"])
         text = re.sub(r'"timestamp":\s*"\d{4}-[^"]*"', f'"timestamp":"{ended:%Y-%m-%dT%H:%M:%S}Z"', text)
+        return self.moved_here(text)
+
+    def moved_here(self, text):
         root = min((record["cwd"] for _, record in records(text) if record.get("cwd")), key=len)
         return text.replace(root, str(self.repo))
 
