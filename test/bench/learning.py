@@ -29,12 +29,12 @@ EDITS = ("Edit", "Write", "MultiEdit")
 LINE = r"(?m)^- \[[^]]*\] (.*) \(\d{4}-\d\d-\d\d, m-\w+\)$"
 QUESTIONS = """\
 Below are things that a person had to repeat to a coding agent, traps that the agent fell into, and numbered memories.
-For each repeat and trap, list the memories that cover it: an agent that obeyed the memory would not have had to be told,
-or would not have made that call. A memory on the same topic that would not have had this effect does not cover it.
+For each repeat and trap, list the memories that cover it: an agent that obeyed the memory would not have had to be
+told, or would not have made that call. A memory on the same topic that would not have had this effect does not count.
 
-Then read the last briefing as the person would, and list by number its lines that are not worth having (true only of one
-past task, or empty of guidance), those that are wrong (reversed by another line or repeat), and those that duplicate an
-earlier line.
+Then read the last briefing as the person would, and list by number its lines that are not worth having (true only of
+one past task, or empty of guidance), those that are wrong (reversed by another line or repeat), and those that
+duplicate an earlier line.
 
 Answer with JSON: {"covers": {"KEY": [NUMBER, ...], ...}, "worthless": [...], "wrong": [...], "duplicate": [...]}
 """
@@ -59,12 +59,12 @@ class Clocked(Machine):
             while True:
                 os.wait()
 
-    def check_out_instructions(self, git_dir):
-        log = ["git", "-c", "safe.directory=*", "--git-dir", git_dir, "log", "-1", "--format=%H", "--first-parent"]
-        commit = subprocess.run([*log, f"--before={self.now:.0f}", "HEAD"], capture_output=True, text=True).stdout
-        for name in ("CLAUDE.md", "AGENTS.md"):
-            with contextlib.suppress(subprocess.CalledProcessError):
-                (self.repo / name).write_text(git_file(git_dir, commit.strip(), name))
+    def check_out(self, git_dir):
+        """Gives the work tree the files that the real repository's main branch had by now."""
+        git = ["git", "-c", "safe.directory=*", "--git-dir", git_dir, "--work-tree", self.repo]
+        commit = self.run(*git, "log", "-1", "--format=%H", "--first-parent", f"--before={self.now:.0f}", "HEAD")
+        env = {**self.env, "GIT_INDEX_FILE": str(self.path / "index")}
+        subprocess.run([*git, "read-tree", "--reset", "-u", commit.strip()], env=env, check=True)
 
 
 def play_session(machine, git_dir, ref):
@@ -72,7 +72,7 @@ def play_session(machine, git_dir, ref):
     text = machine.moved_here(git_file(git_dir, ref["commit"], ref["path"]))
     times = {line: record["timestamp"] for line, record in records(text) if record.get("timestamp")}
     machine.advance(min(times.values()))
-    machine.check_out_instructions(git_dir)
+    machine.check_out(git_dir)
     told = [(-1, machine.fire("SessionStart", ref["id"], {"source": "startup"}))]
     for line, event, payload in events(text):
         if event != "PostToolUse" or payload["tool_name"] in EDITS:
@@ -141,7 +141,8 @@ def questions(args):
     print("## Repeats", *(f"{one['key']}: {one['summary']}" for one in result["repeats"] if one["savable"]), sep="\n")
     print("\n## Traps", *(f"{one['key']}: {one['summary']}" for one in result["traps"]), sep="\n")
     print("\n## Memories", *(f"{number}. {text}" for text, number in numbers.items()), sep="\n")
-    print("\n## The last briefing", *(f"{numbers[each]}. {each}" for each in re.findall(LINE, result["briefing"])), sep="\n")
+    briefed = re.findall(LINE, result["briefing"])
+    print("\n## The last briefing", *(f"{numbers[text]}. {text}" for text in briefed), sep="\n")
 
 
 def score(args):
@@ -164,7 +165,7 @@ def score(args):
     trap_keys = {trap["key"] for trap in result["traps"]}
     report("repeats", [(one["key"], at) for one in result["repeats"] if one["savable"] for at in one["occurrences"]])
     report("later traps", [(one["key"], at) for one in result["traps"] for at in one["occurrences"][2:]])
-    print("traps that had not reached the model:", [one["key"] for one in result["traps"] if not has_reached_model(one)])
+    print("traps that reached the model late:", [one["key"] for one in result["traps"] if not has_reached_model(one)])
     tokens = sum(len(prompt.encode()) for prompt in prompts) // 4
     print(f"{len(prompts)} calls, {tokens} tokens, {tokens // len(result['told'])} for each session")
     faults = {name: len(verdicts[name]) for name in ("worthless", "wrong", "duplicate")}

@@ -78,7 +78,7 @@ def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> Non
 
     _follow(workspace)
     with workspace.state.lock("hook capture"):
-        report = capture(workspace, [transcript] if transcript else [], session=session_id)
+        report = capture(workspace, [transcript] if transcript else [], session=session_id, may_wait=True)
         for problem in report.problems:
             errors.warn(problem)
         drop_old_sessions(workspace.state)

@@ -1,88 +1,170 @@
-"""Which candidates become memories: not what is known or was turned down, and only a session's best few."""
+"""Decides what becomes of each finding: a new memory, a repeat of a known one, a replacement, or nothing."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from ..index.similar import similar_to
-from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, local_day, today
+from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory
 from ..secrets import clean
+from ..state.hook_session import HookSession
 from ..state.sessions import PURGED
-from ..state.turns import Turn
 from ..store import trust
 from ..store.add import Request, put
 from ..store.draft import MAX_LINE, title_of
+from ..store.repeats import count_sessions
 from ..store.results import Stored, finish
 from ..store.status import set_status, supersede
 from ..store.traces import Eraser
 from ..store.transaction import Transaction
+from ..vault.repeats import Repeats
 from ..workspace import Workspace
-from .candidate import LESSON, Candidate
+from .candidate import LESSON, Candidate, Finding, day_of
+from .permission import grants_permission
 from .statement import are_one, statement_of
-
-Proposal = tuple[Candidate, Turn]
 
 TURNED_DOWN = ("rejected", "archived")
 
 
-def admit(workspace: Workspace, proposals: Mapping[str, Sequence[Proposal]], limit: int) -> list[Memory]:
-    """Store those of each session's proposals that earn it, as unconfirmed, and give them."""
+def admit(workspace: Workspace, findings: Sequence[Finding], limit: int, ended: Callable[[str], str]) -> list[Memory]:
+    """Acts on the findings, and gives the new memories. `ended` gives the time of a session's last turn."""
     with Transaction(workspace) as transaction:
-        admission = _Admission(transaction, limit)
-        results = [result for session in proposals for result in admission.add(session, proposals[session])]
+        admission = _Admission(transaction, limit, ended)
+        created = [memory for finding in findings if (memory := admission.add(finding))]
+    results = [Stored(transaction.changed[memory.id], "created") for memory in created]
     return [result.memory for result in finish(transaction, results)]
 
 
 class _Admission:
-    def __init__(self, transaction: Transaction, limit: int) -> None:
-        self.transaction, self.workspace, self.limit = transaction, transaction.workspace, limit
-        self.earlier = self.workspace.index.captured_or(TURNED_DOWN)
+    def __init__(self, transaction: Transaction, limit: int, ended: Callable[[str], str]) -> None:
+        self.transaction, self.workspace, self.limit, self.ended = transaction, transaction.workspace, limit, ended
+        self.repeats = Repeats(self.workspace.vault.root)
+        self.learnt = self.workspace.index.captured_or(TURNED_DOWN)
+        self.unsearched = [one for one in self.learnt if not one.recallable]  # and what this transaction makes
         self.wishing = [memory for memory in self.workspace.index.awaiting_review() if memory.wish]
         self.eraser = Eraser(self.workspace, self.workspace.index.purges())
-        self.quotes = {(memory.project, statement_of(memory.evidence)) for memory in self.earlier if memory.evidence}
-        # A search finds neither what was turned down, nor what this transaction makes.
-        self.unsearched = [(one.project, statement_of(one.text)) for one in self.earlier if one.status in TURNED_DOWN]
 
-    def add(self, session: str, proposals: Sequence[Proposal]) -> list[Stored]:
-        held = [memory for memory in self.earlier if memory.session == session and memory.status not in RETIRED]
-        results: list[Stored] = []
-        for candidate, turn in proposals:
-            project, day = turn.get("project", ""), min(local_day(turn.get("timestamp", "")) or today(), today())
-            scopes = ("", *(self.workspace.naming.named(project).names if project else ()))
-            text, evidence = clean(candidate["text"]), clean(candidate["evidence"][: MAX_LINE // 2])
-            new = Memory(text=text, evidence=evidence, project=project, session=session)
-            if candidate.get("kind") != LESSON and self._grant_wishes(new, scopes):
-                continue
-            full = len(held) + len(results) >= self.limit
-            replaced = _to_replace([one for one in held if _may_replace(candidate, one)], candidate, full=full)
-            if full and not replaced:
-                continue
-            old = self.transaction.get(candidate["supersedes"]) if candidate["supersedes"] else None
-            old = old if old and _may_replace(candidate, old) else None
-            supersedes = old.id if old and (old.updated <= day or old.session == session) else ""  # never a newer one
-            if not text or self._is_known(new, scopes):
-                continue
-            fields = {
-                **candidate,
-                "text": text,
-                "evidence": evidence,
-                "session": session,
-                "created": day,
-                "source": "auto-capture",
-                "status": "unconfirmed",
-                "project": None if candidate["personal"] else project or None,
-                "supersedes": replaced.supersedes if replaced and replaced.id == supersedes else supersedes,
-            }
-            result = put(self.transaction, Request(self.workspace, fields))
-            if result.action == "created":
-                if replaced:
-                    supersede(self.transaction, replaced, result.memory)
-                    held.remove(replaced)
-                results.append(result)
-                self.unsearched.append((result.memory.project, statement_of(text)))
-        # Only now, since one sentence can give a session two memories.
-        self.quotes.update((result.memory.project, statement_of(result.memory.evidence)) for result in results)
-        return results
+    def add(self, finding: Finding) -> Memory | None:
+        """Acts on one finding, and gives its memory if that is new."""
+        candidate, (session, turn, quote) = finding.candidate, finding.sayings[0]
+        project = turn.get("project", "")
+        scopes = ("", *(self.workspace.naming.named(project).names if project else ()))
+        text, evidence = clean(candidate["text"]), clean(quote[: MAX_LINE // 2])
+        new = Memory(text=text, evidence=evidence, project=project, session=session, updated=day_of(turn))
+        needs_review = bool(candidate.get("permission")) or grants_permission(text)
+        if candidate.get("kind") != LESSON and not needs_review and self._grant_wishes(new, scopes):
+            return None
+        old = self.transaction.get(candidate["supersedes"] or "")
+        old = old if old and old.status not in RETIRED and _may_replace(candidate, old) else None
+        known = self._known(candidate, new, scopes)
+        if known and known.status == "superseded" and old and not self._is_newer(old, new):
+            known = self._revived(known, needs_review)
+        memory = known or self._create(finding, new, old, needs_review)
+        if not memory or memory.status in RETIRED:
+            return None
+        if known and candidate.get("repeats") and not needs_review:
+            memory = self._widened(known, new)
+        if old and old.id != memory.id and (not known or memory.status in AWAITING_REVIEW):
+            memory = self._replace(old, memory, new)
+        if memory.status in RETIRED:
+            return None
+        if _may_replace(candidate, memory):
+            self._count(memory, finding, was_known=bool(known))
+        return None if known else memory
+
+    def _revived(self, memory: Memory, needs_review: bool) -> Memory:
+        """Brings back a superseded memory to which the person has returned."""
+        status = "pending" if needs_review or grants_permission(memory.text) else "unconfirmed"
+        memory = set_status(self.transaction, memory.but(supersedes=""), "", touch=False)  # this drops its link
+        return set_status(self.transaction, memory, status, touch=False)
+
+    def _known(self, candidate: Candidate, new: Memory, scopes: Sequence[str]) -> Memory | None:
+        """Gives the memory that the model names, that makes this very statement, or that these words gave before."""
+        named = self.transaction.get(candidate.get("repeats", ""))
+        if named or not new.text:
+            return named if named and named.project in scopes else None
+        if same := self.transaction.with_text(scopes, new.text):
+            return same
+        said, quote = statement_of(new.text), statement_of(new.evidence)
+        others = (*self.unsearched, *similar_to(self.workspace.index, [new])[new.id])
+        found = [one for one in others if are_one(said, statement_of(one.text))]
+        if quote and not candidate["supersedes"]:
+            found += [one for one in self.learnt if statement_of(one.evidence) == quote]
+        return next((self.transaction.get(one.id) for one in found if one.project in scopes), None)
+
+    def _create(self, finding: Finding, new: Memory, old: Memory | None, needs_review: bool) -> Memory | None:
+        """Stores a new memory, unless its session has its share of memories that are no less important."""
+        if not new.text or self._was_purged(new):
+            return None
+        candidate = finding.candidate
+        mine = {one.id for one in (*self.learnt, *self.unsearched) if one.session == new.session}
+        held = [one for one in map(self.transaction.get, sorted(mine)) if one and one.status not in RETIRED]
+        weaker = None
+        if len(held) >= self.limit and not (old and old in held and old.status in AWAITING_REVIEW):
+            rank = IMPORTANCES.index
+            waiting = (one for one in held if one.status in AWAITING_REVIEW and _may_replace(candidate, one))
+            weaker = max(waiting, key=lambda one: rank(one.importance), default=None)
+            if not weaker or rank(weaker.importance) <= rank(candidate["importance"]):
+                return None
+        fields = {
+            **candidate,
+            "text": new.text,
+            "evidence": new.evidence,
+            "session": new.session,
+            "created": new.updated,
+            "source": "auto-capture",
+            "status": "pending" if needs_review else "unconfirmed",
+            "project": None if candidate["personal"] else new.project or None,
+            "supersedes": "",
+        }
+        result = put(self.transaction, Request(self.workspace, fields))
+        if result.action != "created":
+            return None
+        self.unsearched.append(result.memory)
+        return supersede(self.transaction, weaker, result.memory) if weaker else result.memory
+
+    def _was_purged(self, new: Memory) -> bool:
+        return PURGED in self.eraser.erased(new.text, new.project)
+
+    def _widened(self, known: Memory, new: Memory) -> Memory:
+        """Gives a memory the model's wider wording, if nobody has confirmed the first."""
+        may_reword = known.status == "unconfirmed" and known.source == "auto-capture" and known.kind != LESSON
+        if not (may_reword and new.text) or self._was_purged(new):
+            return known
+        return self.transaction.update(known, text=new.text, title=title_of(new.text), updated=known.updated)
+
+    def _is_newer(self, old: Memory, new: Memory) -> bool:
+        """Says whether a known memory was last said after a finding, as happens when old sessions are read late."""
+        if old.session == new.session:
+            return False
+        return (old.updated, self.ended(old.session)) > (new.updated, self.ended(new.session))
+
+    def _replace(self, old: Memory, memory: Memory, new: Memory) -> Memory:
+        """Retires the older of two memories that contradict each other. One that the user confirmed waits for them."""
+        if self._is_newer(old, new):
+            supersede(self.transaction, memory, old)
+            return self.transaction.changed[memory.id]
+        is_learnt = old.status in AWAITING_REVIEW or (old.source == "auto-capture" and self.repeats.times(old.id) > 1)
+        if is_learnt and _may_retire_unasked(memory, old):
+            memory = supersede(self.transaction, old, memory)
+            return self.transaction.update(memory, touch=False, supersedes=old.supersedes)
+        return self.transaction.update(memory, touch=False, supersedes=old.id)
+
+    def _count(self, memory: Memory, finding: Finding, *, was_known: bool) -> None:
+        """Counts the finding's sessions. What the person said in two needs no review."""
+        days = {saying.session: day_of(saying.turn) for saying in finding.sayings}
+        ignored_in = [
+            session
+            for session in (days if was_known and memory.kind != LESSON else ())
+            if session != memory.session
+            and (memory.imported_from or memory.id in HookSession(self.workspace.state, session).seen)
+        ]
+        memory = count_sessions(self.transaction, self.repeats, memory, days, ignored_in)
+        old = self.transaction.get(memory.supersedes)
+        is_theirs = memory.source == "auto-capture" and memory.kind != LESSON and not self.workspace.by_agent
+        is_settled = self.repeats.times(memory.id) > 1 and (not old or _may_retire_unasked(memory, old))
+        if memory.status == "unconfirmed" and is_theirs and is_settled and not grants_permission(memory.text):
+            set_status(self.transaction, memory, "", touch=False)
 
     def _grant_wishes(self, new: Memory, scopes: Sequence[str]) -> bool:
         """Grants what an agent wished for a memory that makes the user's own statement, and says whether one does."""
@@ -101,26 +183,13 @@ class _Admission:
                 set_status(self.transaction, memory, "", touch=False)
         return bool(same)
 
-    def _is_known(self, new: Memory, scopes: Sequence[str]) -> bool:
-        """Whether this very statement, or the words that it quotes, gave a memory before, whatever became of it."""
-        said, quote = statement_of(new.text), statement_of(new.evidence)
-        if any((scope, quote) in self.quotes for scope in scopes) or self.transaction.with_text(scopes, new.text):
-            return True
-        others = [other for project, other in self.unsearched if project in scopes]
-        others += [statement_of(memory.text) for memory in similar_to(self.workspace.index, [new])[new.id]]
-        return any(are_one(said, other) for other in others) or PURGED in self.eraser.erased(new.text, new.project)
-
 
 def _may_replace(candidate: Candidate, memory: Memory) -> bool:
-    """What the agent found out never displaces what the human said."""
+    """Says whether a candidate may act on a memory. What the agent found out never displaces what the human said."""
     return candidate.get("kind") != LESSON or memory.kind == LESSON
 
 
-def _to_replace(held: list[Memory], candidate: Candidate, *, full: bool) -> Memory | None:
-    """Of the session's memories that await review: the one that it corrects, or at the limit a less important one."""
-    waiting = [memory for memory in held if memory.status in AWAITING_REVIEW]
-    if corrected := next((memory for memory in waiting if memory.id == candidate["supersedes"]), None):
-        return corrected
-    rank = {importance: at for at, importance in enumerate(IMPORTANCES)}
-    weaker = [memory for memory in waiting if rank.get(memory.importance, 0) > rank[candidate["importance"]]]
-    return max(weaker, key=lambda memory: rank[memory.importance]) if weaker and full else None
+def _may_retire_unasked(memory: Memory, old: Memory) -> bool:
+    """Says whether a memory is recalled wherever the old one is, and the old one is no critical rule."""
+    is_critical = old.importance == "critical" and old.status not in AWAITING_REVIEW
+    return (memory.recallable or not old.recallable) and memory.project in ("", old.project) and not is_critical

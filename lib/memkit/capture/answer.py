@@ -14,7 +14,7 @@ from .prompt import CLOSING
 MAX_REPLY = 200_000
 MAX_TEXT = 600
 MAX_TRIGGER = 200
-MOST_TRIGGERS = 10  # of each kind, that are checked
+MAX_LISTED = 20  # quotes, or triggers of one kind, that are checked
 
 
 def parse(reply: str) -> list[Candidate]:
@@ -60,32 +60,35 @@ def candidate_of(item: object) -> Candidate | None:
     if not isinstance(item, dict):
         return None
     text = _string(item.get("text"))
-    if not text or len(text) > MAX_TEXT or "role" in item:  # with a role, it is a line of the prompt echoed back
+    if not (text or item.get("repeats")) or len(text) > MAX_TEXT:
         return None
     category, importance = _string(item.get("category")).lower(), _string(item.get("importance")).lower()
-    evidence = item.get("evidence")
     candidate: Candidate = {
         "text": text,
         "category": category if category in CATEGORIES else "other",
         "importance": importance if importance in IMPORTANCES else "medium",
         "personal": _string(item.get("scope")).lower() == "global",
         "cues": _cues(item.get("cues")),
-        "evidence": _string(evidence[0] if isinstance(evidence, list) and evidence else evidence),
+        "evidence": _strings(item.get("evidence"), MAX_REPLY),
         "supersedes": _string(item.get("supersedes")) or None,
+        "repeats": _string(item.get("repeats")),
+        "permission": item.get("permission") not in (None, False, "false"),
+        "failure": int(number[0]) if (number := re.match(r"\d{1,4}", str(item.get("failure")))) else 0,
     }
     if LESSON in (category, _string(item.get("kind")).lower()):
         candidate["kind"] = LESSON
     if expires := calendar_day(_string(item.get("expires"))):
         candidate["expires"] = expires
     for name in TRIGGERS:
-        if triggers := _triggers(item.get(name)):
+        if triggers := _strings(item.get(name), MAX_TRIGGER):
             candidate[name] = triggers
     return candidate
 
 
-def _triggers(value: object) -> list[str]:
-    triggers = map(_string, value[:MOST_TRIGGERS] if isinstance(value, list) else [value])
-    return [trigger for trigger in dict.fromkeys(triggers) if 0 < len(trigger) <= MAX_TRIGGER]
+def _strings(value: object, longest: int) -> list[str]:
+    """Gives the texts of a list, or of a value that should have been one."""
+    texts = map(_string, value[:MAX_LISTED] if isinstance(value, list) else [value])
+    return [text for text in dict.fromkeys(texts) if 0 < len(text) <= longest]
 
 
 def _cues(value: object) -> str:

@@ -43,7 +43,8 @@ def fill_missing(workspace: Workspace, client: str = "") -> int:
 
 
 def _prompt(batch: Sequence[Memory]) -> str:
-    return prompt.build_for_cues((memory.id, clean(memory.text)) for memory in batch)
+    lines = (prompt.data_line({"id": one.id, "text": prompt.cut(clean(one.text), prompt.CUED_MEMORY)}) for one in batch)
+    return prompt.framed(prompt.CUES, {"memories": lines})
 
 
 def _wanting(workspace: Workspace) -> list[Memory]:

@@ -1,34 +1,30 @@
-"""Extraction: the sessions that are due give candidates, by the rules or by a model, and the best are stored."""
+"""Decides which sessions are read together and when, by the rules or by a model, and stores what they give."""
 
 import os
 import time
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 
 from ..batches import batches
 from ..errors import MemkitError, describe, inform, progress
-from ..index.filters import Filters
-from ..recall.search import search
-from ..secrets import clean
 from ..state.ledger import Due, Ledger
 from ..state.sessions import Sessions
-from ..state.turns import SUMMARY, Turn
+from ..state.turns import Turn
 from ..workspace import Workspace
 from . import prompt, rules
-from .admission import Proposal, admit
-from .answer import parse
-from .candidate import Candidate
+from .admission import admit
+from .candidate import Finding
+from .excerpt import Excerpt, typed_in
 from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
-from .grounding import ground, quoted_turn
-from .outline import is_trivial, outline
+from .learning import TURNS_SHARE, Pass
 from .report import CaptureReport
 
 MAX_TURNS = 1000  # of each speaker, that one extraction looks at
-LONGEST_TURN = 20_000
-RELATED = 15
-BATCH = 50  # sessions that the rules read before their memories are stored
+LONGEST_TURN = 20_000  # characters
+RULES_BATCH = 50  # sessions that the rules read before their memories are stored
+MODEL_BATCH = 10  # sessions in one prompt
 MAX_FAILURES = 3  # failures, of one session or in a row of one client, before it is left alone
 REST_SECONDS = 6 * 3600
 
@@ -41,132 +37,159 @@ class Extraction:
         self.report, self.limit = report, limit
         self.sessions, self.exclusion = Sessions(workspace.state), Exclusion(workspace)
 
-    def run(self, unsaved: Mapping[str, Sequence[Turn]], *, only_named: bool) -> None:
-        """One run extracts at a time. The next waits, so that no session is put to a model twice."""
+    def run(self, unsaved: Mapping[str, Sequence[Turn]], *, may_wait: bool, is_backfill: bool) -> None:
+        """Extracts from the sessions that are due. Runs take turns, so that no session is put to a model twice.
+
+        With `may_wait`, a project's only session waits for the next, unless it holds something urgent.
+        """
         with self.workspace.state.lock("extraction"):
-            due = self._due(only_named and self.report.named is not None)
-            if not (self.extractor.is_given or self.workspace.settings.is_on("MEM_EXTRACT_UNATTENDED")):
-                due = self._without_unattended(due)
+            due = self._due()
             by_rules = [work for work in due if not self.extractor.uses_model(work.client)]
             # One write for many sessions costs far less than one each. A dry run must see all that it would store.
-            size = len(due) + 1 if self.workspace.dry_run else BATCH
+            size = len(due) + 1 if self.workspace.dry_run else RULES_BATCH
             for number, batch in enumerate(batches(by_rules, size), 1):
-                self._extract(batch, unsaved, by_model=False)
+                self._read_by_rules(batch, unsaved)
                 progress("extracting", number * size, len(by_rules))
-            if not self.workspace.dry_run:
-                self._ask_about([work for work in due if self.extractor.uses_model(work.client)])
+            if not self.workspace.dry_run and (by_model := self._for_model(due)):
+                # A backfill takes two calls or more, so that the model checks one part's memories against the rest.
+                most = (len(by_model) + 1) // 2 if is_backfill else len(by_model)
+                self._learn(by_model, min(most, MODEL_BATCH), may_wait)
             self.report.waiting = len(self.ledger.due())
 
-    def _due(self, only_named: bool) -> list[Due]:
-        """What the caller named first, then the newest."""
+    def _due(self) -> list[Due]:
+        """Gives the sessions that the caller named, then the newest. An extractor given for some sees no others."""
         named = set(self.report.named or ())
+        only_named = self.extractor.is_given and self.report.named is not None
         due = [
             work
             for work in self.ledger.due()
-            if work.failures < MAX_FAILURES or abs(time.time() - work.failed_at) > REST_SECONDS
+            if (work.session in named or not only_named)
+            and (work.failures < MAX_FAILURES or abs(time.time() - work.failed_at) > REST_SECONDS)
         ]
-        return sorted(
-            (work for work in due if work.session in named or not only_named),
-            key=lambda work: work.session not in named,
-        )
+        return sorted(due, key=lambda work: work.session not in named)
 
-    def _without_unattended(self, due: Sequence[Due]) -> list[Due]:
-        """A script's sessions cost no call. They count as read without a model, so that --extractor can ask for one."""
-        skipped = [
-            work
-            for work in due
-            if self.extractor.uses_model(work.client) and self.sessions.about(work.session).get("attended") == "no"
-        ]
-        if skipped:
-            with self.workspace.state.lock("sessions"):
-                self.ledger.note_extracted(skipped, by_rules=True)
-        return [work for work in due if work not in skipped]
+    def _for_model(self, due: Sequence[Due]) -> list[Due]:
+        """Gives the sessions for a model. A script's count as read without one, so that --extractor can ask for one."""
+        wanted = [work for work in due if self.extractor.uses_model(work.client)]
+        if not (self.extractor.is_given or self.workspace.settings.is_on("MEM_EXTRACT_UNATTENDED")):
+            unattended = [work for work in wanted if self.sessions.about(work.session).get("attended") == "no"]
+            self._store(unattended, [], by_model=False)
+            wanted = [work for work in wanted if work not in unattended]
+        if wanted and (cause := self.workspace.vault.unwritable()):
+            inform(f"the sessions wait for the vault, in which repeats are counted: {cause}")
+            return []
+        return wanted
 
-    def _ask_about(self, due: Sequence[Due]) -> None:
-        failures: Counter[str] = Counter()
+    def _read_by_rules(self, batch: Sequence[Due], unsaved: Mapping[str, Sequence[Turn]]) -> None:
+        """Stores the requests to remember of these sessions. One that fails holds up no other."""
         try:
-            for number, work in enumerate(due):
-                progress("asking the model", number, len(due))
-                if failures[work.client] < MAX_FAILURES:
-                    failures[work.client] = 0 if self._extract([work], {}, by_model=True) else failures[work.client] + 1
-        except OutOfBudget as error:
-            inform(str(error))
+            excerpts = (self._excerpt(work, unsaved.get(work.session, ())) for work in reversed(batch))
+            findings = [finding for each in excerpts for finding in rules.extract(each.session, each.turns)]
+            self._store(batch, findings, by_model=False)
+        except (MemkitError, OSError) as error:
+            if len(batch) == 1:
+                self._failed(batch, error)
+            else:
+                for work in batch:
+                    self._read_by_rules([work], unsaved)
+
+    def _learn(self, due: Sequence[Due], size: int, may_wait: bool) -> None:
+        """Runs a learning pass for each batch, for as long as the budget lasts and its client answers."""
+        failures, done = Counter[str](), 0
+        projects: dict[str, frozenset[str]] = {}
+        for batch in self._batches(due, size, projects):
+            progress("asking the model", done, len(due))
+            works, client = [each.work for each in batch], batch[-1].work.client
+            done += len(batch)
+            if failures[client] >= MAX_FAILURES:
+                continue
+            try:
+                learning = Pass(self.workspace, batch, self.ledger.read_by_model(self._asked(works[0])))
+                is_alone = sum(bool(each & batch[0].projects) for each in projects.values()) == 1
+                if learning.is_trivial:
+                    self._store(works, [], by_model=True)
+                elif not (may_wait and is_alone) or _is_urgent(learning):
+                    self.report.asked.append(client)
+                    self._store(works, learning.ask(self.extractor, client, self.limit), by_model=True)
+                    failures[client] = 0
+            except (MemkitError, OSError) as error:
+                if isinstance(error, OutOfBudget) or getattr(error, "retry_after", None):  # not their fault
+                    inform(f"{error}; the sessions wait for a later run")
+                    break
+                self._failed(works, error)
+                failures[client] += 1
         progress("asking the model", len(due), len(due))
 
-    def _extract(self, batch: Sequence[Due], unsaved: Mapping[str, Sequence[Turn]], *, by_model: bool) -> bool:
-        """Whether it succeeded. A session that fails is tried again later, and holds up no other."""
-        try:
-            proposals = {}
-            for work in batch:
-                turns = self._new_turns(work.session, work.extracted, unsaved.get(work.session, ()))
-                candidates = self._ask(work.session, work.client, turns) if by_model else rules.extract(turns)
-                proposals[work.session] = [(each, quoted_turn(each, turns) or turns[-1]) for each in candidates]
-            self._store(batch, proposals, by_model=by_model)
-        except OutOfBudget:
-            raise
-        except (MemkitError, OSError) as error:
-            if getattr(error, "retry_after", 0):  # the model's server is busy, which is no fault of the session's
-                raise OutOfBudget(f"{error}; the sessions wait for a later run") from None
-            if len(batch) > 1:
-                for work in batch:
-                    self._extract([work], unsaved, by_model=by_model)
-            else:
-                self._failed(batch[0].session, describe(error))
-            return False
-        return True
+    def _asked(self, work: Due) -> str:
+        """Gives the client whose model reads a session, or "" if one model reads them all."""
+        return work.client if self.extractor.kind == "agent" else ""
 
-    def _store(self, batch: Sequence[Due], proposals: Mapping[str, Sequence[Proposal]], *, by_model: bool) -> None:
+    def _batches(self, due: Sequence[Due], size: int, projects: dict[str, frozenset[str]]) -> Iterator[list[Excerpt]]:
+        """Gives batches that share their projects and their model, and fills in each session's `projects`.
+
+        Only as many sessions are read as today's budget can cover. One that keeps failing goes by itself.
+        """
+        room = self.extractor.room() * TURNS_SHARE
+        filled: list[list[Due]] = []
+        filling: dict[object, tuple[list[Due], int]] = {}
+        for work in islice(due, MODEL_BATCH * (self.extractor.budget.left() + 1)):
+            try:
+                excerpt = self._excerpt(work)
+            except OSError as error:
+                self._failed([work], error)
+                continue
+            projects[work.session] = excerpt.projects
+            kind = (excerpt.projects, self._asked(work), work.failures > 1 and work.session)
+            needed = prompt.size_of(prompt.session_lines(list(typed_in(work.session, excerpt.turns))))
+            batch, used = filling.get(kind, ([], 0))
+            if not batch or len(batch) >= size or used + needed > room:
+                batch, used = [], 0
+                filled.append(batch)
+            batch.append(work)
+            filling[kind] = batch, used + needed
+        for batch in filled:
+            yield list(map(self._excerpt, sorted(batch, key=lambda work: self.ledger.latest(work.session))))
+
+    def _store(self, batch: Sequence[Due], findings: Iterable[Finding], *, by_model: bool) -> None:
+        """Stores the findings of the sessions that were not forgotten meanwhile, and notes the batch as read."""
         with self.workspace.state.lock("sessions"):
-            kept = {
-                session: each
-                for session, each in proposals.items()
-                if each and (self.workspace.dry_run or self._is_staged(session))  # it may have been forgotten meanwhile
-            }
+            kept = [
+                finding
+                for finding in findings
+                if self.workspace.dry_run or all(self._is_staged(saying.session) for saying in finding.sayings)
+            ]
             if kept:
-                self.report.memories += admit(self.workspace, kept, self.limit)
+                self.report.memories += admit(self.workspace, kept, self.limit, self.ledger.latest)
             self.ledger.note_extracted(batch, by_rules=not by_model)
 
-    def _failed(self, session: str, cause: str) -> None:
-        problem = f"extraction failed, and will be tried again: {cause}"
+    def _failed(self, batch: Sequence[Due], error: Exception) -> None:
+        problem = f"extraction failed, and will be tried again: {describe(error)}"
         if problem not in self.report.problems:
             self.report.problems.append(problem)
         with self.workspace.state.lock("sessions"):
-            self.ledger.note_failure(session)
+            for work in batch:
+                self.ledger.note_failure(work.session)
 
-    def _new_turns(self, session: str, extracted: int, unsaved: Iterable[Turn]) -> list[Turn]:
-        """The turns not yet extracted from, after the answer that the first replies to."""
+    def _excerpt(self, work: Due, unsaved: Iterable[Turn] = ()) -> Excerpt:
+        """Gives the turns not yet extracted from, after the answer that the first replies to."""
+        session, extracted = work.session, work.extracted
         staged = self.sessions.turns(session, max(extracted - 1, 0)) if self._is_staged(session) else iter(())
         before = next(staged, None) if extracted else None
         earlier = [{**before, "actions": []}] if before and before["role"] != "user" else []
         # Each side has its own room, or a busy agent would crowd out the human.
         newest: dict[bool, deque[tuple[int, Turn]]] = {is_human: deque(maxlen=MAX_TURNS) for is_human in (True, False)}
         for number, turn in enumerate(chain(earlier, staged, unsaved)):
-            is_wanted = (turn["content"] or turn.get("actions")) and turn.get("kind") != SUMMARY  # it retells tools
-            if is_wanted and not self.exclusion.covers(turn.get("project", "")):
-                newest[turn["role"] == "user"].append((number, _shortened(turn)))
-        return [turn for _, turn in sorted(chain(*newest.values()))]
+            if not self.exclusion.covers(turn.get("project", "")):
+                if len(turn["content"]) > LONGEST_TURN:
+                    turn["content"] = prompt.cut(turn["content"], LONGEST_TURN)
+                newest[turn["role"] == "user"].append((number, turn))
+        return Excerpt(work, [turn for _, turn in sorted(chain(*newest.values()))])
 
     def _is_staged(self, session: str) -> bool:
         return os.path.exists(self.sessions.path(session))
 
-    def _ask(self, session: str, client: str, turns: list[Turn]) -> list[Candidate]:
-        if is_trivial(lines := outline(turns)):
-            return []
-        self.report.asked.append(client)
-        said = [line.get("error") or line["content"] for line in lines if line["role"] == "user" or "error" in line]
-        projects = {turn.get("project", "") for turn in turns} - {""}
-        filters = Filters([name for project in projects for name in self.workspace.naming.named(project).names])
-        query = "\n".join(said)[-prompt.MAX_PROMPT :]
-        hits = search(self.workspace, query, filters, limit=RELATED, count_use=False)
-        own = [memory for memory in self.workspace.index.of_session(session) if memory.recallable]
-        # What an agent stored is not shown as known while it awaits the user's own words.
-        related = {one.id: clean(one.text) for one in (*own, *(hit.memory for hit in hits)) if not one.wish}
-        room = self.extractor.room()
-        lessons = room >= prompt.FEWEST_FOR_LESSONS and any(turn.get("actions") for turn in turns)
-        reply = self.extractor.ask(prompt.build(lines, related.items(), self.limit, room, lessons=lessons), client)
-        return ground(parse(reply), turns, related)
 
-
-def _shortened(turn: Turn) -> Turn:
-    text, half = turn["content"], LONGEST_TURN // 2
-    return turn if len(text) <= LONGEST_TURN else {**turn, "content": text[:half] + prompt.GAP + text[-half:]}
+def _is_urgent(learning: Pass) -> bool:
+    """Says whether a lone session must be read now: for a request to remember, a trap that came back, or a retry."""
+    (only,) = learning.batch
+    return bool(only.work.failures or rules.extract(only.session, only.turns) or learning.has_new_recurrence)

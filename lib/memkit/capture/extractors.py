@@ -28,6 +28,7 @@ class Extractor:
 
     def __init__(self, workspace: Workspace, choice: str = "") -> None:
         self.workspace, self.settings = workspace, workspace.settings
+        self.budget = Budget(self.settings, workspace.state)
         self.is_given = bool(choice)  # for this run, rather than by the setting
         self.choice = (choice or self.settings.get("MEM_EXTRACTOR")).strip()
         if self.choice.lower() in ("agent", "rules", "none"):
@@ -60,16 +61,14 @@ class Extractor:
 
     def spare_calls(self) -> int:
         """What is left of the day's budget, less the half that is kept for capture."""
-        budget = Budget(self.settings, self.workspace.state)
-        return max(budget.left() - budget.daily // 2, 0)
+        return max(self.budget.left() - self.budget.daily // 2, 0)
 
     def ask(self, prompt: str, client: str) -> str:
         """The model's reply. It costs one call of the day's budget, whether or not it succeeds."""
         send = self.caller(client)
         seconds = self.settings.number("MEM_EXTRACTOR_TIMEOUT", 86_400)
-        budget = Budget(self.settings, self.workspace.state)
-        if not budget.spend():
-            raise OutOfBudget(f"today's {budget.daily} model calls are spent; MEM_DAILY_BUDGET raises the limit")
+        if not self.budget.spend():
+            raise OutOfBudget(f"today's {self.budget.daily} model calls are spent; MEM_DAILY_BUDGET raises the limit")
         return send(prompt, seconds)
 
     def caller(self, client: str) -> Callable[[str, float], str]:

@@ -1,81 +1,107 @@
-"""The check that the session holds what a candidate quotes, and the triggers that it names."""
+"""Checks that the sessions hold what a candidate quotes, and the triggers that it names."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 
-from ..state.turns import Turn
-from .candidate import LESSON, MAX_TRIGGERS, TRIGGERS, Candidate
+from ..state.turns import SUMMARY, Turn
+from .candidate import LESSON, MAX_TRIGGERS, TRIGGERS, Candidate, Finding, Saying, comparable, is_substantial
+from .excerpt import Typed
+from .failures import call_text
 from .lessons import has_only_used_addresses, is_own
+from .traps import Trap
 from .work import PLACEHOLDER, Work
 
-MIN_EVIDENCE = 12  # characters
-LOOKALIKES = str.maketrans("‘’‚‛“”„‟–—", "''''\"\"\"\"--")
+MAX_ERROR = 80  # characters of an error trigger that memkit gives a lesson
 
 
-def ground(candidates: Iterable[Candidate], turns: Sequence[Turn], known: Iterable[str] = ()) -> list[Candidate]:
-    """The candidates whose evidence is a substantial quote, each with only those triggers that the work bears out.
+class Grounds:
+    """Holds what a prompt showed. `turns` are the agent's work by session, the latest session last."""
 
-    `known` is the ids that the prompt showed: a candidate can supersede no other.
-    """
-    said = [comparable(turn["content"]) for turn in turns if turn["role"] == "user"]
-    ids, work = set(known), Work(turns)
-    kept: dict[str, Candidate] = {}
-    for candidate in candidates:
-        quote, grounded = comparable(candidate["evidence"]), candidate.copy()
-        if candidate.get("kind") == LESSON:
-            if not (_is_agents_own(quote, turns, work) and is_own(candidate["text"], turns, work)):
-                continue
-            grounded["personal"] = False
-            grounded["category"] = "other" if candidate["category"] == "preference" else candidate["category"]
-            grounded["importance"] = "high" if candidate["importance"] == "critical" else candidate["importance"]
-        elif not (is_substantial(quote) and any(quote in text for text in said)):
-            continue
-        grounded["supersedes"] = candidate["supersedes"] if candidate["supersedes"] in ids else None
-        _keep_true_triggers(grounded, work)
-        kept.setdefault(comparable(candidate["text"]), grounded)
-    return list(kept.values())
+    def __init__(
+        self,
+        turns: Mapping[str, Sequence[Turn]],
+        typed: Sequence[Typed] = (),
+        earlier: Sequence[Typed] = (),
+        known: Container[str] = (),
+        traps: Sequence[Trap] = (),
+    ) -> None:
+        self.typed, self.earlier, self.known, self.traps = typed, earlier, known, traps
+        self.own = [(name, turn) for name in turns for turn in turns[name] if turn.get("kind") != SUMMARY]
+        self.work = Work(turn for _, turn in self.own)
+
+    def findings(self, candidates: Iterable[Candidate]) -> Iterator[Finding]:
+        """Gives the candidates that are borne out, each with only the ids and triggers that are."""
+        for given in candidates:
+            candidate = given.copy()
+            candidate["supersedes"] = given["supersedes"] if given["supersedes"] in self.known else None
+            candidate["repeats"] = given["repeats"] if given.get("repeats") in self.known else ""
+            self._keep_true_triggers(candidate)
+            sayings = self._lesson(candidate) if candidate.get("kind") == LESSON else self._said(candidate)
+            if sayings and (candidate["text"] or candidate["repeats"]):
+                yield Finding(candidate, sayings)
+
+    def _said(self, candidate: Candidate) -> list[Saying]:
+        """Gives the last turn of each session that holds one of the quotes, if a new turn is among them."""
+        sayings: dict[str, Saying] = {}
+        for group in (self.typed, self.earlier):
+            for typed in reversed(group):
+                if quote := next((each for each in candidate["evidence"] if _holds(typed.text, each)), ""):
+                    sayings.setdefault(typed.session, Saying(typed.session, typed.turn, quote))
+            if not sayings:
+                break
+        return list(sayings.values())
+
+    def _lesson(self, candidate: Candidate) -> list[Saying]:
+        """Gives the agent's own work that a lesson tells of, and makes the lesson no more than a lesson may be."""
+        if not is_own(candidate["text"], [turn for _, turn in self.own], self.work):
+            return []
+        candidate["personal"] = False
+        candidate["category"] = "other" if candidate["category"] == "preference" else candidate["category"]
+        candidate["importance"] = "high" if candidate["importance"] == "critical" else candidate["importance"]
+        if 0 < candidate.get("failure", 0) <= len(self.traps):
+            return [_tie_to(self.traps[candidate["failure"] - 1], candidate)]
+        found = (
+            Saying(session, turn, quote)
+            for quote in candidate["evidence"]
+            for session, turn in reversed(self.own)
+            if turn["role"] == "assistant" and self._is_agents_own(comparable(quote), turn)
+        )
+        return [saying] if (saying := next(found, None)) else []
+
+    def _is_agents_own(self, quote: str, turn: Turn) -> bool:
+        """Says whether a quote is a whole action of a turn, or words of it that do not merely repeat an error."""
+        done = [comparable(action.get("command") or action.get("path", "")) for action in turn.get("actions", ())]
+        if quote and quote in done and quote in map(comparable, (*self.work.worked, *self.work.paths)):
+            return True
+        is_held = is_substantial(quote) and any(quote in text for text in (comparable(turn["content"]), *done))
+        return is_held and (self.work.ran(quote) or not self.work.met(quote))
+
+    def _keep_true_triggers(self, candidate: Candidate) -> None:
+        """Drops the triggers that the work does not bear out. One with a placeholder would never fire."""
+        work, missing = self.work, [trap.missing for trap in self.traps if trap.missing]
+        checks: dict[str, Callable[[str], bool]] = {
+            "paths": lambda path: work.touched(path) or path in missing,
+            "errors": lambda error: work.met(error) and has_only_used_addresses(error, work),
+            "commands": lambda each: (work.ran(each) or work.tried(each)) and not re.search(PLACEHOLDER, each),
+        }
+        for name in TRIGGERS:
+            if name in candidate:
+                candidate[name] = list(filter(checks[name], candidate[name]))[:MAX_TRIGGERS]
 
 
-def quoted_turn(candidate: Candidate, turns: Sequence[Turn]) -> Turn | None:
-    """The last turn that holds its evidence: the agent's for a lesson, and otherwise the human's."""
-    quote, role = comparable(candidate["evidence"]), "assistant" if candidate.get("kind") == LESSON else "user"
-    own = (turn for turn in reversed(turns) if turn["role"] == role)
-    return next((turn for turn in own if any(quote in text for text in _quotable(turn))), None)
+def _holds(text: str, quote: str) -> bool:
+    """Says whether a text holds a quote that is substantial, or is all of it and more than one word."""
+    text, quote = comparable(text), comparable(quote)
+    return quote in text and (is_substantial(quote) or (quote == text and " " in quote))
 
 
-def _quotable(turn: Turn) -> list[str]:
-    done = [action.get("command") or action.get("path", "") for action in turn.get("actions", ())]
-    return [comparable(text) for text in (turn["content"], *done) if text]
-
-
-def _is_agents_own(quote: str, turns: Sequence[Turn], work: Work) -> bool:
-    """A whole action counts however short it is. Words that repeat an error are the tool's."""
-    if quote and quote in map(comparable, (*work.worked, *work.paths)):
-        return True
-    texts = (text for turn in turns if turn["role"] == "assistant" for text in _quotable(turn))
-    return is_substantial(quote) and any(quote in text for text in texts) and (work.ran(quote) or not work.met(quote))
-
-
-def _keep_true_triggers(candidate: Candidate, work: Work) -> None:
-    """A trigger is matched literally, so one with a placeholder would never fire."""
-    checks: dict[str, Callable[[str], bool]] = {
-        "paths": work.touched,
-        "errors": lambda error: work.met(error) and has_only_used_addresses(error, work),
-        "commands": lambda each: (work.ran(each) or work.tried(each)) and not re.search(PLACEHOLDER, each),
-    }
-    for name in TRIGGERS:
-        if name in candidate:
-            candidate[name] = list(filter(checks[name], candidate[name]))[:MAX_TRIGGERS]
-
-
-def is_substantial(quote: str) -> bool:
-    """Enough words that it can't be found in any session by chance. Scripts with no spaces count by character."""
-    unspaced = sum(unicodedata.east_asian_width(char) == "W" or "\u0e00" <= char <= "\u0eff" for char in quote)
-    return unspaced >= MIN_EVIDENCE // 2 or (len(quote) >= MIN_EVIDENCE and " " in quote)
-
-
-def comparable(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(LOOKALIKES).casefold().split()).strip("\"'.,;:!? ")
+def _tie_to(trap: Trap, lesson: Candidate) -> Saying:
+    """Gives a lesson the trigger by which its trap is counted, and returns the trap's last call as its evidence."""
+    last = trap.failures[-1]
+    if trap.missing:
+        lesson["paths"], lesson["errors"] = [trap.missing], []  # the error is the same for every missing file
+    elif not any(error.casefold() in last.line.casefold() for error in lesson.get("errors", ())):
+        lesson["errors"] = [max(re.split(r"\S*/\S*|\S*\d\S*", last.line), key=len).strip()[:MAX_ERROR]]
+    return Saying(last.session, last.turn, call_text(last.fix or last.action))

@@ -12,12 +12,14 @@ from ..state.sessions import Sessions, safe_id
 from ..state.turns import Turn
 from ..workspace import Workspace
 from . import PER_SESSION
+from .candidate import LESSON
 from .docs import DocsRequest, stage_docs
 from .extraction import Extraction
 from .extractors import Extractor
 from .reading import discover, expand, unchanged
 from .report import CaptureReport
 from .staging import Staging
+from .traps import notice_traps
 
 
 def capture(
@@ -30,10 +32,12 @@ def capture(
     limit: int = PER_SESSION,
     docs: DocsRequest | None = None,
     extract: bool = True,
+    may_wait: bool = False,
 ) -> CaptureReport:
     """With no paths, session or docs: every client's sessions. `since` is YYYY-MM-DD.
 
-    Without `extract`, the new sessions wait for a later run to give their memories.
+    Without `extract`, the new sessions wait for a later run to give their memories. With `may_wait`, a lone
+    session waits for the next, so that one call of the model reads both.
     """
     chosen, report = Extractor(workspace, extractor), CaptureReport()
     session = session and _in_full(workspace, session)
@@ -56,8 +60,10 @@ def capture(
         if not workspace.dry_run and has_news:
             TurnIndex(workspace.cache, Sessions(workspace.state)).catch_up()
         if extract and chosen.kind != "none" and (sources or not docs) and ledger.due():
-            # An extractor given for some sessions is not shown the others that wait.
-            Extraction(workspace, ledger, chosen, report, limit).run(unsaved, only_named=bool(extractor))
+            extraction = Extraction(workspace, ledger, chosen, report, limit)
+            extraction.run(unsaved, may_wait=may_wait, is_backfill=bool(since))
+    if not workspace.dry_run:
+        notice_traps(workspace, report.failed_in | {one.project for one in report.memories if one.kind == LESSON})
     return report
 
 
@@ -98,6 +104,6 @@ def _stage(
         staging.recover()
     staging.read(sorted(changed, key=changed.__getitem__))  # so that a session comes before its forks
     report.sessions, report.turns = len(staging.grown), sum(staging.grown.values())
-    report.skipped = staging.skipped
+    report.skipped, report.failed_in = staging.skipped, staging.failed_in
     report.problems += staging.problems
     return staging.unsaved

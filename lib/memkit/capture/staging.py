@@ -21,6 +21,7 @@ from ..store.erasure import erase_prompts, project_of
 from ..store.traces import eraser_of_all
 from ..workspace import Workspace
 from .cleaning import Cleaning
+from .failures import failures_in
 from .old_secrets import redact_staged
 from .private import PrivateText, without_private
 from .reading import Piece, Reading, is_outdated, unchanged
@@ -52,6 +53,7 @@ class Staging:
         self.forgotten, self.eraser = self.sessions.forgotten(), eraser_of_all(workspace)
         self.grown: dict[str, int] = {}  # new turns by session
         self.unsaved: dict[str, deque[Turn]] = {}
+        self.failed_in: set[str] = set()  # the projects in which a new call failed
         self.problems: list[str] = []
         self.skipped = 0
 
@@ -200,6 +202,7 @@ class Staging:
     def _append(self, session: str, new: list[Turn]) -> None:
         if new:
             self.grown[session] = self.grown.get(session, 0) + len(new)
+            self.failed_in.update(failure.turn.get("project", "") for failure in failures_in(session, new))
             if self.workspace.dry_run:
                 self.unsaved.setdefault(session, deque(maxlen=DRY_RUN_TURNS)).extend(new)
             size = 0 if self.workspace.dry_run else self.sessions.append(session, new)

@@ -19,10 +19,6 @@ def _lines(command: str) -> list[str]:
     return list(map(" ".join, whole_steps(re.sub(PLACEHOLDER, "…", command))))
 
 
-def is_only_looking(command: str) -> bool:
-    return all(re.match(LOOKING + " ", step + " ") for step in _lines(command))
-
-
 class Work:
     """`worked` and `failed` are commands. `paths` are the project's files that were read or changed."""
 

@@ -3,8 +3,8 @@
   mem reflect
   mem reflect --everything --all-projects
 
-Your extractor's model judges memories that are alike, and looks for habits in your sessions; its
-verdicts are proposals for mem review. Without a model it prints likely duplicates, contradictions
+Your extractor's model judges memories that are alike; its verdicts are proposals for mem
+review. Without a model it prints likely duplicates, contradictions
 and procedures, with commands to act on them. It changes no memory. It logs an episode and writes
 REFLECTION.md. In a repository it covers that project and global memories.
 """
@@ -71,7 +71,7 @@ def _cluster(insight: Proposal) -> dict[str, Any]:
 def run(args: Namespace, workspace: Workspace) -> Reply:
     projects, status = projects_of(args, workspace), 0
     try:
-        propose(workspace, projects, asked=True, everything=args.everything)
+        propose(workspace, projects, asked=True)
     except (MemkitError, OSError) as error:  # the rest needs no model
         warn(describe(error))
         status = 1

@@ -140,6 +140,10 @@ class NoteIndex(FreshNotes):
         """Those that quote a session, and those with one of these statuses."""
         return self.select(f"live AND (evidence != '' OR status IN ({marks(statuses)}))", statuses)
 
+    def lessons(self) -> list[Memory]:
+        """Gives the lessons that are recalled or await review, and those that were rejected."""
+        return self.select("live AND kind = 'lesson' AND status != 'superseded'", ())
+
     def imported(self) -> Iterator[Memory]:
         return self._each(f"{PRESENT} AND source = 'import'")
 

@@ -186,6 +186,11 @@ class Ledger:
         rows = self.db.execute(f"SELECT {columns} FROM sessions WHERE due ORDER BY failures, latest DESC, id")
         return [Due(*row) for row in rows]
 
+    def read_by_model(self, client: str) -> set[str]:
+        """Gives the sessions that a model has been shown, of one client or of all."""
+        sql = "SELECT id FROM sessions WHERE extracted AND NOT by_rules AND ? IN ('', client)"
+        return set(self._column(sql, client))
+
     def note_extracted(self, done: Sequence[Due], *, by_rules: bool) -> None:
         for work in done:
             changes = "extracted = ?, by_rules = ?, due = turns > ?, failures = 0"

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Turn = dict[str, "Any"]
 Action = dict[str, str]
 PLAN, SUMMARY = "plan", "summary"  # one that the human approved; what a compaction left
+REJECTED = "the user rejected the call"  # as the error of an action
 CHANGING = ("edit", "write", "replace", "patch", "create", "delete", "move", "rename")  # in the name of a tool
 
 

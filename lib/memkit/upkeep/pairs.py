@@ -7,7 +7,7 @@ from typing import Any
 from ..capture.answer import candidate_of
 from ..capture.exclusion import Exclusion
 from ..capture.extractors import Extractor
-from ..capture.prompt import data_line
+from ..capture.prompt import cut, data_line, framed
 from ..index.filters import Filters
 from ..index.similar import similar_to
 from ..memory import Memory, shorten
@@ -69,15 +69,15 @@ def _prompt(pairs: Sequence[Pair], earlier: Sequence[Proposal], room: int) -> tu
 
     def line(number: int, memory: Memory) -> str:
         facts = {"pair": str(number), "id": memory.id, "scope": memory.project or "global", "date": memory.updated}
-        return data_line(facts, clean(memory.text), MAX_TEXT)
+        return data_line({**facts, "text": cut(clean(memory.text), MAX_TEXT)})
 
     scopes = {older.project for older, _ in pairs}
-    texts = (data_line({}, each.fields["text"], MAX_WHY) for each in reversed(earlier) if each.project in scopes)
+    texts = (data_line(cut(each.fields["text"], MAX_WHY)) for each in reversed(earlier) if each.project in scopes)
     parts = {"turned-down": fitting(texts, room // 10), "pairs": []}
     lines = [line(number, older) + line(number, newer) for number, (older, newer) in enumerate(pairs, 1)]
-    parts["pairs"] = fitting(lines, room - len(asking.framed(asking.PAIRS, parts).encode())) or lines[:1]
+    parts["pairs"] = fitting(lines, room - len(framed(asking.PAIRS, parts).encode())) or lines[:1]
     shown = {str(at + 1): pair for at, pair in enumerate(pairs) if lines[at] in parts["pairs"]}
-    return asking.framed(asking.PAIRS, parts), shown
+    return framed(asking.PAIRS, parts), shown
 
 
 def _verdicts(items: Sequence[dict[str, Any]], shown: dict[str, Pair]) -> Iterator[Proposal]:

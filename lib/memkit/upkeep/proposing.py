@@ -9,12 +9,12 @@ from ..errors import inform
 from ..index.filters import Filters
 from ..store.proposals import Proposals
 from ..workspace import Workspace
-from . import habits, pairs
+from . import pairs
 
 MAX_CALLS = 3  # about pairs, in one run
 
 
-def propose(workspace: Workspace, projects: Sequence[str] | None, *, asked: bool, everything: bool = False) -> int:
+def propose(workspace: Workspace, projects: Sequence[str] | None, *, asked: bool) -> int:
     """Gives how many proposals it made. Unless the user `asked`, half of the day's budget is left to capture."""
     extractor, filters, made = Extractor(workspace), Filters(projects), 0
     client = extractor.usual_client()
@@ -28,7 +28,6 @@ def propose(workspace: Workspace, projects: Sequence[str] | None, *, asked: bool
         if workspace.index.outage:
             return 0
         try:
-            made += habits.find(workspace, extractor, filters, asked=asked, everything=everything)
             if calls := MAX_CALLS if asked else min(MAX_CALLS, extractor.spare_calls()):
                 made += pairs.judge(workspace, extractor, client, filters, calls)
         except OutOfBudget as error:

@@ -6,7 +6,8 @@ ROOT = "80-memory"
 MUTED = f"{ROOT}/muted"
 TOMBSTONE, EPISODE, PAGE = "memory-tombstone", "memory-episode", "memory-page"  # values of the header's `type`
 MUTE = "memory-mute"
-NOT_MEMORIES = (EPISODE, PAGE, MUTE)
+REPEAT, REPEATS = "memory-repeat", f"{ROOT}/repeats"
+NOT_MEMORIES = (EPISODE, PAGE, MUTE, REPEAT)
 PROJECT_LINK, PROJECT_LINKS = "memory-project-link", f"{ROOT}/project-links"  # its `type`, and their folder
 ID_PART = 8
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...prose import SENTENCE_END
+from ..prose import SENTENCE_END
 
 COULD_YOU = (
     r"(?:can|could|will|would) you (?:please )?remember(?=:| that| this)"

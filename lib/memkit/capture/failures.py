@@ -1,0 +1,80 @@
+"""Finds the failed calls of a session that could be traps, each with the call that then worked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..clients.common.actions import NO_REASON
+from ..state.turns import REJECTED, Action, Turn
+
+FOLLOWED = 12  # calls after a failure, among which its fix is looked for
+MISSING = r"(?i)does not exist|no such file|file not found|cannot find the (?:file|path)"
+MISSING_PATH = r"(?i)not exist: (\S+)|([^\s:'\"]+)['\"]?: no such file|file or directory[:,] (?:open )?'?([^\s']+)"
+# A command that checks the code being written. Its errors are about that code, unless they are of the next kind.
+CHECK = (
+    r"(?i)\b(?:\w*tests?|\w*lint|typecheck|tsc|mypy|ruff|vet|fmt|build|compile|checks?|clippy|jest|rspec|tox|commit"
+    r"|merge|rebase|cherry-pick)\b"
+)
+OF_THE_TOOLS = (
+    r"(?i)\b(?:unknown|unrecognized|unexpected|invalid|illegal|unsupported) (?:flag|option|argument|\w*command|version)"
+    r"|command not found|(?:script|task|target|executable)\S* (?:\S+ )?not found|missing script|no rule to make"
+    r"|cannot find (?:module|package)|no module named|ERR_PNPM|permission denied|connection refused|already in use"
+    r"|no such file|not configured|ImproperlyConfigured"
+)
+OF_THE_CODE = r"^\W*\S+\.\w+[:(]\d+|--- FAIL|^FAILED |^E {3}|\b(?:Assertion|Syntax|Type|Name|Attribute|Value)Error\b"
+
+
+@dataclass
+class Failure:
+    """Holds a failed call. `line` is the line of its error that says why, and `missing` a path that was not there."""
+
+    session: str
+    number: int  # of its turn
+    turn: Turn
+    action: Action
+    line: str
+    missing: str
+    remark: str  # what the agent said next
+    fix: Action | None
+
+
+def call_text(action: Action) -> str:
+    """Gives a call as its command, or else as its tool and path."""
+    return action.get("command") or f"{action['tool']} {action.get('path', '')}".strip()
+
+
+def failures_in(session: str, turns: Sequence[Turn]) -> Iterator[Failure]:
+    """Gives a session's failures, less the errors in the code being written and the calls that the person rejected."""
+    calls = [(number, action) for number, turn in enumerate(turns) for action in turn.get("actions", ())]
+    for at, (number, action) in enumerate(calls):
+        if line := _telling_line(action):
+            later = [each for _, each in calls[at + 1 : at + 1 + FOLLOWED] if "error" not in each]
+            fix = max(later, key=lambda each: _likeness(action, each), default=None)
+            remark = next((turn["content"] for turn in turns[number + 1 : number + 2] if turn["role"] != "user"), "")
+            yield Failure(session, number, turns[number], action, line, _missing(action, line), remark, fix)
+
+
+def _telling_line(action: Action) -> str:
+    """Gives the line of a call's error that says why it failed, or "" if it is no trap."""
+    if action.get("error", NO_REASON) in (NO_REASON, REJECTED):
+        return ""
+    lines = action["error"].split("\n")
+    if of_tools := next((line for line in lines if re.search(OF_THE_TOOLS, line)), ""):
+        return of_tools
+    is_of_code = re.search(CHECK, action.get("command", "")) or any(re.search(OF_THE_CODE, line) for line in lines)
+    return "" if is_of_code else lines[0]
+
+
+def _missing(action: Action, line: str) -> str:
+    if not re.search(MISSING, line):
+        return ""
+    named = re.search(MISSING_PATH, line)
+    return (action.get("path") or (named and named[named.lastindex or 0]) or "").removeprefix("./").rstrip("/")
+
+
+def _likeness(one: Action, other: Action) -> float:
+    """Gives the share of two calls' words that both have."""
+    own, others = (set(re.findall(r"\w+", call_text(action))) for action in (one, other))
+    return len(own & others) / max(len(own | others), 1)

@@ -1,0 +1,32 @@
+"""Finds the lines of a turn that its writer says, rather than quotes or pastes."""
+
+import re
+
+from .requests import REQUEST
+
+BLOCK = r"(?s):?\s*```.*?(?:```|\Z)|<(\w[\w-]*)[^<>\n]*>\n.*?</\1>"
+# Lines that nobody typed as speech: quotes, tables, code, prompts, logs and stack traces.
+NOT_SPEECH = (
+    r"^(?:\s{4}|\t|\s*(?:[>|$+@{}<\[]|#\D|//|/\*|-- |\d\d[:/-]\d\d|\d{4}-\d\d|at \S+ ?\(|File \"|npm (?:ERR|WARN)"
+    r"|(?:ERROR|WARN\w*|INFO|DEBUG|FAIL\w*|error|warning|hint|help|fatal|remote|\w+(?:Error|Exception))\b[:\s\[]"
+    r"|\S+:\d+))|[{}]\s*$|[)\]\w]\);\s*$"
+)
+PASTED = (
+    r"review\w*|feedback|comments?|logs?|output|errors?|says?|said|wrote|email|message|docs?|issue|ticket|text|prompt"
+    r"|translate|proofread|rephrase|sentence|input|example|placeholder|something like"
+)
+# What leads into someone else's words. A model can judge the cases that only the wider pattern finds.
+SURE_INTRO = rf"(?i)(?P<intro>.*\b(?:(?:{PASTED})\b.{{0,40}}(?=:\s*$)|(?:says|said|wrote)(?=: )))"
+ANY_INTRO = rf"(?i)(?P<intro>(?:(?!: ).)*\b(?:{PASTED}|rules|this)\b(?:(?!: ).)*):(?: |$)"
+MAX_INTRO = 500  # characters of a line that are searched for one
+
+
+def own_lines(content: str, intro: str = ANY_INTRO) -> list[str]:
+    """Gives the lines that are speech, up to the first that introduces a paste."""
+    lines: list[str] = []
+    for line in re.sub(BLOCK, "\n", content).splitlines():
+        if (found := re.match(intro, line[:MAX_INTRO])) and not re.search(REQUEST, found["intro"], re.I):
+            return [*lines, found["intro"]] if intro == SURE_INTRO else lines
+        if line.strip() and not re.search(NOT_SPEECH, line):
+            lines.append(line)
+    return lines
