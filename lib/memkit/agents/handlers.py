@@ -11,10 +11,12 @@ from ..index.filters import Filters
 from ..project import checkout_version
 from ..recall.block import MAX_MEMORIES
 from ..recall.triggers import AT_A_TIME, Activity, triggered_memories
+from ..state.turns import CHANGING
 from . import background
 from .injection import Injection
 from .occasion import LOCK_SECONDS, Occasion
 
+PROMPTS_BETWEEN_REMINDERS = 10
 MAX_PROMPT = 200_000  # of a longer one, the two ends are searched for
 
 
@@ -64,6 +66,7 @@ def on_prompt(occasion: Occasion) -> None:
         injection.last_session = last_session_lines(workspace, workspace.project().of_sessions, session.id)
     occasion.brief(injection)
     session.prompted, session.ended = True, False
+    session.prompts += 1
     occasion.give(injection, prompt)
     if notices and not workspace.dry_run:
         notices.mark_given()
@@ -104,7 +107,19 @@ def _after_call(occasion: Occasion) -> Injection:
         from .repositories import add_for_call
 
         add_for_call(occasion, injection, call, activity)
+    if session.edited_at < session.prompts and call.paths and _is_edit(occasion):
+        session.edited_at = session.prompts
+        if not session.reminded_at or session.prompts - session.reminded_at >= PROMPTS_BETWEEN_REMINDERS:
+            from ..recall.briefing import reminders
+
+            if injection.remind(reminders(workspace, workspace.project().scope)):
+                session.reminded_at = session.prompts
     return injection
+
+
+def _is_edit(occasion: Occasion) -> bool:
+    tool = occasion.event.field("tool_name").lower()
+    return any(word in tool for word in CHANGING) and not occasion.event.field("error")
 
 
 def on_subagent(occasion: Occasion) -> None:

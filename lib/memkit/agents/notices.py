@@ -22,6 +22,7 @@ REVIEW = (
 )
 REFLECT = "Notice: many memories are new. After the user's request is done, offer once to tidy them with `mem reflect`."
 PROPOSED = "Notice: reflection has proposals. After the user's request is done, offer once to show `mem review --list`."
+WRONG_INSTRUCTION = "Notice: {notice}. After the user's request is done, offer once to correct that line."
 UNDECIDED = "Notice: {notice}. Only the user can decide that, so tell them once."
 
 

@@ -89,15 +89,21 @@ class Occasion:
         if self.session.primed:
             return
         from ..recall.briefing import briefing
-        from .notices import UNDECIDED, project_notices
+        from .instructions import project_traps
+        from .notices import UNDECIDED, WRONG_INSTRUCTION, project_notices
 
         self.session.primed = True
         injection.for_user += (notices := project_notices(self.workspace))
         injection.remarks += [UNDECIDED.format(notice=notice) for notice in notices]
+        traps = project_traps(self.workspace)
+        for wrong in traps.tell(dry_run=self.workspace.dry_run) if traps else ():
+            injection.for_user.append(notice := block.inert(printable(str(wrong))))
+            injection.remarks.append(WRONG_INSTRUCTION.format(notice=notice))
         if budget := self.budget():
             closing = LEFT_OUT.format(count="1,000,000 more memories") + HOW
             room = min(budget - len(block.block([injection.frame()])), injection.room()) - len(closing) - 2
-            chosen, left = briefing(self.workspace, self.filters(), room, injection.seen)
+            settled = traps.settled_lessons() if traps else ()
+            chosen, left = briefing(self.workspace, self.filters(), room, {*injection.seen, *settled})
             injection.add_standing(chosen, room)
             left += len(chosen) - len(injection.standing)
             more = LEFT_OUT.format(count=counted(left, "memory").replace(" ", " more ")) if left else ""

@@ -131,7 +131,7 @@ class Pass:
         # What waits for review or was rejected is known too, or it would come back in other words.
         learnt = [one for one in index.captured_or(()) if one.recallable or one.status in ("pending", "rejected")]
         learnt.sort(key=lambda one: (one.session in self.typed, repeats.times(one.id), one.updated), reverse=True)
-        standing = index.with_ids(index.standing_ids(filters.projects)[:RELATED])
+        standing = index.with_ids(index.preference_ids(filters.projects, imported=False)[:RELATED])
         exclusion = Exclusion(self.workspace)
 
         def may_show(memory: Memory) -> bool:

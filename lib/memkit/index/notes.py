@@ -160,13 +160,19 @@ class NoteIndex(FreshNotes):
 
     # Ids, keys and paths alone
 
-    def standing_ids(self, projects: Sequence[str] | None) -> list[str]:
-        """Of preferences and critical memories: the confirmed, the more important and the newer first."""
+    def critical_ids(self, projects: Sequence[str] | None) -> list[str]:
+        """Returns the ids of the critical memories, the newest first."""
+        return self._standing_ids(projects, "importance = 'critical'")
+
+    def preference_ids(self, projects: Sequence[str] | None, *, imported: bool) -> list[str]:
+        """Returns the ids of the imported preferences or of the others, the more important and newer first."""
+        return self._standing_ids(projects, f"importance != 'critical' AND (source = 'import') = {imported:d}")
+
+    def _standing_ids(self, projects: Sequence[str] | None, condition: str) -> list[str]:
         scope, values = in_scope(projects)
-        order = "status = 'unconfirmed', instr('critical high medium low', importance), updated DESC, id DESC"
-        return self._column(
-            f"SELECT id FROM memories WHERE {RECALLED} AND {STANDING} AND {scope} ORDER BY {order}", values
-        )
+        rows = f"memories WHERE {RECALLED} AND {STANDING} AND {condition} AND {scope}"
+        order = "instr('critical high medium low', importance), updated DESC, id DESC"
+        return self._column(f"SELECT id FROM {rows} ORDER BY {order}", values)
 
     def expired(self, projects: Sequence[str] | None) -> dict[int, str]:
         """The ids of the recalled memories whose last day has passed, by their numbers."""
@@ -192,9 +198,10 @@ class NoteIndex(FreshNotes):
         sql = f"SELECT {COLUMNS} {IMPORTED} AND imported_from = ? AND {RECALLED} AND {scope}"
         return list(map(from_row, self.rows(sql, (name, *values))))
 
-    def weightiest(self, projects: Sequence[str], count: int, without: Collection[int] = ()) -> list[int]:
-        """The numbers of about so many recalled memories that are not critical: the more important and newer first."""
-        wanted = f"{RECALLED} AND n NOT IN ({','.join(map(str, without))})"
+    def weightiest(self, projects: Sequence[str], count: int, without: Collection[int], *, imported: bool) -> list[int]:
+        """Returns the numbers of about `count` memories, neither critical nor preferences, the weightiest first."""
+        wanted = f"{RECALLED} AND n NOT IN ({','.join(map(str, without))}) AND category != 'preference'"
+        wanted += f" AND (source = 'import') = {imported:d}"
         sql = f"SELECT n FROM memories WHERE {wanted} AND project = ? AND importance = ? ORDER BY updated DESC LIMIT ?"
         numbers: list[int] = []
         for importance in IMPORTANCES[1:]:

@@ -63,7 +63,7 @@ class NoteTables(passages.PassageIndex):
     `files.entry` is a checksum of a file's name and inode, which is all that its folder's listing tells.
     """
 
-    VERSION = zlib.crc32(f"14 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"15 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stat_digest INT, problem TEXT);
         CREATE TABLE files(
@@ -83,9 +83,11 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX memories_by_id ON memories(id);
         CREATE INDEX memories_by_creation ON memories(project, created, id);
         CREATE INDEX memories_by_key ON memories(key);
-        CREATE INDEX standing_memories ON memories(project, status, importance, updated, id, category, live)
+        CREATE INDEX standing_memories ON memories(project, status, importance, updated, id, category, source, live)
             WHERE live AND (category = 'preference' OR importance = 'critical');
-        CREATE INDEX memories_by_weight ON memories(project, importance, updated, status, live) WHERE live;
+        CREATE INDEX memories_by_weight ON memories(
+            project, (source = 'import'), importance, updated, status, category, source, live
+        ) WHERE live;
         CREATE INDEX unconfirmed_memories ON memories(updated, id, project, status, live)
             WHERE live AND status = 'unconfirmed';
         CREATE INDEX awaiting_memories ON memories(project, status, live) WHERE {AWAITING};

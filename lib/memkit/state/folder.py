@@ -83,6 +83,7 @@ class State:
         self.ledger = kind("capture/ledger.db*", move=MERGED)
         self.doc_folders = kind("capture/doc-folders.jsonl", move=LINES_JOINED)
         self.traps = kind("capture/traps.jsonl", LINES_DROPPED)
+        self.told_traps = kind("capture/told-traps", move=LINES_JOINED)  # those whose wrong instruction was named
         self.budget = kind("capture/budget")
         self.without_cues = kind("capture/without-cues", move=LINES_JOINED)
         self.extractor = kind("capture/extractor/**", move=STAYS)  # the working folder of a client as our extractor

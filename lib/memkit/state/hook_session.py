@@ -15,6 +15,7 @@ KEPT_FOR = 30 * 86_400  # as long as clients keep a session
 SAVED = (
     *("seen", "primed", "ended", "prompted", "greeted", "offset"),
     *("exclusions", "place", "above", "repositories", "briefed"),
+    *("prompts", "edited_at", "reminded_at"),
 )
 
 
@@ -33,6 +34,9 @@ class HookSession:
         self.primed: bool = self._saved.get("primed", False)  # it has its briefing
         self.ended: bool = self._saved.get("ended", False)
         self.prompted: bool = self._saved.get("prompted", False)
+        self.prompts: int = self._saved.get("prompts", 0)
+        self.edited_at: int = self._saved.get("edited_at", 0)  # the number of the last prompt that led to an edit
+        self.reminded_at: int = self._saved.get("reminded_at", 0)  # and of the last whose edit brought a reminder
         self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
         self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
         self.exclusions: dict[str, Any] = self._saved.get("exclusions", {})  # see agents/exclusions.py

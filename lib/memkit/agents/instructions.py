@@ -1,0 +1,27 @@
+"""Finds the instruction files of the project in the working folder, for the traps that they may cause."""
+
+from __future__ import annotations
+
+import os
+
+from ..workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..recall.traps import ProjectTraps
+
+
+def project_traps(workspace: Workspace) -> ProjectTraps | None:
+    """Gives the project's recurring traps beside every client's instruction files, or None if none has recurred."""
+    if not (workspace.checkout and workspace.state.traps.exists()):
+        return None
+    from ..clients import every_client
+    from ..recall.traps import ProjectTraps
+
+    root, clients = workspace.checkout, list(every_client())
+    names = [name for client in clients for choice in client.project_files for name in choice.split("|")]
+    for folder in (f"{root}/{folder}" for client in clients for folder in client.rule_folders):
+        names += [os.path.relpath(f"{top}/{name}", root) for top, _, files in os.walk(folder) for name in files]
+    # CLAUDE.md is often a link to AGENTS.md. A link that leads out of the project is not read.
+    real = {os.path.realpath(f"{root}/{name}") for name in names if os.path.isfile(f"{root}/{name}")}
+    return ProjectTraps(workspace, sorted(path[len(root) + 1 :] for path in real if path.startswith(root + "/")))
