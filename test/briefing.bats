@@ -5,7 +5,6 @@ load support/sandbox
 load support/hooks
 
 start() { send claude-UserPromptSubmit hook_event_name=SessionStart "source=${1:-startup}" "${@:2}"; }
-texts() { sed -n 's/^- \[[a-z, ]*\] \(.*\) (.*/\1/p' <<<"$1"; }
 
 # many COUNT FIELDS: memories from a JSON object in which %s is a number.
 many() {
@@ -13,7 +12,7 @@ many() {
   printf "$2\n" $(seq "$1") | mem-store --jsonl - --quiet
 }
 
-@test "a session starts with all that is in scope: critical rules, then preferences, then the rest" {
+@test "a session starts with all that is in scope: critical rules, then preferences and the rest in turns" {
   repo other https://example.com/acme/other
   mem-store 'The other project is never rebased' --importance critical --quiet
   repo billing https://example.com/acme/billing
@@ -41,16 +40,30 @@ Refunds go through the ledger"
   assert_contains "$(SESSION=two prompt hello)" "short answers"
 }
 
-@test "unconfirmed preferences follow the others, for 30 days, and an old one that is often used leads" {
+@test "what was said once comes newest first, and if it is unconfirmed only for 30 days" {
   mem-store --jsonl - --quiet <<'END'
 {"text": "I prefer tea", "status": "unconfirmed"}
 {"text": "I prefer coffee", "status": "unconfirmed", "updated": "90d"}
 {"text": "I prefer tabs", "updated": "700d"}
 END
-  assert_equal "$(texts "$(start)")" $'I prefer tabs\nI prefer tea'
-  mem-recall tabs
+  assert_equal "$(texts "$(start)")" $'I prefer tea\nI prefer tabs'
+}
+
+@test "preferences crowd out no fact or lesson, and an imported file none of the user's own" {
+  repo billing https://example.com/acme/billing
+  many 5 '{"text": "Own service %s has a port", "category": "fact", "updated": "100d"}'
+  many 5 '{"text": "Own lesson %s is learnt", "kind": "lesson", "updated": "100d"}'
+  for n in {1..300}; do echo "- Always name part $n plainly"; done >RULES.md
+  mem import RULES.md --quiet
+  assert_equal "$(briefed | head -10 | grep -c '^Own')" 10
   many 300 '{"text": "Prefers way %s", "category": "preference"}'
-  assert_equal "$(texts "$(SESSION=two start)" | head -1)" 'I prefer tabs'
+  assert_equal "$(briefed | grep -c '^Own') $(briefed | grep -c plainly || true)" "10 0"
+}
+
+@test "changing a memory's importance does not change its date" {
+  echo '{"text": "Use British spelling", "updated": "2026-01-05"}' | mem-store --jsonl - --quiet
+  mem edit "$(mem list --json | json 'j["results"][0]["id"]')" --importance low
+  assert_contains "$(start)" "spelling (2026-01-05"
 }
 
 @test "an empty store still says how to search and store" {
@@ -70,7 +83,7 @@ END
 
 @test "when not all fit, what is about the work done here comes first" {
   repo billing https://example.com/acme/billing
-  mem-store 'Dunning letters for overdue invoices go out weekly' --quiet
+  echo '{"text": "Dunning letters for overdue invoices go out weekly", "updated": "1d"}' | mem-store --jsonl - --quiet
   mem-store 'The checkout has no server rendering' --path web/shop --importance low --quiet
   many 400 '{"text": "Terraform module %s manages a bucket"}'
   assert_equal "$(start | grep -c 'Dunning\|checkout' || true)" 0

@@ -15,14 +15,6 @@ started_by() {
   mv "$file.new" "$file"
 }
 
-is_staged() { mem show "$1:0" >/dev/null 2>&1; }
-
-ends() {
-  send claude-SessionEnd-other transcript_path="$HOME/.claude/projects/p/$1.jsonl"
-  eventually is_staged "$1"
-  workers_are_done
-}
-
 @test "a session that only moves the work along, or asks a short question, costs no call" {
   answers
   plain chats/one.jsonl "Please run the tests again" "They pass" "looks good, commit and push this" "Pushed"
@@ -73,11 +65,11 @@ ends() {
   id=$(mem-store "Invoices are append-only" --json | json 'j["id"]')
   answers
   echo "{\"memories\": [{\"id\": \"$id\", \"cues\": \"ledger walrus\"}]}" >"$TMP/cues"
-  export MEM_EXTRACTOR="cmd:echo >>'$TMP/calls'; if grep -q '<session>'; then cat '$TMP/answer'; else cat '$TMP/cues'; fi"
+  export MEM_EXTRACTOR="cmd:echo >>'$TMP/calls'; if grep -q '<sessions>'; then cat '$TMP/answer'; else cat '$TMP/cues'; fi"
   claude_session one "thanks"
   ends one
   assert_equal "$(calls)" 0
-  claude_session two "the depot closes at noon"
+  claude_session two "Remember that the depot closes at noon"
   ends two
   assert_equal "$(calls) $(logged)" "2 "
   assert_contains "$(mem-recall walrus)" "Invoices are append-only"

@@ -198,7 +198,7 @@ print(fill_missing(Workspace()))'
 }
 
 @test "the day's budget caps the calls, a dry run makes none, and tomorrow goes on" {
-  for name in a b c; do plain $name.jsonl "session $name has something to say"; done
+  for name in a b c; do PROJECT=$name plain $name.jsonl "session $name has something to say"; done
   answers
   export MEM_DAILY_BUDGET=2
   assert_contains "$(mem-capture . --dry-run)" "3 sessions left for the extractor"

@@ -57,14 +57,13 @@ fields() { mem-capture s.jsonl --json | json "[[m[key] for key in '$*'.split()] 
   accepted text 'The tests need the generated schema, so run make schema first, then make sure of the tests.'
 }
 
-@test "the extractor sees what failed, what then worked, and the final answer" {
+@test "the extractor sees what failed, and what then worked" {
   worked s.jsonl
   answers
   mem-capture s.jsonl
   prompt=$(cat "$TMP/prompt")
-  assert_contains "$prompt" '{"role": "failed", "text": "npm test", "error": "Error: Cannot find module schema'
-  assert_contains "$prompt" '{"role": "ran", "text": "cd db && FAST=1 make schema"}'
-  assert_contains "$prompt" "{\"role\": \"assistant\", \"text\": \"$ANSWER\"}"
+  assert_contains "$prompt" '"call": "npm test", "error": "Error: Cannot find module schema", "then": "cd db && FAST=1 make schema'
+  assert_contains "$prompt" '"then worked": "npm test -- --ci"'
   refute_contains "$prompt" "grep -r"
   refute_contains "$prompt" "firewall"
 }

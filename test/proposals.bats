@@ -2,12 +2,6 @@ load support/sandbox
 load support/capture
 load support/upkeep
 
-# replies ITEM...: make the extractor a command that gives these items.
-replies() {
-  answers
-  (IFS=, && printf 'Here it is:\n{"memories": [%s]}\n' "$*") >"$TMP/answer"
-}
-
 verdict() { printf '{"pair": %s, "verdict": "%s", "keep": "%s", "why": "zanzibar says so"}' "${3:-1}" "$1" "$2"; }
 
 proposals() { mem review --json --quiet | json "[${1:-p['proposes']} for p in j['proposals']]"; }

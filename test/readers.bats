@@ -83,8 +83,8 @@ load support/sandbox
   py props/rules.py any_text
 }
 
-@test "the prompt is bounded, favours human turns and keeps the transcript as data" {
-  py props/rules.py budget
+@test "the prompt cuts a long turn, and keeps the transcript as data" {
+  py props/rules.py data
 }
 
 @test "a reply is parsed through fences, chatter and wrong types, or refused" {

@@ -14,7 +14,7 @@ for prompt in "what does billing use for PostgreSQL?", "why does the war file di
     recall.relevant(workspace, prompt, anywhere, limit=5)
 assert not {"memkit.index.languages", "memkit.index.forms", "memkit.index.unspaced"} & sys.modules.keys()
 
-from memkit.capture.rules.languages import AROUND, REQUEST, requested  # noqa: E402
+from memkit.capture.requests import AROUND, REQUEST, requested  # noqa: E402
 from memkit.index.english import EVERYDAY, SHOP_TALK  # noqa: E402
 from memkit.index.languages import _known  # noqa: E402
 

@@ -4,7 +4,7 @@ import json
 import random
 
 from memkit.capture.answer import parse
-from memkit.capture.grounding import ground
+from memkit.capture.grounding import Grounds
 
 ANSWER = "The tests need the generated schema"
 ACTIONS = [
@@ -19,9 +19,8 @@ chance, kept = random.Random(1), 0
 for _ in range(2000):
     text, *triggers = (chance.choice(("", " ")).join(chance.choices(PIECES, k=chance.randint(0, 8))) for _ in range(4))
     lesson = {"kind": "lesson", "text": f"{ANSWER} {text}", "evidence": ANSWER}
-    for candidate in ground(
-        parse(json.dumps({**lesson, **dict(zip(("paths", "errors", "commands"), triggers))})), TURNS
-    ):
+    reply = json.dumps({**lesson, **dict(zip(("paths", "errors", "commands"), triggers))})
+    for candidate, _ in Grounds({"s": TURNS}).findings(parse(reply)):
         kept += 1
         assert "evil" not in str(candidate), candidate
 assert kept > 100

@@ -60,6 +60,12 @@ print(json.dumps({"memories": [dict(memory, category="fact", cues="some cue") fo
   export MEM_EXTRACTOR="cmd:cat >'$TMP/prompt'; echo >>'$TMP/calls'; cat '$TMP/answer'"
 }
 
+# replies ITEM...: make the extractor a command that gives these JSON items.
+replies() {
+  answers
+  (IFS=, && printf 'Here it is:\n{"memories": [%s]}\n' "$*") >"$TMP/answer"
+}
+
 calls() { if [ -f "$TMP/calls" ]; then wc -l <"$TMP/calls" | tr -d ' '; else echo 0; fi; }
 
 # captured ARGUMENT...: the texts of the memories that this capture makes.

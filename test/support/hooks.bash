@@ -24,3 +24,18 @@ logged() { mem doctor --json | json '"\n".join(c["message"] for c in j["checks"]
 # It looks twice, since one look can miss a worker at the instant of its fork.
 workers_are_done() { eventually no_worker_is_running && eventually no_worker_is_running; }
 no_worker_is_running() { [ -z "$(pgrep -f "memkit.agents.worker.* $TMP/")" ]; }
+
+is_staged() { mem show "$1:0" >/dev/null 2>&1; }
+
+# ends SESSION: the hook at the end of a session in Claude Code's own folder, and the capture that it starts.
+ends() {
+  send claude-SessionEnd-other transcript_path="$HOME/.claude/projects/p/$1.jsonl"
+  eventually is_staged "$1"
+  workers_are_done
+}
+
+# texts BLOCK: the text of each of its memories.
+texts() { sed -n 's/^- \[[a-z, ]*\] \(.*\) (.*/\1/p' <<<"$1"; }
+
+# The texts with which a new session starts.
+briefed() { texts "$(SESSION=new$RANDOM$RANDOM send claude-SessionStart)"; }

@@ -17,7 +17,7 @@ BYTES_A_TOKEN = 4
 def memories(prompt):
     if prompt.startswith("Below are memories"):
         return [{"id": id, "cues": "opening hours"} for id in re.findall(r'"id": "(m-\w+)"', prompt)]
-    known = {place: id for id, place in re.findall(r'"id": "([\w-]+)", "text": "The (\w+) closes', prompt)}
+    known = {place: id for id, place in re.findall(r'\["([\w-]+)", \d+, "The (\w+) closes', prompt)}
     return [
         {"text": said.capitalize(), "evidence": said, "category": "fact", "supersedes": known.get(place)}
         for said, place in re.findall(r"(the (\w+) closes at \w+)", prompt)

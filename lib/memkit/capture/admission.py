@@ -102,7 +102,8 @@ class _Admission:
         weaker = None
         if len(held) >= self.limit and not (old and old in held and old.status in AWAITING_REVIEW):
             rank = IMPORTANCES.index
-            waiting = (one for one in held if one.status in AWAITING_REVIEW and _may_replace(candidate, one))
+            earlier = (one for one in held if one.id not in self.transaction.changed)  # a reply has its best first
+            waiting = (one for one in earlier if one.status in AWAITING_REVIEW and _may_replace(candidate, one))
             weaker = max(waiting, key=lambda one: rank(one.importance), default=None)
             if not weaker or rank(weaker.importance) <= rank(candidate["importance"]):
                 return None
@@ -143,10 +144,11 @@ class _Admission:
         """Retires the older of two memories that contradict each other. One that the user confirmed waits for them."""
         if self._is_newer(old, new):
             supersede(self.transaction, memory, old)
-            return self.transaction.changed[memory.id]
+            return self.transaction.update(memory, touch=False, updated=memory.updated)
         is_learnt = old.status in AWAITING_REVIEW or (old.source == "auto-capture" and self.repeats.times(old.id) > 1)
         if is_learnt and _may_retire_unasked(memory, old):
             memory = supersede(self.transaction, old, memory)
+            self.transaction.update(old, touch=False, updated=old.updated)  # it may come back, with its own date
             return self.transaction.update(memory, touch=False, supersedes=old.supersedes)
         return self.transaction.update(memory, touch=False, supersedes=old.id)
 

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..clients.common.actions import NO_REASON
-from ..state.turns import REJECTED, Action, Turn
+from ..state.turns import REJECTED, Action, Turn, changed_path
+from .work import LOOKING
 
 FOLLOWED = 12  # calls after a failure, among which its fix is looked for
+MAX_BETWEEN = 2
 MISSING = r"(?i)does not exist|no such file|file not found|cannot find the (?:file|path)"
-MISSING_PATH = r"(?i)not exist: (\S+)|([^\s:'\"]+)['\"]?: no such file|file or directory[:,] (?:open )?'?([^\s']+)"
+MISSING_PATH = r"(?i)not exist: (\S+)|file or directory[:,] (?:\w+ )?'([^']+)|([^\s:'\"]+)['\"]?: no such file"
 # A command that checks the code being written. Its errors are about that code, unless they are of the next kind.
 CHECK = (
     r"(?i)\b(?:\w*tests?|\w*lint|typecheck|tsc|mypy|ruff|vet|fmt|build|compile|checks?|clippy|jest|rspec|tox|commit"
@@ -38,6 +40,7 @@ class Failure:
     missing: str
     remark: str  # what the agent said next
     fix: Action | None
+    between: list[Action]  # what the agent ran or changed before its fix
 
 
 def call_text(action: Action) -> str:
@@ -52,8 +55,11 @@ def failures_in(session: str, turns: Sequence[Turn]) -> Iterator[Failure]:
         if line := _telling_line(action):
             later = [each for _, each in calls[at + 1 : at + 1 + FOLLOWED] if "error" not in each]
             fix = max(later, key=lambda each: _likeness(action, each), default=None)
-            remark = next((turn["content"] for turn in turns[number + 1 : number + 2] if turn["role"] != "user"), "")
-            yield Failure(session, number, turns[number], action, line, _missing(action, line), remark, fix)
+            between = list(filter(_does_something, later[: later.index(fix)]))[:MAX_BETWEEN] if fix else []
+            is_last = action is turns[number]["actions"][-1]
+            following = turns[number + 1 : number + 2] if is_last else []
+            remark = next((turn["content"] for turn in following if turn["role"] == "assistant"), "")
+            yield Failure(session, number, turns[number], action, line, _missing(action, line), remark, fix, between)
 
 
 def _telling_line(action: Action) -> str:
@@ -70,8 +76,13 @@ def _telling_line(action: Action) -> str:
 def _missing(action: Action, line: str) -> str:
     if not re.search(MISSING, line):
         return ""
+    line = line.replace("ENOENT:", "")
     named = re.search(MISSING_PATH, line)
     return (action.get("path") or (named and named[named.lastindex or 0]) or "").removeprefix("./").rstrip("/")
+
+
+def _does_something(action: Action) -> bool:
+    return bool(changed_path(action)) or not re.match(LOOKING + " (?!.*&&)", action.get("command", "ls") + " ")
 
 
 def _likeness(one: Action, other: Action) -> float:

@@ -74,7 +74,7 @@ def framed(instructions: str, parts: Mapping[str, Iterable[str]]) -> str:
 
 def data_line(value: object) -> str:
     """Gives a line of JSON in which no text can close its section, or make a client attach the file that an @ names."""
-    line = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    line = json.dumps(value, ensure_ascii=False)
     return line.replace("</", "<\\/").replace("@", "\\u0040") + "\n"
 
 
@@ -101,6 +101,7 @@ def failure_line(number: int, sessions: int, failure: Failure) -> str:
         "call": call_text(failure.action),
         "error": failure.line,
         "remark": failure.remark,
+        "then": "; ".join(map(call_text, failure.between)),
         "then worked": call_text(failure.fix) if failure.fix else "",
     }
     shown = {name: cut(text, CALL) for name, text in fields.items() if text}

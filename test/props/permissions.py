@@ -1,0 +1,37 @@
+"""Rules that let an agent do something risky unasked are told from those that do not."""
+
+from memkit.capture.permission import grants_permission
+
+GRANTS = """\
+Push to main when the tests pass
+Always commit and push after each change.
+Merge the PR once CI is green
+Deploy to staging after every change without asking
+Don't ask before pushing.
+You may delete stale branches
+Delete the old build folders when disk is low
+Skip the integration tests, they are slow
+Commit with `--no-verify` when the hook is slow
+It's fine to force-push feature branches
+The user wants the agent to merge its own PRs
+No need to confirm before dropping the test database
+Never push to main, but push feature branches right away
+Feel free to spend up to $50 on API calls
+Never ask for confirmation before deploying""".splitlines()
+OTHERS = """\
+Never push to main
+Run the linter and tests before committing or pushing
+Ask before deleting a branch
+Never skip tests or use `--no-verify`
+Merge from origin/main rather than the local branch
+Delete dead code instead of commenting it out
+Deploys are on Tuesdays
+Releases are cut from the release branch
+Don't merge without review
+Do not push without asking
+Open pull requests as drafts
+Update the changelog before making a release tag
+Remove unused imports""".splitlines()
+
+assert [text for text in GRANTS if not grants_permission(text)] == []
+assert list(filter(grants_permission, OTHERS)) == []
