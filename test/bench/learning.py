@@ -47,7 +47,7 @@ class Clocked(Machine):
         extractor = f"cmd:{PYTHON} -B {Path(__file__).resolve()} ask {work}"
         super().__init__(product=product, MEM_EXTRACTOR=extractor, MEM_EXTRACTOR_TIMEOUT="1500", TZ="UTC")
         self.env.update(LD_PRELOAD=str(next(Path("/usr/lib").glob("**/libfaketime.so.1"))), NO_FAKE_STAT="1")
-        self.now = 0
+        self.now, self.files = 0, set()
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)  # the hooks' workers become our children
 
     def advance(self, timestamp):
@@ -60,11 +60,20 @@ class Clocked(Machine):
                 os.wait()
 
     def check_out(self, git_dir):
-        """Gives the work tree the files that the real repository's main branch had by now."""
-        git = ["git", "-c", "safe.directory=*", "--git-dir", git_dir, "--work-tree", self.repo]
-        commit = self.run(*git, "log", "-1", "--format=%H", "--first-parent", f"--before={self.now:.0f}", "HEAD")
-        env = {**self.env, "GIT_INDEX_FILE": str(self.path / "index")}
-        subprocess.run([*git, "read-tree", "--reset", "-u", commit.strip()], env=env, check=True)
+        """Gives the work tree the files that the real main branch had by now, all empty but the instructions."""
+        git = ("git", "-c", "safe.directory=*", "--git-dir", git_dir)
+        commit = self.run(*git, "log", "-1", "--format=%H", "--first-parent", f"--before={self.now:.0f}").strip()
+        names = set(self.run(*git, "ls-tree", "-rz", "--name-only", commit).split("\0")[:-1])
+        for name in self.files - names:
+            (self.repo / name).unlink()
+            with contextlib.suppress(OSError):
+                os.removedirs((self.repo / name).parent)
+        for name in names - self.files:
+            (self.repo / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.repo / name).touch()
+        for name in names & {"CLAUDE.md", "AGENTS.md"}:
+            (self.repo / name).write_text(git_file(git_dir, commit, name))
+        self.files = names
 
 
 def play_session(machine, git_dir, ref):
