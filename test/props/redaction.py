@@ -147,11 +147,10 @@ def words_with_a_number_go_after_any_sure_label():
         assert redact(form.replace("@@", value)) == form.replace("@@", REDACTED), (form, value)
 
 
-def a_password_spelling_needs_no_label():
-    for value in ("T1meCapsule", "Cart_w33l", "Elephp4nt!"):
-        assert redact(f"open('shop', '{value}')") == f"open('shop', '{REDACTED}')", value
-    for name in ("Uint8Array", "I18nProvider", "Python3!", "Issue#4821", "src/Web3auth/index.ts"):
-        assert redact(f"See {name} first") == f"See {name} first", name
+def a_word_is_not_a_secret_by_its_spelling_alone():
+    for name in ("H264Encoder", "B2bPortal", "Content1e5", "T1meCapsule", "Uint8Array", "Python3!", "Issue#4821"):
+        for text in (f"See {name} first", f"open('shop', '{name}')"):
+            assert redact(text) == text, text
 
 
 def one_replacement_does_not_set_off_a_chain():
@@ -207,7 +206,7 @@ assert "re" not in sys.modules"""
 secrets_go_and_their_surroundings_stay()
 secrets_go_in_any_phrasing_or_syntax()
 words_with_a_number_go_after_any_sure_label()
-a_password_spelling_needs_no_label()
+a_word_is_not_a_secret_by_its_spelling_alone()
 one_replacement_does_not_set_off_a_chain()
 ordinary_text_is_untouched()
 secrets_go_from_any_document()

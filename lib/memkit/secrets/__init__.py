@@ -3,12 +3,10 @@
 # A secret gives itself away by its shape, its place in a syntax, or a cue. Every stored text passes through here,
 # so substring searches come first: an ordinary sentence compiles no pattern, and does not load `labels`.
 from ..errors import printable
-from .cues import cues
-from .shapes import REDACTED, Spans, by_shape, by_spelling, in_places
+from .cues import by_cues
+from .shapes import REDACTED, Spans, by_shape, in_places
 
 __all__ = ["REDACTED", "clean", "redact"]
-
-_PRINTERS = ("echo ", "printf ", "passwd")  # the last is for `yes`, which as a word is in many a table
 
 
 def redact(text: str) -> str:
@@ -30,20 +28,13 @@ def redact(text: str) -> str:
 def _secrets(text: str) -> Spans:
     lower = text.replace("İ", "i").lower()  # the one letter whose lower case is longer, which would shift positions
     yield from by_shape(text)
-    for start, end, least in (*by_spelling(text), *in_places(text, lower)):
-        from .values import rate
-
-        if rate(text[start:end]) >= least:
-            yield start, end
-    is_redirected = "<" in text and ("<<" in text or "< <(" in text)
-    if is_redirected or ("|" in text and any(map(text.__contains__, _PRINTERS))):
+    yield from in_places(text, lower)
+    yield from by_cues(text, lower)
+    is_piped = "|" in text and ("echo " in text or "printf " in text or "passwd" in text)  # the last is for `yes`
+    if is_piped or ("<" in text and ("<<" in text or "< <(" in text)):
         from .piped import on_stdin
 
         yield from on_stdin(text)
-    for kind, start, end in cues(text, lower):
-        from .labels import by_cue
-
-        yield from by_cue(text, kind, start, end)
 
 
 def clean(text: str) -> str:

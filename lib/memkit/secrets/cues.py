@@ -1,10 +1,11 @@
 """Finds the words that say a secret may be near: its label in any language, a login, or a program that takes one."""
 
-from collections.abc import Iterator
+from .shapes import Spans
 
 # The cues of each kind. One may end a longer name, as in PGPASSWORD or createUser.
 _WORDS = {
     "password": "password,passwords,passwort,passord,passwd,passphrase,passcode,passe,psk,mdp,kennwort,wachtwoord,senha"
+    ",pasword,passwrd,seed phrase,recovery phrase,mnemonic,keymaterial,lozinka,kata sandi,adgangskode"
     ",heslo,salasana,contraseña,hasło,lösenord,şifre,şifresi,jelszó,mật khẩu,парол,пароль,пароля,паролем,κωδικός"
     ",סיסמה,المرور,पासवर्ड,密码,密碼,口令,パスワード,暗証番号,пасс,패스워드,비밀번호,비번,암호",
     "pass": "pass,pw,pwd,psw,clave,parola",
@@ -15,32 +16,33 @@ _WORDS = {
     "cookie": "cookie",
     "login": "auth,authenticate,cred,creds,credential,credentials,login,log in,logon,sign in,user,username,admin,root"
     ",connect,connection,identified by,wifi,wi-fi,wlan,ssid,network,vnc,vpn,unlock,protected,encrypted,send,sendline"
-    ",securestring,sql,jwt,bcrypt,snmp,community,tacacs,radius-server,isakmp,ospf,alias set,literal, -u, /u,логин,账号",
+    ",securestring,sql,jwt,bcrypt,snmp,community,tacacs,radius-server,isakmp,ospf,alias set,literal, -u, /u,логин,账号"
+    ",sequelize,pdo,ldap,_bind,ftp,smtp,keystore,pfx,decrypt,encrypt_string,setuser,account,zugang,usuario",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split(",")}
-# Each search costs time, so one for a word also serves the longer words that start with it, the longest first.
-_STEMS: dict[str, list[str]] = {}
-for _word in sorted(_KINDS):
-    _STEMS.setdefault(next(_word[:end] for end in range(99) if _word[:end] in _KINDS), []).insert(0, _word)
-_ASCII = [*filter(str.isascii, _STEMS)]
-_FOREIGN = {stem: max(stem) for stem in _STEMS if not stem.isascii()}  # a rare letter is found faster
+_ASCII = [*filter(str.isascii, _KINDS)]
+_FOREIGN = {word: max(word) for word in _KINDS if not word.isascii()}  # a rare letter is found faster
 # Only these may label a plain word. The others are looked for only if some word mixes letters and digits.
-_ALWAYS = ["pass", "pw", "pin", "psk", "secret", "token", "key", "auth", "bearer", "senha", "kennwort", "wachtwoord"]
+_ALWAYS = [word for word in _ASCII if _KINDS[word] != "login" or word == "auth"]
 _CLASSES = bytes(48 if 47 < byte < 58 else 97 if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
+_LINKS = {"is", "ist", "es", "est", "é", "type"}
 _PUNCTUATION = str.maketrans("", "", ".,;:?!()[]`_/-")
 
 
-def cues(text: str, lower: str) -> Iterator[tuple[str, int, int]]:
-    """Gives the kind, the start and the end of each cue that may have a value."""
-    foreign = [] if text.isascii() else [stem for stem, letter in _FOREIGN.items() if letter in lower]
-    for stem in filter(lower.__contains__, (_ASCII if _is_mixed(text) else _ALWAYS) + foreign):
-        at = -1
-        while (at := lower.find(stem, at + 1)) >= 0:
-            word = next(word for word in _STEMS[stem] if lower.startswith(word, at))
-            kind, end, before, after = _KINDS[word], at + len(word), text[max(0, at - 60) : at], text[at : at + 140]
+def by_cues(text: str, lower: str) -> Spans:
+    """Finds the secrets of each cue in the text."""
+    foreign = [] if text.isascii() else [word for word, letter in _FOREIGN.items() if letter in lower]
+    for word in filter(lower.__contains__, (_ASCII if _is_mixed(text) else _ALWAYS) + foreign):
+        kind, at = _KINDS[word], lower.find(word)
+        while at >= 0:
+            end = at + len(word)
             goes_on = word.isascii() and "a" <= (lower if kind == "login" else text)[end : end + 1] <= "z"
+            before, after = text[max(0, at - 60) : at], text[at : at + 140]
             if not goes_on and (_is_mixed(after) if kind == "login" else _may_have_value(kind, before, after)):
-                yield kind, at, end
+                from .labels import by_cue
+
+                yield from by_cue(text, kind, at, end)
+            at = lower.find(word, end)
 
 
 def _is_mixed(text: str) -> bool:
@@ -54,9 +56,10 @@ def _may_have_value(kind: str, before: str, after: str) -> bool:
     label, _, rest = after.partition(" ")
     if before.endswith(("-", "_")) or rest.startswith(tuple("=:?|")) or any(mark in label for mark in "=:>\"'`"):
         return True
-    said = rest.partition("\n")[0].partition(". ")[0].partition(",")[0].replace("type ", "is ").partition("is ")[2]
-    if kind in ("password", "pin") and said and (said[0] in "\"'0123456789" or " " not in said):
-        return True  # a quotation, a number or a clause's last word
+    clause = rest.partition("\n")[0].partition(". ")[0].partition(",")[0].split()
+    is_said = not _LINKS.isdisjoint(clause[-2:-1]) or "still" in clause or any(word[0] in "\"'0123456789" for word in clause)
+    if kind in ("password", "pin") and is_said:
+        return True
     # The value may come first, as in "use VALUE as the password".
     around = before + after if any(map(before[-30:].__contains__, (" as ", " is ", " for "))) else after
     for word in around.replace("n't", "").replace("'s ", " ").split():

@@ -14,7 +14,7 @@ _LEAST = {
     "token": (CHOSEN, ODD, RANDOM),
     "key": (ODD, RANDOM, RANDOM),
     "login": (NEVER, NEVER, CHOSEN),
-    "cookie": (NEVER, NEVER, RANDOM),
+    "cookie": (RANDOM, NEVER, RANDOM),
 }
 # What stands before a cue and gives it another kind, or none. The first that fits holds.
 _QUALIFIERS = (
@@ -37,15 +37,15 @@ _ABOUT = (
     r"|manager|provider|backend|timeout|strength|pod|header|command|encryption|mode)s?"
 )
 _ELSEWHERE = (
-    rf"(?:(?<![a-z]){_ABOUT}(?: is| was)?|(?-i:I[dD]| -[hHuUdDSnfiot])|^\W*login:|[=!]= "
-    r"|\b(?:in|at|as|(?<!identified )by|from|under|on|for|of|via|into) "
+    rf"""(?:(?<![a-z]){_ABOUT}(?: is| was|(?!["'],))|(?-i:I[dD]| -[hHuUdDSnfiot]| by(?<!identified by))|\blogin:|[=!]= """
+    r"|\b(?:in|at|as|from|under|on|for|of|via|into|through|the|an?|the (?:\w+ ){1,3}(?!was|its)\w+[^\Wis]s) "
     r"""|\w(?<!value)(?<!default)(?<!key)(?<!data)(?:": ?| ?= ?))[^\w/(]{0,4}$"""
 )
 _ID = r"^(?:(?:\w{1,4}-)?[0-9a-f]{7,19}|[0-9a-f]{40}|[0-9a-f]{8}-[0-9a-f-]+)$"  # of a commit or a record
 _VALUE = (
     r"""(?:(?P<quote>\\?["'`])(?P<quoted>(?![\s),+]|(?P=quote))(?:\\.|[^\\\n]){1,200}?)(?P=quote)(?![\w\[])"""
     # An unquoted value runs to a space or a quote, or to the separator before the next name=value.
-    r"""|(?:\\?["'`“‘])?(?P<bare>(?:[^\s"'`“”’\\,;&<)\u3000-\uffff]|<(?!/)|\)(?!\]\()"""
+    r"""|(?:\\?["'`“‘])?(?P<bare>(?!:')(?:[^\s"'`“”’\\,;&<)\u3000-\uffff]|<(?!/)|\)(?!\]\()"""
     r"""|[,;&](?![\s"'\\&]|[\w ]{1,30}[=:]|\Z)){1,200}[A-Za-z0-9_+/=.%-]{0,8000}))"""
 )
 # The rest of the name, its closing marks and type, then the operator: an operator, a tag's end, a field or a call.
@@ -126,7 +126,7 @@ def _said(kind: str, lead: str, text: str, after: int) -> Spans:
         start, end = _span(found)
         value = text[start:end]
         is_quoted = found["quote"] in ('"', "'") and not has(r"^(?-i:[A-Z])\D* ", value)
-        is_last_word = len(value) > 6 and _match(r"\.?(?:\n|$)|[.,] ", text, end) and not has(_ADJECTIVE, value)
+        is_last_word = len(value) > 6 and _match(r"\.?(?:\n|$)|[.,] | (?:lol|btw|if|but)\b", text, end) and not has(_ADJECTIVE, value)
         is_plain = found["verb"] and (is_quoted or (is_last_word and value.islower() and not found["quote"]))
         if _is_secret(kind, value, WORD if is_plain and kind == "password" else _LEAST[kind][1]):
             yield start, end
@@ -143,7 +143,7 @@ def _nearby(kind: str, text: str, at: int, after: int) -> Spans:
     line = _match(_LINE, text, after)
     for word in re.compile(_WORD).finditer(text, at, line.end() if line else at):
         start, end = _span(word)
-        value, gap = text[start:end], text[max(at, start - 30) : start]
+        value, gap = text[start:end], text[max(0, at - 4, start - 40) : start]
         least = max(_LEAST[kind][2], ODD if word["user"] and word["user"][-1] == "/" else CHOSEN)
         is_plain = value.isdigit() or (value.isalpha() and value[1:].islower())
         if start < after or is_plain or not _is_secret(kind, value, least) or has(_ID, value):

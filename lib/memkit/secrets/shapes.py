@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 Spans = Iterator[tuple[int, int]]
-Candidates = Iterator[tuple[int, int, int]]  # each span with the least rating that makes it a secret
 
 REDACTED = "[REDACTED]"
 # How much a value looks like a secret. In order: `$TOKEN`, `config.value`, `swordfish`, `db-prod-2`, `blue-door-42`,
@@ -12,20 +11,22 @@ NOTHING, CODE, WORD, NAME, CHOSEN, ODD, RANDOM, NEVER = range(8)
 
 # Providers' tokens: the prefixes, and what follows one.
 _TOKENS = (
-    ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_ rk_live_ rk_test_ whsec_ lin_api_ ntn_ glsa_ nfp_", r"\w{16,}"),
+    ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_ rk_live_ rk_test_ whsec_ lin_api_ ntn_ glsa_ nfp_ sbp_", r"\w{16,}"),
     ("sk- xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp- AIza GOCSPX- pypi-Ag m0- m0sk_ dckr_pat_", r"[\w-]{20,}"),
     ("glpat- gldt- glrt- glptt- glcbt- ya29. 1//0 SG. hvs. hvb. hvr. dp.st. dp.pt.", r"[\w.-]{19,}[\w-]"),
     ("ABSK ATATT3 sntrys_ sntryu_ ops_eyJ AGE-SECRET-KEY-1 tskey- PMAK- sb_secret_", r"[\w+/=-]{24,}"),
-    ("dop_v1_ doo_v1_ dapi sbp_ shpat_ shpss_ shpca_ rubygems_ SK", r"[0-9a-f]{32,}"),
-    ("key-", r"[0-9a-f]{32}\b"),
-    ("npm_ hf_ gsk_ r8_ xai- pplx-", r"[A-Za-z0-9]{30,}"),
+    ("npm_ hf_ gsk_ r8_ xai- pplx- dop_v1_ doo_v1_ shpat_ shpss_ shpca_ rubygems_ sqp_ squ_", r"[A-Za-z0-9]{30,}"),
+    ("key- dapi SK", r"[0-9a-f]{32}\b"),
     ("AKIA ASIA", r"[A-Z0-9]{16}\b"),
     ("eyJ", r"[\w-]{8,}(?:\.[\w-]*){1,3}\.[\w-]+"),
 )
 _TOKEN_CHARACTERS = bytes(120 if chr(byte).isalnum() or byte in b"_-+%~" else 32 for byte in range(256))
-_PREFIXES = [(prefix, rest) for prefixes, rest in _TOKENS for prefix in prefixes.split()]
-# Tokens whose mark is in the middle: the mark, and a pattern for the whole.
-_MARKED_TOKENS = (
+# A prefix starts a word, or follows an escape such as \n or %3D. It comes first so that re can skip to it.
+# The last choice consumes a near miss, which would otherwise be read again from each prefix inside it.
+_PREFIXED = r"({0}(?:(?<![A-Za-z0-9]{0})|(?<=\\[nrt]{0})|(?<=%[0-9A-F][0-9A-F]{0})){1})|{0}[\w-]{{256,}}"
+# Each kind of token: a piece that it holds, and its pattern.
+_SHAPES = (
+    *((word, _PREFIXED.format(word.replace(".", r"\."), rest)) for words, rest in _TOKENS for word in words.split()),
     (":AA", r"(?<!\d)(\d{8,12}:AA[\w-]{30,})"),  # Telegram
     ("Q~", r"(?<![\w~.-])([\w~.-]{3}\dQ~[\w~.-]{30,33}[\w~-])"),  # Azure client secret
     (".G", r"(?<![\w-])([MNO][\w-]{22,27}\.G[\w-]{5}\.[\w-]{27,})"),  # Discord
@@ -35,15 +36,6 @@ _MARKED_TOKENS = (
 )
 # Words after a prefix make a name, such as sk-learn-estimator-v2, or a placeholder.
 _WORDS = r"(?:[A-Z]?[a-z]+|(?!.*[^AEIOU]{4})[A-Z]+)(?:20\d\d)?|.*(?i:xxxxxx).*"
-# Up to three words, of which the first has a capital, as in T1meCapsule and Sunflower22!.
-_SPELT = (
-    r"(?=[A-Z])(?:(?<![\w./$#&%+@-])|(?<=/)(?=\w{1,24}@))(?=[\w.-]{0,20}(?:[A-Za-z][0134]{1,2}[a-z]|[!$&*]))"
-    r"(?=[\w.!#$&*-]{8})([A-Z][a-z\d]{2,12}(?:(?:[A-Z]|[._!#$&*-][A-Za-z\d])[a-z\d]{1,12}){0,2}!?)(?![\w/(+=-]|\.\w)"
-)
-_CLASSES = bytes(
-    ord("0" if c.isdigit() else "A" if c.isupper() else "a" if c.islower() else "!" if c in "!$&*" else " ")
-    for c in map(chr, range(256))
-)
 
 # A line break and its indent, as typed, quoted, or escaped inside a string.
 _BREAK = r"(?:[\s>]|\\{1,4}[rn])"
@@ -75,15 +67,17 @@ _FLAGS = {
     "(?:-b|--body|--value)[ =]": "secret set|securestring",
     rf"(?:-[a-z]{{0,4}}[uU] ?|--(?:proxy-)?user[ =]){_USER}[:%,]": "curl|smbclient|lftp",
 }
-# The places of a password, under a piece that the text must hold: the words that start one, and what follows them.
-_PLACES = {
-    "-----": [(["-----begin "], _PRIVATE_KEY)],
-    "@": [(["://"], _URL_PASSWORD), (["://"], r"(?<!ssh://)(?=[a-z]*\d)(\w{20,200})(?::|:x-oauth-basic)?@")],
-    "/": [(["sqlplus", "expdp", "impdp"], rf"{_OPTIONS}\w{{1,40}}/([^\s@]{{1,100}})")],  # Oracle
-    "@tcp(": [([":"], r"([^\s:]{1,100})@tcp\(")],
-    ":5432:": [([":5432:"], rf"[\w*-]{{1,60}}:[\w*-]{{1,60}}:{_VALUE}")],  # .pgpass
-    " -": [(names.split("|"), rf"[a-z-]{{0,8}}{_OPTIONS}(?-i:{flag}){_VALUE}") for flag, names in _FLAGS.items()],
-}
+# The places of a password: a piece that the text must hold, the words that start one, what follows, the least rating.
+_PLACES = [
+    ("-----", ["-----begin "], _PRIVATE_KEY, NOTHING),
+    ("@", ["//"], _URL_PASSWORD, WORD),
+    ("@", ["://"], r"(?<!ssh://)(?=[a-z]*\d)(\w{20,200})(?::|:x-oauth-basic)?@", WORD),
+    ("/", ["sqlplus", "expdp", "impdp", "rman target", ":thin:"], rf"(?:{_OPTIONS})?\w{{1,40}}/([^\s@]{{1,100}})", WORD),
+    ("@tcp(", [":"], r"([^\s:]{1,100})@tcp\(", WORD),
+    (":5432:", [":5432:"], rf"[\w*-]{{1,60}}:[\w*-]{{1,60}}:{_VALUE}", WORD),  # .pgpass
+    ("p ", [" -p ", " /p "], rf"(?<!mkdir -p ){_VALUE}", ODD),  # of any other program
+    *((" -", names.split("|"), rf"[a-z-]{{0,8}}{_OPTIONS}(?-i:{flag}){_VALUE}", WORD) for flag, names in _FLAGS.items()),
+]
 
 
 def by_shape(text: str) -> Spans:
@@ -91,14 +85,7 @@ def by_shape(text: str) -> Spans:
     if b"x" * 20 not in text.encode("ascii", "replace").translate(_TOKEN_CHARACTERS):
         return
     suspects = " ".join([word for word in text.split() if len(word) >= 20])
-    patterns = [pattern for mark, pattern in _MARKED_TOKENS if mark in suspects]
-    for prefix, rest in [each for each in _PREFIXES if each[0] in suspects]:
-        # It starts a word, or follows an escape such as \n or %3D. It comes first so that re can skip to it.
-        word = prefix.replace(".", r"\.")
-        starts = rf"(?<![A-Za-z0-9]{word})|(?<=\\[nrt]{word})|(?<=%[0-9A-F]{{2}}{word})"
-        # The last choice consumes a near miss, which would otherwise be read again from each prefix inside it.
-        patterns.append(rf"({word}(?:{starts}){rest})|{word}[\w-]{{256,}}")
-    for pattern in patterns:
+    for pattern in [pattern for mark, pattern in _SHAPES if mark in suspects]:
         import re
 
         for found in re.finditer(pattern, text, re.ASCII):
@@ -106,22 +93,14 @@ def by_shape(text: str) -> Spans:
                 yield found.span(1)
 
 
-def by_spelling(text: str) -> Candidates:
-    """Finds words that are spelt as only passwords are: with a digit for a vowel, or with a digit and a symbol."""
-    classes = text.encode("ascii", "replace").translate(_CLASSES, b"abcdef._-")  # which leaves a hash only digits
-    is_possible = b"0" in classes and (b"0a" in classes or b"0!" in classes or b"a!" in classes)
-    if is_possible and any(b"0" in word and b"A" in word and b"a" in word for word in classes.split()):
-        import re
-
-        yield from ((*found.span(1), ODD) for found in re.finditer(_SPELT, text))
-
-
-def in_places(text: str, lower: str) -> Candidates:
+def in_places(text: str, lower: str) -> Spans:
     """Finds what stands where a key file, a URL or a command has its secret."""
-    for piece in filter(lower.__contains__, _PLACES):
-        for starts, rest in _PLACES[piece]:
-            if any(map(lower.__contains__, starts)):
-                import re
+    for piece, starts, rest, least in _PLACES:
+        if piece in lower and any(map(lower.__contains__, starts)):
+            import re
 
-                for found in re.finditer(f"(?:{'|'.join(starts)})(?={rest})", text, re.IGNORECASE):
-                    yield (*found.span(1), NOTHING if rest == _PRIVATE_KEY else WORD)
+            for found in re.finditer(f"(?:{'|'.join(starts)})(?={rest})", text, re.IGNORECASE):
+                from .values import rate
+
+                if rate(found[1]) >= least:
+                    yield found.span(1)

@@ -1,6 +1,7 @@
 """Rates how much a value looks like a secret, rather than a reference, a path, a version, a name or a word."""
 
 import re
+from functools import lru_cache
 
 from .shapes import CHOSEN, CODE, NAME, NOTHING, ODD, RANDOM, REDACTED, WORD
 
@@ -42,7 +43,7 @@ _CODE = (
 )
 # Technical words whose digits say nothing about secrecy.
 _JARGON = (
-    r"(?<![a-z\d])(?:1password|k8s|2fa|e2e|i18n|l10n|a11y|neo4j|[vsx]\d{1,3}\b|(?:sha|md|base|utf|aes|rsa|[hrep]s|argon"
+    r"(?<![a-z\d])(?:1password|k8s|2fa|[bep]2[bcep]|mp[34]a?|i18n|l10n|a11y|neo4j|[vsx]\d{1,3}\b|(?:sha|md|base|utf|aes|rsa|[hrep]s|argon"
     r"|pbkdf|oauth|ed|pkcs|u?int|float|latin|ipv|fido|auth|mem|ec|erc|secp|chacha|python|win|arm|amd|rfc|iso|tls|log"
     r"|http|zip|web|gpt|sqlite|b(?=64|32))-?#?\d+(?:id|url|gcm|mb4|[kr]1|j)?)(?-i:(?![a-z]{4}|\d))"
     r"|(?-i:(?<=[a-z]{2})V\d(?![a-z\d]|[A-Z][A-Z\d])|2FA|OAuth2|E2E|Base64|S3(?=[A-Z]))"
@@ -56,7 +57,7 @@ _TECHNICAL = (
 )
 # A short word with one digit, a2b, user@host, and what has the marks of a path or an expression.
 _NAME = r"[A-Za-z]{1,7}\d$|[a-z]{3,}2[a-z]{3,}$|[a-z][a-z\d._-]+@(?:[a-z][a-z\d.-]*|\d)$|\d+-[a-z]+$|[@#.-]"
-_NAME += r"|.*[\s/:=~(){}\[\]]|(?:Ctrl|Alt|Cmd)\+|[^a-zA-Zа-я]*$"
+_NAME += r"|.*[\s/:=~(){}\[\]]|(?:Ctrl|Alt|Cmd)\+|[^a-zA-Zа-я]*$|(?:[A-Z]\d{3}|[A-Z]{2,5}\d+)(?:[A-Z][a-z]{3,})+$"
 # As people spell passwords, and not names: a digit inside a word, or a symbol as well as a digit or a capital.
 _ODD = r"[A-Za-z]\d+[a-z]|^\d[A-Za-z]+\d|^(?=.*\d).*(?:\w[!@#$^&*]|[!#^&*]\w)|^(?=.*[A-Z]).*[a-z][@$!#][A-Za-z]"
 _SYLLABLES = r"(?:(?=[a-z]{0,3}[aeiouy])|(?<=[AEIOU]))[a-z]{2,}(?![a-z])"
@@ -66,6 +67,7 @@ _CAMEL_CASE = (
 )
 
 
+@lru_cache(maxsize=1024)
 def rate(value: str) -> int:
     """Gives a value's rating, from NOTHING to RANDOM."""
     value = value[:256]
@@ -89,10 +91,10 @@ def rate(value: str) -> int:
 
 
 def _is_scrambled(part: str) -> bool:
-    """Says whether digits and cases change more often than in words."""
+    """Says whether it is hexadecimal or unpronounceable, or digits and cases change more often than in words."""
     pieces = len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", part))
-    is_hex = pieces > 1 and has(r"^[\da-f]{12,}$", part)
-    return is_hex or (pieces > max(2, len(part) ** 0.5) and not re.fullmatch(_CAMEL_CASE, part))
+    is_wordless = has(r"^(?=.*\d)(?=.*[a-f])[\da-f]{12,}$|^(?=.{12})[a-z]*[b-df-hj-np-tv-xz]{8}", part)
+    return is_wordless or (pieces > max(2, len(part) ** 0.5) and not re.fullmatch(_CAMEL_CASE, part))
 
 
 def has(pattern: str, text: str) -> bool:
