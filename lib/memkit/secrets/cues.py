@@ -4,20 +4,23 @@ from .shapes import Spans
 
 # The cues of each kind. One may end a longer name, as in PGPASSWORD or createUser.
 _WORDS = {
-    "password": "password,passwords,passwort,passord,passwd,passphrase,passcode,passe,psk,mdp,kennwort,wachtwoord,senha"
-    ",pasword,passwrd,seed phrase,recovery phrase,mnemonic,keymaterial,lozinka,kata sandi,adgangskode"
-    ",heslo,salasana,contraseña,hasło,lösenord,şifre,şifresi,jelszó,mật khẩu,парол,пароль,пароля,паролем,κωδικός"
-    ",סיסמה,المرور,पासवर्ड,密码,密碼,口令,パスワード,暗証番号,пасс,패스워드,비밀번호,비번,암호",
-    "pass": "pass,pw,pwd,psw,clave,parola",
-    "pin": "pin,pin code",
-    "secret": "secret,secrets,salt",
-    "token": "token,bearer,authorization,unseal,recovery code,backup code,密钥,秘钥,令牌,токен,ключ,トークン,토큰",
-    "key": "key,clé,encrypt,sid,sessid,sessionid,_pat,appid",
+    "password": "password,passwords,passwort,passord,passordet,passwd,passphrase,passcode,passe,psk,mdp,kennwort,senha"
+    ",wachtwoord,pasword,seed phrase,recovery phrase,mnemonic,keymaterial,lozinka,kata sandi,adgangskode,heslo,salasana"
+    ",contraseña,contrasena,hasło,haslo,lösenord,şifre,jelszó,mật khẩu,парол,пасс,κωδικός,סיסמה,المرور,كلمة السر,رمز"
+    ",पासवर्ड,รหัสผ่าน,密码,密碼,口令,パスワード,暗証番号,패스워드,비밀번호,비번,암호,securestring"
+    ",kodeord,kodeordet",
+    "pass": "pass,pw,pwd,psw,pword,p/w,clave,parola,access code,key-string,pre-shared",
+    "pin": "pin,pin code,door code,alarm code,gate code",
+    "secret": "secret,secrets,salt,pepper,secreto,segredo,секрет",
+    "token": "token,bearer,authorization,unseal,recovery code,backup code,backup codes,jeton,密钥,秘钥,令牌,токен,ключ,トークン,토큰",
+    "key": "key,clé,schlüssel,chave,chiave,llave,sleutel,klucz,nyckel,anahtar,キー,키,encrypt,sid,sessid,sessionid,_pat"
+    ",appid,?code,&code,license,nuget push,_api,_iv,signing,session=,fernet",
     "cookie": "cookie",
-    "login": "auth,authenticate,cred,creds,credential,credentials,login,log in,logon,sign in,user,username,admin,root"
-    ",connect,connection,identified by,wifi,wi-fi,wlan,ssid,network,vnc,vpn,unlock,protected,encrypted,send,sendline"
-    ",securestring,sql,jwt,bcrypt,snmp,community,tacacs,radius-server,isakmp,ospf,alias set,literal, -u, /u,логин,账号"
-    ",sequelize,pdo,ldap,_bind,ftp,smtp,keystore,pfx,decrypt,encrypt_string,setuser,account,zugang,usuario",
+    "login": "auth,authenticate,cred,creds,credential,credentials,login,logins,log in,logged in,get in,logon,sign in,signin,user"
+    ",username,admin,root,connect,connection,wifi,wi-fi,wlan,ssid,network,vnc,vpn,rdp,unlock,protected,encrypted"
+    ",send,sendline,sql,mysqli,jwt,bcrypt,snmp,community,tacacs,radius-server,isakmp,ospf,alias set,literal, -u, /u"
+    ",sequelize,pdo,ldap,_bind,ftp,smtp,keystore,pfx,decrypt,encrypt_string,setuser,account,zugang,usuario,логин,账号"
+    ",identified by,zugangsdaten,credenciales,credenciais,identifiants,hmac",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split(",")}
 _ASCII = [*filter(str.isascii, _KINDS)]
@@ -25,7 +28,6 @@ _FOREIGN = {word: max(word) for word in _KINDS if not word.isascii()}  # a rare 
 # Only these may label a plain word. The others are looked for only if some word mixes letters and digits.
 _ALWAYS = [word for word in _ASCII if _KINDS[word] != "login" or word == "auth"]
 _CLASSES = bytes(48 if 47 < byte < 58 else 97 if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
-_LINKS = {"is", "ist", "es", "est", "é", "type"}
 _PUNCTUATION = str.maketrans("", "", ".,;:?!()[]`_/-")
 
 
@@ -34,6 +36,7 @@ def by_cues(text: str, lower: str) -> Spans:
     foreign = [] if text.isascii() else [word for word, letter in _FOREIGN.items() if letter in lower]
     for word in filter(lower.__contains__, (_ASCII if _is_mixed(text) else _ALWAYS) + foreign):
         kind, at = _KINDS[word], lower.find(word)
+        read: dict[str, int] = {}
         while at >= 0:
             end = at + len(word)
             goes_on = word.isascii() and "a" <= (lower if kind == "login" else text)[end : end + 1] <= "z"
@@ -41,7 +44,7 @@ def by_cues(text: str, lower: str) -> Spans:
             if not goes_on and (_is_mixed(after) if kind == "login" else _may_have_value(kind, before, after)):
                 from .labels import by_cue
 
-                yield from by_cue(text, kind, at, end)
+                yield from by_cue(text, kind, at, end, read)
             at = lower.find(word, end)
 
 
@@ -57,11 +60,11 @@ def _may_have_value(kind: str, before: str, after: str) -> bool:
     if before.endswith(("-", "_")) or rest.startswith(tuple("=:?|")) or any(mark in label for mark in "=:>\"'`"):
         return True
     clause = rest.partition("\n")[0].partition(". ")[0].partition(",")[0].split()
-    is_said = not _LINKS.isdisjoint(clause[-2:-1]) or "still" in clause or any(word[0] in "\"'0123456789" for word in clause)
-    if kind in ("password", "pin") and is_said:
+    is_said = "phrase" in label or clause[-2:-1] in (["is"], ["type"], ["still"]) or clause[-1:] in (["lol"], ["btw"])
+    if kind in ("password", "pin") and (is_said or any(word[0] in "\"'0123456789" for word in clause[1:])):
         return True
     # The value may come first, as in "use VALUE as the password".
-    around = before + after if any(map(before[-30:].__contains__, (" as ", " is ", " for "))) else after
+    around = before + after if any(map(before[-30:].__contains__, (" as ", " is ", " for ", "'s the "))) else after
     for word in around.replace("n't", "").replace("'s ", " ").split():
         if len(word) >= 5 and not (len(word) < 20 and word.isalpha() and word[1:].islower()):
             letters = word.translate(_PUNCTUATION)

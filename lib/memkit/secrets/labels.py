@@ -18,9 +18,13 @@ _LEAST = {
 }
 # What stands before a cue and gives it another kind, or none. The first that fits holds.
 _QUALIFIERS = (
-    ("password", "pass", r"^pw$|(?:(?<!proxy)[_.]|(?-i:[a-z](?=P))|require|store|root|bind)(?:pass|pwd?)$"),
-    ("secret", "key", r"(?:api|access|secret|private|account|encryption|master|licen.e|app|shared|auth|pragma).?key$"),
-    ("secret", "login", r"""(?:["_.]|master)auth$"""),
+    ("password", "pass", r"\bpw$|(?:(?<!proxy)[_.;]|(?-i:[a-z](?=P))|ssh|require|store|root|bind)(?:pass|pwd?)$"),
+    (
+        "secret",
+        "key",
+        r"(?:api|access|secret|private|account|encryption|master|licen.e|app|shared|auth|jwt|recovery).?key$",
+    ),
+    ("secret", "login", r"""(?:["_.]|master)auth$|"credential$"""),
     ("", "password", r"(?:\bno|ask-?)\w+$"),
     ("", "pass", r"(?:by|com|first|second|two|render|proxy|tests?|---)[ _-]?pass$"),
     ("", "pin", r"(?:[a-z]|(?:gpio|version|led)[ _-])pin$"),
@@ -28,7 +32,7 @@ _QUALIFIERS = (
     ("", "token", r"(?:page|next|continuation|design)[ _-]?token$"),
     ("", "key", r"(?:pub|publi\w+|site|cache.*|idempotency|partition|primary|sort|object|host|gpg|kms)[ _-]?key$"),
     ("secret", "token", r"(?:api|auth|access|refresh|bot)[_-]?token$"),
-    ("token", "key", r"[?&]key$|(?<!request)(?-i:_KEY)$"),
+    ("token", "key", r"[?&]key$|subscription.?key$|(?<!request)(?-i:_KEY)$"),
 )
 # Words that make a value something else, as in TOKEN_URL, "the key's fingerprint is", "stored in" or "--host".
 _ABOUT = (
@@ -37,38 +41,45 @@ _ABOUT = (
     r"|manager|provider|backend|timeout|strength|pod|header|command|encryption|mode)s?"
 )
 _ELSEWHERE = (
-    rf"""(?:(?<![a-z]){_ABOUT}(?: is| was|(?!["'],))|(?-i:I[dD]| -[hHuUdDSnfiot]| by(?<!identified by))|\blogin:|[=!]= """
-    r"|\b(?:in|at|as|from|under|on|for|of|via|into|through|the|an?|the (?:\w+ ){1,3}(?!was|its)\w+[^\Wis]s) "
-    r"""|\w(?<!value)(?<!default)(?<!key)(?<!data)(?:": ?| ?= ?))[^\w/(]{0,4}$"""
+    rf"""(?:(?<![a-z]){_ABOUT}(?: is| was|(?!["'],))|(?-i:I[dD]| -[hHuUdDSnfiot]| by(?<!ied by))|\blogin:|[=!]= """
+    r"|\b(?:in|at|as|from|under|on|for|of|via|into|through|has|add|the|an?|the (?:\w+ ){1,3}(?!was|its)\w+[^\Wis]s) "
+    r"""|\w(?<!value)(?<!default)(?<!key)(?<!data)(?<!string)(?:": ?| ?= ?))[^\w/(]{0,4}$"""
 )
-_ID = r"^(?:(?:\w{1,4}-)?[0-9a-f]{7,19}|[0-9a-f]{40}|[0-9a-f]{8}-[0-9a-f-]+)$"  # of a commit or a record
+_ID = r"^(?:(?:[a-z]{1,8}-)?[0-9a-f]{7,19}|[0-9a-f]{40}|[0-9a-f]{8}-[0-9a-f-]+)$"  # of a commit or a record
 _VALUE = (
     r"""(?:(?P<quote>\\?["'`])(?P<quoted>(?![\s),+]|(?P=quote))(?:\\.|[^\\\n]){1,200}?)(?P=quote)(?![\w\[])"""
     # An unquoted value runs to a space or a quote, or to the separator before the next name=value.
     r"""|(?:\\?["'`“‘])?(?P<bare>(?!:')(?:[^\s"'`“”’\\,;&<)\u3000-\uffff]|<(?!/)|\)(?!\]\()"""
-    r"""|[,;&](?![\s"'\\&]|[\w ]{1,30}[=:]|\Z)){1,200}[A-Za-z0-9_+/=.%-]{0,8000}))"""
+    r"""|[,;&](?![\s"'\\&]|[\w ]{1,30}[=:]|\Z)){1,200}[A-Za-z0-9_+/.%-]{0,8000}={0,2}))"""
 )
 # The rest of the name, its closing marks and type, then the operator: an operator, a tag's end, a field or a call.
 _ASSIGNED = (
-    r"""(?P<suffix>[\w-]{0,40})(?:\\?["'`]\]?|\*\*)?(?:: ?(?:str|string|&str)(?= =))?"""
+    r"""(?P<suffix>[\w-]{0,40})(?:\\?["'`]\]?|\*\*|\[\d{0,3}\])?(?:: ?(?:str|string|&str)(?= =))?"""
     r"""(?P<operator>[ \t]{0,40}(?:[:?]=|=>|=(?!=)|:-|:(?![:=?])|：)(?:\*\*(?= ))?[ \t]{0,40}|>(?=[^<\s]{1,200}</)"""
+    r"""|><!\[CDATA\[|</\w{1,9}>\s{0,20}<(?:value|string)>|["']?\)\.(?:type|fill|send_?keys)\((?=["'])"""
     r"""|(?:,| \{)?\s{1,40}(?:\\?")?(?:value|default)(?:\\?")? ?[:=] ?| (?:\|\||\?\?|or|===?) (?=["'])"""
-    r"""|(?<=["']), ?(?=["'])|\((?=["'])|[ ](?!-))(?:(?:[bnru]|"{2})(?=["']))?"""
+    r"""|(?<=["']), ?(?=["'])|\((?=["'])|[ ](?!-))(?:(?:[bnru]|"{2}|(?:\[\]byte|\w+(?:::|\.)from)\()(?=["']))?"""
     r"(?P<scheme>(?:bearer|basic|token|(?<=authorization: )[a-z-]{3,12}) +)?"
 )
 # As in "the password for staging is now", or "password ->".
 _SAID = (
-    r"(?:(?: \([^)\n]{1,40}\)|,? (?:for|of|on|to|in|at|i|we|you|del?)(?: \S{1,40}){1,5}?)"
-    r"(?= (?:is|was|to|es|[-–—=]) |:))?"
-    r"(?P<verb>['’]s| (?:is|was|are|(?:should|will|must) be|has been|type|ist|lautet|est|es|é))?"
+    r"(?:(?: \([^)\n]{1,40}\)|,? (?:for|of|on|to|in|at|i|we|you|d[eou]l?|für|от|для)(?: \S{1,40}){1,5}?)(?= (?:is|was|to|[-–—=]) |:)"
+    rf"|(?: \S{{1,40}}){{0,5}}? (?:ist|lautet|este?|[éè]|är|er|je)(?= ))?"
+    r"(?P<verb>['’]s| (?:is|was|are|(?:should|will|must) be|has been|type))?"
     r"(?: (?:now|still|just|[a-z]{3,12}ly))?(?P<to>(?: (?:set|changed|reset))? to)?"
     r"\*{0,2}(?: ?(?:[:|→–—：是为は]|[-=]>?(?= ))[ \t]{0,40}|[ \t]{1,40})\(?"
+)
+# A passphrase: several longish words that end the line, none of which is grammar.
+_PHRASE = (
+    r"(?:(?<=phrase)(?: for(?: \w{1,20}){1,4}?)?(?: is|:| ?=) |(?: is|:) (?=(?:\w{1,20} ){3}))(?-i:((?:(?!"
+    r"(?:\w{2,20}(?:ed|ly|ble)|the|not|and|for|you|are|was|has|can|see|use|any|with|from|only|must|that|when|never)\b)"
+    r"[a-z]{3,12}\b ?){3,24}))(?=\.?(?:[\r\n]|$))"
 )
 _ADJECTIVE = r"(?:ible|ive|ous|ful|less|[ae]nt|al|ic|[ao]ry|ly|ect|ure|[ae]te|en|ere|ong|ple|ique|safe|dom|case"
 _ADJECTIVE += r"|side|gain|ever)$|\W"
 # The rest of the line. It goes on in the next only if it leaves the value open, as with a colon or a code fence.
 _LINE_GOES_ON = r"(?:: [|>]-?|[:：?]\**|\bis|</key>| \\)\s{1,20}(?:```\w{0,12}\s{1,20})?"
-_LINE = rf"(?:{_LINE_GOES_ON}|(?!\. (?-i:[A-Z]))[^\n\\]|\\(?![nr])){{0,140}}[^\s\\]{{0,900}}"
+_LINE = rf"(?:\r?\n(?=\S{{1,200}}(?:\n|$)))?(?:{_LINE_GOES_ON}|(?!\. (?-i:[A-Z]))[^\n\\]|\\(?![nr])){{0,140}}[^\s\\]{{0,900}}"
 # A word, without the flag or the user's name that it may be joined to.
 _WORD = (
     r"""(?<![A-Za-z\d_@#$%&!+./-])(?:-h?p|/p:|(?P<user>[a-z][a-z\d_.@-]{1,40}[:/])(?![^\s"']{0,200}[:/]))?"""
@@ -76,26 +87,29 @@ _WORD = (
 )
 
 
-def by_cue(text: str, kind: str, at: int, after: int) -> Spans:
-    """Gives the secrets of the cue that stands between the two positions."""
+def by_cue(text: str, kind: str, at: int, after: int, read: dict[str, int]) -> Spans:
+    """Gives the secrets of the cue between the two positions. `read` holds how far each kind has been searched."""
     lead = text[max(0, at - 100) : after]
     kind = next((new for new, old, pattern in _QUALIFIERS if old == kind and has(pattern, lead[-60:])), kind)
     if not kind or (text[after - 2 : after + 1].isupper() and text[after : after + 1].isalpha()):
         return
+    if kind == "password" and (found := _match(_PHRASE, text, after)):
+        yield found.span(1)
     if found := kind != "login" and _match(_ASSIGNED + _VALUE, text, after):
         start, end = _span(found)
         is_about = has(rf"(?:^|[_-]|(?-i:(?=[A-Z][a-z]))){_ABOUT}(?-i:(?![a-z]))", found["suffix"])
         if is_about or (text.startswith(REDACTED, start) and found["operator"] != " "):
             return
         if _is_secret(kind, text[start:end], _least_assigned(kind, lead, found)):
-            more_words = has("phrase$", lead) and _match(r"(?: [a-z]+){2,23}(?=\.?(?:[\r\n]|$))", text, end)
-            yield start, more_words.end() if more_words else end
+            yield start, end
             return
     kind = "login" if lead.endswith("passwd") else kind  # also a command, whose argument is a user
     if kind != "login":
         yield from _said(kind, lead, text, after)
         yield from _in_column(kind, text, after)
-    yield from _nearby(kind, text, at, after)
+    if line := _match(_LINE, text, after):
+        yield from _nearby(kind, text, at, after, max(at, read.get(kind, 0)), line.end())
+        read[kind] = line.end()
 
 
 def _least_assigned(kind: str, lead: str, found: re.Match[str]) -> int:
@@ -114,9 +128,10 @@ def _least_assigned(kind: str, lead: str, found: re.Match[str]) -> int:
     if operator == "=" and is_setting:
         return literal
     in_command = operator == " " and has(r"(?:\s-[\w-]+ \S+|login|^(?-i:[a-z]\w+)) --\S+$", lead)
-    ends_line = has("phrase$", lead) or _match(r"[\r\n]|$", found.string, found.end())
-    is_sure = kind == "password" or has(r"\wsecret$", lead)  # "secret" alone is as often followed by a secret's name
-    return WORD if is_sure and (in_command or (operator == ": " and value.islower() and ends_line)) else linked
+    ends_setting = _match(r"[\r\n]|$| +#| \w+=", found.string, found.end()) and "(" not in lead.rpartition("\n")[2]
+    is_word = value[1:].islower() and (operator.endswith(": ") or (value.isalpha() and "=" in operator))
+    is_sure = kind == "password" or has(r"[\w-]secret$", lead)  # "secret" alone is as often followed by a secret's name
+    return WORD if is_sure and (in_command or (is_word and ends_setting)) else linked
 
 
 def _said(kind: str, lead: str, text: str, after: int) -> Spans:
@@ -126,30 +141,36 @@ def _said(kind: str, lead: str, text: str, after: int) -> Spans:
         start, end = _span(found)
         value = text[start:end]
         is_quoted = found["quote"] in ('"', "'") and not has(r"^(?-i:[A-Z])\D* ", value)
-        is_last_word = len(value) > 6 and _match(r"\.?(?:\n|$)|[.,] | (?:lol|btw|if|but)\b", text, end) and not has(_ADJECTIVE, value)
-        is_plain = found["verb"] and (is_quoted or (is_last_word and value.islower() and not found["quote"]))
+        is_last_word = (
+            len(value) > 6
+            and _match(r"\.?(?:\n|$)|[.,] | (?:lol|btw|if|but)\b", text, end)
+            and not has(_ADJECTIVE, value)
+        )
+        is_plain = found["verb"] and (is_quoted or (is_last_word and value[1:].islower() and not found["quote"]))
         if _is_secret(kind, value, WORD if is_plain and kind == "password" else _LEAST[kind][1]):
             yield start, end
     ends_phrase = _match(r"(?! \w)| (?:for|of|on|to|in|and|when|if)\b", text, after)
-    first = r"""(?:"([^"\n]+)"|(?<![^\s'`])([^\s"'`]+)['`]?) (?:as|(?:is|for) (?:the|my|y?our)) (?:[\w-]+ ){0,3}\w+$"""
+    first = r"""(?:"([^"\n]+)"|(?<![^\s'`])([^\s"'`]+?)['`]?),? (?:as|(?:is|for|(?:[-–—] )?that's) (?:the|my|y?our)) (?:[\w-]+ ){0,3}\w+$"""
     if ends_phrase and (found := re.search(first, lead)):
         start, end = found.span(1 if found[1] else 2)
         if _is_secret(kind, lead[start:end], max(CHOSEN if " for " in found[0] else NAME, _LEAST[kind][1])):
             yield after - len(lead) + start, after - len(lead) + end
 
 
-def _nearby(kind: str, text: str, at: int, after: int) -> Spans:
+def _nearby(kind: str, text: str, at: int, after: int, unread: int, stop: int) -> Spans:
     """Finds each value in the rest of the line that looks like a secret, and is not said to be something else."""
-    line = _match(_LINE, text, after)
-    for word in re.compile(_WORD).finditer(text, at, line.end() if line else at):
+    for word in re.compile(_WORD).finditer(text, unread, stop):
         start, end = _span(word)
-        value, gap = text[start:end], text[max(0, at - 4, start - 40) : start]
-        least = max(_LEAST[kind][2], ODD if word["user"] and word["user"][-1] == "/" else CHOSEN)
+        value, gap = text[start:end], text[max(0, at - 4 if kind == "login" else after, start - 40) : start]
+        is_path = word["user"] and word["user"][-1] == "/" and not value.isalnum()
+        least = max(CHOSEN if kind == "pass" and gap.endswith('"') else _LEAST[kind][2], ODD if is_path else CHOSEN)
         is_plain = value.isdigit() or (value.isalpha() and value[1:].islower())
-        if start < after or is_plain or not _is_secret(kind, value, least) or has(_ID, value):
+        if start < after or is_plain or not _is_secret(kind, value, least):
             continue
+        is_argument = has(r"(?:login|auth)[ =]$", gap) and len(value) >= 20  # as in `wandb login VALUE`
         is_long_name = kind in ("pass", "login") and has(r"^(?:\D{20,}|[\da-f]+|.{41,})$", value)
-        if not is_long_name and (word["user"] or kind == "cookie" or not has(_ELSEWHERE, gap)):
+        is_elsewhere = has(_ELSEWHERE, gap) and not (word["user"] or kind == "cookie")
+        if (is_argument and kind == "login") or not (is_long_name or is_elsewhere or has(_ID, value)):
             yield start, end
 
 

@@ -20,10 +20,10 @@ _REFERENCE = (
     r"|%(?:\w+[%(]|[sv]\b|\()|![a-z]+$|[#%]?[<\[({](?:\W|[a-z_ ./|:,~-]*\d?(?:[>\])}(\[]|$))|\W*$|\^[(\[]"  # a template
     r"|.*(?:\.\.\.|…|\*\*\*|xxxx|•••|your[a-z]*(?:[ _-]|key|token|secret|pass)|[_-]here$|redacted|placeholder"
     r"|change[_-]?(?:me|it)$|\$\{|\{\{)|(?:test|mock|fake|dummy|example)[_-][a-z_-]+\d?$"  # a placeholder
-    r"|(?:[a-z_]+\.|my|the|new|old|some|db)?[_-]?(?:pass(?:wor[dt]|wd|phrase)?|pwd?|secret|token|(?:api)?[_-]?key)\d?$"
-    r"|[a-z][a-z0-9+]{1,15}://|(?:arn|vault):|sha\d+[:-]\S{40}|0x[0-9a-f]{1,40}$|\w+\.\.\w+$"  # an address, hash, range
+    r"|(?!(?-i:P)\w+\d)(?:[a-z_]+\.|my|the|new|old|some|db)?[_-]?(?:pass(?:wor[dt]|wd|phrase)?|pwd?|secret|token|(?:api)?[_-]?key)\d?$"
+    r"|[a-z][a-z0-9+]{1,15}://|(?:arn|vault):|sha\d+[:-]\S{40}|0x[0-9a-f]{1,40}$|\w+\.\.\w"  # an address, hash, range
     rf"|(?:~|\.\.?|[a-z]:)[/\\]|(?-i:/[a-z._-]+\d?(?:/|$)|/Users/|(?:{_FILE})(?:[:#][\dL:-]+)?$)"  # a file
-    r"|(?-i:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|[A-Z]{2,8}\d{0,4}-\d{1,5}$)|(?:pr)?#\d+$|--\w"  # a constant, ticket or flag
+    r"|(?-i:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|[A-Z]{2,8}-?\d{0,4}-\d{1,5}$)|(?:pr)?#\d+$|--\w"  # a constant, ticket or flag
 )
 # Words that describe a secret or stand where one could, and defaults that everyone knows.
 _ORDINARY = (
@@ -85,7 +85,9 @@ def rate(value: str) -> int:
     is_slug = re.fullmatch(r"[a-z\d]+(?:[-_.#]+[a-z\d]+)+", value)
     if not (is_name or (is_technical and is_slug)) and (re.search(_ODD, rest) or scrambled == len(value) >= 8):
         return ODD
-    if len(rest) >= 6 and re.search(r"\d|\w[!@#%^&*]|^[a-z]{20,}$|^(?:[A-Z][a-z]{2,}[_-]?){3,}$", rest):
+    if len(rest) >= 6 and re.search(
+        r"\d|\w[!@#%^&*]|^[a-z]{20,}$|^[a-z]{4,}(?:-[a-z]{4,}){2,}$|^(?:[A-Z][a-z]{2,}[_-]?){3,}$", rest
+    ):
         return NAME if is_name or is_technical or not has(r"^(?=.*\d).*(?:[^\W\d_]{3}|\d{5}[a-z])", value) else CHOSEN
     return WORD if rest == value else CODE
 
