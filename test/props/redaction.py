@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import sys
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -82,6 +83,9 @@ def login(user='', passwd='', acct=''):
 RegEnumKey = win32api.RegEnumKey
 ssh://687fb701029421ae5549d998@jobs.example.com
 The secret is db-credentials
+La contraseña es incorrecta
+The root volume is nvme0n1p2
+sk_X509_EXTENSION_new_null()
 """.strip().splitlines()
 
 # Ways to write a password, and passwords that people really choose.
@@ -143,6 +147,8 @@ def words_with_a_number_go_after_any_sure_label():
     forms += ["it wants a password? try @@", "| user | password |\n|---|---|\n| bob | @@ |", "racadm -u root -p @@"]
     cases = [(form, value) for form in forms for value in ("mango4421", "Blue-Falcon-77", "tiger_lily88")]
     cases += [("The PIN for the card is @@", "7392"), ("my sudo password is @@", "marmalade")]
+    cases += [("password = @@", "swordfish"), ("The passphrase is @@", "purple monkey dishwasher")]
+    cases += [("Le mot de passe de la base est @@", "Falcon6"), ("Try @@", "acme_" + "Zx9Qw3Er7Ty1Ui5O" * 2)]
     for form, value in cases:
         assert redact(form.replace("@@", value)) == form.replace("@@", REDACTED), (form, value)
 
@@ -159,6 +165,18 @@ def one_replacement_does_not_set_off_a_chain():
         with mock.patch.object(secrets, "_secrets", wraps=secrets._secrets) as passes:
             redact(piece * 200 + " ")
         assert passes.call_count <= 5, piece
+
+
+def hostile_text_takes_linear_time():
+    def seconds(start, piece, end, size):
+        began = time.process_time()
+        redact(start + piece * (size // len(piece)) + end)
+        return time.process_time() - began
+
+    cases = [("", piece, "") for piece in ("pw=a1", "key=", "密码", "pw|", "sk-", "//a:", "<<a\n")]
+    for case in cases + [("echo ", piece, " | passwd") for piece in ("a1", "${", "{{", "<a")]:
+        small, large = (min(seconds(*case, size) for _ in range(2)) for size in (2000, 16000))
+        assert large < 24 * small + 0.05, (case, small, large)
 
 
 def ordinary_text_is_untouched():
@@ -208,6 +226,7 @@ secrets_go_in_any_phrasing_or_syntax()
 words_with_a_number_go_after_any_sure_label()
 a_word_is_not_a_secret_by_its_spelling_alone()
 one_replacement_does_not_set_off_a_chain()
+hostile_text_takes_linear_time()
 ordinary_text_is_untouched()
 secrets_go_from_any_document()
 a_second_pass_changes_nothing()

@@ -6,27 +6,28 @@ from .shapes import Spans
 _WORDS = {
     "password": "password,passwords,passwort,passord,passordet,passwd,passphrase,passcode,passe,psk,mdp,kennwort,senha"
     ",wachtwoord,pasword,seed phrase,recovery phrase,mnemonic,keymaterial,lozinka,kata sandi,adgangskode,heslo,salasana"
-    ",contraseña,contrasena,hasło,haslo,lösenord,şifre,jelszó,mật khẩu,парол,пасс,κωδικός,סיסמה,المرور,كلمة السر,رمز"
-    ",पासवर्ड,รหัสผ่าน,密码,密碼,口令,パスワード,暗証番号,패스워드,비밀번호,비번,암호,securestring"
-    ",kodeord,kodeordet",
+    ",contraseña,contrasena,hasło,haslo,lösenord,şifre,jelszó,mật khẩu,парол,пасс,κωδικός,סיסמה,المرور,كلمة السر"
+    ",पासवर्ड,รหัสผ่าน,密码,密碼,口令,パスワード,暗証番号,패스워드,비밀번호,비번,암호,securestring,kodeord,kodeordet",
     "pass": "pass,pw,pwd,psw,pword,p/w,clave,parola,access code,key-string,pre-shared",
     "pin": "pin,pin code,door code,alarm code,gate code",
     "secret": "secret,secrets,salt,pepper,secreto,segredo,секрет",
-    "token": "token,bearer,authorization,unseal,recovery code,backup code,backup codes,jeton,密钥,秘钥,令牌,токен,ключ,トークン,토큰",
+    "token": "token,bearer,authorization,unseal,recovery code,backup code,backup codes,jeton,密钥,秘钥,令牌,токен,ключ"
+    ",トークン,토큰",
     "key": "key,clé,schlüssel,chave,chiave,llave,sleutel,klucz,nyckel,anahtar,キー,키,encrypt,sid,sessid,sessionid,_pat"
-    ",appid,?code,&code,license,nuget push,_api,_iv,signing,session=,fernet",
+    ",appid,?code,&code,license,nuget push,_api,signing,session=,fernet",
     "cookie": "cookie",
-    "login": "auth,authenticate,cred,creds,credential,credentials,login,logins,log in,logged in,get in,logon,sign in,signin,user"
-    ",username,admin,root,connect,connection,wifi,wi-fi,wlan,ssid,network,vnc,vpn,rdp,unlock,protected,encrypted"
-    ",send,sendline,sql,mysqli,jwt,bcrypt,snmp,community,tacacs,radius-server,isakmp,ospf,alias set,literal, -u, /u"
-    ",sequelize,pdo,ldap,_bind,ftp,smtp,keystore,pfx,decrypt,encrypt_string,setuser,account,zugang,usuario,логин,账号"
-    ",identified by,zugangsdaten,credenciales,credenciais,identifiants,hmac",
+    "login": "auth,authenticate,cred,creds,credential,credentials,login,logins,log in,logged in,logging in,get in,logon"
+    ",sign in,signin,user,username,admin,root,connect,connection,wifi,wi-fi,wlan,ssid,network,vnc,vpn,rdp,unlock,hmac"
+    ",protected,encrypted,send,sendline,sql,mysqli,jwt,bcrypt,snmp,community,tacacs,radius-server,isakmp,ospf,alias set"
+    ",literal, -u, /u,sequelize,pdo,ldap,_bind,ftp,smtp,keystore,pfx,decrypt,encrypt_string,setuser,account,http-basic"
+    ",identified by,zugang,zugangsdaten,usuario,credenciales,credenciais,identifiants,логин,账号",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split(",")}
 _ASCII = [*filter(str.isascii, _KINDS)]
 _FOREIGN = {word: max(word) for word in _KINDS if not word.isascii()}  # a rare letter is found faster
 # Only these may label a plain word. The others are looked for only if some word mixes letters and digits.
-_ALWAYS = [word for word in _ASCII if _KINDS[word] != "login" or word == "auth"]
+_STEMS = ("pass", "pw", "pin", "psk", "secret", "token", "key", "auth", "bearer", "senha", "kennw", "wacht", "mnemonic")
+_ALWAYS = [word for word in _ASCII if word.startswith(_STEMS) or word.endswith((" code", " phrase"))]
 _CLASSES = bytes(48 if 47 < byte < 58 else 97 if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
 _PUNCTUATION = str.maketrans("", "", ".,;:?!()[]`_/-")
 

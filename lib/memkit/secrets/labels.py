@@ -18,7 +18,7 @@ _LEAST = {
 }
 # What stands before a cue and gives it another kind, or none. The first that fits holds.
 _QUALIFIERS = (
-    ("password", "pass", r"\bpw$|(?:(?<!proxy)[_.;]|(?-i:[a-z](?=P))|ssh|require|store|root|bind)(?:pass|pwd?)$"),
+    ("password", "pass", r"\bpw$|(?:(?<!proxy)[_.;&]|(?-i:[a-z](?=P))|ssh|require|store|root|bind)(?:pass|pwd?)$"),
     (
         "secret",
         "key",
@@ -32,13 +32,13 @@ _QUALIFIERS = (
     ("", "token", r"(?:page|next|continuation|design)[ _-]?token$"),
     ("", "key", r"(?:pub|publi\w+|site|cache.*|idempotency|partition|primary|sort|object|host|gpg|kms)[ _-]?key$"),
     ("secret", "token", r"(?:api|auth|access|refresh|bot)[_-]?token$"),
-    ("token", "key", r"[?&]key$|subscription.?key$|(?<!request)(?-i:_KEY)$"),
+    ("token", "key", r"[?&]key$|[a-z]-key$|(?<!request)(?-i:_KEY)$"),
 )
 # Words that make a value something else, as in TOKEN_URL, "the key's fingerprint is", "stored in" or "--host".
 _ABOUT = (
     r"(?:id|named?|called|file|path|dir|ur[il]|ref|arn|type|hash|hasher|hashing|sha|digest|checksum|fingerprint|commit"
     r"|branch|prefix|length|policy|field|label|version|address|contract|user|username|request|see|error|algorithm|host"
-    r"|manager|provider|backend|timeout|strength|pod|header|command|encryption|mode)s?"
+    r"|manager|provider|backend|timeout|strength|pod|header|command|encryption|mode|ssid|profile|migration)s?"
 )
 _ELSEWHERE = (
     rf"""(?:(?<![a-z]){_ABOUT}(?: is| was|(?!["'],))|(?-i:I[dD]| -[hHuUdDSnfiot]| by(?<!ied by))|\blogin:|[=!]= """
@@ -57,14 +57,14 @@ _ASSIGNED = (
     r"""(?P<suffix>[\w-]{0,40})(?:\\?["'`]\]?|\*\*|\[\d{0,3}\])?(?:: ?(?:str|string|&str)(?= =))?"""
     r"""(?P<operator>[ \t]{0,40}(?:[:?]=|=>|=(?!=)|:-|:(?![:=?])|：)(?:\*\*(?= ))?[ \t]{0,40}|>(?=[^<\s]{1,200}</)"""
     r"""|><!\[CDATA\[|</\w{1,9}>\s{0,20}<(?:value|string)>|["']?\)\.(?:type|fill|send_?keys)\((?=["'])"""
-    r"""|(?:,| \{)?\s{1,40}(?:\\?")?(?:value|default)(?:\\?")? ?[:=] ?| (?:\|\||\?\?|or|===?) (?=["'])"""
+    r"""|(?:,| \{)?\s{1,40}(?:\\?")?(?:value|default)(?:\\?")? ?[:=] ?|\)? (?:\|\||\?\?|or|===?) (?=["'])"""
     r"""|(?<=["']), ?(?=["'])|\((?=["'])|[ ](?!-))(?:(?:[bnru]|"{2}|(?:\[\]byte|\w+(?:::|\.)from)\()(?=["']))?"""
     r"(?P<scheme>(?:bearer|basic|token|(?<=authorization: )[a-z-]{3,12}) +)?"
 )
 # As in "the password for staging is now", or "password ->".
 _SAID = (
-    r"(?:(?: \([^)\n]{1,40}\)|,? (?:for|of|on|to|in|at|i|we|you|d[eou]l?|für|от|для)(?: \S{1,40}){1,5}?)(?= (?:is|was|to|[-–—=]) |:)"
-    rf"|(?: \S{{1,40}}){{0,5}}? (?:ist|lautet|este?|[éè]|är|er|je)(?= ))?"
+    r"(?:(?: \([^)\n]{1,40}\)|,? (?:for|of|on|to|in|at|i|we|you|d[eou]l?|für|от|для)(?: \S{1,40}){1,5}?)"
+    r"(?= (?:is|was|to|[-–—=]>?) |:)|(?: \S{1,40}){0,5}? (?:ist|lautet|es|este?|[éè]|är|er|je)(?= ))?"
     r"(?P<verb>['’]s| (?:is|was|are|(?:should|will|must) be|has been|type))?"
     r"(?: (?:now|still|just|[a-z]{3,12}ly))?(?P<to>(?: (?:set|changed|reset))? to)?"
     r"\*{0,2}(?: ?(?:[:|→–—：是为は]|[-=]>?(?= ))[ \t]{0,40}|[ \t]{1,40})\(?"
@@ -72,14 +72,18 @@ _SAID = (
 # A passphrase: several longish words that end the line, none of which is grammar.
 _PHRASE = (
     r"(?:(?<=phrase)(?: for(?: \w{1,20}){1,4}?)?(?: is|:| ?=) |(?: is|:) (?=(?:\w{1,20} ){3}))(?-i:((?:(?!"
-    r"(?:\w{2,20}(?:ed|ly|ble)|the|not|and|for|you|are|was|has|can|see|use|any|with|from|only|must|that|when|never)\b)"
+    r"(?:\w{2,20}(?:ed|ly|ble|um)|the|not|and|for|you|are|was|has|can|see|use|any|with|from|only|must|that|when|never)\b)"
     r"[a-z]{3,12}\b ?){3,24}))(?=\.?(?:[\r\n]|$))"
 )
+_VALUE_FIRST = r"""(?:"([^"\n]+)"|(?<![^\s'`])([^\s"'`]+?)['`]?),? """
+_VALUE_FIRST += r"(?:as|(?:is|for|(?:[-–—] )?that's) (?:the|my|y?our)) (?:[\w-]+ ){0,3}\w+$"
 _ADJECTIVE = r"(?:ible|ive|ous|ful|less|[ae]nt|al|ic|[ao]ry|ly|ect|ure|[ae]te|en|ere|ong|ple|ique|safe|dom|case"
 _ADJECTIVE += r"|side|gain|ever)$|\W"
 # The rest of the line. It goes on in the next only if it leaves the value open, as with a colon or a code fence.
-_LINE_GOES_ON = r"(?:: [|>]-?|[:：?]\**|\bis|</key>| \\)\s{1,20}(?:```\w{0,12}\s{1,20})?"
-_LINE = rf"(?:\r?\n(?=\S{{1,200}}(?:\n|$)))?(?:{_LINE_GOES_ON}|(?!\. (?-i:[A-Z]))[^\n\\]|\\(?![nr])){{0,140}}[^\s\\]{{0,900}}"
+_LINE = (
+    r"(?:\r?\n(?=\S{1,200}(?:\n|$)))?(?:(?:: [|>]-?|[:：?]\**|\bis|</key>| \\)\s{1,20}(?:```\w{0,12}\s{1,20})?"
+    r"|(?!\. (?-i:[A-Z]))[^\n\\]|\\(?![nr])){0,140}[^\s\\]{0,900}"
+)
 # A word, without the flag or the user's name that it may be joined to.
 _WORD = (
     r"""(?<![A-Za-z\d_@#$%&!+./-])(?:-h?p|/p:|(?P<user>[a-z][a-z\d_.@-]{1,40}[:/])(?![^\s"']{0,200}[:/]))?"""
@@ -93,8 +97,8 @@ def by_cue(text: str, kind: str, at: int, after: int, read: dict[str, int]) -> S
     kind = next((new for new, old, pattern in _QUALIFIERS if old == kind and has(pattern, lead[-60:])), kind)
     if not kind or (text[after - 2 : after + 1].isupper() and text[after : after + 1].isalpha()):
         return
-    if kind == "password" and (found := _match(_PHRASE, text, after)):
-        yield found.span(1)
+    if kind == "password" and (phrase := _match(_PHRASE, text, after)):
+        yield phrase.span(1)
     if found := kind != "login" and _match(_ASSIGNED + _VALUE, text, after):
         start, end = _span(found)
         is_about = has(rf"(?:^|[_-]|(?-i:(?=[A-Z][a-z]))){_ABOUT}(?-i:(?![a-z]))", found["suffix"])
@@ -141,17 +145,12 @@ def _said(kind: str, lead: str, text: str, after: int) -> Spans:
         start, end = _span(found)
         value = text[start:end]
         is_quoted = found["quote"] in ('"', "'") and not has(r"^(?-i:[A-Z])\D* ", value)
-        is_last_word = (
-            len(value) > 6
-            and _match(r"\.?(?:\n|$)|[.,] | (?:lol|btw|if|but)\b", text, end)
-            and not has(_ADJECTIVE, value)
-        )
-        is_plain = found["verb"] and (is_quoted or (is_last_word and value[1:].islower() and not found["quote"]))
+        is_last = len(value) > 6 and _match(r"\.?(?:\n|$)|[.,] | (?:lol|btw|if|but)\b", text, end)
+        is_plain = found["verb"] and (is_quoted or (is_last and value[1:].islower() and not has(_ADJECTIVE, value)))
         if _is_secret(kind, value, WORD if is_plain and kind == "password" else _LEAST[kind][1]):
             yield start, end
     ends_phrase = _match(r"(?! \w)| (?:for|of|on|to|in|and|when|if)\b", text, after)
-    first = r"""(?:"([^"\n]+)"|(?<![^\s'`])([^\s"'`]+?)['`]?),? (?:as|(?:is|for|(?:[-–—] )?that's) (?:the|my|y?our)) (?:[\w-]+ ){0,3}\w+$"""
-    if ends_phrase and (found := re.search(first, lead)):
+    if ends_phrase and (found := re.search(_VALUE_FIRST, lead)):
         start, end = found.span(1 if found[1] else 2)
         if _is_secret(kind, lead[start:end], max(CHOSEN if " for " in found[0] else NAME, _LEAST[kind][1])):
             yield after - len(lead) + start, after - len(lead) + end
@@ -167,10 +166,11 @@ def _nearby(kind: str, text: str, at: int, after: int, unread: int, stop: int) -
         is_plain = value.isdigit() or (value.isalpha() and value[1:].islower())
         if start < after or is_plain or not _is_secret(kind, value, least):
             continue
-        is_argument = has(r"(?:login|auth)[ =]$", gap) and len(value) >= 20  # as in `wandb login VALUE`
+        is_argument = kind == "login" and has(r"(?:login|auth)[ =]$", gap) and len(value) >= 20  # `wandb login KEY`
         is_long_name = kind in ("pass", "login") and has(r"^(?:\D{20,}|[\da-f]+|.{41,})$", value)
-        is_elsewhere = has(_ELSEWHERE, gap) and not (word["user"] or kind == "cookie")
-        if (is_argument and kind == "login") or not (is_long_name or is_elsewhere or has(_ID, value)):
+        is_other_noun = kind in ("pass", "login") and has(r" (?!code|one|it|key|login|pass|pw)\w+ (?:is|to) $", gap[4:])
+        is_elsewhere = (is_other_noun or has(_ELSEWHERE, gap)) and not (word["user"] or kind == "cookie")
+        if is_argument or not (is_long_name or is_elsewhere or has(_ID, value)):
             yield start, end
 
 

@@ -26,8 +26,8 @@ _PRINTER = r"\b(?:echo|printf|yes)(?= )"
 _PRINTED = rf"{_PRINTER}((?:(?: |\\\n)+{_WORD})+) *(?:2>\S+ *)?"
 # What stands for a secret, or only lays it out: a variable, a placeholder, a format or a flag.
 _NO_VALUE = (
-    r"\$\([^()]*\)|\$\{[^}]*\}|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d)\b|<[\w -]+>|\{\{[^}]*\}\}|%[sb]|\\[nr]|^-[neE]+$"
-    rf"|(?i:your[_-][\w-]+|x{{4,}})|\w*[:=]?{re.escape(REDACTED)}|\w+[:=](?=\$[{{(A-Z]|\$[a-z_]+\b)|\W"
+    r"\$\([^()]*\)|\$\{[^{}]*\}|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d)\b|<[\w -]+>|\{\{[^{}]*\}\}|%[sb]|\\[nr]|^-[neE]+$"
+    rf"|(?i:your[_-][\w-]+|x{{4,}})|(?:\b\w+)?[:=]?{re.escape(REDACTED)}|\b\w+[:=](?=\$[{{(A-Z]|\$[a-z_]+\b)|\W"
 )
 _MOST_PRINTS = 4  # in one group, as for a password and its confirmation
 

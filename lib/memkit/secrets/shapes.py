@@ -11,15 +11,15 @@ NOTHING, CODE, WORD, NAME, CHOSEN, ODD, RANDOM, NEVER = range(8)
 
 # Providers' tokens: the prefixes, and what follows one.
 _TOKENS = (
+    ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_live_ sk_test_ rk_live_ rk_test_ whsec_ glsa_ nfp_ sbp_", r"\w{16,}"),
+    ("sk- xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp- AIza GOCSPX- pypi-Ag m0- m0sk_ dckr_pat_", r"[\w-]{20,}"),
+    ("glpat- gldt- glrt- glptt- glcbt- ya29. 1//0 SG. hvs. hvb. hvr. dp.st. dp.pt. sq0", r"[\w.-]{19,}[\w-]"),
     (
-        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_live_ sk_test_ rk_live_ rk_test_ whsec_ lin_api_ ntn_ glsa_ nfp_ sbp_",
-        r"\w{16,}",
+        "ABSK ATATT3 sntrys_ sntryu_ ops_eyJ AGE-SECRET-KEY-1 tskey- PMAK- NRAK- sb_secret_ xkeysib- pul- lsv2_",
+        r"[\w+/=-]{24,}",
     ),
-    ("sk- xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp- AIza GOCSPX- pypi-Ag m0- m0sk_ dckr_pat_ sq0", r"[\w-]{20,}"),
-    ("glpat- gldt- glrt- glptt- glcbt- ya29. 1//0 SG. hvs. hvb. hvr. dp.st. dp.pt.", r"[\w.-]{19,}[\w-]"),
-    ("ABSK ATATT3 sntrys_ sntryu_ ops_eyJ AGE-SECRET-KEY-1 tskey- PMAK- NRAK- sb_secret_", r"[\w+/=-]{24,}"),
-    ("npm_ hf_ sk_ gsk_ r8_ xai- pplx- dop_v1_ doo_v1_ shpat_ shpss_ shpca_ rubygems_ sqp_ squ_", r"[A-Za-z0-9]{30,}"),
-    ("key- dapi SK xkeysib- pul- lsv2_pt_ lsv2_sk_ pat-na1- pat-eu1-", r"[0-9a-f]{8}[\w-]{24,}"),
+    ("npm_ hf_ sk_ gsk_ r8_ ntn_ lin_api_ pplx- dop_v1_ doo_v1_ shpat_ shpss_ rubygems_ sqp_ squ_", r"[^\W_]{30,}"),
+    ("key- dapi SK shpca_", r"[0-9a-f]{32}\b"),
     ("AKIA ASIA", r"[A-Z0-9]{16}\b(?:[ ,:/]{1,3}[\w+/]{40}(?![\w+/]))?"),  # with its secret, if that comes next
     ("eyJ", r"[\w-]{8,}(?:\.[\w-]*){1,3}\.[\w-]+"),
 )
@@ -38,12 +38,12 @@ _SHAPES = (
     ("hooks", r"hooks(?:\.slack\.com/(?:services|workflows|triggers)|/\d{17,20})/([\w/-]{20,})"),  # Slack, Discord
 )
 # Most other providers also put a short prefix before 32 or more random characters. The ids of records are shorter.
-_ANY_PROVIDER = r"(?<![\w/+.-])(?!sha\d|pk_|cs_)((?:[a-z][a-z\d]{1,7}[_-]){1,3}[A-Za-z\d]{32}[\w-]*)"
+_ANY_PROVIDER = r"(?<![\w/+.-])(?!sha\d|[pc][ks]_)((?:[a-z][a-z\d]{1,7}[_-]){1,3}(?=[\da-z]*[A-Z])(?=[\dA-Z]*[a-z])"
+_ANY_PROVIDER += r"(?=(?:[A-Za-z]{0,30}\d){2})[A-Za-z\d]{32}[\w-]*)"
 # Words after a prefix make a name, such as sk-learn-estimator-v2, or a placeholder.
 _WORDS = r"(?:[A-Z]?[a-z]+|(?!.*[^AEIOU]{4})[A-Z]+)(?:20\d\d)?|.*(?i:xxxxxx).*"
 
-# A line break and its indent, as typed, quoted, or escaped inside a string.
-_BREAK = r"(?:[\s>]|\\{1,4}[rn])"
+_BREAK = r"(?:[\s>]|\\{1,4}[rn])"  # a line break and its indent, as typed, quoted, or escaped inside a string
 _INSIDE = r"(?:[^-]|-(?!----))"
 # The body: all up to the END line, or else the headers and as many lines of base64 as there are.
 _PRIVATE_KEY = (
@@ -65,7 +65,6 @@ _FLAGS = {
     "-h?p": "mysql|mariadb|7z|rar",
     "-P[ =]": "sqlcmd|isql|bcp|zip|mosquitto_|ipmitool|ssh-keygen|security import",
     "-a ": "redis-cli|valkey-cli",
-    f"(?:-a|--auth) {_USER}:": "http|xh",
     "-w ": "ldap|-password",
     "-k ": "openssl|-partition-list",
     "-N ": "ssh-keygen",
@@ -76,23 +75,16 @@ _FLAGS = {
 }
 # The places of a password: a piece that the text must hold, the words that start one, what follows, the least rating.
 _PLACES = [
-    ("-----", ["-----begin "], _PRIVATE_KEY, NOTHING),
-    ("@", ["//"], _URL_PASSWORD, WORD),
-    ("@", ["://"], r"(?<!ssh://)(?=[a-z]*\d)(\w{20,200})(?::|:x-oauth-basic)?@", WORD),
-    (
-        "/",
-        ["sqlplus", "expdp", "impdp", "rman target", ":thin:"],
-        rf"(?:{_OPTIONS})?\w{{1,40}}/([^\s@]{{1,100}})",
-        WORD,
-    ),
-    ("@tcp(", [":"], r"([^\s:]{1,100})@tcp\(", WORD),
-    (" -u ", [" -u "], r"""["']?(\w{20,200}):""", RANDOM),  # a key as the user's name
-    (":5432:", [":5432:"], rf"[\w*-]{{1,60}}:[\w*-]{{1,60}}:{_VALUE}", WORD),  # .pgpass
-    ("p ", [" -p ", " /p "], rf"(?<!mkdir -p )(?![a-z]+[_-]){_VALUE}", ODD),  # of any other program
-    *(
-        (" -", names.split("|"), rf"[a-z-]{{0,8}}{_OPTIONS}(?-i:{flag}){_VALUE}", WORD)
-        for flag, names in _FLAGS.items()
-    ),
+    ("-----", "-----begin ", _PRIVATE_KEY, NOTHING),
+    ("@", "//", _URL_PASSWORD, WORD),
+    ("@", "://", r"(?<!ssh://)(?=[a-z]*\d)(\w{20,200})(?::|:x-oauth-basic)?@", WORD),
+    ("/", "sqlplus|expdp|impdp|rman target|:thin:", rf"(?:{_OPTIONS})?\w{{1,40}}/([^\s@]{{1,100}})", WORD),
+    ("@tcp(", ":", r"([^\s:]{1,100})@tcp\(", WORD),
+    ("p -a ", "http -a ", f"{_USER}:{_VALUE}", WORD),
+    (" -u ", " -u ", r"""["']?(\w{20,200}):""", RANDOM),  # a key as the user's name
+    (":5432:", ":5432:", rf"[\w*-]{{1,60}}:[\w*-]{{1,60}}:{_VALUE}", WORD),  # .pgpass
+    ("p ", " -p | /p | /rp ", rf"(?<!mkdir -p )(?![a-z]+[_@-]){_VALUE}", ODD),  # of any other program
+    *((" -", names, rf"[a-z-]{{0,8}}{_OPTIONS}(?-i:{flag}){_VALUE}", WORD) for flag, names in _FLAGS.items()),
 ]
 
 
@@ -101,31 +93,23 @@ def by_shape(text: str) -> Spans:
     if b"x" * 20 not in text.encode("ascii", "replace").translate(_TOKEN_CHARACTERS):
         return
     suspects = " ".join([word for word in text.split() if len(word) >= 20])
-    for pattern in [pattern for mark, pattern in _SHAPES if mark in suspects]:
+    runs = suspects.replace("-", "_").split("_")[1:]
+    others = [_ANY_PROVIDER] if any(len(run) >= 32 and run[:32].isalnum() and not run.islower() for run in runs) else []
+    for pattern in [pattern for mark, pattern in _SHAPES if mark in suspects] + others:
         import re
 
         for found in re.finditer(pattern, text, re.ASCII):
             if not all(re.fullmatch(_WORDS, part) for part in re.findall(r"[A-Za-z\d]{8,}", found[1] or "")):
-                yield found.span(1)
-    if any(
-        len(run) >= 32 and run[:32].isalnum() and not run.islower() for run in suspects.replace("-", "_").split("_")[1:]
-    ):
-        import re
-
-        from .values import rate
-
-        for found in re.finditer(_ANY_PROVIDER, text):
-            if not found[1].islower() and rate(found[1]) == RANDOM:
                 yield found.span(1)
 
 
 def in_places(text: str, lower: str) -> Spans:
     """Finds what stands where a key file, a URL or a command has its secret."""
     for piece, starts, rest, least in _PLACES:
-        if piece in lower and any(map(lower.__contains__, starts)):
+        if piece in lower and any(map(lower.__contains__, starts.split("|"))):
             import re
 
-            for found in re.finditer(f"(?:{'|'.join(starts)})(?={rest})", text, re.IGNORECASE):
+            for found in re.finditer(f"(?:{starts})(?={rest})", text, re.IGNORECASE):
                 from .values import rate
 
                 if rate(found[1]) >= least:

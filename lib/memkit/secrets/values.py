@@ -20,10 +20,11 @@ _REFERENCE = (
     r"|%(?:\w+[%(]|[sv]\b|\()|![a-z]+$|[#%]?[<\[({](?:\W|[a-z_ ./|:,~-]*\d?(?:[>\])}(\[]|$))|\W*$|\^[(\[]"  # a template
     r"|.*(?:\.\.\.|…|\*\*\*|xxxx|•••|your[a-z]*(?:[ _-]|key|token|secret|pass)|[_-]here$|redacted|placeholder"
     r"|change[_-]?(?:me|it)$|\$\{|\{\{)|(?:test|mock|fake|dummy|example)[_-][a-z_-]+\d?$"  # a placeholder
-    r"|(?!(?-i:P)\w+\d)(?:[a-z_]+\.|my|the|new|old|some|db)?[_-]?(?:pass(?:wor[dt]|wd|phrase)?|pwd?|secret|token|(?:api)?[_-]?key)\d?$"
-    r"|[a-z][a-z0-9+]{1,15}://|(?:arn|vault):|sha\d+[:-]\S{40}|0x[0-9a-f]{1,40}$|\w+\.\.\w"  # an address, hash, range
+    r"|(?!(?-i:P)\w+\d)(?:[a-z_]+\.|my|the|new|old|some|db)?[_-]?(?:pass(?:wor[dt]|wd|phrase)?|pwd?|secret|token)\d?$"
+    r"|(?:[a-z_]+\.|my|the)?[_-]?(?:api)?[_-]?key\d?$|[a-z][a-z0-9+]{1,15}://|(?:arn|vault):"  # a label, an address
+    r"|sha\d+[:-]\S{40}|0x[0-9a-f]{1,40}$|\w+\.\.\w|(?:pr)?#\d+$|--\w"  # a hash, a range or a flag
     rf"|(?:~|\.\.?|[a-z]:)[/\\]|(?-i:/[a-z._-]+\d?(?:/|$)|/Users/|(?:{_FILE})(?:[:#][\dL:-]+)?$)"  # a file
-    r"|(?-i:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|[A-Z]{2,8}-?\d{0,4}-\d{1,5}$)|(?:pr)?#\d+$|--\w"  # a constant, ticket or flag
+    r"|(?-i:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|[A-Z]{2,8}-?\d{0,4}-\d{1,5}$)"  # a constant or a ticket
 )
 # Words that describe a secret or stand where one could, and defaults that everyone knows.
 _ORDINARY = (
@@ -31,7 +32,7 @@ _ORDINARY = (
     r"|dummy|fake|value|hidden|invalid|wrong|unknown|todo|prompt|stdin|files?|flag|option|argument|parameter|from|with"
     r"|when|will|that|this|instead|must|only|here|read|write|inherit|auto|always|never|same|incorrect|mismatch|plain"
     r"|plaintext|hash|[bs]crypt|compat|enforce|(?:en|dis)abled|x-oauth-basic|postgres|mysql|redis|root|admin|guest"
-    r"|public|private)!?$"
+    r"|public|private|strong|weak|input|minimum|maximum)!?$"
 )
 _CODE = (
     r"[*&@:!$-]*[A-Za-z_](?:[A-Za-z_.:?>-]|\d+(?![a-z\d]))*[(\[<](?:.*[)\]>(\[]|[\w.=*:<-]*)$"  # a call, index or type
@@ -57,9 +58,12 @@ _TECHNICAL = (
 )
 # A short word with one digit, a2b, user@host, and what has the marks of a path or an expression.
 _NAME = r"[A-Za-z]{1,7}\d$|[a-z]{3,}2[a-z]{3,}$|[a-z][a-z\d._-]+@(?:[a-z][a-z\d.-]*|\d)$|\d+-[a-z]+$|[@#.-]"
-_NAME += r"|.*[\s/:=~(){}\[\]]|(?:Ctrl|Alt|Cmd)\+|[^a-zA-Zа-я]*$|(?:[A-Z]\d{3}|[A-Z]{2,5}\d+)(?:[A-Z][a-z]{3,})+$"
+_NAME += (
+    r"|.*(?:[\s/:~(){}\[\]]|=[^=])|(?:Ctrl|Alt|Cmd)\+|[^a-zA-Zа-я]*$|(?:[A-Z]\d{3}|[A-Z]{2,5}\d+)(?:[A-Z][a-z]{3,})+$"
+)
 # As people spell passwords, and not names: a digit inside a word, or a symbol as well as a digit or a capital.
 _ODD = r"[A-Za-z]\d+[a-z]|^\d[A-Za-z]+\d|^(?=.*\d).*(?:\w[!@#$^&*]|[!#^&*]\w)|^(?=.*[A-Z]).*[a-z][@$!#][A-Za-z]"
+_MORE_THAN_A_WORD = r"\d|\w[!@#%^&*]|^[a-z]{20,}$|^[a-z]{4,}(?:-[a-z]{4,}){2,}$|^(?:[A-Z][a-z]{2,}[_-]?){3,}$"
 _SYLLABLES = r"(?:(?=[a-z]{0,3}[aeiouy])|(?<=[AEIOU]))[a-z]{2,}(?![a-z])"
 _SHORT_WORD = r"[A-Z](?:tr|tx|fg|gr|sg|md)|I[ndfs]|O[fnr]|[TNGD]o|[BM]y|A[st]|Up|Db|Ex|IDs|URLs|V\d"
 _CAMEL_CASE = (
@@ -83,11 +87,9 @@ def rate(value: str) -> int:
     is_technical = rest != value or has(_TECHNICAL + r"|-[\da-f]{8,10}-", value)  # the last is a pod
     is_technical = is_technical and not (rest == value and has(r"^[a-z]+(?:123|\d{4})$", value))  # as admin123
     is_slug = re.fullmatch(r"[a-z\d]+(?:[-_.#]+[a-z\d]+)+", value)
-    if not (is_name or (is_technical and is_slug)) and (re.search(_ODD, rest) or scrambled == len(value) >= 8):
+    if not (is_name or (is_technical and is_slug)) and (re.search(_ODD, rest) or scrambled >= max(8, len(value) - 2)):
         return ODD
-    if len(rest) >= 6 and re.search(
-        r"\d|\w[!@#%^&*]|^[a-z]{20,}$|^[a-z]{4,}(?:-[a-z]{4,}){2,}$|^(?:[A-Z][a-z]{2,}[_-]?){3,}$", rest
-    ):
+    if len(rest) >= 6 and re.search(_MORE_THAN_A_WORD, rest):
         return NAME if is_name or is_technical or not has(r"^(?=.*\d).*(?:[^\W\d_]{3}|\d{5}[a-z])", value) else CHOSEN
     return WORD if rest == value else CODE
 
