@@ -3,22 +3,8 @@
 from __future__ import annotations
 
 import time
-from functools import lru_cache
 
-from ..memory import (
-    ALWAYS,
-    CATEGORIES,
-    DATE,
-    FIELDS,
-    IMPORTANCES,
-    SOURCES,
-    TRIGGER_FIELDS,
-    Memory,
-    calendar_day,
-    category_of,
-    make_id,
-    unite,
-)
+from ..memory import ALWAYS, CATEGORIES, DATE, FIELDS, HEADER_LISTS, Memory, calendar_day, category_of, make_id, unite
 from ..project.git import normalise
 from ..secrets import redact
 from .header import Header, quote
@@ -26,11 +12,8 @@ from .inert import defuse, restore
 from .layout import NOT_MEMORIES, TOMBSTONE, original_path
 from .markdown import SECTIONS, ends_in_code, headings
 
-HEADER = {name: field for name, field in FIELDS.items() if field.header and name not in TRIGGER_FIELDS}
+HEADER = {name: field for name, field in FIELDS.items() if field.header and name not in HEADER_LISTS}
 AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
-
-
-_redact_often = lru_cache(256)(redact)  # most header values repeat from note to note
 
 
 def _is_date(value: str) -> bool:
@@ -38,43 +21,32 @@ def _is_date(value: str) -> bool:
 
 
 def _value(name: str, value: str) -> str:
-    """A field as YAML."""
-    is_plain = (
-        not value
-        or value in HEADER[name].choices
-        or (HEADER[name].form == DATE and _is_date(value) and len(value) == 10)
-    )
-    return value if is_plain else quote(value)
+    """Gives a field's value as YAML."""
+    is_day = HEADER[name].form == DATE and _is_date(value) and len(value) == 10
+    return value if is_day or not value else quote(value)
 
 
 def render(memory: Memory) -> str:
+    lines = ["---", "type: memory", f"id: {quote(memory.id)}"]
+    for name, field in HEADER.items():
+        if (value := getattr(memory, name)) or field.header == ALWAYS:
+            lines.append(f"{name}: {_value(name, value)}".rstrip())
+    lists = {name: getattr(memory, name) for name in HEADER_LISTS}
+    lists.update(
+        tags=["memory", f"memory/{memory.category}", *memory.tags], aliases=memory.aliases and [memory.aliases]
+    )
+    lines += ["\n  - ".join([name + ":", *map(quote, items)]) for name, items in lists.items() if items]
     # Other sections come from an import. Their headings stay headings, so that they are read back as they came.
     extra = _extra_lines(memory.extra) if memory.extra else []
     opening = [*extra, ""] if extra and not extra[0].startswith("## ") else []  # at the end, it would read as links
-    lines = [
-        "---",
-        "type: memory",
-        f"id: {quote(memory.id)}",
-        *(
-            f"{name}: {_value(name, value)}".rstrip()
-            for name, field in HEADER.items()
-            if (value := getattr(memory, name)) or field.header == ALWAYS
-        ),
-        *(
-            "\n  - ".join([name + ":", *map(quote, triggers)])
-            for name in TRIGGER_FIELDS
-            if (triggers := getattr(memory, name))
-        ),
-        f"tags:\n  - memory\n  - memory/{memory.category}",
-        *(f"  - {quote(tag)}" for tag in memory.tags),
-        *([f"aliases:\n  - {quote(memory.aliases)}"] if memory.aliases else []),
+    lines += [
         "sync_targets: []",
         f"---\n\n# {defuse(memory.title)}\n",
         *opening,
         f"## Content\n{defuse(memory.text)}\n\n## Context",
         *([defuse(memory.context)] if memory.context else []),
         "\n## Related",
-        *map(_link_line, memory.links),
+        *(defuse("- " + link) for link in memory.links),
         *(["", *extra] if extra and not opening else []),
     ]
     return "\n".join(lines) + "\n"
@@ -90,10 +62,6 @@ def _extra_lines(extra: str) -> list[str]:
     return written
 
 
-def _link_line(link: str) -> str:
-    return defuse("- " + link)
-
-
 def _link(line: str) -> str:
     line = restore(line).strip()
     return line[2:].strip() if line[:2] in ("- ", "* ", "+ ") else line
@@ -103,7 +71,7 @@ def _tags_in(text: str) -> list[str]:
     return [tag for word in text.replace(",", " ").split() if (tag := word.lstrip("#"))]
 
 
-def _trigger(item: str) -> str:
+def _item(item: str) -> str:
     return redact(" ".join(item.split()))
 
 
@@ -126,11 +94,10 @@ class Note:
         closing = -1
         if lines and lines[opening].rstrip() == "---":
             closing = next((at for at in range(opening + 1, len(lines)) if lines[at].rstrip() in ("---", "...")), -1)
+            between = "".join(lines[opening + 1 : closing]).strip()
             if closing < 0:
                 self.problem = "its header has no closing ---"
-            elif not any(":" in line for line in lines[opening:closing]) and "".join(
-                lines[opening + 1 : closing]
-            ).strip()[:1] not in ("", "#"):
+            elif between and ":" not in between and not between.startswith("#"):
                 closing = -1  # prose between two rules
         self.fences = ("".join(lines[: opening + 1]), lines[closing]) if closing > 0 else None
         self.body = lines[closing + 1 :]
@@ -179,12 +146,9 @@ class Note:
         given = self.header.get("id")
         if not given or "{{" in given or "<%" in given:
             return make_id("path", original_path(self.path))
-        fit = len(given) <= 64 and given.isascii() and given.replace("-", "").replace("_", "").isalnum()
-        return (
-            given
-            if fit and (given[:2] == "m-" and len(given) == 14 or redact(given) == given)
-            else make_id("id", given)
-        )
+        is_fit = len(given) <= 64 and given.isascii() and given.replace("-", "").replace("_", "").isalnum()
+        is_ours = given.startswith("m-") and len(given) == 14
+        return given if is_fit and (is_ours or redact(given) == given) else make_id("id", given)
 
     def memory(self, modified: float) -> Memory | None:
         """The memory in this note, with secrets replaced. Empty notes, episodes and generated pages have none."""
@@ -205,32 +169,30 @@ class Note:
         text = self._read(sections["text"]) or extra or title
         if not text or (text == title and text.startswith(("{{", "<%"))):  # empty, or a template not filled in
             return None
-        fields = {key: _redact_often(header.get(key)) for key in HEADER if key in header.entries}
-        triggers = {
-            name: tuple(map(_trigger, header.values(name))) for name in TRIGGER_FIELDS if name in header.entries
-        }
-        if "expires" in fields:  # what is no date stays as typed, so that it can be shown and mended
+        fields = {key: redact(header.get(key)) for key in HEADER if key in header.entries}
+        lists = {name: tuple(map(_item, header.values(name))) for name in HEADER_LISTS}
+        if "expires" in fields:  # what is no date stays as typed, so that it can be shown and corrected
             fields["expires"] = calendar_day(fields["expires"]) or fields["expires"]
         tags = _tags_in(header.get("tags"))
 
         created, updated = (value[:10] if _is_date(value) else "" for value in map(header.get, ("created", "updated")))
         updated = updated or created or time.strftime("%Y-%m-%d", time.localtime(modified))
         source, importance = fields.get("source", "").lower(), fields.get("importance", "").lower()
-        return Memory(**fields, **triggers).but(
+        return Memory(**fields, **lists).but(
             id=self.id(),
             text=text,
             title=title or redact(self.path.rpartition("/")[2][:-3]),
             context=self._read(sections.get("context", [])),
             links=tuple(redact(link) for line in sections.get("links", []) if (link := _link(line))),
-            aliases=_redact_often(header.get("aliases")),
+            aliases=redact(header.get("aliases")),
             extra=extra if extra != text else "",
             category=self._category(fields.get("category", ""), tags),
-            source=source if source in SOURCES else "explicit",
-            importance=importance if importance in IMPORTANCES else "medium",
+            source=source if source in FIELDS["source"].choices else "explicit",
+            importance=importance if importance in FIELDS["importance"].choices else "medium",
             kind=fields.get("kind", "").lower(),
             status=fields.get("status", "").lower().replace("purged", "archived"),
-            project=_redact_often(normalise("".join(header.values("project")[:1]))),
-            tags=unite([_redact_often(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
+            project=redact(normalise("".join(header.values("project")[:1]))),
+            tags=unite([redact(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
             created=created or updated,
             updated=updated,
             path=self.path,
@@ -253,8 +215,8 @@ class Note:
         if new.updated != old.updated and "created" not in header.entries:
             header.set("created", _value("created", new.created))
         self._set_tags(old, new)
-        for name in TRIGGER_FIELDS:
-            self._set_triggers(name, getattr(old, name), getattr(new, name))
+        for name in HEADER_LISTS:
+            self._set_list(name, getattr(old, name), getattr(new, name))
 
         for field in ("text", "context"):
             was_only_a_title = field == "text" and old.text == old.title != new.title
@@ -279,11 +241,14 @@ class Note:
         if wanted != items:
             self.header.set_list("tags", wanted)
 
-    def _set_triggers(self, name: str, old: tuple[str, ...], new: tuple[str, ...]) -> None:
+    def _set_list(self, name: str, old: tuple[str, ...], new: tuple[str, ...]) -> None:
         if new != old:
-            kept = [item for item in self.header.values(name) if _trigger(item) in new]
-            items = kept + [trigger for trigger in new if trigger not in old]
-            self.header.set_list(name, items) if items else self.header.set(name, "")
+            kept = [item for item in self.header.values(name) if _item(item) in new]
+            items = kept + [item for item in new if item not in old]
+            if items:
+                self.header.set_list(name, items)
+            else:
+                self.header.set(name, "")
 
     def _section(self, field: str) -> tuple[int, int]:
         """A section's lines without the blank ones around them. A missing section is added at the end."""
@@ -307,4 +272,4 @@ class Note:
         start, end = self._section("links")
         kept = [line for line in self.body[start:end] if redact(_link(line)) in ("", *links)]
         present = {redact(_link(line)) for line in kept}
-        self.body[start:end] = kept + [_link_line(link) + self.newline for link in links if link not in present]
+        self.body[start:end] = kept + [defuse("- " + link) + self.newline for link in links if link not in present]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 from ..errors import MemkitError
-from ..memory import SHARED, TRIGGER_FIELDS, Memory, today
+from ..memory import FIELDS, HEADER_LISTS, SHARED, Memory, today
 from ..settings import Settings
 from ..state.folder import State
 from .folder import Vault
@@ -20,21 +20,7 @@ README = f"{SHARED}/README.md"
 MAX_ENTRIES, MAX_FOLDERS, MAX_BYTES = 5_000, 100, 10_000_000
 MAX_NOTE_BYTES, MAX_NOTE_TRIGGERS, MAX_TRIGGER = 100_000, 100, 500
 MAX_NOTE_SECONDS = 0.25  # of processor time, which is many times what the largest ordinary note takes
-# These mean something only in one person's vault.
-PERSONAL = dict.fromkeys(
-    (
-        "mem0_id",
-        "session",
-        "evidence",
-        "supersedes",
-        "imported_from",
-        "imported_place",
-        "also_in",
-        "import_checksum",
-        "shared_as",
-    ),
-    "",
-)
+PERSONAL = {name: field.default for name, field in FIELDS.items() if field.personal}  # as a shared note has them
 
 
 def is_inside(path: str) -> bool:
@@ -71,7 +57,7 @@ class SharedFolder(Vault):
         """Gives a note as a memory of this repository alone, which is never critical. Refuses too many triggers."""
         if memory.status == "purged" or memory.path.lower() == README.lower():
             return None
-        lengths = [len(trigger) for name in TRIGGER_FIELDS for trigger in getattr(memory, name)]
+        lengths = [len(trigger) for name in HEADER_LISTS for trigger in getattr(memory, name)]
         if len(lengths) > MAX_NOTE_TRIGGERS or max(lengths, default=0) > MAX_TRIGGER:
             limit = f"{MAX_NOTE_TRIGGERS} triggers of {MAX_TRIGGER} characters each"
             raise MemkitError(f"it is past the limit of {limit}; remove or shorten some")
