@@ -1,8 +1,8 @@
 """Keeps stored text from acting as Markdown structure, HTML or plugin code in Obsidian.
 
-Backslashes and code fences do not stop Templater or Dataview; only a real character inside the trigger does.
+Backslashes and code fences do not stop Templater or Dataview; only a real character inside the syntax does.
 That character is the invisible word joiner. Joiners in the text itself are doubled, so `restore` is exact.
-People copy code out of notes, so there it goes only into the few triggers that still act.
+People copy code out of notes, so there it goes only into the little that still acts.
 """
 
 import re
@@ -16,7 +16,7 @@ LANGUAGES = (
 )
 OURS = "|".join(SECTIONS)
 
-# Each pattern ends where a joiner goes, and is compiled only for text that holds its trigger.
+# Each pattern ends where a joiner goes, and is compiled only for text that holds its marker.
 IN_PROSE = (
     ("<", r"<(?=[%A-Za-z/!?])"),  # Templater, HTML
     ("![", r"!(?=\[)"),  # embeds, remote images
@@ -33,9 +33,9 @@ IN_PROSE = (
 
 
 def defuse(text: str, *, has_code: bool = True) -> str:
-    """For text that starts a paragraph. Without `has_code` it is safe anywhere, since all of it counts as prose."""
+    """Gives text that starts a paragraph with joiners put in. Without `has_code`, the result is safe anywhere."""
     text = text.replace(JOINER, JOINER * 2)
-    places = {match.end() for trigger, pattern in IN_PROSE if trigger in text for match in re.finditer(pattern, text)}
+    places = {match.end() for marker, pattern in IN_PROSE if marker in text for match in re.finditer(pattern, text)}
     # A fence that is not known to be closed is made none. Left open, it would turn the next section's code into prose.
     fences = {match.start() for match in re.finditer("```+|~~~+", text)} if "```" in text or "~~~" in text else set()
     if has_code and (fences or (places and "`" in text)):
@@ -44,6 +44,7 @@ def defuse(text: str, *, has_code: bool = True) -> str:
 
 
 def _around_code(text: str, places: set[int], fences: set[int]) -> set[int]:
+    """Gives the places for joiners, less those in code and its fences, and with those that code needs."""
     from .code import code_in
 
     for start, end in code_in(text):
@@ -61,7 +62,7 @@ def _around_code(text: str, places: set[int], fences: set[int]) -> set[int]:
 
 
 def _without_headings(text: str) -> str:
-    """A line of code may still look like one of our own headings to the reader of notes."""
+    """Puts a joiner into each line of code that `Note` would take for a heading."""
     lines = text.split("\n")
     for at, _ in headings(lines, own_end_code=False):
         lines[at] = f"#{JOINER}{lines[at][1:]}"
