@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 
 from ..external import git
 from ..external.branches import LOG, listed, main_branch
@@ -44,84 +44,54 @@ def check_shared_removals(workspace: Workspace) -> int:
 
 
 def check_checkout(workspace: Workspace, root: str) -> int:
+    """Checks one checkout, for the person's memories and for its shared notes."""
     there = workspace if workspace.checkout == root else Workspace(dry_run=workspace.dry_run, folder=root)
     there.ask_shared(lambda shared: shared.index.refresh())
     return sum(_check(there, store.index, root) for store in there.stores)
 
 
 def _check(workspace: Workspace, index: NoteIndex, root: str) -> int:
-    projects, stat_digest = workspace.projects.at(root).names, checkout_version(root)
+    projects, version = workspace.projects.at(root).names, checkout_version(root)
     checkout, moves = _Checkout(root, index.first_day(projects)), []
     # A repository with no commit, or one that git will not read, is evidence of nothing.
     with suppress(git.GitError):
         moves = [move for memory in index.naming_files(projects) for move in checkout.moves_of(memory)]
     if not workspace.dry_run:
-        index.set_moves(root, stat_digest, moves)
+        index.set_moves(root, version, moves)
     return len(moves)
 
 
-class _Files:
-    """Paths, to be found by a glob, a folder or their last parts."""
-
-    def __init__(self, paths: Collection[str]) -> None:
-        self.paths = paths
-        self.by_name: defaultdict[str, list[str]] = defaultdict(list)
-        self.by_folder: defaultdict[str, list[str]] = defaultdict(list)
-        for path in paths:
-            folder, _, name = path.rpartition("/")
-            self.by_name[name].append(path)
-            while folder:
-                self.by_folder[folder].append(path)
-                folder = folder.rpartition("/")[0]
-
-    def ending_in(self, name: str) -> list[str]:
-        name = name.removeprefix("./")
-        return [path for path in self.by_name.get(name.rpartition("/")[2], ()) if f"/{path}".endswith("/" + name)]
-
-    def covered_by(self, name: str) -> list[str]:
-        found = []
-        for glob in spellings(name):
-            start, is_glob = fixed_part(glob)
-            under = self.by_folder.get(start, ()) if start else self.paths
-            if is_glob:
-                found += [path for path in under if matches(glob, path)]
-            else:
-                found += [start] if start in self.paths else under
-        return found
+def _meant(name: str, is_path: bool, files: Collection[str]) -> list[str]:
+    """Gives the files that one of a memory's paths covers, or that end in a name from its text."""
+    if not is_path:
+        end = "/" + name.removeprefix("./")
+        return sorted(file for file in files if f"/{file}".endswith(end))
+    found = []
+    for glob in spellings(name):
+        start = fixed_part(glob)[0]
+        found += [file for file in files if file.startswith(start) and matches(glob, file)]
+    return sorted(found)
 
 
 class _Checkout:
-    """Git runs only once something is asked that needs it."""
+    """Answers from one checkout's commits, and not from its disk, which a sparse checkout leaves half empty."""
 
     def __init__(self, root: str, first_day: str) -> None:
         self.root, self.first_day = root, date.fromisoformat(calendar_day(first_day) or today())
-        self._known: dict[tuple[str, bool], tuple[list[str], str] | None] = {}
-
-    def _tree(self, commit: str) -> _Files:
-        return _Files(set(listed(self.root, "ls-tree", "-rz", "--name-only", commit)))
+        self._fate = cache(self._find_fate)
 
     @cached_property
-    def present(self) -> _Files:
-        """By the commit and not by the disk, which a sparse checkout leaves half empty."""
-        return self._tree("HEAD")
+    def present(self) -> set[str]:
+        return set(listed(self.root, "ls-tree", "-rz", "--name-only", "HEAD"))
 
     @cached_property
-    def on_main(self) -> _Files:
-        """What only this branch has deleted is not gone from the project."""
-        return self._tree(main_branch(self.root)[0])
-
-    @cached_property
-    def on_branches(self) -> set[str]:
-        """What other branches have added."""
-        return set(
-            listed(
-                self.root, *LOG, "--format=", "--name-only", "--no-renames", "--diff-filter=A", "--branches", "^HEAD"
-            )
-        )
+    def on_main(self) -> list[str]:
+        """Gives the main branch's files, since what only this branch has deleted is not gone from the project."""
+        return listed(self.root, "ls-tree", "-rz", "--name-only", main_branch(self.root)[0])
 
     @cached_property
     def fates(self) -> dict[str, tuple[str, str]]:
-        """Each path that this branch has lost: its name today, or "" if it was deleted, and the day of that."""
+        """Gives, for each file that this branch has lost, its name today or "" if it was deleted, and the day."""
         since = max(self.first_day, date(1971, 1, 1)) - timedelta(DAYS_BEFORE)
         changes = ("--first-parent", "-m", "-M", "-l5000", "--diff-filter=DR", "--name-status")
         fields = iter(
@@ -134,51 +104,41 @@ class _Checkout:
                 fates.setdefault(next(fields), ("", day))
             elif field.startswith("R"):
                 old, new = next(fields), next(fields)
-                fates.setdefault(old, (new, day) if new in self.present.paths else fates.get(new, ("", day)))
+                fates.setdefault(old, (new, day) if new in self.present else fates.get(new, ("", day)))
             else:
                 day = field
-        return fates
-
-    @cached_property
-    def lost(self) -> _Files:
-        return _Files(self.fates.keys() - self.present.paths)
+        return {file: fate for file, fate in fates.items() if file not in self.present}
 
     def moves_of(self, memory: Memory) -> Iterator[triggers.Move]:
+        """Gives each of a memory's paths, and each file named in its text, that was renamed or is gone."""
         names = {**dict.fromkeys(triggers.mentions(memory), False), **dict.fromkeys(memory.paths, True)}
         for name, is_path in names.items():
-            if (name, is_path) not in self._known:
-                self._known[name, is_path] = self._fate(name, is_path)
-            if fate := self._known[name, is_path]:
-                files, now = fate
-                if now or self._was_there(files, memory, is_path):
-                    yield memory.id, name, _place(name, files) if is_path and not now else files[0], now
+            if fate := self._fate(name, is_path):
+                place, now, day = fate
+                # A text that names a file which was already gone is about that loss.
+                is_older = day > memory.created or (day == memory.created and not tells_of_change(memory.text))
+                if now or is_path or is_older:
+                    yield memory.id, name, place, now
 
-    def _fate(self, name: str, is_path: bool) -> tuple[list[str], str] | None:
-        """The lost files that a name meant, and what it is now, or "" if they are gone. None if it holds."""
-        find = _Files.covered_by if is_path else _Files.ending_in
-        if find(self.present, name) or not (files := sorted(find(self.lost, name))):
+    def _find_fate(self, name: str, is_path: bool) -> tuple[str, str, str] | None:
+        """Gives None if a name still holds. Else it gives what is missing, the new name or "", and the day."""
+        if name in self.present or not (lost := _meant(name, is_path, self.fates)):
             return None
-        if renamed := {path: self.fates[path][0] for path in files if self.fates[path][0]}:
-            now = _new_name(name, renamed) if is_path else renamed.get(files[0], "")
-            return (files, now) if now and (is_path or len({self.fates[path][0] for path in files}) == 1) else None
-        return None if find(self.on_main, name) else (files, "")
-
-    def _was_there(self, files: list[str], memory: Memory, is_path: bool) -> bool:
-        """A text that was written after a file went is about its going, or about another file of that name."""
-        day = max(self.fates[path][1] for path in files)
-        if is_path:
-            return day >= memory.created or self.on_branches.isdisjoint(files)
-        return day > memory.created or (day == memory.created and not tells_of_change(memory.text))
-
-
-def _place(name: str, files: list[str]) -> str:
-    """The file or folder whose return would show that a path holds again."""
-    start, is_glob = fixed_part(spellings(name)[0])
-    return files[0] if is_glob else start
+        if _meant(name, is_path, self.present):
+            return None
+        day = max(self.fates[file][1] for file in lost)
+        if renamed := {file: self.fates[file][0] for file in lost if self.fates[file][0]}:
+            is_one_file = len({self.fates[file][0] for file in lost}) == 1
+            now = _new_name(name, renamed) if is_path else renamed[lost[0]] if is_one_file else ""
+            return (lost[0], now, day) if now else None
+        if _meant(name, is_path, self.on_main):
+            return None
+        start, is_glob = fixed_part(spellings(name)[0]) if is_path else ("", True)
+        return lost[0] if is_glob else start, "", day
 
 
 def _new_name(name: str, renamed: dict[str, str]) -> str:
-    """A file's new path, or a folder or glob under the folder to which most of its files went; else ""."""
+    """Gives a file's new path, or moves a folder or glob to where most of its files went; or else gives ""."""
     name = name.removeprefix("./").lstrip("/")
     if name in renamed:
         return renamed[name]
