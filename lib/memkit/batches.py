@@ -1,4 +1,4 @@
-"""Long lists in pieces, as one SQL statement or one request takes them."""
+"""Cuts long lists into pieces, as one SQL statement or one request takes them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The one error type, and the one way to warn."""
+"""Holds the one error type, and the one way to warn."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ held: list[str] | None = None  # hooks and MCP collect warnings here, since thei
 
 
 class MemkitError(Exception):
-    """A failure the user can act on. The message is one line: the cause, then the fix."""
+    """Reports a failure that the user can act on. The message is one line: the cause, then the fix."""
 
     status = 1
 
@@ -23,10 +23,8 @@ class UsageError(MemkitError):
 
 
 def printable(text: str) -> str:
-    """Text that cannot steer a terminal."""
-    if text.isprintable():
-        return text
-    return text.translate(STEERING)
+    """Gives text without the characters that could steer a terminal."""
+    return text if text.isprintable() else text.translate(STEERING)
 
 
 def describe(error: BaseException) -> str:
@@ -44,17 +42,16 @@ def warn(message: str) -> None:
 
 
 def inform(message: str) -> None:
-    """A message that --quiet drops, since nothing is wrong."""
+    """Prints a message that --quiet drops, since nothing is wrong."""
     if not quiet and held is None:
         warn(message)
 
 
 def progress(doing: str, done: int, total: int) -> None:
-    """On a terminal, one line that counts up through long work and is gone at its end."""
+    """Shows on a terminal one line that counts up through long work and is gone at its end."""
     if total >= 200 and not quiet and held is None and sys.stderr.isatty():
-        print(
-            "\r\x1b[K" + (f"{doing} {done:,} of {total:,}" if done < total else ""), end="", file=sys.stderr, flush=True
-        )
+        line = f"{doing} {done:,} of {total:,}" if done < total else ""
+        print("\r\x1b[K" + line, end="", file=sys.stderr, flush=True)
 
 
 def counted(number: int, noun: str) -> str:

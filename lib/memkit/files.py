@@ -1,4 +1,4 @@
-"""Reading, writing and locking files so that a kill or a full disk leaves them whole."""
+"""Reads files, and writes them so that a kill or a full disk leaves them whole."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def decode(data: bytes, name: str) -> str:
 
 
 def read_text(path: str, limit: int = 1 << 26) -> str:
-    """A file's text, or "" if there is no such file."""
+    """Gives a file's text, or "" if there is no such file."""
     try:
         with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size  # 0 for a pipe
@@ -61,8 +61,7 @@ def parse_json(text: str | bytes, name: str) -> Any:
         raise too_deep from None
     except ValueError as error:
         raise MemkitError(f"{name} is not valid JSON ({error})") from None
-    is_flat = isinstance(text, str) and len(text) < 10_000 and text.count("[") + text.count("{") <= MAX_JSON_DEPTH
-    if not is_flat and is_too_deep(value):
+    if is_too_deep(value):
         raise too_deep
     return value
 
@@ -78,7 +77,7 @@ def is_too_deep(value: object) -> bool:
 
 
 def json_pieces(data: dict[str, Any], long_key: str, gap: str = "") -> Iterator[str]:
-    """One line of JSON in pieces, so that the list under `long_key` may be any iterable. `gap` parts its items."""
+    """Gives JSON in pieces, so that the list under `long_key` may be any iterable. `gap` parts its items."""
     import json
 
     encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -104,14 +103,14 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def make_private_folder(path: str) -> None:
-    """Like makedirs, but every folder that it makes is closed to other users."""
+    """Makes a folder and its missing parents, each closed to other users."""
     if not os.path.isdir(path):
         make_private_folder(os.path.dirname(path))
         os.makedirs(path, 0o700, exist_ok=True)
 
 
 def sync_file(descriptor: int) -> None:
-    """Wait until it would survive a power cut. On macOS, fsync reaches only the drive's cache."""
+    """Waits until a file would survive a power cut. On macOS, fsync reaches only the drive's cache."""
     import fcntl
 
     if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
@@ -141,7 +140,7 @@ def remove(path: str) -> None:
 
 
 def exchange(one: str, other: str) -> bool:
-    """Swap two files in one step. False where the system or the file system cannot."""
+    """Swaps two files in one step. Gives False where the system or the file system cannot."""
     try:
         import ctypes
 
@@ -159,7 +158,7 @@ def temporary_path(path: str) -> str:
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
-    """Replace a file durably. The temporary name is fixed, so what a kill leaves is reused; callers lock."""
+    """Replaces a file durably. The temporary name is fixed, so what a kill leaves is reused; callers lock."""
     folder, temporary = os.path.dirname(path), temporary_path(path)
     make_private_folder(folder)
     remove(temporary)

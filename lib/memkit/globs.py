@@ -1,7 +1,5 @@
 """Matches paths against a memory's `paths`: files, folders and globs from the project's root."""
 
-from __future__ import annotations
-
 import os
 
 MAX_GLOB, MAX_SPELLINGS, MAX_WILDCARDS = 1000, 32, 12  # characters; alternatives; stars in one of those

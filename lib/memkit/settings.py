@@ -1,4 +1,4 @@
-"""Settings, from the environment and then the config file, and the folders that we use."""
+"""Reads settings from the environment and then the config file, and names the folders that we use."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ DEFAULTS = {
     "MEM_DAILY_BUDGET": "20",
     "MEM_EXCLUDE": "",
 }
-THE_DEFAULT = "the default"  # as an origin
+THE_DEFAULT = "the default"  # what `Settings.origin` says of a setting that is not set
 ON, OFF = ("1", "on", "true", "yes"), ("0", "off", "false", "no")
 
 
@@ -40,10 +40,6 @@ def home() -> str:
 def xdg(variable: str, default: str) -> str:
     base = os.environ.get(variable, "")
     return os.path.join(base if os.path.isabs(base) else os.path.join(home(), default), "memkit")
-
-
-def config_path() -> str:
-    return xdg("XDG_CONFIG_HOME", ".config") + "/config"
 
 
 def state_home() -> str:
@@ -74,7 +70,7 @@ def _assignment(line: str) -> tuple[str, str] | None:
 
 class Settings:
     def __init__(self) -> None:
-        self.path = config_path()
+        self.path = xdg("XDG_CONFIG_HOME", ".config") + "/config"
         self.text = read_text(self.path, 1 << 20)
         self.flags: dict[str, str] = {}
         self.config: dict[str, str] = {}
@@ -89,7 +85,7 @@ class Settings:
         return self.flags.get(name) or os.environ.get(name) or self.config.get(name) or DEFAULTS[name]
 
     def origin(self, name: str) -> str:
-        """Where a setting came from, worded to go in brackets after its value."""
+        """Says where a setting came from, worded to go in brackets after its value."""
         if self.flags.get(name):
             return "given on the command line"
         if os.environ.get(name):
@@ -121,7 +117,7 @@ class Settings:
         return os.path.abspath(path)
 
     def save(self, values: dict[str, str], *, dry_run: bool = False) -> list[str]:
-        """Set names in the config file ("" removes one), keeping its other lines. Returns the names that changed."""
+        """Sets names in the config file ("" removes one), keeping its other lines. Returns the names that changed."""
         changed = [name for name, value in values.items() if self.config.get(name, "") != value]
         newline = "\r\n" if "\r\n" in self.text else "\n"
         lines = self.text.splitlines()

@@ -64,7 +64,7 @@ def _from_program(words: list[str], runner: str) -> list[str]:
 
 
 def whole_steps(command: str) -> list[list[str]]:
-    """The words of each step. Quoted text is one word, and a heredoc's body is none."""
+    """Gives the words of each step. Quoted text is one word, and a heredoc's body is none."""
     import shlex
 
     lines = without_heredocs(command)[:MAX_READ].replace("\\\n", " ").replace("\0", "").split("\n")
@@ -84,7 +84,7 @@ def whole_steps(command: str) -> list[list[str]]:
 
 
 def steps_of(command: str, depth: int = 3) -> list[list[str]]:
-    """Gives each step from its program's name on. What `uv run`, `bash -c` or the like runs follows as another."""
+    """Gives each step's words, starting at its program. What `uv run` or `bash -c` runs is one more step."""
     steps = []
     for words in whole_steps(command):
         wrapper = ""

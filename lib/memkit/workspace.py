@@ -1,4 +1,4 @@
-"""One vault with the stage, index and state that belong to it. Every operation takes one."""
+"""Puts together one vault with its stage, index and state. Every operation takes such a workspace."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ HOOK_SECONDS, COMMAND_SECONDS = 0.15, 1.0  # that a read may spend on indexing s
 
 
 def _state_of(root: str, *, dry_run: bool) -> State:
-    """A vault's state, wherever the vault was when it was last used."""
+    """Gives a vault's state, wherever the vault was when it was last used."""
     state = State(vault_key(root), read_only=dry_run)
     location = Location(state)
     if state.key != DEFAULT and not inode_of(root):  # a link on a disk that is away no longer gives the real path
@@ -58,7 +58,7 @@ def _state_of(root: str, *, dry_run: bool) -> State:
 
 
 class Store:
-    """A folder of notes with its index."""
+    """Holds a folder of notes with its index."""
 
     vault: Vault
     index: NoteIndex
@@ -77,7 +77,7 @@ class Store:
 
 
 class SharedStore(Store):
-    """The shared notes of the work tree that a workspace is in."""
+    """Holds the shared notes of the work tree that a workspace is in."""
 
     vault: SharedFolder
     index: SharedIndex
@@ -96,7 +96,7 @@ class SharedStore(Store):
 
 
 class Workspace(Store):
-    """With `dry_run`, operations report what they would do, and change nothing but the index."""
+    """Holds the person's vault. With `dry_run`, operations say what they would do, and change only the index."""
 
     def __init__(self, *, dry_run: bool = False, vault: str = "", folder: str = "") -> None:
         self.dry_run = dry_run
@@ -174,11 +174,11 @@ class Workspace(Store):
         return Naming(self.projects)
 
     def project(self, typed: str | None = None) -> Project:
-        """The project that was typed, or else the current one."""
+        """Gives the project that was typed, or else the current one."""
         return self.projects.current() if typed is None else self.naming.chosen(typed)
 
     def upkeep_scope(self, typed: str | None = None) -> tuple[str, ...] | None:
-        """Upkeep changes memories, so it leaves out what is only seen. Outside a repository it covers all: None."""
+        """Gives the names whose memories upkeep may change: the project's own, or outside a repository None for all."""
         return self.project(typed).names if typed is not None or self.project().is_repository else None
 
     @cached_property
@@ -196,7 +196,7 @@ class Workspace(Store):
         self.projects.forget()
 
     def history(self) -> TurnIndex | None:
-        """The index of history as it stands, for a caller that cannot wait for it to be built."""
+        """Gives the index of history as it stands, for a caller that cannot wait for it to be built."""
         if not os.path.exists(self.cache + "/history.db"):
             return None
         from .index.turns import TurnIndex
@@ -238,18 +238,18 @@ class Workspace(Store):
 
     @cached_property
     def checkout(self) -> str:
-        """The top of the current repository's work tree, or "" outside one."""
+        """Gives the top of the current repository's work tree, or "" outside one."""
         is_repository = self.projects.current().is_repository
         return checkout_root(os.path.realpath(self.projects.folder or ".")) if is_repository else ""
 
     def note_checkout(self) -> None:
-        """So that `mem maintain` finds it from anywhere."""
+        """Records this checkout, so that `mem maintain` finds it from anywhere."""
         file = self.state.checkouts.named(str(zlib.crc32(os.fsencode(self.checkout))))
         if self.checkout and not (self.dry_run or file.exists()):
             file.overwrite({"root": self.checkout})
 
     def against_code(self, memory: Memory) -> Memory:
-        """A copy to show, with what git last said of its files, as far as the disk still agrees."""
+        """Gives a copy to show, with what git last said of its files, as far as the disk still agrees."""
         if memory.gone or memory.renamed or not (moves := self.store_of(memory).index.moves_of(memory)):
             return memory
         here = self.checkout if memory.project in self.projects.current().names else ""
@@ -266,14 +266,14 @@ class Workspace(Store):
         )
 
     def stale(self, memory: Memory) -> list[str]:
-        """The reasons why a memory may no longer hold."""
+        """Gives the reasons why a memory may no longer hold."""
         reasons = [f"expired after {memory.expires}"] if memory.is_expired else []
         if memory.expires and not calendar_day(memory.expires):
             reasons.append(f"its expires, {shorten(memory.expires, 40)!r}, is not a date such as 2027-01-31")
         return reasons + [f"{name} is gone" for name in self.against_code(memory).gone]
 
     def as_json(self, memory: Memory) -> dict[str, Any]:
-        """The fields that --json and MCP give for a memory."""
+        """Gives the fields that --json and MCP show of a memory."""
         memory = self.against_code(memory)
         data = {name: getattr(memory, name) for name, field in FIELDS.items() if field.json}
         data.update((name, None) for name in list(data) if data[name] == "" and FIELDS[name].json == IF_SET)

@@ -1,16 +1,17 @@
-"""The repository around a folder, read from git's own files because starting git costs more than a recall."""
+"""Finds the repository around a folder from git's own files, because starting git costs more than a recall."""
 
 from __future__ import annotations
 
 import os
 from functools import cache
 
+from ..files import read_or_empty
 from ..memory import today
 from ..settings import home
 
 
 def normalise(name: str) -> str:
-    """An origin in any of git's spellings as host/path, without credentials. Other names stay, but for global."""
+    """Gives an origin as host/path, without credentials. Any other name stays as it is, except that global is ""."""
     name = name.strip().removeprefix("file://")
     if name.lower() == "global":
         return ""
@@ -30,7 +31,7 @@ def normalise(name: str) -> str:
 
 
 def canonical(name: str) -> str:
-    """One name for the addresses that Azure DevOps and Bitbucket Server give a repository.
+    """Gives one name for the addresses that Azure DevOps and Bitbucket Server give a repository.
 
     It is apart from `normalise` because a note keeps its own spelling, on which its key and its tombstone depend.
     """
@@ -52,27 +53,19 @@ def canonical(name: str) -> str:
 def without_alias(address: str) -> str:
     """Gives an SSH address with the host that its alias in ~/.ssh/config stands for. Any other text stays as it is."""
     scheme, has_scheme, rest = address.partition("://")
-    door = rest.partition("/")[0] if has_scheme else scheme.partition(":")[0]
-    is_ssh = "ssh" in scheme.lower() if has_scheme else ":" in scheme and "/" not in door
+    login = rest.partition("/")[0] if has_scheme else scheme.partition(":")[0]
+    is_ssh = "ssh" in scheme.lower() if has_scheme else ":" in scheme and "/" not in login
     if not (is_ssh and os.path.isfile(config := home() + "/.ssh/config")):
         return address
     from .ssh import host_of
 
-    alias = door.rpartition("@")[2].partition(":")[0].lower()
-    host, path = host_of(alias, config), (rest if has_scheme else scheme)[len(door) + 1 :]
+    alias = login.rpartition("@")[2].partition(":")[0].lower()
+    host, path = host_of(alias, config), (rest if has_scheme else scheme)[len(login) + 1 :]
     return address if host == alias else f"ssh://{host}/{path}"
 
 
 def as_text(path: str) -> str:
     return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
-
-
-def _read(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.read(1 << 20).removeprefix("\ufeff")
-    except OSError:
-        return ""
 
 
 @cache
@@ -81,7 +74,7 @@ def real_home() -> str:
 
 
 def folders_from(folder: str) -> list[str]:
-    """A folder and those above it, as far as they can be a project, which HOME and / cannot."""
+    """Gives a folder and those above it, as far as they can be a project, which HOME and / cannot."""
     folders, ends = [], ("", "/", real_home())
     while folder not in ends:
         folders.append(folder)
@@ -95,53 +88,51 @@ def _git_at(folder: str) -> tuple[str, str] | None:
         return None
     if os.path.isfile(git):
         git = _own_git_folder(folder)
-        if common := _read(git + "/commondir").strip():
+        if common := read_or_empty(git + "/commondir").strip():
             git = os.path.realpath(os.path.join(git, common))
             folder = git.removesuffix("/.git")
     return (folder, git) if os.path.exists(git + "/HEAD") else None
 
 
 def git_folder(folder: str) -> tuple[str, str] | None:
-    """The root and the git folder of the repository around a folder. Worktrees give their main repository's."""
+    """Gives the root and the git folder of the repository around a folder, or of a worktree's main repository."""
     return next(filter(None, map(_git_at, folders_from(folder))), None)
 
 
 def is_under_git(folder: str) -> bool:
-    """Whether any repository may track a folder, even one that is no project, such as the dotfiles at HOME."""
-    is_at_home = (folder + "/").startswith(real_home() + "/")
-    above = [real_home(), *folders_from(os.path.dirname(real_home()))] if is_at_home else []
-    return any(map(_git_at, [*folders_from(folder), *above, ""]))
+    """Says whether any repository may track a folder, even one that is no project, such as the dotfiles at HOME."""
+    return bool(_git_at(folder)) or ("/" in folder and is_under_git(folder.rpartition("/")[0]))
 
 
 def checkout_root(folder: str) -> str:
-    """The top of the work tree around a folder, or the folder itself."""
+    """Gives the top of the work tree around a folder, or the folder itself."""
     return next((top for top in folders_from(folder) if os.access(top + "/.git", os.F_OK)), folder)
 
 
 def _own_git_folder(root: str) -> str:
     git = root + "/.git"
-    return os.path.join(root, _read(git).removeprefix("gitdir:").strip()) if os.path.isfile(git) else git
+    return os.path.join(root, read_or_empty(git).removeprefix("gitdir:").strip()) if os.path.isfile(git) else git
 
 
 def branch_at(folder: str) -> str:
-    """The branch that is checked out there, or ""."""
+    """Gives the branch that is checked out there, or ""."""
     root = checkout_root(folder)
-    head = _read(_own_git_folder(root) + "/HEAD") if folders_from(root) else ""
+    head = read_or_empty(_own_git_folder(root) + "/HEAD") if folders_from(root) else ""
     return head.strip().partition("ref: refs/heads/")[2].removesuffix(".invalid")  # a reftable's says so
 
 
 def checkout_version(root: str) -> str:
-    """Changes with each commit, pull or switch of branch there, and each day. It is "" before the first commit."""
+    """Gives a text that changes with each commit, pull, switch of branch and day, or "" before the first commit."""
     git = _own_git_folder(root)
     logs = filter(os.path.exists, (git + "/logs/HEAD", git + "/reftable/tables.list"))
     return "".join(f"{os.stat(log).st_mtime_ns} {today()}" for log in logs)
 
 
 def _values(config: str, key: str) -> dict[str, str]:
-    """A key's first value in each section of a file in git's format."""
+    """Gives a key's first value in each section of a file in git's format."""
     values: dict[str, str] = {}
     section = ""
-    for line in _read(config).split("\n"):
+    for line in read_or_empty(config).split("\n"):
         name, _, value = line.strip().partition("=")
         if name.startswith("["):
             section = name[1:].partition("]")[0].lower()
@@ -186,15 +177,15 @@ class Clone:
 
     def was_cloned(self) -> bool:
         """Says whether git clone made it, rather than git init."""
-        return "\tclone: " in _read(self._git + "/logs/HEAD").partition("\n")[0]
+        return "\tclone: " in read_or_empty(self._git + "/logs/HEAD").partition("\n")[0]
 
 
 def clone_at(top: str) -> Clone | None:
-    """The repository that has a work tree just there."""
+    """Gives the repository whose work tree has its top just there."""
     found = _git_at(top)
     return Clone(*found) if found else None
 
 
 def is_submodule(top: str, outer: str) -> bool:
-    """A repository that merely lies in another's work tree is not one."""
+    """Says whether a repository is a submodule of another, and does not merely lie in its work tree."""
     return top.removeprefix(outer + "/") in _values(outer + "/.gitmodules", "path").values()

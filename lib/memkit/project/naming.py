@@ -1,7 +1,5 @@
 """Says what a project's name means when a person, an agent or a record gives it. A plain recall needs none of this."""
 
-from __future__ import annotations
-
 import os
 
 from .. import errors

@@ -1,7 +1,5 @@
 """Remembers which repositories and folders this machine has seen under which names, since a path can be reused."""
 
-from __future__ import annotations
-
 import os
 import time
 

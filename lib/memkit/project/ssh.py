@@ -1,12 +1,9 @@
 """Finds the host that an alias in ~/.ssh/config stands for, without running ssh."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 
-from ..errors import MemkitError
-from ..files import read_text
+from ..files import read_or_empty
 
 MAX_DEPTH = 8  # of files that include each other
 
@@ -18,16 +15,12 @@ def host_of(alias: str, config: str) -> str:
     # The near end of a tunnel names no server, and a server's name says more than its number does.
     if host in ("localhost", "127.0.0.1", "::1") or (is_number and "." in alias):
         return alias
-    return host.removeprefix("altssh.")  # GitLab's and Bitbucket's door on port 443
+    return host.removeprefix("altssh.")  # GitLab's and Bitbucket's host for port 443
 
 
 def _host_names(alias: str, file: str, ssh_folder: str, depth: int) -> Iterator[str]:
-    try:
-        lines = read_text(file).split("\n")
-    except (OSError, MemkitError):
-        return
     patterns = ["*"]
-    for line in lines:
+    for line in read_or_empty(file).split("\n"):
         keyword, *values = line.partition(" #")[0].replace("=", " ", 1).replace('"', "").split() or [""]
         keyword = keyword.lower()
         if keyword == "host":
@@ -43,17 +36,13 @@ def _host_names(alias: str, file: str, ssh_folder: str, depth: int) -> Iterator[
                     yield from _host_names(alias, included, ssh_folder, depth - 1)
 
 
-def _is_pattern(text: str) -> bool:
-    return "*" in text or "?" in text
-
-
 def _applies(patterns: list[str], alias: str) -> bool:
     fitting = [pattern for pattern in patterns if _fits(pattern.lower().removeprefix("!"), alias)]
     return bool(fitting) and not any(pattern.startswith("!") for pattern in fitting)
 
 
 def _fits(pattern: str, alias: str) -> bool:
-    if pattern == "*" or not _is_pattern(pattern):  # the usual cases are spared the import of re
+    if pattern == "*" or {"*", "?"}.isdisjoint(pattern):  # importing fnmatch would slow each recall
         return pattern in ("*", alias)
     from fnmatch import fnmatchcase
 
@@ -61,7 +50,7 @@ def _fits(pattern: str, alias: str) -> bool:
 
 
 def _files(path: str) -> list[str]:
-    if not _is_pattern(path):
+    if {"*", "?"}.isdisjoint(path):
         return [path]
     from glob import glob
 

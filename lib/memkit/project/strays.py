@@ -1,7 +1,5 @@
 """Finds the memories that may be a project's own, but stay apart until the user joins or parts them."""
 
-from __future__ import annotations
-
 from ..errors import counted, printable
 from . import Project, Projects, is_label, last_part
 from .git import real_home

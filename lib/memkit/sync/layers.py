@@ -1,5 +1,6 @@
 """Brings every layer up to date with the vault."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -12,21 +13,22 @@ from ..store.purge import apply_others_purges
 from ..store.transaction import Transaction
 from ..workspace import Workspace
 from .code import check_shared_removals
+from .git.exchange import exchange
+from .mem0 import reconcile
 
 
 class SyncReport:
-    """What was done to each layer, as counts, and what could not be."""
+    """Collects what was done to each layer, as counts, and what could not be."""
 
     def __init__(self) -> None:
-        self.counts: dict[str, dict[str, int]] = {}
+        self.counts: dict[str, Counter[str]] = {}
         self.problems: list[str] = []
 
     def attempt(self, layer: str, step: Callable[[], dict[str, int]]) -> None:
-        """A layer that is down delays only itself."""
-        counts = self.counts.setdefault(layer, {})
+        """Runs a step and records its counts or its failure, so that a layer that is down delays only itself."""
+        counts = self.counts.setdefault(layer, Counter())
         try:
-            for name, count in step().items():
-                counts[name] = counts.get(name, 0) + count
+            counts.update(step())
         except (MemkitError, OSError) as error:
             if describe(error) not in self.problems:
                 self.problems.append(describe(error))
@@ -59,7 +61,7 @@ def _vault(workspace: Workspace) -> dict[str, int]:
 
 
 def _apply_others_changes(workspace: Workspace) -> dict[str, int]:
-    """What other machines did, whether git or a sync tool brought it."""
+    """Acts on what other machines did, whether git or a sync tool brought it."""
     note_synced(workspace.state)
     counts = {"purged elsewhere": apply_others_purges(workspace), "restored": undo_circles(workspace)}
     counts["removed by the team"] = check_shared_removals(workspace)
@@ -67,27 +69,23 @@ def _apply_others_changes(workspace: Workspace) -> dict[str, int]:
 
 
 def sync(workspace: Workspace, report: SyncReport) -> SyncReport:
+    """Writes the stage into the vault, and then syncs git, Mem0 and the embeddings, as far as they are set up."""
     settings = workspace.settings
     report.attempt("vault", lambda: _vault(workspace))
     uses_git = settings.is_on("MEM_GIT") and not workspace.index.outage
     if uses_git:
-        from .git.exchange import exchange
-
         report.attempt("git", lambda: exchange(workspace))
     revision = workspace.index.revision()
     if not workspace.index.outage:
         report.attempt("vault", lambda: _apply_others_changes(workspace))
     if workspace.is_mirrored:
-        from .mem0 import reconcile
-
         report.attempt("mem0", lambda: reconcile(workspace))
     if uses_git and not workspace.dry_run and workspace.index.revision() != revision:
-        report.attempt("git", lambda: exchange(workspace, again=True))  # what was just mended, or given by Mem0
+        report.attempt("git", lambda: exchange(workspace, again=True))  # what was just repaired, or given by Mem0
     if settings.get("MEM_EMBED_URL"):
         report.attempt("embeddings", lambda: {"made": embed_missing(workspace, insist=True)})
     if not workspace.index.outage:
         warn_of_problems(workspace)
-
     for copy, kept in workspace.index.copies().items():
         warn(workspace.vault.describe_copy(copy, kept))
     return report

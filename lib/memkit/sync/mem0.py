@@ -1,4 +1,4 @@
-"""mem sync's comparison of the whole vault with Mem0."""
+"""Compares the whole vault with Mem0, and makes the two agree, for mem sync."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def reconcile(workspace: Workspace) -> dict[str, int]:
 
 
 def _is_ahead(rows: list[Row], memory: Memory, last_seen: str | None) -> bool:
-    """Whether another machine has changed the row since, and its note is still on the way."""
+    """Says whether another machine has changed the row since, and its note is still on the way."""
     if len(rows) != 1 or rows[0].id != memory.mem0_id or rows[0].field("digest") == last_seen:
         return False
     return last_seen == metadata(memory)["digest"] and rows[0].field("digest") == digest(rows[0].text, rows[0].metadata)
@@ -109,7 +109,7 @@ class Reconciliation:
         return {name: self.counts[name] for name in COUNTED}
 
     def _memories(self) -> list[Memory]:
-        """With the vault away, the index is only what it used to hold; just the changes made here are pushed."""
+        """Gives the memories to compare. With the vault away the index may be old, so it gives only those changed."""
         return [each for each in self.index.each(tombstones=True) if not self.index.outage or each.id in self.known_as]
 
     def _take_queue(self) -> list[str]:
@@ -120,7 +120,7 @@ class Reconciliation:
         return taken
 
     def _all_rows(self) -> list[Row]:
-        """The list stops at 1,000 rows and cannot page, so a search brings the rest where it can."""
+        """Gives the server's rows. Its list stops at 1,000 and cannot page, so a search brings the rest if it can."""
         rows = {row.id: row for row in self.server.listing()}
         if len(rows) >= LIST_LIMIT and (total := self.server.count()) != len(rows):
             try:
@@ -135,7 +135,7 @@ class Reconciliation:
         return list(rows.values())
 
     def _assign(self, rows: list[Row]) -> list[Row]:
-        """Give each row to its memory, and return those that are nobody's."""
+        """Files each row under its memory in `rows`, and gives those that have no memory."""
         owners = {row_id: memory_id for memory_id, ids in self.known_as.items() for row_id in ids}
         owners.update(self.index.ids_by_mem0_id())
         paths, ids = self.index.unmirrored_ids_by_path(), self.index.ids()
@@ -158,7 +158,7 @@ class Reconciliation:
         return foreign
 
     def _bring_in(self, rows: list[Row]) -> None:
-        """Other clients' memories become notes. One that repeats a memory gets none."""
+        """Makes notes of other clients' rows, except those that repeat a memory."""
         digests = {}
         with Transaction(self.workspace) as transaction:
             for row in sorted(rows, key=lambda row: row.id):
@@ -193,7 +193,7 @@ class Reconciliation:
         return set(), missing
 
     def _align_all(self, memories: list[Memory]) -> set[str]:
-        """Gives the ids that are now as they should be."""
+        """Makes these memories' rows agree with them, and gives the ids for which that is done."""
         due, digests = [], {}
         for memory in memories:
             rows, last_seen = self.rows.get(memory.id, []), self.seen.get(memory.id)
@@ -231,14 +231,14 @@ class Reconciliation:
         return done
 
     def _align(self, memory: Memory) -> tuple[RowPlan, dict[str, int]] | None:
-        """In a worker: the plan that was carried out and its counts, or None if the server would not."""
+        """Updates one memory's rows, in a thread. Gives the plan and its counts, or None if that failed."""
         tries, rows = 0, self.rows.get(memory.id, [] if self.complete else None)
         work: dict[str, int] = {}
         while True:
             tries += 1
             try:
                 if len(self.failures) >= self.workers and time.monotonic() - self.server.last_reply > 1:
-                    self.failures.append(self.failures[0])  # the server is down, so spare the rest the wait
+                    self.failures.append(self.failures[0])  # the server is down, so the rest need not wait
                     return None
                 if rows is None:
                     rows = look_up(self.server, memory.id, {memory.mem0_id, *self.known_as.get(memory.id, ())})

@@ -1,11 +1,11 @@
-"""Which of several files with one id are one memory. A file that only began as a copy is a memory of its own."""
+"""Says which files with one id are one memory. A file that only began as a copy is a memory of its own."""
 
 from ..memory import Memory, content_key, is_same_text
 from .layout import id_part, original_path
 
 
 def is_copy(memory: Memory, of: Memory) -> bool:
-    """True for a sync tool's conflict copy, and for a file that holds nothing that the other lacks."""
+    """Says whether a file is a sync tool's conflict copy, or holds nothing that the other lacks."""
     if original_path(memory.path) != memory.path:
         return True
     adds_nothing = memory.context in of.context and memory.extra in of.extra
@@ -13,7 +13,7 @@ def is_copy(memory: Memory, of: Memory) -> bool:
 
 
 def is_purged(memory: Memory, key: str) -> bool:
-    """Whether the tombstone with its id and this key is meant for it: for its own file, or for its text anywhere.
+    """Says whether the tombstone with a memory's id and this key is meant for it: for its file, or for its text.
 
     So a later note that has only the purged one's name, and thereby its id, is not.
     """

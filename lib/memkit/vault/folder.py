@@ -1,4 +1,4 @@
-"""The vault's files: whether they can be reached, and reads and writes that never leave half a note."""
+"""Reads and writes the vault's files so that no half note is ever left, and says why they cannot be reached."""
 
 from __future__ import annotations
 
@@ -8,10 +8,9 @@ import stat
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 
-from ..errors import MemkitError, describe
-from ..files import exchange, make_private_folder, read_text, remove, sync_file, sync_folder
+from ..errors import MemkitError
+from ..files import exchange, make_private_folder, read_or_empty, remove, sync_file, sync_folder
 from ..memory import Memory
 from ..settings import Settings, default_vault
 from ..state.folder import State
@@ -20,11 +19,9 @@ from .names import masked, unmasked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TypeVar
+    from typing import Any
 
     from .note import Note
-
-    T = TypeVar("T")
 
 
 MAX_NOTE_BYTES = 2 << 20
@@ -40,18 +37,18 @@ def stat_digest(status: os.stat_result) -> int:
 
 
 def settled_stat_digest(status: os.stat_result) -> int:
-    """The stat digest to remember, or 0 if the file is too fresh for it to prove anything."""
+    """Gives the stat digest to remember, or 0 if the file is too fresh for it to prove anything."""
     tick = TICK_NS if status.st_mtime_ns % 1_000_000_000 else 2_000_000_000
     return stat_digest(status) if abs(time.time_ns() - status.st_mtime_ns) >= tick else 0
 
 
 def is_evicted(status: os.stat_result) -> bool:
-    """Reading such a file waits for its download, or fails."""
+    """Says whether only iCloud has the content of a file, so that reading it would wait or fail."""
     return bool(getattr(status, "st_flags", 0) & SF_DATALESS)
 
 
 def _backdate(target: str | int) -> None:
-    """Make what we just wrote look a tick old, so that the very next change to it is visible."""
+    """Makes what we just wrote look a tick old, so that the very next change to it is visible."""
     then = time.time_ns() - TICK_NS
     try:
         os.utime(target, ns=(then, then))
@@ -60,7 +57,7 @@ def _backdate(target: str | int) -> None:
 
 
 class Vault:
-    """Paths given to its methods start at the vault's root, and may be masked."""
+    """Is the folder of notes. Paths given to its methods start at the vault's root, and may be masked."""
 
     top = ROOT  # the folder that holds the notes
 
@@ -68,39 +65,34 @@ class Vault:
         self.root, self.settings = root, settings
         self.is_default = root == default_vault()
         self.used_mark = state.vault_mark
-        self.own_changes: dict[
-            str, tuple[int, int]
-        ] = {}  # a folder's stat digests, where only we moved it between them
-        self._safe: set[str] = set()
+        self.own_changes: dict[str, tuple[int, int]] = {}  # a folder's stat digests before and after our changes
+        self._made: set[str] = set()  # the folders that `make_folder` has checked
 
     def absolute(self, path: str) -> str:
         return f"{self.root}/{unmasked(self.root, path)}"
 
     def shown(self, path: str) -> str:
-        """An absolute path to print, which stays masked, since an agent may be reading."""
+        """Gives an absolute path to print, which stays masked, since an agent may be reading."""
         return f"{self.root}/{path}"
 
     def memory_in(self, note: Note, modified: float) -> Memory | None:
-        """Gives what is believed of a note."""
+        """Gives a note's memory, as far as this folder's notes are trusted."""
         return note.memory(modified)
 
     def describe_copy(self, copy: str, kept: str) -> str:
-        """For a note that another file with its id hides."""
+        """Gives the warning for a note that another file with its id hides."""
         if kept == tombstone_path(os.path.basename(kept)[:-3]):
             return f"{self.shown(copy)} is not recalled, since it was purged; mem forget --purge erases this copy too"
         return f"{self.shown(copy)} is not recalled, since {kept} has its id; keep one of the two"
 
     def open_in_obsidian(self) -> list[str]:
-        """The notes that Obsidian has open or lately had, as far as it has saved that."""
-        try:
-            layout = read_text(f"{self.root}/.obsidian/workspace.json", MAX_NOTE_BYTES)
-        except (OSError, MemkitError):
-            return []
+        """Gives the notes that Obsidian has open or lately had, as far as it has saved that."""
+        layout = read_or_empty(f"{self.root}/.obsidian/workspace.json")
         # Its shape is not documented, so any string that is a path of ours counts.
         return [ROOT + "/" + rest.partition('"')[0] for rest in layout.split(f'"{ROOT}/')[1:MAX_OPEN]]
 
     def outage(self) -> str:
-        """Why the notes are out of reach, with the fix; "" if they are not."""
+        """Says why the notes are out of reach, with the fix, or gives ""."""
         fix = "mount it or run mem setup --vault DIR"
         try:
             os.scandir(self.absolute(ROOT)).close()
@@ -154,7 +146,7 @@ class Vault:
         return f"{self.shown(folder)} goes through a symbolic link; replace the link by a folder"
 
     def make_folder(self, folder: str) -> None:
-        if folder in self._safe:
+        if folder in self._made:
             return
         if outage := self.outage():
             raise MemkitError(outage)
@@ -168,36 +160,28 @@ class Vault:
                 sync_folder(self.absolute(parent))
         if not self.used_mark.exists() and os.path.isdir(self.absolute(ROOT)):
             self.used_mark.append(self.root)
-        self._safe.add(folder)
+        self._made.add(folder)
 
-    def _in_folder(self, path: str, action: Callable[[], T]) -> T:
-        """Add or remove a name, noting that the change is ours, so that the index need not list the folder."""
+    def _in_folder(self, path: str, action: Callable[..., Any], *arguments: object) -> Any:
+        """Runs an action that changes a folder, and notes it as ours, so that the index need not list the folder."""
         folder = masked(path.rpartition("/")[0])
         absolute = self.absolute(folder)
         before = stat_digest(os.stat(absolute))
-        result = action()
+        result = action(*arguments)
         _backdate(absolute)
         first, last = self.own_changes.get(folder, (before, before))
         self.own_changes[folder] = (first if last == before else before, settled_stat_digest(os.stat(absolute)))
         return result
 
     def _temporary(self, path: str) -> str:
-        """Hidden from Obsidian, and the same each time, so that what a kill leaves behind is reused."""
+        """Gives the path of a file's draft. It is hidden, and always the same, so that kills leave no more than one."""
         folder, _, name = path.rpartition("/")
         return self.absolute(f"{folder}/.{name[-60:]}.tmp")
 
     def _draft(self, path: str, data: bytes, *, mode: int | None = None, alone: bool = True) -> None:
         temporary = self._temporary(path)
-
-        def create() -> int:
-            flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-            try:
-                return os.open(temporary, flags, 0o666)
-            except FileExistsError:
-                os.unlink(temporary)
-                return os.open(temporary, flags, 0o666)
-
-        descriptor = self._in_folder(path, create)
+        self.drop_draft(path)
+        descriptor = self._in_folder(path, os.open, temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
         try:
             while data:
                 data = data[os.write(descriptor, data) :]
@@ -214,11 +198,8 @@ class Vault:
         finally:
             os.close(descriptor)
 
-    def _publish(self, path: str) -> None:
-        os.replace(self._temporary(path), self.absolute(path))
-
     def create(self, notes: dict[str, str]) -> None:
-        """Write files whole and durably."""
+        """Writes files whole and durably."""
         folders = {os.path.dirname(path) for path in notes}
         for folder in folders:
             self.make_folder(folder)
@@ -229,7 +210,7 @@ class Vault:
             if not alone:
                 os.sync()
             for path in notes:
-                self._in_folder(path, partial(self._publish, path))
+                self._in_folder(path, os.replace, self._temporary(path), self.absolute(path))
         except OSError:
             for path in notes:
                 self.drop_draft(path)
@@ -238,7 +219,7 @@ class Vault:
             sync_folder(self.absolute(folder))
 
     def rewrite(self, path: str, edit: Callable[[bytes], bytes]) -> None:
-        """Edit a file. If the user saves it meanwhile, the edit is made again on what they saved."""
+        """Edits a file. If the user saves it meanwhile, the edit is made again on what they saved."""
         self.make_folder(os.path.dirname(path))
         for _ in range(100):
             old, status = self.read(path)
@@ -249,12 +230,12 @@ class Vault:
             if not os.access(self.absolute(path), os.W_OK):
                 raise MemkitError(f"{self.shown(path)} is read-only")
             self._draft(path, new, mode=stat.S_IMODE(status.st_mode))
-            if self._in_folder(path, partial(self._publish_over, path, old)):
+            if self._in_folder(path, self._publish_over, path, old):
                 return
         raise MemkitError(f"{self.shown(path)} keeps changing; try again")
 
     def _publish_over(self, path: str, old: bytes) -> bool:
-        """Put the draft in place only if the file still holds `old`, even at the very instant of the change."""
+        """Puts the draft in place only if the file still holds `old`, even at the very instant of the change."""
         draft, target = self._temporary(path), self.absolute(path)
         published = self._read(path)[0] == old
         if published and exchange(draft, target):
@@ -270,7 +251,7 @@ class Vault:
         return published
 
     def drop_draft(self, path: str) -> None:
-        """Remove what a killed write of this file left behind."""
+        """Removes what a killed write of this file left behind."""
         if os.path.lexists(self._temporary(path)):
             remove(self._temporary(path))
 
@@ -281,9 +262,9 @@ class Vault:
         sync_folder(self.absolute(os.path.dirname(path)))
 
     def unwritable(self) -> str:
-        """Why a note could not be written now; "" if it could."""
+        """Says why a note could not be written now, or gives ""."""
         folder = self.absolute(self.top)
         while not os.path.exists(folder):
             folder = os.path.dirname(folder)
-        denied = describe(PermissionError(13, "Not writable", folder))
+        denied = f"{folder}: not writable"
         return self.outage() or self._linked(self.top) or ("" if os.access(folder, os.W_OK | os.X_OK) else denied)

@@ -1,4 +1,4 @@
-"""A note's YAML header: the forms that people and Obsidian write, and edits that keep every other line."""
+"""Reads a note's YAML header in the forms that people and Obsidian write, and edits it a line at a time."""
 
 import re
 
@@ -16,7 +16,7 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def _split_comment(text: str) -> tuple[str, str]:
-    """A one-line value, and the comment after it with its leading space."""
+    """Gives a one-line value, and the comment after it with its leading space."""
     if "#" not in text:
         return text, ""
     quoted = re.match(r"""\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[.*\])""", text)
@@ -52,7 +52,7 @@ def _escape(code: int) -> str:
 
 
 def quote(value: str) -> str:
-    """A scalar that every YAML reader takes as this text."""
+    """Gives a scalar that every YAML reader takes as this text."""
     value = defuse(value, has_code=False)
     plain = value.translate(PLAIN).isalnum() and (value[0].isalpha() or value[0] == "/") and value[-1] != " "
     if plain and value.lower() not in NOT_TEXT and not (value[0] in "eE" and value[1:].lstrip("+-").isdigit()):
@@ -64,14 +64,14 @@ def quote(value: str) -> str:
 
 
 class Header:
-    """The lines between the fences, each with its line ending. `problem` says why they must not be edited."""
+    """Holds the lines between the fences, each with its line ending. `problem` says why they must not be edited."""
 
     def __init__(self, lines: list[str], newline: str = "\n") -> None:
         self.lines, self.newline = lines, newline
         self._scan()
 
     def _scan(self) -> None:
-        """A key at column 0 owns the indented lines and list items that follow it."""
+        """Finds each key's lines: its own, and the indented lines and list items after it."""
         self.entries: dict[str, list[int]] = {}
         self.problem = ""
         span = None
@@ -90,7 +90,7 @@ class Header:
                 self.problem = f"its header has `{key[:40]}` twice"
 
     def values(self, key: str) -> list[str]:
-        """A list's items, or a scalar as a list of one. Empty values are left out."""
+        """Gives a list's items, or a scalar as a list of one. Empty values are left out."""
         if key not in self.entries:
             return []
         start, end = self.entries[key]
@@ -116,13 +116,13 @@ class Header:
         self._scan()
 
     def _first_line(self, key: str, scalar: str) -> str:
-        """The key's line with a new value, and its spelling and comment as they were."""
+        """Gives the key's line with a new value, and its spelling and comment as they were."""
         old = self.lines[self.entries[key][0]].rstrip("\r\n") if key in self.entries else key
         spelling, _, value = old.partition(":")
         return f"{spelling}:{' ' + scalar if scalar else ''}{_split_comment(value)[1]}{self.newline}"
 
     def set(self, key: str, scalar: str) -> None:
-        """Give a key a value that is already quoted. With none, the key goes, unless it carries a comment."""
+        """Gives a key a value that is already quoted. With none, the key goes, unless it carries a comment."""
         line = self._first_line(key, scalar)
         self._replace(key, [line] if scalar or "#" in line or (key == "mem0_id" and key in self.entries) else [])
 

@@ -1,4 +1,4 @@
-"""Where each kind of file goes in the vault, and how notes name each other."""
+"""Says where each kind of file goes in the vault, and how notes name each other."""
 
 from ..memory import FOLDERS, Memory
 
@@ -15,7 +15,7 @@ RELATES_TO, MERGED_INTO = "relates to", "merged into"
 
 
 def slug(title: str, limit: int = 60) -> str:
-    """A name that every file system and Obsidian Sync accept, at most `limit` bytes long, in whole words."""
+    """Gives a name of whole words and at most `limit` bytes that every file system and Obsidian Sync accept."""
     if not title.rstrip("…").isascii():
         import unicodedata
 
@@ -36,7 +36,7 @@ def id_part(memory_id: str) -> str:
 
 
 def note_path(memory: Memory) -> str:
-    """Where a memory's note is, or will be."""
+    """Says where a memory's note is, or will be."""
     return memory.path or f"{ROOT}/{FOLDERS[memory.category]}/{slug(memory.title) or 'memory'}-{id_part(memory.id)}.md"
 
 
@@ -50,7 +50,7 @@ def is_note_path(path: str) -> bool:
 
 
 def original_path(path: str) -> str:
-    """The note that a sync tool's conflict copy stands beside. Any other path comes back as it is."""
+    """Gives the note that a sync tool's conflict copy stands beside. Any other path comes back as it is."""
     if "conflict" not in path.lower():
         return path
     import re
@@ -59,7 +59,7 @@ def original_path(path: str) -> str:
 
 
 def link_to(memory: Memory, relation: str, alias: str = "") -> str:
-    """A line for ## Related. It always holds the target's id or its first part, which outlive a rename."""
+    """Gives a line for ## Related. It always holds the target's id or its first part, which outlive a rename."""
     target = note_path(memory)[:-3]
     link = f"[[{target}|{alias}]]" if alias else f"[[{target}]]"
     return f"{relation} {link}" + ("" if target.endswith("-" + id_part(memory.id)) else f" ({memory.id})")

@@ -1,4 +1,4 @@
-"""Which lines of Markdown are code, for everything that looks for headings or bullets."""
+"""Says which lines of Markdown are code, for everything that looks for headings or bullets."""
 
 from collections.abc import Iterator
 
@@ -6,13 +6,13 @@ SECTIONS = {"content": "text", "context": "context", "related": "links"}  # our 
 
 
 class Fences:
-    """Give it each line in turn, without its indent if an indented fence is to count."""
+    """Tracks fenced blocks. It takes each line in turn, without its indent if an indented fence is to count."""
 
     def __init__(self) -> None:
         self.open = ""
 
     def is_code(self, line: str) -> bool:
-        """True within a fenced block, and for its two fences. People miscount, so any three of its marks close one."""
+        """Says whether a line is a fence or within one. People miscount, so any three of its marks close a block."""
         mark = line[:3]
         if self.open:
             self.open = "" if mark == self.open else self.open
@@ -30,7 +30,7 @@ def ends_in_code(lines: list[str]) -> bool:
 
 
 def headings(lines: list[str], *, own_end_code: bool = True) -> Iterator[tuple[int, str]]:
-    """The lines that part a note into sections, each with its field if it is one of our own headings.
+    """Gives the lines that part a note into sections, each with its field if it is one of our own headings.
 
     Those count even in code, and end a block that was left open.
     """

@@ -1,4 +1,4 @@
-"""A path as memkit knows it: a secret in the name of a note or its folder is masked, so that it cannot spread.
+"""Masks a secret in the name of a note or its folder, so that it cannot spread.
 
 A masked name holds a short hash of the real one, by which the file is found again.
 """
@@ -12,12 +12,12 @@ MASK, HASH = "REDACTED-", 6  # without brackets, which would break a wikilink
 
 
 def masked(path: str) -> str:
-    """A path that is already masked comes back as it is."""
+    """Gives a path with its secrets masked. One that is already masked comes back as it is."""
     return "/".join(map(_masked_name, path.split("/")))
 
 
 def _is_ours(name: str) -> bool:
-    """We name notes after text that is clean, and a slug's dashes could pass for a token's."""
+    """Says whether memkit made a name. Such a name has no secret, though its dashes could pass for a token's."""
     title, _, part = name.removesuffix(".md").rpartition("-")
     return len(part) == ID_PART and not part.strip("0123456789abcdef") and name.endswith(".md") and title == slug(title)
 
@@ -36,7 +36,7 @@ def _masked_name(name: str) -> str:
 
 
 def unmasked(root: str, path: str) -> str:
-    """The path on disk. It stays masked where no file answers to it."""
+    """Gives the path on disk. It stays masked where no file answers to it."""
     if MASK not in path:
         return path
     found: list[str] = []

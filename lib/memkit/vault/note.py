@@ -1,8 +1,9 @@
-"""A note's text: read into a memory, written from one, and edited in place."""
+"""Reads a note's text into a memory, writes it from one, and edits it in place."""
 
 from __future__ import annotations
 
 import time
+from functools import lru_cache
 
 from ..memory import ALWAYS, CATEGORIES, DATE, FIELDS, HEADER_LISTS, Memory, calendar_day, category_of, make_id, unite
 from ..project.git import normalise
@@ -14,6 +15,7 @@ from .markdown import SECTIONS, ends_in_code, headings
 
 HEADER = {name: field for name, field in FIELDS.items() if field.header and name not in HEADER_LISTS}
 AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
+_redact_repeated = lru_cache(256)(redact)  # most header values repeat, and this saves a quarter of reading a note
 
 
 def _is_date(value: str) -> bool:
@@ -82,6 +84,8 @@ def render_tombstone(memory: Memory, key: str) -> str:
 
 
 class Note:
+    """Holds a file's lines, which `str` gives back byte for byte. `problem` says why it must not be edited."""
+
     def __init__(self, text: str, path: str) -> None:
         self.path = path
         self.newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
@@ -108,7 +112,7 @@ class Note:
         self.problem = self.problem or self.header.problem
 
     def _from_json(self, lines: list[str]) -> list[str]:
-        """Obsidian also accepts a JSON object between the fences."""
+        """Turns a header that is a JSON object, which Obsidian accepts too, into lines of YAML."""
         if not lines or not lines[0].startswith("{"):
             return lines
         import json
@@ -125,7 +129,7 @@ class Note:
         return text.removesuffix(self.newline) if self.unterminated else text
 
     def _outline(self) -> tuple[int, dict[str, tuple[int, int]]]:
-        """The title's line, or -1, and the lines of each section. Without ## Content, the text is the opening."""
+        """Gives the title's line, or -1, and the lines of each section. Without ## Content, the text is the opening."""
         first = next((at for at, line in enumerate(self.body) if line.strip()), 0)
         title = first if self.body and self.body[first].startswith("# ") else -1
         found = {at: field for at, field in headings(self.body) if at != title}
@@ -142,7 +146,7 @@ class Note:
         return text and redact(restore(text.replace(self.newline, "\n")).strip())
 
     def id(self) -> str:
-        """The header's id if it is fit for a file name; else one derived from it, or from the path."""
+        """Gives the header's id if it is fit for a file name; else one derived from it, or from the path."""
         given = self.header.get("id")
         if not given or "{{" in given or "<%" in given:
             return make_id("path", original_path(self.path))
@@ -151,7 +155,7 @@ class Note:
         return given if is_fit and (is_ours or redact(given) == given) else make_id("id", given)
 
     def memory(self, modified: float) -> Memory | None:
-        """The memory in this note, with secrets replaced. Empty notes, episodes and generated pages have none."""
+        """Gives the memory in this note, with secrets replaced. Empty notes, episodes and generated pages have none."""
         header = self.header
         kind_of_note = header.get("type")
         if kind_of_note in NOT_MEMORIES:
@@ -169,8 +173,8 @@ class Note:
         text = self._read(sections["text"]) or extra or title
         if not text or (text == title and text.startswith(("{{", "<%"))):  # empty, or a template not filled in
             return None
-        fields = {key: redact(header.get(key)) for key in HEADER if key in header.entries}
-        lists = {name: tuple(map(_item, header.values(name))) for name in HEADER_LISTS}
+        fields = {key: _redact_repeated(header.get(key)) for key in HEADER if key in header.entries}
+        lists = {name: tuple(map(_item, header.values(name))) for name in HEADER_LISTS if name in header.entries}
         if "expires" in fields:  # what is no date stays as typed, so that it can be shown and corrected
             fields["expires"] = calendar_day(fields["expires"]) or fields["expires"]
         tags = _tags_in(header.get("tags"))
@@ -184,28 +188,28 @@ class Note:
             title=title or redact(self.path.rpartition("/")[2][:-3]),
             context=self._read(sections.get("context", [])),
             links=tuple(redact(link) for line in sections.get("links", []) if (link := _link(line))),
-            aliases=redact(header.get("aliases")),
+            aliases=_redact_repeated(header.get("aliases")),
             extra=extra if extra != text else "",
             category=self._category(fields.get("category", ""), tags),
             source=source if source in FIELDS["source"].choices else "explicit",
             importance=importance if importance in FIELDS["importance"].choices else "medium",
             kind=fields.get("kind", "").lower(),
             status=fields.get("status", "").lower().replace("purged", "archived"),
-            project=redact(normalise("".join(header.values("project")[:1]))),
-            tags=unite([redact(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
+            project=_redact_repeated(normalise("".join(header.values("project")[:1]))),
+            tags=unite([_redact_repeated(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
             created=created or updated,
             updated=updated,
             path=self.path,
         )
 
     def _category(self, named: str, tags: list[str]) -> str:
-        """The header beats a memory/ tag, which beats the folder."""
+        """Gives the category from the header, or else from a memory/ tag, or else from the folder."""
         tagged = (tag[7:] for tag in tags if tag.startswith("memory/"))
         names = map(category_of, (named, *tagged, *self.path.split("/")[1:2]))
         return next((name for name in names if name in CATEGORIES), "other")
 
     def edit(self, old: Memory, new: Memory) -> None:
-        """Change the lines of the fields that differ. The id is written too, so that it survives a rename."""
+        """Changes the lines of the fields that differ. The id is written too, so that it survives a rename."""
         header = self.header
         if self.id() == make_id("path", original_path(self.path)) != header.get("id"):
             header.set("id", quote(new.id))
@@ -230,7 +234,7 @@ class Note:
             self.body[max(at, 0) : at + 1] = [line] if at >= 0 else [line, self.newline]
 
     def _set_tags(self, old: Memory, new: Memory) -> None:
-        """An item of the user's may hold several tags, and stays as it is if they all stay."""
+        """Edits the tags. An item of the user's may hold several, and stays as it is if they all stay."""
         items, wanted = self.header.values("tags"), []
         for item in items:
             tags = _tags_in(item)
@@ -251,7 +255,7 @@ class Note:
                 self.header.set(name, "")
 
     def _section(self, field: str) -> tuple[int, int]:
-        """A section's lines without the blank ones around them. A missing section is added at the end."""
+        """Gives a section's lines without the blank ones around them. A missing section is added at the end."""
         if field not in self._outline()[1]:
             heading = next(name for name, of in SECTIONS.items() if of == field).title()
             self.body += [self.newline, f"## {heading}{self.newline}"]

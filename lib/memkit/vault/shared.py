@@ -1,4 +1,4 @@
-"""A repository's folder of shared notes. Anyone who can commit writes there, so little of it is believed."""
+"""Reads a repository's folder of shared notes. Anyone who can commit writes there, so it is trusted little."""
 
 from __future__ import annotations
 

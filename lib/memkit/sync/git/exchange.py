@@ -7,6 +7,8 @@ own pull finds the notes already merged. Where neither side has other work, the 
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from ...errors import MemkitError, counted, warn
 from ...external.git import GitError
 from ...store.purge import keep_later_stores
@@ -24,7 +26,7 @@ UPDATE, PULL, JOIN = "Update memories (memkit)", "Pull memories (memkit)", "Join
 
 
 def exchange(workspace: Workspace, *, again: bool = False) -> dict[str, int]:
-    """Counts of what was done. If the remote is out of reach, the notes are committed before the error is raised.
+    """Exchanges notes with the upstream, and gives counts. If that is out of reach, it commits them before it fails.
 
     With `again`, this command has already named the notes that are held back.
     """
@@ -55,7 +57,7 @@ class Exchange:
         return {**{name: len(paths) for name, paths in self.done.items()}, "held back": len(held)}
 
     def preview(self) -> dict[str, int]:
-        """Fetching would change the repository, so this says only whether there is something to fetch."""
+        """Gives the counts of a dry run. It does not fetch, so it says only whether there is something to pull."""
         repository, head = self.repository, self.repository.head()
         tree = WorkTree(self.workspace, repository, head, read_only=True)
         self.held = tree.held
@@ -70,11 +72,9 @@ class Exchange:
     def run(self) -> dict[str, int]:
         try:
             for _ in range(TRIES - 1):
-                try:
+                with suppress(Overtaken):
                     self._round()
                     break
-                except Overtaken:
-                    continue
             else:
                 self._round()
         finally:
@@ -83,6 +83,7 @@ class Exchange:
         return counts
 
     def _round(self) -> None:
+        """Fetches, merges, commits and pushes once."""
         if not self.upstream.remote:
             self._take(None)
             return
@@ -95,7 +96,7 @@ class Exchange:
         self._push(tip, *self._take(tip))
 
     def _keep_later_stores(self, tip: str) -> None:
-        """Before the tombstones that are about to arrive take their notes."""
+        """Gives a new id to each memory that was stored here after a purge whose tombstone is about to arrive."""
         repository, index = self.repository, self.workspace.index
         self.head = repository.head()
         arriving = repository.notes(tip).keys() - repository.notes(self._base(tip)).keys()
@@ -106,7 +107,7 @@ class Exchange:
                 keep_later_stores(transaction, list(filter(None, memories)))
 
     def _take(self, tip: str | None) -> tuple[str, Notes]:
-        """Merge the upstream's notes into ours, and commit. Gives the shared commit that has theirs, and the result."""
+        """Merges the upstream's notes into ours and commits. Gives the shared commit with theirs, and the result."""
         repository = self.repository
         with Transaction(self.workspace) as transaction:
             self._check()
@@ -134,7 +135,7 @@ class Exchange:
         return shared, notes
 
     def _base(self, tip: str) -> str:
-        """The last commit whose notes both sides have seen: a common ancestor, or a pull that we could not push."""
+        """Gives the last commit whose notes both sides have seen: a common ancestor, or a pull that is unpushed."""
         repository = self.repository
         base = repository.merge_base(self.head, tip)
         if base == self.head or not tip:
@@ -146,6 +147,7 @@ class Exchange:
         return base
 
     def _merge(self, transaction: Transaction, tree: WorkTree, base: str, tip: str) -> Notes:
+        """Writes what the upstream changed into the vault, and gives the notes to commit."""
         repository = self.repository
         if repository.notes(base) == repository.notes(tip):
             return repository.without_left_out(tree.notes)
@@ -168,7 +170,7 @@ class Exchange:
         return notes
 
     def _joined(self, shared: str, notes: Notes, tip: str) -> str:
-        """The user's commits, the shared commit and these notes, in as few commits as that takes."""
+        """Gives a commit that has the user's commits, the shared commit and these notes, with a merge if need be."""
         repository = self.repository
         own, tree = self._own_work(notes, tip), repository.tree(self.head, notes)
         if repository.contains(shared, own) and repository.tree(shared, notes) == tree:
@@ -178,7 +180,7 @@ class Exchange:
         return repository.commit(tree, JOIN, own, shared)
 
     def _own_work(self, notes: Notes, tip: str) -> str:
-        """The branch without our last commits that are nowhere else. Left in, they would trip a later pull --rebase."""
+        """Gives the branch without our last unpushed commits, which would trip a later pull --rebase."""
         repository = self.repository
         if not self.head:
             return ""
@@ -204,8 +206,7 @@ class Exchange:
         if notes == repository.notes(tip) and repository.contains(tip, shared):
             return
         tree = repository.tree(tip, notes)
-        is_ready = self._is_only_ours(shared) and repository.tree(self.head) == repository.tree(shared, notes)
-        update = self.head if is_ready else repository.extend(shared, notes, UPDATE)
+        update = repository.extend(shared, notes, UPDATE)
         try:
             self.upstream.push(update if shared == tip else repository.commit(tree, JOIN, tip, update))
         except MemkitError as error:
@@ -215,7 +216,3 @@ class Exchange:
         self.done["pushed"] |= differing(notes, repository.notes(tip))
         if update != self.head:
             self._move(self._joined(update, notes, update))
-
-    def _is_only_ours(self, shared: str) -> bool:
-        """True if the branch is the shared commit, or that and one commit of ours."""
-        return self.head == shared or self.repository.log("-1", self.head)[0][1:] == [shared, UPDATE]

@@ -1,4 +1,4 @@
-"""The repository around the memory folder, seen as commits of notes. Only plumbing is used, and never a merge."""
+"""Reads and makes commits of notes in the repository around the vault. It uses only plumbing, and never merges."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class NoRepository(MemkitError):
 
 
 class Repository:
-    """A commit is its id, or "" for none. Paths in `left_out` count as the user's, and stay as each tree has them."""
+    """Runs git there. A commit is its id, or "" for none. Notes in `left_out` stay as each tree has them."""
 
     def __init__(self, workspace: Workspace) -> None:
         vault = workspace.vault
@@ -61,7 +61,7 @@ class Repository:
         return self.ask("rev-parse", "--quiet", "--verify", self.branch)
 
     def obstacle(self) -> str:
-        """Why nothing can be committed now, with the fix; "" if it can."""
+        """Says why nothing can be committed now, with the fix, or gives ""."""
         unfinished = [what for name, what in UNFINISHED.items() if os.path.exists(f"{self.git_folder}/{name}")]
         unfinished += [what for ref, what in UNFINISHED_REFS.items() if self.ask("rev-parse", "-q", "--verify", ref)]
         if unfinished:
@@ -78,7 +78,7 @@ class Repository:
         return self.prefix + path.removeprefix(ROOT + "/")
 
     def _note(self, name: str) -> str:
-        """A repository path as a note's path in the vault; "" for attachments and hidden files, which do not travel."""
+        """Gives a file's path in the vault, or "" for an attachment or a hidden file, which does not travel."""
         path = f"{ROOT}/{name.removeprefix(self.prefix)}"
         is_note = is_note_path(path) and path.encode(errors="replace").decode() == path
         return path if is_note else ""
@@ -106,12 +106,12 @@ class Repository:
         return {path: blob for path, blob in notes.items() if path not in self.left_out}
 
     def touched(self) -> set[str]:
-        """Notes that are new, gone or changed in the work tree, by git's own record of their times."""
+        """Gives the notes that are new, gone or changed in the work tree, by git's own record of their times."""
         listing = self.run("ls-files", "-z", "--modified", "--others", "--exclude-standard", "--", self.pathspec)
         return {path for name in listing.split("\0") if (path := self._note(name))}
 
     def hash_files(self, paths: Collection[str], *, write: bool) -> Notes:
-        """Like `read`, this goes through git's filters, so that line-ending rules and git-crypt hold."""
+        """Gives each note's blob id. Git's filters apply, so that line-ending rules and git-crypt hold."""
         escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
         lines = (f'"{self.in_repository(path).translate(escapes)}"\n' for path in paths)
         blobs = self.run("hash-object", *(["-w"] if write else []), "--stdin-paths", lines=lines) if paths else ""
@@ -121,7 +121,7 @@ class Repository:
         return self.run("hash-object", "-w", "--stdin", f"--path={self.in_repository(path)}", lines=[text])
 
     def read(self, commit: str, paths: Collection[str], limit: int) -> dict[str, bytes]:
-        """The first `limit` bytes of each note, as a checkout would write it."""
+        """Gives the first `limit` bytes of each note, as a checkout would write it."""
         if not paths:
             return {}
         contents, names = {}, {path: self.in_repository(path) for path in paths}
@@ -149,13 +149,13 @@ class Repository:
         self.run("update-index", "-z", "--index-info", lines=lines, variables=variables)
 
     def stage(self, notes: Notes) -> None:
-        """Make the user's index agree on these notes, and leave its other entries alone."""
+        """Makes the user's index agree on these notes, and leaves its other entries alone."""
         if (staged := self.staged()) != notes:
             self._update(staged, notes)
             self.ask("add", "--refresh", "--", self.pathspec)  # only saves reading them again
 
     def tree(self, commit: str, notes: Notes | None = None) -> str:
-        """A commit's tree, with these notes in place of its own."""
+        """Gives a commit's tree, with these notes in place of its own."""
         if commit and notes in (None, self.notes(commit)):
             return self.run("rev-parse", commit + "^{tree}")
         variables = self._index_of(commit)
@@ -173,11 +173,11 @@ class Repository:
         return self.run("commit-tree", "--no-gpg-sign", *options, "-m", message, tree, variables=variables)
 
     def extend(self, commit: str, notes: Notes, message: str) -> str:
-        """A child that differs only in its notes, or the commit itself if it has them."""
+        """Gives a child that differs only in its notes, or the commit itself if it has them."""
         return commit if self.notes(commit) == notes else self.commit(self.tree(commit, notes), message, commit)
 
     def log(self, *selection: str) -> list[list[str]]:
-        """Each commit with its parents and its subject, newest first."""
+        """Gives each commit with its parents and its subject, newest first."""
         lines = self.run("rev-list", "--format=%H%x00%P%x00%s", *selection, "--").split("\n")
         return [line.split("\0") for line in lines[1::2]]
 
@@ -189,4 +189,5 @@ class Repository:
 
 
 def differing(one: Notes, *others: Notes) -> set[str]:
+    """Gives the paths at which any of the others differs from the first."""
     return {path for other in others for path, _ in one.items() ^ other.items()}

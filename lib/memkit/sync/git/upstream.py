@@ -1,4 +1,4 @@
-"""The remote branch that memories are exchanged with."""
+"""Fetches from and pushes to the remote branch that memories are exchanged with."""
 
 from ...errors import MemkitError
 from ...project.git import normalise
@@ -6,7 +6,7 @@ from .repository import Repository
 
 
 class Upstream:
-    """The branch's own upstream, or else its namesake on origin or the only remote. `remote` is "" if there is none."""
+    """Is the branch's upstream, or else its namesake on origin or the only remote. `remote` is "" without one."""
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
@@ -28,7 +28,7 @@ class Upstream:
         return f"{committed}, and shares them through {self} ({address})"
 
     def tip(self) -> str:
-        """Its commit, asked of the remote; "" if the remote is empty."""
+        """Asks the remote for the branch's commit. Gives "" if the remote is empty."""
         listing = self.repository.run("ls-remote", "--heads", "--", self.remote)
         tips = {name: commit for commit, name in (line.split("\t") for line in listing.split("\n") if line)}
         if tips and self.branch not in tips:

@@ -16,7 +16,7 @@ BY_HAND = ("text", "extra")  # where two edits cannot be joined
 
 
 class Version:
-    """One machine's file. `key` is its memory's id, which follows it through a move; other files go by their path."""
+    """Holds one machine's file. `key` is its memory's id, which outlives a move, or for any other file its path."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
@@ -39,7 +39,7 @@ class Version:
 
 
 def merge(base: Texts, ours: Texts, theirs: Texts) -> Texts:
-    """The files that take the place of these. Each side lists only the paths on which the three differ."""
+    """Gives the files that take the place of these. Each side lists only the paths on which the three differ."""
     sides = [[Version(path, text) for path, text in sorted(side.items())] for side in (base, ours, theirs)]
     repeated = {key for side in sides for key in _repeated_keys(side)}
     by_key = [{each.path if each.key in repeated else each.key: each for each in side} for side in sides]
@@ -63,7 +63,7 @@ def _repeated_keys(versions: list[Version]) -> set[str]:
 
 
 def _copy_path(version: Version) -> str:
-    """Named after its content, so that merging again makes no second copy."""
+    """Names a conflict copy after its content, so that merging again makes no second one."""
     return f"{original_path(version.path)[:-3]} (conflicted copy {make_id(version.text)[2:10]}).md"
 
 
@@ -82,7 +82,7 @@ def _merged(base: Version | None, ours: Version | None, theirs: Version | None) 
 
 
 def _joined(base: Version | None, ours: Version, theirs: Version) -> str:
-    """One note with both sides' changes, or "" if only a person can join them."""
+    """Gives one note with both sides' changes, or "" if only a person can join them."""
     mine, other = ours.memory(), theirs.memory()
     if not (mine and other):
         return ""
@@ -104,7 +104,7 @@ def _lines(text: str) -> set[str]:
 
 
 def _as_first_stored(mine: Memory, other: Memory) -> Memory:
-    """A base for a memory that both machines made. It has the values that must give way.
+    """Makes up a base for a memory that both machines stored. It has the values that must give way.
 
     Those are the text that gave it its id, which nobody edited, a status that awaits review, and an automatic source.
     """
@@ -116,7 +116,7 @@ def _as_first_stored(mine: Memory, other: Memory) -> Memory:
 
 
 def _fields(was: Memory, mine: Memory, other: Memory) -> Memory | None:
-    """Lists are united. Where both sides set one field, the later edit wins, and on the same day the first pushed."""
+    """Merges the fields. Lists are united; otherwise the later edit wins, and on the same day the first pushed."""
     for name in BY_HAND:
         if len({" ".join(getattr(each, name).split()) for each in (was, mine, other)}) == 3:
             return None

@@ -1,4 +1,4 @@
-"""The notes as they are on this machine: which may travel, and writing those that arrive."""
+"""Finds which of this machine's notes may be committed, and writes those that arrive."""
 
 import os
 from collections.abc import Collection
@@ -24,7 +24,7 @@ class Overtaken(MemkitError):
 
 
 class WorkTree:
-    """`notes` is what may be committed, and `held` says why each other note is left out."""
+    """Holds the notes on disk. `notes` is what may be committed, and `held` says why each other note is left out."""
 
     def __init__(self, workspace: Workspace, repository: Repository, *commits: str, read_only: bool = False) -> None:
         """Reads the notes that differ anywhere between the files, the user's index and these commits."""
@@ -43,7 +43,7 @@ class WorkTree:
         self.notes: Notes = {**{path: blob for path, blob in staged.items() if path not in suspects}, **hashed}
 
     def _pages(self) -> list[str]:
-        """Generated pages stay here, since each machine makes its own."""
+        """Gives the generated pages, which stay here since each machine makes its own."""
         folder = self.vault.absolute(ROOT)
         names = [name for name in os.listdir(folder) if name.endswith(".md")] if os.path.isdir(folder) else []
         return [path for name in sorted(names) if self._is_page(path := f"{ROOT}/{name}")]
@@ -75,7 +75,7 @@ class WorkTree:
                 self.texts[path] = text
 
     def texts_in(self, commit: str, paths: Collection[str]) -> Texts:
-        """A commit's version of those of these notes that it has. Any that we could not write are left out."""
+        """Gives these notes as a commit has them. Any that we could not write are left out."""
         notes, texts = self.repository.notes(commit), {}
         for path, data in self.repository.read(commit, notes.keys() & paths, MAX_NOTE_BYTES + 1).items():
             try:
@@ -88,7 +88,7 @@ class WorkTree:
         return texts
 
     def lost(self, head: str) -> Texts:
-        """Committed notes whose absence looks like an accident: all of them are gone, or most of many."""
+        """Gives the committed notes whose absence looks like an accident: all of them are gone, or most of many."""
         committed = self.repository.notes(head)
         blobs = set(self.notes.values())
         missing = [path for path, blob in committed.items() if path not in self.notes and blob not in blobs]
@@ -104,7 +104,7 @@ class WorkTree:
             raise Overtaken(f"{self.vault.absolute(path)} keeps changing; try again")
 
     def write(self, transaction: Transaction, files: Texts, removed: Collection[str] = ()) -> None:
-        """Each file is checked at the last moment to be as we read it."""
+        """Writes and removes files, and checks at the last moment that each is still as we read it."""
         if clashes := [path for path in files if path not in self.texts and os.path.lexists(self.vault.absolute(path))]:
             raise Overtaken(f"{counted(len(clashes), 'file')} in the way of incoming notes, such as {clashes[0]}")
 
@@ -120,14 +120,14 @@ class WorkTree:
         transaction.write_files({**files, **edits}, filter(may_go, removed))
 
     def _is_respelled(self, path: str, removed: Collection[str]) -> bool:
-        """On macOS, a note that was renamed only in case is one file under both names."""
+        """Says whether a note was renamed only in case, which on macOS leaves one file under both names."""
         if not os.path.exists(self.vault.absolute(path.swapcase())):
             return False
         return any(other.casefold() == path.casefold() and other not in removed for other in self.texts)
 
 
 def _text(data: bytes) -> str:
-    """With its byte order mark, if it has one."""
+    """Gives a note's text, with its byte order mark if it has one."""
     if len(data) > MAX_NOTE_BYTES:
         raise MemkitError(f"it is larger than the limit of {MAX_NOTE_BYTES:,} bytes")
     decode(data, "it")
