@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from ..errors import MemkitError
 from ..index.filters import Filters
 from ..index.links import links_around
-from ..memory import FIELDS, LIST_FIELDS, TRIGGER_FIELDS, Memory
+from ..memory import FIELDS, HEADER_LISTS, LIST_FIELDS, Memory
 from ..recall.search import warn_of_problems
 from ..recall.strength import phase, strength
 from ..state.earlier_texts import earlier_texts
@@ -46,7 +46,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
     }
     for name in (name for name, field in FIELDS.items() if field.json and name not in SHOWN_ABOVE):
         facts[name] = (
-            ("\n" if name in TRIGGER_FIELDS else " ").join(getattr(memory, name))
+            ("\n" if name in HEADER_LISTS else " ").join(getattr(memory, name))
             if name in LIST_FIELDS
             else getattr(memory, name)
         )

@@ -10,6 +10,7 @@ from ..memory import (
     BLOCK,
     DATE,
     FIELDS,
+    HEADER_LISTS,
     LINE,
     LIST,
     TRIGGER_FIELDS,
@@ -118,11 +119,13 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             fields[name] = unite([word for word in tags if word and word.lower() not in AUTOMATIC_TAGS])
             if len(fields[name]) > MAX_TAGS:
                 raise UsageError(f"a memory has more tags than the limit of {MAX_TAGS}")
-        elif name in TRIGGER_FIELDS:
+        elif name in HEADER_LISTS:
             fields[name] = unite_field(name, [trigger for trigger in words(name, value) if trigger])
             if len(fields[name]) > MAX_TAGS:
                 raise UsageError(f"a memory has more {name} than the limit of {MAX_TAGS}")
-            for trigger in (trigger for trigger in fields[name] if not can_fire(name, trigger)):
+            for trigger in (
+                trigger for trigger in fields[name] if name in TRIGGER_FIELDS and not can_fire(name, trigger)
+            ):
                 warn(
                     f"the trigger {shorten(trigger, 40)!r} would fire on nearly everything, so it never does; narrow it"
                 )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import MemkitError, UsageError, warn
-from ..memory import FIELDS, IF_SET, TRIGGER_FIELDS, Memory, unite, unite_field
+from ..memory import FIELDS, HEADER_LISTS, IF_SET, Memory, unite, unite_field
 from ..secrets import clean
 from ..state.earlier_texts import earlier_texts
 from ..workspace import Workspace
@@ -54,10 +54,10 @@ def _fields(workspace: Workspace, memory: Memory, given: dict[str, Any], untag: 
     fields.update(
         (name, "")
         for name, value in given.items()
-        if value == "" and FIELDS[name].header == IF_SET and name not in ("status", *TRIGGER_FIELDS)
+        if value == "" and FIELDS[name].header == IF_SET and name not in ("status", *HEADER_LISTS)
     )
     fields.update((f"wanted_{name}", "") for name in ("project", "importance") if name in given)
-    for name in fields.keys() & TRIGGER_FIELDS:
+    for name in fields.keys() & HEADER_LISTS:
         kept = () if "" in draft.words(name, given[name]) else getattr(memory, name)
         fields[name] = unite_field(
             name, kept, workspace.naming.from_root(fields[name]) if name == "paths" else fields[name]

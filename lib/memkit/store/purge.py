@@ -10,7 +10,7 @@ from ..index.links import WIKILINK, Resolver
 from ..index.shared import drop_shared_indexes
 from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
-from ..memory import AWAITING_REVIEW, RETIRED, Memory, content_key, now
+from ..memory import AWAITING_REVIEW, HEADER_LISTS, RETIRED, Memory, content_key, now
 from ..project.git import is_under_git
 from ..state.sessions import PURGED, Sessions
 from ..state.stored import times_stored
@@ -87,8 +87,8 @@ def _name_holders(transaction: Transaction, eraser: Eraser, purged: Container[st
 
     def holds_it(memory: Memory) -> bool:
         title = "" if memory.text.startswith(memory.title.rstrip("…")) else memory.title
-        triggers = (*memory.errors, *memory.commands)
-        text = "\n".join([memory.text, title, memory.context, memory.extra, memory.path, *triggers])
+        items = [item for name in HEADER_LISTS for item in getattr(memory, name)]
+        text = "\n".join([memory.text, title, memory.context, memory.extra, memory.path, *items])
         return memory.id not in purged and eraser.erased(text, memory.project if eraser.keys else "") != text
 
     ours = (transaction.changed.get(memory.id, memory) for memory in transaction.index.each())

@@ -11,6 +11,7 @@ from ..store.draft import MAX_TEXT
 from ..vault import layout
 from ..vault.header import Header
 from ..vault.note import Note
+from ..vault.shared import PERSONAL
 from . import decisions, documents
 from .blocks import BULLET, HEADING, PARAGRAPH, Block, blocks_of, written
 from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed
@@ -18,10 +19,7 @@ from .statements import MAX_LEAD, Statement, statements
 from .wording import with_category
 
 # These mean something only to the vault that wrote them, or are worked out below.
-NOT_KEPT = (
-    *("id", "path", "source", "session", "evidence", "supersedes", "mem0_id", "imported_from", "import_checksum"),
-    *("project", "category", "kind", "author", "also_in", "imported_place"),
-)
+NOT_KEPT = (*PERSONAL, "id", "path", "source", "project", "category", "kind", "author")
 DATES = {"created": ("created", "date"), "updated": ("updated", "modified")}
 NOT_MEMORIES = {layout.PAGE: "a generated page", layout.EPISODE: "an episode", "schema": "a schema"}
 CLIENT_TYPES = {"user": "preference", "feedback": "preference", "project": "fact", "reference": "fact"}
