@@ -1,24 +1,11 @@
-"""A note's text: read into a memory, written from one, and edited in place."""
+"""Reads a note's text into a memory, writes it from one, and edits it in place."""
 
 from __future__ import annotations
 
 import time
 from functools import lru_cache
 
-from ..memory import (
-    ALWAYS,
-    CATEGORIES,
-    DATE,
-    FIELDS,
-    IMPORTANCES,
-    SOURCES,
-    TRIGGER_FIELDS,
-    Memory,
-    calendar_day,
-    category_of,
-    make_id,
-    unite,
-)
+from ..memory import ALWAYS, CATEGORIES, DATE, FIELDS, HEADER_LISTS, Memory, calendar_day, category_of, make_id, unite
 from ..project.git import normalise
 from ..secrets import redact
 from .header import Header, quote
@@ -26,11 +13,9 @@ from .inert import defuse, restore
 from .layout import NOT_MEMORIES, TOMBSTONE, original_path
 from .markdown import SECTIONS, ends_in_code, headings
 
-HEADER = {name: field for name, field in FIELDS.items() if field.header and name not in TRIGGER_FIELDS}
+HEADER = {name: field for name, field in FIELDS.items() if field.header and name not in HEADER_LISTS}
 AUTOMATIC_TAGS = ("memory", *(f"memory/{category}" for category in CATEGORIES))
-
-
-_redact_often = lru_cache(256)(redact)  # most header values repeat from note to note
+_redact_repeated = lru_cache(256)(redact)  # most header values repeat, and this saves a quarter of reading a note
 
 
 def _is_date(value: str) -> bool:
@@ -38,43 +23,32 @@ def _is_date(value: str) -> bool:
 
 
 def _value(name: str, value: str) -> str:
-    """A field as YAML."""
-    is_plain = (
-        not value
-        or value in HEADER[name].choices
-        or (HEADER[name].form == DATE and _is_date(value) and len(value) == 10)
-    )
-    return value if is_plain else quote(value)
+    """Gives a field's value as YAML."""
+    is_day = HEADER[name].form == DATE and _is_date(value) and len(value) == 10
+    return value if is_day or not value else quote(value)
 
 
 def render(memory: Memory) -> str:
+    lines = ["---", "type: memory", f"id: {quote(memory.id)}"]
+    for name, field in HEADER.items():
+        if (value := getattr(memory, name)) or field.header == ALWAYS:
+            lines.append(f"{name}: {_value(name, value)}".rstrip())
+    lists = {name: getattr(memory, name) for name in HEADER_LISTS}
+    lists.update(
+        tags=["memory", f"memory/{memory.category}", *memory.tags], aliases=memory.aliases and [memory.aliases]
+    )
+    lines += ["\n  - ".join([name + ":", *map(quote, items)]) for name, items in lists.items() if items]
     # Other sections come from an import. Their headings stay headings, so that they are read back as they came.
     extra = _extra_lines(memory.extra) if memory.extra else []
     opening = [*extra, ""] if extra and not extra[0].startswith("## ") else []  # at the end, it would read as links
-    lines = [
-        "---",
-        "type: memory",
-        f"id: {quote(memory.id)}",
-        *(
-            f"{name}: {_value(name, value)}".rstrip()
-            for name, field in HEADER.items()
-            if (value := getattr(memory, name)) or field.header == ALWAYS
-        ),
-        *(
-            "\n  - ".join([name + ":", *map(quote, triggers)])
-            for name in TRIGGER_FIELDS
-            if (triggers := getattr(memory, name))
-        ),
-        f"tags:\n  - memory\n  - memory/{memory.category}",
-        *(f"  - {quote(tag)}" for tag in memory.tags),
-        *([f"aliases:\n  - {quote(memory.aliases)}"] if memory.aliases else []),
+    lines += [
         "sync_targets: []",
         f"---\n\n# {defuse(memory.title)}\n",
         *opening,
         f"## Content\n{defuse(memory.text)}\n\n## Context",
         *([defuse(memory.context)] if memory.context else []),
         "\n## Related",
-        *map(_link_line, memory.links),
+        *(defuse("- " + link) for link in memory.links),
         *(["", *extra] if extra and not opening else []),
     ]
     return "\n".join(lines) + "\n"
@@ -90,10 +64,6 @@ def _extra_lines(extra: str) -> list[str]:
     return written
 
 
-def _link_line(link: str) -> str:
-    return defuse("- " + link)
-
-
 def _link(line: str) -> str:
     line = restore(line).strip()
     return line[2:].strip() if line[:2] in ("- ", "* ", "+ ") else line
@@ -103,7 +73,7 @@ def _tags_in(text: str) -> list[str]:
     return [tag for word in text.replace(",", " ").split() if (tag := word.lstrip("#"))]
 
 
-def _trigger(item: str) -> str:
+def _item(item: str) -> str:
     return redact(" ".join(item.split()))
 
 
@@ -114,6 +84,8 @@ def render_tombstone(memory: Memory, key: str) -> str:
 
 
 class Note:
+    """Holds a file's lines, which `str` gives back byte for byte. `problem` says why it must not be edited."""
+
     def __init__(self, text: str, path: str) -> None:
         self.path = path
         self.newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
@@ -126,11 +98,10 @@ class Note:
         closing = -1
         if lines and lines[opening].rstrip() == "---":
             closing = next((at for at in range(opening + 1, len(lines)) if lines[at].rstrip() in ("---", "...")), -1)
+            between = "".join(lines[opening + 1 : closing]).strip()
             if closing < 0:
                 self.problem = "its header has no closing ---"
-            elif not any(":" in line for line in lines[opening:closing]) and "".join(
-                lines[opening + 1 : closing]
-            ).strip()[:1] not in ("", "#"):
+            elif between and ":" not in between and not between.startswith("#"):
                 closing = -1  # prose between two rules
         self.fences = ("".join(lines[: opening + 1]), lines[closing]) if closing > 0 else None
         self.body = lines[closing + 1 :]
@@ -141,7 +112,7 @@ class Note:
         self.problem = self.problem or self.header.problem
 
     def _from_json(self, lines: list[str]) -> list[str]:
-        """Obsidian also accepts a JSON object between the fences."""
+        """Turns a header that is a JSON object, which Obsidian accepts too, into lines of YAML."""
         if not lines or not lines[0].startswith("{"):
             return lines
         import json
@@ -158,7 +129,7 @@ class Note:
         return text.removesuffix(self.newline) if self.unterminated else text
 
     def _outline(self) -> tuple[int, dict[str, tuple[int, int]]]:
-        """The title's line, or -1, and the lines of each section. Without ## Content, the text is the opening."""
+        """Gives the title's line, or -1, and the lines of each section. Without ## Content, the text is the opening."""
         first = next((at for at, line in enumerate(self.body) if line.strip()), 0)
         title = first if self.body and self.body[first].startswith("# ") else -1
         found = {at: field for at, field in headings(self.body) if at != title}
@@ -175,19 +146,16 @@ class Note:
         return text and redact(restore(text.replace(self.newline, "\n")).strip())
 
     def id(self) -> str:
-        """The header's id if it is fit for a file name; else one derived from it, or from the path."""
+        """Gives the header's id if it is fit for a file name; else one derived from it, or from the path."""
         given = self.header.get("id")
         if not given or "{{" in given or "<%" in given:
             return make_id("path", original_path(self.path))
-        fit = len(given) <= 64 and given.isascii() and given.replace("-", "").replace("_", "").isalnum()
-        return (
-            given
-            if fit and (given[:2] == "m-" and len(given) == 14 or redact(given) == given)
-            else make_id("id", given)
-        )
+        is_fit = len(given) <= 64 and given.isascii() and given.replace("-", "").replace("_", "").isalnum()
+        is_ours = given.startswith("m-") and len(given) == 14
+        return given if is_fit and (is_ours or redact(given) == given) else make_id("id", given)
 
     def memory(self, modified: float) -> Memory | None:
-        """The memory in this note, with secrets replaced. Empty notes, episodes and generated pages have none."""
+        """Gives the memory in this note, with secrets replaced. Empty notes, episodes and generated pages have none."""
         header = self.header
         kind_of_note = header.get("type")
         if kind_of_note in NOT_MEMORIES:
@@ -205,45 +173,43 @@ class Note:
         text = self._read(sections["text"]) or extra or title
         if not text or (text == title and text.startswith(("{{", "<%"))):  # empty, or a template not filled in
             return None
-        fields = {key: _redact_often(header.get(key)) for key in HEADER if key in header.entries}
-        triggers = {
-            name: tuple(map(_trigger, header.values(name))) for name in TRIGGER_FIELDS if name in header.entries
-        }
-        if "expires" in fields:  # what is no date stays as typed, so that it can be shown and mended
+        fields = {key: _redact_repeated(header.get(key)) for key in HEADER if key in header.entries}
+        lists = {name: tuple(map(_item, header.values(name))) for name in HEADER_LISTS if name in header.entries}
+        if "expires" in fields:  # what is no date stays as typed, so that it can be shown and corrected
             fields["expires"] = calendar_day(fields["expires"]) or fields["expires"]
         tags = _tags_in(header.get("tags"))
 
         created, updated = (value[:10] if _is_date(value) else "" for value in map(header.get, ("created", "updated")))
         updated = updated or created or time.strftime("%Y-%m-%d", time.localtime(modified))
         source, importance = fields.get("source", "").lower(), fields.get("importance", "").lower()
-        return Memory(**fields, **triggers).but(
+        return Memory(**fields, **lists).but(
             id=self.id(),
             text=text,
             title=title or redact(self.path.rpartition("/")[2][:-3]),
             context=self._read(sections.get("context", [])),
             links=tuple(redact(link) for line in sections.get("links", []) if (link := _link(line))),
-            aliases=_redact_often(header.get("aliases")),
+            aliases=_redact_repeated(header.get("aliases")),
             extra=extra if extra != text else "",
             category=self._category(fields.get("category", ""), tags),
-            source=source if source in SOURCES else "explicit",
-            importance=importance if importance in IMPORTANCES else "medium",
+            source=source if source in FIELDS["source"].choices else "explicit",
+            importance=importance if importance in FIELDS["importance"].choices else "medium",
             kind=fields.get("kind", "").lower(),
             status=fields.get("status", "").lower().replace("purged", "archived"),
-            project=_redact_often(normalise("".join(header.values("project")[:1]))),
-            tags=unite([_redact_often(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
+            project=_redact_repeated(normalise("".join(header.values("project")[:1]))),
+            tags=unite([_redact_repeated(tag) for tag in tags if tag.lower() not in AUTOMATIC_TAGS]),
             created=created or updated,
             updated=updated,
             path=self.path,
         )
 
     def _category(self, named: str, tags: list[str]) -> str:
-        """The header beats a memory/ tag, which beats the folder."""
+        """Gives the category from the header, or else from a memory/ tag, or else from the folder."""
         tagged = (tag[7:] for tag in tags if tag.startswith("memory/"))
         names = map(category_of, (named, *tagged, *self.path.split("/")[1:2]))
         return next((name for name in names if name in CATEGORIES), "other")
 
     def edit(self, old: Memory, new: Memory) -> None:
-        """Change the lines of the fields that differ. The id is written too, so that it survives a rename."""
+        """Changes the lines of the fields that differ. The id is written too, so that it survives a rename."""
         header = self.header
         if self.id() == make_id("path", original_path(self.path)) != header.get("id"):
             header.set("id", quote(new.id))
@@ -253,8 +219,8 @@ class Note:
         if new.updated != old.updated and "created" not in header.entries:
             header.set("created", _value("created", new.created))
         self._set_tags(old, new)
-        for name in TRIGGER_FIELDS:
-            self._set_triggers(name, getattr(old, name), getattr(new, name))
+        for name in HEADER_LISTS:
+            self._set_list(name, getattr(old, name), getattr(new, name))
 
         for field in ("text", "context"):
             was_only_a_title = field == "text" and old.text == old.title != new.title
@@ -268,7 +234,7 @@ class Note:
             self.body[max(at, 0) : at + 1] = [line] if at >= 0 else [line, self.newline]
 
     def _set_tags(self, old: Memory, new: Memory) -> None:
-        """An item of the user's may hold several tags, and stays as it is if they all stay."""
+        """Edits the tags. An item of the user's may hold several, and stays as it is if they all stay."""
         items, wanted = self.header.values("tags"), []
         for item in items:
             tags = _tags_in(item)
@@ -279,14 +245,17 @@ class Note:
         if wanted != items:
             self.header.set_list("tags", wanted)
 
-    def _set_triggers(self, name: str, old: tuple[str, ...], new: tuple[str, ...]) -> None:
+    def _set_list(self, name: str, old: tuple[str, ...], new: tuple[str, ...]) -> None:
         if new != old:
-            kept = [item for item in self.header.values(name) if _trigger(item) in new]
-            items = kept + [trigger for trigger in new if trigger not in old]
-            self.header.set_list(name, items) if items else self.header.set(name, "")
+            kept = [item for item in self.header.values(name) if _item(item) in new]
+            items = kept + [item for item in new if item not in old]
+            if items:
+                self.header.set_list(name, items)
+            else:
+                self.header.set(name, "")
 
     def _section(self, field: str) -> tuple[int, int]:
-        """A section's lines without the blank ones around them. A missing section is added at the end."""
+        """Gives a section's lines without the blank ones around them. A missing section is added at the end."""
         if field not in self._outline()[1]:
             heading = next(name for name, of in SECTIONS.items() if of == field).title()
             self.body += [self.newline, f"## {heading}{self.newline}"]
@@ -307,4 +276,4 @@ class Note:
         start, end = self._section("links")
         kept = [line for line in self.body[start:end] if redact(_link(line)) in ("", *links)]
         present = {redact(_link(line)) for line in kept}
-        self.body[start:end] = kept + [_link_line(link) + self.newline for link in links if link not in present]
+        self.body[start:end] = kept + [defuse("- " + link) + self.newline for link in links if link not in present]
