@@ -16,11 +16,10 @@ load support/fakes
   assert_equal "$(recalled 'vpn printer')" ""
 }
 
-# edit_old NUMBER TEXT: an edit in place that none of a large vault's quick checks is about to reach.
+# edit_old NUMBER TEXT: an edit in place that a large vault's quick checks reach only by chance.
 edit_old() {
   replace_in "$(echo "$VAULT"/80-memory/facts/service-number"$1"-*)" listens "$2"
   touch -t 202001010000 "$VAULT"/80-memory/facts/service-number"$1"-*
-  rm -f "$CACHE"/vaults/*/*.cursor
 }
 
 @test "in a large vault, additions show at once, old text is never served, and a search finds an edit's new words" {
@@ -39,7 +38,7 @@ edit_old() {
   assert_equal "$(recalled printer | wc -l | tr -d ' ')" 3
 }
 
-@test "in a large vault, a prompt sees an edit to a note that is open in Obsidian or was changed lately, and any other in turn" {
+@test "in a large vault, a prompt sees an edit to a note that is open in Obsidian or was changed lately, and any other before long" {
   many 2000 | mem-store --quiet --jsonl -
   store 'The VPN needs a token'
   replace_in "$NOTE" token 'purple dongle'
@@ -49,7 +48,7 @@ edit_old() {
   edit_old 900 'green quetzal'
   assert_contains "$(mem-recall --inject green quetzal)" number900
   edit_old 901 'striped numbat'
-  for _ in $(seq 14); do mem-recall --inject nothing; done
+  for _ in $(seq 300); do [ -z "$(mem-recall --inject striped numbat)" ] || break; done
   assert_contains "$(mem-recall --inject striped numbat)" number901
 }
 

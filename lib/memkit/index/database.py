@@ -1,4 +1,4 @@
-"""A disposable SQLite file that is rebuilt when damaged, and stood in for by memory when it cannot be written."""
+"""Opens a disposable SQLite file. It is rebuilt when damaged, and kept in memory when it cannot be written."""
 
 from __future__ import annotations
 
@@ -15,14 +15,16 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
+# For the modules that may not import typing, which takes a tenth of a recall.
+Row = tuple["Any", ...]
+Json = dict[str, "Any"]
 
 OUT_OF_REACH = ("locked", "readonly", "unable to open", "is full", "i/o error", "permission")
-
 PAGE = 2000
 
 
 def signed(inode: int) -> int:
-    """Some network file systems use all 64 bits, which SQLite cannot hold."""
+    """Returns an inode number that SQLite can hold. Some network file systems use all 64 bits."""
     return inode & (1 << 63) - 1
 
 
@@ -38,7 +40,7 @@ class Database:
         self._attempting = False
 
     def prepare(self) -> None:
-        """Fill in what a new database starts with."""
+        """Fills in what a new database starts with."""
 
     def refresh(self) -> None:
         """Catches up with the source. The first query does this by itself, and so does one that repairs the file."""
@@ -101,7 +103,7 @@ class Database:
         self.in_memory = True
 
     def attempt(self, work: Callable[[], T]) -> T:
-        """Run work that uses the database, again after a remedy if the database fails."""
+        """Runs work that uses the database. If that fails, it rebuilds it or moves it to memory, and tries again."""
         if self._attempting:
             return work()
         self._attempting = True
@@ -128,20 +130,26 @@ class Database:
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         return self.attempt(lambda: self.db.execute(sql, values).fetchall())
 
+    def column(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        return [value for (value,) in self.rows(sql, values)]
+
     def pages(self, query: str, order: str, values: Sequence[object] = ()) -> Iterator[list[Any]]:
-        """The rows of a query that ends in a condition and gives `order` last, in pages, for writers' sake."""
+        """Yields a query's rows in pages, so that writers get a turn.
+
+        The query must end in a WHERE condition, and its last column must be `order`.
+        """
         last: object = -(1 << 62)
         while rows := self.rows(f"{query} AND {order} > ? ORDER BY {order} LIMIT {PAGE}", (*values, last)):
             yield rows
             last = rows[-1][-1]
 
     def repair(self) -> None:
-        """Check every page, and start again if one is damaged."""
+        """Checks every page, and discards the file if one is damaged."""
         if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
             self.discard()
 
     def read(self, work: Callable[[], T]) -> T:
-        """Run queries on one state of the database, which also saves locking it for each."""
+        """Runs queries on one state of the database, which also saves locking it for each."""
         return self._within("BEGIN", work)
 
     def write(self, work: Callable[[], T]) -> T:
@@ -159,7 +167,7 @@ class Database:
         return self.attempt(transaction)
 
     def scrub(self) -> None:
-        """Leave no trace of deleted rows in the file."""
+        """Erases every trace of deleted rows from the file."""
         self.rows("VACUUM")
         if self.in_memory:
             for suffix in ("-journal", ""):

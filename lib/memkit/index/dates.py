@@ -1,4 +1,4 @@
-"""The day, month or year that a query names, and how near a day is to it."""
+"""Finds the day, month or year that a query names, and says how near a day is to it."""
 
 from datetime import date, timedelta
 
@@ -15,7 +15,7 @@ def _number(token: str) -> int:
 
 
 class NamedDate:
-    """False if the query names none. A part that the query leaves out is 0, and matches any."""
+    """Holds a query's date, and is false if it names none. A part that the query leaves out is 0, and matches any."""
 
     def __init__(self, query: str) -> None:
         tokens = [token for token in words.split(query[:500].lower()) if token != "of"]
@@ -30,17 +30,14 @@ class NamedDate:
                 self.month, self.day = _number(token), _number(after)
                 break
         line = f" {' '.join(tokens)} "
-        self.ago = (
-            None
-            if self.year or self.month
-            else next((span for name, span in DAYS_AGO.items() if f" {name} " in line), None)
-        )
+        spans = (span for name, span in DAYS_AGO.items() if f" {name} " in line)
+        self.ago = None if self.year or self.month else next(spans, None)
 
     def __bool__(self) -> bool:
         return bool(self.year or self.month or self.ago)
 
     def nearness(self, day: str) -> float:
-        """1 for a day that it covers, 0.5 for one soon after, else 0."""
+        """Returns 1 for a day that the date covers, 0.5 for one soon after, and otherwise 0."""
         try:
             then = date.fromisoformat(day)
             if self.ago:

@@ -1,4 +1,4 @@
-"""What ranking knows about English words."""
+"""Lists the English words that ranking treats in a special way."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -51,3 +51,5 @@ SHOP_TALK = _words("""
 class code command data error file folder function issu line list method name number option output program project
 repo result run string text valu variabl src lib py js ts tsx jsx rs rb md
 """)
+# These date what a question is about, and are seldom in its answer.
+WHEN = _words("ago dai week month year yesterdai todai past recent late current earliest latest previou")

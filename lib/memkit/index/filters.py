@@ -1,4 +1,4 @@
-"""Which memories or turns a search may give."""
+"""Says which memories or turns a search may give."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The other forms of a word, found among the index's own words by how they begin. No language needs a stemmer."""
+"""Finds the other forms of a word among the index's own words, by how they begin. No language needs a stemmer."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def may_inflect(stem: str) -> bool:
 
 
 def entries(stems: Iterable[str]) -> Iterator[str]:
-    """What else a row's stems are filed under, so that a look-up by beginning finds them. Each ends in its stem."""
+    """Yields the other keys of a row's stems, by which a look-up of a beginning finds them. Each ends in its stem."""
     for stem in dict.fromkeys(stems):
         if len(stem) == 2 and stem >= FIRST_HAN:
             yield stem[1] + SEPARATOR + stem
@@ -46,7 +46,7 @@ def entries(stems: Iterable[str]) -> Iterator[str]:
 
 
 def kin_of(stem: str, starting: Starting) -> tuple[list[str], list[str]]:
-    """A stem's other forms, and its near matches: related words, its compounds, and its own last part."""
+    """Returns a stem's other forms, and its near matches: related words, its compounds, and its own last part."""
     spellings, found = _spellings(stem), dict[str, int]()
     for spelling in spellings:
         for entry in _beginning_like(spelling, starting):
@@ -61,7 +61,7 @@ def kin_of(stem: str, starting: Starting) -> tuple[list[str], list[str]]:
 
 
 def pairs_with(char: str, starting: Starting) -> list[str]:
-    """The pairs that hold a character which is a word by itself."""
+    """Returns the pairs that hold a character which is a word by itself."""
     found = [entry[-2:] for entry in starting(char, MOST_PAIRS + 1) if entry != char]
     return found if len(found) < MOST_PAIRS else []
 
@@ -75,7 +75,7 @@ def is_form_of_any(word: str, beginnings: Container[str]) -> bool:
 
 
 def _beginning_like(word: str, starting: Starting) -> list[str]:
-    """Those that share enough of it to be its kin. Where they are too many, those that share more."""
+    """Returns the index's words that begin like this one. Where they are too many, they must share more of it."""
     found: list[str] = []
     for end in range(min(ROOT + max(len(word) - PART, 0) // 2, PART + 1), len(word) + 1):
         if len(found := starting(word[:end], MOST_READ)) < MOST_READ:
@@ -98,7 +98,7 @@ def _last_parts_of(stem: str, starting: Starting) -> Iterator[str]:
 
 
 def _kinship(word: str, other: str) -> int:
-    """FORM if they differ only by their endings, RELATED if they still share most of the shorter, and otherwise 0."""
+    """Returns FORM if two words differ only by their endings, RELATED if they share most of the shorter, or 0."""
     shared = len(commonprefix((word, other)))
     short, long = sorted((word[shared:], other[shared:]), key=len)
     # The shorter the root, the more its endings must look the part: "port" is no form of "pork".
@@ -109,7 +109,7 @@ def _kinship(word: str, other: str) -> int:
 
 
 def _spellings(stem: str) -> list[str]:
-    """The word, and what it may be once its ue is ü, or what is attached to its front is gone. The barest is last."""
+    """Returns the word, then the word with ue as ü or without what is attached to its front. The barest is last."""
     if HEBREW <= stem < PAST_ARABIC:
         found = [stem.translate(FINAL_LETTERS)]
         for choices in ATTACHED:
@@ -128,7 +128,7 @@ def _spellings(stem: str) -> list[str]:
 
 
 def _without_endings(word: str, most: int) -> list[str]:
-    """The word, and each shorter one that may be its root."""
+    """Returns the word, and each shorter one that may be its root."""
     shortest = min(max(len(word.rstrip(ENDING_LETTERS)), len(word) - most, PART), len(word))
     return [word[:end] for end in range(len(word), shortest - 1, -1)]
 

@@ -1,4 +1,8 @@
-"""Keeps the note index true to the vault and the stage, at a cost that does not grow with the vault."""
+"""Keeps the note index true to the vault and the stage.
+
+A folder's stat digest shows that a note was added, moved, removed or saved by rename. An edit in place shows only in
+the note's own stat digest. So a small vault has every note checked for each command, and a large one has some.
+"""
 
 from __future__ import annotations
 
@@ -20,14 +24,13 @@ from .tables import BUCKETS, FILE, NoteTables
 
 FULL_CHECK_SECONDS = 60
 LOOK_SECONDS = 1  # within one command, a look for edits is not repeated sooner
-NEVER, URGENT = -1, 0  # in place of a time
+URGENT = 0  # in place of the time of the last full check, once an edit has been found by chance
 MAX_DEPTH = 20
-
 BATCH = 500
 
 
 def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
-    """Of these paths and stat digests, the paths whose stat digest is no longer true."""
+    """Takes paths with their stat digests, and returns the paths whose files have changed since."""
     try:
         root = os.open(vault.root, os.O_RDONLY)
     except OSError:
@@ -41,45 +44,6 @@ def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
             changed.append(path)
     os.close(root)
     return changed
-
-
-def _next_in_turn(db: Connection, cursor_path: str, count: int) -> list[tuple[str, int]]:
-    try:
-        cursor = os.open(cursor_path, os.O_RDWR | os.O_CREAT, 0o600)
-    except OSError:
-        cursor = None
-    last = db.execute("SELECT max(n) FROM files").fetchone()[0]
-    after = int.from_bytes(os.urandom(4) if cursor is None else os.read(cursor, 4), "big") % last
-    rows = db.execute("SELECT n, path, stat_digest FROM files WHERE n > ? LIMIT ?", (after, count)).fetchall()
-    if cursor is not None:
-        try:
-            os.pwrite(cursor, rows[-1][0].to_bytes(4, "big"), 0)
-        except OSError:
-            pass  # a full disk: the same notes are checked again
-        finally:
-            os.close(cursor)
-    return [row[1:] for row in rows]
-
-
-class FullCheck:
-    """When every note was last checked. It is a file's time, so that recording it needs no lock on the index."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-
-    def time(self) -> float:
-        return os.path.getmtime(self.path) if os.path.exists(self.path) else NEVER
-
-    def is_urgent(self) -> bool:
-        """An edit that was found by chance is seldom the only one, as after a search and replace."""
-        return self.time() == URGENT
-
-    def set(self, when: float) -> None:
-        try:
-            os.close(os.open(self.path, os.O_CREAT, 0o600))
-            os.utime(self.path, (when, when))
-        except OSError:
-            return  # a sandbox or a full disk: the check stays due
 
 
 class Survey:
@@ -121,10 +85,10 @@ class Survey:
         stat_digests = dict(self.db.execute(sql, (folder,)))
         self.paths += changed_files(self.vault, list(stat_digests.items()))
         listed = sorted(os.fsdecode(name) for bucket in differing for name in names[bucket])
-        self._take_in(folder, absolute, [name for name in listed if f"{folder}/{name}" not in stat_digests])
+        self._add_new(folder, absolute, [name for name in listed if f"{folder}/{name}" not in stat_digests])
 
-    def _take_in(self, folder: str, absolute: str, names: list[str]) -> None:
-        """Those of a folder's entries that the index has no row for."""
+    def _add_new(self, folder: str, absolute: str, names: list[str]) -> None:
+        """Adds the entries of a folder that the index has no row for."""
         notes, subfolders = list[str](), list[str]()
         for name in names:
             if name[0] == ".":
@@ -149,22 +113,26 @@ class Survey:
 
 
 class FreshNotes(NoteTables):
-    check_all_up_to = 1200
-    latest, in_turn = 50, 150  # the notes that are checked of a larger number
+    """Reads notes and staged changes into the tables whenever they have changed."""
+
+    check_all_up_to = 1200  # notes
+    latest, at_random = 50, 150  # the notes that a refresh checks when there are more
     is_changed_by_git = False  # which makes a file anew, often with the inode that it had
+    is_behind = False  # whether the refresh ran out of time, as only that of the shared notes can
 
     def __init__(self, cache: str, vault: Vault, stage: Stage) -> None:
         super().__init__(f"{cache}/{FILE}")
         self.vault, self.stage = vault, stage
         self.looks_for_edits = True  # a tool hook leaves an edit in place to the next prompt, unless it gives that note
-        self.full_check = FullCheck(self.path + ".checked")
+        # Its time is that of the last check of every note. A file, unlike a row, needs no lock on the index.
+        self._check_mark = self.path + ".checked"
         self.checked_all = False  # whether the last look for edits covered every note
         self._outage = ""
         self._looked_at = float("-inf")
 
     @property
     def outage(self) -> str:
-        """Says why the vault is out of reach, or gives ""."""
+        """Says why the vault is out of reach, or returns ""."""
         if not self.is_fresh:
             self.refresh()
         return self._outage
@@ -183,14 +151,12 @@ class FreshNotes(NoteTables):
     def _refresh_notes(self, everything: bool) -> None:
         survey = Survey(self.db, self.vault, everything=everything)
         looks = everything or (self.looks_for_edits and time.monotonic() - self._looked_at > LOOK_SECONDS)
-        if survey.folders and self.is_changed_by_git:
-            self.check_all(survey.paths)
-        elif not looks:
-            self.reread(survey.paths)
-        elif everything or not self._is_large():
+        if everything or (survey.folders and self.is_changed_by_git) or (looks and not self._is_large()):
             self.check_all(survey.paths, download=everything)
+        elif looks:
+            self._check_some(survey.paths)
         else:
-            self._check_likely(survey.paths)
+            self.reread(survey.paths)
         self._looked_at = time.monotonic() if looks else self._looked_at
 
         def record_folders() -> None:
@@ -203,13 +169,12 @@ class FreshNotes(NoteTables):
             self.write(record_folders)
 
     def check_all(self, listed: Sequence[str] = (), *, download: bool = False) -> bool:
-        """Look for edits in place, which no folder's stat digest shows. True if there were any."""
+        """Checks every note for an edit, and says whether there was one. The `listed` paths are read in any case."""
         started, changed = time.time(), []
         for rows in self.pages("SELECT path, stat_digest, n FROM files WHERE 1", "n"):
             changed += changed_files(self.vault, [row[:2] for row in rows])
         self.reread([*listed, *changed], download=download)
-        if self._is_large():
-            self.full_check.set(started)
+        self._mark_check(started)
         self.checked_all = True
         if changed:
             self.refresh_stage()  # staged edits are shown on top of their notes
@@ -218,23 +183,37 @@ class FreshNotes(NoteTables):
     def _is_large(self) -> bool:
         return bool(self.rows("SELECT 1 FROM files LIMIT 1 OFFSET ?", (self.check_all_up_to,)))
 
-    def _check_likely(self, listed: list[str]) -> None:
-        """The notes open in Obsidian, those caught in mid-save, the latest, and the next few in turn."""
-        opened = self.vault.open_in_obsidian()
-        expected = dict(self.rows(f"SELECT path, stat_digest FROM files WHERE path IN ({marks(opened)})", opened))
-        expected.update(self.rows("SELECT path, stat_digest FROM files WHERE stat_digest = 0"))
-        others = self.rows("SELECT path, stat_digest FROM files ORDER BY modified DESC LIMIT ?", (self.latest,))
-        changed = changed_files(
-            self.vault, [*expected.items(), *others, *_next_in_turn(self.db, self.path + ".cursor", self.in_turn)]
-        )
+    def _check_some(self, listed: list[str]) -> None:
+        """Checks the notes that are open in Obsidian, those caught in mid-save, the latest, and some at random."""
+        sql, opened = "SELECT path, stat_digest FROM files", self.vault.open_in_obsidian()
+        expected = dict(self.rows(f"{sql} WHERE path IN ({marks(opened)})", opened))
+        expected.update(self.rows(f"{sql} WHERE stat_digest = 0"))
+        last = self.column("SELECT max(n) FROM files")[0]
+        step = last // self.at_random + 1
+        sample = range(int.from_bytes(os.urandom(4), "big") % step, last + 1, step)
+        others = self.rows(f"{sql} WHERE n IN ({marks(sample)})", sample)
+        others += self.rows(f"{sql} ORDER BY modified DESC LIMIT ?", (self.latest,))
+        changed = changed_files(self.vault, [*expected.items(), *others])
         self.reread([*listed, *changed])
-        if set(changed).difference(expected, listed):
-            self.full_check.set(URGENT)
+        if set(changed).difference(expected, listed):  # seldom the only edit, as after a search and replace
+            self._mark_check(URGENT)
         self.checked_all = False
 
+    def _mark_check(self, when: float) -> None:
+        try:
+            if self._is_large():
+                os.close(os.open(self._check_mark, os.O_CREAT, 0o600))
+                os.utime(self._check_mark, (when, when))
+        except OSError:
+            pass  # a sandbox or a full disk: the check stays due
+
+    def last_full_check(self) -> float:
+        """Returns when every note was last checked, or URGENT, or -1 for never."""
+        return os.path.getmtime(self._check_mark) if os.path.exists(self._check_mark) else -1
+
     def is_full_check_due(self) -> bool:
-        """After a refresh: whether it left notes unchecked that have been so for a while."""
-        return not (self.checked_all or self.outage) and abs(time.time() - self.full_check.time()) > FULL_CHECK_SECONDS
+        """Says whether the refresh left notes unchecked that have been so for a minute."""
+        return not (self.outage or self.checked_all) and abs(time.time() - self.last_full_check()) > FULL_CHECK_SECONDS
 
     def refresh_stage(self) -> None:
         def current() -> int:
@@ -254,7 +233,7 @@ class FreshNotes(NoteTables):
             self.write(reload)
 
     def reread(self, paths: Sequence[str], *, download: bool = False) -> None:
-        """Index these notes as they are now, in short transactions so that other commands get their turn."""
+        """Indexes these notes as they are now, in short transactions so that other commands get their turn."""
         for number, batch in enumerate(batches(paths, BATCH), 1):
             self.write(partial(self._index_notes, batch, download))
             if len(paths) > BATCH:
@@ -266,7 +245,7 @@ class FreshNotes(NoteTables):
         Indexer(self, self.vault).notes(paths, download=download)
 
     def note_own_writes(self, paths: Sequence[str]) -> None:
-        """Index what we wrote, and trust the folders that only we changed, so that they need no listing."""
+        """Indexes what we wrote, and trusts the folders that only we changed, so that they need no listing."""
         stat_digests = [(after, folder, before) for folder, (before, after) in self.vault.own_changes.items()]
         self.vault.own_changes.clear()
 
@@ -278,7 +257,7 @@ class FreshNotes(NoteTables):
             self.write(work)
 
     def verify(self, memories: Sequence[Memory]) -> bool:
-        """True if these memories' notes are as indexed. If not, they are indexed again."""
+        """Says whether these memories' notes are as indexed, and indexes again those that are not."""
         paths = [] if self.outage else [memory.path for memory in memories if memory.path]
         sql = "SELECT path, stat_digest FROM files WHERE stat_digest != 0 AND path IN ({})"
         known = [row for batch in batches(paths) for row in self.rows(sql.format(marks(batch)), batch)]
@@ -286,5 +265,5 @@ class FreshNotes(NoteTables):
             self.reread(changed)
             self.refresh_stage()
             if not self.checked_all:
-                self.full_check.set(URGENT)
+                self._mark_check(URGENT)
         return not changed

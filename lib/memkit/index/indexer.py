@@ -24,6 +24,16 @@ def _other_words(memory: Memory) -> str:
     return " ".join(["" if repeats_text else memory.title, *to_row(memory, SEARCHED)])
 
 
+def _note_in(data: bytes, path: str) -> Note:
+    """Returns a file's note. One that is not UTF-8 is read as far as it can be, and has that as its problem."""
+    try:
+        return Note(decode(data, "it"), path)
+    except MemkitError as error:
+        note = Note("" if b"\0" in data else data.decode("utf-8-sig", "replace"), path)
+        note.problem = str(error)
+        return note
+
+
 class Indexer:
     def __init__(self, index: NoteTables, vault: Vault) -> None:
         self.index, self.db, self.vault = index, index.db, vault
@@ -47,49 +57,38 @@ class Indexer:
         self._make_searchable(ids)
 
     def _reread(self, path: str, download: bool) -> list[str]:
-        """Returns the ids that it touched."""
+        """Indexes one note as it is now, and returns the ids that this touched."""
         folder, _, name = path.rpartition("/")
-        row = self.db.execute(
-            "SELECT n, stat_digest, entry, problem, modified FROM files WHERE path = ?", (path,)
-        ).fetchone()
-        memory, key, stale, modified = None, "", True, row and row[4]
+        row = self.db.execute("SELECT n, stat_digest, problem, modified FROM files WHERE path = ?", (path,)).fetchone()
+        n, old_digest, old_problem, modified = row or (None, 0, "", None)
+        memory, key, digest, entry, is_outdated = None, "", 0, 0, False
         try:
             if not download and is_evicted(status := os.lstat(self.vault.absolute(path))):
-                if status.st_mtime != modified or row[3]:
+                if status.st_mtime != modified or old_problem:
                     raise OSError("iCloud has evicted it; mem sync downloads it")
-                self.db.execute("UPDATE files SET stat_digest = ? WHERE n = ?", (settled_stat_digest(status), row[0]))
+                self.db.execute("UPDATE files SET stat_digest = ? WHERE n = ?", (settled_stat_digest(status), n))
                 return []
             data, status = self.vault.read(path)
-            state: tuple[int, int, str] = (settled_stat_digest(status), self._entry(path, status), "")
-            if row and state[0] and row[1:3] == state[:2]:
+            digest = settled_stat_digest(status)
+            if digest and digest == old_digest:
                 return []  # another process got here first
-            try:
-                note = Note(decode(data, "it"), path)
-            except MemkitError as error:
-                note = Note("" if b"\0" in data else data.decode("utf-8-sig", "replace"), path)
-                note.problem = str(error)
+            note = _note_in(data, path)
             memory, key = self.vault.memory_in(note, status.st_mtime), note.header.get("key")
-            state, modified = (*state[:2], note.problem), status.st_mtime
+            entry, problem, modified, is_outdated = self._entry(path, status), note.problem, status.st_mtime, True
         except (FileNotFoundError, NotADirectoryError):
             if not os.path.exists(self.vault.absolute(f"{folder}/.{name}.icloud")):
                 self.db.execute("DELETE FROM files WHERE path = ?", (path,))
-                return [self._drop(row[0])] if row else []
-            state, stale = (0, 0, "iCloud has evicted it; download it"), False
+                return [self._drop(n)] if n else []
+            problem = "iCloud has evicted it; download it"
         except MemkitError as error:
             status = os.lstat(self.vault.absolute(path))
-            state = (settled_stat_digest(status), self._entry(path, status), str(error))
+            digest, entry = settled_stat_digest(status), self._entry(path, status)
+            problem, is_outdated = str(error), True
         except OSError as error:  # unreadable is not deleted: what we knew of it stays
-            state, stale = (0, 0, describe(error).removeprefix(self.vault.absolute(path) + ": ")), False
-        if row:
-            n = row[0]
-            self.db.execute(
-                "UPDATE files SET (stat_digest, entry, problem, modified) = (?, ?, ?, ?) WHERE n = ?",
-                (*state, modified, n),
-            )
-        else:
-            values = (path, folder, *state, modified)
-            n = self.db.execute(f"INSERT INTO files VALUES (NULL, {marks(values)})", values).lastrowid
-        return [self._drop(n) if row and stale else "", self._put(n, memory, key) if memory else ""]
+            problem = describe(error).removeprefix(self.vault.absolute(path) + ": ")
+        values = (n, path, folder, digest, entry, problem, modified)
+        n = self.db.execute(f"INSERT OR REPLACE INTO files VALUES ({marks(values)})", values).lastrowid or 0
+        return [self._drop(n) if row and is_outdated else "", self._put(n, memory, key) if memory else ""]
 
     def _entry(self, path: str, status: os.stat_result) -> int:
         return zlib.crc32(os.fsencode(os.path.basename(self.vault.absolute(path))), status.st_ino)
@@ -105,52 +104,37 @@ class Indexer:
         row = self.db.execute("SELECT id FROM memories WHERE n = ?", (n,)).fetchone()
         self.db.execute("DELETE FROM memories WHERE n = ?", (n,))
         self.db.execute("DELETE FROM reused_ids WHERE n = ?", (n,))
+        self._hide(n)
+        return str(row[0]) if row else ""
+
+    def _hide(self, n: int) -> None:
         passages.remove(self.db, n, 0)
         triggers.remove(self.db, n)
         self._added.pop(n, None)
-        return str(row[0]) if row else ""
 
     def _make_searchable(self, ids: list[str]) -> None:
-        """Choose the live row of each of these ids, and make the new live rows searchable."""
-        added = self._added
+        """Chooses the live row of each of these ids, and makes the new live rows searchable."""
         if any(ids):
             self.db.execute("UPDATE revision SET token = random()")
         for batch in batches(ids):
-            contested = (
-                f"SELECT id FROM memories WHERE id IN ({marks(batch)}) GROUP BY id HAVING count(*) > 1 OR NOT min(live)"
-            )
-            for (memory_id,) in self.db.execute(contested, batch).fetchall():
-                rows = self.index.numbered(
-                    [n for (n,) in self.db.execute("SELECT n FROM memories WHERE id = ?", (memory_id,))]
-                )
-                for n in rows:
-                    passages.remove(self.db, n, 0)
-                    triggers.remove(self.db, n)
-                    added.pop(n, None)
-                added.update(self._choose_live(rows))
-        recalled = [(n, memory) for n, memory in sorted(added.items()) if memory.recallable]
+            sql = f"SELECT id FROM memories WHERE id IN ({marks(batch)}) GROUP BY id"
+            for (memory_id,) in self.db.execute(sql + " HAVING count(*) > 1 OR NOT min(live)", batch).fetchall():
+                numbers = [n for (n,) in self.db.execute("SELECT n FROM memories WHERE id = ?", (memory_id,))]
+                for n in numbers:
+                    self._hide(n)
+                self._added.update(self._choose_live(self.index.numbered(numbers)))
+        recalled = [(n, memory) for n, memory in sorted(self._added.items()) if memory.recallable]
         triggers.add(self.db, recalled)
         stems = words.stems(text for _, memory in recalled for text in (memory.text, _other_words(memory)))
-        scopes = {
-            project: passages.scope_id(self.db, project) for project in {memory.project for _, memory in recalled}
-        }
-        passages.add(
-            self.db,
-            [
-                (
-                    n << passages.SHIFT | scopes[memory.project],
-                    text + rest,
-                    words.foreignness(memory.text, is_stored=True) > 0,
-                    len(text) + len(rest),
-                    len(text),
-                )
-                for (n, memory), text, rest in zip(recalled, stems[::2], stems[1::2])
-            ],
-            0,
-        )
+        rows = []
+        for (n, memory), text, rest in zip(recalled, stems[::2], stems[1::2]):
+            passage_id = n << passages.SHIFT | passages.scope_id(self.db, memory.project)
+            is_foreign = words.foreignness(memory.text, is_stored=True) > 0
+            rows.append((passage_id, text + rest, is_foreign, len(text) + len(rest), len(text)))
+        passages.add(self.db, rows, 0)
 
     def _choose_live(self, rows: dict[int, Memory]) -> dict[int, Memory]:
-        """Of rows that share an id, one is live. A note that is another memory goes by its path instead."""
+        """Makes one of the rows that share an id live. A note that is another memory gets an id from its path."""
         first, *others = sorted(rows, key=lambda n: precedence(n, rows[n]))
         live = {first: rows[first]}
         self.db.execute("UPDATE memories SET live = n = ? WHERE id = ?", (first, rows[first].id))

@@ -19,14 +19,14 @@ COMMON, FEWEST_ROWS = 0.05, 3  # and is in this share of the rows
 
 
 class Language:
-    """One section of assets/languages.txt, which explains the three groups."""
+    """Holds one section of assets/languages.txt, which explains the three groups."""
 
     def __init__(self, listed: str) -> None:
         self.function_words, self.shared, self.everyday = (group.split() for group in listed.split("|"))
 
 
 def read(typed: str, weights: dict[str, float], view: View) -> tuple[dict[str, float], dict[str, Kin]]:
-    """A query's weights with those of the typed words put right, and the other forms of those words."""
+    """Returns a query's weights, corrected for the language of the typed words, and the other forms of those words."""
     own, split = weigh(typed, view), words.split(typed)
     parts = words.stems_of_words([[word] for word in split])
     whole = {stems[0] for stems in parts if len(stems) == 1}  # identifiers do not inflect
@@ -48,7 +48,7 @@ def read(typed: str, weights: dict[str, float], view: View) -> tuple[dict[str, f
 
 
 def weigh(typed: str, view: View | None = None) -> dict[str, float]:
-    """What each stem counts for, from 0 to 1. With a view, the person's own text has a say."""
+    """Returns what each stem counts for, from 0 to 1. With a view, the person's own memories are evidence too."""
     split, said = words.split(typed), _said(typed)
     spoken = [_known()[name] for name in _spoken_in(said)]
     listed = {word: 0.0 for one in spoken for word in said.intersection(one.function_words)}
@@ -76,22 +76,19 @@ def weigh(typed: str, view: View | None = None) -> dict[str, float]:
         from . import unspaced
 
         spoken = [_known()[name] for name in (("ja",) if "hiragana" in scripts else ("zh", "ko"))]
-        weights |= unspaced.weigh(
-            split,
-            {word for one in spoken for word in one.function_words},
-            {word for one in spoken for word in one.everyday},
-            lambda pair: not view or view.rarity(pair, 1) > 0,
-        )
+        grammar = {word for one in spoken for word in one.function_words}
+        everyday = {word for one in spoken for word in one.everyday}
+        weights |= unspaced.weigh(split, grammar, everyday, lambda pair: not view or view.rarity(pair, 1) > 0)
     return weights
 
 
 def subjects(stems: list[str]) -> list[str]:
-    """Those that are no function words, nor so short that they may be one of a language without a list."""
+    """Returns the stems that are no function words, nor so short that they may be one of an unlisted language."""
     return [stem for stem in _subjects_among(stems) if len(stem) >= SHORT or stem >= words.FIRST_HAN]
 
 
 def with_english_capitals(typed: str) -> str:
-    """So that a capital marks a name: German's nouns lose theirs, and a name among Chinese gets spaces around it."""
+    """Returns text in which a capital marks a name: German's nouns lose theirs, and Chinese is taken out."""
     spaced = "".join(" - " if words.is_unspaced(char) else char for char in typed)
     if "de" in _spoken_in(_said(typed)):
         return " ".join(word.lower() if word[1:].islower() else word for word in spaced.split())
@@ -110,14 +107,14 @@ def _function_words() -> frozenset[str]:
 
 
 def _said(typed: str) -> frozenset[str]:
-    """Its words in lower case, less code and acronyms: in a German sentence, `bin` is no "am" and MIT no "with"."""
+    """Returns a text's words in lower case, less code and acronyms: in German, `bin` is no "am" and MIT no "with"."""
     prose = " ".join(token for token in typed.split() if not token.isascii() or CODE.isdisjoint(token.rstrip(".")))
     is_shouted = typed.isupper()
     return frozenset(word.casefold() for word in words.split(prose) if is_shouted or not word[1:].isupper())
 
 
 def _spoken_in(said: frozenset[str]) -> list[str]:
-    """The languages that list most of these words. A few words may fit several equally."""
+    """Returns the languages that list most of these words. A few words may fit several equally."""
     counts = {
         name: 2 * len(said.intersection(one.function_words)) + len(said.intersection(one.shared))
         for name, one in _known().items()
@@ -127,7 +124,7 @@ def _spoken_in(said: frozenset[str]) -> list[str]:
 
 
 def _seems_a_function_word(word: str, stem: str, view: View | None) -> bool:
-    """In every language, the words that say least are the shortest and the commonest."""
+    """Says whether a word is short and common, as the words that say least are in every language."""
     if len(word) > SHORT or not word.isalpha():
         return False
     common = max(round(COMMON * view.visible), FEWEST_ROWS) if view else 0
@@ -135,5 +132,5 @@ def _seems_a_function_word(word: str, stem: str, view: View | None) -> bool:
 
 
 def _subjects_among(stems: list[str]) -> list[str]:
-    """This also drops what only looks like a form: "rune" is none of "run", nor "Seite" of "seit"."""
+    """Drops function words and everyday ones, which may only look like a form, as "run" does of "rune"."""
     return [stem for stem in stems if weight_of(stem) == 1 and stem not in _function_words()]

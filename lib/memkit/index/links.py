@@ -1,9 +1,10 @@
-"""Links between memories: the wikilinks under ## Related, followed both ways."""
+"""Finds the links between memories, which are the wikilinks under ## Related, in both directions."""
 
 from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -17,7 +18,7 @@ WIKILINK = re.compile(r"\[\[([^\[\]|#]+)([|#][^\[\]]*)?\]\](?: \(([\w-]+)\))?") 
 
 
 class Link(NamedTuple):
-    """One wikilink of `line`. `target` is an id, or "" if no memory has that name."""
+    """Stands for one wikilink of `line`. `target` is an id, or "" if no memory has that name."""
 
     source: Memory
     line: str
@@ -27,18 +28,8 @@ class Link(NamedTuple):
 
 
 def _key(name: str) -> str:
-    """A name as Obsidian matches it."""
-    if not name.isascii():
-        import unicodedata
-
-        name = unicodedata.normalize("NFC", name)
-    return name.strip().lower().removesuffix(".md")
-
-
-def _endings(path: str) -> list[str]:
-    """Each name that reaches a file: its path from the vault's root or from any folder above it."""
-    parts = _key(path).split("/")
-    return ["/".join(parts[at:]) for at in range(len(parts))]
+    """Returns a name in the form in which Obsidian matches it."""
+    return unicodedata.normalize("NFC", name).strip().lower().removesuffix(".md")
 
 
 def worded_relation(relation: str) -> str:
@@ -53,7 +44,7 @@ class Resolver:
 
     @cached_property
     def _tables(self) -> tuple[dict[str, str], dict[str, str]]:
-        """Ids by name, and by their first part. Only a link that is not an exact path needs these."""
+        """Returns ids by name, and by their first part. Only a link that is not an exact path needs these."""
         by_name, by_id_part = dict[str, str](), dict[str, str]()
         for memory_id, path in self.index.paths_by_id().items():
             name, part = _key(path), id_part(memory_id)
@@ -81,7 +72,7 @@ class Resolver:
         return [link for line in memory.links for link in self.links_in(memory, line)]
 
     def without(self, lines: Iterable[str], targets: Container[str]) -> tuple[str, ...]:
-        """The lines less their links to these memories. A line that is left with no link goes too."""
+        """Returns the lines less their links to these memories. A line that is left with no link goes too."""
         edits = ((line, WIKILINK.sub(lambda at: "" if self.target(at) in targets else at[0], line)) for line in lines)
         return tuple(new.strip() for old, new in edits if new == old or "[[" in new)
 
@@ -91,22 +82,24 @@ class VaultNames:
 
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
-        self._names: set[str] | None = None
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """Returns each file's path from the vault's root and from every folder above it."""
+        names = set[str]()
+        for folder, subfolders, files in os.walk(self.vault.root):
+            subfolders[:] = [subfolder for subfolder in subfolders if not subfolder.startswith(".")]
+            for file in files:
+                parts = _key(f"{folder}/{file}"[len(self.vault.root) + 1 :]).split("/")
+                names.update("/".join(parts[at:]) for at in range(len(parts)))
+        return names
 
     def __contains__(self, name: str) -> bool:
-        if os.path.exists(self.vault.absolute(name.strip() + ".md")):
-            return True
-        if self._names is None:
-            self._names = set()
-            for folder, subfolders, files in os.walk(self.vault.root):
-                subfolders[:] = [subfolder for subfolder in subfolders if not subfolder.startswith(".")]
-                for file in files:
-                    self._names.update(_endings(f"{folder}/{file}"[len(self.vault.root) + 1 :]))
-        return _key(name).lstrip("./") in self._names
+        return os.path.exists(self.vault.absolute(name.strip() + ".md")) or _key(name).lstrip("./") in self._names
 
 
 def links_around(index: NoteIndex, memory: Memory) -> tuple[list[Link], list[Link]]:
-    """The links from a memory, and those to it."""
+    """Returns the links from a memory, and those to it."""
     name = note_path(memory)[:-3].rpartition("/")[2]
     part = max(re.split(r"[^ -~]", name), key=len).lower()
     sources = index.with_links_holding(part, id_part(memory.id))

@@ -1,4 +1,4 @@
-"""The FTS5 table that memories and history share: rows of stems, and a bounded look-up of a query's terms.
+"""Holds the FTS5 table of stems that memories and history both use, and looks up a query's terms at a bounded cost.
 
 A row's id also says who may see it, so that a filter needs nothing but the posting.
 """
@@ -11,13 +11,8 @@ from sqlite3 import Connection
 
 from ..batches import marks
 from . import thesaurus
-from .database import Database
+from .database import Database, Row
 from .english import EVERYDAY
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 SCHEMA = """
     CREATE TABLE passages(id INTEGER PRIMARY KEY, stems TEXT, is_foreign INT, {columns});
@@ -62,8 +57,8 @@ def scope_id(db: Connection, project: str) -> int:
     return int(row[0] if row else db.execute("INSERT INTO scopes VALUES (NULL, ?, 0, 0, 0)", (project,)).lastrowid or 0)
 
 
-def add(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int) -> None:
-    """Rows are an id, a list of stems, `is_foreign` and the schema's other columns. Rising ids are the fastest."""
+def add(db: Connection, rows: list[Row], scope_shift: int) -> None:
+    """Adds rows of an id, a list of stems, `is_foreign` and the schema's other columns. Rising ids are fastest."""
     if rows:
         # Two spaces between stems, so that str.count sees one that is repeated.
         padded = [(row[0], f" {'  '.join(row[1])} ", *row[2:]) for row in rows]
@@ -73,7 +68,7 @@ def add(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int) -> None:
 
 
 def remove(db: Connection, prefix: int, scope_shift: int) -> None:
-    """Remove the rows whose ids have this prefix before their scope."""
+    """Removes the rows whose ids have this prefix before their scope."""
     span = (prefix << SHIFT + scope_shift, (prefix + 1 << SHIFT + scope_shift) - 1)
     if rows := db.execute("SELECT id, stems, is_foreign FROM passages WHERE id BETWEEN ? AND ?", span).fetchall():
         db.executemany("INSERT INTO search(search, rowid, stems) VALUES ('delete', ?, ?)", map(_searchable, rows))
@@ -81,7 +76,7 @@ def remove(db: Connection, prefix: int, scope_shift: int) -> None:
         _tally(db, [(row, stems.split(), is_foreign) for row, stems, is_foreign in rows], scope_shift, -1)
 
 
-def _searchable(row: tuple[Any, ...]) -> tuple[int, str]:
+def _searchable(row: Row) -> tuple[int, str]:
     if not row[2]:
         return row[0], row[1]
     from . import forms
@@ -89,13 +84,11 @@ def _searchable(row: tuple[Any, ...]) -> tuple[int, str]:
     return row[0], row[1] + " ".join(forms.entries(row[1].split()))
 
 
-def _tally(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int, factor: int) -> None:
-    counts: dict[int, list[tuple[int, int, int]]] = {}
-    for row in rows:
-        counts.setdefault(row[0] >> scope_shift & MASK, []).append((1, len(row[1]), row[2]))
+def _tally(db: Connection, rows: list[Row], scope_shift: int, factor: int) -> None:
+    """Updates the sizes of the rows' scopes, and lists the frequent stems again when the index has changed much."""
     db.executemany(
         "UPDATE scopes SET size = size + ?, length = length + ?, foreign_rows = foreign_rows + ? WHERE id = ?",
-        [(*(factor * sum(column) for column in zip(*each)), scope) for scope, each in counts.items()],
+        [(factor, factor * len(row[1]), factor * row[2], row[0] >> scope_shift & MASK) for row in rows],
     )
     size, surveyed = db.execute("SELECT total(size), (SELECT size FROM surveyed) FROM scopes").fetchone()
     if abs(size - surveyed) > max(FREQUENT, surveyed / 4):
@@ -105,7 +98,7 @@ def _tally(db: Connection, rows: list[tuple[Any, ...]], scope_shift: int, factor
         db.execute("UPDATE surveyed SET size = ?", (size,))
 
 
-def fetch(db: Connection, ids: Iterable[int], columns: str) -> list[Any]:
+def fetch(db: Connection, ids: Iterable[int], columns: str) -> list[Row]:
     return db.execute(f"SELECT id, stems, {columns} FROM passages WHERE id IN ({','.join(map(str, ids))})").fetchall()
 
 
@@ -115,7 +108,7 @@ def weight_of(stem: str) -> float:
 
 
 def idf(count: float, total: int) -> float:
-    """Unlike FTS5's own, it stays above zero in a store of five."""
+    """Returns how rare a term is. Unlike FTS5's own measure, it stays above zero in a store of five."""
     return math.log(1 + (total - count + 0.5) / (count + 0.5))
 
 
@@ -132,7 +125,7 @@ def _numbers(listed: str | None) -> list[int]:
 
 
 class Term:
-    """A stem. Or, given its `exact` term, its near matches: the stems that it starts or that start it, and synonyms.
+    """Stands for a stem or, given its `exact` term, for its near matches: longer and shorter stems, and synonyms.
 
     `count` rows hold it, `visible` of those in scope, and `rows` are the ones that were read. A row that holds the
     stem itself does not count for its near term. `forms` are its other inflections, which count as the stem does.
@@ -144,10 +137,9 @@ class Term:
         self.stem, self.exact, self._padded = stem, exact, f" {stem} "
         self.has_relatives = bool(exact) and len(stem) >= 4 and stem.isalpha()
         shorter = [stem[:end] for end in range(4, min(len(stem), 10))] if self.has_relatives else []
-        synonyms = [
-            other for other in synonyms if other not in shorter and not (self.has_relatives and other.startswith(stem))
-        ]
-        self.stems = shorter + synonyms if exact else [stem, *forms]
+        if self.has_relatives:
+            synonyms = [other for other in synonyms if other not in shorter and not other.startswith(stem)]
+        self.stems = [*shorter, *synonyms] if exact else [stem, *forms]
         choices = [f'"{other}"' for other in self.stems] + ([f'"{stem}"*'] if self.has_relatives else [])
         self.match: str = f"({' OR '.join(choices)}) NOT ({exact.match})" if exact else " OR ".join(choices)
         self._shorter, self._synonyms = ([f" {other} " for other in group] for group in (shorter, synonyms))
@@ -157,13 +149,11 @@ class Term:
         self.whole = False  # whether those are all that may be seen
 
     def idf(self, total: int) -> float:
-        """What stands in for a word is never rarer than the word."""
+        """Returns how rare the term is. A near match is never rarer than the word itself."""
         return idf(min(self.count + (self.exact.count if self.exact else 0), total), total)
 
     def frequency(self, stems: str) -> float:
-        exact = stems.count(self._padded)
-        if self._forms:
-            exact += sum(map(stems.count, self._forms))
+        exact = stems.count(self._padded) + (sum(map(stems.count, self._forms)) if self._forms else 0)
         if exact or not self.exact:
             return 0 if self.exact else exact
         found = SYNONYM if self._synonyms and any(map(stems.__contains__, self._synonyms)) else 0
@@ -173,7 +163,7 @@ class Term:
 
 
 class View:
-    """The rows that a search may see. `scope_shift` finds the scope in an id; `also` is SQL on `search.rowid`."""
+    """Reads the rows that a search may see. `scope_shift` finds an id's scope, and `also` is SQL on `search.rowid`."""
 
     def __init__(self, db: Connection, projects: Iterable[str] | None, scope_shift: int, also: str = "1") -> None:
         self.db, self.also = db, also
@@ -192,7 +182,7 @@ class View:
         return _numbers(self.db.execute(f"SELECT group_concat(rowid) FROM ({rows})", (match, limit)).fetchone()[0])
 
     def _count(self, term: Term) -> str:
-        """Count a term's rows. For a term that is not frequent, the same pass lists those in scope."""
+        """Counts a term's rows. For a term that is not frequent, it also returns the ids of those in scope."""
         known = f"SELECT total(share) FROM frequent WHERE stem IN ({marks(term.stems)}) OR (stem > ? AND stem < ?)"
         longer = (term.stem, term.stem + "\U0010ffff" if term.has_relatives else term.stem)
         if self.total > FREQUENT and (share := self.db.execute(known, (*term.stems, *longer)).fetchone()[0]):
@@ -204,18 +194,19 @@ class View:
         return listed or "" if self.also == "1" else ""
 
     def rarity(self, stem: str, most: int) -> int:
-        """How many rows in scope hold a stem, counting no further than `most`."""
+        """Returns how many rows in scope hold a stem, counting no further than `most`."""
         sql = f"SELECT count(*) FROM (SELECT 1 FROM search(?) WHERE {self.in_scope} LIMIT {most})"
         return int(self.db.execute(sql, (f'"{stem}"',)).fetchone()[0])
 
     def starting(self, beginning: str, most: int) -> list[str]:
-        """The index's words that have this beginning, in any scope."""
+        """Returns the index's words that have this beginning, in any scope."""
         sql = "SELECT term FROM vocabulary WHERE term >= ? AND term <= ? LIMIT ?"
         return [word for (word,) in self.db.execute(sql, (beginning, beginning + "\U0010ffff", most))]
 
     def look_up(
         self, stems: Iterable[str], kin: Mapping[str, Kin], *, relatives: bool = True, postings: int = POSTINGS
     ) -> list[Term]:
+        """Returns the terms of these stems with their rows. It reads at most `postings` rows, rarest term first."""
         stems = list(stems)
         exacts = (Term(stem, forms=kin.get(stem, NO_KIN)[0]) for stem in stems)
         listed = {term: self._count(term) for term in exacts}
@@ -226,9 +217,8 @@ class View:
                 listed[near] = self._count(near)
         terms = list(listed)
         left, frequent = postings, []
-        for term in sorted(
-            (term for term in terms if term.visible), key=lambda term: term.visible * (3 if term.exact else 1)
-        ):
+        visible = [term for term in terms if term.visible]
+        for term in sorted(visible, key=lambda term: term.visible * (3 if term.exact else 1)):
             if term.visible <= left:
                 term.rows = _numbers(listed[term])[::-1] or self.newest(term.match, left)
                 term.whole = len(term.rows) < left
@@ -236,12 +226,9 @@ class View:
             elif not term.exact or not term.exact.visible:
                 frequent.append(term)
         if frequent and left > postings // 2:  # mostly frequent words: the rows where they meet, and the newest
-            meetings = {len(frequent), min(len(frequent), 2)}
-            shared = [
-                row
-                for size in meetings
-                for row in self.newest(" AND ".join(f"({term.match})" for term in frequent[:size]), left // 4)
-            ]
+            shared = []
+            for size in {len(frequent), min(len(frequent), 2)}:
+                shared += self.newest(" AND ".join(f"({term.match})" for term in frequent[:size]), left // 4)
             for term in frequent[:2]:
                 term.rows = list(dict.fromkeys(shared + self.newest(term.match, left // 4)))
         return terms

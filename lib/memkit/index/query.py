@@ -24,7 +24,7 @@ def _ends_first(items: list[str], count: int) -> list[str]:
 
 
 def _main_lines(lines: list[str]) -> list[str]:
-    """What the user typed, and the error that is the point of what they pasted."""
+    """Returns the lines that the user typed, and the error that is the point of what they pasted."""
     if len(lines) <= 2:
         return lines
     errors = [line for line in lines if any(word in line for word in ERROR_WORDS)]
@@ -32,14 +32,14 @@ def _main_lines(lines: list[str]) -> list[str]:
 
 
 def _foreign_lines(lines: list[str], view: View) -> list[str]:
-    """Those that are not English. One that shows no language goes with the others, or else with the store."""
+    """Returns the lines that are not English. One that shows no language goes by the others, or else by the store."""
     scores = [words.foreignness(line) for line in lines]
     is_likely = sum(scores) > 0 or (view.is_foreign and not any(scores))
     return [line for line, score in zip(lines, scores) if score > 0 or (score == 0 and is_likely)]
 
 
 def telling(text: str) -> set[str]:
-    """The stems that are neither function words nor everyday ones."""
+    """Returns the stems of a text that are neither function words nor everyday ones."""
     if words.foreignness(text) > 0:
         from . import languages
 
@@ -50,27 +50,24 @@ def telling(text: str) -> set[str]:
 
 
 class Query:
-    """`asked` weighs what the prompt is about. `terms` is the same, or of a long prompt the stems that can match.
+    """Weighs a prompt's stems. `asked` has what it is about, and `terms` those of them that are searched for.
 
     `kin` has the other forms of its words, unless it is English.
     """
 
     def __init__(self, prompt: str, view: View) -> None:
         lines = [line for line in prompt.splitlines() if line.strip()]
-        groups = [(line if len(line) < 1000 else f"{line[:500]} {line[-500:]}", 1.0) for line in _main_lines(lines)]
-        texts = [words.split(line) for line, _ in groups]
-        foreign = _foreign_lines([line for line, _ in groups], view)
+        main = [line if len(line) < 1000 else f"{line[:500]} {line[-500:]}" for line in _main_lines(lines)]
+        texts, foreign = list(map(words.split, main)), _foreign_lines(main, view)
         if len(lines) > 2 or len(prompt) >= 1000:
-            groups += [(line[:500], PASTED) for line in _ends_first(lines, END_LINES)]
-            texts += [words.split(line) for line, _ in groups[len(texts) :]]
+            texts += [words.split(line[:500]) for line in _ends_first(lines, END_LINES)]
             rest = [word for word in dict.fromkeys(words.split(prompt)) if word[:4].isalpha() and len(word) > 3]
-            groups.append(("", PASTED))
             texts.append(_ends_first(rest, MAX_CANDIDATES // 2))
         weights: dict[str, float] = {}
-        for (_, weight), stems in zip(groups, words.stems_of_words(texts)):
+        for at, stems in enumerate(words.stems_of_words(texts)):
             for stem in stems:
                 if len(weights) < MAX_CANDIDATES:
-                    weights.setdefault(stem, weight)
+                    weights.setdefault(stem, 1.0 if at < len(main) else PASTED)
         self.kin: dict[str, Kin] = {}
         self.is_foreign = bool(foreign)
         if foreign:

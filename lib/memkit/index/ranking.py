@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from sqlite3 import Connection
 
 from . import passages
 from .english import SHOP_TALK
+from .filters import Filters
 from .passages import FAINT, MASK, SHIFT, Kin, PassageIndex, Reasons, Term, View, best, saturate, weight_of
 from .query import MAX_TERMS, Query
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections import Counter
-
-    from .filters import Filters
-
 
 CANDIDATES = 50
 LENGTH_WEIGHT = 0.5  # BM25's b
@@ -36,21 +31,15 @@ class Match:
 def view_of(db: Connection, filters: Filters) -> View:
     if filters.only_scope:
         return View(db, filters.projects, 0)
-    db.create_function(
-        "accepts", 3, lambda category, tags, updated: filters.accepts_fields(category, tags.split("\n"), updated)
-    )
-    return View(
-        db,
-        filters.projects,
-        0,
-        f"(SELECT accepts(category, tags, updated) FROM memories WHERE n = search.rowid >> {SHIFT})",
-    )
+    db.create_function("accepts", 3, lambda kind, tags, day: filters.accepts_fields(kind, tags.split("\n"), day))
+    accepted = f"(SELECT accepts(category, tags, updated) FROM memories WHERE n = search.rowid >> {SHIFT})"
+    return View(db, filters.projects, 0, accepted)
 
 
 def match(
     view: View, weights: dict[str, float], kin: dict[str, Kin], limit: int = 0, *, relatives: bool = True
 ) -> tuple[list[Match], list[Term]]:
-    """BM25 over the rows that hold the most telling terms, best first."""
+    """Returns the rows that hold the rarest terms, best first by BM25, and the terms."""
     terms = view.look_up(weights, kin, relatives=relatives, postings=max(passages.POSTINGS, 4 * limit))
     worth = {term: weights[term.stem] * weight_of(term.stem) * term.idf(view.total) for term in terms if term.visible}
     rough: dict[int, float] = {}
@@ -70,7 +59,7 @@ def match(
 
 
 def search(index: PassageIndex, text: str, filters: Filters, limit: int) -> dict[int, Reasons] | None:
-    """Scores by `memories.n`. None if the text has no word to search for."""
+    """Returns the score of each match by `memories.n`, or None if the text has no word to search for."""
     view = view_of(index.db, filters)
     query = Query(text, view)
     weights = query.terms
@@ -95,7 +84,7 @@ def search(index: PassageIndex, text: str, filters: Filters, limit: int) -> dict
 
 
 def about(index: PassageIndex, work: Counter[str], filters: Filters) -> list[int]:
-    """The numbers of the memories that best match the most frequent of these stems."""
+    """Returns the numbers of the memories that best match the most frequent of these stems."""
     view = view_of(index.db, filters)
     stems = [stem for stem, _ in work.most_common(200) if weight_of(stem) == 1 and stem not in SHOP_TALK]
     matches, _ = match(view, dict.fromkeys(_subjects(stems, MAX_TERMS, view.is_foreign), 1.0), {}, relatives=False)
@@ -103,7 +92,7 @@ def about(index: PassageIndex, work: Counter[str], filters: Filters) -> list[int
 
 
 def _subjects(stems: list[str], count: int, is_foreign: bool) -> list[str]:
-    """The first so many that are no function words. The index holds those of every language but English."""
+    """Returns the first stems that are no function words. The index holds those of every language but English."""
     if is_foreign:
         from . import languages
 
@@ -112,7 +101,7 @@ def _subjects(stems: list[str], count: int, is_foreign: bool) -> list[str]:
 
 
 def relevance(index: PassageIndex, prompt: str, filters: Filters) -> dict[int, Reasons]:
-    """How much of a prompt each of the best matches explains, where THRESHOLD is enough. By `memories.n`.
+    """Returns how much of a prompt each of the best matches explains, by `memories.n`. THRESHOLD is enough.
 
     A word that only one memory holds is worth 1 in a store of any size, unlike a BM25 score.
     """

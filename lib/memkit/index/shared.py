@@ -1,4 +1,4 @@
-"""The index of one work tree's shared notes. It is apart, so that nothing that writes the vault or Mem0 meets them."""
+"""Indexes one work tree's shared notes, apart from the vault, so that nothing that writes it or Mem0 meets them."""
 
 from __future__ import annotations
 
@@ -23,17 +23,17 @@ BUSY = 4  # on a busy machine, indexing stops once it has taken so many times it
 
 
 def _checksum(*parts: str) -> str:
-    """Not a hash, since importing hashlib would take a tenth of a recall."""
+    """Returns a short checksum. Importing hashlib would take a tenth of a recall."""
     return f"{zlib.crc32(os.fsencode(' '.join(parts))):08x}"
 
 
 def mutes_of(memory_id: str, names: Iterable[str]) -> list[str]:
-    """The files of the vault that would mute a note, under each name that its project has had."""
+    """Returns the files of the vault that would mute a note, under each name that its project has had."""
     return [f"{MUTED}/{_checksum(name, memory_id.removesuffix(SHARED_ID))}.md" for name in names]
 
 
 def drop_shared_indexes(cache: str, days: int = 0) -> int:
-    """Remove those that have not changed for so many days, as when their work trees are gone. Gives how many."""
+    """Removes the indexes that have not changed for so many days, and returns how many there were."""
     import shutil
 
     folders = [entry.path for entry in os.scandir(f"{cache}/{FOLDER}")] if os.path.isdir(f"{cache}/{FOLDER}") else []
@@ -51,7 +51,7 @@ def has_words_of(note: Memory, own: Memory) -> bool:
 class SharedIndex(NoteIndex):
     """Indexes .memkit/. A read spends at most `seconds` of processor time on that, and leaves the rest for later."""
 
-    check_all_up_to, latest, in_turn = 200, 10, 40
+    check_all_up_to, latest, at_random = 200, 10, 40
     is_changed_by_git = True
 
     def __init__(self, own: NoteIndex, folder: SharedFolder, names: Sequence[str], seconds: float) -> None:
@@ -59,8 +59,8 @@ class SharedIndex(NoteIndex):
         super().__init__(cache, folder, own.stage)
         self.own, self.folder, self.names, self.lock_seconds = own, folder, names, own.lock_seconds
         self.looks_for_edits = own.looks_for_edits
-        self.seconds, self.is_behind = seconds, False
-        self._since: tuple[float, float] | None = None  # when it began to catch up for a read, by both clocks
+        self.seconds = seconds
+        self._deadlines: tuple[float, float] | None = None  # of a read, in processor time and by the clock
 
     def refresh_stage(self) -> None:
         """Does nothing, since a change that waited would land on whatever branch was checked out by then."""
@@ -71,30 +71,27 @@ class SharedIndex(NoteIndex):
         known = self.rows("SELECT path, stat_digest FROM folders")
         if not known or changed_files(self.vault, known):
             self.folder.check_limits({})
-        self._since = time.process_time(), time.monotonic()
+        self._deadlines = time.process_time() + self.seconds, time.monotonic() + BUSY * self.seconds
         try:
             self.refresh()
         except TimeoutError:
             self.is_behind = True
         finally:
-            self._since = None
+            self._deadlines = None
         if self.rows(f"SELECT 1 FROM triggers WHERE kind < {triggers.MENTION} LIMIT 1 OFFSET ?", (MAX_TRIGGERS,)):
             raise MemkitError(f"they have more triggers than the limit of {MAX_TRIGGERS:,}; remove some")
 
-    def check_all(self, listed: Sequence[str] = (), *, download: bool = False) -> bool:
-        return super().check_all(listed, download=download) if listed or not self.is_behind else False
-
     def reread(self, paths: Sequence[str], *, download: bool = False) -> None:
-        def in_time(used: float, started: float) -> bool:
+        def in_time(processor: float, clock: float) -> bool:
             for path in paths:
-                if max(time.process_time() - used, (time.monotonic() - started) / BUSY) > self.seconds:
+                if time.process_time() > processor or time.monotonic() > clock:
                     return False
                 self._index_notes([path], download)
             return True
 
-        if not (paths and (since := self._since)):
+        if not (paths and (deadlines := self._deadlines)):
             super().reread(paths, download=download)
-        elif not self.write(lambda: in_time(*since)):
+        elif not self.write(lambda: in_time(*deadlines)):
             raise TimeoutError  # so that the folders are not recorded as read
 
     def is_checkout_due(self, root: str, stat_digest: str, projects: Sequence[str]) -> bool:
@@ -102,21 +99,21 @@ class SharedIndex(NoteIndex):
 
     @cached_property
     def mutes(self) -> set[str]:
-        """Gives the marks that mute notes, from the vault's index, so that they hold while the vault is away."""
-        return {path for (path,) in self.own.rows("SELECT path FROM files WHERE folder = ?", (MUTED,))}
+        """Returns the marks that mute notes, from the vault's index, so that they hold while the vault is away."""
+        return set(self.own.column("SELECT path FROM files WHERE folder = ?", (MUTED,)))
 
     def copies_present(self) -> set[str]:
-        """Gives the ids of the person's recalled memories whose shared notes are here, and are given in their place."""
+        """Returns the ids of the person's recalled memories whose shared notes are here, and take their place."""
         copies = self.own.shared_copies(self.names, RECALLED)
         return {copies[note_id] for ids in batches(list(copies)) for note_id in self.keys_by_id(ids)}
 
     def note_of(self, own: Memory) -> Memory | None:
-        """Gives the note that one of the person's memories was shared as, as they see it, if it is here."""
+        """Returns the note that one of the person's memories was shared as, as they see it, if it is here."""
         note = self.get(own.shared_as) if own.shared_as and own.project in self.names else None
         return note and self._as_theirs(note, own)
 
     def _as_theirs(self, note: Memory, own: Memory) -> Memory:
-        """Gives a note as its author sees it: with their copy's id, muted if that is retired, critical if it is."""
+        """Returns a note as its author sees it: with their copy's id, muted if that is retired, critical if it is."""
         is_critical = own.importance == "critical" and has_words_of(note, own)
         return note.but(
             id=own.id,
@@ -126,13 +123,13 @@ class SharedIndex(NoteIndex):
         )
 
     def as_seen(self, memories: Iterable[Memory], *, or_muted: bool = False) -> dict[str, Memory]:
-        """Gives notes as the person sees them, by their ids here, less the muted and those that repeat a memory."""
+        """Returns notes as the person sees them, by their ids here, less the muted and those that repeat a memory."""
         seen, keys = {}, set[str]()
         for batch in batches(list(memories)):
             ids = [memory.id for memory in batch]
             key_of = self.keys_by_id(ids)
             twins = f"SELECT key FROM memories WHERE {RECALLED} AND key IN ({marks(list(key_of))})"
-            keys.update(key for (key,) in self.own.rows(twins, list(key_of.values())))
+            keys.update(self.own.column(twins, list(key_of.values())))
             taken = self.own.keys_by_id(ids)
             marked = self.own.select(f"live AND shared_as != '' AND shared_as IN ({marks(ids)})", ids)
             copies = {own.shared_as: own for own in marked if own.project in self.names}

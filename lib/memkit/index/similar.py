@@ -14,11 +14,6 @@ from .english import EVERYDAY
 from .notes import NoteIndex
 from .passages import SHIFT, View, best
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-
 SIMILAR = 0.6
 RAREST = 5  # two texts are compared if they share two of their rarest stems
 RECENT = 48  # the holders of a stem that are kept at least, when thousands of texts pass
@@ -36,16 +31,11 @@ SUBJECTS = f"""SELECT memories.id, stems, text_length, paths, cues != ''
 
 
 class Subject:
-    """What a memory is about. `stems` open with those of its text, and `topic` also has those of its cues."""
+    """Holds what a memory is about: the stems of its `text`, and as its `topic` also those of its cues."""
 
-    def __init__(self, stems: list[str], text_length: int, paths: Sequence[str], *, has_cues: bool) -> None:
+    def __init__(self, stems: list[str], text_length: int, paths: Sequence[str], has_cues: bool) -> None:
         self.text, self.paths = frozenset(stems[:text_length]), paths
         self.topic = frozenset(stems) - EVERYDAY if has_cues else frozenset()
-
-
-def _subject(row: Sequence[Any]) -> Subject:
-    stems, text_length, paths, has_cues = row[1:]
-    return Subject(stems.split(), text_length, paths.split("\n") if paths else (), has_cues=has_cues)
 
 
 def tells_of_change(text: str) -> bool:
@@ -54,7 +44,7 @@ def tells_of_change(text: str) -> bool:
 
 
 def closeness(new: Subject, old: Subject, *, is_change: bool) -> float:
-    """From SIMILAR up, the two are likely about the same. A reversal shares few words, but has the same cues."""
+    """Returns SIMILAR or more if two memories are likely about the same. A reversal shares cues but few words."""
     near = likeness(new.text, old.text)
     if near and is_change:
         near = max(near, likeness(new.text - EVERYDAY, old.text - EVERYDAY) + CHANGE)
@@ -64,13 +54,13 @@ def closeness(new: Subject, old: Subject, *, is_change: bool) -> float:
 
 
 def likeness(one: frozenset[str], other: Collection[str]) -> float:
-    """From 0 to 1: the share of their stems that two texts have in common. Neither repeats a stem."""
+    """Returns the share of their stems that two texts have in common, from 0 to 1. Neither may repeat a stem."""
     shared = len(one.intersection(other))
     return 2 * shared / (len(one) + len(other)) if shared > 1 or shared == len(one) == len(other) == 1 else 0
 
 
 class Sieve:
-    """The last few texts that hold each stem, by number. A text has been added before its candidates are asked for."""
+    """Remembers the last few texts that hold each stem, by number. Add a text before asking for its candidates."""
 
     def __init__(self) -> None:
         self.holders: dict[str, list[int]] = {}
@@ -101,7 +91,7 @@ class Sieve:
         return best(scores, MAX_CANDIDATES)
 
     def catch_up(self, index: NoteIndex) -> None:
-        """Add the memories that are new in the index."""
+        """Adds the memories that are new in the index."""
         query = "SELECT stems, id FROM passages WHERE id > ?"
         for stems, number in chain.from_iterable(index.pages(query, "id", (self.last,))):
             self.add(number, set(stems.split()))
@@ -110,9 +100,9 @@ class Sieve:
 
 
 def _sieve_for(index: NoteIndex, memory: Memory, subject: Subject) -> Sieve:
-    """One that holds only a memory's own stems, the longest if there are many. The memory's number in it is 0."""
+    """Returns a sieve of only one memory's stems, the longest if there are many. The memory's number in it is 0."""
     sieve, view = Sieve(), View(index.db, [memory.project], 0)
-    own = [n for (n,) in index.rows("SELECT n FROM memories WHERE id = ?", (memory.id,))]
+    own = index.column("SELECT n FROM memories WHERE id = ?", (memory.id,))
     for stems in (subject.text, subject.topic - subject.text):
         for stem in sorted(stems, key=lambda stem: (-len(stem), stem))[: 3 * RAREST]:
             rows = view.newest(f'"{stem}"', 4 * RECENT)
@@ -121,29 +111,32 @@ def _sieve_for(index: NoteIndex, memory: Memory, subject: Subject) -> Sieve:
 
 
 def similar_to(index: NoteIndex, memories: Sequence[Memory], sieve: Sieve | None = None) -> dict[str, list[Memory]]:
-    """For each of these new memories by id, the closest others that are seen together with it."""
+    """Returns, for each of these new memories by id, the closest others in its project or global."""
     closest = {}
     stems = words.stems(text for memory in memories for text in (memory.text, memory.cues))
     for memory, text, cues in zip(memories, stems[::2], stems[1::2]):
-        subject = Subject(text + cues, len(text), memory.paths, has_cues=bool(cues))
+        subject = Subject(text + cues, len(text), memory.paths, bool(cues))
         holders = sieve or index.read(partial(_sieve_for, index, memory, subject))
         # The text has a turn of its own, or rare cues could hide a memory that says the very same.
         others = {*holders.candidates(subject.text), *(holders.candidates(subject.topic) if cues else ())}
         wanted = f"passages.id IN ({marks(list(others))}) AND memories.id != ? AND project IN ('', ?)"
         rows = index.rows(SUBJECTS.format(wanted), (*others, memory.id, memory.project)) if len(others) > 1 else ()
         is_change = bool(rows) and tells_of_change(memory.text)
-        found = [(closeness(subject, _subject(row), is_change=is_change), row[0]) for row in rows]
+        found = []
+        for other, held, length, paths, has_cues in rows:
+            old = Subject(held.split(), length, paths.split("\n"), has_cues)
+            found.append((closeness(subject, old, is_change=is_change), other))
         closest[memory.id] = [other for near, other in sorted(found, reverse=True)[:MAX_SIMILAR] if near >= SIMILAR]
     loaded = index.get_many(list({other for others in closest.values() for other in others}))
     return {memory_id: [loaded[other] for other in others if other in loaded] for memory_id, others in closest.items()}
 
 
 def alike_pairs(texts: Sequence[Collection[str]], least: float, start: int = 0) -> Iterator[tuple[int, int]]:
-    """For each text from `start` on that is like an earlier one: its position, and that of the likest."""
+    """Yields the position of each text from `start` on that is like an earlier one, and that of the closest."""
     counts, sieve = Counter(chain.from_iterable(texts)), Sieve()
     rank = {stem: at for at, stem in enumerate(sorted(sorted(counts), key=counts.__getitem__)) if counts[stem] > 1}
     for at, text in enumerate(texts):
-        # With all texts at hand, each goes under its rarest stems alone, and so stays in the sieve far longer.
+        # Since all texts are known, each goes under its rarest stems alone, and so stays in the sieve far longer.
         rarest = sorted(rank.keys() & text, key=rank.__getitem__)[:RAREST]
         sieve.add(at, rarest)
         if at >= start and len(others := sieve.candidates(rarest)) > 1:

@@ -1,4 +1,4 @@
-"""The tables of the note index: a row for each note and each staged change."""
+"""Defines the tables of the note index, with a row for each note and each staged change."""
 
 from __future__ import annotations
 
@@ -11,23 +11,20 @@ from ..batches import batches, marks
 from ..memory import AWAITING_REVIEW, FIELDS, LIST_FIELDS, Memory
 from ..vault.layout import id_part, original_path
 from . import passages, triggers
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
+from .database import Row
 
 FILE = "notes.db"
 COLUMNS = ", ".join(FIELDS)
 AWAITING = f"live AND status IN {AWAITING_REVIEW}"
-BUCKETS = 1024
-FROM_A_FILE = "(imported_from != '' OR context GLOB 'From *.md*')"  # only its context shows it of an early import
+BUCKETS = 1024  # into which the files of a folder are divided, by `entry`
+FROM_A_FILE = "(imported_from != '' OR context GLOB 'From *.md*')"  # 0.1 noted the file in the context
 
 
-def from_row(row: Sequence[Any]) -> Memory:
-    fields = dict(zip(FIELDS, row))
-    for name in LIST_FIELDS:
-        fields[name] = tuple(fields[name].split("\n")) if fields[name] else ()
+def from_row(row: Row) -> Memory:
+    """Returns a row's memory. Empty fields are left to their defaults, which halves its size."""
+    fields = {name: value for name, value in zip(FIELDS, row) if value}
+    for name in fields.keys() & LIST_FIELDS:
+        fields[name] = tuple(fields[name].split("\n"))
     return Memory(**fields)
 
 
@@ -36,7 +33,7 @@ def to_row(memory: Memory, names: Iterable[str] = FIELDS) -> list[str]:
 
 
 def precedence(n: int, memory: Memory) -> tuple[object, ...]:
-    """Among rows with one id: a staged change, then a tombstone, then the note rather than its copies."""
+    """Returns a sort key for rows with one id: a staged change, a tombstone, the note, and then its copies."""
     path = memory.path
     named_after_id = path.endswith(f"-{id_part(memory.id)}.md")
     return n > 0, memory.status != "purged", original_path(path) != path, not named_after_id, len(path), path
@@ -56,11 +53,11 @@ def sample_of_paths(cache: str) -> list[str]:
 
 
 class NoteTables(passages.PassageIndex):
-    """`memories.n` is the note's `files.n`, or negative for a staged change. One row of each id is `live`.
+    """Holds the tables. `memories.n` is the note's `files.n`, or negative for a staged change.
 
-    A live memory that is recalled has one passage, whose id is its `n` followed by its scope. `revision` changes
-    whenever a memory does. A note in `reused_ids` has another memory's id in its header, and goes by its path.
-    `files.entry` is a checksum of a file's name and inode, which is all that its folder's listing tells.
+    One row of each id is `live`. A live memory that is recalled has one passage, whose id is its `n` followed by its
+    scope. `revision` changes whenever a memory does. A note in `reused_ids` has another memory's id in its header, and
+    goes by its path. `files.entry` is a checksum of a file's name and inode, which a folder's listing tells.
     """
 
     VERSION = zlib.crc32(f"14 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
@@ -102,7 +99,7 @@ class NoteTables(passages.PassageIndex):
     """
 
     def select(self, where: str = "live", values: Sequence[object] = ()) -> list[Memory]:
-        """Memories by an SQL condition on their fields, `live` and `key`. Tombstones have the status "purged"."""
+        """Returns the memories that meet an SQL condition on their fields, `live` and `key`."""
         return [from_row(row) for row in self.rows(f"SELECT {COLUMNS} FROM memories WHERE {where}", values)]
 
     def numbered(self, numbers: Sequence[int]) -> dict[int, Memory]:

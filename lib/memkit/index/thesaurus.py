@@ -1,4 +1,4 @@
-"""assets/thesaurus.txt as a table of the index, so that a query looks up only its own words."""
+"""Copies assets/thesaurus.txt into a table of the index, so that a query looks up only its own words."""
 
 import zlib
 from sqlite3 import Connection
@@ -16,7 +16,7 @@ def install(db: Connection) -> None:
         for stems, group in zip(heads, members):
             for stem in stems:
                 others.setdefault(stem, (set(), set()))[kind].update(other for other in group if other != stem)
-    # Not as plain words, so that a search of our files for a purged word finds nothing.
+    # Checksums and UTF-16 hide the words, or a person who greps our files for a purged word would think it leaked.
     rows = [(zlib.crc32(stem.encode()), _packed(same), _packed(same | near)) for stem, (same, near) in others.items()]
     db.executemany("INSERT OR IGNORE INTO thesaurus VALUES (?, ?, ?)", rows)
 
@@ -26,6 +26,6 @@ def _packed(stems: set[str]) -> bytes:
 
 
 def others_for(db: Connection, stem: str, *, near: bool) -> list[str]:
-    """A stem's other spellings, and with `near` its synonyms and members too."""
+    """Returns a stem's other spellings, and with `near` also its synonyms and the members of its category."""
     row = db.execute("SELECT same, near FROM thesaurus WHERE key = ?", (zlib.crc32(stem.encode()),)).fetchone()
     return list(row[near].decode("utf-16").split()) if row else []

@@ -1,4 +1,4 @@
-"""The triggers of recalled memories, each filed under a key that a tool call can look up without reading the others."""
+"""Files each trigger of a recalled memory under a key, so that a tool call need not read the others."""
 
 from __future__ import annotations
 
@@ -10,11 +10,7 @@ from ..globs import fixed_part, matches, spellings
 from ..memory import IMPORTANCES, Memory
 from ..shell import MAX_READ, steps_of
 from . import words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
+from .database import Row
 
 SCHEMA = """
     CREATE TABLE triggers(
@@ -40,7 +36,7 @@ Move = tuple[str, str, str, str]
 
 
 def plain(output: str) -> str:
-    """An error is matched whatever its case, spacing and quotes."""
+    """Returns output in the form in which errors are matched: whatever their case, spacing and quotes."""
     return " ".join(output.lower().replace("'", " ").replace('"', " ").replace("`", " ").split())
 
 
@@ -49,25 +45,24 @@ def words_of(output: str) -> list[str]:
 
 
 def whole_words(error: str) -> list[str]:
-    """At its ends, a piece of output may hold only part of a word."""
+    """Returns the words of an error, less those at its ends, which may be only parts of words."""
     return words_of(f"a{error}a")[1:-1]
 
 
 def mentions(memory: Memory) -> list[str]:
-    """The files that its text names, less those that its paths give in full."""
+    """Returns the files that a memory's text names, less those that its paths give in full."""
     names = words.files_in(memory.text[:4000])[:MAX_MENTIONS]
     return [name for name in names if not any(path.endswith("/" + name) for path in memory.paths)]
 
 
 def _keyed(memory: Memory, renamed: Sequence[tuple[str, str]]) -> Iterator[Trigger]:
-    """Those of its triggers that can tell anything. A file's old name stays one, for the branches that have it."""
+    """Yields the triggers of a memory that are specific enough. A file's old name stays one, for other branches."""
     for error in map(plain, memory.errors[:MAX_TRIGGERS]):
         if len(error) > 3 and not ANY_FAILURE.issuperset(words_of(error)):
             yield ERROR, max(whole_words(error), key=len, default=""), error
     for command in memory.commands[:MAX_TRIGGERS]:
-        if step := next(
-            (step for step in steps_of(command[:MAX_READ]) if step[0] != "cd" and " ".join(step) not in ANY_WORK), None
-        ):
+        steps = (step for step in steps_of(command[:MAX_READ]) if step[0] != "cd" and " ".join(step) not in ANY_WORK)
+        if step := next(steps, None):
             yield COMMAND, step[0], " ".join(step)
     paths, names = list(memory.paths[:MAX_TRIGGERS]), mentions(memory)
     for name, now in renamed:
@@ -106,13 +101,13 @@ def remove(db: Connection, n: int) -> None:
 
 
 class Triggers:
-    """Those of some projects, where "" stands for the global memories."""
+    """Looks up the triggers of some projects, where "" stands for the global memories."""
 
     def __init__(self, db: Connection, projects: Sequence[str]) -> None:
         self.db, self.projects = db, projects
         self.scope = f"kind = ? AND project IN ({marks(self.projects)})"
 
-    def _rows(self, columns: str, kind: int, where: str, values: Sequence[object] = ()) -> list[Any]:
+    def _rows(self, columns: str, kind: int, where: str, values: Sequence[object] = ()) -> list[Row]:
         sql = f"SELECT {columns} FROM triggers WHERE {self.scope} AND {where}"
         return self.db.execute(sql, (kind, *self.projects, *values)).fetchall()
 
@@ -123,7 +118,7 @@ class Triggers:
         return self._rows("DISTINCT kind, key, trigger", kind, f"key IN ({marks(keys)})", keys)
 
     def globs_of(self, path: str) -> list[Trigger]:
-        """Gives the triggers that cover a path or one of its folders."""
+        """Returns the triggers that cover a path or one of its folders."""
         keys = ["/".join(path.split("/")[:depth]) for depth in range(min(path.count("/") + 2, 50))]
         # SQLite rules out most of them, which spares compiling a pattern for each.
         where = f"key IN ({marks(keys)}) AND ? GLOB trigger || '*'"
@@ -131,7 +126,7 @@ class Triggers:
         return [trigger for trigger in likely if matches(trigger[2], path)]
 
     def holders(self, trigger: Trigger, limit: int, without: Collection[int]) -> list[str]:
-        """The ids of the memories with a trigger: the confirmed, the more important and the newer first."""
+        """Returns the ids of the memories with a trigger: the confirmed, the more important and the newer first."""
         where = f"key = ? AND trigger = ? AND n NOT IN ({','.join(map(str, without))}) ORDER BY rank, n DESC LIMIT ?"
         rows = self._rows("(SELECT id FROM memories WHERE n = triggers.n)", trigger[0], where, (*trigger[1:], limit))
         return [memory_id for (memory_id,) in rows]

@@ -6,14 +6,11 @@ from sqlite3 import Connection
 
 from . import passages, words
 from .dates import NamedDate
+from .english import WHEN
+from .filters import Filters
 from .passages import SHIFT, Reasons, Term, View, best, idf, saturate, weight_of
 from .query import Query
 from .turns import ACTION, HUMAN, SESSION_SHIFT, STEP, TurnIndex
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .filters import Filters
-
 
 SEEDS, SESSIONS = 50, 10  # the rows that are scored in full, and the best sessions, which each get some more
 SESSION_K1, SESSION_B = 2.0, 0.75  # of BM25 over whole sessions
@@ -22,29 +19,13 @@ NEAR = 0.4  # and a near match
 NOT_ONESELF = 0.5  # what the agent's words count for when the query says "I" or "my"
 DATE, FILE = 8, 2
 NAME_WEIGHT, SPEAKER, OPENER = 0.1, 0.3, 0.2
-WHEN_WEIGHT = 0.3  # these stems date what is asked about, and are seldom in it
-WHEN = {
-    "ago",
-    "dai",
-    "week",
-    "month",
-    "year",
-    "yesterdai",
-    "todai",
-    "past",
-    "recent",
-    "late",
-    "current",
-    "earliest",
-    "latest",
-    "previou",
-}
+WHEN_WEIGHT = 0.3
 # What a word counts for in the rows at these distances. A question hands its words on to the answer.
 SPREAD = (((-1, 0.25), (0, 1.0), (1, 0.25), (2, 0.35)), ((-1, 0.25), (0, 0.75), (1, 0.75), (2, 0.35)))
 
 
 class Place:
-    """Where a hit is in the stage, and the parts of its score. `share` is how much of the query it holds, up to 1."""
+    """Says where a hit is in the stage, and why it scored. `share` is how much of the query it holds, up to 1."""
 
     def __init__(
         self, session: str, turn: int, offset: int, reasons: Reasons, share: float = 1, voice: int = HUMAN
@@ -56,7 +37,7 @@ class Place:
 def _session_scores(
     db: Connection, weights: dict[Term, float], wanted: NamedDate
 ) -> tuple[dict[int, float], dict[int, float]]:
-    """BM25 over whole sessions, from the postings alone; and the score of each session's date."""
+    """Returns two scores for each session: BM25 over the whole of it, and how well its date fits."""
     frequencies: dict[str, dict[int, float]] = {}
     for term in weights:
         found, share = frequencies.setdefault(term.stem, {}), NEAR if term.exact else 1
@@ -82,7 +63,7 @@ def _session_scores(
 
 
 def _file_scores(index: TurnIndex, text: str, filters: Filters) -> dict[int, float]:
-    """For the sessions that changed a file that the query names."""
+    """Returns a score for each session that changed a file that the query names."""
     scores: dict[int, float] = {}
     for path in words.files_in(text[:1000])[:3]:
         if changes := index.changes_of(path, filters.projects):
@@ -92,7 +73,7 @@ def _file_scores(index: TurnIndex, text: str, filters: Filters) -> dict[int, flo
 
 
 def _seeds(worth: dict[Term, float], context: dict[int, float], count: int) -> list[int]:
-    """The rows that hold the most telling terms, and the best two of each of the best sessions."""
+    """Returns the rows that hold the rarest terms, and the best two of each of the best sessions."""
     rough: dict[int, float] = {}
     for term, value in worth.items():
         value *= NEAR if term.exact else 1
@@ -110,7 +91,7 @@ def _seeds(worth: dict[Term, float], context: dict[int, float], count: int) -> l
 
 
 def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Place]:
-    """At least `limit` turns if so many match, and some of each of the best sessions."""
+    """Returns at least `limit` turns if so many match, and some of each of the best sessions."""
     db = index.db
     recent = f"(SELECT day >= '{filters.since}' FROM passages WHERE id = search.rowid)"
     view = View(db, filters.projects, SHIFT, recent if filters.since else "1")
@@ -118,11 +99,8 @@ def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Pl
     asked = query.terms
     named = [stem for (stem,) in db.execute("SELECT stem FROM speakers") if stem in asked]
     terms = view.look_up(asked, query.kin, postings=max(passages.POSTINGS, 4 * limit))
-    weights = {
-        term: asked[term.stem]
-        * (NAME_WEIGHT if term.stem in named else WHEN_WEIGHT if term.stem in WHEN else weight_of(term.stem))
-        for term in terms
-    }
+    special = dict.fromkeys(WHEN, WHEN_WEIGHT) | dict.fromkeys(named, NAME_WEIGHT)
+    weights = {term: asked[term.stem] * special.get(term.stem, weight_of(term.stem)) for term in terms}
     worth = {term: weight * term.idf(view.total) for term, weight in weights.items() if term.visible}
     topic, dated = _session_scores(db, weights, NamedDate(text))
     changed = _file_scores(index, text, filters)
@@ -143,9 +121,8 @@ def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Pl
                     spread[position + step] = spread.get(position + step, 0) + share * frequency
         for position in spread.keys() & rows.keys():
             score = value * saturate(min(spread[position], passages.MOST_NEAR) if term.exact else spread[position])
-            reasons[position][term.stem] = max(
-                reasons[position].get(term.stem, 0), score * (1 if rows[position][0] % STEP == HUMAN else others)
-            )
+            score *= 1 if rows[position][0] % STEP == HUMAN else others
+            reasons[position][term.stem] = max(reasons[position].get(term.stem, 0), score)
     whole = sum(weight * term.idf(view.total) for term, weight in weights.items() if not term.exact) or 1
     shares = {position: min(sum(parts.values()) / whole, 1) for position, parts in reasons.items()}
     for position, (row, _, _, turn, _, speaker) in rows.items():

@@ -1,4 +1,4 @@
-"""The index of history: the staged sessions, and their turns cut into passages."""
+"""Indexes history: the staged sessions, with their turns cut into passages."""
 
 from __future__ import annotations
 
@@ -9,18 +9,12 @@ from collections.abc import Iterable, Sequence
 from ..batches import batches, marks
 from ..errors import progress
 from ..memory import in_utc, local_day, shorten, utc
+from ..state.sessions import Sessions
 from ..state.turns import PLAN, Turn, action_text, changed_path
 from ..vault.folder import settled_stat_digest, stat_digest
 from . import passages, words
-from .database import signed
+from .database import Json, signed
 from .passages import MASK, SHIFT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ..state.sessions import Sessions
-
 
 PASSAGE = 60  # stems; bounded rows stand in for length normalisation, which would favour "ok, thanks"
 BATCH_BYTES = 1 << 20
@@ -32,6 +26,7 @@ TITLE_WIDTH = 100
 FEWEST_SESSIONS, MOST_SESSIONS = 20, 100  # that a person's habits are judged on
 FACTS = ("session", "client", "project", "branch", "title", "started", "ended", "request")
 PROGRESS = "turns, passages, opening, request, started, ended, asked_turn, asked_offset"
+REAL_SESSIONS = "NOT is_doc AND turns"
 REQUEST = 3  # stems; "yes, do it" says neither what a session is about, nor why a file was changed
 
 
@@ -40,12 +35,12 @@ def _voice(turn: Turn) -> int:
 
 
 def _moment(timestamp: str) -> str:
-    """In an order that holds across clients: UTC where the zone is given."""
+    """Returns a time that sorts rightly across clients: in UTC, where its zone is given."""
     return timestamp if timestamp.endswith("Z") else in_utc(timestamp)
 
 
 def _opening(turn: Turn) -> str:
-    """What can stand for a missing title: a request, or the heading of a plan."""
+    """Returns what can stand for a missing title: a request, or the heading of a plan."""
     is_plan = turn.get("kind") == PLAN
     if turn["role"] == "doc":
         return str(turn.get("name", ""))
@@ -54,7 +49,7 @@ def _opening(turn: Turn) -> str:
 
 
 def _action_words(turn: Turn) -> str:
-    """Of a file that was only read, the name is enough: its folders would match every query."""
+    """Returns the text of a turn's actions. A file that was only read gives its name, since folders match too much."""
     texts = (
         action_text(action)
         if action.keys() & {"command", "error"} or changed_path(action)
@@ -70,7 +65,7 @@ def _in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
 
 
 class TurnIndex(passages.PassageIndex):
-    """A passage's id is its session's `n`, its scope, its position and its voice, so a posting alone tells all four."""
+    """Indexes turns. A passage's id is made of its session's `n`, its scope, its position and its voice."""
 
     VERSION = 5
     SCHEMA = f"""
@@ -109,9 +104,7 @@ class TurnIndex(passages.PassageIndex):
             status = os.stat(self.sessions.folder)
         except FileNotFoundError:
             status = None
-        if not everything and self.rows("SELECT stat_digest FROM folder")[0][0] == (
-            stat_digest(status) if status else 0
-        ):
+        if not everything and self.column("SELECT stat_digest FROM folder") == [stat_digest(status) if status else 0]:
             return
         trusted = (settled_stat_digest(status) or 1) if status else 0
         known = {name: state for name, *state in self.rows("SELECT session, inode, size, facts FROM sessions")}
@@ -119,7 +112,7 @@ class TurnIndex(passages.PassageIndex):
         total = len(due)
 
         def some() -> int:
-            """Index a few megabytes in one transaction, and give how many sessions that finished."""
+            """Indexes a few megabytes in one transaction, and returns how many sessions that finished."""
             done = read = 0
             while done < len(due) and read < 4 * BATCH_BYTES:
                 finished, size = self._advance(due[done])
@@ -147,19 +140,17 @@ class TurnIndex(passages.PassageIndex):
             return zlib.crc32(os.pread(file.fileno(), min(size, 256), max(size - 256, 0)))
 
     def _advance(self, name: str) -> tuple[bool, int]:
-        """Index a session's next turns. Gives whether it is now whole, and the bytes read."""
+        """Indexes a session's next turns. Returns whether it is now whole, and the bytes read."""
         db, state = self.db, self._state(name)
         known = db.execute("SELECT n, size, inode, checksum FROM sessions WHERE session = ?", (name,)).fetchone()
         if known and not (state and known[2:] == (state[0], self._checksum(name, known[1]))):
             passages.remove(db, known[0], SHIFT)
             for table in ("sessions", "lengths", "places", "changes"):
                 db.execute(f"DELETE FROM {table} WHERE n = ?", known[:1])
-            known = None
         if not state:
             return True, 0
-        n, first = (
-            known[:2] if known else (db.execute("INSERT INTO sessions(session) VALUES (?)", (name,)).lastrowid or 0, 0)
-        )
+        db.execute("INSERT OR IGNORE INTO sessions(session) VALUES (?)", (name,))
+        n, first = db.execute("SELECT n, size FROM sessions WHERE session = ?", (name,)).fetchone()
         turns, size = [], first
         for start, size, turn in self.sessions.read(name, first):
             turns.append((start, turn))
@@ -167,18 +158,13 @@ class TurnIndex(passages.PassageIndex):
                 break
         if turns:
             self._add(n, name, turns)
-        about = self.sessions.about(name)
-        values = (
-            state[0],
-            size,
-            state[2],
-            self._checksum(name, size),
-            *map(about.get, ("client", "branch", "title")),
-            n,
-        )
-        columns = "inode, size, facts, checksum, client, branch, title"
-        db.execute(f"UPDATE sessions SET ({columns}) = (?, ?, ?, ?, ?, ?, ?) WHERE n = ?", values)
+        facts = map(self.sessions.about(name).get, ("client", "branch", "title"))
+        self._update(n, "inode, size, facts, checksum", state[0], size, state[2], self._checksum(name, size))
+        self._update(n, "client, branch, title", *facts)
         return size - first < BATCH_BYTES, size - first
+
+    def _update(self, n: int, columns: str, *values: object) -> None:
+        self.db.execute(f"UPDATE sessions SET ({columns}) = ({marks(values)}) WHERE n = ?", (*values, n))
 
     def _add(self, n: int, name: str, turns: list[tuple[int, Turn]]) -> None:
         db, sql = self.db, f"SELECT {PROGRESS} FROM sessions WHERE n = ?"
@@ -189,9 +175,7 @@ class TurnIndex(passages.PassageIndex):
         projects = [turn.get("project", "") for _, turn in turns]
         scopes = {project: passages.scope_id(db, project) for project in set(projects)}
         rows, changes, day = [], [], local_day(started and ended)
-        for number, ((offset, turn), stems, acted, speaker, project) in enumerate(
-            zip(turns, said, done, names, projects), first
-        ):
+        for number, ((offset, turn), stems, acted, speaker) in enumerate(zip(turns, said, done, names), first):
             if timestamp := turn.get("timestamp"):
                 day, moment = local_day(timestamp), _moment(timestamp)
                 started, ended = min(started or moment, moment), max(ended, moment)
@@ -200,12 +184,8 @@ class TurnIndex(passages.PassageIndex):
                 request = shorten(turn["content"], TITLE_WIDTH) or request
             if turn.get("kind") == PLAN or (turn["role"] == "user" and (len(stems) >= REQUEST or asked[0] is None)):
                 asked = [number, offset]
-            actions = turn.get("actions", ())
-            changes += [
-                (n, path, path.rpartition("/")[2], number, offset, *asked)
-                for path in map(changed_path, actions)
-                if path
-            ]
+            for path in filter(None, map(changed_path, turn.get("actions", ()))):
+                changes.append((n, path, path.rpartition("/")[2], number, offset, *asked))
 
             asks = len(stems) <= PASSAGE and "?" in turn["content"]
             is_foreign = words.foreignness(turn["content"], is_stored=True) > 0
@@ -213,87 +193,68 @@ class TurnIndex(passages.PassageIndex):
                 for start in range(0, len(part) or (voice != ACTION and not acted), PASSAGE):
                     position += 1
                     if position < MASK // STEP - STEP:
-                        row = (n << SHIFT | scopes[project]) << SHIFT | position * STEP + voice
+                        row = (n << SHIFT | scopes[turn.get("project", "")]) << SHIFT | position * STEP + voice
                         passage = part[start : start + PASSAGE]
                         rows.append((row, passage, is_foreign, number, offset, asks, "".join(speaker[:1]), day))
         ended = ended or utc(os.path.getmtime(self.sessions.path(name))) + "Z"  # a plain session need give no times
         passages.add(db, rows, SHIFT)
-        lengths = [
-            sum(len(row[1]) for row in rows if (row[0] % STEP == HUMAN) == is_human) for is_human in (True, False)
-        ]
+        human = sum(len(row[1]) for row in rows if row[0] % STEP == HUMAN)
+        others = sum(len(row[1]) for row in rows) - human
         db.execute("INSERT OR IGNORE INTO lengths VALUES (?, 0, 0, ?)", (n, local_day(started)))
-        db.execute("UPDATE lengths SET human = human + ?, others = others + ? WHERE n = ?", (*lengths, n))
-        values = (
-            first + len(turns),
-            position,
-            opening,
-            request,
-            started,
-            ended,
-            *asked,
-            turns[0][1]["role"] == "doc",
-            projects[-1],
-        )
-        db.execute(f"UPDATE sessions SET ({PROGRESS}, is_doc, project) = ({marks(values)}) WHERE n = ?", (*values, n))
+        db.execute("UPDATE lengths SET human = human + ?, others = others + ? WHERE n = ?", (human, others, n))
+        self._update(n, PROGRESS, first + len(turns), position, opening, request, started, ended, *asked)
+        self._update(n, "is_doc, project", turns[0][1]["role"] == "doc", projects[-1])
         db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", [(n, project) for project in scopes])
         db.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", changes)
         db.executemany("INSERT OR IGNORE INTO speakers VALUES (?)", {(speaker[0],) for speaker in names if speaker})
 
-    def _sessions(
-        self, where: str, values: Sequence[object], projects: Sequence[str] | None, limit: int = -1
-    ) -> list[dict[str, Any]]:
-        """Newest first, each with the FACTS that are known, and its `files`."""
+    def _facts(self, where: str, values: Sequence[object], projects: Sequence[str] | None, limit: int) -> list[Json]:
+        """Returns the FACTS and the changed `files` of sessions, newest first."""
         scope, names = _in_scope(projects)
-        files = (
-            "(SELECT group_concat(path, char(10)) FROM (SELECT path FROM changes WHERE n = sessions.n ORDER BY turn))"
-        )
+        paths = "SELECT path FROM changes WHERE n = sessions.n ORDER BY turn"
         columns = ", ".join(FACTS).replace("title", "coalesce(title, nullif(opening, ''), request)")
-        sql = f"SELECT {columns}, {files} FROM sessions WHERE {where} AND {scope} ORDER BY ended DESC, n DESC LIMIT ?"
+        sql = f"""SELECT {columns}, (SELECT group_concat(path, char(10)) FROM ({paths})) FROM sessions
+                  WHERE {where} AND {scope} ORDER BY ended DESC, n DESC LIMIT ?"""
         return [
-            {
-                **{name: value or None for name, value in zip(FACTS, row)},
-                "files": row[-1].split("\n") if row[-1] else [],
-            }
-            for row in self.rows(sql, (*values, *names, limit))
+            {name: value or None for name, value in zip(FACTS, row)} | {"files": files.split("\n") if files else []}
+            for *row, files in self.rows(sql, (*values, *names, limit))
         ]
 
-    def named(self, names: Sequence[str]) -> dict[str, dict[str, Any]]:
-        found = (self._sessions(f"session IN ({marks(batch)})", batch, None) for batch in batches(names))
+    def named(self, names: Sequence[str]) -> dict[str, Json]:
+        found = (self._facts(f"session IN ({marks(batch)})", batch, None, -1) for batch in batches(names))
         return {facts["session"]: facts for each in found for facts in each}
 
     def newest(
         self, projects: Sequence[str] | None, *, since: str = "", branch: str = "", limit: int = -1
-    ) -> list[dict[str, Any]]:
-        """The sessions that ended on this local day or later, if one is given, and on this branch."""
+    ) -> list[Json]:
+        """Returns the sessions, newest first, that ended on the local day `since` or later, and on this branch."""
         start = since and in_utc(since + "T00:00:00")
-        return self._sessions(
-            "NOT is_doc AND turns AND ended >= ? AND ? IN ('', branch)", (start, branch), projects, limit
-        )
+        return self._facts(f"{REAL_SESSIONS} AND ended >= ? AND ? IN ('', branch)", (start, branch), projects, limit)
 
     def count(self, projects: Sequence[str] | None) -> int:
-        """How many sessions `newest` has."""
+        """Returns how many sessions these projects have."""
         scope, names = _in_scope(projects)
-        return int(self.rows(f"SELECT count(*) FROM sessions WHERE NOT is_doc AND turns AND {scope}", names)[0][0])
+        return int(self.rows(f"SELECT count(*) FROM sessions WHERE {REAL_SESSIONS} AND {scope}", names)[0][0])
 
     def recent_words(self, projects: Sequence[str], sessions: int, passages_each: int) -> list[set[str]]:
-        """The stems of each of the last sessions: of what was asked, planned and done, rather than of the answers."""
+        """Returns the stems of each of the last sessions: what was asked, planned and done, but not the answers."""
         scope, names = _in_scope(projects)
-        ends = f"SELECT n FROM sessions WHERE NOT is_doc AND turns AND {scope} ORDER BY ended DESC LIMIT ?"
+        ends = f"SELECT n FROM sessions WHERE {REAL_SESSIONS} AND {scope} ORDER BY ended DESC LIMIT ?"
         rows = f"SELECT stems FROM passages WHERE id BETWEEN ? AND ? AND id % {STEP} != {AGENT} LIMIT ?"
-        spans = ((n << 2 * SHIFT, (n + 1 << 2 * SHIFT) - 1) for (n,) in self.rows(ends, (*names, sessions)))
+        spans = ((n << SESSION_SHIFT, (n + 1 << SESSION_SHIFT) - 1) for (n,) in self.rows(ends, (*names, sessions)))
         texts = (self.rows(f"SELECT group_concat(stems, '') FROM ({rows})", (*span, passages_each)) for span in spans)
         return [set((text[0][0] or "").split()) for text in texts]
 
     def typed_shares(self, stems: Iterable[str]) -> dict[str, float]:
-        """The share of the last sessions, in any project, in which the human typed each stem."""
+        """Returns, for each stem, the share of the last sessions of any project in which the human typed it."""
         last = f"SELECT n FROM lengths WHERE human ORDER BY n DESC LIMIT {MOST_SESSIONS}"
         ((first, total),) = self.rows(f"SELECT coalesce(min(n), 0), max(count(*), {FEWEST_SESSIONS}) FROM ({last})")
-        typed = f"rowid >= {first << 2 * SHIFT} AND rowid % {STEP} = {HUMAN}"
-        sql = f"SELECT count(DISTINCT rowid >> {2 * SHIFT}) FROM search(?) WHERE {typed}"
+        typed = f"rowid >= {first << SESSION_SHIFT} AND rowid % {STEP} = {HUMAN}"
+        sql = f"SELECT count(DISTINCT rowid >> {SESSION_SHIFT}) FROM search(?) WHERE {typed}"
         return {stem: self.rows(sql, (f'"{stem}"',))[0][0] / total for stem in stems}
 
     def changes_of(self, path: str, projects: Sequence[str] | None) -> list[tuple[int, str, int, int, int]]:
-        """The sessions that changed the file with this path or end of one, newest first.
+        """Returns the sessions that changed the file with this path or end of one, newest first.
 
         Each is its `n`, its name, the turn and offset of the request that led there, and the offset of the change.
         """

@@ -23,7 +23,7 @@ MOST_CHARACTERS = 200
 def weigh(
     split: list[str], function_words: Collection[str], everyday: Collection[str], is_held: Callable[[str], bool]
 ) -> dict[str, float]:
-    """The gate squares a weight, so a weight is the root of a share."""
+    """Returns each pair's weight. Relevance squares a weight, so it is the root of the pair's share of a word."""
     runs = [(script, "".join(chars)) for word in split for script, chars in groupby(word, words.script_of) if script]
     shares: dict[str, float] = {}
     grammar: list[str] = []
@@ -63,6 +63,6 @@ def _shares(
 
 
 def _covered(run: str, listed: Collection[str]) -> set[int]:
-    """The positions that listed words take."""
+    """Returns the positions that listed words take."""
     spans = ((at, end) for at in range(len(run)) for end in range(at + 1, min(at + LONGEST_LISTED, len(run)) + 1))
     return {position for at, end in spans if run[at:end] in listed for position in range(at, end)}

@@ -1,4 +1,4 @@
-"""One model's vectors, cached by content, and a search of them that needs no numerical library."""
+"""Caches one model's vectors by content, and searches them without a numerical library."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from ..batches import batches, marks
 from .database import Database
-from .notes import NoteIndex
+from .notes import NoteIndex, in_scope
 
 RESCORED = 100
 KEY_BYTES = 14  # of a content key
@@ -21,16 +21,15 @@ def sign_bits(vector: array[float]) -> bytes:
 
 
 def hamming(rows: bytes, query: bytes) -> array[int]:
-    """How many bits of each row differ from the query's. All rows are added at once, as lanes of one big integer."""
+    """Returns how many bits of each row differ from the query's. It adds all rows at once, in one big integer."""
     width, count = len(query), len(rows) // len(query)
     every_byte = int.from_bytes(bytes(range(256)), "big")
     total, lanes = 0, bytearray(2 * count)
     for start in range(0, width, 31):  # 31 bytes differ in at most 248 bits, which a one-byte lane holds
         part = 0
         for at in range(start, min(start + 31, width)):
-            differing = (
-                (every_byte ^ int.from_bytes(query[at : at + 1] * 256, "big")).to_bytes(256, "big").translate(ONES)
-            )
+            flipped = every_byte ^ int.from_bytes(query[at : at + 1] * 256, "big")
+            differing = flipped.to_bytes(256, "big").translate(ONES)
             part += int.from_bytes(rows[at::width].translate(differing), "little")
         lanes[::2] = part.to_bytes(count, "little")
         total += int.from_bytes(lanes, "little")
@@ -38,12 +37,12 @@ def hamming(rows: bytes, query: bytes) -> array[int]:
 
 
 def cosine(one: Sequence[float], other: Sequence[float]) -> float:
-    """Between vectors of length 1 the distance gives it, and math.dist is the one such loop written in C."""
+    """Returns the cosine of two vectors of length 1 from their distance, since math.dist is written in C."""
     return 1 - math.dist(one, other) ** 2 / 2
 
 
 class Vectors(Database):
-    """`packs` holds each project's keys and sign bits side by side, as of one revision of the note index."""
+    """Holds vectors. `packs` has each project's keys and sign bits side by side, for one revision of the notes."""
 
     VERSION = 2
     SCHEMA = """
@@ -66,11 +65,11 @@ class Vectors(Database):
         return list(filter(any, vectors))
 
     def sample(self, count: int) -> list[tuple[float, ...]]:
-        """A key is a hash, so the first are as good as any."""
+        """Returns some vectors. A key is a hash, so the first are as good as any."""
         return self._usable(f"SELECT vector FROM vectors ORDER BY key LIMIT {count}")
 
     def probes(self) -> list[tuple[float, ...]]:
-        """The vectors of the queries that measure the model."""
+        """Returns the vectors of the queries that measure the model."""
         return self._usable("SELECT vector FROM probes ORDER BY rowid")
 
     def set_probes(self, vectors: Sequence[array[float]]) -> None:
@@ -78,7 +77,7 @@ class Vectors(Database):
         self.write(lambda: self.db.executemany("INSERT OR REPLACE INTO probes(rowid, vector) VALUES (?, ?)", rows))
 
     def keys(self) -> set[str]:
-        return {key for (key,) in self.rows("SELECT key FROM vectors")}
+        return set(self.column("SELECT key FROM vectors"))
 
     def add(self, vectors: dict[str, array[float]]) -> None:
         rows = [(key, sign_bits(vector), vector.tobytes()) for key, vector in vectors.items()]
@@ -92,7 +91,7 @@ class Vectors(Database):
         return bool(unused)
 
     def pack(self, projects: dict[str, str], revision: int | None) -> None:
-        """`projects` has the project of each key. With no revision, the packs are used but made again next time."""
+        """Packs the vectors by `projects`, which has each key's. With no revision, they are packed again next time."""
 
         def work() -> None:
             packs: dict[str, list[tuple[str, bytes]]] = {}
@@ -109,27 +108,21 @@ class Vectors(Database):
         self.write(work)
 
     def cosines(self, query: array[float], projects: Sequence[str] | None, also: Iterable[str]) -> dict[str, float]:
-        """By key: exact cosines for the rows whose signs are nearest, and for the keys in `also`."""
-        names = ["", *(projects or ())]
-        packs = self.rows(
-            "SELECT keys, bits FROM packs" + (f" WHERE project IN ({marks(names)})" if projects else ""),
-            names if projects else (),
-        )
+        """Returns exact cosines by key, for the rows whose sign bits are nearest and for the keys in `also`."""
+        scope, names = in_scope(projects or None)
+        packs = self.rows(f"SELECT keys, bits FROM packs WHERE {scope}", names)
         keys = "".join(pack[0] for pack in packs)
         distances = hamming(b"".join(pack[1] for pack in packs), sign_bits(query))
         nearest = sorted(range(len(distances)), key=distances.__getitem__)[:RESCORED]
         wanted = list({*also, *(keys[at * KEY_BYTES : (at + 1) * KEY_BYTES] for at in nearest)})
-        rows = [
-            row
-            for batch in batches(wanted)
-            for row in self.rows(f"SELECT key, vector FROM vectors WHERE key IN ({marks(batch)})", batch)
-        ]
-        point, found = tuple(query), {key: array("f", vector) for key, vector in rows}
+        sql, point = "SELECT key, vector FROM vectors WHERE key IN ({})", tuple(query)
+        rows = (row for batch in batches(wanted) for row in self.rows(sql.format(marks(batch)), batch))
+        found = {key: array("f", vector) for key, vector in rows}
         return {key: cosine(point, vector) for key, vector in found.items() if any(vector) and any(point)}
 
 
 def prune_vectors(index: NoteIndex) -> None:
-    """Erase every model's vectors of texts that no note holds any longer."""
+    """Erases every model's vectors of texts that no note holds any longer."""
     cache = os.path.dirname(index.path)
     for name in os.listdir(cache) if os.path.isdir(cache) else ():
         is_vectors = name.startswith("vectors-") and name.endswith(".db")

@@ -2,19 +2,17 @@
 
 import sqlite3
 from collections.abc import Iterable
+from functools import cache
 from itertools import chain, groupby
 
 from .english import ALSO_FOREIGN, IRREGULAR, STOP_WORDS
 
 MAX_WORD = 40
 MAX_REMEMBERED = 100_000
+# The scripts that put no spaces between words: Thai and Lao, Burmese, Khmer; then Japanese, Chinese and Korean.
 UNSPACED = (
-    (0x0E00, 0x0EFF),
-    (0x1000, 0x109F),
-    (0x1780, 0x17FF),
-    (0x3040, 0x9FFF),
-    (0xAC00, 0xD7AF),
-    (0x20000, 0x3FFFF),
+    *((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF)),
+    *((0x3040, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x3FFFF)),
 )
 FIRST_HAN = "\u3400"  # from here on, an unspaced character is a syllable or a word; before it, a letter
 SPELLINGS = (("won't", ""), ("n't", "nt"), ("c++", "cpp "), ("C++", "cpp "), ("c#", "csharp "), ("C#", "csharp "))
@@ -38,7 +36,7 @@ ASCII_WORDS = bytes(byte if chr(byte).isalnum() or byte == 95 else 32 for byte i
 
 
 class _Letters(dict[int, str]):
-    """For str.translate: letters without their accents, and a space for all else."""
+    """Serves as a table for str.translate: letters lose their accents, and all else becomes a space."""
 
     def __missing__(self, code: int) -> str:
         import unicodedata
@@ -53,22 +51,19 @@ class _Letters(dict[int, str]):
 _letters = _Letters(dict.fromkeys(map(ord, INVISIBLE), ""))
 _foreign, _maybe_foreign = frozenset(FOREIGN.split()), frozenset((FOREIGN + MAYBE_FOREIGN).split())
 _stems_of: dict[str, list[str]] = {}
-_porter: list[sqlite3.Connection] = []
 
 
 def split(text: str) -> list[str]:
     text = text.replace("’", "'")
     for written, indexed in SPELLINGS:
-        if written in text:  # a language's name only at the start of a word, unlike in "spec#intro"
-            text = (
-                f" {text}".replace(" " + written, " " + indexed) if "#" in written else text.replace(written, indexed)
-            )
+        if written in text:
+            gap = " " if "#" in written else ""  # C# counts only at the start of a word, unlike in "spec#intro"
+            text = (gap + text).replace(gap + written, gap + indexed)
     if "." in text and b"0.0" in text.encode(errors="replace").translate(DIGITS):
         import re
 
-        text = re.sub(
-            r"[0-9]{1,20}(?:\.[0-9]{1,20})+", lambda number: f"{number[0]} {number[0].replace('.', 'p')} ", text
-        )  # 3.1.7 is not 3.7.1
+        dotted = r"[0-9]{1,20}(?:\.[0-9]{1,20})+"  # also kept as one word, since 3.1.7 is not 3.7.1
+        text = re.sub(dotted, lambda number: f"{number[0]} {number[0].replace('.', 'p')} ", text)
     if text.isascii():
         return text.encode().translate(ASCII_WORDS).decode().split()
     import unicodedata
@@ -77,7 +72,7 @@ def split(text: str) -> list[str]:
 
 
 def foreignness(text: str, *, is_stored: bool = False) -> int:
-    """Above zero if a text's start is more likely in another language than in English, and zero if nothing tells."""
+    """Returns a score that is positive if a text's start seems foreign, negative if English, and 0 if unclear."""
     typed = text[:300].lower().split()
     foreign = len((_maybe_foreign if is_stored else _foreign).intersection(typed))
     if not text.isascii():
@@ -96,7 +91,7 @@ def is_unspaced(char: str) -> bool:
 
 
 def script_of(char: str) -> str:
-    """Japanese words end where the script changes. Of the others, only whether they have spaces matters."""
+    """Returns "hiragana" or "katakana", between which Japanese words end, or else "unspaced" or nothing."""
     if "\u3040" <= char <= "\u30ff":
         return "hiragana" if char < "\u30a0" else "katakana"
     return "unspaced" if is_unspaced(char) else ""
@@ -107,13 +102,13 @@ def pairs(run: str) -> list[str]:
 
 
 def _starts_part(word: str, at: int) -> bool:
-    """True at the S of parseStream and of HTTPServer, but not at the L of URLs."""
+    """Says whether a part of a word starts here: at the S of parseStream and of HTTPServer, but not the L of URLs."""
     after = word[at + 1 : at + 3]
     return word[at].isupper() and (not word[at - 1].isupper() or (len(after) == 2 and all(map(str.islower, after))))
 
 
 def _parts(word: str) -> list[str]:
-    """userId and user_id give user, id and userid. Scripts that have no spaces give each pair of characters."""
+    """Splits userId and user_id into user, id and userid, and a script with no spaces into pairs of characters."""
     if not word.isascii() and any(map(is_unspaced, word)):
         parts: list[str] = []
         for script, chars in groupby(word, script_of):
@@ -127,14 +122,17 @@ def _parts(word: str) -> list[str]:
     return [part[:MAX_WORD] for part in ([*parts, "".join(parts)] if len(parts) > 1 else parts)]
 
 
+@cache
+def _porter() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    db.execute("CREATE VIRTUAL TABLE words USING fts5(word, tokenize='porter ascii', content='', columnsize=0)")
+    db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
+    return db
+
+
 def _stem(words: list[str]) -> dict[str, str]:
-    """SQLite's Porter stemmer has no function to call, so the words pass through a scratch table."""
-    if not _porter:
-        db = sqlite3.connect(":memory:", check_same_thread=False)
-        db.execute("CREATE VIRTUAL TABLE words USING fts5(word, tokenize='porter ascii', content='', columnsize=0)")
-        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
-        _porter.append(db)
-    db = _porter[0]
+    """Returns each word's stem. SQLite's stemmer has no function to call, so the words pass through a table."""
+    db = _porter()
     db.execute("INSERT INTO words(rowid, word) VALUES (1, ?)", (" ".join(words),))
     found = {words[at]: stem for stem, at in db.execute("SELECT term, offset FROM stems")}
     db.rollback()
@@ -152,12 +150,12 @@ def stems_of_words(texts: list[list[str]]) -> list[list[str]]:
 
 
 def stems(texts: Iterable[str]) -> list[list[str]]:
-    """Each text's stems in order, without stop words. Give many texts at once; that is faster."""
+    """Returns each text's stems in order, without stop words. It is faster with many texts at once."""
     return stems_of_words([split(text) for text in texts])
 
 
 def files_in(text: str) -> list[str]:
-    """The words that may name a file: those with an extension or a folder, dotfiles, and the likes of Makefile."""
+    """Returns the words that may name a file: those with an extension or a folder, dotfiles, and such as Makefile."""
     names = []
     for word in text.split():
         if "." in word[:-1] or "/" in word or "file" in word:

@@ -1,4 +1,4 @@
-"""The cosine that a model gives to unrelated texts: about 0 for MiniLM, and 0.75 for e5.
+"""Measures the cosine that a model gives to unrelated texts: about 0 for MiniLM, and 0.75 for e5.
 
 It is measured between some fixed queries and the user's own memories, since it also depends on what those are about.
 """
@@ -32,14 +32,14 @@ MEM0_QUERIES = 3  # there, each is a request
 
 
 def threshold(settings: Settings, baseline: float) -> float:
-    """The least cosine for a hit that matches no word."""
+    """Returns the least cosine for a hit that matches no word."""
     if settings.get("MEM_SEMANTIC_THRESHOLD"):
         return settings.number("MEM_SEMANTIC_THRESHOLD", 1)
     return baseline + THRESHOLD * (1 - baseline)
 
 
 def typical(cosines: list[float], memories: int) -> float:
-    """The median, since a few pairs may be related after all. With few memories it is unsure, so we err high."""
+    """Returns the median, since a few pairs may be related after all. With few memories it errs high."""
     ordered = sorted(cosines)
     if not ordered or (median := ordered[(len(ordered) - 1) // 2]) < NEGLIGIBLE:
         return 0.0
@@ -59,7 +59,7 @@ def measure_mem0(server: Mem0, mirror: MirrorState, rows: list[Row]) -> None:
 
 
 def of_mem0(server: Mem0, mirror: MirrorState, found: list[Row], spare_until: float) -> float:
-    """From the last measurement. It is repeated, if there is time, whenever a small store has doubled."""
+    """Returns the last measurement of Mem0's model. It measures again, given time, when a small store has doubled."""
     from ..external.http import RemoteError
 
     baseline, sample = mirror.baseline(server.url)

@@ -1,4 +1,4 @@
-"""The <relevant-memories> block that goes into an agent's prompt."""
+"""Writes the <relevant-memories> block that goes into an agent's prompt."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from .. import prose
 from ..errors import printable, some_of
 from ..memory import Memory, shorten
 
@@ -15,7 +16,7 @@ MAX_CHARACTERS = 600  # of one memory; mem show gives the rest
 
 
 def inert(text: str) -> str:
-    """Text that can neither close the block nor pass for a client's own markup, in any escaping."""
+    """Returns text that can neither close the block nor pass for a client's own markup, in any escaping."""
     if "<" not in text and "relevant-mem" not in text.lower():
         return text
     import re
@@ -25,7 +26,7 @@ def inert(text: str) -> str:
 
 
 def status_mark(memory: Memory) -> str:
-    """Gives a memory's status as plain words, since it can be any text that the user or a teammate wrote."""
+    """Returns a memory's status as plain words, since it can be any text that the user or a teammate wrote."""
     words = "".join(each if each.isalnum() or each in "-_./'" else " " for each in memory.status[: 4 * MAX_STATUS])
     return inert(shorten(words, MAX_STATUS))
 
@@ -33,7 +34,7 @@ def status_mark(memory: Memory) -> str:
 def line(
     memory: Memory, width: int = MAX_CHARACTERS, reasons: Mapping[str, float] | None = None, folder: str = ""
 ) -> str:
-    """Gives a memory's line, with the passage of a long text that gave the `reasons`.
+    """Returns a memory's line, with the passage of a long text that gave the `reasons`.
 
     `folder` is the repository that it is for, where a session works in several.
     """
@@ -50,36 +51,30 @@ def line(
 
 
 def _places(paths: Sequence[str]) -> str:
-    """So that a rule for one package is not applied to another."""
+    """Returns the mark of a memory's paths, so that a rule for one package is not applied to another."""
     folder = os.path.commonprefix(list(paths)).rpartition("/")[0] if len(paths) > 1 else ""
     shown = some_of([path.removeprefix(folder + "/") if folder else path for path in paths], MAX_PATHS)
     return f" [for {shorten(f'{folder}/{{{shown}}}' if folder else shown, MAX_CHARACTERS // 2)}]" if paths else ""
 
 
 def code_marks(memory: Memory) -> str:
-    """What became of its files. A path is shown by its new name, so only a name in the text needs explaining."""
+    """Returns a mark for the files that are gone, and for those in the memory's text that were renamed."""
     marks = [f"{name} is now {now}" for name, now in memory.renamed if name in memory.text and now not in memory.text]
     marks += [f"stale: {name} is gone" for name in memory.gone]
     return f" [{shorten('; '.join(marks), MAX_CHARACTERS // 2)}]" if marks else ""
 
 
-@lru_cache(512)  # a briefing measures each several times
-def _size(memory: Memory) -> int:
-    return len(line(memory).encode()) + 1
+_plain_line = lru_cache(512)(line)  # a briefing measures each several times
 
 
 def size_of(memories: Iterable[Memory]) -> int:
-    return sum(map(_size, memories))
+    return sum(len(_plain_line(memory).encode()) + 1 for memory in memories)
 
 
 def fitting(memories: Iterable[Memory], room: int) -> list[Memory]:
-    """The first whose lines fit in so many bytes. A long one does not keep out the shorter ones after it."""
-    chosen = []
-    for memory in memories:
-        if len(memory.text[:MAX_CHARACTERS]) < room and (size := _size(memory)) <= room:
-            chosen.append(memory)
-            room -= size
-    return chosen
+    """Returns the first memories whose lines fit in so many bytes."""
+    by_line = {_plain_line(memory): memory for memory in memories}
+    return [by_line[each] for each in prose.fitting(by_line, room)]
 
 
 def warnings(pairs: Sequence[tuple[Memory, Memory]]) -> list[str]:
@@ -91,7 +86,7 @@ def warnings(pairs: Sequence[tuple[Memory, Memory]]) -> list[str]:
 
 
 def arranged(lines: Mapping[str, str], pairs: Sequence[tuple[Memory, Memory]]) -> list[str]:
-    """Lines by id, with the older of each pair that may conflict moved behind the newer, and a warning at the end."""
+    """Returns the lines, with the older of each pair that may conflict behind the newer, and a warning at the end."""
     ids = list(lines)
     for newer, older in [*pairs] * len(pairs):  # one move can undo another
         if ids.index(older.id) < ids.index(newer.id):

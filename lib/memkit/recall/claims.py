@@ -66,7 +66,7 @@ class Clause:
 
 
 def claims_of(text: str) -> Iterator[Claim]:
-    """Gives what a text claims. Two bans never contradict each other, so a ban claims no value."""
+    """Yields what a text claims. Two bans never contradict each other, so a ban claims no value."""
     clause = Clause(text)
     words = clause.words
     if len(words) < 2:
@@ -77,11 +77,8 @@ def claims_of(text: str) -> Iterator[Claim]:
             continue
         before, after = words[:at], words[at + 1 :]
         if before and (at in clause.names or word in RIVALS):
-            is_wholly = at in clause.pauses or after[:1] in (
-                [],
-                ["to"],
-                ["with"],
-            )  # unlike "dropped Redis for sessions"
+            # "Dropped Redis for sessions" gives it up only in part.
+            is_wholly = at in clause.pauses or not after or after[0] in ("to", "with")
             if is_wholly and " ".join(before).endswith(GIVING_UP):
                 yield word, "given up", "one of them tells of a change"
             elif before[-1] in PREPOSITIONS | CHOICES and not clause.is_denied:
@@ -94,7 +91,7 @@ def claims_of(text: str) -> Iterator[Claim]:
 
 
 def _kind_of_value(clause: Clause, at: int) -> str:
-    """Gives the kind of value that a word is, or "" if a sentence with another word there could be true as well."""
+    """Returns the kind of value that a word is, or "" if a sentence with another word there could be true as well."""
     word, before, after = clause.words[at], clause.words[:at], clause.words[at + 1 :]
     if word in RIVALS:
         return RIVALS[word]

@@ -14,7 +14,7 @@ Pair = tuple[Memory, Memory]  # the newer first, or the person's own before a sh
 
 
 def contradictions(memories: Iterable[Memory]) -> Iterator[tuple[Memory, Memory, str]]:
-    """Gives each older and newer memory that answer one question differently, and why. `memories` are oldest first."""
+    """Yields each older and newer memory that answer one question differently, and why. Give them oldest first."""
     latest: dict[str, tuple[str, Memory]] = {}
     for newer in memories:
         found = {}
@@ -27,7 +27,7 @@ def contradictions(memories: Iterable[Memory]) -> Iterator[tuple[Memory, Memory,
 
 
 def conflicts(workspace: Workspace, memories: Sequence[Memory]) -> list[Pair]:
-    """Gives the pairs of a block to warn of: those that contradict, and those where one would replace the other."""
+    """Returns the pairs of a block to warn of: those that contradict, and those where one would replace the other."""
     if len(memories) < 2:
         return []
     written = {}

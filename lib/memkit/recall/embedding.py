@@ -27,7 +27,7 @@ def _vectors(workspace: Workspace) -> Vectors:
 
 
 def _probe(workspace: Workspace, vectors: Vectors, seconds: float) -> None:
-    """Embed the queries that measure the model. They also show another model under the same name."""
+    """Embeds the queries that measure the model, and discards the vectors if these show that it has changed."""
     from ..external.embeddings import embed
 
     probes, earlier = embed(workspace.settings, seconds, queries=baseline.QUERIES), vectors.probes()
@@ -38,7 +38,7 @@ def _probe(workspace: Workspace, vectors: Vectors, seconds: float) -> None:
 
 
 def _catch_up(workspace: Workspace, vectors: Vectors, deadline: float | None) -> int:
-    """Embed what lacks a vector, while there is time for another batch. Gives how many that was."""
+    """Embeds the memories that lack a vector, while there is time for another batch. Returns how many it did."""
     from ..external.embeddings import embed
 
     index = workspace.index
@@ -88,7 +88,7 @@ def unrelated_cosine(workspace: Workspace) -> float:
 def cosines(
     workspace: Workspace, query: str, projects: Sequence[str] | None, also: Iterable[str], deadline: float
 ) -> tuple[dict[str, float], float]:
-    """By content key, for the nearest memories in scope and for the keys in `also`; and the model's baseline."""
+    """Returns cosines by content key, for the nearest memories and for the keys in `also`; and the baseline."""
     with Backoff("embeddings", workspace.settings, workspace.state, hurried=bool(workspace.deadline)):
         from ..external.embeddings import embed
 

@@ -1,16 +1,18 @@
-"""Where a session left off, in a few hundred tokens and without a model."""
+"""Says where a session left off, in a few hundred tokens and without a model."""
 
 from __future__ import annotations
 
 import os
 import time
 from collections.abc import Sequence
-from itertools import islice
+from itertools import groupby, islice
 
 from ..errors import MemkitError
 from ..files import decode
+from ..index.database import Json
 from ..index.filters import Filters
 from ..memory import local_day, shorten, utc
+from ..prose import fitting
 from ..secrets import clean
 from ..state.hook_session import HookSession
 from ..state.sessions import Sessions
@@ -18,11 +20,6 @@ from ..state.turns import Action, action_text
 from ..vault.layout import ROOT
 from ..workspace import Workspace
 from .history import History
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 HANDOFF = "handoff"  # the kind of episode that holds one
 
@@ -41,10 +38,11 @@ RUNNING_SECONDS = 600
 
 
 class Handoff:
-    """`facts` are those of mem sessions. `parts` has a line for each of ROOM that the session has."""
+    """Holds a session's `facts`, as in mem sessions, and its `parts`: a line for each of ROOM that it has."""
 
-    def __init__(self, facts: dict[str, Any], parts: dict[str, str]) -> None:
-        self.facts, self.parts = facts, parts
+    def __init__(self, facts: Json, parts: dict[str, str]) -> None:
+        self.facts = facts
+        self.parts = {name: _fitted(parts[name], size) for name, size in ROOM.items() if parts.get(name)}
 
     def lines(self) -> list[str]:
         facts = self.facts
@@ -52,7 +50,7 @@ class Handoff:
         heading = _fitted(f"Session {Sessions.short(facts['session'])} ({where}): {facts['title'] or 'untitled'}", 200)
         return [heading, *(f"{name}: {text}" for name, text in self.parts.items())]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> Json:
         parts = {name.lower().replace(" ", "_"): self.parts.get(name) for name in ROOM if name != "Files changed"}
         return {**self.facts, **parts, "text": "\n".join(self.lines())}
 
@@ -62,17 +60,13 @@ def _fitted(text: str, size: int) -> str:
 
 
 def _files(paths: list[str], size: int) -> str:
-    """The latest, if not all fit."""
-    shown: list[str] = []
-    for path in reversed(paths):
-        if len(", ".join([path, *shown]).encode()) > size - 20:
-            break
-        shown.insert(0, path)
+    """Returns a list of the paths in so many bytes, with only the latest if not all fit."""
+    shown = fitting((path + "," for path in reversed(paths)), size - 20)[::-1]
     more = len(paths) - len(shown)
-    return ", ".join([*shown, *([f"and {more:,} more"] if more else [])])
+    return " ".join([*shown, f"and {more:,} more"]) if more else ", ".join(paths)
 
 
-def of_session(sessions: Sessions, facts: dict[str, Any]) -> Handoff:
+def of_session(sessions: Sessions, facts: Json) -> Handoff:
     parts: dict[str, str] = {}
     failed: Action = {}
     for turn in sessions.turns(facts["session"]):
@@ -87,9 +81,8 @@ def of_session(sessions: Sessions, facts: dict[str, Any]) -> Handoff:
         for action in turn.get("actions", ()):
             if "error" in action and ("command" in action or "command" not in failed):  # a command's says the most
                 failed = action
-                parts["Last failure"] = action_text(
-                    {**action, "command": shorten(action["command"], 120)} if "command" in action else action
-                )
+                command = {"command": shorten(action["command"], 120)} if "command" in action else {}
+                parts["Last failure"] = action_text({**action, **command})
             elif failed and all(action.get(key) == failed.get(key) for key in ("tool", "path", "command")):
                 parts["Last failure"], failed = "(it has since worked) " + parts["Last failure"], {}
             elif "command" in failed and "error" not in action and failed["command"] in action.get("command", ""):
@@ -98,59 +91,41 @@ def of_session(sessions: Sessions, facts: dict[str, Any]) -> Handoff:
     parts["Files changed"] = _files(facts["files"], ROOM["Files changed"])
     if "Plan" in parts:
         parts.pop("Summary", None)
-    return Handoff(facts, {name: _fitted(parts[name], size) for name, size in ROOM.items() if parts.get(name)})
+    return Handoff(facts, parts)
 
 
-def _saved(workspace: Workspace, projects: Sequence[str] | None, name: str) -> list[Handoff]:
-    """The latest hand-off that mem resume --save kept, on any machine."""
-    folder = f"{ROOT}/episodes"
-    found: list[tuple[str, Handoff]] = []
+def _read_saved(workspace: Workspace, path: str) -> Handoff | None:
+    from ..vault.inert import restore
+    from ..vault.note import Note
+
     try:
-        files = sorted(
-            (
-                file
-                for file in os.listdir(workspace.vault.absolute(folder))
-                if f"-{HANDOFF}-" in file and file[0] != "."
-            ),
-            reverse=True,
-        )
+        note = Note(decode(workspace.vault.read(path)[0], path), "")
+    except (OSError, MemkitError):
+        return None  # the index names it
+    parts = dict(clean(restore(line[2:])).partition(": ")[::2] for line in note.body if line.startswith("- "))
+    files = [path for path in parts.get("Files changed", "").split(", ") if path and not path.startswith("and ")]
+    facts: Json = {key: clean(note.header.get(key)) or None for key in SAVED_FACTS}
+    facts.update(title=parts.get("Title"), request=parts.get("Last request") or parts.get("Goal"), files=files)
+    return Handoff(facts, parts) if facts["session"] else None
+
+
+def _saved(workspace: Workspace, filters: Filters, name: str) -> list[Handoff]:
+    """Returns the hand-offs that mem resume --save kept on any machine, of the last day that has some."""
+    folder = f"{ROOT}/episodes"
+    try:
+        files = [file for file in os.listdir(workspace.vault.absolute(folder)) if f"-{HANDOFF}-" in file]
     except OSError:
         return []
-    for file in files:
-        from ..vault.inert import restore
-        from ..vault.note import Note
-
-        if found and file[:10] < found[0][0]:
-            break
-        try:
-            note = Note(decode(workspace.vault.read(f"{folder}/{file}")[0], file), "")
-        except (OSError, MemkitError):
-            continue  # the index names it
-        facts: dict[str, Any] = {key: clean(note.header.get(key)) or None for key in SAVED_FACTS}
-        if (
-            facts["session"]
-            and facts["session"].startswith(name)
-            and Filters(projects).in_scope(facts["project"] or "")
-        ):
-            parts = dict(clean(restore(line[2:])).partition(": ")[::2] for line in note.body if line.startswith("- "))
-            facts.update(
-                title=parts.get("Title"),
-                request=parts.get("Last request") or parts.get("Goal"),
-                files=[
-                    path for path in parts.get("Files changed", "").split(", ") if path and not path.startswith("and ")
-                ],
-            )
-            found.append(
-                (
-                    file[:10],
-                    Handoff(facts, {key: _fitted(parts[key], size) for key, size in ROOM.items() if key in parts}),
-                )
-            )
-    return [handoff for _, handoff in found]
+    for _, of_day in groupby(sorted(files, reverse=True), lambda file: file[:10]):
+        saved = filter(None, (_read_saved(workspace, f"{folder}/{file}") for file in of_day if file[0] != "."))
+        named = (each for each in saved if each.facts["session"].startswith(name))
+        if found := [each for each in named if filters.in_scope(each.facts["project"] or "")]:
+            return found
+    return []
 
 
-def _is_just_starting(workspace: Workspace, history: History, facts: dict[str, Any]) -> bool:
-    """The session that asks where the last one left off has just been captured too, and must not be given itself."""
+def _is_just_starting(workspace: Workspace, history: History, facts: Json) -> bool:
+    """Says whether a session has only just begun, and so is probably the one that asks about the last."""
     if facts["files"] or facts["ended"] < utc(time.time() - RUNNING_SECONDS):
         return False
     roles = [turn["role"] for turn in islice(history.sessions.turns(facts["session"]), 20)]
@@ -159,16 +134,13 @@ def _is_just_starting(workspace: Workspace, history: History, facts: dict[str, A
 
 
 def find(workspace: Workspace, projects: Sequence[str] | None, name: str = "") -> Handoff:
-    """Of the session with this id or start of one, or else of the last one in these projects."""
+    """Returns the hand-off of the session with this id or start of one, or else of the last in these projects."""
     history = History(workspace)
-    found = _saved(workspace, None if name else projects, name)
+    found = _saved(workspace, Filters(None if name else projects), name)
     if not name:
         newest = history.index.newest(projects, limit=2)
-        local = (
-            newest[1:]
-            if (len(newest) > 1 or (newest and found)) and _is_just_starting(workspace, history, newest[0])
-            else newest[:1]
-        )
+        has_other = len(newest) > 1 or (newest and found)
+        local = newest[1:] if has_other and _is_just_starting(workspace, history, newest[0]) else newest[:1]
     elif found and not any(session.startswith(name) for session in history.sessions.ids()):
         local = []
     else:

@@ -1,4 +1,4 @@
-"""Reading history: the turns of captured sessions and docs that answer a query, and those around one."""
+"""Finds the turns of captured sessions and docs that answer a query, and the turns around one."""
 
 from __future__ import annotations
 
@@ -8,30 +8,24 @@ from itertools import islice
 
 from ..errors import MemkitError, UsageError
 from ..index import turn_ranking, words
+from ..index.database import Json
+from ..index.filters import Filters
 from ..index.similar import likeness
 from ..index.turn_ranking import Place
 from ..index.turns import TurnIndex
 from ..project import checkout_root
 from ..state.sessions import Sessions
-from ..state.turns import Turn, action_text, whole_text
+from ..state.turns import Action, Turn, action_text, whole_text
 from ..workspace import Workspace
 from .excerpt import excerpt
 from .search import checked_query
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ..index.filters import Filters
-
 
 EXCERPT = 500
 MAX_SESSIONS, TURNS_EACH, MAX_TURNS = 5, 3, 10  # unless a limit is given
 WEAK = 0.5  # of the best score
 STRONG = 0.5  # of a query, in one passage
 MAX_EXCHANGE = 200  # turns that are read to find what came of a hit
-
-NEXT_COMMANDS = 8
+NEXT_COMMANDS = 8  # after a failed one, among which its remedy is looked for
 
 
 class TurnHit:
@@ -42,7 +36,7 @@ class TurnHit:
         self.speaker = turn.get("kind") or turn.get("name") or turn["role"]
         self.offset = place.offset  # from where to look for what came of it
 
-    def as_json(self, *, whole: bool = True) -> dict[str, Any]:
+    def as_json(self, *, whole: bool = True) -> Json:
         return {
             "session": self.session,
             "turn": self.number,
@@ -58,20 +52,23 @@ class TurnHit:
 
 
 def _worth_reading(places: list[Place]) -> list[Place]:
-    """A few turns of each of the best sessions, up to where the rest is weak."""
+    """Returns a few turns of each of the best sessions, without the weak ones."""
     strong = [place for place in places if sum(place.reasons.values()) >= WEAK * sum(places[0].reasons.values())]
     by_session: dict[str, list[Place]] = {}
     for place in strong:
         by_session.setdefault(place.session, []).append(place)
     groups = list(by_session.values())[:MAX_SESSIONS]
-    rounds = [
-        group[at] for at in range(TURNS_EACH) for group in groups if at < len(group) and (not at or group[at].share)
-    ]
+    rounds = [group[0] for group in groups]
+    rounds += [group[at] for at in range(1, TURNS_EACH) for group in groups if at < len(group) and group[at].share]
     return [place for place in strong if place in rounds[:MAX_TURNS]]
 
 
+def _commands(turn: Turn) -> list[Action]:
+    return [action for action in turn.get("actions", ()) if "command" in action]
+
+
 class History:
-    """A hook or a hint cannot wait for a lost index to be built again, so it has `may_rebuild` off."""
+    """Reads history. A hook or a hint cannot wait for a lost index to be built, so it turns `may_rebuild` off."""
 
     def __init__(self, workspace: Workspace, *, may_rebuild: bool = True) -> None:
         self.workspace = workspace
@@ -88,7 +85,7 @@ class History:
         return [TurnHit(place, found[2]) for place, found in turns if found]
 
     def search(self, query: str, filters: Filters, limit: int | None = None, path: str = "") -> list[TurnHit]:
-        """Best first. With a `path`, the request that led each session to change that file."""
+        """Returns the best turns first. With a `path`, they are the requests that led sessions to change that file."""
         if filters.category or filters.tags:
             raise UsageError("turns have no category or tags; history is narrowed by date, project or path")
         query = checked_query(query)
@@ -102,7 +99,7 @@ class History:
         return self._hits(find)
 
     def _changes(self, query: str, filters: Filters, limit: int, path: str) -> list[TurnHit]:
-        """Newest first, or those that match the query."""
+        """Returns the request behind each change of a file: those that match the query first, and then the newest."""
         folder = os.path.realpath(self.workspace.projects.folder or ".")
         here = os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
         from_root = here.removeprefix(checkout_root(folder) + "/")
@@ -110,20 +107,15 @@ class History:
         offsets: dict[str, int] = {}
 
         def find() -> list[Place]:
-            changes = self.index.changes_of(from_root, filters.projects) or self.index.changes_of(
-                os.path.normpath(path), filters.projects
-            )
-            recent = (
-                {facts["session"] for facts in self.index.newest(None, since=filters.since)} if filters.since else None
-            )
+            changes = self.index.changes_of(from_root, filters.projects)
+            changes = changes or self.index.changes_of(os.path.normpath(path), filters.projects)
+            if filters.since:
+                recent = {facts["session"] for facts in self.index.newest(None, since=filters.since)}
+                changes = [change for change in changes if change[1] in recent]
             matches = turn_ranking.search(self.index, query, filters, 200) if query.strip() else []
             ranks = {session: rank for rank, session in enumerate(dict.fromkeys(place.session for place in matches))}
             offsets.update((session, changed_at) for _, session, _, _, changed_at in changes)
-            places = [
-                Place(session, turn, offset, stems)
-                for _, session, turn, offset, _ in changes
-                if recent is None or session in recent
-            ]
+            places = [Place(session, turn, offset, stems) for _, session, turn, offset, _ in changes]
             return sorted(places, key=lambda place: ranks.get(place.session, len(ranks)))[:limit]
 
         hits = self._hits(find)
@@ -138,20 +130,16 @@ class History:
         return any(place.share >= STRONG for place in places[:MAX_TURNS])
 
     def outcome(self, hit: TurnHit) -> str:
-        """What came of a turn: the agent's last words before the human spoke again."""
-        answers = [
-            turn["content"] for start, turn in self._exchange(hit) if start > hit.place.offset and "kind" not in turn
-        ]
-        return str(next(filter(None, reversed(answers)), ""))
+        """Returns what came of a turn: the agent's last words before the human spoke again."""
+        later = [turn for start, turn in self._exchange(hit) if start > hit.place.offset and "kind" not in turn]
+        return next((str(turn["content"]) for turn in reversed(later) if turn["content"]), "")
 
     def remedy(self, hit: TurnHit) -> str:
-        """After a command of this turn failed, the likest of the next few that worked."""
-        failed = [action for action in hit.turn.get("actions", ()) if "command" in action and "error" in action]
+        """Returns, for a command of this turn that failed, the most alike of the next few that worked."""
+        failed = [action for action in _commands(hit.turn) if "error" in action]
         if not (hit.place.is_action and failed):
             return ""
-        actions = [
-            action for _, turn in self._exchange(hit) for action in turn.get("actions", ()) if "command" in action
-        ]
+        actions = [action for _, turn in self._exchange(hit) for action in _commands(turn)]
         meant = max(failed, key=lambda action: len(hit.reasons.keys() & words.stems([action_text(action)])[0]))
         wording, after = frozenset(words.split(meant["command"])), actions.index(meant) + 1
         worked = [action["command"] for action in actions[after : after + NEXT_COMMANDS] if "error" not in action]
@@ -164,7 +152,7 @@ class History:
                 return
             yield start, turn
 
-    def listed(self, filters: Filters, limit: int | None) -> list[dict[str, Any]]:
+    def listed(self, filters: Filters, limit: int | None) -> list[Json]:
         return self.index.newest(filters.projects, since=filters.since, limit=limit or -1)
 
     def around(self, session: str, number: int, distance: int) -> list[TurnHit]:

@@ -1,15 +1,11 @@
-"""A memory that a search found, and why."""
+"""Holds a memory that a search found, and why it did."""
 
 from __future__ import annotations
 
+from ..index.database import Json
 from ..index.passages import Reasons
 from ..memory import Memory
 from ..workspace import Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 LONG_TEXT = 2000  # characters, above which a hit shows only the passage that matched
 WEAK_PLACES = 5  # a needed memory is often a weak hit, but seldom one that ranks lower than this
@@ -30,7 +26,7 @@ class Hit:
 
         return excerpt(self.memory.text, {} if self.memory.source == "import" else self.reasons, LONG_TEXT // 2)
 
-    def as_json(self, workspace: Workspace, *, explain: bool = False) -> dict[str, Any]:
+    def as_json(self, workspace: Workspace, *, explain: bool = False) -> Json:
         why = {"why": self.reasons} if explain else {}
         return {**workspace.as_json(self.memory), "score": round(self.score, 4), "weak": self.is_weak, **why}
 

@@ -1,4 +1,4 @@
-"""The one read path: keyword and semantic hits as one ranking, from notes that are checked to be current."""
+"""Searches memories. Keyword and semantic hits make one ranking, from notes that are checked to be current."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from functools import partial
 from .. import errors
 from ..errors import UsageError
 from ..index import ranking, words
+from ..index.filters import Filters
+from ..index.freshness import URGENT
 from ..index.passages import Reasons, idf
 from ..index.query import telling
+from ..index.ranking import THRESHOLD
 from ..state.usage import UNUSED
 from ..workspace import Store, Workspace
 from .hit import Hit
@@ -17,7 +20,6 @@ from .strength import strength
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..index.filters import Filters
     from .semantic import Question
 
 
@@ -26,8 +28,8 @@ STRENGTH_SHARE = 0.2  # how far age, use and importance can move a score: enough
 STALE_SHARE = 0.25  # what a memory loses once it has expired, or a file of its is gone
 HABIT = 0.07  # a word that was typed in this share of the sessions counts for half
 MAX_WARNINGS = 3
-WHOLE = ("meaning", "the text itself")  # the reasons that match a query as a whole
 MAX_WORDS = 20  # of a query, that are looked up to see if they are new
+WHOLE = ("meaning", "the text itself")  # the reasons that match a query as a whole
 
 
 def warn_of_problems(workspace: Workspace) -> None:
@@ -53,9 +55,9 @@ def checked_query(query: str) -> str:
 
 
 def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 10, count_use: bool = True) -> list[Hit]:
-    """The best memories for a query. A strong hit here counts as use."""
+    """Returns the best memories for a query. A strong hit counts as use."""
     query = checked_query(query)
-    question = _question(workspace, query, filters) if query.strip() else None
+    question = _question(workspace, query, filters)
     warn_of_problems(workspace)
     hits = _search(workspace, workspace, query, filters, limit, question)
     found = workspace.ask_shared(lambda shared: _search(workspace, shared, query, filters, limit))
@@ -71,8 +73,10 @@ def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 1
     return hits
 
 
-def _question(workspace: Workspace, query: str, filters: Filters) -> Question | None:
-    if not _has_semantic_layer(workspace):
+def _question(workspace: Workspace, query: str, filters: Filters, *, is_prompt: bool = False) -> Question | None:
+    """Starts asking the semantic layers, unless there are none, or a prompt is as empty as "yes, go on"."""
+    has_layer = workspace.is_mirrored or workspace.settings.get("MEM_EMBED_URL")
+    if not (has_layer and (telling(query[:2000]) if is_prompt else query.strip())):
         return None
     from .semantic import Question
 
@@ -80,7 +84,7 @@ def _question(workspace: Workspace, query: str, filters: Filters) -> Question | 
 
 
 def _others(shared: list[Hit], own: list[Hit]) -> list[Hit]:
-    """Gives the shared hits that were not already found through their author's copy."""
+    """Returns the shared hits that were not already found through their author's copy."""
     ids = {hit.memory.id for hit in own}
     return [hit for hit in shared if hit.memory.id not in ids]
 
@@ -93,14 +97,12 @@ def _search(
     if _may_miss_an_edit(store, query, hits) and store.index.check_all():
         hits = _current(store, find)
     if question:
-        from . import semantic
-
-        hits = semantic.fuse(question, hits)
+        hits = question.fuse(hits)
     return _by_strength(workspace, store, hits)[:limit]
 
 
 def _together(workspace: Workspace, own: list[Hit], shared: list[Hit], ahead: list[Hit]) -> list[Hit]:
-    """One ranking, in which a word that only one note holds is worth the same. No shared hit passes those `ahead`."""
+    """Ranks own and shared hits on one scale, by what a unique word is worth. No shared hit passes those `ahead`."""
     own_size, shared_size = (sum(store.index.sizes().values()) for store in workspace.stores)
     scale = idf(1, own_size) / idf(1, shared_size) if own and shared else 1
     if ahead and shared and shared[0].score > 0:
@@ -111,7 +113,7 @@ def _together(workspace: Workspace, own: list[Hit], shared: list[Hit], ahead: li
 
 
 def strong(query: str, hits: list[Hit]) -> list[Hit]:
-    """Those near the best that hold half of the query's telling words, or three of them, or match its meaning."""
+    """Returns the hits near the best that hold half of the query's main words, or three, or match its meaning."""
     asked = telling(query[:1000])
     enough = min(len(asked) / 2, 3)
     return [
@@ -125,10 +127,9 @@ def strong(query: str, hits: list[Hit]) -> list[Hit]:
 def relevant(
     workspace: Workspace, prompt: str, filters: Filters, *, limit: int, seen: Collection[str] = ()
 ) -> list[Hit]:
-    """The memories worth injecting for a prompt, often none, less those whose ids were `seen`. It is not use."""
+    """Returns the memories worth injecting for a prompt, often none, less the `seen` ids. It counts no use."""
     prompt = checked_query(prompt)
-    is_worth_asking = _has_semantic_layer(workspace) and telling(prompt[:2000])  # "yes, go on" is not
-    question = _question(workspace, prompt, filters) if is_worth_asking else None
+    question = _question(workspace, prompt, filters, is_prompt=True)
     warn_of_problems(workspace)
     hits = _relevant(workspace, workspace, prompt, filters, limit, seen, question)
     if len(hits) < limit:  # shared notes take only the places that are left
@@ -153,25 +154,21 @@ def _relevant(
         for n in index.withheld(filters) if scores else ():
             scores.pop(n, None)
         if not question:  # nothing can lift the others, so they need not be read
-            scores = {n: reasons for n, reasons in scores.items() if sum(reasons.values()) >= ranking.THRESHOLD}
+            scores = {n: reasons for n, reasons in scores.items() if sum(reasons.values()) >= THRESHOLD}
         return _best(store, scores, 2 * limit + len(seen))
 
     hits = _current(store, find)
     if question:
-        from . import semantic
-
-        hits = [hit for hit in semantic.add_relevance(question, hits) if not hit.memory.is_expired]
-    hits = [
-        hit for hit in hits if hit.score >= ranking.THRESHOLD and (_has_two_words(hit) or _stands_alone(hit, prompt))
-    ]
+        hits = [hit for hit in question.add_relevance(hits) if not hit.memory.is_expired]
+    hits = [hit for hit in hits if hit.score >= THRESHOLD and (_has_two_words(hit) or _stands_alone(hit, prompt))]
     if any(hit.memory.id not in seen for hit in hits):
         _discount_habits(workspace, hits)
-    hits = [hit for hit in hits if hit.score >= ranking.THRESHOLD]
+    hits = [hit for hit in hits if hit.score >= THRESHOLD]
     return _by_strength(workspace, store, hits)[:limit]
 
 
 def _has_two_words(hit: Hit) -> bool:
-    """Pairs of characters that overlap are one word, until they make four characters of Chinese or Korean."""
+    """Says whether two words matched. Overlapping pairs are one word, until they make four Chinese characters."""
     pairs = [stem for stem in hit.reasons if words.is_unspaced(stem[0])]
     ends = {pair[1:] for pair in pairs}
     overlapping = sum(pair[0] in ends for pair in pairs)
@@ -179,23 +176,20 @@ def _has_two_words(hit: Hit) -> bool:
 
 
 def _stands_alone(hit: Hit, prompt: str) -> bool:
-    """Whether a hit's only reason is its meaning or a name. One ordinary word is never enough."""
+    """Says whether a hit's only reason is its meaning or a name. One ordinary word is never enough."""
     typed = prompt[:2000].split()
     if words.foreignness(prompt) > 0:
         from ..index import languages
 
         typed = languages.with_english_capitals(prompt[:2000]).split()
-    names = [
-        word
-        for before, word in zip([".", *typed], typed)
-        if (word[0].isupper() and before[-1] not in ".!?:") or word[0] == "`"
-    ]
+    after = zip([".", *typed], typed)
+    names = [word for before, word in after if (word[0].isupper() and before[-1] not in ".!?:") or word[0] == "`"]
     reason = next(iter(hit.reasons))
     return reason.startswith("meaning") or reason in words.stems([" ".join(names)])[0]
 
 
 def _discount_habits(workspace: Workspace, hits: list[Hit]) -> None:
-    """A word that this person types all the time tells nothing."""
+    """Lowers the scores of words that this person types all the time."""
     if history := workspace.history():
         shares = history.typed_shares({stem for hit in hits for stem in hit.reasons if " " not in stem})
         for hit in hits:
@@ -203,19 +197,15 @@ def _discount_habits(workspace: Workspace, hits: list[Hit]) -> None:
 
 
 def projects_that_match(workspace: Workspace, query: str, filters: Filters) -> list[str]:
-    """The other projects in which a query finds something, best first."""
+    """Returns the other projects in which a query finds something, best first."""
     if filters.projects is None:
         return []
     hits = workspace.index.read(lambda: _keyword_hits(workspace, checked_query(query), filters.everywhere(), 10))
     return list(dict.fromkeys(hit.memory.project for hit in hits if not filters.in_scope(hit.memory.project)))
 
 
-def _has_semantic_layer(workspace: Workspace) -> bool:
-    return bool(workspace.is_mirrored or workspace.settings.get("MEM_EMBED_URL"))
-
-
 def _current(store: Store, find: Callable[[], list[Hit]]) -> list[Hit]:
-    """Search again for as long as a hit turns out to have been edited, so that old text is never served."""
+    """Searches again for as long as a hit turns out to have been edited, so that old text is never served."""
     for _ in range(50):
         hits = store.index.read(find)
         if store.index.verify([hit.memory for hit in hits]):
@@ -224,11 +214,11 @@ def _current(store: Store, find: Callable[[], list[Hit]]) -> list[Hit]:
 
 
 def _may_miss_an_edit(store: Store, query: str, hits: list[Hit]) -> bool:
-    """In a large vault, whether the answer is doubtful enough to be worth a look at every note."""
+    """Says whether a large vault's answer is doubtful enough to be worth a check of every note."""
     index = store.index
-    if index.checked_all or index.outage:
+    if index.checked_all or index.outage or index.is_behind:
         return False
-    if not hits or index.full_check.is_urgent():
+    if not hits or index.last_full_check() == URGENT:
         return True
     stems = list(dict.fromkeys(words.stems([query[:1000]])[0]))[:MAX_WORDS]
     found = {stem for hit in hits for stem in hit.reasons}

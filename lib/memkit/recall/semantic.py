@@ -6,6 +6,7 @@ import time
 from threading import Thread
 
 from ..errors import MemkitError, warn
+from ..index.filters import Filters
 from ..index.passages import idf
 from ..memory import Memory, content_key
 from ..secrets import redact
@@ -18,7 +19,6 @@ from .hit import Hit
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..external.mem0 import Row
-    from ..index.filters import Filters
 
 
 SECONDS = 3.0  # for each layer, unless the workspace has a deadline for both
@@ -30,7 +30,7 @@ RELEVANCE, LEAD = 2.5, 0.15
 
 
 class Neighbour:
-    """`margin` is how far the cosine is above the threshold, on a scale from unrelated texts at 0 to the same at 1."""
+    """Holds a memory of like meaning. `margin` is its lead over the threshold, where unrelated is 0 and the same 1."""
 
     def __init__(self, memory: Memory, cosine: float, margin: float) -> None:
         self.memory, self.cosine, self.margin = memory, cosine, margin
@@ -40,7 +40,7 @@ Near = dict[str, tuple[Memory, float]]  # a memory and its cosine, by id
 
 
 class Question:
-    """A query for the semantic layers. Mem0 is asked at once, so that it works while the keywords are looked up."""
+    """Puts a query to the semantic layers. Mem0 is asked at once, so that it works while keywords are looked up."""
 
     def __init__(self, workspace: Workspace, query: str, filters: Filters) -> None:
         query = redact(query).strip().replace("\0", " ")
@@ -57,8 +57,19 @@ class Question:
         return self.workspace.deadline or time.monotonic() + SECONDS
 
     def _ask_mem0(self, deadline: float) -> None:
+        """Gets Mem0's rows and its baseline. It uses no database, since it runs in a thread of its own."""
+        workspace, filters = self.workspace, self.filters
         try:
-            self._reply = _rows_of_mem0(self.workspace, self.text, self.filters, deadline)
+            with Backoff("mem0", workspace.settings, workspace.state, hurried=bool(workspace.deadline)):
+                from ..external.mem0 import Mem0
+
+                server, mirror = Mem0(workspace.settings, deadline), MirrorState(workspace.state)
+                if not mirror.is_checked(server.url):
+                    server.check_generation()
+                rows = server.search(self.text, ROWS)
+                if len(rows) == ROWS and sum(filters.in_scope(row.field("project")) for row in rows) < 10:
+                    rows += server.search(self.text, ROWS, ["", *(filters.projects or ())])  # others crowded it out
+            self._reply = rows, baseline.of_mem0(server, mirror, rows, deadline)
         except Exception as error:  # it is raised in the command's own thread
             self._reply = error
 
@@ -66,14 +77,30 @@ class Question:
         self._asking.join()
         if isinstance(self._reply, Exception):
             raise self._reply
-        return _with_memories(self.workspace, self._reply[0]), self._reply[1]
+        (rows, unrelated), index = self._reply, self.workspace.index
+        known, near = index.get_many([row.memory_id for row in rows]), {}
+        if strangers := [row for row in rows if row.memory_id not in known]:
+            mirror = MirrorState(self.workspace.state)
+            deleted = set() if index.outage else mirror.lost().union(mirror.seen(), mirror.dismissed())
+            near = _without_notes(self.workspace, [row for row in strangers if row.memory_id not in deleted])
+        near |= {row.memory_id: (known[row.memory_id], row.cosine) for row in reversed(rows) if row.memory_id in known}
+        return near, unrelated
 
     def _from_vectors(self, hits: list[Hit]) -> tuple[Near, float]:
+        from .embedding import cosines
+
         if (deadline := self._deadline()) <= time.monotonic():
             return {}, 0
-        return _from_vectors(self.workspace, self.text, self.filters, hits, deadline)
+        index = self.workspace.index
+        also = list(index.keys_by_id([hit.memory.id for hit in hits[:ROWS]]).values())
+        found, unrelated = cosines(self.workspace, self.text, self.filters.projects, also, deadline)
+        keys = list({*also, *sorted(found, key=found.__getitem__, reverse=True)[:NEAREST]} & found.keys())
+        owners = {memory_id: key for memory_id, key, _ in index.holders_of_keys(keys)}
+        memories = {hit.memory.id: hit.memory for hit in hits}
+        memories.update(index.get_many(list(owners.keys() - memories.keys())))
+        return {name: (memories[name], found[key]) for name, key in owners.items() if name in memories}, unrelated
 
-    def matches(self, hits: list[Hit]) -> list[Neighbour]:
+    def _neighbours(self, hits: list[Hit]) -> list[Neighbour]:
         settings, found = self.workspace.settings, dict[str, Neighbour]()
         for name, ask in (("MEM_EMBED_URL", self._from_vectors), ("MEM0_URL", self._from_mem0)):
             try:
@@ -86,83 +113,39 @@ class Question:
                 found.setdefault(memory.id, Neighbour(memory, cosine, (cosine - threshold) / (1 - unrelated)))
         return [match for match in found.values() if match.memory.recallable and self.filters.accepts(match.memory)]
 
+    def fuse(self, hits: list[Hit]) -> list[Hit]:
+        """Adds meaning to the scores of keyword hits. A memory that no word matches must also pass the threshold."""
+        matches = self._neighbours(hits)
+        if not matches:
+            return hits
+        floor = min(0, *(match.margin for match in matches))
+        cued = sum(bool(match.memory.cues) for match in matches) / len(matches)
+        total = sum(self.workspace.index.sizes().values())
+        weight = (cued * MEANING_WITH_CUES + (1 - cued) * MEANING) * idf(1, max(total, 10))
+        fused = {hit.memory.id: hit for hit in hits}
+        for match in matches:
+            if match.memory.id in fused or match.margin >= 0:
+                _credit(fused, match, weight * (match.margin - floor))
+        return list(fused.values())
 
-def fuse(question: Question, hits: list[Hit]) -> list[Hit]:
-    """Both rankings on one scale. A memory that no word matches must also pass the threshold."""
-    matches = question.matches(hits)
-    if not matches:
-        return hits
-    floor = min(0, *(match.margin for match in matches))
-    cued = sum(bool(match.memory.cues) for match in matches) / len(matches)
-    total = sum(question.workspace.index.sizes().values())
-    weight = (cued * MEANING_WITH_CUES + (1 - cued) * MEANING) * idf(1, max(total, 10))
-    fused = {hit.memory.id: hit for hit in hits}
-    for match in matches:
-        if match.memory.id in fused or match.margin >= 0:
-            _credit(fused, match, weight * (match.margin - floor))
-    return list(fused.values())
+    def add_relevance(self, hits: list[Hit]) -> list[Hit]:
+        """Adds meaning to the hits for injection, where it stands well above the threshold and the other memories."""
+        matches = self._neighbours(hits)
+        margins = sorted((match.margin for match in matches), reverse=True)
+        floor = max([0, *margins[9:10]]) + LEAD
+        fused = {hit.memory.id: hit for hit in hits}
+        for match in matches:
+            if match.margin > floor:
+                _credit(fused, match, RELEVANCE * (match.margin - floor))
+        return list(fused.values())
 
 
 def _credit(hits: dict[str, Hit], match: Neighbour, score: float) -> None:
     hits.setdefault(match.memory.id, Hit(match.memory, {})).reasons[f"meaning (cosine {match.cosine:.2f})"] = score
 
 
-def add_relevance(question: Question, hits: list[Hit]) -> list[Hit]:
-    """For injection, only a meaning that stands well above the threshold and above the other memories counts."""
-    matches = question.matches(hits)
-    margins = sorted((match.margin for match in matches), reverse=True)
-    floor = max([0, *margins[9:10]]) + LEAD
-    fused = {hit.memory.id: hit for hit in hits}
-    for match in matches:
-        if match.margin > floor:
-            _credit(fused, match, RELEVANCE * (match.margin - floor))
-    return list(fused.values())
-
-
-def _from_vectors(
-    workspace: Workspace, query: str, filters: Filters, hits: list[Hit], deadline: float
-) -> tuple[Near, float]:
-    from .embedding import cosines
-
-    index = workspace.index
-    ids = [hit.memory.id for hit in hits[:ROWS]]
-    also = list(index.keys_by_id(ids).values())
-    found, unrelated = cosines(workspace, query, filters.projects, also, deadline)
-    keys = list({*also, *sorted(found, key=found.__getitem__, reverse=True)[:NEAREST]} & found.keys())
-    owners = {memory_id: key for memory_id, key, _ in index.holders_of_keys(keys)}
-    memories = {hit.memory.id: hit.memory for hit in hits}
-    memories.update(index.get_many(list(owners.keys() - memories.keys())))
-    near = {name: (memories[name], found[key]) for name, key in owners.items() if name in memories}
-    return near, unrelated
-
-
-def _rows_of_mem0(workspace: Workspace, query: str, filters: Filters, deadline: float) -> tuple[list[Row], float]:
-    """With the cosine of unrelated texts. It uses no database, since it runs in a thread of its own."""
-    with Backoff("mem0", workspace.settings, workspace.state, hurried=bool(workspace.deadline)):
-        from ..external.mem0 import Mem0
-
-        server, mirror = Mem0(workspace.settings, deadline), MirrorState(workspace.state)
-        if not mirror.is_checked(server.url):
-            server.check_generation()
-        rows = server.search(query, ROWS)
-        if len(rows) == ROWS and sum(filters.in_scope(row.field("project")) for row in rows) < 10:
-            rows += server.search(query, ROWS, ["", *(filters.projects or ())])  # other projects crowded this one out
-    return rows, baseline.of_mem0(server, mirror, rows, deadline)
-
-
-def _with_memories(workspace: Workspace, rows: list[Row]) -> Near:
-    index, mirror = workspace.index, MirrorState(workspace.state)
-    memories = index.get_many([row.memory_id for row in rows])
-    strangers = [row for row in rows if row.memory_id not in memories]
-    near = {row.memory_id: (memories[row.memory_id], row.cosine) for row in reversed(rows) if row.memory_id in memories}
-    if strangers:
-        deleted = set() if index.outage else mirror.lost().union(mirror.seen(), mirror.dismissed())
-        near = {**_without_notes(workspace, [row for row in strangers if row.memory_id not in deleted]), **near}
-    return near
-
-
 def _without_notes(workspace: Workspace, rows: list[Row]) -> Near:
-    """Rows of other clients, and ours whose notes have not arrived. Where the vault knows one, the vault decides."""
+    """Returns the rows of other clients, and ours whose notes have not arrived. Where the vault has one, it wins."""
     from ..store.mem0_rows import fields_of
 
     index, near = workspace.index, {}

@@ -1,4 +1,4 @@
-"""The memories that a file, a command or an error calls for."""
+"""Finds the memories that a file, a command or an error triggers."""
 
 from __future__ import annotations
 
@@ -7,16 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..batches import batches
 from ..index import words
+from ..index.filters import Filters
 from ..index.triggers import COMMAND, ERROR, MENTION, PATH, Trigger, Triggers, plain, whole_words, words_of
 from ..memory import Memory
 from ..project import checkout_root, git_folder
 from ..shell import steps_of
 from ..workspace import Store, Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..index.filters import Filters
-
 
 SEARCHED = 15_000  # characters at each end of an output or a command; clients show the model no more
 SHORT_OUTPUT = 1000
@@ -31,7 +27,7 @@ ONLY_NAME = ("git", "ls", "echo", "test", "[", "stat", "wc", *OUR_COMMANDS)  # t
 
 
 def _runs(step: list[str], trigger: list[str]) -> bool:
-    """A trigger's words open the step, as `npm test` does `npm -w api test:unit`. Its flags may come anywhere."""
+    """Says whether a step starts with a trigger's words, as `npm -w api test:unit` does `npm test`, flags aside."""
     count = next((at for at, word in enumerate(trigger) if word[0] == "-"), len(trigger))
     wanted = trigger[1:count]
     for before, word in zip(step, step[1:]):
@@ -42,14 +38,14 @@ def _runs(step: list[str], trigger: list[str]) -> bool:
     return not wanted and {*step, *(word.partition("=")[0] for word in step)}.issuperset(trigger[count:])
 
 
-def _is_source(steps: list[list[str]]) -> bool:
-    """Whether a command only shows or searches files other than logs, so that an error in them has not happened."""
+def _only_views_source(steps: list[list[str]]) -> bool:
+    """Says whether a command only shows or searches files other than logs, so that an error in them is just text."""
     views = all(step[0] in VIEWERS or " ".join(step[:2]) in VIEWERS for step in steps)
     return views and not any(word.endswith(LOGS) or "/log" in word for step in steps for word in step[1:])
 
 
 def _is_broad(trigger: Trigger) -> bool:
-    """A whole program, a kind of file, or a top folder."""
+    """Says whether a trigger is a whole program, a kind of file, or a top folder."""
     kind, key, form = trigger
     return (kind == COMMAND and key == form) or (kind == PATH and "/" not in key and ("*" in form or "." not in form))
 
@@ -59,7 +55,7 @@ def _order(trigger: Trigger) -> tuple[bool, int, int]:
 
 
 class Activity:
-    """What is happening, in the terms of triggers. Its paths are from the project's root, if they are in it."""
+    """Holds the files, commands and output of a prompt or a call. Paths inside the project are from its root."""
 
     def __init__(self, folder: str, root: str = "") -> None:
         self.folder = os.path.realpath(folder or ".")
@@ -72,7 +68,7 @@ class Activity:
             self._add(self.folder + "/")
 
     def _add(self, path: str) -> None:
-        """As it was written and with links followed. A file of another worktree is the same as this one's."""
+        """Adds a path as it was written and with links resolved. A file of another worktree counts as this one's."""
         folder, name = os.path.split(os.path.join(self.folder, os.path.expanduser(path)))
         for place in {os.path.normpath(folder), os.path.realpath(folder)}:
             own = checkout_root(place)
@@ -102,7 +98,7 @@ class Activity:
                         self._add(path)
                     elif before in FOLDER_FLAGS and os.path.isdir(os.path.join(self.folder, path)):
                         self._add(path + "/")
-        if self.steps and _is_source(self.steps):
+        if self.steps and _only_views_source(self.steps):
             complaints = ("fatal:", *(step[0] + ":" for step in self.steps))
             output = "\n".join(line for line in output[:SEARCHED].split("\n") if line.startswith(complaints))
         if not any(step[0] in OUR_COMMANDS for step in self.steps):
@@ -110,7 +106,7 @@ class Activity:
         return self
 
     def of_prompt(self, prompt: str) -> Activity:
-        """The files that it names, and any error that was pasted into it."""
+        """Takes in the files that a prompt names, and any error that was pasted into it."""
         for name in words.files_in(prompt[:SEARCHED].replace("\0", ""))[:MAX_FILES]:
             places = (os.path.join(folder, name) for folder in (self.folder, self.root))
             if place := next(filter(os.path.exists, places), ""):
@@ -121,7 +117,7 @@ class Activity:
         return self
 
     def _errors(self, known: Triggers) -> list[Trigger]:
-        """Words rule out nearly every trigger, at less cost than a search of the output for each."""
+        """Returns the error triggers in the output. Its words rule out nearly all, which is cheaper than a search."""
         is_long = len(self.output) > SHORT_OUTPUT  # then it is quicker to read all the keys than to look up its words
         keys = known.keys(ERROR) if is_long else []
         held = set(words_of(self.output)) if keys or not is_long else set()
@@ -132,7 +128,7 @@ class Activity:
         return [trigger for trigger in likely if trigger[2] in output]
 
     def seen_from(self, root: str) -> Activity:
-        """Its files, with their paths from another project's root, such as a superproject's."""
+        """Returns this activity's files, with their paths from another project's root, such as a superproject's."""
         activity = Activity(root)
         activity.root = root
         activity.paths = [os.path.join(self.root, path).removeprefix(root + "/") for path in self.paths]
@@ -148,9 +144,8 @@ class Activity:
         if self.steps:
             line = " ".join(map(" ".join, self.steps))
             for trigger in known.under(COMMAND, [step[0] for step in self.steps]):
-                if trigger[2].rpartition(" ")[2] in line and any(
-                    _runs(step, trigger[2].split()) for step in self.steps
-                ):
+                wanted = trigger[2].split()
+                if wanted[-1] in line and any(_runs(step, wanted) for step in self.steps):
                     yield trigger
 
     def file_triggers(self, known: Triggers, *, only_inside: bool) -> Iterator[Trigger]:
@@ -168,28 +163,24 @@ class Activity:
 def triggered_memories(
     workspace: Workspace, activity: Activity, filters: Filters, seen: Collection[str], limit: int
 ) -> list[Memory]:
-    """Those of the surest and narrowest triggers first, less the `seen` ids. It is not use, and it asks no server."""
-    found = list(
-        workspace.as_seen(
-            workspace, triggered_memories_in(workspace, workspace, activity, filters, seen, limit)
-        ).values()
-    )
+    """Returns the triggered memories, surest first, less the `seen` ids. It counts no use and asks no server."""
 
-    def theirs(shared: Store) -> list[Memory]:
-        # More than are needed, since some may be muted.
-        notes = workspace.as_seen(
-            shared, triggered_memories_in(workspace, shared, activity, filters, seen, limit + NARROW)
-        )
+    def seen_in(store: Store, count: int) -> list[Memory]:
+        memories = triggered_memories_in(workspace, store, activity, filters, seen, count)
+        return list(workspace.as_seen(store, memories).values())
+
+    found = seen_in(workspace, limit)
+    if len(found) < limit:  # more shared notes are asked for than are needed, since some may be muted
+        notes = workspace.ask_shared(lambda shared: seen_in(shared, limit + NARROW)) or []
         given = {*seen, *(memory.id for memory in found)}
-        return [memory for memory in notes.values() if memory.id not in given]
-
-    return found if len(found) >= limit else [*found, *(workspace.ask_shared(theirs) or ())][:limit]
+        found += [note for note in notes if note.id not in given]
+    return found[:limit]
 
 
 def _fired(
     workspace: Workspace, store: Store, activity: Activity, projects: Sequence[str]
 ) -> list[tuple[Trigger, Triggers]]:
-    """Each trigger that fires, with those among which it did. A project's paths are matched from its own root."""
+    """Returns each trigger that fires, with where to look it up. A project's paths are matched from its own root."""
     db, roots, by_root = store.index.db, workspace.project().roots, {activity.root: [""]}
     for name in projects:
         has_own_root = name in roots and name in workspace.projects.sizes and not store.is_shared
@@ -208,15 +199,10 @@ def triggered_memories_in(
     index = store.index
 
     def ids() -> list[str]:
-        fired = sorted(_fired(workspace, store, activity, filters.projects or ()), key=lambda each: _order(each[0]))[
-            :MAX_FILES
-        ]
-        withheld = index.withheld(filters) if fired else {}
-        holders = (
-            each
-            for trigger, known in fired
-            for each in known.holders(trigger, BROAD if _is_broad(trigger) else NARROW, withheld)
-        )
+        fired = _fired(workspace, store, activity, filters.projects or ())
+        withheld, holders = index.withheld(filters) if fired else {}, []
+        for trigger, known in sorted(fired, key=lambda each: _order(each[0]))[:MAX_FILES]:
+            holders += known.holders(trigger, BROAD if _is_broad(trigger) else NARROW, withheld)
         return [memory_id for memory_id in dict.fromkeys(holders) if memory_id not in seen][:limit]
 
     for _ in range(3):  # again if a note turns out to have been edited, since it may have lost the trigger
