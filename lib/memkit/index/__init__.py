@@ -1,1 +1,1 @@
-"""SQLite indexes of the vault and of the staged sessions. All of it can be rebuilt."""
+"""Keeps SQLite indexes of the vault and of the staged sessions. All of them can be rebuilt."""

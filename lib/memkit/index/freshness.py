@@ -76,7 +76,7 @@ class Survey:
         except OSError as error:
             self.folders[folder] = (0, (error.strerror or "").lower())
             return
-        # Comparing sums first spares a large folder a look-up for each of its names.
+        # Sums of names and inodes are compared first, so that a large folder needs no look-up for each of its names.
         sql = f"SELECT entry % {BUCKETS}, sum(entry) FROM files WHERE folder = ? GROUP BY 1"
         known = dict(self.db.execute(sql, (folder,)))
         differing = [bucket for bucket in {*known, *names} if known.get(bucket) != sums[bucket] or not sums[bucket]]
@@ -117,7 +117,7 @@ class FreshNotes(NoteTables):
 
     check_all_up_to = 1200  # notes
     latest, at_random = 50, 150  # the notes that a refresh checks when there are more
-    is_changed_by_git = False  # which makes a file anew, often with the inode that it had
+    is_changed_by_git = False  # git makes a file anew, often with its old inode, so a listing does not show the edit
     is_behind = False  # whether the refresh ran out of time, as only that of the shared notes can
 
     def __init__(self, cache: str, vault: Vault, stage: Stage) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from ..batches import batches, marks
 from ..memory import IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
@@ -279,11 +279,16 @@ class NoteIndex(FreshNotes):
             self._drop_moves_of_purged()
 
         self.write(write)
+        vars(self).pop("_has_moves", None)
+
+    @cached_property
+    def _has_moves(self) -> bool:
+        return bool(self.rows("SELECT 1 FROM moves LIMIT 1"))
 
     def moves_of(self, memory: Memory) -> list[tuple[str, str, str, str]]:
         """Returns the checkout, then the rest of a Move, for each moved file that the memory still names."""
         sql = "SELECT root, name, place, now FROM moves WHERE id = ?"
-        rows = self.rows(sql, (memory.id,)) if memory.project else []
+        rows = self.rows(sql, (memory.id,)) if memory.project and self._has_moves else []
         return [row for row in rows if row[1] in memory.paths or row[1] in triggers.mentions(memory)]
 
     def with_deleted_files(self) -> list[Memory]:

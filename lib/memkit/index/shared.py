@@ -108,9 +108,13 @@ class SharedIndex(NoteIndex):
         return {copies[note_id] for ids in batches(list(copies)) for note_id in self.keys_by_id(ids)}
 
     def note_of(self, own: Memory) -> Memory | None:
-        """Returns the note that one of the person's memories was shared as, as they see it, if it is here."""
-        note = self.get(own.shared_as) if own.shared_as and own.project in self.names else None
-        return note and self._as_theirs(note, own)
+        return self.notes_shared_from([own]).get(own.id)
+
+    def notes_shared_from(self, memories: Iterable[Memory]) -> dict[str, Memory]:
+        """Returns the notes here that the person's memories were shared as, as they see them, by the memories' ids."""
+        copies = [own for own in memories if own.shared_as and own.project in self.names]
+        notes = self.get_many([own.shared_as for own in copies])
+        return {own.id: self._as_theirs(notes[own.shared_as], own) for own in copies if own.shared_as in notes}
 
     def _as_theirs(self, note: Memory, own: Memory) -> Memory:
         """Returns a note as its author sees it: with their copy's id, muted if that is retired, critical if it is."""

@@ -40,7 +40,7 @@ def precedence(n: int, memory: Memory) -> tuple[object, ...]:
 
 
 def sample_of_paths(cache: str) -> list[str]:
-    """Some notes of the index in a cache folder, by which to know its vault again. Any version of it will do."""
+    """Returns some paths from the index in a cache folder, of any version, by which to know its vault again."""
     if not os.path.exists(f"{cache}/{FILE}"):
         return []
     db = sqlite3.connect(f"{cache}/{FILE}")

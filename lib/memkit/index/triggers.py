@@ -120,7 +120,7 @@ class Triggers:
     def globs_of(self, path: str) -> list[Trigger]:
         """Returns the triggers that cover a path or one of its folders."""
         keys = ["/".join(path.split("/")[:depth]) for depth in range(min(path.count("/") + 2, 50))]
-        # SQLite rules out most of them, which spares compiling a pattern for each.
+        # SQLite rules out most of them, so that few patterns need compiling.
         where = f"key IN ({marks(keys)}) AND ? GLOB trigger || '*'"
         likely = self._rows("DISTINCT kind, key, trigger", PATH, where, (*keys, path))
         return [trigger for trigger in likely if matches(trigger[2], path)]

@@ -1,1 +1,1 @@
-"""The one read path: `search` for memories, `history` for turns, `briefing` for a session's start, and the `block`."""
+"""Reads what is remembered: `search` finds memories, `history` turns, and `briefing` what a session starts with."""

@@ -38,11 +38,16 @@ def line(
 
     `folder` is the repository that it is for, where a session works in several.
     """
+    return _line(memory, width, tuple(reasons.items()) if reasons else (), folder)
+
+
+@lru_cache(512)  # a briefing measures each line several times before it shows it
+def _line(memory: Memory, width: int, reasons: tuple[tuple[str, float], ...], folder: str) -> str:
     shown = memory.summary(width)
     if (reasons or memory.source == "import") and len(memory.text) > width:
         from .excerpt import shown_of
 
-        shown = shown_of(memory, reasons or {}, width)
+        shown = shown_of(memory, dict(reasons), width)
     where = _places(memory.paths) + (f" [in {folder}]" if folder else "")
     text = inert(printable(shown + memory.subject + where + code_marks(memory)))
     kind = "lesson" if memory.kind == "lesson" else memory.category
@@ -64,16 +69,13 @@ def code_marks(memory: Memory) -> str:
     return f" [{shorten('; '.join(marks), MAX_CHARACTERS // 2)}]" if marks else ""
 
 
-_plain_line = lru_cache(512)(line)  # a briefing measures each several times
-
-
 def size_of(memories: Iterable[Memory]) -> int:
-    return sum(len(_plain_line(memory).encode()) + 1 for memory in memories)
+    return sum(len(line(memory).encode()) + 1 for memory in memories)
 
 
 def fitting(memories: Iterable[Memory], room: int) -> list[Memory]:
     """Returns the first memories whose lines fit in so many bytes."""
-    by_line = {_plain_line(memory): memory for memory in memories}
+    by_line = {line(memory): memory for memory in memories}
     return [by_line[each] for each in prose.fitting(by_line, room)]
 
 
