@@ -159,9 +159,11 @@ class Workspace(Store):
         """
         if isinstance(store, SharedStore):
             return store.index.as_seen(memories)
-        seen = {}
+        memories, seen = list(memories), {}
+        copies = [memory for memory in memories if memory.shared_as]
+        notes = self.ask_shared(lambda shared: shared.index.notes_shared_from(copies)) if copies else None
         for memory in memories:
-            if not (note := self.shared_note(memory)):
+            if not (note := notes and notes.get(memory.id)):
                 seen[memory.id] = memory
             elif all(getattr(note, name) == getattr(memory, name) for name in ("text", "title", "status", "expires")):
                 seen[memory.id] = self.against_code(note)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from ..index import bulk
 from ..recall.search import warn_of_problems
 from ..upkeep.collection import Collection
 from ..workspace import Workspace
@@ -21,9 +20,7 @@ def projects_of(args: Namespace, workspace: Workspace) -> Sequence[str] | None:
     return None if args.all_projects else workspace.upkeep_scope(args.project)
 
 
-def collection_of(
-    workspace: Workspace, projects: Sequence[str] | None, columns: Sequence[str] = bulk.COLUMNS
-) -> Collection:
+def collection_of(workspace: Workspace, projects: Sequence[str] | None) -> Collection:
     workspace.index.refresh(everything=True)
     warn_of_problems(workspace)
-    return Collection(workspace, projects, columns)
+    return Collection(workspace, projects)

@@ -1,4 +1,4 @@
-"""The recalled memories of a scope, loaded once and lightly, for work that looks at all of them."""
+"""The recalled memories of a scope, loaded once, for work that looks at all of them."""
 
 from __future__ import annotations
 
@@ -14,11 +14,9 @@ from ..workspace import Workspace
 class Collection:
     """`memories` are oldest first."""
 
-    def __init__(
-        self, workspace: Workspace, projects: Sequence[str] | None = None, columns: Sequence[str] = bulk.COLUMNS
-    ) -> None:
+    def __init__(self, workspace: Workspace, projects: Sequence[str] | None = None) -> None:
         self.index, self.projects = workspace.index, projects
-        loaded = bulk.recalled(self.index, projects, columns)
+        loaded = bulk.recalled(self.index, projects)
         self.by_id = {memory.id: memory for memory in loaded}  # once each, even if it moved while we read
         self.memories = sorted(self.by_id.values(), key=lambda memory: memory.created)
         self.shared: dict[str, Memory] = {}
@@ -27,7 +25,7 @@ class Collection:
     def include(self, shared: Iterable[Memory]) -> None:
         """Only for a report, since what is made from a collection may be written to the vault."""
         self.shared = {memory.id: memory for memory in shared}
-        self.by_id.update(self.shared)  # type: ignore[arg-type]  # a report asks for no `key`
+        self.by_id.update(self.shared)
         self.memories = sorted(self.by_id.values(), key=lambda memory: memory.created)
 
     def stems(self) -> Iterator[tuple[str, list[str], int]]:

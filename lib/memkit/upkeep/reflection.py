@@ -11,7 +11,7 @@ from ..errors import counted
 from ..index.filters import Filters
 from ..index.links import Resolver
 from ..index.similar import alike_pairs
-from ..memory import Memory
+from ..memory import Memory, content_key
 from ..state.reflected import Reflected
 from ..store.proposals import Proposals
 from ..store.transaction import Transaction
@@ -106,8 +106,14 @@ def _procedures(collection: Collection, told: Mapping[str, Sequence[Memory]], ne
     return findings
 
 
+def _key(memory: Memory) -> str:
+    return content_key(memory.project, memory.text)
+
+
 def _new_ids(collection: Collection, filters: Filters, seen: Container[str]) -> set[str]:
-    return {memory.id for memory in collection.memories if filters.in_scope(memory.project) and memory.key not in seen}
+    return {
+        memory.id for memory in collection.memories if filters.in_scope(memory.project) and _key(memory) not in seen
+    }
 
 
 def _unseen(workspace: Workspace, keys: Iterable[str]) -> list[str]:
@@ -124,7 +130,7 @@ def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything:
         new = _new_ids(collection, filters, () if everything else Reflected(workspace.state).keys())
         overlaps = Overlaps(collection, Proposals(workspace).judged(), new)
         # Only now, so that a large vault's keys and its stems are not held at once.
-        unseen = _unseen(workspace, chain((collection.by_id[name].key for name in new), told))
+        unseen = _unseen(workspace, chain((_key(collection.by_id[name]) for name in new), told))
         procedures = _procedures(collection, told, set(told if everything else unseen))
         totals = (len(overlaps.duplicates), len(overlaps.contradictions), len(procedures))
         duplicates = [_duplicate(group) for group in overlaps.duplicates[:limit]]
