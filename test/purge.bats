@@ -23,6 +23,22 @@ sync_files() { rm -rf "$TMP/$2/.local/share/memkit/vault" && mkdir -p "$TMP/$2/.
   assert_equal "$(mem-capture after.jsonl)" 'nothing new'
 }
 
+@test "a reworded memory's earlier texts go too, from sessions before and after, and on the machine that reworded it" {
+  plain before.jsonl 'fyi the bonus pool is 2 million' && mem-capture before.jsonl
+  store 'The bonus pool is 2 million' && mem edit "$ID" --text 'Ask finance about bonuses'
+  sync_files home other
+  machine other
+  mem edit "$ID" --text 'Ask Kim about bonuses'
+  plain talk.jsonl 'just ask finance about bonuses' && mem-capture talk.jsonl
+  mem forget --purge "$ID"
+  plain after.jsonl 'again, ask finance about bonuses' && mem-capture after.jsonl
+  refute_stored 'finance about'
+  machine home
+  sync_files other home && mem sync
+  assert_equal "$(staged before)" '["fyi [purged]"]'
+  refute_stored million
+}
+
 @test "a doc that is captured later loses it too" {
   purged 'The bonus pool is 2 million'
   mkdir docs && echo 'Plans: the bonus pool is 2 million.' >docs/plans.md

@@ -74,15 +74,24 @@ It is upstairs./' "$TMP/notes/templates/memory.md" >"$TMP/notes/80-memory/facts/
   assert_status 1
 }
 
-@test "a renamed vault keeps its stage and history when only MEM_VAULT changes, there and back, with or without a cache" {
+# is_moved FROM TO: the first use of TO names the command that brings the stage and history of FROM, and that one does.
+is_moved() {
+  assert_contains "$(MEM_VAULT=$2 mem list 2>&1)" "run MEM_VAULT=$1 mem setup --vault $2"
+  MEM_VAULT=$1 mem setup --vault "$2"
+  MEM_VAULT=$2 assert_has_history
+  refute_contains "$(MEM_VAULT=$2 mem doctor)" 'vault that is missing'
+}
+
+@test "a renamed vault is told the command that brings its stage and history, which also takes them back" {
   used_vault
   mv "$VAULT" "$TMP/new"
   store 'Lunch is at noon'
+  is_moved "$VAULT" "$TMP/new"
   MEM_VAULT=$TMP/new
   assert_equal "$(recalled lunch)" 'Lunch is at noon'
-  assert_has_history
   say talk ok
   mv "$TMP/new" "$VAULT" && rm -r "$CACHE"
+  mem setup --vault "$VAULT"
   MEM_VAULT=$VAULT
   assert_has_history
   say talk ok
@@ -90,20 +99,34 @@ It is upstairs./' "$TMP/notes/templates/memory.md" >"$TMP/notes/80-memory/facts/
   assert_equal "$(turns talk)|$(note_count)" 'the printer jams|ok|ok|2'
 }
 
-@test "a vault that moved to another disk is known by its notes, even with state that has no record of its location" {
+@test "the command is also named for state that has no record of its location" {
   used_vault
   rm "$STATE"/vaults/*/location
-  cp -R "$VAULT" "$TMP/new" && rm -r "$VAULT"
-  MEM_VAULT=$TMP/new assert_has_history
+  mv "$VAULT" "$TMP/new"
+  is_moved "$VAULT" "$TMP/new"
 }
 
-@test "the default vault can be moved out and back by hand" {
+@test "the command is also named for the default vault" {
   store 'The VPN needs a token'
   say talk 'the printer jams'
   mv "$VAULT" "$TMP/new"
-  MEM_VAULT=$TMP/new assert_has_history
-  mv "$TMP/new" "$VAULT"
+  is_moved "$VAULT" "$TMP/new"
+}
+
+@test "a purge in a moved vault names the history that it cannot reach, and reaches it once that is brought" {
+  used_vault
+  mv "$VAULT" "$TMP/new" && MEM_VAULT=$TMP/new
+  store 'the printer jams'
+  assert_contains "$(mem forget --purge "$ID" 2>&1)" 'the stage and history of a missing vault'
+  MEM_VAULT=$VAULT mem setup --vault "$TMP/new" && mem sync
+  refute_stored 'printer jams' "$STATE" "$CACHE"
+}
+
+@test "a vault that leaves a link at its old path keeps its stage and history unasked" {
+  used_vault
+  mv "$VAULT" "$TMP/new" && ln -s "$TMP/new" "$VAULT"
   assert_has_history
+  MEM_VAULT=$TMP/new assert_has_history
 }
 
 @test "another vault, or a copy in use, does not take the state of one that is unmounted, until the user says so" {
@@ -165,7 +188,7 @@ It is upstairs./' "$TMP/notes/templates/memory.md" >"$TMP/notes/80-memory/facts/
 @test "a move that is killed at any step is finished by the next command" {
   used_vault
   mv "$VAULT" "$TMP/new" && store 'Lunch is at noon'
-  MEM_VAULT=$TMP/new
+  ln -s "$TMP/new" "$VAULT"
   printf '#!/bin/sh\nexec python3 -I -S %s "$@"\n' "'$SUPPORT/interfere.py'" >"$TMP/interfere" && chmod +x "$TMP/interfere"
   cp -R "$HOME" "$TMP/before"
   STEP=0 STEP_COUNT=$TMP/steps MEM_PYTHON=$TMP/interfere mem-recall lunch

@@ -1,68 +1,91 @@
-"""Finds the stage and history of a vault that is at a new path, and takes them there."""
+"""Finds a vault's state folder, which is named after the vault's real path.
+
+A path that leads to the vault through a link shares that folder. A vault that has moved starts with an empty one, and
+the user is told the command that brings its stage and history.
+"""
+
+from __future__ import annotations
 
 import os
+import zlib
+from collections.abc import Iterator
 
-from .errors import inform
-from .index.tables import sample_of_paths
+from .errors import MemkitError, warn
+from .files import read_or_empty
+from .settings import default_vault
 from .state.folder import State
-from .state.location import DEFAULT, Location, inode_of, path_key, vault_key
 from .vault.layout import ROOT
 
+DEFAULT = "default"
 
-def settle(root: str, location: Location, *, vouched: bool = False) -> None:
-    """For the first use of a path. The record comes last, so that the next command finishes what a kill cut short."""
-    state, inode = location.state, inode_of(root)
-    for other in map(Location, state.others()):
-        # A copy that has been in use is a vault of its own, until the user says that it takes the other's place.
-        may_have_moved = vouched or not location.inode or other.inode == inode
-        if inode and (_was_this_path(other, root) or (may_have_moved and _was_this_vault(other, root))):
-            _take_over(other, root, state)
-        elif inode and root in other.names:  # a link that now leads to another vault
-            other.names.remove(root)
-            other.save()
+
+def vault_key(root: str) -> str:
+    """Returns the name of a vault's state and cache. The default vault's stays the same when the home folder moves."""
+    real = os.fsencode(os.path.realpath(root))
+    if root == default_vault() or real == os.fsencode(os.path.realpath(default_vault())):
+        return DEFAULT
+    return f"{zlib.crc32(real):08x}{zlib.adler32(real):08x}"  # hashlib would cost a recall 2 ms
+
+
+def _paths(state: State) -> list[str]:
+    """Returns the real path of a state's vault, an unused line, and then each path by which it was opened."""
+    return read_or_empty(state.location.path).split("\n")
+
+
+def root_of(state: State) -> str:
+    """Returns where a state's vault was when it was last used, or "". memkit 0.1 wrote that only into its mark."""
+    return default_vault() if state.key == DEFAULT else _paths(state)[0] or state.vault_mark.read()
+
+
+def state_of(root: str, *, dry_run: bool) -> State:
+    """Returns the state of the vault at a path."""
+    state, exists = State(vault_key(root), read_only=dry_run), os.path.exists(root)
+    if state.key != DEFAULT and not exists:  # a link on a disk that is away no longer gives the real path
+        for other in state.others():
+            if root in _paths(other)[2:]:
+                return State(other.key, read_only=dry_run)
+    is_new = exists and not state.vault_mark.exists() if state.key == DEFAULT else root not in _paths(state)[2:]
+    if is_new and root.isprintable() and not dry_run:
+        try:
+            _register(root, state)
+        except OSError:
+            pass  # a sandbox or a full disk; the next command tries again
+        except MemkitError as error:
+            warn(str(error))
+    return state
+
+
+def _register(root: str, state: State) -> None:
+    """Records a path on its first use. The record comes last, so the next command finishes what a kill cut short."""
+    if os.path.exists(root):
+        for other in state.others():
+            if root_of(other) and vault_key(root_of(other)) == state.key:  # its path is now a link to this vault
+                from .state.move import move_state
+
+                move_state(other, state)
+                other.vault_mark.remove()
+                other.location.remove()
+            elif root in (paths := _paths(other))[2:]:  # the link led to that vault before
+                with other.lock("location"):
+                    other.location.replace("\n".join([*paths[:2], *(path for path in paths[2:] if path != root)]))
+        for advice in stranded(state, root):
+            warn(advice)
     if state.key != DEFAULT:
-        location.real, location.inode = os.path.realpath(root), inode or location.inode
-        location.names = list(dict.fromkeys([*location.names, root]))
-        location.save()
+        with state.lock("location"):
+            state.location.replace("\n".join([os.path.realpath(root), "", *_paths(state)[2:], root]))
 
 
-def has_left(location: Location) -> bool:
-    """Whether a state folder's vault is no longer at its path. It may only be unmounted."""
-    folder = f"{location.root}/{ROOT}" if location.state.vault_mark.exists() else location.root
-    return bool(location.root) and (not inode_of(folder) or vault_key(location.root) != location.state.key)
+def stranded(state: State, root: str) -> Iterator[str]:
+    """Yields a line for each other vault that is missing and has a stage or history, with the command that takes it."""
+    for other in state.others():
+        if has_left(other) and (other.changes.exists() or other.sessions.each()):
+            import shlex
+
+            fix = f"run MEM_VAULT={shlex.quote(root_of(other))} mem setup --vault {shlex.quote(root)}"
+            yield f"{other.folder} holds the stage and history of a vault that is missing; if it is now this one, {fix}"
 
 
-def _was_this_path(other: Location, root: str) -> bool:
-    """While its disk was away, a link in the path could not be followed, so the state was named after the link."""
-    path = other.real or root
-    is_named_after_link = other.state.key == path_key(path) and os.path.realpath(path) == os.path.realpath(root)
-    return is_named_after_link and not other.state.vault_mark.exists()
-
-
-def _was_this_vault(other: Location, root: str) -> bool:
-    """Its vault is gone, and this one has most of its notes."""
-    if not has_left(other):
-        return False
-    if paths := sample_of_paths(other.state.cache):
-        return 2 * sum(os.path.exists(f"{root}/{path}") for path in paths) > len(paths)
-    # A new folder may be given the inode of a deleted one, so this is the weaker evidence.
-    return other.inode == inode_of(root) and (os.path.isdir(f"{root}/{ROOT}") or not other.state.vault_mark.exists())
-
-
-def _take_over(other: Location, root: str, state: State) -> None:
-    import shutil
-
-    from .state.move import move_state
-
-    old, old_root = other.state, other.root
-    held_something = old.changes.exists() or old.sessions.each()
-    move_state(old, state)
-    if old.vault_mark.exists() and not state.vault_mark.exists():
-        state.vault_mark.append(root)
-    if os.path.isdir(old.cache) and not os.path.exists(state.cache):
-        os.rename(old.cache, state.cache)
-    shutil.rmtree(old.cache, ignore_errors=True)
-    old.vault_mark.remove()
-    old.location.remove()
-    if held_something and old_root:
-        inform(f"brought along the stage and history of {old_root}")
+def has_left(state: State) -> bool:
+    """Says whether a state's vault is no longer at its path. It may only be unmounted."""
+    root = root_of(state)
+    return bool(root) and not os.path.exists(f"{root}/{ROOT}" if state.vault_mark.exists() else root)

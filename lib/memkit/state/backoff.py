@@ -19,7 +19,7 @@ LAYERS = {
 
 
 class Backoff:
-    """Around the use of a layer. Entering raises its recent failure, unless `insist`; leaving records how it went.
+    """Guards a call to a server. Entering raises its recent failure, unless `insist`; leaving records how it went.
 
     A command that is `hurried`, as a hook is, gives up on a server that others can wait for, so its time-outs hold
     back only its like. A pause that the server asked for holds back everyone.

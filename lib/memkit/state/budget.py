@@ -1,4 +1,4 @@
-"""The day's allowance of model calls, shared by all work that runs unattended."""
+"""Counts the day's model calls, of which all unattended work shares one allowance."""
 
 import time
 
@@ -8,7 +8,7 @@ from .folder import State
 
 
 def utc_day() -> str:
-    """Not the local date, on which a shell, a scheduler and a traveller's two days disagree."""
+    """Returns today's date in UTC, since a shell and a scheduler may be in different time zones."""
     return utc(time.time())[:10]
 
 
@@ -24,7 +24,7 @@ class Budget:
         return max(self.daily - self.spent(), 0)
 
     def spend(self) -> bool:
-        """Take one call, if one is left."""
+        """Takes one call, and says whether one was left."""
         with self.state.lock("budget"):
             if (spent := self.spent()) >= self.daily:
                 return False

@@ -42,7 +42,7 @@ LOCKS = {  # a command that holds several takes them in this order
 
 
 class MachineState:
-    """What belongs to no vault. The shell scripts write the first three."""
+    """Names the files that belong to no vault. The shell scripts write the first three."""
 
     def __init__(self) -> None:
         folder = state_home()
@@ -55,7 +55,7 @@ class MachineState:
 
 
 class State:
-    """What belongs to one vault. Each kind of file says how it is purged, and how it moves with the notes."""
+    """Names the files that belong to one vault. Each kind says how it is purged, and how it moves with the notes."""
 
     def __init__(self, key: str, *, read_only: bool = False) -> None:
         self.key, self.folder, self.read_only = key, f"{state_home()}/vaults/{key}", read_only
@@ -123,14 +123,14 @@ class State:
         return self.kinds[-1]
 
     def lock(self, name: str, seconds: float | None = None) -> Lock:
-        """A dry run takes none."""
+        """Returns one of the LOCKS. A dry run only pretends to take it."""
         return Lock(StateFile(self.folder, LOCKS[name]), seconds, pretend=self.read_only)
 
     def extractor_folder(self) -> str:
-        """A session from there is never captured."""
+        """Returns the folder in which a client runs as our extractor. A session from there is never captured."""
         return os.path.realpath(self.extractor.named().path)
 
     def others(self) -> list[State]:
-        """The state of this user's other vaults."""
+        """Returns the state of this user's other vaults."""
         vaults = os.path.dirname(self.folder)
         return [State(key) for key in (sorted(os.listdir(vaults)) if os.path.isdir(vaults) else ()) if key != self.key]

@@ -1,20 +1,15 @@
 """Records which files are kept in step with their memories, and what was last read of each."""
 
-from __future__ import annotations
-
 import json
 import os
 
 from ..files import is_within
+from .files import Record
 from .folder import State
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def stat_digest_of(path: str) -> str:
-    """Gives a text that changes whenever a file does. It is "" for a file that does not exist."""
+    """Returns a text that changes whenever a file does. It is "" for a file that does not exist."""
     try:
         status = os.stat(path)
     except OSError as error:
@@ -38,10 +33,10 @@ class Followed:
         self.homes: dict[str, str] = state.followed_clients.record()
         self.projects: dict[str, str] = state.followed_projects.record()
         self.repositories: dict[str, list[str]] = state.followed_repositories.record()
-        self.files: dict[str, dict[str, Any]] = state.followed_notes.record()
+        self.files: dict[str, Record] = state.followed_notes.record()
 
     def home_of(self, path: str) -> str:
-        """Gives the folder of the followed client whose note a file is, or ""."""
+        """Returns the folder of the followed client whose note a file is, or ""."""
         recorded = self.files.get(path, {}).get("home")
         return next((home for home in self.homes if home == recorded or is_within(path, home)), "")
 

@@ -1,41 +1,32 @@
-"""What the hooks remember of a running session. It is not synced to disk: losing it only repeats a memory."""
+"""Keeps what the hooks know of a running session. It is not synced to disk: losing it only repeats a memory."""
 
 from __future__ import annotations
 
 import zlib
 
+from .files import Record
 from .folder import State
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-
 KEPT_FOR = 30 * 86_400  # as long as clients keep a session
-SAVED = (
-    *("seen", "primed", "ended", "prompted", "greeted", "offset"),
-    *("exclusions", "place", "above", "repositories", "briefed"),
-)
 
 
 class HookSession:
-    """`seen` holds the ids of the memories that the model has been given since the last compaction."""
+    """Holds the record of a session, or of a sub-agent, which has a context of its own."""
 
     def __init__(self, state: State, session_id: str, agent: str = "") -> None:
-        """A sub-agent has a context of its own, and so a record of its own."""
         self._arguments = state, session_id, agent
         is_plain = len(session_id) <= 100 and session_id.replace("-", "").replace("_", "").isalnum()
         name = session_id if is_plain and session_id.isascii() else f"{zlib.crc32(ascii(session_id).encode()):08x}"
         name += f"-{zlib.crc32(ascii(agent).encode()):08x}" if agent else ""
         self.id, self.file, self.idle_mark = session_id, state.hook_sessions.named(name), state.idle_marks.named(name)
         self._saved = self.file.record() if session_id else {}
-        self.seen: list[str] = list(self._saved.get("seen", ()))
+        self.seen: list[str] = list(self._saved.get("seen", ()))  # the memories given since the last compaction
         self.primed: bool = self._saved.get("primed", False)  # it has its briefing
         self.ended: bool = self._saved.get("ended", False)
         self.prompted: bool = self._saved.get("prompted", False)
         self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
         self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
-        self.exclusions: dict[str, Any] = self._saved.get("exclusions", {})  # see agents/exclusions.py
+        self.exclusions: Record = self._saved.get("exclusions", {})  # see agents/exclusions.py
         self.place: list[str] = self._saved.get("place", [])  # the work tree and repository of its last logged visit
         self.above: str = self._saved.get("above", "")  # the folder where it began, if that is in no repository
         self.repositories: list[str] = self._saved.get("repositories", [])  # the work trees that it has worked in
@@ -61,15 +52,16 @@ class HookSession:
         self.repositories = [*(each for each in self.repositories if each != root), root]
 
     def if_saved_since(self) -> HookSession | None:
-        """As another hook has saved it, if one has."""
+        """Returns the record as another hook has saved it meanwhile, or None if none has."""
         saved = HookSession(*self._arguments)
         return saved if saved._saved != self._saved else None
 
     def compacted(self) -> None:
         self.seen, self.primed, self.exclusions, self.briefed = [], False, {}, []
 
-    def _fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in SAVED}
+    def _fields(self) -> Record:
+        unsaved = ("id", "file", "idle_mark", "_arguments", "_saved")
+        return {name: value for name, value in vars(self).items() if name not in unsaved}
 
     def save(self) -> None:
         if self.id and self._fields() != self._saved:

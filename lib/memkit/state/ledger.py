@@ -1,4 +1,4 @@
-"""What capture has done: each source's mark, each session's progress, and a hash of each turn. It holds no text."""
+"""Records what capture has done: each source's mark, each session's progress, and a hash of each turn, but no text."""
 
 from __future__ import annotations
 
@@ -37,15 +37,14 @@ SCHEMA = f"""
 
 
 class Due:
-    """A session of `turns` turns, of which the first `extracted` are done with."""
+    """Describes a session that awaits extraction. Of its `turns`, the first `extracted` are done."""
 
-    def __init__(self, session: str, client: str, extracted: int, turns: int, failures: int, failed_at: float) -> None:
-        self.session, self.client, self.extracted, self.turns = session, client, extracted, turns
-        self.failures, self.failed_at = failures, failed_at
+    def __init__(self, *row: Any) -> None:
+        self.session, self.client, self.extracted, self.turns, self.failures, self.failed_at = row
 
 
 class Ledger:
-    """Use it in a `with`. Writers hold the sessions' lock. With `scratch` it is a copy in memory.
+    """Opens the ledger in a `with`, or with `scratch` a copy of it in memory. Writers hold the sessions' lock.
 
     It is not `complete` from before turns are staged until they are recorded here, so a kill in between is noticed.
     """
@@ -81,10 +80,8 @@ class Ledger:
             raise MemkitError(f"{self.path} is not in a format that this memkit knows; upgrade memkit")
 
     def _explained(self, error: sqlite3.Error) -> MemkitError:
-        damaged = not isinstance(error, sqlite3.OperationalError)
-        return MemkitError(
-            f"{self.path}: {error}" + ("; remove it, and it is rebuilt from the stage" if damaged else "")
-        )
+        fix = "" if isinstance(error, sqlite3.OperationalError) else "; remove it, and it is rebuilt from the stage"
+        return MemkitError(f"{self.path}: {error}{fix}")
 
     def _value(self, sql: str, *values: object) -> Any:
         row = self.db.execute(sql, values).fetchone()
@@ -101,7 +98,7 @@ class Ledger:
         self.db.commit()
 
     def started(self) -> str:
-        """When capture first ran."""
+        """Returns when capture first ran."""
         return str(self._value("SELECT started FROM capture"))
 
     def is_complete(self) -> bool:
@@ -115,10 +112,8 @@ class Ledger:
         return list(map(os.fsdecode, self._column("SELECT source FROM marks")))
 
     def mark(self, source: str) -> dict[str, Any] | None:
-        mark: dict[str, Any] | None = json.loads(
-            self._value("SELECT mark FROM marks WHERE source = ?", os.fsencode(source)) or "null"
-        )
-        return mark
+        text = self._value("SELECT mark FROM marks WHERE source = ?", os.fsencode(source))
+        return dict(json.loads(text)) if text else None
 
     def set_mark(self, source: str, mark: dict[str, Any] | None) -> None:
         if mark is None:
@@ -127,11 +122,11 @@ class Ledger:
             self.db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (os.fsencode(source), json.dumps(mark)))
 
     def times(self, turn_hash: int) -> int:
-        """How often this turn has been staged."""
+        """Returns how often this turn has been staged."""
         return self._value("SELECT times FROM turns WHERE hash = ?", turn_hash) or 0
 
     def add_once(self, turn_hash: int) -> bool:
-        """Whether it had never been staged."""
+        """Counts a turn as staged once, and says whether it is new."""
         return self.db.execute("INSERT OR IGNORE INTO turns VALUES (?, 1)", (turn_hash,)).rowcount > 0
 
     def set_times(self, turn_hash: int, times: int) -> None:
@@ -151,7 +146,7 @@ class Ledger:
         return self._value("SELECT client FROM sessions WHERE client NOT IN ('', 'plain') ORDER BY latest DESC") or ""
 
     def extent(self, session: str) -> tuple[int, int]:
-        """The turns and bytes that are known to be staged."""
+        """Returns how many turns and bytes of a session are known to be staged."""
         return self.db.execute("SELECT turns, size FROM sessions WHERE id = ?", (session,)).fetchone() or (0, 0)
 
     def set_extent(self, session: str, turns: int, size: int) -> None:
@@ -171,7 +166,7 @@ class Ledger:
         self._update(session, changes, client, os.fsencode(source), latest, due)
 
     def make_due(self, sessions: list[str], since: str, uses_model: Callable[[str], bool]) -> None:
-        """Ask for extraction from these. A client's model reads again what only the rules have read."""
+        """Marks these sessions for extraction. A client's model reads again what only the rules have read."""
         self.db.create_function("uses_model", 1, uses_model)
         for changes, condition in (
             ("extracted = 0, by_rules = 0", "by_rules AND uses_model(client)"),
@@ -181,7 +176,7 @@ class Ledger:
             self.db.executemany(sql, [(session, since) for session in sessions])
 
     def due(self) -> list[Due]:
-        """Those that failed least come first, then the newest."""
+        """Returns the sessions that await extraction: those that failed least first, then the newest."""
         columns = "id, client, extracted, turns, failures, failed_at"
         rows = self.db.execute(f"SELECT {columns} FROM sessions WHERE due ORDER BY failures, latest DESC, id")
         return [Due(*row) for row in rows]
@@ -197,7 +192,7 @@ class Ledger:
         self.commit()
 
     def take_in(self, other: Ledger) -> None:
-        """Add what another vault's ledger knows. A source whose marks differ is read again from its start."""
+        """Adds what another vault's ledger knows. A source whose marks differ is read again from its start."""
         self.db.execute("ATTACH ? AS other", (other.path,))
         for statement in (
             "UPDATE capture SET started = min(started, (SELECT started FROM other.capture))",
@@ -213,7 +208,7 @@ class Ledger:
             self.db.execute(statement)
 
     def docs(self) -> dict[str, tuple[str, str]]:
-        """The file and the digest of each doc, by its session."""
+        """Returns the file and the digest of each doc, by its session."""
         rows = self.db.execute("SELECT session, source, digest FROM docs")
         return {session: (os.fsdecode(source), digest) for session, source, digest in rows}
 

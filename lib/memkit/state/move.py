@@ -1,6 +1,7 @@
 """Takes one vault's state into another's, which may have its own. Every step can be repeated after a kill."""
 
 import os
+import shutil
 from contextlib import ExitStack
 
 from ..errors import MemkitError
@@ -15,6 +16,7 @@ from .usage import Usage
 
 
 def move_state(old: State, new: State) -> None:
+    """Adds the old state to the new one, and then removes it with its cache."""
     with ExitStack() as locks:
         for name in ("extraction", "sessions", "mem0", "notes"):
             for state in sorted((old, new), key=lambda state: state.key):
@@ -29,6 +31,7 @@ def move_state(old: State, new: State) -> None:
             raise MemkitError(f"{new.folder} cannot be written; fix its permissions, and run this again")
         for file in (file for kind in old.kinds if kind.move != STAYS for file in kind.each()):
             file.remove()  # a purge would no longer reach it
+        shutil.rmtree(old.cache, ignore_errors=True)
 
 
 def _move(file: StateFile, target: StateFile) -> None:
@@ -36,7 +39,7 @@ def _move(file: StateFile, target: StateFile) -> None:
         make_private_folder(os.path.dirname(target.path))
         os.rename(file.path, target.path)
     elif file.move == LINES_JOINED:
-        target.replace("".join(line + "\n" for line in dict.fromkeys([*target.lines(), *file.lines()])))
+        target.set_lines(dict.fromkeys([*target.lines(), *file.lines()]))
 
 
 def _join_stages(old: Stage, new: Stage) -> None:
@@ -74,7 +77,7 @@ def _join_histories(old: State, new: State) -> None:
 
 
 def _united(ours: list[Turn], theirs: list[Turn]) -> list[Turn]:
-    """Our turns, and then those that only they have. A turn that either side has purged stays purged."""
+    """Returns our turns, and then those that only they have. A turn that either side has purged stays purged."""
     ours, theirs = ours[:], theirs[:]
     for at, (one, other) in enumerate(zip(ours, theirs)):
         if _identity(one)[:-1] == _identity(other)[:-1] and (PURGED in one["content"]) != (PURGED in other["content"]):
@@ -99,6 +102,6 @@ def _united(ours: list[Turn], theirs: list[Turn]) -> list[Turn]:
 
 
 def _identity(turn: Turn) -> tuple[str, str, str]:
-    """A client's time, which has fractions of a second, names a turn even if two versions of memkit word it apart."""
+    """Returns what tells a turn from others. An exact time is enough, since two releases may word a turn apart."""
     time = turn.get("timestamp", "")
     return turn["role"], time, "" if "." in time else turn["content"]

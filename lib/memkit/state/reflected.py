@@ -1,40 +1,28 @@
-"""What the last reflections covered.
-
-The record's first line is each project's size, which is all that a hook reads. The second is the content keys.
-"""
-
-from __future__ import annotations
+"""Records what the last reflections covered. Without the record everything is new, which loses nothing."""
 
 import json
 from collections.abc import Iterable
 
 from .folder import State
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 class Reflected:
+    """Reads a file of two lines: the number of memories in each project, and the content keys of the memories."""
+
     def __init__(self, state: State) -> None:
         self.file = state.reflected
 
-    def _line(self, number: int, kind: type) -> Any:
-        """Without the record everything is new, which loses nothing."""
+    def sizes(self) -> dict[str, int]:
+        """Returns the first line alone, since a hook asks for it and the second is long."""
         try:
             with open(self.file.path, "rb") as file:
-                value = json.loads([file.readline() for _ in range(number)][-1])
-        except (OSError, ValueError):
-            value = None
-        return value if isinstance(value, kind) else kind()
-
-    def sizes(self) -> dict[str, int]:
-        return dict(self._line(1, dict))
+                return dict(json.loads(file.readline()))
+        except (OSError, ValueError, TypeError):
+            return {}
 
     def keys(self) -> set[str]:
-        return set(self._line(2, list))
+        return {key for line in self.file.records() if isinstance(line, list) for key in line}
 
     def add(self, sizes: dict[str, int], keys: Iterable[str]) -> None:
-        """The caller holds the notes' lock."""
-        lines = ({**self.sizes(), **sizes}, sorted(self.keys().union(keys)))
-        self.file.replace("".join(json.dumps(line) + "\n" for line in lines))
+        """Adds to the record. The caller holds the notes' lock."""
+        self.file.set_lines(map(json.dumps, ({**self.sizes(), **sizes}, sorted(self.keys().union(keys)))))

@@ -1,4 +1,4 @@
-"""Captured sessions in the plain form: one file each, one turn a line. They outlive the clients' own transcripts."""
+"""Keeps captured sessions in the plain form: one file each, one turn a line. They outlive the clients' transcripts."""
 
 from __future__ import annotations
 
@@ -8,34 +8,27 @@ from collections.abc import Iterable, Iterator
 from ..errors import MemkitError
 from ..files import sync_file, sync_folder
 from ..memory import make_id
+from .files import json_line
 from .folder import State
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .turns import Turn
-
+from .turns import Turn
 
 SUFFIX = ".jsonl"
-
 PURGED = "[purged]"  # stands where a purge has erased text
 
 
 def safe_id(session: str) -> str:
-    """A session's id as we know it: itself if it is fit for a file name."""
+    """Returns a session's id if it is fit for a file name, and otherwise a hash of it."""
     if session.isprintable() and "/" not in session and session[:1] not in ("", ".") and len(session.encode()) <= 200:
         return session
     return "session-" + make_id(session)[2:]
 
 
 def _lines(turns: Iterable[Turn]) -> str:
-    import json
-
-    line = json.JSONEncoder(ensure_ascii=False).encode
-    return "".join(line(turn) + "\n" for turn in turns)
+    return "".join(json_line(turn) + "\n" for turn in turns)
 
 
 class Sessions:
-    """Ids must be safe, and text clean. Writers hold the sessions' lock."""
+    """Reads and writes the staged sessions. Writers hold the sessions' lock, and give safe ids and cleaned text."""
 
     def __init__(self, state: State) -> None:
         self.state, self.folder = state, os.path.dirname(state.sessions.path)
@@ -45,7 +38,7 @@ class Sessions:
 
     @staticmethod
     def short(session: str) -> str:
-        """What to type for a session. The start of a random UUID is enough, but not that of one made from the time."""
+        """Returns what to type for a session: the start of a random UUID, or else the whole id."""
         return session[:8] if len(session) == 36 and session[13:15] == "-4" else session
 
     def ids(self) -> list[str]:
@@ -53,7 +46,7 @@ class Sessions:
         return sorted(name.removesuffix(SUFFIX) for name in names if name.endswith(SUFFIX) and name[0] != ".")
 
     def find(self, name: str, others: Iterable[str] = ()) -> str:
-        """Gives the session that an id, or the start of one, names, among the staged ones and these others."""
+        """Returns the session that an id, or the start of one, names, among the staged ones and these others."""
         ids = sorted({*self.ids(), *others})
         found = [name] if name in ids else [session for session in ids if name and session.startswith(name)]
         if len(found) > 1:
@@ -63,7 +56,7 @@ class Sessions:
         return found[0]
 
     def read(self, session: str, offset: int = 0) -> Iterator[tuple[int, int, Turn]]:
-        """The turns from a byte offset on, each after its start and end. Damaged lines are passed over."""
+        """Yields the start, the end and the turn of each line from a byte offset on, but not of a damaged one."""
         import json
 
         with open(self.path(session), "rb") as file:
@@ -78,13 +71,13 @@ class Sessions:
                     yield start, offset, turn
 
     def turns(self, session: str, skip: int = 0) -> Iterator[Turn]:
-        """The turns after `skip` lines. Lines, unlike offsets, stay in place when a purge rewrites the file."""
+        """Returns the turns after `skip` lines. Lines, unlike offsets, stay in place when a purge rewrites the file."""
         with open(self.path(session), "rb") as file:
             offset = sum(len(file.readline()) for _ in range(skip))
         return (turn for _, _, turn in self.read(session, offset))
 
     def append(self, session: str, turns: Iterable[Turn]) -> int:
-        """Add turns durably, and give the file's new size."""
+        """Adds turns durably, and returns the file's new size."""
         with open(self.state.sessions.named(session).open(os.O_RDWR | os.O_APPEND), "ab") as file:
             size = file.tell()
             if size and os.pread(file.fileno(), 1, size - 1) != b"\n":  # torn by a kill or a full disk
@@ -101,7 +94,7 @@ class Sessions:
         self.state.sessions.named(session).replace(_lines(turns))
 
     def about(self, session: str) -> dict[str, str]:
-        """Its `client`, `branch` and `title`, as far as they are known."""
+        """Returns a session's `client`, `branch` and `title`, as far as they are known."""
         return self.state.session_facts.named(session).record()
 
     def describe(self, session: str, facts: dict[str, str]) -> None:
@@ -110,9 +103,9 @@ class Sessions:
             os.utime(self.folder)
 
     def forgotten(self) -> set[str]:
-        """Sessions that the user erased, and that must not be captured again."""
+        """Returns the sessions that the user erased, and that must not be captured again."""
         return set(self.state.forgotten_sessions.lines())
 
     def forget(self, session: str) -> None:
-        self.state.forgotten_sessions.replace("".join(f"{name}\n" for name in sorted({session, *self.forgotten()})))
+        self.state.forgotten_sessions.set_lines(sorted({session, *self.forgotten()}))
         self.replace(session, ())

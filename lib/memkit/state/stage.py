@@ -1,4 +1,4 @@
-"""The stage: changes to memories that were acknowledged, and have not yet reached the vault.
+"""Keeps the stage: the changes to memories that were acknowledged, and have not yet reached the vault.
 
 They share one file, replaced in one step, so a change to several memories happens whole or not at all.
 """
@@ -8,18 +8,14 @@ from __future__ import annotations
 from ..errors import MemkitError
 from ..files import parse_json
 from ..memory import ADDS, FIELDS, LIST_FIELDS, RETIRED, WORDS, Memory, unite_field
+from .files import Record, json_line
 from .folder import State
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 FORMAT = 1
 
 
 class Change:
-    """A memory as it was (None for a new one) and as it should be.
+    """Holds a memory as it was (None for a new one) and as it should be.
 
     A purge is a memory with the status "purged", and the content key of what it was in place of any text.
     """
@@ -28,14 +24,14 @@ class Change:
         self.before, self.after, self.key = before, after, key
 
     def applied_to(self, current: Memory) -> Memory:
-        """Our change on top of what the note holds now, which the user may have edited since."""
+        """Returns our change on top of what the note holds now, which the user may have edited since."""
         after = self.after
         # A new memory can meet its own note, if it was stored while the vault was away. What it gives is then added.
         given = [name for name, field in FIELDS.items() if field.again == ADDS]
         if after.source == "explicit":
             given += ["mem0_id", *(name for name, field in FIELDS.items() if field.again and not field.guessed)]
         before = self.before or after.but(**{name: getattr(Memory, name) for name in given})
-        fields: dict[str, Any] = {}
+        fields: Record = {}
         for name in {*vars(before), *vars(after)}:
             was, value = getattr(before, name), getattr(after, name)
             if was == value or name == "path":
@@ -55,7 +51,7 @@ def _merged(name: str, was: list[str], wanted: list[str], current: list[str]) ->
     return unite_field(name, kept, [item for item in wanted if item not in was])
 
 
-def _memory(fields: dict[str, Any]) -> Memory:
+def _memory(fields: Record) -> Memory:
     return Memory(**{name: tuple(value) if name in LIST_FIELDS else value for name, value in fields.items()})
 
 
@@ -79,16 +75,8 @@ class Stage:
         return changes
 
     def save(self, changes: dict[str, Change]) -> None:
-        import json
-
         entries = (
-            {
-                "format": FORMAT,
-                "before": change.before and vars(change.before),
-                "after": vars(change.after),
-                "key": change.key,
-            }
-            for change in changes.values()
+            {"format": FORMAT, "before": one.before and vars(one.before), "after": vars(one.after), "key": one.key}
+            for one in changes.values()
         )
-        encode = json.JSONEncoder(ensure_ascii=False).encode
-        self.file.replace("".join(encode(entry) + "\n" for entry in entries))
+        self.file.replace("".join(json_line(entry) + "\n" for entry in entries))

@@ -1,4 +1,4 @@
-"""When each memory was last stored here on purpose, so that an earlier purge on another machine does not undo that."""
+"""Records when each memory was last stored here on purpose, so that another machine's earlier purge spares it."""
 
 import time
 
@@ -24,12 +24,12 @@ def note_synced(state: State) -> None:
 
 
 def note_stored(state: State, was_unchanged: dict[str, bool]) -> None:
-    """`was_unchanged` says for each id whether storing it changed nothing."""
+    """Records that these ids were stored now. `was_unchanged` says of each whether that changed nothing."""
     times = _times(state.stored.read().rpartition(SYNCED)[2]) if any(was_unchanged.values()) else {}
     lately, when = utc(time.time() - REPEAT_SECONDS), now()
     due = [name for name, unchanged in was_unchanged.items() if not unchanged or times.get(name, "") < lately]
     if due and not state.read_only:
         try:
-            state.stored.append("".join(f"\n{memory_id} {when}" for memory_id in due))
+            state.stored.add_lines(f"{memory_id} {when}" for memory_id in due)
         except OSError as error:
             warn(describe(error))

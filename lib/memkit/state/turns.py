@@ -1,24 +1,19 @@
-"""A turn of a session in the plain form, with the actions that came with it.
+"""Describes a turn of a session in the plain form, with the actions that came with it.
 
 A turn has `role` ("user" is always a human; else "assistant", or "doc") and `content`. It may have `name`, `timestamp`,
 `project`, `kind` and `actions`. An action has `tool`, and may have `path`, `command`, `error` and a client's `id`.
 """
 
-from __future__ import annotations
+from .files import Record
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-
-Turn = dict[str, "Any"]
+Turn = Record
 Action = dict[str, str]
 PLAN, SUMMARY = "plan", "summary"  # one that the human approved; what a compaction left
 CHANGING = ("edit", "write", "replace", "patch", "create", "delete", "move", "rename")  # in the name of a tool
 
 
 def action_id(turn: Turn) -> str:
-    """Of a turn that a client's reader made for one action; else ""."""
+    """Returns the id of a turn's action if that is all that the turn holds, and otherwise ""."""
     return "" if turn["content"] or len(turn.get("actions", ())) != 1 else str(turn["actions"][0].get("id", ""))
 
 

@@ -1,4 +1,4 @@
-"""How often each memory was used, and how its procedure went. Counters stay out of notes, which must merge cleanly."""
+"""Counts each memory's uses, and how its procedure went. Counters stay out of notes, which must merge cleanly."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ UNUSED = Use()
 
 
 class Usage:
-    """Counting never fails or delays a recall: where the file cannot be used, nothing is counted."""
+    """Reads and adds to the counts. So as not to fail or delay a recall, it does nothing if the file is unusable."""
 
     def __init__(self, state: State) -> None:
         self.file, self.path, self.read_only = state.usage, state.usage.named().path, state.read_only
@@ -34,7 +34,7 @@ class Usage:
         return self._connection
 
     def of(self, ids: Sequence[str] | None = None) -> dict[str, Use]:
-        """The use of these memories, or of all. Unused ones are left out."""
+        """Returns the use of these memories, or of all. Unused ones are left out."""
         if not os.path.exists(self.path):
             return {}
         queries = [("", ())] if ids is None else [(f"WHERE id IN ({marks(batch)})", batch) for batch in batches(ids)]

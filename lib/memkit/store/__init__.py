@@ -1,4 +1,4 @@
-"""The one write path. A change passes these in turn, and every step can be repeated:
+"""Holds the one write path. A change passes these in turn, and every step can be repeated:
 
 draft        what a caller gives is checked and cleaned
 transaction  changes are collected under the lock, and staged in one step

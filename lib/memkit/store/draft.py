@@ -1,4 +1,4 @@
-"""What a caller gives for a memory, checked and made safe. All text passes through here before it is written."""
+"""Checks what a caller gives for a memory, and makes it safe. All text passes through here before it is written."""
 
 from __future__ import annotations
 
@@ -23,12 +23,8 @@ from ..memory import (
     unite_field,
 )
 from ..secrets import clean
+from ..state.files import Record
 from ..vault.note import AUTOMATIC_TAGS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 MAX_TEXT = 100_000  # characters of a memory's text, and of its context
 MAX_LINE = 4_000  # of any other field
@@ -77,7 +73,7 @@ def words(name: str, value: object) -> list[str]:
 
 
 def tag(name: str) -> str:
-    """The nearest thing that Obsidian takes for a tag."""
+    """Returns the nearest thing that Obsidian takes for a tag."""
     kept = "".join(
         char if char.isalnum() or char in "_-/" or char > "\u02ff" else " " for char in name.replace("\u2060", "")
     )
@@ -92,9 +88,9 @@ def choice(name: str, value: str) -> str:
     return value
 
 
-def checked(given: dict[str, Any]) -> dict[str, Any]:
-    """The memory fields among `given`, ready to write. Fields that are None are left out."""
-    fields: dict[str, Any] = {}
+def checked(given: Record) -> Record:
+    """Returns the memory fields among `given`, ready to write. Fields that are None are left out."""
+    fields: Record = {}
     for name, value in given.items():
         if value is None or name not in FIELDS or name in ("author", "shared_as"):
             continue
@@ -116,41 +112,37 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
         elif name == "tags":
             tags = [tag(part) for word in words(name, value) for part in word.replace(" #", ",").split(",")]
             fields[name] = unite([word for word in tags if word and word.lower() not in AUTOMATIC_TAGS])
-            if len(fields[name]) > MAX_TAGS:
-                raise UsageError(f"a memory has more tags than the limit of {MAX_TAGS}")
         elif name in TRIGGER_FIELDS:
             fields[name] = unite_field(name, [trigger for trigger in words(name, value) if trigger])
-            if len(fields[name]) > MAX_TAGS:
-                raise UsageError(f"a memory has more {name} than the limit of {MAX_TAGS}")
-            for trigger in (trigger for trigger in fields[name] if not can_fire(name, trigger)):
-                warn(
-                    f"the trigger {shorten(trigger, 40)!r} would fire on nearly everything, so it never does; narrow it"
-                )
+            for trigger in (shorten(trigger, 40) for trigger in fields[name] if not can_fire(name, trigger)):
+                warn(f"the trigger {trigger!r} would fire on nearly everything, so it never does; narrow it")
         elif form == LIST:
             fields[name] = tuple(filter(None, words(name, value)))
-    if fields.get("status", "").lower() == "purged":
-        raise UsageError("the status purged is memkit's own; mem forget --purge gives it")
+        if name in ("tags", *TRIGGER_FIELDS) and len(fields[name]) > MAX_TAGS:
+            raise UsageError(f"a memory has more {name} than the limit of {MAX_TAGS}")
     if "status" in fields:
         fields["status"] = fields["status"].lower()
+    if fields.get("status") == "purged":
+        raise UsageError("the status purged is memkit's own; mem forget --purge gives it")
     if fields.get("text") == "":
         raise UsageError("the memory's text is empty")
     return fields
 
 
 def title_of(text: str) -> str:
-    """The first sentence, or as much of it as makes a title."""
+    """Returns the first sentence, or as much of it as makes a title."""
     sentence = text[:300].partition("\n")[0]
     end = sentence.find(". ", 15)
     return shorten(sentence[:end] if end > 0 else sentence, 70).rstrip(".:").strip() or "Memory"
 
 
 def title_after(memory: Memory, text: str) -> str:
-    """A memory's title once it has this text. A title that was made from the old text follows it."""
+    """Returns a memory's title once it has this text. A title that was made from the old text is made anew."""
     return title_of(text) if memory.title == title_of(memory.text) else memory.title
 
 
 def _is_taste(said: list[str]) -> bool:
-    """True for "I always…", "The user prefers…" and "Likes tea", but not for "User passwords are never…"."""
+    """Says whether words state a taste, as "I always…" and "Likes tea" do, but not "User passwords are never…"."""
     verbs = [word.removesuffix("s") for word in said]
     if any(word in ("i", "i'd") and not HABITS.isdisjoint(verbs[at + 1 : at + 4]) for at, word in enumerate(said)):
         return True
@@ -161,28 +153,27 @@ def _is_taste(said: list[str]) -> bool:
 
 
 def guess_category(text: str) -> str:
-    """A preference is global, so only words about a person make one; a rule for this code stays in its project."""
+    """Returns a category for a text. A preference is global, so only words about a person make one."""
     said = [word.strip('.,;:!?()"') for word in text[:1000].lower().replace("’", "'").split()]
     line = f" {' '.join(said)} "
-    if any(f" {phrase} " in line for phrase in DECISION_PHRASES):
+
+    def has(*phrases: str) -> bool:
+        return any(f" {phrase} " in line for phrase in phrases)
+
+    if has(*DECISION_PHRASES):
         return "decision"
-    if _is_taste(said) and not any(f" {phrase} " in line for phrase in LOCAL_PHRASES):
+    if _is_taste(said) and not has(*LOCAL_PHRASES):
         return "preference"
-    if any(f" {phrase} " in line for phrase in ENTITY_PHRASES):
+    if has(*ENTITY_PHRASES):
         return "entity"
-    has_reason = " because " in line and any(
-        f" {phrase} " in line for phrase in ("use", "uses", "instead of", "over", "not")
-    )
-    return "decision" if has_reason else "fact"
+    return "decision" if has("because") and has("use", "uses", "instead of", "over", "not") else "fact"
 
 
 def procedure_text(text: str, steps: list[str], preconditions: list[str], postconditions: list[str]) -> str:
-    """A procedure is plain Markdown in the memory's text, so that recall gives its steps."""
+    """Returns a procedure as plain Markdown for the memory's text, so that recall gives its steps."""
     blocks = [text]
     for heading, items in (("Preconditions", preconditions), ("Steps", steps), ("Postconditions", postconditions)):
         if lines := [line for line in words(heading.lower(), items) if line]:
-            marked = (
-                f"{number}. {line}" if heading == "Steps" else f"- {line}" for number, line in enumerate(lines, 1)
-            )
+            marked = (f"{n}. {line}" if heading == "Steps" else f"- {line}" for n, line in enumerate(lines, 1))
             blocks.append("\n".join([heading + ":", *marked]))
     return "\n\n".join(blocks)

@@ -1,4 +1,4 @@
-"""Editing a memory: by its fields, or by hand in its note."""
+"""Edits a memory, by its fields or by hand in its note."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from .transaction import Transaction
 def edit(
     workspace: Workspace, name: str, given: dict[str, Any], untag: Sequence[str] = (), worked: bool | None = None
 ) -> Stored:
-    """`given` is as for a Request. Tags and triggers are added, and "" clears. `worked` counts a run of a procedure."""
+    """Sets the `given` fields; tags and triggers are added, and "" clears. `worked` counts a run of a procedure."""
     with Transaction(workspace) as transaction:
         memory = workspace.find(name, or_shared=True)
         note = workspace.shared_note(memory)
@@ -38,7 +38,7 @@ def edit(
 
 
 def restore_text(workspace: Workspace, name: str, number: int) -> Stored:
-    """Gives a memory one of its earlier texts again. They are counted from 1, as mem show lists them."""
+    """Restores one of a memory's earlier texts. They are counted from 1, as mem show lists them."""
     memory = workspace.find(name, or_shared=True)
     if number > len(texts := earlier_texts(workspace.state, memory.id)):
         raise MemkitError(f"{memory.id} has no earlier text {number} on this machine; mem show lists those that it has")
@@ -46,7 +46,7 @@ def restore_text(workspace: Workspace, name: str, number: int) -> Stored:
 
 
 def _fields(workspace: Workspace, memory: Memory, given: dict[str, Any], untag: Sequence[str]) -> dict[str, Any]:
-    """Gives the new values of a memory's fields."""
+    """Returns the new values of a memory's fields."""
     fields = draft.checked(given)
     check_may_edit(workspace, memory, {**given, **fields})
     if "project" in given:
@@ -59,9 +59,8 @@ def _fields(workspace: Workspace, memory: Memory, given: dict[str, Any], untag: 
     fields.update((f"wanted_{name}", "") for name in ("project", "importance") if name in given)
     for name in fields.keys() & TRIGGER_FIELDS:
         kept = () if "" in draft.words(name, given[name]) else getattr(memory, name)
-        fields[name] = unite_field(
-            name, kept, workspace.naming.from_root(fields[name]) if name == "paths" else fields[name]
-        )
+        added = workspace.naming.from_root(fields[name]) if name == "paths" else fields[name]
+        fields[name] = unite_field(name, kept, added)
     unwanted = {draft.tag(tag).casefold() for tag in untag}
     fields["tags"] = tuple(tag for tag in unite(memory.tags, fields.get("tags", ())) if tag.casefold() not in unwanted)
     if fields.get("title") == "":

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ..state.files import DELETED, LINES_DROPPED, TEXT_REPLACED, StateFile
+from ..state.files import DELETED, LINES_DROPPED, TEXT_REPLACED, StateFile, json_line
 from ..state.folder import State
 from ..state.sessions import Sessions
 from .traces import Eraser
@@ -32,14 +32,14 @@ def _without_text(eraser: Eraser, project: str, line: str) -> str:
     except (ValueError, AttributeError, KeyError, TypeError):  # torn by a kill, or not JSON at all
         return eraser.erased(line, said_at="")
     turn.update(erased)
-    return json.dumps(record, ensure_ascii=False) + "\n"
+    return json_line(record) + "\n"
 
 
 def _if_untouched(eraser: Eraser, ids: Sequence[str], said_at: str | None, line: str) -> str | None:
-    """Gives a line of a log back, unless it holds a purged text or one of these ids."""
+    """Returns a line of a log, unless it holds a purged text or one of these ids."""
     try:
         record = json.loads(line)
-        text, project = json.dumps(record, ensure_ascii=False), str(record.get("project") or "")
+        text, project = json_line(record), str(record.get("project") or "")
     except (ValueError, AttributeError):
         text, project = line, ""
     text = re.sub(r"\\[\\nt]", " ", text).replace('\\"', '"')
@@ -72,14 +72,15 @@ def erase_prompts(state: State, eraser: Eraser) -> None:
 
 
 def project_of(state: State, session: str) -> str:
-    """Gives the project in which a staged session began, which its title belongs to."""
+    """Returns the project in which a staged session began, which its title belongs to."""
     turns = Sessions(state).turns(session) if state.sessions.named(session).exists() else ()
     return next((str(turn.get("project", "")) for turn in turns), "")
 
 
 def erase_session(state: State, session: str) -> None:
+    """Removes a session's own files, and its lines from the logs."""
     for file in (file for kind in state.named_after_sessions for file in kind.each()):
         if _session_of(file) == session:
             file.remove()
     for file in (file for kind in state.kinds if kind.purge == LINES_DROPPED for file in kind.each()):
-        _rewrite(file, lambda line: None if f'"session": {json.dumps(session, ensure_ascii=False)}' in line else line)
+        _rewrite(file, lambda line: None if f'"session": {json_line(session)}' in line else line)

@@ -1,4 +1,4 @@
-"""Adding, removing and redirecting the links between memories."""
+"""Adds, removes and redirects the links between memories."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def _checked_relation(relation: str) -> str:
 def link(
     workspace: Workspace, source_name: str, target_name: str, relation: str | None, *, remove: bool = False
 ) -> tuple[Stored, str, str]:
-    """Add a link, or remove those of one relation or of any. Gives the source, the relation and the target's id."""
+    """Adds a link, or removes those of one relation or of any. Returns the source, the relation and the target's id."""
     relation = ("" if remove else RELATES_TO) if relation is None else _checked_relation(relation)
     with Transaction(workspace) as transaction:
         source, target = workspace.find(source_name), workspace.find(target_name)
@@ -54,7 +54,7 @@ def _add(transaction: Transaction, source: Memory, target: Memory, relation: str
 
 
 def _remove(transaction: Transaction, source: Memory, target: Memory, relation: str) -> Memory:
-    """Remove the links of one relation, or of any."""
+    """Removes the links of one relation, or of any."""
     resolver, lines = Resolver(transaction.index), list[str]()
     for line in source.links:
         is_meant = any(relation in ("", link.relation) for link in resolver.links_in(source, line))
@@ -63,7 +63,7 @@ def _remove(transaction: Transaction, source: Memory, target: Memory, relation: 
 
 
 def redirect(transaction: Transaction, new_target: Callable[[Memory, re.Match[str]], Memory | None]) -> int:
-    """Point each wikilink for which `new_target` gives a memory at that one. Returns how many notes changed."""
+    """Points each wikilink for which `new_target` gives a memory at that one. Returns how many notes changed."""
     changed = 0
     for indexed in transaction.index.with_links():
         memory = transaction.changed.get(indexed.id, indexed)
@@ -86,7 +86,7 @@ def redirect(transaction: Transaction, new_target: Callable[[Memory, re.Match[st
 
 
 def repair_links(workspace: Workspace) -> int:
-    """Mend the links that lead nowhere in Obsidian since their note was renamed. Returns how many notes changed."""
+    """Repairs the links that lead nowhere in Obsidian since their note was renamed. Returns how many notes changed."""
     with Transaction(workspace) as transaction:
         workspace.index.refresh(everything=True)
         resolver, names = Resolver(workspace.index), VaultNames(workspace.vault)
@@ -96,6 +96,6 @@ def repair_links(workspace: Workspace) -> int:
             target = transaction.get(target_id) if target_id and match[1] not in names else None
             return target if target and target.path else None
 
-        mended = 0 if workspace.index.outage else redirect(transaction, renamed)
+        repaired = 0 if workspace.index.outage else redirect(transaction, renamed)
     finish(transaction)
-    return mended
+    return repaired

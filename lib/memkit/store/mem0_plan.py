@@ -1,4 +1,4 @@
-"""What makes a memory and its rows in Mem0 agree. Our row follows its note; a note follows another client's row."""
+"""Makes a memory and its rows in Mem0 agree. A note decides over our row, and another client's row over its note."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .mem0_rows import fields_of, metadata
 
 
 def is_theirs(row: Row, memory: Memory) -> bool:
-    """Whether the memory was made from another client's row. One that the user's own note names is ours to keep."""
+    """Says whether the memory was made from another client's row. One that the user's own note names is ours."""
     is_copy = memory.source == "import" or memory.id == copy_id(row.id)
     return is_copy and not (row.note_id or row.field("obsidian_ref"))
 
@@ -22,7 +22,7 @@ def text_digest(text: str) -> str:
 
 
 class RowPlan:
-    """Making one sends nothing. `last_seen` is the `digest` of the last plan that this machine carried out."""
+    """Works out what to change, and sends nothing until `send`. `last_seen` is the `digest` of the last plan sent."""
 
     def __init__(self, memory: Memory, rows: list[Row], last_seen: str | None) -> None:
         self.memory = memory
@@ -37,8 +37,8 @@ class RowPlan:
         doomed = [row for row in rows if memory.status == "purged" or row.text == REMOVED]
         theirs = [row for row in rows if row not in doomed and is_theirs(row, memory)]
         ours = sorted((row for row in rows if row not in doomed + theirs), key=lambda row: row.id)
-        if followed := next((row for row in theirs if row.id == memory.mem0_id), None):
-            self._take_from(followed, last_seen)
+        if source := next((row for row in theirs if row.id == memory.mem0_id), None):
+            self._take_from(source, last_seen)
         elif theirs and memory.status == "archived" and not memory.mem0_id and not theirs[0].expired:
             self.changes.update(status="", mem0_id=theirs[0].id)  # we archived it, and its life was extended since
             self._take_from(theirs[0], text_digest(memory.text))
@@ -82,7 +82,7 @@ class RowPlan:
         }
 
     def consult_history(self, server: Mem0, removed_here: set[str]) -> None:
-        """A missing row may have been deleted on purpose, and a note may hold only an earlier text of its row."""
+        """Asks Mem0 whether a missing row was deleted on purpose, and whether a note has its row's earlier text."""
         memory = self.memory
         if self.rival:
             earlier = (clean(text).strip() for text in server.history(self.rival.id) if text)
@@ -101,5 +101,5 @@ class RowPlan:
             server.update(*self.update)
         for row in self.deletes:
             if row.text != REMOVED:  # or the machine that began this was the one to decide it
-                mirror.will_remove(row.id)
+                mirror.state.mem0_removed.add_lines([row.id])
             server.delete(row.id)

@@ -1,4 +1,4 @@
-"""Merging memories that say the same into one, in a single transaction."""
+"""Merges memories that say the same into one, in a single transaction."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from .transaction import Transaction
 
 
 def merge(workspace: Workspace, keep_name: str, names: Sequence[str], text: str | None = None) -> list[Stored]:
-    """The kept memory, then the absorbed ones. `text` takes the place of their joined texts."""
+    """Merges memories, and returns the kept one and then the others. `text` replaces their joined texts."""
     with Transaction(workspace) as transaction:
         workspace.index.refresh(everything=True)  # every link must be seen
         resolver = Resolver(workspace.index)
@@ -44,7 +44,7 @@ def merge(workspace: Workspace, keep_name: str, names: Sequence[str], text: str 
 
 
 def withdraw(transaction: Transaction, purged: Sequence[Memory]) -> None:
-    """Before a purge: take these memories out of those that absorbed them, and name those that they absorbed."""
+    """Takes memories that are being purged out of those that absorbed them, and names those that they absorbed."""
     ids = {memory.id for memory in purged}
     for memory in purged:
         outward, inward = links_around(transaction.index, memory) if memory.text else ([], [])
@@ -87,7 +87,7 @@ def _check(workspace: Workspace, keep: Memory, other: Memory) -> None:
 
 
 def _joined(first: str, second: str) -> str:
-    """Both texts, unless the first has the second as whole paragraphs. A part of a sentence may mean its opposite."""
+    """Returns both texts, unless the first has the second as whole paragraphs. A mere part may mean its opposite."""
 
     def plain(text: str) -> str:
         return "\n".join(["", *(" ".join(part.split()).rstrip(".") for part in text.split("\n\n")), ""])
@@ -96,7 +96,7 @@ def _joined(first: str, second: str) -> str:
 
 
 def _merged(name: str, keep: Memory, other: Memory) -> Any:
-    """Gives both values of a field, or the kept memory's if the field has room for only one."""
+    """Returns both values of a field, or the kept memory's if the field has room for only one."""
     ours, theirs, form = getattr(keep, name), getattr(other, name), FIELDS[name].form
     if form == LIST:
         return unite_field(name, ours, theirs)
@@ -134,7 +134,7 @@ def _absorb(transaction: Transaction, resolver: Resolver, keep: Memory, other: M
 
 
 def undo_circles(workspace: Workspace) -> int:
-    """Two machines can each retire a memory in favour of the other. The lowest id then stays, so that they agree."""
+    """Restores one of the memories that two machines retired in favour of each other. Both pick the lowest id."""
     resolver = Resolver(workspace.index)
     successors = {
         memory.id: link.target

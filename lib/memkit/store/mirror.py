@@ -1,4 +1,4 @@
-"""After a write: takes the queued memories to Mem0, or leaves them for a later command."""
+"""Takes the queued memories to Mem0 after a write, or leaves them for a later command."""
 
 from __future__ import annotations
 
@@ -7,25 +7,23 @@ from collections.abc import Collection
 from functools import cache
 
 from ..errors import MemkitError, counted, describe, some_of, warn
+from ..external.http import RemoteError
+from ..external.mem0 import Mem0
 from ..memory import Memory, content_key
 from ..state.backoff import Backoff
 from ..state.mirror import MirrorState, row_ids
 from ..workspace import Workspace
-from .draft import title_of
+from .draft import title_after
+from .mem0_plan import RowPlan
+from .mem0_rows import look_up
 from .transaction import Transaction
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .mem0_plan import RowPlan
-
-
 SECONDS, SECONDS_EACH = 5.0, 0.5  # how long a command goes on pushing, and how much longer for each memory it changed
-
 BUSY = "another command is busy with Mem0"
 
 
 def push_waiting(workspace: Workspace, changed: int) -> None:
-    """Never fails: the memories are safe in the stage or the vault."""
+    """Pushes the queue. It never fails, since the memories are safe in the stage or the vault."""
     mirror = MirrorState(workspace.state)
     deadline = workspace.deadline or time.monotonic() + SECONDS + SECONDS_EACH * changed
     cause = "there was no time for them all"
@@ -45,12 +43,7 @@ def push_waiting(workspace: Workspace, changed: int) -> None:
 
 
 def _push(workspace: Workspace, mirror: MirrorState, deadline: float) -> bool:
-    """Gives whether it got through the queue."""
-    from ..external.http import RemoteError
-    from ..external.mem0 import Mem0
-    from .mem0_plan import RowPlan
-    from .mem0_rows import look_up
-
+    """Pushes until the deadline, and says whether it got through the queue."""
     with Transaction(workspace):  # under the lock, every queued change is in the index
         taken = mirror.queue()
     server = Mem0(workspace.settings, workspace.deadline)
@@ -90,7 +83,7 @@ def _push(workspace: Workspace, mirror: MirrorState, deadline: float) -> bool:
 def record(
     workspace: Workspace, mirror: MirrorState, plans: list[RowPlan], taken: list[str], dropped: Collection[str] = ()
 ) -> None:
-    """Make the changes that the plans have for their notes, and take the memories off the queue."""
+    """Makes the changes that the plans have for their notes, and takes the memories off the queue."""
     if not (plans or dropped):
         return
     if held := [plan.memory.id for plan in plans if plan.is_held_back]:
@@ -119,8 +112,8 @@ def record(
 
 def _change_note(transaction: Transaction, memory: Memory, plan: RowPlan) -> None:
     changes = dict(plan.changes)
-    if "text" in changes and memory.title == title_of(memory.text):
-        changes["title"] = title_of(changes["text"])
+    if "text" in changes:
+        changes["title"] = title_after(memory, changes["text"])
     transaction.update(memory, touch="text" in changes, **changes)
     if plan.both_changed:
         own_id = transaction.free_id(content_key(memory.project, memory.text))

@@ -1,14 +1,13 @@
-"""Muting a shared note for one person. The mark is in the vault, so that it holds on all their machines."""
-
-from __future__ import annotations
+"""Mutes a shared note for one person. The mark is in the vault, so that it holds on all their machines."""
 
 import os
-from collections.abc import Iterable
 
 from ..errors import MemkitError
 from ..index.shared import mutes_of
 from ..memory import Memory
+from ..project import Project
 from ..vault.layout import MUTE
+from ..workspace import Workspace
 from .results import Stored
 from .transaction import Transaction
 
@@ -22,10 +21,10 @@ This mutes a shared note. `mem list --status muted` shows it, in its repository.
 """
 
 
-def unmute(transaction: Transaction, note: Memory, names: Iterable[str]) -> None:
-    """Removes the marks that mute a note under any of its project's names."""
-    marks = mutes_of(note.id, names)
-    transaction.write_files({}, [path for path in marks if os.path.lexists(transaction.vault.absolute(path))])
+def mute_marks(workspace: Workspace, note_id: str, project: Project) -> list[str]:
+    """Returns the marks in the vault that mute a note under any of its project's names."""
+    paths = mutes_of(note_id, workspace.projects.links.with_sources(project.names))
+    return [path for path in paths if os.path.lexists(workspace.vault.absolute(path))]
 
 
 def set_muted(transaction: Transaction, memory: Memory, *, muted: bool) -> Stored:
@@ -35,10 +34,9 @@ def set_muted(transaction: Transaction, memory: Memory, *, muted: bool) -> Store
         return Stored(memory, "unchanged")
     if reason := transaction.vault.unwritable():
         raise MemkitError(f"{memory.id} was not {'muted' if muted else 'restored'}: {reason}")
-    projects = transaction.workspace.projects
-    names = projects.links.with_sources(projects.current().names)
+    project = transaction.workspace.project()
     if muted:
-        transaction.write_files({mutes_of(memory.id, names)[0]: MARK})
+        transaction.write_files({mutes_of(memory.id, project.names)[0]: MARK})
         return Stored(memory.but(status="muted"), "muted")
-    unmute(transaction, memory, names)
+    transaction.write_files({}, mute_marks(transaction.workspace, memory.id, project))
     return Stored(memory.but(status=""), "restored")

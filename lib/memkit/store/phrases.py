@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from ..index.notes import NoteIndex
 from ..index.words import UNSPACED
 from ..memory import Memory
+from ..state.earlier_texts import earlier_versions
+from ..workspace import Workspace
 
 Span = tuple[int, int]
 UNSPACED_RANGES = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)
@@ -18,11 +19,13 @@ BREAK = re.compile(r" › |:\s|\n|(?<=[.!?。…\]]) ")
 LATER_REMARK = "\n[…] "  # what follows it governs the statement too
 
 
-def phrases_of(index: NoteIndex, versions: Mapping[str, Sequence[Memory]]) -> dict[str, list[tuple[str, str]]]:
-    """Gives the phrases of each memory's files, by its id. Each comes after the project in which it is erased."""
+def phrases_of(workspace: Workspace, notes: Mapping[str, Sequence[Memory]]) -> dict[str, list[tuple[str, str]]]:
+    """Returns, by id, the phrases of these notes and of their earlier texts, each after the project that it was in."""
+    earlier = earlier_versions(workspace.state)
+    versions = {name: [*each, *(old for old in earlier if old.id == name)] for name, each in notes.items()}
     has_imports = any(memory.source == "import" for each in versions.values() for memory in each)
     by_file: dict[tuple[str, str], list[Memory]] = {}
-    for memory in index.imported() if has_imports else ():
+    for memory in workspace.index.imported() if has_imports else ():
         by_file.setdefault((memory.project, memory.imported_from), []).append(memory)
 
     def phrases(memory: Memory) -> list[tuple[str, str]]:
@@ -35,7 +38,7 @@ def phrases_of(index: NoteIndex, versions: Mapping[str, Sequence[Memory]]) -> di
 
 
 def _statements(text: str, neighbours: Sequence[str]) -> list[str]:
-    """Gives the endings of an imported text that may be its own statement.
+    """Returns the endings of an imported text that may be its own statement.
 
     A heading and a statement can both hold a colon, so there may be several. None starts in what a neighbour shares.
     """

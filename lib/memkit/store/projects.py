@@ -45,14 +45,14 @@ def write_waiting_links(workspace: Workspace) -> None:
 
 
 def bring_in(transaction: Transaction, fields: dict[str, object]) -> bool:
-    """Adds a link of another vault as it is. Gives False if this one has it, or a later word on those names."""
+    """Adds a link of another vault as it is. Returns False if this one has it, or a later word on those names."""
     is_new = transaction.workspace.projects.links.take(_cleaned(fields))
     write_waiting(transaction)
     return is_new
 
 
 def _decide(workspace: Workspace, links: list[ProjectLink]) -> list[ProjectLink]:
-    """Records the user's decision, and gives the links that said something new."""
+    """Records the user's decision, and returns the links that said something new."""
     checked = [_cleaned(project_links.fields_of(link)) for link in links]
     check_by_user(workspace, "join, part or name projects")
     with Transaction(workspace) as transaction:
@@ -62,7 +62,7 @@ def _decide(workspace: Workspace, links: list[ProjectLink]) -> list[ProjectLink]
 
 
 def _joins(workspace: Workspace, one: str, other: str) -> list[ProjectLink]:
-    """Gives a link for every pair, so that the rest stay joined when one of them is parted."""
+    """Returns a link for every pair, so that the rest stay joined when one of them is parted."""
     links = workspace.projects.links
     ours, theirs = links.joined([one]), links.joined([other])
     if other in ours:
@@ -82,7 +82,7 @@ def join(workspace: Workspace, project: Project, other: Project) -> list[Project
 
 
 def keep(workspace: Workspace, project: Project, path: str) -> list[ProjectLink]:
-    """Gives a project the memories under a path that it has left. A later folder at that path gets none of them."""
+    """Adds to a project the memories under a path that it has left. A later folder at that path gets none of them."""
     _check(project)
     inside = path.removeprefix(workspace.checkout + "/") if workspace.checkout else path
     return _decide(

@@ -1,12 +1,12 @@
-"""What reflection proposes. A proposal changes nothing until the user accepts it, and lapses if its grounds change."""
+"""Keeps what reflection proposes. A proposal waits for the user to accept it, and lapses if its grounds change."""
 
-import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..memory import Memory, make_id
-from ..state.files import StateFile
+from ..state.files import StateFile, json_line
 from ..state.sessions import Sessions
 from ..workspace import Workspace
 
@@ -15,7 +15,7 @@ PREFIX = "p-"
 
 
 def version(memory: Memory) -> str:
-    """Changes when its text or its scope does."""
+    """Returns a hash that changes when a memory's text or project does."""
     return make_id(memory.id, memory.project, memory.text)[2:]
 
 
@@ -24,13 +24,13 @@ def pair_key(one: Memory, other: Memory) -> str:
 
 
 def quote_of(session: str, start: int, text: str) -> dict[str, Any]:
-    """Where the human's words stand in a turn. They are not copied, so erasing them from the session is enough."""
+    """Returns where the human's words are in a turn. They are not copied, so a purge need only reach the session."""
     return {"session": session, "start": start, "end": start + len(text), "key": make_id(session, text)[2:]}
 
 
 @dataclass
 class Proposal:
-    """`versions` has the memories that it is about by id, any that is kept first. `fields` are what it would write."""
+    """Proposes an action on the memories in `versions`, of which the first is kept. `fields` are what it writes."""
 
     action: str
     project: str
@@ -46,7 +46,7 @@ class Proposal:
         self.said: list[tuple[str, str]] = []  # the session and the words of each quote
 
     def stands(self, workspace: Workspace) -> bool:
-        """Whether its memories and quotes are as they were. It loads them."""
+        """Loads its memories and quotes, and says whether they are as they were."""
         found = workspace.index.get_many(list(self.versions))
         held = (found[name] for name in self.versions if name in found)
         self.memories = [memory for memory in held if memory.recallable and not memory.is_expired]
@@ -76,24 +76,20 @@ def _words(workspace: Workspace, quote: dict[str, Any]) -> str:
 
 def _read(file: StateFile) -> list[Proposal]:
     proposals = {}
-    for line in file.lines():
-        try:
-            proposal = Proposal(**json.loads(line))
-        except (ValueError, TypeError, KeyError, AttributeError):
-            continue  # damaged, and no memory is lost with it
-        proposals[proposal.id] = proposal
+    for fields in file.records():
+        with suppress(TypeError, KeyError, AttributeError):  # damaged, and no memory is lost with it
+            proposal = Proposal(**fields)
+            proposals[proposal.id] = proposal
     return list(proposals.values())
 
 
 def _write(file: StateFile, proposals: Iterable[Proposal]) -> None:
-    """One a line, so that a purge drops just those that name the memory or the session."""
-    text = "".join(json.dumps(asdict(proposal), ensure_ascii=False) + "\n" for proposal in proposals)
-    if text != file.read():
-        file.replace(text)
+    """Writes one proposal a line, so that a purge drops just those that name the memory or the session."""
+    file.set_lines(json_line(asdict(proposal)) for proposal in proposals)
 
 
 class Proposals:
-    """`judged` has a hash of all that a model or the user has dealt with. Only a dry run goes without the locks."""
+    """Reads and writes the proposals, and in `judged` a hash of all that a model or the user has dealt with."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.state = workspace, workspace.state
@@ -102,17 +98,17 @@ class Proposals:
         return set(self.state.judged.lines())
 
     def turned_down(self) -> list[Proposal]:
-        """The rejected insights and habits, which a model could offer again in other words."""
+        """Returns the rejected insights and habits, which a model could offer again in other words."""
         return _read(self.state.turned_down)
 
     def waiting(self) -> list[Proposal]:
-        """Oldest first."""
+        """Returns the proposals that still await the user, oldest first."""
         proposals = _read(self.state.proposals)
         judged = self.judged() if proposals else ()
         return [each for each in proposals if each.id not in judged and each.stands(self.workspace)]
 
     def add(self, proposals: Sequence[Proposal], judged: Iterable[str] = ()) -> int:
-        """Gives how many were new. Those that have lapsed are dropped, and so is one that a purge overtook."""
+        """Adds proposals, drops those that have lapsed, and returns how many were new."""
         with self.state.lock("sessions"), self.state.lock("notes"):
             self.workspace.index.refresh()
             if self.workspace.index.outage:
@@ -121,22 +117,17 @@ class Proposals:
             known = self.judged().union(each.id for each in waiting)
             new = {each.id: each for each in proposals if each.id not in known and each.stands(self.workspace)}
             _write(self.state.proposals, [*waiting, *new.values()])
-            self._note(key for key in judged if key not in known)
+            self.state.judged.add_lines(key for key in judged if key not in known)
         return len(new)
 
     def settle(self, proposal: Proposal, *, rejected: bool) -> None:
-        """It is not proposed again, and its quotes bear out no other."""
+        """Records a proposal as decided, so that it is not made again and its quotes support no other."""
         if self.workspace.dry_run:
             return
         with self.state.lock("sessions"), self.state.lock("notes"):
             if rejected and proposal.action in (INSIGHT, HABIT) and proposal.stands(self.workspace):
                 _write(self.state.turned_down, [*self.turned_down(), proposal])
             keys = [proposal.id, *(quote["key"] for quote in proposal.quotes)]
-            self._note(
-                [*keys, *(PREFIX + each for each in proposal.versions.values() if proposal.action == STRENGTHEN)]
-            )
+            keys += [PREFIX + each for each in proposal.versions.values() if proposal.action == STRENGTHEN]
+            self.state.judged.add_lines(keys)
             _write(self.state.proposals, (each for each in _read(self.state.proposals) if each.id != proposal.id))
-
-    def _note(self, keys: Iterable[str]) -> None:
-        if lines := "".join(f"\n{key}" for key in keys):  # a line that a kill tore spoils no other
-            self.state.judged.append(lines)

@@ -1,4 +1,4 @@
-"""Erasing memories and sessions from every place where we wrote them."""
+"""Erases memories and sessions from every place where we wrote them."""
 
 import os
 import re
@@ -12,22 +12,12 @@ from ..index.turns import TurnIndex
 from ..index.vectors import prune_vectors
 from ..memory import AWAITING_REVIEW, RETIRED, Memory, content_key, now
 from ..project.git import is_under_git
+from ..relocation import stranded
 from ..state.sessions import PURGED, Sessions
 from ..state.stored import times_stored
+from ..vault import layout
 from ..vault.inert import defuse, restore
-from ..vault.layout import (
-    BUILDS_ON,
-    EPISODE,
-    ID_PART,
-    MERGED_INTO,
-    NOT_MEMORIES,
-    RELATES_TO,
-    ROOT,
-    SUPERSEDED_BY,
-    SUPERSEDES,
-    id_part,
-    note_path,
-)
+from ..vault.layout import EPISODE, ID_PART, MERGED_INTO, NOT_MEMORIES, ROOT, SUPERSEDED_BY, id_part, note_path
 from ..vault.note import Note
 from ..workspace import Workspace
 from .erasure import erase_memories, erase_session
@@ -37,11 +27,11 @@ from .results import Stored, finish
 from .traces import Eraser, trace_of
 from .transaction import Transaction
 
-OWN_RELATIONS = (RELATES_TO, BUILDS_ON, SUPERSEDES, SUPERSEDED_BY, MERGED_INTO, "contradicts")
+OWN_RELATIONS = (layout.RELATES_TO, layout.BUILDS_ON, layout.SUPERSEDES, SUPERSEDED_BY, MERGED_INTO, "contradicts")
 
 
 def _find(workspace: Workspace, name: str) -> Memory:
-    """A whole id also names a row of Mem0's that has no note here; the tombstone then removes it."""
+    """Returns the named memory. A whole id also names a row in Mem0 with no note here, which a tombstone removes."""
     if workspace.is_mirrored and re.fullmatch(r"m-[0-9a-f]{12}", name) and not workspace.index.get(name):
         from ..external.mem0 import Mem0
 
@@ -56,9 +46,12 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
         with Transaction(workspace) as transaction:
             memories = [_find(workspace, name) for name in names]
             versions = {memory.id: [memory, *workspace.index.notes_of(memory.id)] for memory in memories}
-            phrases = phrases_of(workspace.index, versions)
+            phrases = phrases_of(workspace, versions)
             left = {name for name, each in versions.items() if any(one.status != "purged" for one in each)}
-            traced = [_traced(versions[one.id], phrases[one.id]) if one.id in left else one for one in memories]
+            traced = [
+                _traced(versions[one.id], phrases[one.id]).but(purged_at=now()) if one.id in left else one
+                for one in memories
+            ]
             mentions = _mentions([version for each in versions.values() for version in each])
             eraser = Eraser(workspace, traced, [phrase for each in phrases.values() for phrase in each])
             _erase_copies(transaction, eraser, list(versions), mentions)
@@ -77,9 +70,9 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
 
 
 def _traced(versions: Sequence[Memory], phrases: Sequence[tuple[str, str]]) -> Memory:
-    """Gives a memory with the time of its purge, the traces of these phrases, and those that its tombstone has."""
+    """Returns a memory with the traces of these phrases, and those that its tombstone has."""
     traces = [*(trace for one in versions for trace in one.traces.split()), *starmap(trace_of, phrases)]
-    return versions[0].but(traces=" ".join(dict.fromkeys(filter(None, traces))), purged_at=now())
+    return versions[0].but(traces=" ".join(dict.fromkeys(filter(None, traces))))
 
 
 def _name_holders(transaction: Transaction, eraser: Eraser, purged: Container[str]) -> None:
@@ -101,23 +94,30 @@ def _name_holders(transaction: Transaction, eraser: Eraser, purged: Container[st
 
 
 def apply_others_purges(workspace: Workspace) -> int:
-    """Erase from our own files what other machines have purged. Gives how many memories that was."""
-    followed, index = set(workspace.state.applied_purges.lines()), workspace.index
-    if not (new := [tombstone for tombstone in index.purges() if _entry(tombstone) not in followed]):
+    """Erases from our own files what other machines have purged, and returns how many memories that was."""
+    if not _unapplied(workspace):
         return 0
     with workspace.state.lock("sessions"):
         with Transaction(workspace) as transaction:
-            keep_later_stores(transaction, new)
+            keep_later_stores(transaction, _unapplied(workspace))
         finish(transaction)
-        new = [tombstone for tombstone in index.purges() if _entry(tombstone) not in followed]
+        new = _unapplied(workspace)
+        earlier = phrases_of(workspace, {tombstone.id: () for tombstone in new})  # only this machine has these
+        eraser = Eraser(workspace, [_traced([tombstone], earlier[tombstone.id]) for tombstone in new])
         with Transaction(workspace) as transaction:
-            _erase_copies(transaction, Eraser(workspace, new), [tombstone.id for tombstone in new], _mentions(new))
+            _erase_copies(transaction, eraser, [tombstone.id for tombstone in new], _mentions(new))
         _scrub(workspace, new)
     return len(new)
 
 
+def _unapplied(workspace: Workspace) -> list[Memory]:
+    """Returns the tombstones whose text has not been erased on this machine."""
+    applied = set(workspace.state.applied_purges.lines())
+    return [tombstone for tombstone in workspace.index.purges() if _entry(tombstone) not in applied]
+
+
 def keep_later_stores(transaction: Transaction, tombstones: Sequence[Memory]) -> None:
-    """What was stored here after another machine's purge is wanted after all, so it goes on under a new id."""
+    """Gives a new id to each memory that was stored here after another machine purged it, so that it stays."""
     stored = times_stored(transaction.workspace.state)
     for tombstone in tombstones:
         if tombstone.purged_at and stored.get(tombstone.id, "") > tombstone.purged_at:
@@ -133,19 +133,19 @@ def _entry(tombstone: Memory) -> str:
 
 
 def _scrub(workspace: Workspace, tombstones: Sequence[Memory]) -> None:
-    """The last step: deleted rows leave their text in an index's free pages."""
-    if not workspace.dry_run:
-        workspace.index.scrub()
-        prune_vectors(workspace.index)
-        drop_shared_indexes(workspace.cache)  # one may hold a memory from before it was taken back
-        history = TurnIndex(workspace.cache, Sessions(workspace.state))
-        if os.path.exists(history.path):
-            history.catch_up(everything=True)
-            history.scrub()
-        followed = workspace.state.applied_purges
-        new = set(map(_entry, tombstones)).difference(followed.lines())
-        if new and not workspace.index.outage:  # or the next sync must still erase the vault's episodes and pages
-            followed.append("".join(f"\n{entry}" for entry in sorted(new)))
+    """Clears the indexes' free pages, where deleted rows leave their text, and records these purges as applied."""
+    if workspace.dry_run:
+        return
+    workspace.index.scrub()
+    prune_vectors(workspace.index)
+    drop_shared_indexes(workspace.cache)  # one may hold a memory from before it was taken back
+    history = TurnIndex(workspace.cache, Sessions(workspace.state))
+    if os.path.exists(history.path):
+        history.catch_up(everything=True)
+        history.scrub()
+    if not workspace.index.outage:  # or the next sync must still erase the vault's episodes and pages
+        applied = workspace.state.applied_purges
+        applied.add_lines(sorted(set(map(_entry, tombstones)).difference(applied.lines())))
 
 
 def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
@@ -185,7 +185,7 @@ def _is_unwanted(resolver: Resolver, memory: Memory, of_session: Mapping[str, Me
 
 
 def saved_handoffs(workspace: Workspace) -> dict[str, str]:
-    """Gives the session of each saved hand-off, by its path."""
+    """Returns the session of each saved hand-off, by its path."""
     paths = [] if workspace.index.outage else workspace.index.paths_without_memory()
     headers = {path: Note(workspace.vault.read(path)[0].decode("utf-8-sig", "replace"), "").header for path in paths}
     return {
@@ -194,26 +194,26 @@ def saved_handoffs(workspace: Workspace) -> dict[str, str]:
 
 
 def out_of_reach(workspace: Workspace, purged: Sequence[Stored]) -> list[str]:
-    """Gives the places that may still hold what was purged."""
+    """Returns the places that may still hold what was purged."""
     places = ["the vault's episodes and pages while it is away, so repeat this later"] if workspace.index.outage else []
     if workspace.is_mirrored:
         places.append("Mem0's history of the memory, which only a reset of the server clears")
     elif any(result.memory.mem0_id for result in purged):
         places.append("its row in Mem0, until mem sync runs with MEM0_URL set")
+    if any(stranded(workspace.state, workspace.vault.root)):
+        places.append("the stage and history of a missing vault, which mem doctor names")
     if is_under_git(os.path.realpath(workspace.vault.root)):
         places.append("the vault's git history")
     return [*places, "copies kept by other programs: your agents' transcripts, MemPalace, sync tools and backups"]
 
 
 def _mentions(memories: Sequence[Memory]) -> list[str]:
-    """How links name these notes, before and after a rename. A file name repeats the text's start, so links go too."""
+    """Returns the ways in which a link names these notes. Links go too, since a file name repeats the text's start."""
     names = [note_path(memory)[:-3].rpartition("/")[2] for memory in memories if memory.text]
     starts = [before + name for name in names for before in ("/", "[[")]
     starts += ["-" + part for memory in memories if len(part := id_part(memory.id)) == ID_PART]
-    return [
-        *(start + end for start in starts for end in ("]]", "|", "#", ".md")),
-        *(f"({memory.id})" for memory in memories),
-    ]
+    links = [start + end for start in starts for end in ("]]", "|", "#", ".md")]
+    return links + [f"({memory.id})" for memory in memories]
 
 
 def _erase_copies(transaction: Transaction, eraser: Eraser, ids: Sequence[str], mentions: Sequence[str]) -> None:
@@ -235,16 +235,16 @@ def _erase_copies(transaction: Transaction, eraser: Eraser, ids: Sequence[str], 
         lines = (line for line in text.splitlines(keepends=True) if not any(each in line for each in mentions))
         return "".join(erased(line, header.get("project")) for line in lines).encode(errors="surrogateescape")
 
-    if not transaction.workspace.dry_run:
-        erase_memories(transaction.workspace.state, eraser, ids)
     if not transaction.index.outage:
         transaction.write_files(dict.fromkeys(transaction.index.paths_without_memory(), edit))
+    if not transaction.workspace.dry_run:  # last, since a purge that is repeated after a kill needs the earlier texts
+        erase_memories(transaction.workspace.state, eraser, ids)
 
 
 def _erase_from_notes(
     transaction: Transaction, eraser: Eraser, purged: Sequence[Memory], mentions: Sequence[str]
 ) -> None:
-    """Other memories lose their links to these, and their quotes of them. The user's words around a link stay."""
+    """Takes the links to these memories, and the quotes of them, out of all others. Words around a link stay."""
     ids, paths = {memory.id for memory in purged}, {memory.path for memory in purged}
 
     def unlinked(link: re.Match[str]) -> str:

@@ -13,7 +13,7 @@ from ..workspace import Workspace
 
 
 class Push:
-    """Removes from `changes` what it wrote. `waiting` then says why the rest could not be written."""
+    """Writes `changes` into the vault, and removes those that it wrote. `waiting` then says why the rest stay."""
 
     def __init__(self, workspace: Workspace, changes: dict[str, Change]) -> None:
         self.workspace, self.index, self.vault = workspace, workspace.index, workspace.vault
@@ -26,11 +26,13 @@ class Push:
     def run(self) -> None:
         done: list[str] = []
         existing = self.index.ids_with_notes(list(self.changes))
-        for memory_id, change in () if self.waiting else self.changes.items():
+        writable = {} if self.waiting else self.changes
+        for memory_id, change in writable.items():
             try:
                 notes = self.index.notes_of(memory_id) if memory_id in existing else []
                 self.touched += [note.path for note in notes]
-                self._bury(change, notes) if change.after.status == "purged" else self._apply(change, notes)
+                write = self._purge if change.after.status == "purged" else self._apply
+                write(change, notes)
                 done.append(memory_id)
             except (OSError, MemkitError) as error:
                 self.waiting = describe(error)
@@ -46,7 +48,7 @@ class Push:
             self.workspace.stage.save(self.changes)
         self.index.refresh_stage()
 
-    def _bury(self, change: Change, notes: list[Memory]) -> None:
+    def _purge(self, change: Change, notes: list[Memory]) -> None:
         # These get ids of their own, so that no machine takes them for the purged one.
         for other in self.index.reusing_id(change.after.id):
             self.vault.rewrite(other.path, partial(self._edited, Change(other, other), other))

@@ -15,12 +15,12 @@ from .transaction import Transaction
 
 
 def name_ending(note_id: str) -> str:
-    """Gives the end of the name of the file to which mem share writes a note."""
+    """Returns the end of the name of the file to which mem share writes a note."""
     return f"-{id_part(note_id)}.md"
 
 
 def removal_test(root: str) -> Callable[[str], bool]:
-    """Gives a test of a note's id: whether the main branch once had that note, and has it no longer."""
+    """Returns a test of a note's id: whether the main branch once had that note, and has it no longer."""
     try:
         # Where the local branch and the origin's differ, the one that is merely behind has no say.
         tips = git.run(root, "merge-base", "--independent", *main_branch(root)).decode().split()
@@ -35,7 +35,7 @@ def removal_test(root: str) -> Callable[[str], bool]:
 
 
 def retire_removed(workspace: Workspace, root: str) -> int:
-    """Archives the copies of the notes that this checkout's main branch has lost, and gives how many."""
+    """Archives the copies of the notes that this checkout's main branch has lost, and returns how many."""
     names = workspace.projects.at(root).names
     if not (copies := workspace.index.shared_copies(names)):
         return 0

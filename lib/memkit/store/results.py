@@ -1,4 +1,4 @@
-"""The end of a write: Mem0 is told, and each memory is given as it now is."""
+"""Ends a write: tells Mem0, and returns each memory as it now is."""
 
 from __future__ import annotations
 
@@ -6,31 +6,27 @@ from collections.abc import Sequence
 
 from ..errors import counted, warn
 from ..memory import Memory
+from ..state.files import Record
 from ..vault.layout import note_path
 from ..workspace import Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .transaction import Transaction
+from .transaction import Transaction
 
 
 class Stored:
-    """`action` is created, updated, unchanged, staged, or skipped for what the user has turned down before."""
+    """Says what a write did to a memory: created, updated, unchanged, staged, or skipped as turned down before."""
 
     def __init__(self, memory: Memory, action: str, *, guessed: bool = False) -> None:
         self.memory, self.action, self.guessed = memory, action, guessed
         self.similar: list[Memory] = []
         self.superseded, self.on_purpose = "", False
 
-    def as_json(self, workspace: Workspace) -> dict[str, Any]:
+    def as_json(self, workspace: Workspace) -> Record:
         similar = [{"id": other.id, "text": other.text, "path": workspace.path_of(other)} for other in self.similar]
         return {**workspace.as_json(self.memory), "action": self.action, "similar": similar}
 
 
 def finish(transaction: Transaction, results: Sequence[Stored] = ()) -> list[Stored]:
-    """After leaving a transaction. Each result gets its mem0_id, and its path, also in a dry run."""
+    """Pushes to Mem0 after a transaction has ended, and returns the results with their mem0_id and path."""
     workspace = transaction.workspace
     if transaction.waiting and not workspace.dry_run:
         warn(f"{counted(len(transaction.changes), 'change')} staged, not yet in the vault: {transaction.waiting}")

@@ -1,4 +1,4 @@
-"""Review: the memories and proposals that await it, and the user's verdicts on them."""
+"""Lists the memories and proposals that await review, and carries out the user's verdicts on them."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from .transaction import Transaction
 
 
 def awaiting(workspace: Workspace, filters: Filters) -> list[Memory]:
-    """Oldest first."""
+    """Returns the memories that await review, oldest first."""
     return list(filter(filters.accepts, workspace.index.awaiting_review()))
 
 
@@ -28,7 +28,7 @@ def proposed(workspace: Workspace, filters: Filters) -> list[Proposal]:
 
 
 def named(workspace: Workspace, names: Sequence[str]) -> list[Memory | Proposal]:
-    """What each id, or the start of one, names. A proposal that was decided before is left out."""
+    """Returns what each id, or the start of one, names. A proposal that was decided before is left out."""
     proposals = Proposals(workspace)
     found: list[Memory | Proposal] = []
     for name in names:
@@ -46,7 +46,7 @@ def named(workspace: Workspace, names: Sequence[str]) -> list[Memory | Proposal]
 
 
 class Verdicts:
-    """`results` are the memories that changed, and `proposals` those that were decided, each with how."""
+    """Carries out verdicts. It collects in `results` the memories that changed, and in `proposals` those decided."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -56,9 +56,20 @@ class Verdicts:
     def decide(
         self, confirmed: Sequence[Memory | Proposal], rejected: Sequence[Memory | Proposal], edits: dict[str, Any]
     ) -> Verdicts:
-        """Every verdict is checked before any is acted on. `edits` are a text or a project for what is confirmed."""
+        """Checks every verdict, and then acts on each. `edits` are a text or a project for what is confirmed."""
         workspace = self.workspace
-        _check(workspace, confirmed, rejected, edits)
+        if {item.id for item in confirmed} & {item.id for item in rejected}:
+            raise UsageError("a memory cannot be both confirmed and rejected")
+        if (edits and not confirmed) or ("text" in edits and len(confirmed) > 1):
+            raise UsageError("a new text goes with one id to confirm, and a new scope with one or more")
+        for item in rejected:
+            if isinstance(item, Memory) and item.status not in (*AWAITING_REVIEW, "rejected"):
+                raise MemkitError(f"{item.id} does not await review; mem forget {item.id} archives it")
+        for item in confirmed:
+            check_may_confirm(workspace, item if isinstance(item, Memory) else Memory(status="pending"))
+            if edits and isinstance(item, Proposal) and not may_reword(item):
+                raise UsageError(f"{item.id} has no text or scope of its own; accept it, then use mem edit")
+
         for action, items in (("confirmed", confirmed), ("rejected", rejected)):
             ids = list(dict.fromkeys(item.id for item in items if isinstance(item, Memory)))
             for memory_id in ids if edits and action == "confirmed" else ():
@@ -81,27 +92,8 @@ def may_reword(item: Memory | Proposal) -> bool:
     return item.status in AWAITING_REVIEW if isinstance(item, Memory) else item.action in (HABIT, INSIGHT)
 
 
-def _check(
-    workspace: Workspace,
-    confirmed: Sequence[Memory | Proposal],
-    rejected: Sequence[Memory | Proposal],
-    edits: dict[str, Any],
-) -> None:
-    if {item.id for item in confirmed} & {item.id for item in rejected}:
-        raise UsageError("a memory cannot be both confirmed and rejected")
-    if (edits and not confirmed) or ("text" in edits and len(confirmed) > 1):
-        raise UsageError("a new text goes with one id to confirm, and a new scope with one or more")
-    for item in rejected:
-        if isinstance(item, Memory) and item.status not in (*AWAITING_REVIEW, "rejected"):
-            raise MemkitError(f"{item.id} does not await review; mem forget {item.id} archives it")
-    for item in confirmed:
-        check_may_confirm(workspace, item if isinstance(item, Memory) else Memory(status="pending"))
-        if edits and isinstance(item, Proposal) and not may_reword(item):
-            raise UsageError(f"{item.id} has no text or scope of its own; accept it, then use mem edit")
-
-
 def _accept(workspace: Workspace, proposal: Proposal, edits: dict[str, Any]) -> list[Stored] | None:
-    """None if it has lapsed, as when another that was just accepted retired one of its memories."""
+    """Carries out a proposal. Returns None if it has lapsed, as when another has just retired one of its memories."""
     with Transaction(workspace) as transaction:
         if not proposal.stands(workspace):
             return None
@@ -119,7 +111,7 @@ def _accept(workspace: Workspace, proposal: Proposal, edits: dict[str, Any]) -> 
                 results.append(Stored(others[0], "superseded"))
     results = finish(transaction, results)
     if proposal.action == MERGE and not workspace.dry_run:
-        # The gate lets a merge join two texts, but not choose one.
+        # Where review is required, a merge may join two texts but not choose one.
         return merge(workspace, kept.id, [others[0].id], None if is_review_required(workspace) else kept.text)
     return results
 
@@ -131,7 +123,7 @@ def _store(transaction: Transaction, proposal: Proposal, edits: dict[str, Any]) 
     else:
         given.update(category="preference", session=proposal.said[0][0], evidence=proposal.said[0][1])
     result = put(transaction, Request(transaction.workspace, given))
-    if result.memory.status == "pending":  # the gate holds it for the very review that this is
+    if result.memory.status == "pending":  # this is the review that it would wait for
         set_status(transaction, result.memory, "")
     return result
 

@@ -60,7 +60,7 @@ def _check(folder: SharedFolder, path: str, old: str, new: str) -> None:
 
 
 def _text(folder: SharedFolder, path: str) -> str:
-    """Gives a note's text with its byte order mark, so that an edit keeps every byte, or "" if there is no note."""
+    """Returns a note's text with its byte order mark, so that an edit keeps every byte, or "" if there is no note."""
     data = folder.read(path)[0] if os.path.lexists(folder.absolute(path)) else b""
     decode(data, folder.shown(path))
     return data.decode()
@@ -104,7 +104,7 @@ def write(workspace: Workspace, shared: SharedStore, notes: Mapping[str, str], r
 
 
 def edit_note(workspace: Workspace, note: Memory, fields: dict[str, Any]) -> Memory:
-    """Changes fields of a shared note, and gives it as it then is. If none differs, the same object comes back."""
+    """Changes fields of a shared note, and returns it as it then is. If none differs, the same object comes back."""
     shared = workspace.shared
     assert shared
     if "project" in fields:

@@ -18,7 +18,7 @@ from ..vault.layout import slug
 from ..vault.note import render
 from ..vault.shared import PERSONAL
 from ..workspace import SharedStore, Workspace
-from .muting import unmute
+from .muting import mute_marks
 from .removal import name_ending, removal_test
 from .results import Stored, finish
 from .shared_notes import EDITED, is_of_repository, write
@@ -26,7 +26,7 @@ from .transaction import Transaction
 
 
 def _repository(workspace: Workspace) -> SharedStore:
-    """Gives the shared notes here, fresh, also if there are none yet or too many."""
+    """Returns the shared notes here, fresh, also if there are none yet or too many."""
     if not workspace.checkout:
         raise MemkitError("this folder is in no git repository; run mem share in the memory's own")
     workspace.shared = shared = SharedStore(workspace)
@@ -60,7 +60,7 @@ def _why_not(workspace: Workspace, memory: Memory) -> str:
 
 
 def _note_for(shared: SharedStore, memory: Memory, author: str, is_removed: Callable[[str], bool]) -> Memory:
-    """Gives the note that shares a memory, which may be there already. Links would name private notes."""
+    """Returns the note that shares a memory, which may be there already. Links would name private notes."""
     note = memory.but(
         **PERSONAL,
         id=memory.shared_as or memory.id,
@@ -107,7 +107,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
 
 
 def _adopt(transaction: Transaction, shared: SharedStore, note: Memory, own: Memory | None) -> Memory:
-    """Gives the person a copy that says what the note now says. A wording that this replaces is archived."""
+    """Makes the person's own copy say what the note now says. A wording that this replaces is archived."""
     own = own or transaction.with_text([note.project], note.text)
     if not own or own.status == "purged":
         return transaction.add(note.but(id=transaction.free_id(note.id), path="", author="", shared_as=note.id))
@@ -126,7 +126,7 @@ def _adopt(transaction: Transaction, shared: SharedStore, note: Memory, own: Mem
 
 
 def _note_to_take(workspace: Workspace, shared: SharedStore, memory: Memory) -> Memory | None:
-    """Gives the shared note that a memory is, was shared as, or hides by having its id and text."""
+    """Returns the shared note that a memory is, was shared as, or hides by having its id and text."""
     if memory.is_shared:
         return shared.index.get(memory.id) or shared.index.get(memory.id.removesuffix(SHARED_ID))
     if memory.shared_as and memory.project not in ("", *workspace.projects.current().names):
@@ -147,7 +147,7 @@ def take_back(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
         for memory in {one.id: one for one in (workspace.find(name, or_shared=True) for name in names)}.values():
             if note := _note_to_take(workspace, shared, memory):
                 memory = _adopt(transaction, shared, note, None if memory.is_shared else memory)
-                unmute(transaction, note, workspace.projects.links.with_sources(workspace.projects.current().names))
+                transaction.write_files({}, mute_marks(workspace, note.id, workspace.project()))
             elif memory.shared_as:
                 warn(f"the note of {memory.id} is not in this work tree; delete it on any branch that has it")
             copies.append(memory)
@@ -155,13 +155,9 @@ def take_back(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
     with Transaction(workspace) as transaction:
         notes = [note for own in copies if own.shared_as for note in shared.index.notes_of(own.shared_as)]
         write(workspace, shared, {}, [note.path for note in notes])
-        results = [
-            Stored(
-                transaction.update(transaction.get(own.id) or own, touch=False, shared_as=""),
-                "unshared" if own.shared_as else "unchanged",
-            )
-            for own in copies
-        ]
+        for own in copies:
+            transaction.update(transaction.get(own.id) or own, touch=False, shared_as="")
+    results = [Stored(own, "unshared" if own.shared_as else "unchanged") for own in copies]
     return finish(transaction, results)
 
 
@@ -173,8 +169,7 @@ def check_may_purge(workspace: Workspace, names: Sequence[str]) -> None:
         except MemkitError:  # the purge itself says what is wrong with a name
             continue
         if workspace.shared_note(own):
-            raise MemkitError(
-                f"{own.id} is shared through the repository; mem share --undo {own.id} takes it out first"
-            )
+            fix = f"mem share --undo {own.id} takes it out first"
+            raise MemkitError(f"{own.id} is shared through the repository; {fix}")
         if own.shared_as:
             warn(f"{own.id} was shared, and a purge does not reach its note on other branches or in git's history")

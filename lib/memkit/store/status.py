@@ -1,4 +1,4 @@
-"""Whether a memory is recalled: the gate of MEM_PENDING, and every change of status."""
+"""Changes a memory's status, and enforces the review that MEM_PENDING requires."""
 
 from __future__ import annotations
 
@@ -13,11 +13,6 @@ from . import trust
 from .results import Stored, finish
 from .transaction import Transaction
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-
 STATUS_ACTIONS = {  # the status that each gives, and those that it applies to (None: any)
     "archived": ("archived", None),
     "restored": ("", RETIRED),
@@ -27,19 +22,22 @@ STATUS_ACTIONS = {  # the status that each gives, and those that it applies to (
 
 
 def is_review_required(workspace: Workspace) -> bool:
-    """Whether new words wait for review before they are recalled."""
+    """Says whether new words wait for review before they are recalled."""
     return workspace.settings.is_on("MEM_PENDING")
 
 
-def check_may_edit(workspace: Workspace, memory: Memory, fields: Mapping[str, Any]) -> None:
-    """The gate covers whatever puts words before an agent, or puts them before more agents."""
+def check_may_edit(workspace: Workspace, memory: Memory, fields: Mapping[str, object]) -> None:
+    """Refuses, where review is required, an edit that puts new words before an agent or old ones before more."""
     held = fields.keys() - {"tags"} - ({"importance"} if fields.get("importance") != "critical" else set())
     if is_review_required(workspace) and ("status" in held or (held and memory.recallable)):
         raise MemkitError(f"MEM_PENDING is on, so propose the change with mem-store --supersedes {memory.id}")
 
 
 def _has_a_lead(workspace: Workspace) -> bool:
-    """In the config, the gate covers every agent of one user, who reviews under that same config."""
+    """Says whether another agent or a person started this one with MEM_PENDING, and so does the reviewing.
+
+    Set in the config, it covers the reviewer too, who must still be able to confirm.
+    """
     return bool(os.environ.get("MEM_PENDING")) and is_review_required(workspace)
 
 
@@ -56,7 +54,7 @@ def check_may_confirm(workspace: Workspace, memory: Memory) -> None:
 
 
 def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> list[Stored]:
-    """Apply one of STATUS_ACTIONS to the named memories, all or none. To archive a shared note is to mute it."""
+    """Applies one of STATUS_ACTIONS to the named memories, all or none. To archive a shared note is to mute it."""
     status, applies_to = STATUS_ACTIONS[action]
     if action == "restored" and is_review_required(workspace):
         status = "pending"  # nothing shows whether it had passed review
@@ -77,7 +75,7 @@ def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> 
 
 
 def set_status(transaction: Transaction, memory: Memory, status: str, *, touch: bool = True) -> Memory:
-    """With "", the memory is recalled again, and replaces the one that it was waiting to supersede.
+    """Sets a status. With "", the memory is recalled again, and replaces the one that it was waiting to supersede.
 
     Without `touch` it keeps its date, since approving an old statement does not make it a new one.
     """
@@ -95,7 +93,7 @@ def set_status(transaction: Transaction, memory: Memory, status: str, *, touch: 
 
 
 def inherit(transaction: Transaction, old: Memory, new: Memory, given: Container[str] = ()) -> Memory:
-    """Give a memory what the one that it supersedes had, where the user gave nothing else."""
+    """Adds to a memory what the one that it supersedes had, where the user gave nothing else."""
     fields = {name: getattr(new, name) or getattr(old, name) for name, field in FIELDS.items() if field.inherited}
     if new.importance == Memory.importance or IMPORTANCES.index(old.importance) < IMPORTANCES.index(new.importance):
         fields["importance"] = old.importance

@@ -51,7 +51,7 @@ def _digest(words: Sequence[str]) -> str:
 
 
 def _opening(words: Sequence[str]) -> str:
-    """Gives 24 bits of the first words, which are too few to read them back."""
+    """Returns 24 bits of the first words, which are too few to read them back."""
     return _digest(words[:OPENING_WORDS])[:6]
 
 
@@ -64,7 +64,7 @@ def _words(text: str) -> list[str]:
 
 
 def trace_of(project: str, phrase: str) -> str:
-    """Gives what a tombstone keeps of a phrase, or "" if it has no words."""
+    """Returns what a tombstone keeps of a phrase, or "" if it has no words."""
     if not (words := _words(phrase)):
         return ""
     place = words.index(longest := max(words, key=len))
@@ -73,7 +73,7 @@ def trace_of(project: str, phrase: str) -> str:
 
 
 def _before_cuts(text: str) -> Iterator[tuple[Span, list[str]]]:
-    """Gives each run of words that ends where the text was cut."""
+    """Returns each run of words that ends where the text was cut."""
     found = list(WORD.finditer(text)) if "…" in text else []
     words, ends, floor = [word[0] for word in found], [word.end() for word in found], 0
     for cut in re.finditer("…", text):
@@ -98,7 +98,7 @@ def cut_copies(text: str, phrases: tuple[str, ...]) -> Iterator[Span]:
 
 
 def replaced(text: str, spans: Iterable[Span], mark: str) -> str:
-    """Gives the text with a mark in place of each span."""
+    """Returns the text with a mark in place of each span."""
     pieces, done = [], 0
     for start, end in sorted(spans):
         pieces += [text[done:start], mark] if start >= done else []
@@ -107,7 +107,7 @@ def replaced(text: str, spans: Iterable[Span], mark: str) -> str:
 
 
 def edited(turn: Turn, edit: Callable[[str], str]) -> Turn:
-    """Gives a turn or a session's facts with each of its texts edited, and never a key or a project."""
+    """Returns a turn or a session's facts with each of its texts edited, and never a key or a project."""
     actions = [
         {name: value if name in ("tool", "id") else edit(value) for name, value in action.items()}
         for action in turn.get("actions", ())
@@ -134,14 +134,14 @@ class Eraser:
                 self.by_anchor.setdefault(anchor, []).append(trace)
                 if opening and not phrases:
                     self.by_opening.setdefault(opening, []).append(trace)
-        untraced = {memory.id for memory in tombstones if not (memory.traces or memory.purged_at)}
+        untraced = {memory.id for memory in tombstones if not memory.purged_at}  # memkit 0.1 wrote these
         self.keys = [key for name, key in workspace.index.tombstones().items() if name in untraced] if untraced else []
 
     def __bool__(self) -> bool:
         return bool(self.by_anchor or self.keys)
 
     def erased(self, text: str, project: str = "", said_at: str | None = None) -> str:
-        """Gives the text without what was purged in its project or globally, or with no project, anywhere.
+        """Returns the text without what was purged in its project or globally, or with no project, anywhere.
 
         A phrase of a word or two goes only if `said_at` is before its purge. With no time, it goes only where it is the
         text's whole statement.
@@ -192,6 +192,6 @@ def _is_statement(text: str, span: Span) -> bool:
 
 
 def eraser_of_all(workspace: Workspace) -> Eraser:
-    """Gives the eraser of every purge, for what is about to be captured or imported."""
+    """Returns the eraser of every purge, for what is about to be captured or imported."""
     workspace.index.refresh()
     return Eraser(workspace, workspace.index.purges())

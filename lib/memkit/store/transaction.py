@@ -1,4 +1,4 @@
-"""A transaction: changes are staged together, then pushed to the vault."""
+"""Stages changes to memories together, and then pushes them to the vault."""
 
 from __future__ import annotations
 
@@ -12,10 +12,6 @@ from ..vault.layout import is_note_path
 from ..workspace import Workspace
 from . import trust
 from .push import Push
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class Transaction:
@@ -78,7 +74,7 @@ class Transaction:
         return bool(self.waiting) and memory_id in self.changes
 
     def with_text(self, scopes: Sequence[str], text: str) -> Memory | None:
-        """The memory that has this text in one of these projects, or the tombstone of one; a recalled one first."""
+        """Returns the memory with this text in one of these projects, a recalled one first, or else its tombstone."""
         keys = [content_key(scope, text) for scope in self.workspace.projects.links.with_sources(scopes)]
         added = (self.changed[memory_id] for key in keys for memory_id in self.added.get(key, ()))
         indexed = (self.changed.get(known.id, known) for known in self.index.with_keys(keys, or_tombstone=keys[0]))
@@ -87,14 +83,11 @@ class Transaction:
             for memory in (*added, *indexed)
             if memory.status == "purged" or (is_same_text(memory.text, text) and memory.project in scopes)
         ]
-        return min(
-            found, key=lambda memory: (memory.status == "purged", not memory.recallable, memory.id), default=None
-        )
+        return min(found, key=lambda one: (one.status == "purged", not one.recallable, one.id), default=None)
 
     def _record(self, change: Change, *, is_news: bool = True) -> Memory:
-        if (
-            self.workspace.by_agent and is_news
-        ):  # the others only write down a memory's own id or that of its row in Mem0
+        # A change that is no news only writes down a memory's own id, or that of its row in Mem0.
+        if self.workspace.by_agent and is_news:
             trust.check(self.workspace, self.get(change.after.id), change.after)
         self.changes[change.after.id], self.changed[change.after.id] = change, change.after
         self.news += [change.after] if is_news else []
@@ -104,8 +97,8 @@ class Transaction:
         self.added.setdefault(content_key(memory.project, memory.text), []).append(memory.id)
         return self._record(Change(None, memory))
 
-    def update(self, memory: Memory, *, touch: bool = True, **fields: Any) -> Memory:
-        """Change fields, and with `touch` the date. If none differs, the same object comes back."""
+    def update(self, memory: Memory, *, touch: bool = True, **fields: object) -> Memory:
+        """Changes fields, and with `touch` the date. If none differs, the same object comes back."""
         memory = self.changed.get(memory.id, memory)
         if all(getattr(memory, name) == value for name, value in fields.items()):
             return memory
@@ -118,14 +111,14 @@ class Transaction:
         return self._record(Change(earlier.before if earlier else memory, after), is_news=fields.keys() != {"mem0_id"})
 
     def pin_id(self, memory: Memory) -> None:
-        """Write down the id of a hand-written note, where that can be done. Until then a rename changes it."""
+        """Writes down the id of a hand-written note, where that can be done. Until then a rename changes it."""
         if memory.id != make_id("path", memory.path) or memory.id in self.changes or self.vault.unwritable():
             return
         if os.access(self.vault.absolute(memory.path), os.W_OK) and memory.path not in self.index.problems():
             self._record(Change(memory, memory), is_news=False)
 
     def purge(self, memory: Memory, key: str = "") -> None:
-        """`key` is the content key of a memory whose text is not known. Its `traces` go into the tombstone."""
+        """Replaces a memory with a tombstone that has its `traces`. `key` is its content key, if it has no text."""
         key = content_key(memory.project, memory.text) if memory.text else key
         gone = Memory(
             id=memory.id, status="purged", mem0_id=memory.mem0_id, purged_at=memory.purged_at, traces=memory.traces
@@ -133,7 +126,7 @@ class Transaction:
         self._record(Change(None, gone, key))
 
     def write_files(self, files: Mapping[str, str | Callable[[bytes], bytes]], removed: Iterable[str] = ()) -> None:
-        """For notes from another machine or vault, and pages. A text is a new file, and a function an edit.
+        """Writes pages, and notes from another machine or vault. A text is a new file, and a function an edit.
 
         New files come first and removals last, so that a kill leaves a text twice rather than not at all.
         """
@@ -150,7 +143,7 @@ class Transaction:
         self.index.note_own_writes([path for path in paths if is_note_path(path)])
 
     def free_id(self, key: str) -> str:
-        """A new memory's id: its content key, salted until no other memory has it."""
+        """Returns a new memory's id: its content key, salted until no other memory has it."""
         while self.get(key):
             key = make_id(key, "salt")
         return key

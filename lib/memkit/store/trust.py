@@ -1,4 +1,4 @@
-"""What an agent may write without the user's approval: only in the project where it is, and nothing critical.
+"""Decides what an agent may write without the user's approval: only in the project where it is, and nothing critical.
 
 Agents obey what we inject, and anything that they read can talk them into storing a memory. So one that an agent wants
 to be global, critical or another project's stays in its own project, and awaits review with that wish noted.
@@ -9,18 +9,15 @@ from __future__ import annotations
 from ..errors import MemkitError
 from ..memory import AWAITING_REVIEW, Memory
 from ..project import Project
+from ..state.files import Record
 from ..workspace import Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 GLOBAL = "global"  # as a wanted project
 NO_WISH = {"wanted_project": "", "wanted_importance": ""}
 
 
 def own_project(workspace: Workspace) -> Project:
-    """Gives the project where the agent is. One that chooses each command's folder is where its session runs."""
+    """Returns the project where the agent is. One that chooses each command's folder is where its session runs."""
     if workspace.agent_session:
         from ..state.hook_session import HookSession
 
@@ -47,20 +44,16 @@ def check_by_user(workspace: Workspace, action: str) -> None:
 
 def check(workspace: Workspace, before: Memory | None, after: Memory) -> None:
     """Refuses a change that needs the user's approval. Every change of a transaction passes here."""
-    if (
-        before
-        and before.status in (*AWAITING_REVIEW, "rejected")
-        and after.recallable
-        and after.status != before.status
-    ):
+    was_held = before and before.status in (*AWAITING_REVIEW, "rejected")
+    if before and was_held and after.recallable and after.status != before.status:
         check_by_user(workspace, f"confirm {after.id}")
     existing = before if before and before.text else after  # a tombstone has no project
     if not (may_change(workspace, existing) and may_change(workspace, after)):
         check_by_user(workspace, "change or make a memory that is global, critical or another project's, or purge one")
 
 
-def kept_here(workspace: Workspace, project: str, fields: dict[str, Any], old: Memory | None) -> dict[str, Any]:
-    """Gives the fields with which an agent's memory is stored in the current project.
+def kept_here(workspace: Workspace, project: str, fields: Record, old: Memory | None) -> Record:
+    """Returns the fields with which an agent's memory is stored in the current project.
 
     `project` is where the agent wants it, and `old` is the memory that it is to supersede.
     """
@@ -77,7 +70,7 @@ def kept_here(workspace: Workspace, project: str, fields: dict[str, Any], old: M
     return fields
 
 
-def granted(memory: Memory) -> dict[str, Any]:
-    """Gives the fields that change when the user grants what the agent wished for a memory."""
+def granted(memory: Memory) -> Record:
+    """Returns the fields that change when the user grants what the agent wished for a memory."""
     project = "" if memory.wanted_project == GLOBAL else memory.wanted_project or memory.project
     return {**NO_WISH, "project": project, "importance": memory.wanted_importance or memory.importance}

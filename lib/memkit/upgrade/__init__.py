@@ -14,7 +14,7 @@ MIGRATIONS = ("allow_rules", "shared_copies", "project_names", "old_purges", "im
 
 
 def pending(workspace: Workspace) -> list[str]:
-    """Gives the migrations that have not run yet."""
+    """Returns the migrations that have not run yet."""
     done = workspace.state.migrations.lines()
     return [name for name in MIGRATIONS if name not in done]
 
@@ -29,7 +29,7 @@ def run_pending(workspace: Workspace) -> list[str]:
             for name in pending(workspace):
                 try:
                     __import__(f"{__name__}.{name}", fromlist=["run"]).run(workspace)
-                    workspace.state.migrations.append(f"\n{name}")
+                    workspace.state.migrations.add_lines([name])
                 except MemkitError as error:
                     reasons.append(str(error))
     except (OSError, MemkitError) as error:  # a sandbox, or a full disk

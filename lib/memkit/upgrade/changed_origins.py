@@ -9,22 +9,20 @@ links and the notes, so two machines agree.
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from ..errors import MemkitError, warn
 from ..files import decode
-from ..memory import Memory, content_key, in_utc
+from ..memory import in_utc
 from ..project.links import KEPT, ProjectLink
-from ..state.reflected import Reflected
 from ..state.sessions import Sessions
 from ..store.projects import write_waiting
+from ..store.purge import saved_handoffs
 from ..store.transaction import Transaction
 from ..transfer.items import PROJECT_LINK, Item
 from ..vault.header import quote
-from ..vault.layout import ROOT
 from ..vault.note import Note
 from ..vault.project_links import fields_of
 from ..workspace import Workspace
@@ -34,7 +32,7 @@ FIELDS = ("kind", "one", "other", "clone", "before", "ids", "revision", "time", 
 
 
 class Moves:
-    """Gives each carried memory and session its new name, and collects the `links` that those names need."""
+    """Works out the new name of each carried memory and session, and collects the `links` that those names need."""
 
     def __init__(self, rows: Iterable[Mapping[str, Any]]) -> None:
         given = ({name: str(row.get(name) or "") for name in FIELDS} for row in rows if row.get("kind") in OLD_KINDS)
@@ -73,16 +71,14 @@ def carry(workspace: Workspace, rows: Iterable[Mapping[str, Any]]) -> None:
     if not moves.by_name:
         return
     _rename_sessions(workspace, moves)
-    renamed = []  # each memory with its old name
     with Transaction(workspace) as transaction:
         for memory in list(workspace.index.each()):
             if (name := moves.of_memory(memory.project, memory.id, memory.created)) != memory.project:
                 try:
-                    renamed.append((transaction.update(memory, touch=False, project=name), memory.project))
+                    transaction.update(memory, touch=False, project=name)
                 except MemkitError as error:
                     warn(f"{error}; it stays with {memory.project} alone")
         _add_links(workspace, moves)
-        _keep_reflected(workspace, renamed)
         write_waiting(transaction)
         if not workspace.vault.unwritable():
             _rename_handoffs(transaction, moves)
@@ -93,15 +89,6 @@ def carry(workspace: Workspace, rows: Iterable[Mapping[str, Any]]) -> None:
 def _add_links(workspace: Workspace, moves: Moves) -> None:
     for link in moves.links.values():
         workspace.projects.links.take(link)
-
-
-def _keep_reflected(workspace: Workspace, renamed: list[tuple[Memory, str]]) -> None:
-    """Records that a memory which was reflected on under its old name is not new under its new one."""
-    reflected = Reflected(workspace.state)
-    keys = reflected.keys()
-    if known := [memory for memory, old in renamed if content_key(old, memory.text) in keys]:
-        sizes = Counter(memory.project for memory in known)
-        reflected.add(sizes, (content_key(memory.project, memory.text) for memory in known))
 
 
 def _rename_sessions(workspace: Workspace, moves: Moves) -> None:
@@ -128,16 +115,11 @@ def _rename_handoffs(transaction: Transaction, moves: Moves) -> None:
         note.header.set("project", quote(name))
         return str(note).encode()
 
-    vault, folder = transaction.vault, f"{ROOT}/episodes"
-    for file in os.listdir(vault.absolute(folder)) if os.path.isdir(vault.absolute(folder)) else ():
-        try:
-            header = Note(decode(vault.read(f"{folder}/{file}")[0], file), "").header
-        except (OSError, MemkitError):
-            continue  # the index names it
-        old = header.get("project")
-        if header.get("session") and (name := moves.of_session(old, header.get("started")[:19])) != old:
+    for path in saved_handoffs(transaction.workspace):
+        header = Note(transaction.vault.read(path)[0].decode("utf-8-sig", "replace"), "").header
+        if (name := moves.of_session(header.get("project"), header.get("started")[:19])) != header.get("project"):
             _add_links(transaction.workspace, moves)
-            transaction.write_files({f"{folder}/{file}": partial(renamed, name)})
+            transaction.write_files({path: partial(renamed, name)})
 
 
 def convert_import(items: list[Item]) -> None:

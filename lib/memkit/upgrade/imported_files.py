@@ -1,4 +1,4 @@
-"""Follows the instruction files that 0.2.0 imported, and marks the memories that came from this machine's files.
+"""Keeps the instruction files that 0.2.0 imported in step, and marks the memories from this machine's files.
 
 0.2.0 recorded only a file's path, which another machine may have too. A path counts as this machine's if this machine
 followed that note, if its file still says one of the memories, or if the vault is the default one and not in git.

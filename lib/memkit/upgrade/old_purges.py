@@ -4,13 +4,15 @@ memkit 0.2 let the texts that 0.1 had purged back into titles and commands. Both
 Their tombstones cannot find such a copy, but the staged session shows where its text was purged.
 """
 
-from __future__ import annotations
-
-import json
 import re
+from functools import partial
 
 from ..errors import MemkitError
+from ..state.files import json_line
 from ..state.sessions import PURGED, Sessions, safe_id
+from ..store.purge import saved_handoffs
+from ..store.transaction import Transaction
+from ..vault.inert import defuse, restore
 from ..workspace import Workspace
 
 
@@ -21,15 +23,18 @@ def run(workspace: Workspace) -> None:
         return
     with state.lock("sessions"):
         for file in state.injected.each():
-            if (lines := [_entry(workspace, line) for line in file.lines()]) != file.lines():
-                file.replace("".join(f"{line}\n" for line in lines))
-        if followed := state.applied_purges.lines():
+            entries = file.records()
+            for entry in entries:
+                entry["prompt"] = _as_staged(workspace, entry.get("session", ""), entry.get("prompt", ""))
+            if entries != file.records():
+                file.set_lines(map(json_line, entries))
+        if applied := state.applied_purges.lines():
             _edit_handoffs(workspace)
-            state.applied_purges.replace("".join(f"\n{entry}" for entry in followed if entry.partition(" ")[2]))
+            state.applied_purges.set_lines(entry for entry in applied if entry.partition(" ")[2])
 
 
 def _as_staged(workspace: Workspace, session: str, copy: str) -> str:
-    """Gives a cut copy of a turn's start, up to where the turn itself was purged."""
+    """Returns a cut copy of a turn's start, up to where the turn itself was purged."""
     if not (copy.endswith("…") and workspace.state.sessions.named(session := safe_id(session)).exists()):
         return copy
     texts = [" ".join(turn["content"].split()) for turn in Sessions(workspace.state).turns(session)]
@@ -40,22 +45,7 @@ def _as_staged(workspace: Workspace, session: str, copy: str) -> str:
     return max(kept, key=len) + PURGED if kept else copy
 
 
-def _entry(workspace: Workspace, line: str) -> str:
-    try:
-        entry = json.loads(line)
-        prompt = _as_staged(workspace, entry["session"], entry["prompt"])
-    except (ValueError, KeyError, TypeError):  # cut short by a full disk
-        return line
-    return line if prompt == entry["prompt"] else json.dumps({**entry, "prompt": prompt}, ensure_ascii=False)
-
-
 def _edit_handoffs(workspace: Workspace) -> None:
-    from functools import partial
-
-    from ..store.purge import saved_handoffs
-    from ..store.transaction import Transaction
-    from ..vault.inert import defuse, restore
-
     def edit(session: str, data: bytes) -> bytes:
         def part(line: re.Match[str]) -> str:
             kept = _as_staged(workspace, session, copy := restore(line[2]))

@@ -1,6 +1,6 @@
 """Takes over what releases 0.1 and 0.2 knew about projects' names.
 
-They followed a repository to its new origin by themselves: 0.1 through a log on each machine, and 0.2 through links of
+They carried memories to a repository's new origin unasked: 0.1 through a log on each machine, and 0.2 through links of
 the kind `moved`. Their files are left as they are, since another machine may not have upgraded yet.
 """
 
@@ -45,7 +45,7 @@ def _rows(workspace: Workspace, name: str) -> list[Row]:
 
 
 def _logged_names() -> dict[str, list[str]]:
-    """Gives the names that each repository was logged under, by its fingerprint. Only 0.1 logged more than one."""
+    """Returns the names that each repository was logged under, by its fingerprint. Only 0.1 logged more than one."""
     found: dict[str, list[str]] = {}
     for fingerprint, _, name in (line.partition("\t") for line in MachineState().projects.lines()):
         if name and canonical(name) not in found.setdefault(fingerprint, []):
@@ -63,7 +63,7 @@ def _take_over_state(
             projects.links.take(
                 ProjectLink(**{name: row[name] for name in ("kind", "one", "other", "revision", "time")})
             )
-    followed, earlier = {row["clone"]: row["one"] for row in local if row["kind"] == "seen"}, set[str]()
+    last_seen, earlier = {row["clone"]: row["one"] for row in local if row["kind"] == "seen"}, set[str]()
     here = projects.clone_around(projects.here)
     # The log has no dates, so it says nothing certain about a vault that is opened after the upgrade.
     is_late = any("project_names" in other.migrations.lines() for other in workspace.state.others())
@@ -72,7 +72,7 @@ def _take_over_state(
         former = [row["one"] for row in local if row["clone"] == fingerprint and row["private"]]
         if (there := names[0].startswith("/") and clone_at(names[0])) and there.fingerprint == fingerprint:
             former.append(names[0])  # so that a later folder at its path gets another name
-        if fingerprint not in followed:
+        if fingerprint not in last_seen:
             is_back = here and here.fingerprint == fingerprint and here.origin in names[:-1]
             if is_late or is_back or names[-1] in earlier:  # or the new origin may have been a mistake
                 former += names[:-1]
@@ -81,7 +81,7 @@ def _take_over_state(
                 moves += [{**move, "one": old} for old in names[:-1]]
         earlier.update(names)
         if fingerprint not in projects.sightings.names:
-            for name in (*former, followed.get(fingerprint, names[-1])):
+            for name in (*former, last_seen.get(fingerprint, names[-1])):
                 projects.sightings.note_repository(fingerprint, name)
     # Release 0.1 filed the memories of every plain folder under a repository at HOME.
     if (dotfiles := clone_at(real_home())) and dotfiles.fingerprint in logged:
