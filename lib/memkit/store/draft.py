@@ -1,7 +1,5 @@
 """Checks what a caller gives for a memory, and makes it safe. All text passes through here before it is written."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from ..errors import UsageError, warn

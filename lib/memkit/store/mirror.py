@@ -7,16 +7,16 @@ from collections.abc import Collection
 from functools import cache
 
 from ..errors import MemkitError, counted, describe, some_of, warn
-from ..external.http import RemoteError
-from ..external.mem0 import Mem0
 from ..memory import Memory, content_key
 from ..state.backoff import Backoff
 from ..state.mirror import MirrorState, row_ids
 from ..workspace import Workspace
 from .draft import title_after
-from .mem0_plan import RowPlan
-from .mem0_rows import look_up
 from .transaction import Transaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .mem0_plan import RowPlan
 
 SECONDS, SECONDS_EACH = 5.0, 0.5  # how long a command goes on pushing, and how much longer for each memory it changed
 BUSY = "another command is busy with Mem0"
@@ -44,6 +44,11 @@ def push_waiting(workspace: Workspace, changed: int) -> None:
 
 def _push(workspace: Workspace, mirror: MirrorState, deadline: float) -> bool:
     """Pushes until the deadline, and says whether it got through the queue."""
+    from ..external.http import RemoteError  # slow to load, and not needed while the server is known to be down
+    from ..external.mem0 import Mem0
+    from .mem0_plan import RowPlan
+    from .mem0_rows import look_up
+
     with Transaction(workspace):  # under the lock, every queued change is in the index
         taken = mirror.queue()
     server = Mem0(workspace.settings, workspace.deadline)
@@ -118,6 +123,5 @@ def _change_note(transaction: Transaction, memory: Memory, plan: RowPlan) -> Non
     if plan.both_changed:
         own_id = transaction.free_id(content_key(memory.project, memory.text))
         transaction.add(memory.but(id=own_id, source="explicit", mem0_id="", path=""))
-        warn(
-            f"{memory.id} and another client's row were both changed; the note follows the row, and {own_id} has yours"
-        )
+        outcome = f"the note takes the row's text, and {own_id} has yours"
+        warn(f"{memory.id} and another client's row were both changed; {outcome}")

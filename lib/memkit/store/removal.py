@@ -1,7 +1,5 @@
 """Retires the author's copy of a shared note that the team has removed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..errors import inform

@@ -1,7 +1,5 @@
 """Ends a write: tells Mem0, and returns each memory as it now is."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ..errors import counted, warn

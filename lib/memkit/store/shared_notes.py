@@ -1,7 +1,5 @@
 """Writes into a repository's .memkit/. Every such write comes through `write`, which makes all the checks."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress

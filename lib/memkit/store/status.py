@@ -1,7 +1,5 @@
 """Changes a memory's status, and enforces the review that MEM_PENDING requires."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Container, Iterable, Mapping
 

@@ -4,8 +4,6 @@ A migration is a module here with a function `run(workspace)`. It must be safe t
 nothing where there is nothing old. To wait for a later command, as while the vault is away, it raises a MemkitError.
 """
 
-from __future__ import annotations
-
 from ..errors import MemkitError
 from ..workspace import Workspace
 

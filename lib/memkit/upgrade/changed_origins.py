@@ -6,17 +6,17 @@ had and none of what the other stores later, and a memory keeps its id and its o
 links and the notes, so two machines agree.
 """
 
-from __future__ import annotations
-
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from ..errors import MemkitError, warn
 from ..files import decode
-from ..memory import in_utc
+from ..memory import content_key, in_utc
 from ..project.links import KEPT, ProjectLink
+from ..state.reflected import Reflected
 from ..state.sessions import Sessions
 from ..store.projects import write_waiting
 from ..store.purge import saved_handoffs
@@ -72,13 +72,19 @@ def carry(workspace: Workspace, rows: Iterable[Mapping[str, Any]]) -> None:
         return
     _rename_sessions(workspace, moves)
     with Transaction(workspace) as transaction:
+        reflected = Reflected(workspace.state)
+        keys, known = reflected.keys(), []  # what was reflected on under its old name is not new under its new one
         for memory in list(workspace.index.each()):
             if (name := moves.of_memory(memory.project, memory.id, memory.created)) != memory.project:
                 try:
                     transaction.update(memory, touch=False, project=name)
+                    if content_key(memory.project, memory.text) in keys:
+                        known.append((name, memory.text))
                 except MemkitError as error:
                     warn(f"{error}; it stays with {memory.project} alone")
         _add_links(workspace, moves)
+        if known:
+            reflected.add(Counter(name for name, _ in known), (content_key(*each) for each in known))
         write_waiting(transaction)
         if not workspace.vault.unwritable():
             _rename_handoffs(transaction, moves)

@@ -4,8 +4,6 @@
 followed that note, if its file still says one of the memories, or if the vault is the default one and not in git.
 """
 
-from __future__ import annotations
-
 import os
 
 from ..errors import MemkitError

@@ -4,8 +4,6 @@ They carried memories to a repository's new origin unasked: 0.1 through a log on
 the kind `moved`. Their files are left as they are, since another machine may not have upgraded yet.
 """
 
-from __future__ import annotations
-
 import os
 
 from ..errors import MemkitError
