@@ -13,9 +13,8 @@ from .memory import FIELDS, IF_SET, SHARED, SHARED_ID, Memory, calendar_day, sho
 from .project import Project, Projects, checkout_root
 from .project.links import Links
 from .project.sightings import Sightings
+from .relocation import state_of
 from .settings import Settings
-from .state.folder import State
-from .state.location import DEFAULT, Location, inode_of, vault_key
 from .state.stage import Stage
 from .state.usage import Usage
 from .vault.folder import Vault
@@ -35,26 +34,6 @@ if TYPE_CHECKING:
 
 
 HOOK_SECONDS, COMMAND_SECONDS = 0.15, 1.0  # that a read may spend on indexing shared notes
-
-
-def _state_of(root: str, *, dry_run: bool) -> State:
-    """A vault's state, wherever the vault was when it was last used."""
-    state = State(vault_key(root), read_only=dry_run)
-    location = Location(state)
-    if state.key != DEFAULT and not inode_of(root):  # a link on a disk that is away no longer gives the real path
-        for other in state.others():
-            if root in Location(other).names:
-                return State(other.key, read_only=dry_run)
-    if not (dry_run or location.knows(root)) and root.isprintable():
-        from .relocation import settle
-
-        try:
-            settle(root, location)
-        except OSError:
-            pass  # a sandbox or a full disk; the next command tries again
-        except MemkitError as error:
-            warn(str(error))
-    return state
 
 
 class Store:
@@ -106,7 +85,7 @@ class Workspace(Store):
         self._folder = folder
         self.deadline: float | None = None  # on time.monotonic(), for all remote layers together
         root = vault or self.settings.vault()
-        self.state = _state_of(root, dry_run=dry_run)
+        self.state = state_of(root, dry_run=dry_run)
         self.cache = self.state.cache
         self.vault = Vault(root, self.settings, self.state)
         self.stage = Stage(self.state)

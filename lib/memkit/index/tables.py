@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sqlite3
 import zlib
 from collections.abc import Iterable, Sequence
 
@@ -40,19 +38,6 @@ def precedence(n: int, memory: Memory) -> tuple[object, ...]:
     path = memory.path
     named_after_id = path.endswith(f"-{id_part(memory.id)}.md")
     return n > 0, memory.status != "purged", original_path(path) != path, not named_after_id, len(path), path
-
-
-def sample_of_paths(cache: str) -> list[str]:
-    """Some notes of the index in a cache folder, by which to know its vault again. Any version of it will do."""
-    if not os.path.exists(f"{cache}/{FILE}"):
-        return []
-    db = sqlite3.connect(f"{cache}/{FILE}")
-    try:
-        return [path for (path,) in db.execute("SELECT path FROM memories WHERE n > 0 ORDER BY id LIMIT 50")]
-    except sqlite3.DatabaseError:
-        return []
-    finally:
-        db.close()
 
 
 class NoteTables(passages.PassageIndex):

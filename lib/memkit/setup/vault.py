@@ -1,14 +1,11 @@
 """Adopting a vault: the folders and pages that explain memory, and the move from the vault used so far."""
 
 import os
-import shutil
 
 from ..errors import MemkitError, counted, warn
 from ..files import ASSETS, decode, read_text
 from ..memory import FOLDERS
-from ..relocation import settle
 from ..settings import Settings, default_vault
-from ..state.location import Location
 from ..state.move import move_state
 from ..store.results import finish
 from ..store.transaction import Transaction
@@ -55,7 +52,6 @@ def adopt(old: Workspace, root: str, *, with_readme: bool) -> list[str]:
         configured.flags["MEM_VAULT"] = configured.config.get("MEM_VAULT") or default_vault()
         old = Workspace(dry_run=old.dry_run, vault=configured.vault())
     if not new.dry_run:
-        settle(root, Location(new.state), vouched=True)
         if folders:
             new.state.vault_mark.remove()  # the user vouches for this folder, even if it has lost its notes
         for name in FOLDERS.values():
@@ -137,6 +133,5 @@ def _bring_along(old: Workspace, new: Workspace) -> list[str]:
             leaving.write_files({}, done)
         staged = old.stage.load()
     move_state(old.state, new.state)
-    shutil.rmtree(old.cache, ignore_errors=True)
     brought = len(done if old.vault.is_default else notes) + len(staged)
     return [f"{verb} {counted(brought, 'note')} from {old.vault.root}"] if brought else []

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from ... import VERSION
 from ...errors import counted
-from ...relocation import has_left
-from ...state.location import Location
+from ...relocation import has_left, root_of, stranded
 from ...workspace import Workspace
 from . import quick
 from .states import NOTE, OK, PROBLEM, USUAL, Check
@@ -33,13 +32,11 @@ def check(workspace: Workspace) -> Iterator[Check]:
     for copy, kept in index.copies().items():
         yield "vault", NOTE, vault.describe_copy(copy, kept)
     yield from list(quick.stage(workspace)) or [("stage", USUAL, f"nothing is staged in {workspace.state.folder}")]
-    for other in map(Location, workspace.state.others()):
-        stage, named = other.state.changes, f"MEM_VAULT={shlex.quote(other.root) if other.root else 'DIR'}"
-        if has_left(other) and (stage.exists() or other.state.sessions.each()):
-            fix = f"if it is now this one, run {named} mem setup --vault {shlex.quote(vault.root)}"
-            yield "stage", NOTE, f"{other.state.folder} holds the stage and history of a vault that is missing; {fix}"
-        elif stage.exists():
-            yield "stage", NOTE, f"{stage.path} holds changes for another vault; run {named} mem sync"
+    yield from (("stage", NOTE, advice) for advice in stranded(workspace.state, vault.root))
+    for other in workspace.state.others():
+        if other.changes.exists() and not has_left(other):
+            fix = f"run MEM_VAULT={shlex.quote(root_of(other) or 'DIR')} mem sync"
+            yield "stage", NOTE, f"{other.changes.path} holds changes for another vault; {fix}"
     if index.in_memory:
         cause = f"{index.path} is locked or cannot be written"
         yield "index", NOTE, f"{cause}, so each command builds its own; fix its permissions"
