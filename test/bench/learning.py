@@ -15,7 +15,6 @@ import ctypes
 import json
 import os
 import re
-import subprocess
 import sys
 import time
 from datetime import datetime

@@ -10,7 +10,7 @@ from ..errors import counted
 from ..index.filters import Filters
 from ..index.links import Resolver
 from ..index.similar import alike_pairs
-from ..memory import Memory
+from ..memory import Memory, content_key
 from ..state.reflected import Reflected
 from ..store.proposals import Proposals
 from ..store.transaction import Transaction
@@ -112,7 +112,8 @@ def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything:
     def prepare(collection: Collection) -> Callable[[Transaction], Reflection]:
         told = _episodes(workspace, collection, filters)
         seen = Reflected(workspace.state).keys()
-        keys = {memory.id: memory.key for memory in collection.memories if filters.in_scope(memory.project)}
+        own = (memory for memory in collection.memories if filters.in_scope(memory.project))
+        keys = {memory.id: content_key(memory.project, memory.text) for memory in own}
         new = {name for name, key in keys.items() if everything or key not in seen}
         unseen = sorted({*keys.values(), *told} - seen)
         overlaps = Overlaps(collection, Proposals(workspace).judged())
