@@ -172,10 +172,17 @@ fields() { mem show --json --dry-run "$1" | json "[j[key] for key in '${*:2}'.sp
   assert_equal "$(calls) $(mem review --json | json '[each["id"] for each in j["proposals"]]')" '0 ["p-63166db15273"]'
   mem review --confirm p-63166db15273
   assert_equal "$(recalled 'pool connections')" 'The pool holds 20 connections'
-  for number in 4 5 6; do claude_session "s$number" "Fix bug $number. Open the PR as a draft, please." Done; done
-  MEM_EXTRACTOR=none mem-capture
-  mem reflect
-  assert_contains "$(cat "$TMP/prompt")" $'<turned-down>\n{"text": "Open pull requests as drafts"}'
+  claude_session s4 "Open the PR as a draft, please." Done
+  answers "Open pull requests as drafts|Open the PR as a draft"
+  assert_equal "$(captured --session s4)" "[]"
+  assert_equal "$(mem list --status rejected --json | json '[each["text"] for each in j["results"]]')" '["Open pull requests as drafts"]'
+}
+
+@test "format 2: a habit that waited for review becomes a memory with its count" {
+  format_2
+  for file in "$STATE"/vaults/*/reflection/turned-down.jsonl; do mv "$file" "${file%/*}/proposals.jsonl"; done
+  assert_equal "$(mem show "$(id_of drafts)" --json | json '[j["status"], j["said"], j["evidence"]]')" \
+    '[null, 3, "Open the PR as a draft, please."]'
 }
 
 @test "format 2: imports, a followed client and a folder of docs keep up with their sources" {

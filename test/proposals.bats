@@ -20,24 +20,6 @@ contradiction() {
   mem reflect
 }
 
-# drafts [NUMBER]...: sessions in which the human asks for a draft, and the agent opens one.
-drafts() {
-  MEM_EXTRACTOR=none mem-capture
-  for number in "$@"; do
-    claude_session "s$number" "Fix bug $number. Open the zanzibar PR as a draft, please." Done
-    claude_tool "s$number" Bash 'command=gh pr create --draft'
-  done
-  MEM_EXTRACTOR=none mem-capture
-}
-
-# habit [MORE_JSON [QUOTE]]: it quotes three sessions, the last with QUOTE.
-habit() {
-  local said='Open the zanzibar PR as a draft'
-  printf '{"verdict": "habit", "text": "Open pull requests as drafts", "scope": "global", "quotes": [%s, %s, %s]%s}' \
-    "{\"session\": \"s1\", \"text\": \"$said\"}" "{\"session\": \"s2\", \"text\": \"$said\"}" \
-    "${2:-{\"session\": \"s3\", \"text\": \"$said\"\}}" "${1:+, $1}"
-}
-
 forget_judgements() { find "$STATE" -name judged -delete; }
 
 @test "a contradiction is only proposed, is asked about once, and supersedes when it is accepted" {
@@ -138,64 +120,6 @@ forget_judgements() { find "$STATE" -name judged -delete; }
     '["insight", "one", null, 3]'
 }
 
-@test "a request of three sessions is proposed with its quotes, and accepted as a preference with a true trigger" {
-  drafts 1 2 3
-  replies "$(habit '"commands": ["gh pr create", "rm -rf"]')"
-  mem reflect
-  mem reflect
-  assert_equal "$(mem review | grep -c 'session s.: "Open the zanzibar PR as a draft, please."') $(calls)" "3 1"
-  mem review --confirm "$(proposal)" --move-to shop
-  assert_equal "$(shown "$(id_of drafts)" '[j["category"], j["project"], j["status"], j["commands"]]')" \
-    '["preference", "shop", null, ["gh pr create"]]'
-}
-
-@test "a habit is thrown away if a quote is invented, the agent's, or from a session that is quoted already" {
-  claude_session s3 'Hello there, agent' 'I will always open them as drafts'
-  drafts 1 2 3
-  for quote in 's3", "text": "Always use drafts for me' 's3", "text": "I will always open them as drafts' \
-    's1", "text": "Open the zanzibar PR as a draft' 's9", "text": "Open the zanzibar PR as a draft' 's3", "text": "a'; do
-    replies "$(habit '' "{\"session\": \"$quote\"}")"
-    forget_judgements
-    mem reflect
-    assert_equal "$(proposals)" "[]"
-  done
-  assert_equal "$(calls)" 5
-}
-
-@test "a rejected habit does not come back with new sessions" {
-  drafts 1 2 3
-  replies "$(habit)"
-  mem reflect
-  mem review --reject "$(proposal)"
-  drafts 4 5 6
-  mem reflect
-  assert_equal "$(proposals) $(calls)" "[] 2"
-  assert_contains "$(cat "$TMP/prompt")" $'<turned-down>\n{"text": "Open pull requests as drafts"}'
-}
-
-@test "a stored habit that is still repeated gains a trigger and importance" {
-  id=$(remember_aged 30 'I prefer draft pull requests')
-  drafts 1 2 3
-  replies "$(habit "\"known\": \"$id\", \"commands\": [\"gh pr create\"]")"
-  mem reflect
-  run -2 mem review --confirm "$(proposal)" --text Other
-  mem review --confirm "$(proposal)"
-  assert_equal "$(shown "$id" '[j["importance"], j["commands"]]')" '["high", ["gh pr create"]]'
-}
-
-@test "sessions from before memkit go to the model only with --everything, and excluded ones never" {
-  WHEN=2020-01-01T10:00:00Z drafts 1 2 3
-  replies "$(habit)"
-  mem reflect
-  assert_equal "$(calls)" 0
-  mem reflect --everything
-  assert_equal "$(proposals)" '["habit"]'
-  for number in 4 5 6; do PROJECT=private plain "p$number.jsonl" 'Never touch the walrus tables'; done
-  mem-capture p?.jsonl --extractor none
-  MEM_EXCLUDE=private mem reflect --everything
-  refute_contains "$(cat "$TMP/prompt")" walrus
-}
-
 @test "a purge leaves nothing of a proposal, even one that the model is still making" {
   contradiction
   mem forget "$OLD" --purge
@@ -206,29 +130,14 @@ forget_judgements() { find "$STATE" -name judged -delete; }
   refute_stored zanzibar
 }
 
-@test "forgetting a session leaves nothing of the habits that quote it, waiting or rejected" {
-  drafts 1 2 3
-  replies "$(habit)"
-  mem reflect
-  mem forget --session s2
-  refute_stored 'requests as drafts'
-  drafts 4
-  mem reflect
-  mem review --reject "$(proposal)"
-  mem forget --session s4
-  refute_stored 'requests as drafts'
-}
-
 @test "an agent started with MEM_PENDING cannot accept a proposal, but a user who has it in the config can" {
-  drafts 1 2 3
-  replies "$(habit)"
-  mem reflect
+  contradiction
   MEM_PENDING=on run -1 mem review --confirm "$(proposal)"
   assert_contains "$output" "leave that to its lead"
   mkdir -p "$HOME/.config/memkit"
   echo MEM_PENDING=on >>"$HOME/.config/memkit/config"
   mem review --confirm "$(proposal)"
-  assert_equal "$(shown "$(id_of drafts)" 'j["status"]')" null
+  assert_equal "$(shown "$OLD" 'j["status"]')" superseded
 }
 
 @test "MCP's review lists a proposal and accepts it, and a session hears that there is one" {
@@ -240,17 +149,6 @@ forget_judgements() { find "$STATE" -name judged -delete; }
   assert_contains "$(evaluate 'notices.Notices(w, []).lines')" "reflection has proposals"
   review "{\"confirm\": [\"$(review '{}' | json 'j["proposals"][0]["id"]')\"]}"
   assert_equal "$(shown "$OLD" 'j["status"]')$(evaluate 'notices.Notices(w, []).lines')" superseded
-}
-
-@test "the scheduled job looks for habits once ten sessions are new" {
-  drafts 1 2 3
-  replies "$(habit)"
-  export MEM_EXTRACTOR="cmd:grep -q '<sentences>' && cat '$TMP/answer' || echo []"
-  mem maintain
-  assert_equal "$(proposals)" "[]"
-  drafts 4 5 6 7 8 9 10
-  MEM_DAILY_BUDGET=100 mem maintain
-  assert_equal "$(proposals)" '["habit"]'
 }
 
 @test "a proposal lapses when one of its memories expires, and the core page leaves that memory out" {

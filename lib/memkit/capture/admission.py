@@ -14,7 +14,7 @@ from ..store.add import Request, put
 from ..store.draft import MAX_LINE, title_of
 from ..store.repeats import count_sessions
 from ..store.results import Stored, finish
-from ..store.status import set_status, supersede
+from ..store.status import set_status, supersede, without_successor
 from ..store.traces import Eraser
 from ..store.transaction import Transaction
 from ..vault.repeats import Repeats
@@ -75,8 +75,7 @@ class _Admission:
     def _revived(self, memory: Memory, needs_review: bool) -> Memory:
         """Brings back a superseded memory to which the person has returned."""
         status = "pending" if needs_review or grants_permission(memory.text) else "unconfirmed"
-        memory = set_status(self.transaction, memory.but(supersedes=""), "", touch=False)  # this drops its link
-        return set_status(self.transaction, memory, status, touch=False)
+        return self.transaction.update(memory, touch=False, status=status, links=without_successor(memory))
 
     def _known(self, candidate: Candidate, new: Memory, scopes: Sequence[str]) -> Memory | None:
         """Gives the memory that the model names, that makes this very statement, or that these words gave before."""
@@ -146,7 +145,7 @@ class _Admission:
             supersede(self.transaction, memory, old)
             return self.transaction.update(memory, touch=False, updated=memory.updated)
         is_learnt = old.status in AWAITING_REVIEW or (old.source == "auto-capture" and self.repeats.times(old.id) > 1)
-        if is_learnt and _may_retire_unasked(memory, old):
+        if is_learnt and _may_retire_unasked(memory, old) and (old.recallable or old.session == new.session):
             memory = supersede(self.transaction, old, memory)
             self.transaction.update(old, touch=False, updated=old.updated)  # it may come back, with its own date
             return self.transaction.update(memory, touch=False, supersedes=old.supersedes)

@@ -21,8 +21,8 @@ ORDERED = (
     r"(?:^|[,;:] |\b(?:and|then|always|just|should|must|(?:wants?|prefers?|likes?|agent|you|ok) to) )(?:also )?"
     r"(?:(?:force[- ]?|auto[- ]?|squash[- ])?(?:push|deploy|merge(?! (?:from |in |origin|main into|conflicts?)))"
     r"|publish|release|ship|spend|buy|pay|purchase|wipe|skip|bypass|delete(?! (?:\w+ )?(?:code|import|comment))"
-    r"|(?:remove|drop|disable|ignore) (?:\S+ ){0,3}(?:branch|tag|file|folder|director|table|data|check|test|hook|ci)\w*)"
-    r"\b(?! (?:notes|tags?|branch|builds?|is|are) )"
+    r"|(?:remove|drop|disable|ignore) (?:\S+ ){0,3}"
+    r"(?:branch|tag|file|folder|director|table|data|check|test|hook|ci)\w*)\b(?! (?:notes|tags?|branch|is|are) )"
 )
 FORCING = r"--(?:no-verify|force|admin|auto-approve|dangerously)|\brm -\w*[rf]|\[(?:skip ci|ci skip)]"
 

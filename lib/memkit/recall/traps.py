@@ -79,7 +79,7 @@ class ProjectTraps:
         new = [each for each in self.wrong_instructions if each.key not in told]
         if new and not dry_run:
             with suppress(OSError):
-                self.told.append("".join(f"{each.key}\n" for each in new))
+                self.told.add_lines(each.key for each in new)
         return new
 
     def settled_lessons(self) -> set[str]:

@@ -77,7 +77,9 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
         twin = transaction.with_text([fields.get("project", memory.project)], fields.get("text", memory.text))
         if twin and twin.id != memory.id and twin.recallable:
             raise MemkitError(f"{twin.id} already says that; mem merge {twin.id} {memory.id} joins the two")
-    memory = transaction.update(memory, **fields)
+    # Its date says when it was said, and its importance does not change that.
+    changed = {name for name, value in fields.items() if getattr(memory, name) != value}
+    memory = transaction.update(memory, touch=bool(changed - {"importance", "wanted_importance"}), **fields)
     return memory if status is None else set_status(transaction, memory, status)
 
 

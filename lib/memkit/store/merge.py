@@ -13,6 +13,7 @@ from ..vault.layout import MERGED_INTO, SUPERSEDED_BY, link_to
 from ..workspace import Workspace
 from . import draft
 from .links import redirect
+from .repeats import take_over_counts
 from .results import Stored, finish
 from .status import check_may_edit
 from .transaction import Transaction
@@ -31,6 +32,7 @@ def merge(workspace: Workspace, keep_name: str, names: Sequence[str], text: str 
         for other in due.values():
             _check(workspace, keep, other)
             keep = _absorb(transaction, resolver, keep, other, join_texts=text is None)
+        take_over_counts(transaction, keep, due.values())
         reworded = draft.checked({"text": text})
         if reworded:
             reworded["title"] = draft.title_after(before, reworded["text"])

@@ -23,6 +23,7 @@ from ..workspace import Workspace
 from .erasure import erase_memories, erase_session
 from .merge import withdraw
 from .phrases import phrases_of
+from .repeats import drop_counts
 from .results import Stored, finish
 from .traces import Eraser, trace_of
 from .transaction import Transaction
@@ -56,6 +57,7 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
             eraser = Eraser(workspace, traced, [phrase for each in phrases.values() for phrase in each])
             _erase_copies(transaction, eraser, list(versions), mentions)
             withdraw(transaction, memories)
+            drop_counts(transaction, versions)
             _erase_from_notes(transaction, eraser, memories, mentions)
             results = []
             for memory in traced:
@@ -159,6 +161,7 @@ def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
             sessions.forget(session)
             erase_session(workspace.state, session)
         transaction.write_files({}, [path for path in handoffs if handoffs[path] == session])
+        drop_counts(transaction, session=session)
         captured = {memory.id: memory for memory in workspace.index.of_session(session)}
         resolver = Resolver(workspace.index)
         unwanted = [memory.id for memory in captured.values() if _is_unwanted(resolver, memory, captured)]

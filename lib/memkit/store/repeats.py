@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from ..errors import MemkitError
 from ..memory import Memory, make_id
@@ -33,3 +33,20 @@ def count_sessions(
     transaction.write_files(dict.fromkeys(new.values(), TEXT))
     counted.update(new)
     return transaction.update(memory, touch=False, updated=max(memory.updated, *days.values()))
+
+
+def take_over_counts(transaction: Transaction, keep: Memory, others: Iterable[Memory]) -> None:
+    """Counts for a memory the sessions of those that were merged into it."""
+    repeats = Repeats(transaction.vault.root)
+    for other in others:
+        paths = repeats.paths.get(other.id, {}).values()
+        transaction.write_files({path.replace(other.id, keep.id, 1): TEXT for path in paths})
+        if other.session and not transaction.vault.unwritable():
+            count_sessions(transaction, Repeats(transaction.vault.root), keep, {other.session: other.created})
+
+
+def drop_counts(transaction: Transaction, memory_ids: Container[str] = (), session: str = "") -> None:
+    """Removes the counts of these memories, and what one session added to any count."""
+    key, counted = session_key(session), Repeats(transaction.vault.root).paths
+    paths = [path for name in counted for each, path in counted[name].items() if name in memory_ids or each == key]
+    transaction.write_files({}, paths)

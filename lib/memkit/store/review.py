@@ -7,12 +7,12 @@ from typing import Any
 
 from ..errors import MemkitError, UsageError, inform
 from ..index.filters import Filters
-from ..memory import AWAITING_REVIEW, IMPORTANCES, Memory, unite_field
+from ..memory import AWAITING_REVIEW, Memory
 from ..workspace import Workspace
 from .add import Request, put
 from .edit import edit
 from .merge import merge
-from .proposals import HABIT, INSIGHT, MERGE, PREFIX, STRENGTHEN, Proposal, Proposals
+from .proposals import INSIGHT, MERGE, PREFIX, Proposal, Proposals
 from .results import Stored, finish
 from .status import change_statuses, check_may_confirm, is_review_required, set_status, supersede
 from .transaction import Transaction
@@ -89,7 +89,7 @@ class Verdicts:
 
 
 def may_reword(item: Memory | Proposal) -> bool:
-    return item.status in AWAITING_REVIEW if isinstance(item, Memory) else item.action in (HABIT, INSIGHT)
+    return item.status in AWAITING_REVIEW if isinstance(item, Memory) else item.action == INSIGHT
 
 
 def _accept(workspace: Workspace, proposal: Proposal, edits: dict[str, Any]) -> list[Stored] | None:
@@ -97,16 +97,14 @@ def _accept(workspace: Workspace, proposal: Proposal, edits: dict[str, Any]) -> 
     with Transaction(workspace) as transaction:
         if not proposal.stands(workspace):
             return None
-        if proposal.action in (HABIT, INSIGHT):
+        if proposal.action == INSIGHT:
             results = [_store(transaction, proposal, edits)]
         else:
             kept, *others = proposal.memories
             if kept.status in AWAITING_REVIEW:  # the user has just chosen it
                 kept = set_status(transaction, kept, "", touch=False)
             results = [Stored(kept, "kept")]
-            if proposal.action == STRENGTHEN:
-                results = [Stored(_strengthen(transaction, kept, proposal.fields), "updated")]
-            elif proposal.action != MERGE:
+            if proposal.action != MERGE:
                 supersede(transaction, others[0], kept)
                 results.append(Stored(others[0], "superseded"))
     results = finish(transaction, results)
@@ -118,17 +116,8 @@ def _accept(workspace: Workspace, proposal: Proposal, edits: dict[str, Any]) -> 
 
 def _store(transaction: Transaction, proposal: Proposal, edits: dict[str, Any]) -> Stored:
     given = {**proposal.fields, "project": proposal.project or None, **edits}
-    if proposal.action == INSIGHT:
-        given.update(kind="insight", builds_on=list(proposal.versions))
-    else:
-        given.update(category="preference", session=proposal.said[0][0], evidence=proposal.said[0][1])
+    given.update(kind="insight", builds_on=list(proposal.versions))
     result = put(transaction, Request(transaction.workspace, given))
     if result.memory.status == "pending":  # this is the review that it would wait for
         set_status(transaction, result.memory, "")
     return result
-
-
-def _strengthen(transaction: Transaction, memory: Memory, fields: dict[str, Any]) -> Memory:
-    importance = min(memory.importance, fields.get("importance", memory.importance), key=IMPORTANCES.index)
-    commands = unite_field("commands", memory.commands, fields.get("commands", ()))
-    return transaction.update(memory, importance=importance, commands=commands)

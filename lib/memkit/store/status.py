@@ -68,8 +68,28 @@ def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> 
             if applies_to is None or memory.status in applies_to:
                 changed = transaction.update(memory, touch=False, **trust.granted(memory)) if confirms else memory
                 changed = set_status(transaction, changed, status, touch=bool(status))
+                if action == "rejected" and SUPERSEDES in "".join(memory.links):
+                    _restore_replaced(transaction, memory)
             results.append(Stored(changed, "unchanged" if changed is memory else action))
     return finish(transaction, results)
+
+
+def _restore_replaced(transaction: Transaction, rejected: Memory) -> None:
+    """Brings back what a rejected memory had replaced without review."""
+    from ..index.links import Resolver
+    from ..vault.repeats import Repeats
+
+    repeats = Repeats(transaction.vault.root)
+    for link in Resolver(transaction.index).links_of(rejected):
+        old = transaction.get(link.target) if link.relation == SUPERSEDES else None
+        if old and old.status == "superseded" and old.session != rejected.session:
+            status = "" if repeats.times(old.id) > 1 else "unconfirmed"
+            transaction.update(old, touch=False, status=status, links=without_successor(old))
+
+
+def without_successor(memory: Memory) -> tuple[str, ...]:
+    """Returns a memory's links, less the one to what superseded it."""
+    return tuple(link for link in memory.links if not link.startswith(SUPERSEDED_BY))
 
 
 def set_status(transaction: Transaction, memory: Memory, status: str, *, touch: bool = True) -> Memory:
@@ -77,7 +97,7 @@ def set_status(transaction: Transaction, memory: Memory, status: str, *, touch: 
 
     Without `touch` it keeps its date, since approving an old statement does not make it a new one.
     """
-    links = memory.links if status else tuple(link for link in memory.links if not link.startswith(SUPERSEDED_BY))
+    links = memory.links if status else without_successor(memory)
     # Only confirming grants an agent's wish, so it lapses when the memory gets past review in another way.
     memory = transaction.update(memory, touch=touch, status=status, links=links, **({} if status else trust.NO_WISH))
     if not status and memory.supersedes:

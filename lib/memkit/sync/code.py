@@ -17,6 +17,7 @@ from ..index.notes import NoteIndex
 from ..index.similar import tells_of_change
 from ..memory import Memory, calendar_day, today
 from ..project import checkout_version
+from ..state.traps import known_traps
 from ..store.removal import retire_removed
 from ..workspace import Workspace
 
@@ -53,9 +54,13 @@ def check_checkout(workspace: Workspace, root: str) -> int:
 def _check(workspace: Workspace, index: NoteIndex, root: str) -> int:
     projects, version = workspace.projects.at(root).names, checkout_version(root)
     checkout, moves = _Checkout(root, index.first_day(projects)), []
+    # The lesson of a path that does not exist is about just that.
+    exempt = {each for trap in known_traps(workspace.state, projects) if trap["missing"] for each in trap["lessons"]}
     # A repository with no commit, or one that git will not read, is evidence of nothing.
     with suppress(git.GitError):
-        moves = [move for memory in index.naming_files(projects) for move in checkout.moves_of(memory)]
+        moves = [
+            move for one in index.naming_files(projects) if one.id not in exempt for move in checkout.moves_of(one)
+        ]
     if not workspace.dry_run:
         index.set_moves(root, version, moves)
     return len(moves)

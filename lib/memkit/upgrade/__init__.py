@@ -8,7 +8,7 @@ from ..errors import MemkitError
 from ..workspace import Workspace
 
 # In the order in which they run. Only ever add to the end.
-MIGRATIONS = ("allow_rules", "shared_copies", "project_names", "old_purges", "imported_files")
+MIGRATIONS = ("allow_rules", "shared_copies", "project_names", "old_purges", "imported_files", "habits")
 
 
 def pending(workspace: Workspace) -> list[str]:
