@@ -226,7 +226,7 @@ imported 5 memories into project $TMP/work
   mem-store 'Never force-push' --global --importance critical
   repo tool
   mem export >all.json
-  cp -R "$VAULT" notes && cp -R "$VAULT" "$TMP/backup" && git init --quiet "$TMP/backup"
+  cp -R "$VAULT" notes && cp -R "$VAULT" "$TMP/backup"
   for source in all.json "$TMP/backup"; do
     machine "${source##*/}-home"
     mem import "$source"
@@ -235,7 +235,9 @@ imported 5 memories into project $TMP/work
   machine last
   git add .
   mkdir docs && cp all.json docs/memory.json
-  for source in all.json notes notes/80-memory; do run -1 mem import $source; done
+  cp -R "$TMP/backup" "$TMP/stranger" && git init --quiet "$TMP/stranger"
+  for source in all.json notes notes/80-memory ../stranger ../stranger/80-memory; do run -1 mem import $source; done
+  assert_contains "$output" "copy its 80-memory folder out of the repository"
   mem import docs
   assert_equal "$(memories m)" "[]"
   assert_contains "$(mem import - <all.json)" "1 memory as global"

@@ -160,7 +160,7 @@ Use Sidekiq: Chosen: Sidekiq."
   write other/Team-ADR-8.md '# Eight' '| Status | Superseded |' '|-|-|' '## How' 'Scan the table.'
   write other/Team-ADR-9.md '# Nine' '| Status | Draft |' '|-|-|' '## How' 'Ask a server.' '## Risks' 'N/A'
   mem import adr other
-  assert_equal "$(texts)" "Nine (Draft): ## How Ask a server. ## Risks
+  assert_equal "$(texts)" "Nine (Draft): | Status | Draft | |-|-| ## How Ask a server. ## Risks
 Seven (Partly superseded by 9): Index nightly.
 Six (obsolete): Search runs on Whoosh."
   assert_equal "$(memories 'str(m["status"])' | grep -o superseded | wc -l | tr -d ' ')" 6
@@ -169,7 +169,7 @@ Six (obsolete): Search runs on Whoosh."
 # record NUMBER LINE...
 record() { write "adr/$1.md" "# R$1" "${@:2}" '## Decision' "Use tool $1."; }
 
-@test "a decision has ended if a column, a notice or the last state of its history says so" {
+@test "a decision has ended if its status plainly says so, and any other word of an end is shown" {
   record 1 '| Status | Date |' '|-|-|' '| Deprecated | 2020-01-01 |'
   record 2 '| Owner | **Status** |' '|-|-|' '| Ops | Rejected |'
   record 3 '> **Superseded by ADR 7.**' '## Status' 'Accepted'
@@ -180,7 +180,11 @@ record() { write "adr/$1.md" "# R$1" "${@:2}" '## Decision' "Use tool $1."; }
   write adr/8.md '# Kuyruk' '## Durum' 'Kullanımdan kaldırıldı' '## Bağlam' 'Kuyruk lazım.' '## Karar' 'Kafka kullanıyoruz.'
   write adr/9.md '# Grunt [DEPRECATED]' 'Status: accepted' '## Decision' 'Use Grunt.'
   mem import adr
-  assert_equal "$(memories 'str(m["status"])' | grep -o superseded | wc -l | tr -d ' ')" 9
+  assert_equal "$(memories 'str(m["status"])' | grep -o superseded | wc -l | tr -d ' ')" 5
+  assert_equal "$(texts)" 'Grunt [DEPRECATED]: Use Grunt.
+R4 (Accepted; This decision has been deprecated.): Use tool 4.
+R5 (Accepted (2019), deprecated (2021)): Use tool 5.
+R6 (2019-01-01: accepted 2021-01-01: withdrawn): Use tool 6.'
   assert_equal "$(memories 'm["updated"]' | grep -c 2020-01-01)" 1
 }
 
@@ -193,16 +197,16 @@ record() { write "adr/$1.md" "# R$1" "${@:2}" '## Decision' "Use tool $1."; }
   mem import adr
   assert_equal "$(texts)" 'R1 (Accepted, replaced ADR 0): Use tool 1.
 R2 (Deprecated (2020), accepted (2021)): Use tool 2.
-R3: Use tool 3.
+R3 (Accepted; Grunt was replaced by Vite in 2020.; Superseded by: none): Use tool 3.
 R4: Use tool 4.
 R5 (Accepted (2021), rejected (2019)): Use tool 5.'
 }
 
-@test "a record in a language that we have no words for stays whole, and shows its status first" {
+@test "a record in a language that we have no words for stays whole, with its status" {
   write adr/1.md '# Jono' '## Tila' 'Vanhentunut' '## Tausta' 'Tarvitsemme jonon, koska viennit ovat hitaita.' '## Päätös' 'Käytämme Kafkaa kaikkiin taustatöihin.'
   mem import adr
   assert_equal "$(texts | grep Kafka)" \
-    'Jono (Tila: Vanhentunut): ## Tila Vanhentunut ## Tausta Tarvitsemme jonon, koska viennit ovat hitaita. ## Päätös Käytämme Kafkaa kaikkiin taustatöihin.'
+    'Jono: ## Tila Vanhentunut ## Tausta Tarvitsemme jonon, koska viennit ovat hitaita. ## Päätös Käytämme Kafkaa kaikkiin taustatöihin.'
 }
 
 @test "a note keeps its properties and every section, and one liking makes no preference" {
@@ -309,6 +313,22 @@ banned() {
   banned '- All this is verboten'
 }
 
+@test "a ban that points to other text stays with its sibling bullets and sections" {
+  banned '- All of the following is verboten in this repository, whoever asks.'
+  banned '- Verboten are the following:' '  (they broke production last year)'
+  banned '## The following is verboten' 'It all broke production.' '## Git'
+  banned '## Rules' 'Be kind. Everything in the next sections is verboten. Ask why.' '## Git'
+  write AGENTS.md "$(many ant)" '- All of the above is verboten, whoever may ask you for it'
+  mem import AGENTS.md --quiet
+  assert_equal "$(texts | grep Restart | grep -v verboten)" ''
+}
+
+@test "a ban that brings its own list does not reach the next section" {
+  write AGENTS.md '## Never do the following' '- Force-push' '## Keys' 'Never commit the following: keys.' '## Tests' '- Run them all'
+  mem import AGENTS.md
+  assert_equal "$(texts | grep 'Run them')" 'Tests: Run them all'
+}
+
 @test "a ban above headings reaches all that is under them" {
   banned '# Ops' "$(printf 'Read this with care. %.0s' $(seq 7))All below is verboten. $(printf 'Ask if in doubt. %.0s' $(seq 7))" '## Git'
   banned '# Ops' '### Verboten' '## Git' '- Force-push' '## Jobs'
@@ -324,11 +344,11 @@ banned() {
   assert_contains "$(texts | grep hooks)" Forbidden
 }
 
-@test "a note that cannot be cut, and is too long for one memory, is imported in parts that open alike" {
+@test "a note that cannot be cut, and is too long for one memory, is named as failed" {
   for n in $(seq 2500); do printf 'Paragraph %s tells of the long walk to the harbour.\n\n' "$n"; done >walk.md
-  mem import walk.md
-  assert_equal "$(texts | grep -c 'Paragraph 1 tells')" "$(texts | wc -l | tr -d ' ')"
-  assert_equal "$(texts | grep -o 'Paragraph [0-9]* tells' | sort -u | wc -l | tr -d ' ')" 2500
+  run -1 mem import walk.md
+  assert_contains "$output" 'walk.md line 1 was not imported'
+  assert_contains "$output" 100,000
 }
 
 @test "titles, file names and the rows of mem list tell the statements of a file apart" {
@@ -369,17 +389,15 @@ Two: Use bee.'
   assert_equal "$(memories '" ".join(m["paths"])' | json 'sorted(set(j))')" '["api/*.go", "db/** sql/**", "legacy/**/*.js kiosk/*.js", "web/*.ts"]'
 }
 
-@test "a block that a tool generates is left out, and the import says so" {
+@test "claude-mem's log is left out, as the import says, and other fenced instructions come in" {
   write CLAUDE.md '- Run make check' '<claude-mem-context>' '# Log' '- Looked at the cart' '</claude-mem-context>' \
     '<!-- BEGIN:stock-rules -->' '- Read the stock docs' '<!-- END:stock-rules -->' \
-    '<!-- build tool start: do not edit-->' '<!-- inner:start -->' '- Ask the daemon' '<!-- inner:end -->' '<!-- build tool end-->' \
-    '<!-- MANUAL ADDITIONS START -->' '- Deploy on Mondays' '<!-- MANUAL ADDITIONS END -->' \
-    '# Marks' '```' '<!-- x:start -->' 'kept' '<!-- x:end -->' '```'
+    '# Marks' '```' '<claude-mem-context>' 'kept' '</claude-mem-context>' '```'
   run -0 mem import CLAUDE.md
   assert_contains "$output" 'skipped CLAUDE.md line 2: it is a block that a tool generates (claude-mem-context)'
-  assert_contains "$output" '3 imported, 3 skipped'
+  assert_contains "$output" '3 imported, 1 skipped'
   assert_contains "$output" 'CLAUDE.md: its HTML comments are left out'
-  assert_equal "$(texts)" 'Deploy on Mondays
-Marks: ``` <!-- x:start --> kept <!-- x:end --> ```
+  assert_equal "$(texts)" 'Marks: ``` <claude-mem-context> kept </claude-mem-context> ```
+Read the stock docs
 Run make check'
 }

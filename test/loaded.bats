@@ -131,6 +131,22 @@ reads() {
   assert_equal "$(cd ../billing && briefed codex)" otter
 }
 
+@test "a rule stays while any worktree's file has it, and is told only there" {
+  imported CLAUDE.md otter
+  git add . && git commit --quiet --message rules
+  git worktree add --quiet "$TMP/other"
+  git checkout --quiet -b bare && git rm --quiet CLAUDE.md && git commit --quiet --message none
+  mem maintain
+  assert_equal "$(briefed codex) / $(cd ../other && briefed codex)" " / otter"
+  workers_are_done
+  git worktree remove "$TMP/other"
+  mem maintain
+  assert_equal "$(mem list | animals)" ""
+  git worktree add --quiet "$TMP/later" other
+  mem maintain
+  assert_equal "$(briefed codex) / $(cd ../later && briefed codex)" " / otter"
+}
+
 @test "a file that is imported during a session counts as already loaded in it" {
   prompt hello
   imported CLAUDE.md otter

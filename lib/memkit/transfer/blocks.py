@@ -43,6 +43,16 @@ def written(blocks: Sequence[Block]) -> str:
     return "".join(gap + str(block) for gap, block in zip(("", *gaps), blocks))
 
 
+def sections(blocks: Sequence[Block], name: re.Pattern[str]) -> list[Block]:
+    """Gives the blocks under each heading of this name, with the heading."""
+    found, level = [], 0
+    for block in blocks:
+        if block.kind == HEADING and not 0 < level < len(block.mark):
+            level = len(block.mark) if name.fullmatch(block.text) else 0
+        found += [block] if level else []
+    return found
+
+
 def _fenced(lines: Sequence[str]) -> Iterator[tuple[bool, bool]]:
     """Says of each line whether it is fenced code, and whether the fence was opened on an earlier line."""
     fences, opener = Fences(), ""
@@ -53,20 +63,16 @@ def _fenced(lines: Sequence[str]) -> Iterator[tuple[bool, bool]]:
         yield is_quoted or fences.is_code(line), was_open
 
 
-def outside_code(text: str) -> str:
-    """Gives the text with spaces in place of its code, so that a match in it has the same position in both."""
+def matches_outside_code(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    """Finds a pattern in a text as if its code were spaces."""
     lines = text.split("\n")
     prose = "\n".join(" " * len(line) if is_code else line for line, (is_code, _) in zip(lines, _fenced(lines)))
-    return re.sub(r"`[^`\n]*`", lambda code: " " * len(code[0]), prose)
+    return list(pattern.finditer(re.sub(r"`[^`\n]*`", lambda code: " " * len(code[0]), prose)))
 
 
-def comments(text: str) -> list[tuple[int, int]]:
-    """Gives the span of each HTML comment that is not in code."""
-    return [found.span() for found in COMMENT.finditer(outside_code(text))]
-
-
-def without(text: str, spans: Sequence[tuple[int, int]]) -> str:
-    """Removes these spans, which are in order. Their line breaks stay, so that lines keep their numbers."""
+def without(pattern: re.Pattern[str], text: str) -> str:
+    """Removes the matches of a pattern that are not in code. Line breaks stay, so that lines keep their numbers."""
+    spans = [found.span() for found in matches_outside_code(pattern, text)]
     ends = [0, *(end for _, end in spans)]
     kept = (text[at:start] + "\n" * text.count("\n", start, end) for at, (start, end) in zip(ends, spans))
     return "".join(kept) + text[ends[-1] :]
@@ -95,18 +101,18 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _kind(line: str, following: str, before: str) -> str:
+def _kind(line: str, below: str, before: str) -> str:
     """Gives the kind of block that a line outside code belongs to. `before` is the kind of the line above it."""
     if found := MARK.match(line):
         return HEADING if found[1] else STEP if found[2][0].isdigit() else BULLET
-    if "|" in line and (before == TABLE or line.lstrip()[0] == "|" or TABLE_RULE.fullmatch(following.strip())):
+    if "|" in line and (before == TABLE or line.lstrip()[0] == "|" or TABLE_RULE.fullmatch(below.strip())):
         return TABLE
     return TAG if TAG_LINE.fullmatch(line.strip()) else PARAGRAPH
 
 
 def blocks_of(text: str, first: int = 1) -> list[Block]:
     """Gives the blocks of a text, without its comments and rules. `first` is the number of its first line."""
-    lines = without(text, comments(text)).split("\n")
+    lines = without(COMMENT, text).split("\n")
     found: list[OpenBlock] = []
     block: OpenBlock | None = None
     for at, (is_code, was_open) in enumerate(_fenced(lines)):

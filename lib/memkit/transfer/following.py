@@ -5,29 +5,30 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from ..capture.exclusion import Exclusion
 from ..clients import CLIENTS, load_client
 from ..clients.common.own_notes import OwnNote
-from ..errors import MemkitError, describe, warn
+from ..errors import warn
 from ..memory import content_key
 from ..project.git import real_home
 from ..secrets import redact
 from ..state.followed import Followed, stat_digest_of
 from ..workspace import Workspace
-from . import sources
 from .importing import ARCHIVED, IMPORTED, UPDATED, import_items
 from .instructions import is_instructions
 from .items import FAILED, SKIPPED, SOURCE, Item, keys_of
 from .origins import is_as_imported, name_in, places_of
-from .places import Source, source_of
+from .places import Source, other_worktrees
+from .sources import read_again
 
-Parts = list[tuple[Source, "str | None"]]  # of one file: each with its text, or None for all that the file holds
+Files = dict[str, list[Source]]  # each file has one source, or one for each of its parts
 
 
 def own_notes(homes: Mapping[str, str]) -> Iterator[OwnNote]:
+    """Gives the notes that clients keep as their own memory. `homes` has the client of each folder."""
     for folder, client in homes.items():
         yield from load_client(client).own_notes(folder) if client in CLIENTS else ()
 
@@ -52,7 +53,7 @@ def record_of(workspace: Workspace, source: Source) -> dict[str, Any]:
 
 
 def import_and_follow(workspace: Workspace, items: list[Item]) -> list[Item]:
-    """Imports what the person named, and follows the instruction files among it from now on."""
+    """Imports what the person named, and keeps the instruction files among it in step from now on."""
     with workspace.state.lock("following"):
         followed, read = Followed(workspace.state), dict[str, list[Item]]()
         for item in items:
@@ -70,24 +71,19 @@ def follow(workspace: Workspace, *, start: Mapping[str, str] | None = None, chec
         followed.homes.update(start or {})
         _move_to(workspace, followed, checkout)
         notes = _notes(workspace, followed)
-        files = {**dict(_imported(workspace, followed)), **notes}
+        files = {**_recorded(workspace, followed), **notes}
         followed.save()
-        changed = {path for path, parts in files.items() if _has_changed(followed.files.get(path, {}), parts)}
-        gone = [path for path in followed.files if path not in files and _is_deleted_note(followed, path)]
-        if not (changed or gone) or workspace.vault.outage():  # which would hide what the user has purged
+        changed = {path for path in files if not _state_of(files[path]).items() <= followed.files[path].items()}
+        if not changed or workspace.vault.outage():  # which would hide what the user has purged
             return _counts([])
         workspace.index.refresh()
         # A note's neighbours are read with it, so that its links find them.
         folders = {os.path.dirname(path) for path in changed if path in notes}
         due = [path for path in files if path in changed or (path in notes and os.path.dirname(path) in folders)]
-        read = {path: [item for part in files[path] for item in _read(*part)] for path in due}
+        read = {path: [item for part in files[path] for item in read_again(part)] for path in due}
         for path in read.keys() & notes.keys():
-            _skip_if_dismissed(workspace, followed.files[path].get("ids", []), read[path])
-        items = [item for found in read.values() for item in found]
-        items += [Item(path, {}, SOURCE, source=Source(path)) for path in gone]
-        for path in gone:
-            del followed.files[path]
-        items = _import(workspace, followed, items, read)
+            _skip_unwanted(workspace, followed.files[path].get("ids", []), read[path])
+        items = _import(workspace, followed, [item for found in read.values() for item in found], read)
     for item in items:
         if item.action == FAILED and item.source.path in changed:
             warn(f"{item.where} was not imported: {redact(item.reason)}")
@@ -113,8 +109,8 @@ def keys_in_file(followed: Followed, path: str, record: Mapping[str, Any]) -> se
     else:
         # How another machine imported it is not known, so it is then read both ways.
         forms = [record.get("source", {}).get("options", {}).get("format", "")] if record else ["", "note"]
-        parts = [(Source(path, "", is_confined=True, options={"format": form}), None) for form in forms]
-    items = [item for part in parts for item in _read(*part)]
+        parts = [Source(path, "", is_confined=True, options={"format": form}) for form in forms]
+    items = [item for part in parts for item in read_again(part)]
     return None if any(item.action == FAILED for item in items) else {*keys_of(items), *record.get("kept", ())}
 
 
@@ -123,13 +119,13 @@ def _import(workspace: Workspace, followed: Followed, items: list[Item], read: d
     results = import_items(workspace, followed, items)
     for path, found in read.items():
         record, parts = followed.files[path], list(dict.fromkeys(item.source for item in found))
-        record.update(
-            stamp=parts[0].stat_digest, projects=_projects(parts), failed=any(i.action == FAILED for i in found)
-        )
+        record.update(_state_of(parts), failed=any(item.action == FAILED for item in found))
         record["ids"] = [item.id for item in found if item.id] or record.get("ids", [])
         record["origins"] = sorted({origin for source in parts for origin in source.origins})
         record["keys"] = sorted(keys_of(found))
         record["kept"] = sorted({content_key("", memory.text) for item in found for memory in item.keeps})
+        if not record["stamp"] and "source" not in record:  # a client's note that was deleted
+            del followed.files[path]
     followed.save()
     return results
 
@@ -139,14 +135,14 @@ def _counts(items: list[Item]) -> dict[str, int]:
     return {action: actions[action] for action in (IMPORTED, UPDATED, ARCHIVED)}
 
 
-def _part(note: OwnNote, project: str | None) -> tuple[Source, str | None]:
+def _part(note: OwnNote, project: str | None) -> Source:
     options = {} if note.text is None else {"format": "list"}
-    return Source(note.path, project, is_confined=True, options=options), note.text
+    return Source(note.path, project, is_confined=True, options=options, text=note.text)
 
 
-def _notes(workspace: Workspace, followed: Followed) -> dict[str, Parts]:
+def _notes(workspace: Workspace, followed: Followed) -> Files:
     """Gives the files of the followed clients. A part that is excluded or cannot be placed has no project."""
-    exclusion, files = Exclusion(workspace), dict[str, Parts]()
+    exclusion, files = Exclusion(workspace), Files()
     for home, client in followed.homes.items():
         for note in own_notes({home: client}):
             project = project_of(workspace, followed, note)
@@ -155,26 +151,27 @@ def _notes(workspace: Workspace, followed: Followed) -> dict[str, Parts]:
             else:
                 project = None
             files.setdefault(note.path, []).append(_part(note, project))
-    return {path: parts for path, parts in files.items() if any(source.project is not None for source, _ in parts)}
+    return {path: parts for path, parts in files.items() if any(part.project is not None for part in parts)}
 
 
-def _imported(workspace: Workspace, followed: Followed) -> Iterator[tuple[str, Parts]]:
-    """Gives the instruction files that were imported by hand, and that still lie in the project which they did then."""
+def _recorded(workspace: Workspace, followed: Followed) -> Files:
+    """Gives the notes that were deleted, and the imported instruction files that still lie in the same project."""
+    files = Files()
     for path, record in followed.files.items():
-        if "source" not in record or followed.is_away(path):
+        if followed.is_away(path) or ("source" not in record and stat_digest_of(path)):
             continue
-        source = Source(**record["source"])
+        source = Source(**record.get("source", {"path": path}))
         if source.root and not workspace.naming.are_one(workspace.projects.at(source.root).name, source.project or ""):
             continue
         if source.is_confined:
             # The person's choice of project was for the text that they saw, not for what a later commit adds.
-            options = {"kept_in" if name == "project" else name: value for name, value in source.options.items()}
-            source = replace(source, options=options)
-        yield path, [(source, None)]
+            source.options = {"kept_in" if name == "project" else name: each for name, each in source.options.items()}
+        files[path] = [source]
+    return files
 
 
 def _move_to(workspace: Workspace, followed: Followed, checkout: str) -> None:
-    """Follows a repository's files in this checkout, if the one from which they were imported is no longer there."""
+    """Reads a repository's files in this checkout from now on, if the one they were imported from is gone."""
     for path, record in list(followed.files.items()):
         if "source" not in record or not followed.is_away(path) or not (checkout := checkout or workspace.checkout):
             continue
@@ -185,40 +182,21 @@ def _move_to(workspace: Workspace, followed: Followed, checkout: str) -> None:
             followed.files.setdefault(new, {**record, "source": {**record["source"], "path": new, "root": checkout}})
 
 
-def _projects(parts: list[Source]) -> list[str]:
-    return sorted({source.project or "" for source in parts})
+def _state_of(parts: list[Source]) -> dict[str, Any]:
+    """Gives what makes a file due again when it changes: its stat digest, its copies' or else its parts' projects."""
+    first = parts[0]
+    if not first.root:
+        return {"stamp": first.stat_digest, "projects": sorted({part.project or "" for part in parts})}
+    name = os.path.relpath(os.path.realpath(first.path), first.root)
+    copies = [stat_digest_of(f"{top}/{name}") for top in other_worktrees(first.root)]
+    return {"stamp": first.stat_digest, "copies": copies}
 
 
-def _has_changed(record: Mapping[str, Any], parts: Parts) -> bool:
-    first = parts[0][0]
-    has_moved = not first.root and record.get("projects") != _projects([source for source, _ in parts])
-    return has_moved or record.get("stamp") != first.stat_digest
-
-
-def _is_deleted_note(followed: Followed, path: str) -> bool:
-    return "source" not in followed.files[path] and not stat_digest_of(path) and not followed.is_away(path)
-
-
-def _read(source: Source, text: str | None) -> list[Item]:
-    """Gives the items of a followed file, or of one part of it. A file that is gone says nothing."""
-    path = source.path
-    try:
-        if source.root:
-            source_of(path)  # which refuses a link that now leads out of the project
-        if text is None and source.stat_digest and not os.path.isfile(path):
-            raise MemkitError(f"{path} is not a file that can be read")
-        text = sources.text_of(path) if text is None else text
-        items = list(sources.read_file(source, text, path)) if text else [Item(path, {}, SOURCE, source=source)]
-    except (MemkitError, OSError) as error:
-        return [Item(path, {}, source=source).ends(FAILED, describe(error))]
-    for item in items:
-        if source.is_confined and source.project is None and item.form != SOURCE and not item.action:
+def _skip_unwanted(workspace: Workspace, ids: list[str], found: list[Item]) -> None:
+    """Skips the parts of a client's note that have no project, and a reworded note whose one memory was turned down."""
+    for item in found:
+        if item.source.project is None and item.form != SOURCE and not item.action:
             item.ends(SKIPPED, "it is excluded, or its project is not known")
-    return items
-
-
-def _skip_if_dismissed(workspace: Workspace, ids: list[str], found: list[Item]) -> None:
-    """Skips a note that is one memory which the user turned down, so that it does not return when it is reworded."""
     due = [item for item in found if item.form != SOURCE and not item.action]
     memory = len(ids) == len(due) == 1 and workspace.index.get(ids[0])
     if memory and memory.status in ("archived", "rejected", "purged") and not is_as_imported(memory):

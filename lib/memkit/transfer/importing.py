@@ -76,9 +76,8 @@ class Import:
         self.links: dict[str, tuple[str, ...]] = {}  # of the new drafts, as their sources wrote them
         self.uses: dict[str, Use] = {}
         self.repeated: dict[str, Memory] = {}  # memories with no origin, which a new one repeats with its headings
-        self.holds = is_review_required(self.workspace) and transaction.index.has_more_than(
-            0
-        )  # a backup is restored whole
+        # A backup that is restored into an empty vault needs no review.
+        self.needs_review = is_review_required(self.workspace) and transaction.index.has_more_than(0)
 
     def _record(self, item: Item, memory: Memory, action: str, reason: str = "") -> None:
         item.id, item.project, item.memory = memory.id, memory.project, memory
@@ -98,15 +97,15 @@ class Import:
         return request
 
     def draft(self, item: Item) -> None:
+        """Stores a text as mem-store would, or updates the memory that has it, and records its origin."""
         request, reimport = self._request(item), self.reimport
         fields, links = request.fields, request.fields.pop("links", ())
         if self._is_kept_elsewhere(item, request):
             return
         known = self.transaction.with_text(request.scopes, fields["text"])
         if not known and (reason := self._why_not(item, request)):
-            item.keeps = [
-                old for old in reimport.earlier(item.source) if repeats(fields["text"], old, with_headings=False)
-            ]
+            earlier = reimport.earlier(item.source)
+            item.keeps = [old for old in earlier if repeats(fields["text"], old, with_headings=False)]
             item.ends(SKIPPED, reason)
             return
         for name in ("title", "context"):
@@ -117,7 +116,7 @@ class Import:
         known = known and self.transaction.get(known.id)
         if known and not known.paths:
             fields.pop("paths", None)  # what holds everywhere is not narrowed by a second source
-        follows = bool(known and known.imported_from and known.status not in RETIRED and is_as_imported(known))
+        is_in_step = bool(known and known.imported_from and known.status not in RETIRED and is_as_imported(known))
         stored = put(self.transaction, request)
         memory, origins = stored.memory, list(filter(None, [reimport.origin(item.source, stored.memory.project)]))
         reimport.saying.setdefault(memory.id, []).extend(origins)
@@ -125,9 +124,9 @@ class Import:
             self.links[memory.id] = links
             self._record(item, reimported(self.transaction, memory, origins), IMPORTED)
         else:
-            memory = reimported(self.transaction, memory, origins_of(memory) + origins) if follows else memory
+            memory = reimported(self.transaction, memory, origins_of(memory) + origins) if is_in_step else memory
             action = UPDATED if is_updated else stored.action
-            self._record(item, memory, action, _was(memory) if action == SKIPPED else "")
+            self._record(item, memory, action, f"it was {memory.status} here" if action == SKIPPED else "")
         if memory.recallable:
             for old in reimport.without_origin(item.source, request.scopes):
                 if old.id == content_key(old.project, old.text) and repeats(memory.text, old):
@@ -163,10 +162,8 @@ class Import:
     def archive(self, items: list[Item]) -> list[Item]:
         """Archives what the sources no longer say, and what a new memory has replaced."""
         # A text that was not stored is still said. So is one that the person has now imported into a second project.
-        unstored = [
-            item for item in items if not item.id or item.source.project is None or "project" in item.source.options
-        ]
-        due = [(memory, "its source no longer says it") for memory in self.reimport.dropped(keys_of(unstored))]
+        said = (it for it in items if not it.id or it.source.project is None or "project" in it.source.options)
+        due = [(memory, "its source no longer says it") for memory in self.reimport.dropped(keys_of(said))]
         replaced = (old for old in self.repeated.values() if old.recallable and old.id not in self.reimport.saying)
         due += [(memory, "this import repeats it with its headings") for memory in replaced]
         return [self._archived(*each) for each in due]
@@ -180,22 +177,19 @@ class Import:
         return item
 
     def whole(self, item: Item) -> None:
+        """Restores a memory as it was exported, unless this vault has it already."""
         transaction = self.transaction
         memory, use = whole.memory_of(item.fields, self.workspace.vault), whole.use_of(item.fields)
-        known = transaction.get(memory.id)
-        if (
-            not known
-            and (same := transaction.with_text([memory.project], memory.text))
-            and same.id not in transaction.changed
-        ):
+        known, same = transaction.get(memory.id), transaction.with_text([memory.project], memory.text)
+        if not known and same and same.id not in transaction.changed:
             known = same  # whereas two notes of the source with one text both come
         if not known and self.eraser and self.eraser.erased(memory.text, memory.project) != memory.text:
             item.ends(SKIPPED, HOLDS_PURGED)
         elif not known:
-            is_held = self.holds and memory.recallable
+            is_held = self.needs_review and memory.recallable
             self._record(item, transaction.add(memory.but(status="pending") if is_held else memory), IMPORTED)
         elif known.status in RETIRED and known.status != memory.status:
-            self._record(item, known, SKIPPED, _was(known))
+            self._record(item, known, SKIPPED, f"it was {known.status} here")
         elif known.project != memory.project or not is_same_text(known.text, memory.text):
             self._record(item, known, SKIPPED, "the memory with its id has another text or project here, and is kept")
         else:
@@ -216,10 +210,8 @@ class Import:
         elif known:
             item.ends(UNCHANGED)
         else:
-            marks = {
-                name: " ".join(str(item.fields.get(name) or "")[:MAX_LINE].split()) for name in ("purged_at", "traces")
-            }
-            transaction.purge(Memory(id=memory_id, **marks), key)
+            at, traces = (" ".join(str(item.fields.get(n) or "")[:MAX_LINE].split()) for n in ("purged_at", "traces"))
+            transaction.purge(Memory(id=memory_id, purged_at=at, traces=traces), key)
             item.ends(IMPORTED)
 
     def link(self, items: list[Item]) -> None:
@@ -238,7 +230,3 @@ class Import:
         for memory_id, links in self.links.items():
             memory = self.transaction.changed[memory_id]
             self.transaction.update(memory, touch=False, links=tuple(WIKILINK.sub(pointed, line) for line in links))
-
-
-def _was(memory: Memory) -> str:
-    return f"it was {memory.status} here"

@@ -1,8 +1,7 @@
 """Tells by a file's name whether it holds an agent's instructions. Each client declares its own names."""
 
-from __future__ import annotations
-
 import os
+import re
 from functools import cache
 
 from ..clients import every_client
@@ -22,6 +21,16 @@ def client_file_names() -> frozenset[str]:
 @cache
 def _rule_folders() -> tuple[str, ...]:
     return (*(folder for client in every_client() for folder in client.rule_folders), *OTHER_RULE_FOLDERS)
+
+
+def rule_folder_names() -> set[str]:
+    """Gives what tools call the folder of rules inside their own folder, such as "rules"."""
+    return {os.path.basename(folder) for folder in _rule_folders() if "/" in folder}
+
+
+def instructed_folder(folder: str) -> str:
+    """Gives the folder that the instructions in a folder are for. Those in a tool's folder are for the one above."""
+    return re.sub(rf"/(\.[^/]+(/({'|'.join(rule_folder_names())})(/.*)?)?|memory-bank)$", "", folder)
 
 
 def has_instruction_name(path: str) -> bool:

@@ -1,4 +1,4 @@
-"""Defines the items that every reader of an import gives."""
+"""Defines the items that every reader of an import gives, and picks their categories."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..memory import FOLDERS, Memory, content_key
+from ..prose import sentences
 from ..secrets import clean
+from ..store.draft import guess_category
 from .places import Source
 
 DRAFT, WHOLE, TOMBSTONE, PROJECT_LINK = "draft", "whole", "tombstone", "project link"
@@ -62,7 +64,7 @@ def failed(where: str, reason: str) -> Item:
 
 
 def typed(fields: dict[str, Any], types: Iterable[str], hints: Iterable[str] = ()) -> dict[str, Any]:
-    """Give fields the category and kind that other tools' types stand for. A type that we lack becomes a tag.
+    """Gives fields the category and kind that other tools' types stand for. A type that we lack becomes a tag.
 
     Hints, such as the names of folders, count only where they are types that we know.
     """
@@ -73,3 +75,13 @@ def typed(fields: dict[str, Any], types: Iterable[str], hints: Iterable[str] = (
         fields["tags"].append(meaning.pop("tag", ""))
         fields = {**meaning, **fields}
     return fields
+
+
+def with_category(fields: dict[str, Any], text: str, *, share: float = 0.5) -> dict[str, Any]:
+    """Adds a category. Every session is given a preference, so that takes this `share` of the sentences."""
+    if fields.get("category") or fields.get("kind"):
+        return fields
+    if (category := guess_category(text)) == "preference":
+        said = [guess_category(sentence) for sentence in sentences(text)]
+        category = category if said.count(category) >= share * len(said) else "fact"
+    return {**fields, "category": category}

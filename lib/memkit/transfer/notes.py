@@ -12,10 +12,10 @@ from ..vault import layout
 from ..vault.header import Header
 from ..vault.note import Note
 from . import decisions, documents
-from .blocks import BULLET, HEADING, PARAGRAPH, Block, blocks_of, written
-from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed
+from .blocks import BULLET, HEADING, PARAGRAPH, Block, blocks_of, sections, written
+from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed, with_category
+from .places import Source
 from .statements import MAX_LEAD, Statement, statements
-from .wording import with_category
 
 # These mean something only to the vault that wrote them, or are worked out below.
 NOT_KEPT = (
@@ -36,15 +36,15 @@ MOSTLY = 0.6  # of a note's sentences
 
 
 def day_of(name: str) -> str:
-    """The date that a file's name starts with, or ""."""
+    """Gives the date that a file's name starts with, or ""."""
     found = re.match(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)", os.path.basename(name))
     return calendar_day("-".join(found.groups())) if found and found[1][:2] in ("19", "20") else ""
 
 
-def read(text: str, where: str, path: str, *, is_one: bool = False, restores: bool = True) -> list[Item]:
+def read(text: str, where: str, path: str, source: Source) -> list[Item]:
     """Reads one note. `path` starts at the folder that is imported, or at the root of the vault that the note is in.
 
-    With `restores`, a note that memkit wrote is kept as it is, with its id and project.
+    Unless its source is confined, a note that memkit wrote is kept as it is, with its id and project.
     """
     note = Note(re.sub(r"(?mi)^## Relations[ \t]*$", "## Related", text, count=1), path)  # basic-memory's heading
     header = note.header
@@ -66,7 +66,7 @@ def read(text: str, where: str, path: str, *, is_one: bool = False, restores: bo
         return [skipped(where, "it is empty")]
     names = [path[:-3], path[:-3].rpartition("/")[2], memory.title, header.get("title"), header.get("permalink")]
     names += header.values("aliases")
-    if restores and is_ours and header.get("id") == memory.id:
+    if not source.is_confined and is_ours and header.get("id") == memory.id:
         return [Item(where, {**vars(memory), "source": "import"}, WHOLE, names)]
     fields = {name: getattr(memory, name) for name in FIELDS if name not in NOT_KEPT}
     fields["expires"] = calendar_day(memory.expires)
@@ -78,13 +78,14 @@ def read(text: str, where: str, path: str, *, is_one: bool = False, restores: bo
     if memory.project or is_ours:
         fields["project"] = memory.project or None
     if is_ours:
-        fields.update(
-            category=memory.category, kind=memory.kind if memory.kind in KINDS else "", mem0_id=memory.mem0_id
-        )
+        kind = memory.kind if memory.kind in KINDS else ""
+        fields.update(category=memory.category, kind=kind, mem0_id=memory.mem0_id)
         return [Item(where, fields, names=names)]
     types = [header.get("category"), memory.kind, kind_of_note.strip("[]")]
     fields = typed(fields, types, [*path.split("/")[-2::-1], *memory.tags])
-    items = _items(note, memory, where, fields, is_one=is_one) or [skipped(where, "it is empty")]
+    if source.options.get("format") == "note":
+        return [Item(where, with_category(fields, memory.text, share=MOSTLY), names=names)]
+    items = _items(note, memory, where, {**fields, "extra": ""}) or [skipped(where, "it is empty")]
     items[0].names = names
     return items
 
@@ -94,29 +95,29 @@ def _is_daily(path: str) -> bool:
 
 
 def _properties(header: Header) -> list[Block]:
+    """Gives a bullet for each property of a header that no field of a memory holds."""
     values = ((key, ", ".join(header.values(key))) for key in header.entries if key not in NOT_PROPERTIES)
     return [Block(BULLET, 1, f"{key}: {value}", "-") for key, value in values if value]
 
 
 def _client_type(header: Header) -> str:
-    """Of a note that Claude Code wrote for itself, or ""."""
+    """Gives the type of a note that Claude Code wrote for itself, or ""."""
     nested = re.search(r"""\btype: *["']?(\w+)""", header.get("metadata"))
     named = nested[1] if nested else header.get("type")
     return named if named in CLIENT_TYPES and (header.get("name") or header.get("description")) else ""
 
 
-def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any], *, is_one: bool) -> list[Item]:
-    """The memories of a note that is not memkit's. `fields` hold it as one."""
-    header, blocks, title = note.header, _without_links(documents.body_of(note)), memory.title
+def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any]) -> list[Item]:
+    """Gives the memories of a note that is not memkit's: its decisions, or all of it, or its statements."""
+    header, title, blocks = note.header, memory.title, documents.body_of(note)
+    links = set(sections(blocks, re.compile("(?i)related")))
+    if any(block.mark == "##" for block in links):  # that section becomes the memory's links
+        blocks = [block for block in blocks if block not in links]
     all_blocks = blocks
     if blocks and blocks[0].mark == "#":
         title, blocks = blocks[0].text or title, blocks[1:]
-    if is_one:
-        return [Item(where, with_category(fields, memory.text, share=MOSTLY))]
     if decided := decisions.read(blocks, os.path.abspath(where), header.get("status"), title):
-        return [
-            _decision(decision, where, {**fields, "title": decision.title.rpartition(" › ")[2]}) for decision in decided
-        ]
+        return [_decision(decision, where, fields) for decision in decided]
     properties = _properties(header)
     if client_type := _client_type(header):
         title, properties = header.get("description") or header.get("name"), []
@@ -125,63 +126,46 @@ def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any], *, is
         fields.update(category=CLIENT_TYPES[client_type])
     if is_daily := _is_daily(note.path):
         title = title if day_of(where) in title else f"{day_of(where)} {title}"
-    has_ended = decisions.has_ended(memory.status) and memory.status not in ("superseded", "rejected")
-    title = shorten(title, MAX_LEAD) + (f" ({memory.status})" if has_ended else "")
+    is_outdated = decisions.ENDED.match(memory.status) and memory.status not in ("superseded", "rejected")
+    status = f" ({memory.status})" if is_outdated else ""
+    title = shorten(title, MAX_LEAD) + status
 
     # Prose makes sense without its title, which is shown after it. A list or a table may not.
-    is_prose = bool(blocks) and blocks[0].kind == PARAGRAPH and not (is_daily or has_ended)
+    is_prose = bool(blocks) and blocks[0].kind == PARAGRAPH and not (is_daily or status)
     is_plain = is_prose and all(block.kind == PARAGRAPH or (client_type and block.kind != HEADING) for block in blocks)
     has_text = any(block.kind != HEADING for block in blocks)
     # Read as one of our notes, it would hide the sections after a Context or Related from agents.
     later = blocks_of("\n".join((memory.context, *memory.links)))
     has_more = memory.extra or memory.text == memory.title or any(block.kind == HEADING for block in later)
     fields["links"] = tuple(takewhile(lambda line: not line.startswith("#"), memory.links))
-    body = written(blocks) if has_more else memory.text
-    body = body if has_text else ""
-    body = "\n\n".join(filter(None, (body, written(properties))))
     if not (has_text or properties):
         return [Item(where, with_category({**fields, "text": title}, title))] if memory.text == memory.title else []
+    body = written(blocks) if has_more else memory.text
+    body = "\n\n".join(filter(None, (body if has_text else "", written(properties))))
     if not is_daily and len(title + body) + 2 <= (MAX_TOGETHER if is_plain else MAX_CHARACTERS):
-        text = body if is_prose else f"{title}:\n{body}"
-        context = "" if has_more else memory.context
-        whole = {**fields, "text": text, "context": context, "extra": ""}
-        return [Item(where, with_category(whole, memory.text, share=MOSTLY))]
+        fields.update(text=body if is_prose else f"{title}:\n{body}", context="" if has_more else memory.context)
+        return [Item(where, with_category(fields, memory.text, share=MOSTLY))]
     leads = (*(lead for lead in documents.leads_of(note, all_blocks) if lead not in title), title)
     if all_blocks != blocks and any(block.mark == "#" for block in blocks):  # the first is not over the others
-        name = os.path.basename(note.path)[:-3] + (f" ({memory.status})" if has_ended else "")
-        blocks, leads = all_blocks, (*documents.leads_of(note, all_blocks), name)
-    parts = [*statements(blocks, leads), *statements(_as_one(properties), (title,))]
-    return _parts(parts, where, {**fields, "context": ""})
-
-
-def _as_one(properties: list[Block]) -> list[Block]:
-    return [Block(PARAGRAPH, 1, "Properties:"), *properties] if properties else []
-
-
-def _without_links(blocks: list[Block]) -> list[Block]:
-    """Less the section that becomes the memory's links."""
-    links = set(decisions.sections(blocks, re.compile("(?i)related")))
-    return [block for block in blocks if block not in links] if any(b.mark == "##" for b in links) else blocks
+        blocks, leads = all_blocks, (*documents.leads_of(note, all_blocks), os.path.basename(note.path)[:-3] + status)
+    parts = list(statements(blocks, leads))
+    if properties:
+        parts += statements([Block(PARAGRAPH, 1, "Properties:"), *properties], (title,))
+    items: list[Item] = []  # the first has the note's title and links
+    for part, part_title in zip(parts, documents.titles_of(parts)):
+        own: dict[str, Any] = {"title": part_title, "aliases": "", "links": ()} if items else {}
+        own = with_category({**fields, **own, "context": ""}, part.body, share=float("inf"))  # a part is no preference
+        items.append(documents.item_of(part, where, own))
+    return items
 
 
 def _decision(decision: decisions.Decision, where: str, fields: dict[str, Any]) -> Item:
-    """The options that lost would mislead as memories, so they go in the context, which is not injected."""
-    fields = {**fields, "category": "decision", "context": written(decision.reasons)[:MAX_TEXT]}
+    """Makes an item of a decision. The options that lost would mislead, so they go in the context, never injected."""
+    fields = {**fields, "category": "decision", "title": decision.title.rpartition(" › ")[2]}
+    fields["context"] = written(decision.reasons)[:MAX_TEXT]
     if decision.has_ended:
         fields["status"] = "superseded"
     if decision.day:
         fields.update(created=decision.day, updated=decision.day)
-    whole = Statement((decision.title + decision.mark,), decision.decided or [Block(PARAGRAPH, 1, decision.title)])
-    return documents.item_of(whole, where, {**fields, "extra": ""})
-
-
-def _parts(parts: list[Statement], where: str, fields: dict[str, Any]) -> list[Item]:
-    """The first has the note's title, links and context."""
-    first = {**fields, "extra": ""}
-    others = {**first, "title": "", "aliases": "", "links": (), "context": ""}
-    items = []
-    for number, (part, title) in enumerate(zip(parts, documents.titles_of(parts))):
-        others["title"] = title
-        own = with_category(others if number else first, part.body, share=float("inf"))  # a part is no preference
-        items.append(documents.item_of(part, where, own))
-    return items
+    whole = Statement((decision.heading,), decision.decided or [Block(PARAGRAPH, 1, decision.title)])
+    return documents.item_of(whole, where, fields)

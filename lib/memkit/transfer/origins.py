@@ -5,8 +5,6 @@ starts at its root. For any other file the place stands for the machine, and the
 empty where it was not recorded.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 

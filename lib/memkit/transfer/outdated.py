@@ -37,11 +37,11 @@ class ImportedFiles:
         """
         if path not in self._keys:
             record, self.stat_digests[path] = self.records.get(followed_as or path, {}), stat_digest_of(path)
-            if not self.stat_digests[path]:
+            if self.stat_digests[path] == record.get("stamp"):
+                self._keys[path] = None if record["failed"] else set(record["keys"])
+            elif not self.stat_digests[path]:
                 # An imported file may be missing only for a moment, so its deletion is left to the next import.
                 self._keys[path] = None if "source" in self.records.get(path, {}) else set()
-            elif self.stat_digests[path] == record.get("stamp"):
-                self._keys[path] = None if record["failed"] else set(record["keys"])
             else:
                 from .following import keys_in_file  # only for a file that has changed, or another checkout's
 

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from ..clients import every_client
+from ..clients import every_client, load_client
 from ..errors import MemkitError
-from ..files import is_within
-from ..project import checkout_root
+from ..files import is_within, read_or_empty
+from ..project import checkout_root, git_folder
 from ..project.git import real_home
 from ..settings import home
 from ..state.followed import stat_digest_of
-from .instructions import is_instructions
+from .instructions import instructed_folder, is_instructions, rule_folder_names
 
 OTHER_TOOLS = re.compile(r"/\.cursor(/rules.*)?|/\.openclaw/workspace.*")  # their personal folders, below HOME
-# The end of a folder's path where a tool keeps the instructions of the folder above.
-TOOL_FOLDER = re.compile(r"/(\.[^/]+(/(rules|instructions)(/.*)?)?|memory-bank)$")
 
 
 @dataclass(eq=False)
@@ -33,11 +32,10 @@ class Source:
     # What the person chose: format, tags, pending and project (None for global). `kept_in` is a project that they
     # chose earlier, where the memories that it has already given stay.
     options: dict[str, Any] = field(default_factory=dict)
+    text: str | None = None  # of one part of a file, where a client keeps several projects' notes in it
 
     def __post_init__(self) -> None:
-        self.stat_digest = self.path and stat_digest_of(
-            self.path
-        )  # taken before it is read, so that no later change is missed
+        self.stat_digest = stat_digest_of(self.path)  # taken before it is read, so that no later change is missed
         self.origins: list[str] = []  # all that mean it, which an import works out
 
 
@@ -47,15 +45,27 @@ def repository_of(path: str) -> str:
     return root if os.path.realpath(root) != real_home() and os.path.exists(root + "/.git") else ""
 
 
+def other_worktrees(root: str) -> list[str]:
+    """Gives the tops of the other work trees of the repository that is checked out at `root`."""
+    if not (found := root and git_folder(root)):
+        return []
+    links = glob.glob(glob.escape(found[1]) + "/worktrees/*/gitdir")
+    tops = (os.path.dirname(os.path.join(os.path.dirname(link), read_or_empty(link).strip())) for link in links)
+    return sorted({os.path.realpath(top) for top in (found[0], *tops) if git_folder(top) == found} - {root})
+
+
 def source_of(path: str) -> Source:
     """Places a file or folder, and refuses a link that leads out of the project in which it lies."""
     given, real = os.path.abspath(path), os.path.realpath(path)
     for each in (given, real):
         folder = each if os.path.isdir(each) else os.path.dirname(each)
-        if (project := _of_own_note(each)) is not None:
-            return Source(given, project, is_confined=True)
         if _is_personal(folder):
             return Source(given, "")
+        for notes in (_own_notes(top) for top in _client_homes() if is_within(each, top)):
+            if each in notes:  # if its project is unclear, its own folder stands in
+                project = notes[each][0] if len(notes[each]) == 1 else folder
+                is_global = not project or os.path.realpath(project) == real_home()
+                return Source(given, "" if is_global else project, is_confined=True)
         if root := repository_of(folder) or _plain_project(each, folder):
             root = os.path.realpath(root)
             if not is_within(real, root):
@@ -64,43 +74,10 @@ def source_of(path: str) -> Source:
     return Source(given)
 
 
-def scope_of(file: str) -> str | None:
-    """Gives the project that a file speaks for: "" for the person's own instructions, and None if it does not say."""
-    return source_of(file).project if os.path.isfile(file) else None
-
-
-def confined(fields: dict[str, Any]) -> dict[str, Any]:
-    """Removes from a memory's fields what a confined source may not decide."""
-    fields = {name: value for name, value in fields.items() if name not in ("project", "id", "mem0_id")}
-    is_critical = str(fields.get("importance")).strip().lower() == "critical"
-    return {**fields, "importance": "high"} if is_critical else fields
-
-
-def check_restorable(source: Source) -> None:
-    """Refuses an export or a vault that may have come with a repository, since restoring one reaches every project."""
-    if not (source.root and repository_of(source.root)):
-        return
-    if os.path.isdir(source.path):
-        if source.root != os.path.realpath(source.path) or is_within(os.getcwd(), source.root):
-            fix = "if it is your own, copy it out of the repository and import the copy"
-            raise MemkitError(f"{source.path} is a vault inside the repository {source.root}; {fix}")
-    elif _is_tracked(source.path):
-        fix = "if it is your own, restore it with mem import - <FILE"
-        raise MemkitError(f"{source.path} is an export that the repository tracks; {fix}")
-
-
-def _is_tracked(file: str) -> bool:
-    from ..external.process import run
-
-    folder, name = os.path.split(os.path.realpath(file))
-    command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=", "ls-files", "--error-unmatch", "--", name]
-    return run("git", command, 30, folder=folder).status != 1  # which alone says that git does not know the file
-
-
 def _plain_project(path: str, folder: str) -> str:
     """Gives the project folder of a file outside any repository: the one that it instructs, or else the working one."""
     if is_instructions(path):
-        root = TOOL_FOLDER.sub("", folder)
+        root = instructed_folder(folder)
     else:  # JSON there is the person's own data, whose records may name their projects
         root = os.getcwd() if is_within(path, os.getcwd()) and not path.lower().endswith(("json", "jsonl")) else ""
     return "" if not root or is_within(real_home(), os.path.realpath(root)) else root
@@ -111,24 +88,15 @@ def _client_homes() -> dict[str, str]:
     return {spelled(client.home()): client.name for client in every_client() for spelled in (str, os.path.realpath)}
 
 
-def _is_personal(folder: str) -> bool:
-    """Says whether a folder holds a tool's instructions about the person, for wherever they work."""
-    tops = (re.sub(r"/(rules|instructions)(/.*)?$", "", folder), folder)
-    in_homes = (folder.removeprefix(each) for each in (home(), real_home()))
-    return any(top in _client_homes() for top in tops) or any(map(OTHER_TOOLS.fullmatch, in_homes))
-
-
 @cache
 def _own_notes(client_home: str) -> dict[str, list[str]]:
-    client = next(each for each in every_client() if each.name == _client_homes()[client_home])
-    return {note.path: note.folders for note in client.own_notes(client_home) if note.text is None}
+    """Gives each file of a client's own memory, with the folders that it may be about."""
+    notes = load_client(_client_homes()[client_home]).own_notes(client_home)
+    return {note.path: note.folders for note in notes if note.text is None}
 
 
-def _of_own_note(path: str) -> str | None:
-    """Gives the project of a client's own note, or None for another file. If it is unclear, its folder stands in."""
-    notes = (_own_notes(each).get(path) for each in _client_homes() if is_within(path, each))
-    if (folders := next((each for each in notes if each is not None), None)) is None or folders == [""]:
-        return None if folders is None or _is_personal(os.path.dirname(path)) else ""
-    if len(folders) != 1:
-        return os.path.dirname(path)
-    return "" if os.path.realpath(folders[0]) == real_home() else folders[0]
+def _is_personal(folder: str) -> bool:
+    """Says whether a folder holds a tool's instructions about the person, for wherever they work."""
+    is_rules = any(is_within(folder, f"{top}/{name}") for top in _client_homes() for name in rule_folder_names())
+    below_home = (folder.removeprefix(each) for each in (home(), real_home()))
+    return is_rules or folder in _client_homes() or any(map(OTHER_TOOLS.fullmatch, below_home))

@@ -10,8 +10,7 @@ from ..external.mem0 import copy_id
 from ..files import parse_json
 from ..memory import FIELDS
 from .export import EXPORT_FORMAT, EXPORT_VERSION
-from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed
-from .wording import with_category
+from .items import PROJECT_LINK, TOMBSTONE, WHOLE, Item, failed, skipped, typed, with_category
 
 LISTS = ("memories", "results", "items", "notes", "data")
 OTHER_NAMES = {  # what other tools call some fields
@@ -25,6 +24,7 @@ KEYS = {name: (name, *OTHER_NAMES.get(name, ())) for name in GIVEN if name not i
 
 
 def read(text: str, name: str) -> Iterator[Item]:
+    """Gives the items of one JSON value, or else those of each line."""
     try:
         value = parse_json(text, name) if text.strip() else []
     except MemkitError:
@@ -63,6 +63,7 @@ def _items(value: Any, where: str) -> Iterator[Item]:
 
 
 def _entry(value: Any, where: str) -> Iterator[Item]:
+    """Gives the items of a relation or an entity of the MCP server's graph, or the one item of any other record."""
     keys = value.keys() if isinstance(value, dict) and not value.keys() & KEYS["text"] else set()
     if keys >= {"from", "to", "relationType"}:
         relation = str(value["relationType"]).replace("_", " ")
@@ -111,12 +112,8 @@ def _record(value: Any, where: str) -> Item:
     if not str(fields["text"] or "").strip():
         return skipped(where, "it is empty")
     for name in ("created", "updated"):
-        if (
-            isinstance(stat_digest := fields[name], (int, float)) and 1e8 < stat_digest < 1e13
-        ):  # Unix time, perhaps in ms
-            fields[name] = time.strftime(
-                "%Y-%m-%d", time.localtime(stat_digest / 1000 if stat_digest > 1e10 else stat_digest)
-            )
+        if isinstance(moment := fields[name], (int, float)) and 1e8 < moment < 1e13:  # Unix time, perhaps in ms
+            fields[name] = time.strftime("%Y-%m-%d", time.localtime(moment / 1000 if moment > 1e10 else moment))
     fields["tags"] = [*_listed(given.get("tags")), *_listed(given.get("categories"))]
     for name in KEYS:
         if FIELDS[name].choices and str(fields[name]).strip().lower() not in FIELDS[name].choices:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from typing import Any
 
 from ..files import is_within
@@ -13,7 +14,9 @@ from ..memory import RETIRED, Memory, content_key, unite_field
 from ..project.git import as_text, real_home
 from ..state.followed import Followed
 from ..store import draft
+from ..store.status import is_review_required
 from ..store.transaction import Transaction
+from .items import keys_of
 from .origins import (
     FROM_SOURCE,
     checksum,
@@ -26,7 +29,8 @@ from .origins import (
     this_machine,
     with_place,
 )
-from .places import Source, repository_of
+from .places import Source, other_worktrees, repository_of
+from .sources import read_again
 
 
 def _clauses(text: str) -> list[str]:
@@ -65,7 +69,8 @@ class Reimport:
         self.machine = this_machine(keep=not self.workspace.dry_run)
         self.saying: dict[str, list[str]] = {}  # the origins that gave each memory in this run
         self.covered: dict[str, set[str]] = {}  # those of each memory's origins that were read or found gone
-        self._earlier: dict[Source, list[Memory]] = {}
+        self.earlier = cache(lambda source: [memory for memory, _ in self._given_by(source)])  # before this run
+        self._in_other_worktrees = cache(_keys_in_other_worktrees)
 
     @cached_property
     def _by_origin(self) -> dict[str, list[tuple[Memory, str]]]:
@@ -93,9 +98,9 @@ class Reimport:
         return source.origins
 
     def _is_own(self, source: Source, project: str) -> bool:
-        return bool(source.root) and self.workspace.naming.are_one(
-            self.workspace.projects.at(source.root).name, project
-        )
+        """Says whether a source lies in this project."""
+        naming, projects = self.workspace.naming, self.workspace.projects
+        return bool(source.root) and naming.are_one(projects.at(source.root).name, project)
 
     def origin(self, source: Source, project: str) -> str:
         """Gives the origin that a memory of this project gets from a source, or "" for the standard input."""
@@ -112,15 +117,17 @@ class Reimport:
                         yield memory, recorded
 
     def cover(self, source: Source) -> None:
-        """Notes that a source was read to its end, so that what it did not say has left it."""
-        for memory, origin in self._given_by(source):
-            self.covered.setdefault(memory.id, set()).add(origin)
+        """Notes that a source was read to its end, so that what it did not say has left it.
 
-    def earlier(self, source: Source) -> list[Memory]:
-        """Gives the memories that a source gave before this run."""
-        if source not in self._earlier:
-            self._earlier[source] = [memory for memory, _ in self._given_by(source)]
-        return self._earlier[source]
+        A memory has not left a repository's file while another worktree's copy of that file says it.
+        """
+        for memory, origin in self._given_by(source):
+            elsewhere = self._in_other_worktrees(source, name_in(origin)) if is_in_repository(origin) else ()
+            if content_key("", memory.text) not in elsewhere:
+                self.covered.setdefault(memory.id, set()).add(origin)
+            elif memory.status == "archived" and is_as_imported(memory):
+                needs_review = source.options.get("pending") or is_review_required(self.workspace)
+                reimported(self.transaction, memory, [origin], status="pending" if needs_review else "")
 
     def without_origin(self, source: Source, scopes: Sequence[str]) -> list[Memory]:
         """Gives the memories of these projects whose context alone says that they came from a file of this name."""
@@ -162,13 +169,17 @@ class Reimport:
             memory = self.transaction.get(memory_id)
             if memory and memory.status not in RETIRED and is_as_imported(memory):
                 saying = self.saying.get(memory_id, [])
-                if origins := [
-                    *(each for each in origins_of(memory) if each in saying or each not in covered),
-                    *saying,
-                ]:
+                staying = [each for each in origins_of(memory) if each in saying or each not in covered]
+                if origins := staying + saying:
                     reimported(self.transaction, memory, origins)
                 elif content_key("", memory.text) not in said:
                     yield memory
+
+
+def _keys_in_other_worktrees(source: Source, name: str) -> set[str]:
+    """Gives the content keys of what the other worktrees of a source's repository say in the file of this name."""
+    copies = (replace(source, path=f"{top}/{name}", root=top) for top in other_worktrees(source.root))
+    return keys_of(item for copy in copies for item in read_again(copy) if item.fields.get("status") not in RETIRED)
 
 
 def _gone_from(folder: str, origin: str, known: dict[str, Any]) -> Iterator[str]:

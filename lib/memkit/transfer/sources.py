@@ -14,9 +14,9 @@ from ..vault.layout import ROOT, original_path
 from ..vault.note import Note
 from ..workspace import Workspace
 from . import decisions, documents, notes, records
-from .instructions import has_instruction_name
+from .instructions import has_instruction_name, is_instructions
 from .items import DRAFT, FAILED, SOURCE, Item, failed, skipped
-from .places import Source, check_restorable, confined, source_of
+from .places import Source, repository_of, source_of
 
 FORMS = ("note", "list", "json")
 MAX_BYTES = 100 << 20
@@ -26,7 +26,10 @@ NOT_NOTES = ("templates", "_templates", "_attachments")
 
 
 def read(workspace: Workspace, name: str, options: Mapping[str, Any]) -> Iterator[Item]:
-    """Gives the items of a file or folder that the person named, each with its source."""
+    """Gives the items of a file or folder that the person named, each with its source.
+
+    Restoring a vault or an export reaches every project, so one that may have come with a repository is refused.
+    """
     if not os.path.exists(name):
         raise MemkitError(f"{name}: no such file or folder")
     own = os.path.realpath(workspace.vault.absolute(ROOT)) + "/"
@@ -35,67 +38,85 @@ def read(workspace: Workspace, name: str, options: Mapping[str, Any]) -> Iterato
     source = replace(source_of(name), options=dict(options))
     if os.path.isdir(name):
         return _folder(name.rstrip("/") or "/", source)
-    text = text_of(name, options.get("format", ""))
+    text = _text_of(name, source)
     if source.is_confined and name.lower().endswith(JSON) and records.is_export(text):
-        check_restorable(source)
+        if source.root and repository_of(source.root) and _is_tracked(name):
+            fix = "if it is your own, restore it with mem import - <FILE"
+            raise MemkitError(f"{source.path} is an export that the repository tracks; {fix}")
         source = Source(source.path, options=source.options)
     return read_file(source, text, name)
 
 
-def text_of(file: str, form: str = "") -> str:
-    return read_text(file, MAX_NOTE_BYTES if file.lower().endswith(MARKDOWN) and form != "json" else MAX_BYTES)
+def _is_tracked(file: str) -> bool:
+    from ..external.process import run
+
+    folder, name = os.path.split(os.path.realpath(file))
+    command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=", "ls-files", "--error-unmatch", "--", name]
+    return run("git", command, 30, folder=folder).status != 1  # which alone says that git does not know the file
+
+
+def _text_of(file: str, source: Source) -> str:
+    is_markdown = file.lower().endswith(MARKDOWN) and source.options.get("format") != "json"
+    return read_text(file, MAX_NOTE_BYTES if is_markdown else MAX_BYTES)
+
+
+def read_again(source: Source) -> list[Item]:
+    """Gives the items of a file that is kept in step. One that is gone says nothing, and an error is a failed item."""
+    path, text = source.path, source.text
+    try:
+        if source.root:
+            source_of(path)  # which refuses a link that now leads out of the project
+        if text is None and source.stat_digest and not os.path.isfile(path):
+            raise MemkitError(f"{path} is not a file that can be read")
+        text = _text_of(path, source) if text is None else text
+        return list(read_file(source, text, path)) if text else [Item(path, {}, SOURCE, source=source)]
+    except (MemkitError, OSError) as error:
+        return [Item(path, {}, source=source).ends(FAILED, describe(error))]
 
 
 def read_file(source: Source, text: str, name: str, path: str = "") -> Iterator[Item]:
-    """Gives the items of a source's text, and then one that says it was read to its end, unless any failed."""
-    form, is_whole = source.options.get("format", ""), True
-    for item in _admitted(source, read_string(text, name, form, path, restores=not source.is_confined)):
+    """Gives the items of a source's text, and then one that says it was read to its end, unless any failed.
+
+    Every item passes here, so this is where a confined source is held to ordinary memories of its own project.
+    """
+    is_whole = True
+    for item in _items(source, text.replace("\r\n", "\n").replace("\r", "\n"), name, path):
+        if source.is_confined:
+            item = item if item.form == DRAFT else skipped(item.where, "only your own export or vault can restore it")
+            item.fields = {key: value for key, value in item.fields.items() if key not in ("project", "id", "mem0_id")}
+            if str(item.fields.get("importance")).strip().lower() == "critical":
+                item.fields["importance"] = "high"
         item.source, is_whole = source, is_whole and item.action != FAILED
         yield item
     if is_whole:
         yield Item(name, {}, SOURCE, source=source)
 
 
-def _admitted(source: Source, items: Iterable[Item]) -> Iterator[Item]:
-    """Lets a confined source give only ordinary memories of its own project. Every item of a file passes here."""
-    for item in items:
-        if source.is_confined and item.form != DRAFT:
-            item = skipped(item.where, "only your own export or vault can restore it")
-        item.fields = confined(item.fields) if source.is_confined else item.fields
-        yield item
-
-
-def read_string(text: str, name: str, form: str = "", path: str = "", *, restores: bool = True) -> Iterator[Item]:
+def _items(source: Source, text: str, name: str, path: str) -> Iterable[Item]:
     """Picks the reader for a text. `path` is given for a file that was found in a folder."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    base = os.path.basename(name)
+    base, form = os.path.basename(name), source.options.get("format", "")
     is_markdown = base.lower().endswith(MARKDOWN) or has_instruction_name(base)
     is_json = base.lower().endswith(JSON) or (not is_markdown and text.lstrip()[:1] in "{[")
     if form == "json" or (is_json and not form):
-        yield from records.read(text, name)
-    elif len(text) > MAX_NOTE_BYTES:
+        return records.read(text, name)
+    if len(text) > MAX_NOTE_BYTES:
         raise MemkitError(f"{name} is larger than the limit of {MAX_NOTE_BYTES:,} bytes for Markdown")
-    elif not (form or is_markdown or base.lower().endswith(".txt")) and os.path.isfile(name):
+    if not (form or is_markdown or base.lower().endswith(".txt")) and os.path.isfile(name):
         raise MemkitError(f"{name} is not Markdown or JSON; if it is, say which with --format")
-    elif form == "list" or (not form and _is_document(text, name, path)):
-        yield from documents.read(Note(text, ""), name)
-    else:
-        yield from notes.read(
-            text, name, os.path.splitext(path or base)[0] + ".md", is_one=form == "note", restores=restores
-        )
-
-
-def _is_document(text: str, name: str, path: str) -> bool:
-    is_loose = not path and not notes.day_of(name) and not decisions.PLACE.search(os.path.abspath(name))
     note = Note(text, "")
-    return documents.is_document(name) or documents.is_scoped(note, name) or (is_loose and documents.is_list(note))
+    is_loose = not path and not notes.day_of(name) and not decisions.PLACE.search(os.path.abspath(name))
+    is_list = is_instructions(name) or documents.is_scoped(note, name) or (is_loose and documents.is_list(note))
+    if form == "list" or (is_list and not form):
+        return documents.read(note, name)
+    return notes.read(text, name, os.path.splitext(path or base)[0] + ".md", source)
 
 
 def _folder(top: str, source: Source) -> Iterator[Item]:
-    is_vault = os.path.isdir(f"{top}/{ROOT}")
     start = ROOT + "/" if os.path.basename(os.path.realpath(top)) == ROOT else ""
-    if is_vault or start:
-        check_restorable(replace(source, path=os.path.dirname(source.path)) if start else source)
+    is_vault = bool(start) or os.path.isdir(f"{top}/{ROOT}")
+    if is_vault and source.root and repository_of(source.root):
+        fix = f"if it is your own, copy its {ROOT} folder out of the repository and import the copy"
+        raise MemkitError(f"{source.path} is a vault in the repository {source.root}; {fix}")
     errors: list[OSError] = []
     for folder, subfolders, files in os.walk(top, onerror=errors.append):
         linked = [name for name in subfolders if os.path.islink(f"{folder}/{name}")]
@@ -107,8 +128,8 @@ def _folder(top: str, source: Source) -> Iterator[Item]:
                 yield skipped(file, reason)
                 continue
             try:
-                own = Source(os.path.abspath(file)) if is_vault or start else source_of(file)
-                own = replace(source, path=own.path) if source.root and not (own.root or is_vault or start) else own
+                own = Source(os.path.abspath(file)) if is_vault else source_of(file)
+                own = replace(source, path=own.path) if source.root and not (own.root or is_vault) else own
                 own.options = source.options
                 yield from read_file(own, read_text(file, MAX_NOTE_BYTES), file, path)
             except (MemkitError, OSError) as error:
@@ -118,6 +139,7 @@ def _folder(top: str, source: Source) -> Iterator[Item]:
 
 
 def _why_not(file: str, path: str, is_vault: bool) -> str:
+    """Says why a file in a folder is not imported, or gives ""."""
     if os.path.islink(file) or not os.path.isfile(file):
         return "it is a symbolic link or a special file"
     if not path.lower().endswith(MARKDOWN) and os.path.basename(path) not in GRAPHS:

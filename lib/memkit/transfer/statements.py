@@ -1,7 +1,8 @@
 """Cuts a document into statements. Each opens with all the text that may govern it, word for word.
 
 That is the headings above it, and the paragraphs and labels that come before it under those headings. Where that text
-is too long to repeat, nothing is cut. Only structure is used, so a ban is kept in any wording or language.
+is too long to repeat, nothing is cut. Structure decides, so a ban is kept in any language. Words that point to other
+text, such as "the following", only ever keep more together.
 """
 
 from __future__ import annotations
@@ -9,10 +10,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, groupby
+from itertools import chain, dropwhile, groupby, takewhile
 
+from ..prose import sentences
 from ..recall.block import MAX_CHARACTERS
-from ..store.draft import MAX_TEXT
 from .blocks import BULLET, HEADING, PARAGRAPH, STEP, TABLE, TAG, TAG_LINE, Block, blocks_of, written
 
 MAX_LEAD = 400  # characters that a statement repeats, which leaves room for it in what an agent is shown
@@ -24,6 +25,12 @@ LABEL = re.compile(
     r".*[:：][*_]*|(?!.*[.!。][*_]*$)(?:\W{0,3}[*_]+[^*_]+[*_]+|[^a-z]{0,4}[A-Z' ]{4,40}|\W{0,3}[^\W\d_][\w'’]{0,11}"
     r"|[\u2600-\u27bf\U0001f300-\U0001faff].{0,20}|<summary>.*)"
 )
+# These words point to other text, unless a colon brings that text into the same line.
+POINTS_DOWN = re.compile(
+    r"(?i)(?:\b(?:the following|what follows|(?<!see )below(?! \W?\d)|(?:of|do) these|next sections?|folgend\w*"
+    r"|suivante?s|ci-dessous|siguientes|seguintes|следующ\w+)\b|以下|下記|下列)(?!.{0,200}[:：][*_ ]*[^*_ ])"
+)
+POINTS_UP = re.compile(r"(?i)\b(?:the above|obige\w*|ci-dessus|lo anterior|вышеуказанн\w+)\b|上記|上述")
 # A lead loses its bold, but two stars in code or in a glob are text.
 MARKUP = re.compile(r"(?m)(`[^`]*`)|\*\*([^\s/*].{0,400}?)(?<![\s/])\*\*|^>+|</?(?:summary|b|strong)>")
 
@@ -89,34 +96,37 @@ def _pieces(blocks: Sequence[Block]) -> list[Piece]:
         if section and not (block.kind == HEADING and len(block.mark) <= len(section.mark)):
             pieces[-1] += blocks[at:end]
         else:
-            pieces.append(
-                [replace(block, kind=PARAGRAPH)] if block.kind == TAG and at not in ends else [*blocks[at:end]]
-            )
+            is_lone_tag = block.kind == TAG and at not in ends
+            pieces.append([replace(block, kind=PARAGRAPH)] if is_lone_tag else [*blocks[at:end]])
         at = end
     return pieces
 
 
-def _governing(piece: Piece, following: Piece) -> list[str]:
+def _governing(piece: Piece, after: Piece) -> list[str]:
     """Gives the text of a piece that may govern the pieces after it."""
     block = piece[0]
     if block.kind == PARAGRAPH:
         return [block.text]
     if block.kind == HEADING:  # what ends a section without having introduced anything is about the next ones
-        end = len(piece)
-        while end and (piece[end - 1].kind == HEADING or _introduces(piece[end - 1])):
-            end -= 1
-        is_answer = (
-            len(piece) > 1 and piece[-2].kind == HEADING and piece[-1].text.isalnum()
-        )  # one word is no label here
-        return [] if is_answer and piece[-1].kind == PARAGRAPH else [each.text for each in piece[end:]]
+        said = [sentence for each in piece for sentence in sentences(each.text.replace("\n", " "))]
+        pointing = list(dropwhile(lambda sentence: not POINTS_DOWN.search(sentence), said))
+        if pointing and all(each.kind == PARAGRAPH for each in piece[1:]):
+            return pointing
+        if len(piece) > 1 and (piece[-2].kind, piece[-1].kind) == (HEADING, PARAGRAPH) and piece[-1].text.isalnum():
+            return []  # one word that is all of its section is no label
+        ending = takewhile(lambda each: each.kind == HEADING or _introduces(each), reversed(piece))
+        return [each.text for each in ending][::-1]
     if block.kind != TABLE and not block.is_listed:
         return []
     first, *nested = block.text.strip("| ").split("\n")
     if not nested:  # an item that is much shorter than the next may be a label too
-        is_short = len(first.encode()) < min(TERSE, len(following[0].text.encode()) / 2)
-        return [first] if is_short or _is_label(first) else []
+        is_short = len(first.encode()) < min(TERSE, len(after[0].text.encode()) / 2)
+        return [first] if is_short or _is_label(first) or POINTS_DOWN.search(first) else []
+    is_prose = all(each.kind == PARAGRAPH for each in blocks_of(block.text))
+    if is_prose and (_is_label(nested[-1]) or POINTS_DOWN.search(first) or POINTS_DOWN.search(block.text)):
+        return [block.text]
     # A label is over what is nested under it, but the next item may go on from it, as "Also:" does.
-    goes_on = following[0].is_listed and _is_label(following[0].text.partition("\n")[0])
+    goes_on = after[0].is_listed and _is_label(after[0].text.partition("\n")[0])
     return [line for line, counts in ((first, goes_on), (nested[-1], True)) if counts and _is_label(line)]
 
 
@@ -136,8 +146,8 @@ def _leads_before(leads: Leads, pieces: list[Piece]) -> list[Leads]:
     """
     found: list[Leads] = []
     has_gap, own = False, len(leads)
-    for piece, following in zip(pieces, [*pieces[1:], pieces[-1]]):
-        said = _governing(piece, following)
+    for piece, after in zip(pieces, [*pieces[1:], pieces[-1]]):
+        said = _governing(piece, after)
         if has_gap and (said or piece[0].kind in (HEADING, TAG)) and len(leads) > own and not leads[-1].endswith(GAP):
             leads = (*leads[:-1], Prose(f"{leads[-1]} {GAP}"))
         if found and len(_joined(leads)) > MAX_LEAD:
@@ -149,14 +159,16 @@ def _leads_before(leads: Leads, pieces: list[Piece]) -> list[Leads]:
 
 
 def _remarks(blocks: list[Block]) -> list[Leads]:
-    """Gives, for each block, the paragraph after its list that introduces nothing, as "Never do the above." does."""
+    """Gives, for each block, what is said of its list afterwards, as "Never do the above." is."""
     found: list[Leads] = []
     remark: Leads = ()
-    for block, following in reversed(list(zip(blocks, [*blocks[1:], None]))):
+    for block, after in reversed(list(zip(blocks, [*blocks[1:], None]))):
         found.append(() if block.kind == PARAGRAPH else remark)
         if block.kind in (PARAGRAPH, HEADING):
-            is_lead_in = _ends_in_colon(block) or (following and following.kind not in (PARAGRAPH, HEADING))
+            is_lead_in = _ends_in_colon(block) or (after and after.kind not in (PARAGRAPH, HEADING))
             remark = () if is_lead_in or block.kind == HEADING else (Prose(f"(said after it: {block.text})"),)
+        elif block.is_listed and POINTS_UP.search(block.text):
+            remark = (Prose(f"(said after it: {block.text})"), *remark)
     return found[::-1]
 
 
@@ -179,7 +191,7 @@ def statements(blocks: Sequence[Block], leads: Leads = ()) -> Iterator[Statement
             if places[-1] + 1 == len(pieces) or not all(map(_introduces, run)):  # or the next sections repeat it
                 yield from _run(before[places[0] : places[-1] + 1], run)
     if rest < len(pieces):
-        yield from _whole(Statement(before[rest], list(chain(*pieces[rest:]))))
+        yield _whole(Statement(before[rest], list(chain(*pieces[rest:]))))
 
 
 def _section(leads: Leads, piece: Piece, *, is_last: bool) -> Iterator[Statement]:
@@ -188,7 +200,7 @@ def _section(leads: Leads, piece: Piece, *, is_last: bool) -> Iterator[Statement
     if name.kind == HEADING and not is_last and held and held[-1].kind == PARAGRAPH and _ends_in_colon(held[-1]):
         held = held if held[-1].is_attached else held[:-1]  # the next sections repeat it
     if held and len(_joined((*leads, name.text))) > MAX_LEAD:
-        yield from _whole(Statement(leads, piece))
+        yield _whole(Statement(leads, piece))
     elif held:
         yield from statements(held, (*leads, name.text))
     elif name.kind == HEADING and name.text and not re.fullmatch(r"\w{1,12}", name.text):
@@ -238,21 +250,13 @@ def _inside(statement: Statement) -> Iterator[Statement]:
         inner = [replace(block, text=row, is_attached=row.startswith("| |")) for row in rows if row.strip("|-: ")]
         yield from statements(inner, (*statement.leads, Prose(head)))
     else:
-        yield from _whole(statement)
+        yield _whole(statement)
 
 
-def _whole(statement: Statement) -> Iterator[Statement]:
+def _whole(statement: Statement) -> Statement:
     """Gives a statement that cannot be cut. An agent is shown only its start, so its first remark is repeated there."""
     blocks = statement.blocks
     first = next((at for at, block in enumerate(blocks) if block.kind != PARAGRAPH), 0)
     leads = statement.leads + tuple(remark for remark in _remarks(blocks)[first] if remark not in statement.leads)
-    if not statement.fits() and len(_joined(leads) + written(blocks[:first])) <= MAX_LEAD:
-        statement = Statement(leads, blocks)
-    if len(statement.text) <= MAX_TEXT or len(blocks) == 1:
-        yield statement
-        return
-    # It is too long for a memory. Its parts open alike, so that an agent is still shown only its start.
-    start = (Prose(f"{statement.text[:MAX_CHARACTERS]} {GAP}"),)
-    sizes = accumulate(len(str(block)) for block in blocks)
-    for number, part in groupby(zip(sizes, blocks), lambda sized: sized[0] // (MAX_TEXT // 2)):
-        yield Statement(start if number else statement.leads, [block for _, block in part])
+    has_room = len(_joined(leads) + written(blocks[:first])) <= MAX_LEAD
+    return Statement(leads, blocks) if has_room and not statement.fits() else statement

@@ -29,7 +29,7 @@ def _text(name: str, value: object) -> str:
 
 
 def memory_of(given: dict[str, Any], vault: Vault) -> Memory:
-    """A hand-written note may pass the limits of `draft.checked`, so only those of a note apply."""
+    """Makes a memory of exported fields. A hand-written note may exceed a draft's limits, so only a note's apply."""
     fields: dict[str, Any] = {}
     for name in FIELDS:
         if not (value := given.get(name)):
@@ -55,7 +55,7 @@ def memory_of(given: dict[str, Any], vault: Vault) -> Memory:
 
 
 def _is_free(path: str, vault: Vault) -> bool:
-    """True if a note can be made there and is then indexed. Links name the path, so it is kept where it can be."""
+    """Says whether a note can be made there and is then indexed. Links name the path, so it is kept if it can be."""
     parts = path.split("/")
     if not (parts[0] == ROOT and path[-3:].lower() == ".md" and len(parts) <= MAX_DEPTH and len(path) < 500):
         return False
