@@ -229,3 +229,15 @@ claude  hello
   mem core
   assert_contains "$(cat "$VAULT/80-memory/CORE.md")" '(deprecated)'
 }
+
+@test "one rare word that names a memory's subject brings it, in any case, and one common word does not" {
+  repo billing https://example.com/acme/billing
+  mem-store 'Plugins for Fastify are registered in app.ts' --quiet
+  mem-store 'Kafka topics are named in the singular' --quiet
+  mem-store 'Commits are signed with a hardware key' --quiet
+  for request in 'add a Fastify route' 'add a fastify route'; do
+    assert_contains "$(mem-recall --inject "$request")" "app.ts"
+  done
+  assert_contains "$(mem-recall --inject 'is kafka up?')" "singular"
+  assert_equal "$(mem-recall --inject 'list the commits')" ""
+}

@@ -51,5 +51,11 @@ SHOP_TALK = _words("""
 class code command data error file folder function issu line list method name number option output program project
 repo result run string text valu variabl src lib py js ts tsx jsx rs rb md
 """)
+# These open many a memory, or are written like names, without naming its subject.
+DEV_TALK = _words("""
+api app avoid branch bug build cach ci cli comment commit config creat databas db delet deploi doc document featur git
+host id import instal job kei lint log merg messag modul move open packag plan pr prefer pull push releas remov request
+review script server servic state step store tag task test ticket ui updat url user version
+""")
 # These date what a question is about, and are seldom in its answer.
 WHEN = _words("ago dai week month year yesterdai todai past recent late current earliest latest previou")

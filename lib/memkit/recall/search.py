@@ -10,6 +10,7 @@ from ..errors import UsageError
 from ..index import ranking, words
 from ..index.filters import Filters
 from ..index.freshness import URGENT
+from ..index.english import DEV_TALK
 from ..index.passages import Reasons, idf
 from ..index.query import telling
 from ..index.ranking import THRESHOLD
@@ -27,6 +28,7 @@ MAX_QUERY = 1_000_000
 STRENGTH_SHARE = 0.2  # how far age, use and importance can move a score: enough to reorder near-equals
 STALE_SHARE = 0.25  # what a memory loses once it has expired, or a file of its is gone
 HABIT = 0.07  # a word that was typed in this share of the sessions counts for half
+AROUND_A_WORD = "`'\".,;:!?()"
 MAX_WARNINGS = 3
 MAX_WORDS = 20  # of a query, that are looked up to see if they are new
 WHOLE = ("meaning", "the text itself")  # the reasons that match a query as a whole
@@ -176,16 +178,27 @@ def _has_two_words(hit: Hit) -> bool:
 
 
 def _stands_alone(hit: Hit, prompt: str) -> bool:
-    """Says whether a hit's only reason is its meaning or a name. One ordinary word is never enough."""
-    typed = prompt[:2000].split()
-    if words.foreignness(prompt) > 0:
+    """Says whether a hit's only reason is its meaning or a name. One ordinary word is never enough.
+
+    A name is a word that the prompt writes as one, or a whole word that the memory does, in any case in the prompt.
+    """
+    reason, text = next(iter(hit.reasons)), hit.memory.text
+    if reason.startswith("meaning") or reason in words.stems([" ".join(_names_in(prompt))])[0]:
+        return True
+    typed = {word.strip(AROUND_A_WORD) for word in prompt[:2000].lower().split()}
+    names = (word.strip(AROUND_A_WORD).lower() for word in (*text.split()[:1], *_names_in(text)))
+    return reason not in DEV_TALK and any(name in typed and reason in words.stems([name])[0] for name in names)
+
+
+def _names_in(text: str) -> list[str]:
+    """Returns the words that a text has in backticks, or with a capital that does not just open a sentence."""
+    written = text[:2000].split()
+    if words.foreignness(text) > 0:
         from ..index import languages
 
-        typed = languages.with_english_capitals(prompt[:2000]).split()
-    after = zip([".", *typed], typed)
-    names = [word for before, word in after if (word[0].isupper() and before[-1] not in ".!?:") or word[0] == "`"]
-    reason = next(iter(hit.reasons))
-    return reason.startswith("meaning") or reason in words.stems([" ".join(names)])[0]
+        written = languages.with_english_capitals(text[:2000]).split()
+    after = zip([".", *written], written)
+    return [word for before, word in after if (word[0].isupper() and before[-1] not in ".!?:") or word[0] == "`"]
 
 
 def _discount_habits(workspace: Workspace, hits: list[Hit]) -> None:
