@@ -181,12 +181,3 @@ make_files() {
   run -2 mem-capture --global
   assert_contains "$output" "go with --docs DIR"
 }
-
-@test "doctor names docs whose folder 0.1.0 did not remember, until it is named again" {
-  mkdir "$TMP/handbook" && echo 'Refunds are paid on Fridays' >"$TMP/handbook/refunds.md"
-  mem-capture --docs "$TMP/handbook"
-  find "$STATE" -name doc-folders.jsonl -delete
-  assert_contains "$(mem doctor)" "does not refresh 1 doc in history, such as $TMP/handbook/refunds.md; run mem-capture --docs"
-  mem-capture --docs "$TMP/handbook"
-  refute_contains "$(mem doctor)" 'does not refresh'
-}

@@ -99,16 +99,6 @@ fake_service() {
   [ ! -e "$CALLS.on" ]
 }
 
-@test "doctor names a launchd job of 0.1.0 until it is installed again" {
-  fake_service launchctl print bootstrap bootout
-  plist=$HOME/Library/LaunchAgents/memkit.maintain.plist
-  mem setup --schedule launchd --install
-  sed '/MaterializeDatalessFiles/,/true/d' "$plist" >old && mv old "$plist"
-  assert_contains "$(mem doctor)" "iCloud has evicted; run mem setup --schedule --install"
-  mem setup --schedule --install
-  refute_contains "$(mem doctor)" iCloud
-}
-
 @test "another clone's install takes over each kind of job, and keeps its variables" {
   fake_crontab
   fake_service systemctl is-active enable disable

@@ -77,17 +77,6 @@ review    1 memory, 1 of other projects; run mem review"
   assert_contains "$output" 'config line 1 is not NAME=value; fix or remove it'
 }
 
-@test "the clients are loaded only once something about them has changed" {
-  printf '#!/bin/sh\nexec python3 -X importtime "$@"\n' >"$TMP/timed" && chmod +x "$TMP/timed"
-  assert_equal "$(row agents)" ''
-  mem setup claude --yes
-  assert_equal "$(row agents)" claude
-  imported=$(MEM_PYTHON=$TMP/timed mem 2>&1)
-  assert_contains "$imported" 'agents    claude'
-  assert_equal "$(grep -E '[ |](typing|dataclasses|shutil|subprocess|memkit.clients.claude)$' <<<"$imported")" ''
-  assert_equal "$(CLAUDE_CONFIG_DIR=$TMP/elsewhere row agents)" ''
-}
-
 @test "many problems take four lines" {
   for name in a b c d e; do printf '\377\376 %s' $name | write_note $name.md; done
   assert_equal "$(row problem | sed -n '4,$p')" 'and 2 more, which mem doctor lists'

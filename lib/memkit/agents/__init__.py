@@ -1,1 +1,1 @@
-"""What an agent client calls: the hooks, their background worker, and MCP."""
+"""Answers the hooks of agent clients, and does their background work."""

@@ -19,7 +19,7 @@ def start(client: str, job: str, *arguments: str) -> None:
 
 
 def is_indexing(state: State) -> bool:
-    """While a worker builds the index, a prompt would only wait out its deadline again."""
+    """Says whether a worker is building the index. A prompt would then only wait out its deadline again."""
     lock = state.lock("indexing", 0)
     if not lock.file.exists():
         return False

@@ -9,7 +9,7 @@ GRACE = 0.5  # seconds for the last words, which may wait on the same dead disk
 
 
 def set_deadline(seconds: float, last_words: Callable[[], None]) -> None:
-    """A thread, because a signal's handler cannot run while SQLite or a network file system is waiting."""
+    """Calls `last_words` and exits after so long. It uses a thread, since no signal is handled while SQLite waits."""
 
     def end(after: float, first: Callable[[], object]) -> None:
         time.sleep(after)

@@ -1,4 +1,4 @@
-"""Finds the imported memories that a session is not told: those already loaded, and those that left their files."""
+"""Finds the imported memories that are excluded from a session: those already loaded, or gone from their files."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def outdated(workspace: Workspace) -> set[str]:
 
 
 def excluded(workspace: Workspace, client: Client, event: Event, session: HookSession) -> set[str]:
-    """Gives their ids. The session keeps the answer until a memory or one of the files changes."""
+    """Gives the excluded ids. The session keeps the answer until a memory or one of the files changes."""
     saved, revisions = session.exclusions, [store.index.revision() for store in workspace.stores]
     if saved.get("revisions") != revisions or any(
         stat_digest_of(path) != stat_digest for path, stat_digest in saved["stamps"].items()

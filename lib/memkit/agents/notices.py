@@ -1,4 +1,4 @@
-"""What an attended session is asked to pass on to the user: memories to review, and that it is time to reflect."""
+"""Words what a session is asked to pass on to the user: memories to review, and that it is time to reflect."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -26,7 +26,7 @@ UNDECIDED = "Notice: {notice}. Only the user can decide that, so tell them once.
 
 
 def is_time_to_reflect(workspace: Workspace) -> bool:
-    """True if mem reflect, run in the working folder, would find enough that is new."""
+    """Says whether mem reflect, run in the working folder, would find enough that is new."""
     before, filters = Reflected(workspace.state).sizes(), Filters(workspace.upkeep_scope())
     grown = (
         size - before.get(project, 0) for project, size in workspace.index.sizes().items() if filters.in_scope(project)
@@ -44,6 +44,8 @@ def _listed(memory: Memory) -> str:
 
 
 class Notices:
+    """Holds the notices that are due. `mark_given` records them, so that they do not come again."""
+
     def __init__(self, workspace: Workspace, projects: Sequence[str]) -> None:
         self.file, today = workspace.state.notices, date.today().toordinal()
         self.record = record = self.file.record()

@@ -1,4 +1,4 @@
-"""The steps that the hooks' handlers share: opening the memories, briefing a session, and answering the client."""
+"""Holds the steps that the handlers share: opening the memories, briefing a session, and answering the client."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
-"""The commands' entry points.
+"""Holds the commands' entry points.
 
 Each verb is a module here. Its docstring is its help, `add_arguments(parser)` declares any flags, and
-`run(args, workspace)` returns a Reply. A verb that must start without a workspace has `main(args)` instead.
+`run(args, workspace)` returns a Reply. One that opens its own workspace, or needs none, has `main(args)` instead.
 """
 
 from __future__ import annotations
@@ -58,14 +58,26 @@ def load(verb: str) -> ModuleType:
     return sys.modules[name]
 
 
-class _OnlyWords:
-    """A recall with no flag, as most are. It has nothing to parse, and argparse would take a fifth of its time."""
-
-    def __init__(self, query: list[str]) -> None:
-        self.query = query
-
+class _Flags:
     def __getattr__(self, flag: str) -> None:
         return None
+
+
+def flags(**given: object) -> Any:
+    """Returns a verb's arguments without a parser. Any that is not given is None."""
+    vars(args := _Flags()).update(given)
+    return args
+
+
+def prepare(workspace: Workspace) -> None:
+    """Runs the migrations that are due, and writes the links between projects that wait for the vault."""
+    from ..upgrade import run_pending
+
+    run_pending(workspace)
+    if workspace.projects.is_behind():
+        from ..store.projects import write_waiting_links
+
+        write_waiting_links(workspace)
 
 
 def _note_agent(workspace: Workspace, verb: str) -> None:
@@ -90,7 +102,7 @@ def _run(verb: str, arguments: list[str]) -> int:
     from ..workspace import Workspace
 
     module = load(verb)
-    args: Any = _OnlyWords(arguments)
+    args = flags(query=arguments)  # most recalls have no flag, and argparse would take a fifth of their time
     if verb != "recall" or any(argument.startswith("-") for argument in arguments):
         from .parsing import parse
 
@@ -99,19 +111,17 @@ def _run(verb: str, arguments: list[str]) -> int:
     if hasattr(module, "main"):
         return int(module.main(args))
     workspace = Workspace(dry_run=args.dry_run)
-    if not (verb == "setup" and args.vault):  # which is about to choose another one
+    if verb not in ("setup", "doctor"):
+        prepare(workspace)
+    elif not getattr(args, "vault", None):  # these must work whatever state the vault is in
         run_pending(workspace)
     if verb in CHANGING:
         _note_agent(workspace, verb)
-    if verb not in ("setup", "doctor", "completion") and workspace.projects.is_behind():
-        from ..store.projects import write_waiting_links
-
-        write_waiting_links(workspace)
     return int(module.run(args, workspace).emit(args))
 
 
 def _main(program: str, verb: str, arguments: list[str]) -> NoReturn:
-    """The one place where an error becomes a message and a status."""
+    """Runs a verb and exits. Only here does an error become a message and a status."""
     errors.program = program
     gc.set_threshold(20_000)  # most commands then end before the first collection
     for descriptor, name in enumerate(("stdin", "stdout", "stderr")):

@@ -1,4 +1,4 @@
-"""The flags that several verbs share."""
+"""Declares and reads the flags that several verbs share."""
 
 from __future__ import annotations
 
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+ID = "an id, the start of one, or a note's path"  # the help of an argument that names a memory
+
+
 def positive(text: str) -> int:
     if not (text.isascii() and text.isdigit() and 0 < int(text[:10]) < 10**9):
         from argparse import ArgumentTypeError
@@ -31,11 +34,23 @@ def read_input(limit: int) -> str:
     return decode(data, "the input")
 
 
+def text_of(args: Namespace) -> str | None:
+    """Returns the memory's text that was given, which for - is on stdin."""
+    from ..store.draft import MAX_TEXT
+
+    return read_input(4 * MAX_TEXT) if args.text == "-" else args.text
+
+
 def add_filters(parser: ArgumentParser) -> None:
     parser.add_argument("--category", metavar="C", type=category_of, choices=CATEGORIES, help=", ".join(CATEGORIES))
-    parser.add_argument("--tag", metavar="T", action="append", help="only with this tag or one under it; repeatable")
-    parser.add_argument("--since", metavar="DATE", help="only from this day on: 2027-01-31, 7d, 2w, today, yesterday")
+    about = "only with this tag or one under it; repeatable"
+    parser.add_argument("--tag", metavar="T", action="append", dest="tags", help=about)
+    add_since(parser)
     add_projects(parser)
+
+
+def add_since(parser: ArgumentParser) -> None:
+    parser.add_argument("--since", metavar="DATE", help="only from this day on: 2027-01-31, 7d, 2w, today, yesterday")
 
 
 def add_projects(parser: ArgumentParser) -> None:
@@ -45,21 +60,20 @@ def add_projects(parser: ArgumentParser) -> None:
 
 
 def filters_of(args: Namespace, workspace: Workspace, *, own: bool = False) -> Filters:
-    """With `own`, a repository leaves out the projects that it only sees."""
+    """Returns the filters that the flags give. With `own`, the projects that this one only sees are left out."""
     project = None if args.all_projects else workspace.project(args.project)
     projects = (project.of_sessions if own else project.scope) if project else None
-    category, tags, since = (getattr(args, name, None) for name in ("category", "tag", "since"))
+    category, tags, since = (getattr(args, name, None) for name in ("category", "tags", "since"))
     return Filters(projects, category=category or "", tags=tags or (), since=since_date(since or ""))
 
 
 def add_fields(parser: ArgumentParser) -> None:
-    """The flags that mem-store and mem edit share."""
+    """Adds the flags that mem-store and mem edit share."""
     for name, field in FIELDS.items():
         if field.flag:
             flag, value, about = field.flag
-            parser.add_argument(
-                flag, metavar=value, dest=name, action="append" if field.form == LIST else "store", help=about
-            )
+            action = "append" if field.form == LIST else "store"
+            parser.add_argument(flag, metavar=value, dest=name, action=action, help=about)
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--project", metavar="P", help="an origin, a folder or a name")
     scope.add_argument("--global", action="store_true", dest="is_global", help="for every project")

@@ -16,7 +16,5 @@ from .reply import Reply
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
     actions = write_core(workspace).items()
-    return Reply(
-        {"pages": [{"path": path, "action": action} for path, action in actions]},
-        report=[f"{action} {path}" for path, action in actions],
-    )
+    pages = [{"path": path, "action": action} for path, action in actions]
+    return Reply({"pages": pages}, report=[f"{action} {path}" for path, action in actions])

@@ -17,9 +17,7 @@ from .reply import BOLD, DIM, RED, YELLOW, Reply, styled
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--all", action="store_true", help="also show every setting, and the checks with nothing to tell"
-    )
+    parser.add_argument("--all", action="store_true", help="also show every setting, and checks with nothing to tell")
 
 
 def _settings(workspace: Workspace) -> dict[str, dict[str, str]]:
@@ -32,7 +30,7 @@ def _settings(workspace: Workspace) -> dict[str, dict[str, str]]:
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    found, settings = list(findings(workspace)), _settings(workspace)
+    found, settings = findings(workspace), _settings(workspace)
 
     def lines_of(*states: str) -> list[str]:
         return [f"{states[0]:<8}{layer}: {message}" for layer, state, message in found if state in states]

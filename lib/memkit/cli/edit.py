@@ -9,19 +9,19 @@ Only the lines that differ are rewritten. The id stays, and so does the file's n
 """
 
 import os
+import subprocess
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from ..errors import MemkitError, UsageError
-from ..store import draft
 from ..store.edit import edit, edit_by_hand
 from ..workspace import Workspace
-from .arguments import add_fields, fields_of, read_input
+from .arguments import ID, add_fields, fields_of, text_of
 from .reply import Reply, changes_reply
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="ID", help="an id, the start of one, or a note's path")
+    parser.add_argument("name", metavar="ID", help=ID)
     parser.add_argument("--text", metavar="T", help="the memory itself; - reads it from stdin")
     add_fields(parser)
     parser.add_argument("--untag", metavar="T", action="append", default=[], help="remove a tag; repeatable")
@@ -30,16 +30,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _open_editor(editor: str, path: str) -> None:
-    import subprocess
-
     if status := subprocess.call(["/bin/sh", "-c", f'{editor} "$1"', "sh", path]):
         raise MemkitError(f"{editor} ended with status {status}")
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    given = fields_of(args, workspace)
-    text = read_input(4 * draft.MAX_TEXT) if args.text == "-" else args.text
-    given.update((name, value) for name, value in (("text", text), ("status", args.status)) if value is not None)
+    changes = {**fields_of(args, workspace), "text": text_of(args), "status": args.status}
+    given = {name: value for name, value in changes.items() if value is not None or name == "project"}
     if given or args.untag or args.outcome:
         worked = args.outcome and args.outcome == "success"
         return changes_reply(workspace, [edit(workspace, args.name, given, args.untag, worked)])

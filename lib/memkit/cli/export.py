@@ -7,12 +7,15 @@ The JSON holds every status, and mem import brings it back without loss. The gra
 that are recalled, sized by strength and coloured by category.
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from ..errors import MemkitError
+from ..files import json_pieces
 from ..recall.search import warn_of_problems
 from ..transfer import export
 from ..workspace import Workspace
+from . import prepare
 from .arguments import add_filters, filters_of
 from .reply import Reply
 
@@ -22,7 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_filters(parser)
 
 
-def run(args: Namespace, workspace: Workspace) -> Reply:
+def main(args: Namespace) -> int:
+    prepare(workspace := Workspace(dry_run=args.dry_run))
     args.all_projects = args.project is None
     filters = filters_of(args, workspace)
     workspace.index.refresh(everything=True)
@@ -32,5 +36,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     status = 1 if workspace.index.unread() else 0
     if args.format == "dot":
         lines = export.dot_lines(workspace, filters)
-        return Reply({"dot": "\n".join(lines)} if args.json else {}, answer=lines, status=status)
-    return Reply(export.document(workspace, filters), status=status, long_key="memories", always_json=True)
+        return Reply({"dot": "\n".join(lines)} if args.json else {}, lines, status=status).emit(args)
+    document = {**export.document(workspace, filters), **({"dry_run": True} if args.dry_run and args.json else {})}
+    sys.stdout.writelines(json_pieces(document, "memories", "" if args.json else "\n"))
+    return status

@@ -11,13 +11,16 @@ leaves a tombstone so that capture, import and sync do not bring it back.
 from argparse import ArgumentParser, Namespace
 
 from ..errors import UsageError, counted, inform
+from ..store.purge import out_of_reach, purge, purge_session
+from ..store.sharing import check_may_purge
 from ..store.status import change_statuses
 from ..workspace import Workspace
+from .arguments import ID
 from .reply import Reply, changes_reply
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="ID", help="an id, the start of one, or a note's path")
+    parser.add_argument("names", nargs="*", metavar="ID", help=ID)
     parser.add_argument("--purge", action="store_true", help="erase, with no way back")
     parser.add_argument("--session", metavar="ID", help="erase a captured session, and its memories that await review")
 
@@ -27,22 +30,13 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         raise UsageError("name the memories to forget, or give --session ID, but not both")
     if not (args.purge or args.session):
         return changes_reply(workspace, change_statuses(workspace, args.names, "archived"))
-    from ..store import purge
-    from ..store.sharing import check_may_purge
-
     check_may_purge(workspace, args.names)
-    session, results = (
-        purge.purge_session(workspace, args.session) if args.session else ("", purge.purge(workspace, args.names))
-    )
-    reply = changes_reply(workspace, results)
+    session, results = purge_session(workspace, args.session) if args.session else ("", purge(workspace, args.names))
+    reply, left = changes_reply(workspace, results), out_of_reach(workspace, results)
     if session:
-        reply.data["session"] = session
-        reply.report = [
-            f"erased session {session} and {counted(len(results), 'memory')} that awaited review",
-            *reply.report,
-        ]
-    reply.data["not_erased"] = purge.out_of_reach(workspace, results)
-    if session:
-        reply.data["not_erased"].append("the session on your other machines, until you run this there too")
-    inform("memkit cannot erase " + "; ".join(reply.data["not_erased"]))
+        left.append("the session on your other machines, until you run this there too")
+        erased = f"erased session {session} and {counted(len(results), 'memory')} that awaited review"
+        reply.data["session"], reply.report = session, [erased, *reply.report]
+    reply.data["not_erased"] = left
+    inform("memkit cannot erase " + "; ".join(left))
     return reply

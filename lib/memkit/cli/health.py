@@ -66,26 +66,14 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     collection = collection_of(workspace, projects)
     health = Health(workspace, collection)
     if_shared = " Where one is shared, `mem edit` or `mem forget` one of the two." if collection.shared else ""
+    if_stale = "`mem edit ID` brings one up to date, and `mem forget ID` archives it."
+    if_opposed = "`mem link RIGHT WRONG --as supersedes` settles one." + if_shared
+    if_copied = "Move what you want to keep into the note, then delete the copy."
     wrong: list[Section] = [
-        (
-            "Stale",
-            health.stale,
-            lambda row: entry(row[0], *row[1], lead=row[0].id),
-            "`mem edit ID` brings one up to date, and `mem forget ID` archives it.",
-        ),
-        (
-            "Possible contradictions",
-            health.contradictions,
-            lambda pair: _group(pair[:2], pair[2]),
-            "`mem link RIGHT WRONG --as supersedes` settles one." + if_shared,
-        ),
-        (
-            "Conflict copies",
-            list(health.copies.items()),
-            lambda pair: bullet(f"`{pair[0]}` beside `{pair[1]}`"),
-            "Move what you want to keep into the note, then delete the copy.",
-        ),
-        ("Broken links", health.broken, _broken, "`mem maintain` mends links to renamed notes. Edit the others."),
+        ("Stale", health.stale, lambda row: entry(row[0], *row[1], lead=row[0].id), if_stale),
+        ("Possible contradictions", health.contradictions, lambda pair: _group(pair[:2], pair[2]), if_opposed),
+        ("Conflict copies", [*health.copies.items()], lambda pair: bullet("`{}` beside `{}`".format(*pair)), if_copied),
+        ("Broken links", health.broken, _broken, "`mem maintain` repairs links to renamed notes. Edit the others."),
         ("Near-duplicates", health.duplicates, _group, "`mem merge KEEP ABSORB` joins them." + if_shared),
     ]
     untidy: list[Section] = [

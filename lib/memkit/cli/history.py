@@ -1,20 +1,20 @@
-"""mem-recall --history: what matched, by session, and what came of it."""
+"""Answers mem-recall --history with what matched, by session, and what came of it."""
 
 from __future__ import annotations
 
-from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
 from ..errors import inform
+from ..index.filters import Filters
 from ..memory import local_day, shorten
 from ..recall.excerpt import excerpt
-from ..recall.history import History, TurnHit
+from ..recall.history import EXCERPT, History, TurnHit
 from ..workspace import Workspace
 from .reply import BOLD, Reply, styled, why
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..index.filters import Filters
+    from argparse import Namespace
 
 
 # Characters for each of a session's passages and for what came of the first, from the best session down.
@@ -59,5 +59,12 @@ def search_history(query: str, filters: Filters, args: Namespace, workspace: Wor
         elsewhere = filters.projects is not None and history.search(query, filters.everywhere(), 1, args.path or "")
         nothing = f"no captured session changed {args.path} with an editing tool" if args.path else "no turn matches"
         inform("only other projects match; add --all-projects" if elsewhere else nothing)
+    if args.for_model:
+        outcomes = {hit.session: history.outcome(hit) for hit in reversed(hits)}  # of each session's best
+        sessions = [
+            {"session": session, "title": facts["title"], "then": excerpt(outcomes[session], {}, EXCERPT) or None}
+            for session, facts in history.index.named(list(outcomes)).items()
+        ]
+        return Reply({"results": [hit.as_json(whole=False) for hit in hits], "sessions": sessions})
     results = ({**hit.as_json(), **({"why": hit.reasons} if args.explain else {})} for hit in hits)
     return Reply({"results": results}, answer=_lines(history, hits, args))

@@ -32,11 +32,8 @@ MAX_LISTED = 5
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder of Markdown, or - for stdin")
-    parser.add_argument(
-        "--format",
-        choices=sources.FORMS,
-        help="one memory a file, one a statement, or JSON (default: by name and content)",
-    )
+    about = "one memory a file, one a statement, or JSON (default: by name and content)"
+    parser.add_argument("--format", choices=sources.FORMS, help=about)
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--project", metavar="P", help="for a project's files, and for items that name no project")
     scope.add_argument("--global", action="store_true", dest="is_global", help="make those items global")
@@ -45,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _skips(items: list[Item]) -> list[str]:
-    """A few of each reason, so that a thousand images do not bury one note."""
+    """Returns the lines of a few skipped items for each reason, so that a thousand images do not bury one note."""
     by_reason: dict[str, list[Item]] = {}
     for item in items:
         if item.action == SKIPPED:
@@ -66,7 +63,7 @@ def _preview(item: Item) -> str:
 
 
 def _result(item: Item) -> dict[str, Any]:
-    """What was skipped may have been purged, so its text is not repeated."""
+    """Returns an item as JSON. What was skipped may have been purged, so its text is not repeated."""
     memory = item.memory if item.action != SKIPPED else None
     shown = {name: (memory and getattr(memory, name)) or None for name in ("text", "category", "project")}
     return {"source": item.where, "action": item.action, "id": item.id or None, "reason": item.reason or None, **shown}

@@ -1,10 +1,11 @@
-"""mem list --injected: what the hooks put into prompts lately, newest first."""
+"""Answers mem list --injected with what the hooks put into prompts lately, newest first."""
 
 from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from ..errors import inform
 from ..index.filters import Filters
@@ -14,11 +15,6 @@ from ..workspace import Workspace
 from .arguments import filters_of
 from .reply import BOLD, Reply, label, styled
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-
 DEFAULT_LIMIT = 20
 REASONS = ("relevant", "standing")
 
@@ -26,7 +22,7 @@ REASONS = ("relevant", "standing")
 def injections(
     workspace: Workspace, filters: Filters, status: str | None = None
 ) -> Iterator[tuple[dict[str, Any], list[Memory]]]:
-    """Each with its memories, and their `reasons` by id. The filters' `since` is about the prompt, not the memory."""
+    """Yields each logged injection with its memories. The filters' `since` is about the prompt, not the memory."""
     wanted = Filters(filters.projects, category=filters.category, tags=filters.tags)
     entries = Journal(workspace.state.injected).entries("client", "session", "project", "prompt", *REASONS)
     for entry in reversed(entries):
@@ -37,12 +33,8 @@ def injections(
         if shared := workspace.shared:
             theirs = shared.index.with_ids([name.removesuffix(SHARED_ID) for name in reasons])
             found.update((memory.id, memory) for memory in shared.index.as_seen(theirs, or_muted=True).values())
-        shown = [
-            memory
-            for memory in map(found.get, reasons)
-            if memory and wanted.accepts(memory) and status in (None, "all", memory.status)
-        ]
-        if shown:
+        memories = filter(wanted.accepts, filter(None, map(found.get, reasons)))
+        if shown := [memory for memory in memories if status in (None, "all", memory.status)]:
             yield {**entry, "reasons": reasons}, shown
 
 
@@ -57,7 +49,5 @@ def list_injected(args: Namespace, workspace: Workspace) -> Reply:
         lines += [f"  {memory.id}  {reasons[memory.id]}  {label(memory)} {memory.summary()}" for memory in shown]
     if not found:
         has_any = Journal(workspace.state.injected).entries()
-        inform(
-            "only other projects' prompts or older ones got memories" if has_any else "no prompt has got memories yet"
-        )
+        inform("only other projects' prompts or older ones got any" if has_any else "no prompt has got memories yet")
     return Reply({"results": results}, answer=lines)

@@ -11,18 +11,15 @@ from argparse import ArgumentParser, Namespace
 
 from ..store.links import link
 from ..workspace import Workspace
+from .arguments import ID
 from .reply import Reply
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="A", help="an id, the start of one, or a note's path")
+    parser.add_argument("source", metavar="A", help=ID)
     parser.add_argument("target", metavar="B", help="the memory that A links to")
-    parser.add_argument(
-        "--as",
-        metavar="RELATION",
-        dest="relation",
-        help="relates-to (the default), builds-on, contradicts, supersedes, or your own words",
-    )
+    about = "relates-to (the default), builds-on, contradicts, supersedes, or your own words"
+    parser.add_argument("--as", metavar="RELATION", dest="relation", help=about)
     parser.add_argument("--remove", action="store_true", help="remove A's links to B; with --as, only that one")
 
 

@@ -18,17 +18,14 @@ from ..memory import Memory
 from ..recall.search import warn_of_problems
 from ..workspace import SharedStore, Workspace
 from .arguments import add_filters, filters_of, positive
+from .injected import list_injected
 from .reply import Reply, one_line
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_filters(parser)
-    parser.add_argument(
-        "--status",
-        metavar="S",
-        type=str.lower,
-        help="only this status, such as muted, or all (default: the recalled ones)",
-    )
+    about = "only this status, such as muted, or all (default: the recalled ones)"
+    parser.add_argument("--status", metavar="S", type=str.lower, help=about)
     parser.add_argument("--limit", metavar="N", type=positive, help="at most N")
     parser.add_argument("--injected", action="store_true", help="what the hooks put into prompts lately")
 
@@ -42,7 +39,7 @@ def _shared(shared: SharedStore, filters: Filters, status: str | None) -> Iterat
 
 
 def _scope(memory: Memory, own: Sequence[str]) -> str:
-    """For the project that is listed, whose names are `own`, the end of its name. Any other has its whole name."""
+    """Returns a memory's project. Of the one that is listed, whose names are `own`, it is only the name's end."""
     short = own[0].rpartition("/")[2] if own else ""
     name = "global" if not memory.project else short if memory.project in own else memory.project
     return name.ljust(max(len(short), len("global")))
@@ -51,8 +48,6 @@ def _scope(memory: Memory, own: Sequence[str]) -> str:
 def run(args: Namespace, workspace: Workspace) -> Reply:
     warn_of_problems(workspace)
     if args.injected:
-        from .injected import list_injected
-
         return list_injected(args, workspace)
     filters = filters_of(args, workspace)
     memories = workspace.index.newest(filters, args.status)
@@ -61,9 +56,8 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
             workspace.shared.index.refresh()
         if args.status in (None, "all"):
             memories = (memory for memory in memories if not workspace.shared_note(memory))
-        memories = merge(
-            memories, _shared(workspace.shared, filters, args.status), key=attrgetter("updated"), reverse=True
-        )
+        theirs = _shared(workspace.shared, filters, args.status)
+        memories = merge(memories, theirs, key=attrgetter("updated"), reverse=True)
     memories = islice(memories, args.limit)
     own = () if args.all_projects else workspace.project(args.project).names
     lines = (one_line(workspace.against_code(memory), _scope(memory, own)) for memory in memories)

@@ -2,7 +2,7 @@
 
   mem maintain --quiet
 
-It also checks the code, mends links and refreshes the pages.
+It also checks the code, repairs links and refreshes the pages.
 With --quiet it prints nothing unless something is wrong. A step that fails does not stop the others, and
 the status is then 1. mem setup --schedule runs it every hour.
 """
@@ -17,6 +17,5 @@ from .reply import Reply
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if report := maintain(workspace):
         return Reply(report.as_json(), report=report.lines(), status=1 if report.problems else 0)
-    return Reply(
-        {"already_running": True, "problems": []}, report=["another mem maintain is running, and does the work"]
-    )
+    line = "another mem maintain is running, and does the work"
+    return Reply({"already_running": True, "problems": []}, report=[line])

@@ -9,21 +9,19 @@ redirected, and they are archived. All must belong to one project, or all be glo
 
 from argparse import ArgumentParser, Namespace
 
-from ..store.draft import MAX_TEXT
 from ..store.merge import merge
 from ..workspace import Workspace
-from .arguments import read_input
+from .arguments import ID, text_of
 from .reply import Reply, changes_reply
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("keep", metavar="KEEP", help="an id, the start of one, or a note's path")
+    parser.add_argument("keep", metavar="KEEP", help=ID)
     parser.add_argument("absorb", metavar="ABSORB", nargs="+", help="the memories that go into it")
     parser.add_argument("--text", metavar="T", help="your wording, in place of the joined texts; - reads stdin")
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    text = read_input(4 * MAX_TEXT) if args.text == "-" else args.text
-    reply = changes_reply(workspace, merge(workspace, args.keep, args.absorb, text))
+    reply = changes_reply(workspace, merge(workspace, args.keep, args.absorb, text_of(args)))
     reply.data = {**reply.data["results"][0], **reply.data}
     return reply

@@ -7,10 +7,12 @@
 mem alone shows the status. mem VERB --help describes each verb.
 """
 
+import difflib
 from argparse import ArgumentParser, Namespace
 
 from ..errors import UsageError
 from . import GROUPS, VERBS, load
+from .parsing import build
 
 USAGE = "mem [VERB ...]"
 OTHER_WORDS = {  # what people try in place of each verb
@@ -32,13 +34,9 @@ OTHER_WORDS = {  # what people try in place of each verb
 }
 
 
-def summaries() -> dict[str, str]:
-    return {verb: (load(verb).__doc__ or "").partition("\n")[0] for verb in VERBS}
-
-
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("words", nargs="...", metavar="VERB", help="one of those below")
-    about = summaries()
+    about = {verb: (load(verb).__doc__ or "").partition("\n")[0] for verb in VERBS}
     parser.epilog = "\n\n".join(
         "\n".join([f"{group}:", *(f"  {verb:<12}{about[verb]}" for verb in verbs)]) for group, verbs in GROUPS.items()
     )
@@ -46,16 +44,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _meant(word: str) -> str:
     """Gives the verb that someone who typed this word probably wants, or ""."""
-    import difflib
-
     verbs = {other: verb for verb, others in OTHER_WORDS.items() for other in others.split()}
     verbs.update(zip(VERBS, VERBS))
     return next((verbs[match] for match in difflib.get_close_matches(word.lower(), verbs, 1, 0.7)), "")
 
 
 def main(args: Namespace) -> int:
-    from .parsing import build
-
     verb, *rest = args.words or [""]
     if verb == "help":
         topic = rest[0] if rest and rest[0] in VERBS else ""

@@ -23,7 +23,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def _description(verb: ModuleType) -> str:
-    """A verb's docstring is a summary, then examples, then any prose."""
+    """Returns a verb's help from its docstring, which is a summary, then examples, then any prose."""
     summary, examples, *prose = (verb.__doc__ or "").strip().split("\n\n")
     return "\n\n".join([summary, "\n".join("  " + line.strip() for line in examples.split("\n")), *prose])
 
@@ -46,7 +46,7 @@ def build(program: str, verb: ModuleType) -> Parser:
 
 
 def _is_text(argument: str) -> bool:
-    """True for `-rf`, `- a bullet` and `--- a/file`, which argparse would take for flags."""
+    """Says whether this is text that argparse would take for a flag, such as `-rf`, `- a bullet` or `--- a/file`."""
     if argument.startswith("--"):
         name = argument[2:].partition("=")[0]
         return argument != "--" and not (name[:1].isalpha() and name.replace("-", "").isalnum())

@@ -28,12 +28,8 @@ from .reply import BOLD, Reply, styled
 def add_arguments(parser: ArgumentParser) -> None:
     change = parser.add_mutually_exclusive_group()
     change.add_argument("--name", metavar="NAME", help="name this folder and all that is under it; '' takes that back")
-    change.add_argument(
-        "--join", metavar="P", help="make this project and that one the same, as after a changed origin"
-    )
-    change.add_argument(
-        "--part", metavar="P", help="undo a join, leave a former name behind, or stop seeing that project"
-    )
+    change.add_argument("--join", metavar="P", help="make this project and that one the same, as after a new origin")
+    change.add_argument("--part", metavar="P", help="undo a join, leave a former name, or stop seeing that project")
     parser.add_argument("--project", metavar="P", help="this project, in place of the current one")
 
 

@@ -1,4 +1,4 @@
-"""How a proposal looks on a terminal."""
+"""Words a proposal for a terminal."""
 
 from ..state.sessions import Sessions
 from ..store.proposals import HABIT, INSIGHT, MERGE, STRENGTHEN, SUPERSEDE, Proposal
@@ -26,4 +26,4 @@ def proposal_lines(proposal: Proposal) -> list[str]:
         *(f"would come before `{command}`" for command in fields.get("commands", ())),
         *([f"would get importance {fields['importance']}"] if "importance" in fields else []),
     ]
-    return [f"{proposal.id} [{scope}] {heading}" + (about and f": {about}"), *(f"  {line}" for line in details)]
+    return [f"{proposal.id} [{scope}] {heading}" + (f": {about}" if about else ""), *(f"  {line}" for line in details)]

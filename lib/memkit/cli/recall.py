@@ -12,7 +12,7 @@ match if it holds few of the words, or scores far below the first.
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from ..errors import UsageError, counted, inform
 from ..index.filters import Filters
@@ -26,6 +26,7 @@ from .reply import DIM, Reply, indented, label, styled, why
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
+    from typing import Any
 
 
 USAGE = "mem-recall [--inject | --history] QUERY [options]"
@@ -34,23 +35,17 @@ USAGE = "mem-recall [--inject | --history] QUERY [options]"
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("query", nargs="*", metavar="QUERY", help="any text; - reads it from stdin")
     mode = parser.add_mutually_exclusive_group()
-    mode.add_argument(
-        "--inject", action="store_true", help="print the <relevant-memories> block for a prompt, or nothing"
-    )
+    mode.add_argument("--inject", action="store_true", help="print a prompt's <relevant-memories> block, or nothing")
     mode.add_argument("--history", action="store_true", help="search past sessions and captured docs")
-    parser.add_argument(
-        "--limit",
-        metavar="N",
-        type=positive,
-        help="at most N results (default: up to 10, without the weakest)",
-    )
+    parser.add_argument("--limit", metavar="N", type=positive, help="at most N (default: 10, without the weakest)")
     parser.add_argument("--path", metavar="FILE", help="with --history: the sessions that changed this file, and why")
     add_filters(parser)
     parser.add_argument("--explain", action="store_true", help="show why each hit ranks where it does")
+    parser.set_defaults(for_model=False)  # MCP sets it, and gets JSON without the weakest hits or long texts
 
 
 def _scope(memory: Memory, own: Collection[str]) -> str:
-    """Nothing for the project that was searched, whose names are `own`. Of a folder's path, only the end."""
+    """Returns a hit's project, or "" for the one that was searched, whose names are `own`."""
     if memory.project in own:
         return ""
     if memory.project.startswith("/"):
@@ -79,11 +74,23 @@ def _lines(hits: list[Hit], args: Namespace, workspace: Workspace) -> Iterator[s
         yield styled(f"and {counted(len(hits) - len(shown), 'weaker one')}, with --limit {len(hits)}", DIM)
 
 
-def _block(hits: list[Hit], workspace: Workspace) -> str:
-    from ..recall.conflicts import conflicts
+def _as_json(hit: Hit, args: Namespace, workspace: Workspace) -> dict[str, Any]:
+    data = hit.as_json(workspace, explain=args.explain)
+    return {**data, "text": hit.passage(), "cut": True} if args.for_model and len(hit.memory.text) > LONG_TEXT else data
 
-    lines = {hit.memory.id: block.line(hit.memory, reasons=hit.reasons) for hit in hits}
-    return block.block(block.arranged(lines, conflicts(workspace, [hit.memory for hit in hits])))
+
+def _inject(query: str, filters: Filters, args: Namespace, workspace: Workspace) -> Reply:
+    from ..agents.exclusions import outdated
+
+    filters.excluded = outdated(workspace)
+    hits = search.relevant(workspace, query, filters, limit=min(args.limit or block.MAX_MEMORIES, block.MAX_MEMORIES))
+    lines = [f"{hit.memory.id}{why(hit.reasons)}" for hit in hits if args.explain]
+    if hits and not args.json:
+        from ..recall.conflicts import conflicts
+
+        by_id = {hit.memory.id: block.line(hit.memory, reasons=hit.reasons) for hit in hits}
+        lines.insert(0, block.block(block.arranged(by_id, conflicts(workspace, [hit.memory for hit in hits]))))
+    return Reply({"results": (_as_json(hit, args, workspace) for hit in hits)}, lines)
 
 
 def _is_in_history(workspace: Workspace, query: str, filters: Filters) -> bool:
@@ -94,37 +101,33 @@ def _is_in_history(workspace: Workspace, query: str, filters: Filters) -> bool:
     return History(workspace, may_rebuild=False).has_answer(query, filters)
 
 
+def answer(query: str, args: Namespace, workspace: Workspace) -> Reply:
+    """Answers a query, for the command and for MCP."""
+    filters, more = filters_of(args, workspace), {}
+    if args.history or args.path:
+        from .history import search_history
+
+        return search_history(query, filters, args, workspace)
+    if args.inject:
+        return _inject(query, filters, args, workspace)
+    hits = search.search(workspace, query, filters, limit=args.limit or 10)
+    if all(hit.is_weak for hit in hits) and (args.json or not args.quiet):
+        if _is_in_history(workspace, query, filters):
+            more = {"in_history": True}
+            inform("no memory matches well, but a past session or a doc does; add --history")
+        elif not hits and not args.quiet:
+            elsewhere = search.projects_that_match(workspace, query, filters)
+            others = f"only other projects match ({', '.join(elsewhere[:3])}); add --all-projects"
+            inform(others if elsewhere else "no memory matches")
+        elif not args.json:
+            inform("no memory matches well; these are the nearest")
+    shown = worth_reading(hits) if args.for_model and not args.limit else hits
+    return Reply({"results": (_as_json(hit, args, workspace) for hit in shown), **more}, _lines(hits, args, workspace))
+
+
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if args.path is not None and not (args.history and args.path.strip()):
         raise UsageError("--path takes a file, and goes with --history")
     if not (args.query or args.path):
         raise UsageError("the query is missing; mem list shows memories without one")
-    query = read_input(4 * search.MAX_QUERY) if args.query == ["-"] else " ".join(args.query)
-    filters = filters_of(args, workspace)
-    if args.history:
-        from .history import search_history
-
-        return search_history(query, filters, args, workspace)
-    limit, more = args.limit or 10, {}
-    lines: Iterable[str]
-    if args.inject:
-        from ..agents.exclusions import outdated
-
-        filters.excluded = outdated(workspace)
-        hits = search.relevant(workspace, query, filters, limit=min(limit, block.MAX_MEMORIES))
-        lines = [_block(hits, workspace)] if hits and not args.json else []
-        lines = [*lines, *(f"{hit.memory.id}{why(hit.reasons)}" for hit in hits if args.explain)]
-    else:
-        hits = search.search(workspace, query, filters, limit=limit)
-        lines = _lines(hits, args, workspace)
-        if all(hit.is_weak for hit in hits) and (args.json or not args.quiet):
-            if _is_in_history(workspace, query, filters):
-                more = {"in_history": True}
-                inform("no memory matches well, but a past session or a doc does; add --history")
-            elif not hits and not args.quiet:
-                elsewhere = search.projects_that_match(workspace, query, filters)
-                others = f"only other projects match ({', '.join(elsewhere[:3])}); add --all-projects"
-                inform(others if elsewhere else "no memory matches")
-            elif not args.json:
-                inform("no memory matches well; these are the nearest")
-    return Reply({"results": (hit.as_json(workspace, explain=args.explain) for hit in hits), **more}, answer=lines)
+    return answer(read_input(4 * search.MAX_QUERY) if args.query == ["-"] else " ".join(args.query), args, workspace)

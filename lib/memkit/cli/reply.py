@@ -1,4 +1,4 @@
-"""What a verb gives back, and how memories look on a terminal."""
+"""Prints a verb's reply, and words memories for a terminal."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ BOLD, DIM, RED, YELLOW = "1", "2", "31", "33"
 
 
 class Styled(str):
-    """A line that is coloured on a terminal."""
+    """Marks a line to be coloured on a terminal."""
 
     style = ""
 
@@ -35,25 +35,14 @@ def styled(text: str, style: str) -> str:
 
 
 class Reply:
-    """`data` is for --json. `answer` is what was asked for, and `report`, which --quiet drops, what was done."""
+    """Holds `data` for --json, the `answer` that was asked for, and a `report` of changes, which --quiet drops."""
 
-    def __init__(
-        self,
-        data: dict[str, Any],
-        *,
-        answer: Iterable[str] = (),
-        report: Iterable[str] = (),
-        status: int = 0,
-        long_key: str = "results",
-        always_json: bool = False,
-    ) -> None:
-        self.long_key, self.always_json = long_key, always_json
+    def __init__(self, data: dict[str, Any], answer: Iterable[str] = (), report: Iterable[str] = (), status: int = 0):
         self.data, self.answer, self.report, self.status = data, answer, report, status
 
     def emit(self, args: Namespace) -> int:
-        if args.json or self.always_json:
-            data = {**self.data, "dry_run": True} if args.dry_run and args.json else self.data
-            sys.stdout.writelines(json_pieces(data, self.long_key, "" if args.json else "\n"))
+        if args.json:
+            sys.stdout.writelines(json_pieces({**self.data, "dry_run": True} if args.dry_run else self.data, "results"))
             return self.status
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         for line in self.answer:
@@ -66,6 +55,11 @@ class Reply:
         return self.status
 
 
+def listed(*parts: str) -> str:
+    """Joins the parts that are not empty with commas."""
+    return ", ".join(filter(None, parts))
+
+
 def scope_of(memory: Memory) -> str:
     return f"project {memory.project}" if memory.project else "global"
 
@@ -73,7 +67,7 @@ def scope_of(memory: Memory) -> str:
 def label(memory: Memory, *more: str) -> str:
     stale = f"expired {memory.expires}" if memory.is_expired else "stale" if memory.gone else ""
     marks = (memory.category, memory.kind, memory.status, "shared" if memory.is_shared else "", stale, *more)
-    return f"[{', '.join(filter(None, marks))}]"
+    return f"[{listed(*marks)}]"
 
 
 def one_line(memory: Memory, scope: str = "") -> str:
@@ -90,7 +84,7 @@ def indented(text: str) -> str:
 
 
 def changes_reply(workspace: Workspace, results: list[Stored]) -> Reply:
-    """For verbs that change memories. A single result's fields also stand at the top."""
+    """Returns the reply of a verb that changed memories. A single result's fields also stand at the top."""
     data = [result.as_json(workspace) for result in results]
     report = []
     for result in results:

@@ -9,12 +9,12 @@ from argparse import ArgumentParser, Namespace
 from ..store.edit import restore_text
 from ..store.status import change_statuses
 from ..workspace import Workspace
-from .arguments import positive
+from .arguments import ID, positive
 from .reply import Reply, changes_reply
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="+", metavar="ID", help="an id, the start of one, or a note's path")
+    parser.add_argument("names", nargs="+", metavar="ID", help=ID)
     parser.add_argument("--earlier", metavar="N", type=positive, help="bring back the text that mem show lists as N")
 
 

@@ -11,15 +11,14 @@ from argparse import ArgumentParser, Namespace
 
 from ..capture.resuming import resume
 from ..errors import inform
+from ..upkeep.episodes import log_handoff
 from ..workspace import Workspace
 from .arguments import add_projects, filters_of
 from .reply import Reply
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "name", nargs="?", metavar="SESSION", help="an id or the start of one (default: the last one here)"
-    )
+    parser.add_argument("name", nargs="?", metavar="SESSION", help="an id or its start (default: the last one here)")
     parser.add_argument("--save", action="store_true", help="keep it in the vault, for mem resume on another machine")
     add_projects(parser)
 
@@ -28,8 +27,6 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     handoff = resume(workspace, filters_of(args, workspace, own=True).projects, args.name or "")
     data = handoff.as_json()
     if args.save:
-        from ..upkeep.episodes import log_handoff
-
         data["episode"] = log_handoff(workspace, handoff)
         inform(f"{'it would be' if args.dry_run else 'it is'} saved in {data['episode']}")
     return Reply(data, answer=handoff.lines())

@@ -24,7 +24,7 @@ from ..store.review import Verdicts, awaiting, may_reword, named, proposed
 from ..vault.layout import SUPERSEDES
 from ..workspace import Workspace
 from .proposal import proposal_lines
-from .reply import Reply, changes_reply, indented, label, scope_of
+from .reply import Reply, changes_reply, indented, label, listed, scope_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,7 +44,7 @@ def _lines(item: Memory | Proposal, workspace: Workspace) -> list[str]:
         return proposal_lines(item)
     old = workspace.index.get(item.supersedes) if item.supersedes else None
     details = (
-        ", ".join(filter(None, (scope_of(item), item.created, item.session and f"session {item.session}"))),
+        listed(scope_of(item), item.created, item.session and f"session {item.session}"),
         item.evidence and f'evidence: "{item.evidence}"',
         item.wish and f"an agent stored it; confirming makes it {item.wish}",
         old and f"would replace {old.id}: {old.summary()}",
@@ -60,7 +60,7 @@ def _answer(question: str) -> str:
 
 
 def _ask(item: Memory | Proposal, verdicts: Verdicts) -> None:
-    """Raises EOFError when the user quits."""
+    """Asks about one item until the user decides or skips it. It raises EOFError when they quit."""
     edits: dict[str, Any] = {}
     question = "keep it?" if isinstance(item, Memory) else "accept it?"
     changes = "[e]dit, [m]ove, " if may_reword(item) else ""
@@ -102,7 +102,7 @@ def _edits(args: Namespace, workspace: Workspace) -> dict[str, Any]:
 
 
 def _decide(args: Namespace, waiting: list[Memory], workspace: Workspace) -> Verdicts:
-    """`all` stands for the memories that the other flag does not name."""
+    """Confirms and rejects what the flags name. `all` stands for the memories that the other flag does not name."""
     given = (args.confirm or [], args.reject or [])
     if all("all" in names for names in given):
         raise UsageError("only one of --confirm and --reject can be all")

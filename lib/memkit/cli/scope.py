@@ -1,4 +1,4 @@
-"""The flags that choose which projects an upkeep verb covers."""
+"""Declares and reads the flags that choose which projects an upkeep verb covers."""
 
 from __future__ import annotations
 

@@ -5,34 +5,27 @@
 mem resume SESSION says where one left off, and mem show SESSION prints its turns.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from ..errors import counted, inform
 from ..memory import local_day, shorten
 from ..recall.history import History
 from ..state.sessions import Sessions
 from ..workspace import Workspace
-from .arguments import add_projects, filters_of, positive
-from .reply import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from .arguments import add_projects, add_since, filters_of, positive
+from .reply import Reply, listed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--since", metavar="DATE", help="only from this day on: 2027-01-31, 7d, 2w, today, yesterday")
+    add_since(parser)
     parser.add_argument("--limit", metavar="N", type=positive, help="at most N")
     add_projects(parser)
 
 
 def _line(facts: dict[str, Any], *, with_project: bool) -> str:
     files = facts["files"] and counted(len(facts["files"]), "file") + " changed"
-    details = ", ".join(
-        filter(None, (facts["project"] if with_project else "", facts["client"], facts["branch"], files))
-    )
+    details = listed(facts["project"] if with_project else "", facts["client"], facts["branch"], files)
     title = shorten(facts["title"] or "untitled", 70)
     return f"{Sessions.short(facts['session'])}  {local_day(facts['ended'])}  {title}" + (details and f"  ({details})")
 

@@ -14,11 +14,12 @@ from ..memory import SHARED, shorten
 from ..store.sharing import share, take_back
 from ..vault.note import render
 from ..workspace import Workspace
+from .arguments import ID
 from .reply import Reply, changes_reply
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="+", metavar="ID", help="an id, the start of one, or a note's path")
+    parser.add_argument("names", nargs="+", metavar="ID", help=ID)
     parser.add_argument("--undo", action="store_true", help="remove them from .memkit/, and keep them in your vault")
 
 

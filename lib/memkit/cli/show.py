@@ -20,13 +20,12 @@ from .arguments import positive
 from .reply import BOLD, DIM, Reply, indented, label, scope_of, styled
 
 SHOWN_ABOVE = ("id", "text", "title", "category", "kind", "status", "project", "created", "updated", "importance")
+AROUND = 3
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="ID", help="an id, the start of one, a note's path, or SESSION:TURN")
-    parser.add_argument(
-        "--around", metavar="N", type=positive, default=3, help="turns to show on each side (default 3)"
-    )
+    parser.add_argument("--around", metavar="N", type=positive, default=AROUND, help="turns on each side (default 3)")
 
 
 def _memory(memory: Memory, workspace: Workspace) -> Reply:
@@ -45,11 +44,8 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         "success": runs and f"{use.successes} of {runs} runs ({use.successes / runs:.0%})",
     }
     for name in (name for name, field in FIELDS.items() if field.json and name not in SHOWN_ABOVE):
-        facts[name] = (
-            ("\n" if name in TRIGGER_FIELDS else " ").join(getattr(memory, name))
-            if name in LIST_FIELDS
-            else getattr(memory, name)
-        )
+        value = getattr(memory, name)
+        facts[name] = ("\n" if name in TRIGGER_FIELDS else " ").join(value) if name in LIST_FIELDS else value
     earlier = earlier_texts(workspace.state, memory.id)
     facts.update((f"earlier {number}", text) for number, text in enumerate(earlier, 1) if text != memory.text)
     lines = [styled(f"{memory.id} {label(memory)} {scope_of(memory)}: {memory.title}", BOLD), "", memory.text, ""]
@@ -72,6 +68,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         "uses": use.count,
         "earlier_texts": earlier,
         "success_rate": use.successes / runs if runs else None,
+        "related": list(memory.links),
         "links": [{"relation": link.relation, "id": link.target or None, "name": link.name} for link in outward],
         "backlinks": [{"relation": link.relation, "id": link.source.id} for link in inward],
     }
@@ -91,10 +88,8 @@ def _turns(args: Namespace, workspace: Workspace, not_a_memory: MemkitError) -> 
     lines = []
     for hit in hits:
         heading = f"{hit.session}:{hit.number}  {hit.speaker}  {hit.turn.get('timestamp', '')}"
-        lines += [
-            styled(heading.rstrip(), BOLD if hit.number == int(number) else DIM),
-            "  " + indented(whole_text(hit.turn)),
-        ]
+        lines.append(styled(heading.rstrip(), BOLD if hit.number == int(number) else DIM))
+        lines.append("  " + indented(whole_text(hit.turn)))
     return Reply({"results": [hit.as_json() for hit in hits]}, answer=lines)
 
 

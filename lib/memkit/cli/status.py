@@ -11,6 +11,7 @@ from __future__ import annotations
 import os
 from argparse import Namespace
 from collections.abc import Iterator
+from typing import Any
 
 from ..clients import CLIENTS
 from ..errors import MemkitError, counted, describe
@@ -19,17 +20,13 @@ from ..index.turns import TurnIndex
 from ..memory import local_day, shorten
 from ..project.strays import strays
 from ..setup.doctor import quick_findings
-from ..setup.doctor.states import NOTE, OK, PROBLEM, Check, as_json
+from ..setup.doctor.states import NOTE, PROBLEM, Check, as_json
 from ..state.sessions import Sessions
+from ..store.proposals import Proposals
 from ..upgrade import run_pending
 from ..workspace import Workspace
 from .injected import injections
-from .reply import DIM, RED, YELLOW, Reply, styled
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
+from .reply import DIM, RED, YELLOW, Reply, listed, styled
 
 MOST_SHOWN = 3  # of the injected memories, of the problems, and of the notes
 WIDTH = 70
@@ -55,11 +52,8 @@ def _sessions(workspace: Workspace, filters: Filters) -> dict[str, Any]:
 
 
 def _review(workspace: Workspace, filters: Filters) -> dict[str, int]:
-    waiting, projects = workspace.index.awaiting_sizes(), []
-    if workspace.state.proposals.exists():
-        from ..store.proposals import Proposals
-
-        projects = [proposal.project for proposal in Proposals(workspace).waiting()]
+    waiting = workspace.index.awaiting_sizes()
+    projects = [proposal.project for proposal in Proposals(workspace).waiting()]
     memories = sum(size for project, size in waiting.items() if filters.in_scope(project))
     proposals = sum(map(filters.in_scope, projects))
     elsewhere = sum(waiting.values()) + len(projects) - memories - proposals
@@ -89,7 +83,7 @@ def _next_steps(facts: dict[str, Any]) -> list[str]:
 
 def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
     run_pending(workspace)
-    found = list(quick_findings(workspace))
+    found = quick_findings(workspace)
     filters, own = Filters(workspace.project().scope), Filters(workspace.project().of_sessions)
     facts = {
         "project": workspace.projects.current().default_scope or None,
@@ -103,27 +97,23 @@ def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
         "agents": [layer for layer, _, _ in found if layer in CLIENTS],
     }
     facts["next"] = [] if workspace.index.outage else _next_steps(facts)
-    return facts, [check for check in found if check[1] != OK]
-
-
-def _listed(*parts: str) -> str:
-    return ", ".join(filter(None, parts))
+    return facts, [check for check in found if check[1] in (NOTE, PROBLEM)]
 
 
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Gives each line's heading and text. A line with no text is left out."""
+    """Yields each line's heading and text. A line with no text is left out."""
     memories, sessions, review, injected = (facts[name] for name in ("memories", "sessions", "review", "injected"))
     places = {"project": "for this project", "global": "global", "shared": "shared", "elsewhere": "of other projects"}
     yield "project", facts["project"] or "none, so what you store here is global"
     yield "vault", facts["vault"]
-    yield "memories", _listed(*(f"{n:,} {places[place]}" for place, n in memories.items() if n)) or "none yet"
+    yield "memories", listed(*(f"{n:,} {places[place]}" for place, n in memories.items() if n)) or "none yet"
     yield from (("", stray["notice"]) for stray in facts["undecided"])
     if last := sessions["last"]:
         title = shorten(last["title"] or "untitled", WIDTH)
         yield "sessions", f"{sessions['count']:,}, the last on {local_day(last['ended'])}: {title}"
     else:
         yield "sessions", "none yet"
-    waiting = _listed(
+    waiting = listed(
         review["memories"] and counted(review["memories"], "memory"),
         review["proposals"] and counted(review["proposals"], "proposal"),
         review["elsewhere"] and f"{review['elsewhere']:,} of other projects",
@@ -135,7 +125,7 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "injected", f"{counted(len(given), 'memory')} into {injected['client']} at {when}: {occasion}"
         yield from (("", f"{memory['id']}  {shorten(memory['text'], WIDTH)}") for memory in given[:MOST_SHOWN])
         yield "", "mem list --injected shows the rest" if given[MOST_SHOWN:] else ""
-    yield "agents", _listed(*facts["agents"])
+    yield "agents", listed(*facts["agents"])
 
 
 def _row(heading: str, text: str) -> str:

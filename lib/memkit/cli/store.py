@@ -18,12 +18,11 @@ from ..files import decode, parse_json
 from ..memory import FIELDS, shorten
 from ..secrets import REDACTED, redact
 from ..store.add import BATCH, FEW, PROCEDURE_PARTS, Request, store_each
-from ..store.draft import MAX_LINE, MAX_TEXT, within
+from ..store.draft import MAX_LINE, within
 from ..store.results import Stored
 from ..workspace import Workspace
-from .arguments import add_fields, fields_of, read_input
-from .reply import Reply, scope_of
-from .spool import Spool
+from .arguments import add_fields, fields_of, text_of
+from .reply import Reply, listed, scope_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,12 +32,7 @@ if TYPE_CHECKING:
 USAGE = "mem-store [TEXT | - | --jsonl FILE] [options]"
 MAX_LINE_BYTES = 2 << 20
 MAX_HINTS = 5
-KEYS = {
-    "tag": "tags",
-    "error": "errors",
-    "command": "commands",
-    "builds-on": "builds_on",
-}  # a flag's name serves as a key too
+KEYS = {"tag": "tags", "error": "errors", "command": "commands", "builds-on": "builds_on"}  # flags that serve as keys
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--pending", action="store_true", help="hold it for mem review")
     for name in PROCEDURE_PARTS:
         parser.add_argument(
-            f"--{name[:-1]}", metavar="T", action="append", dest=name, help="of a procedure; repeatable, in order"
+            f"--{name[:-1]}", metavar="T", action="append", dest=name, help="of a procedure; repeatable"
         )
     parser.add_argument("--episode", action="store_true", help="also log a dated episode, with the repository's state")
 
@@ -73,8 +67,9 @@ def _request(line: bytes, defaults: dict[str, Any], workspace: Workspace, unknow
     return Request(workspace, {**defaults, **given})
 
 
-def _read_jsonl(source: str, defaults: dict[str, Any], workspace: Workspace, requests: Spool) -> None:
-    """Every line is checked before any is stored."""
+def _read_jsonl(source: str, defaults: dict[str, Any], workspace: Workspace) -> list[Request]:
+    """Returns the request of each line, so that all are checked before any is stored."""
+    requests = []
     unknown: set[str] = set()
     with open(0 if source == "-" else source, "rb") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
@@ -86,6 +81,7 @@ def _read_jsonl(source: str, defaults: dict[str, Any], workspace: Workspace, req
                 raise MemkitError(f"{where} line {number}: {error}; nothing was stored") from None
     if unknown:
         warn(f"passing over keys that a memory does not have: {shorten(redact(', '.join(sorted(unknown))), 200)}")
+    return requests
 
 
 def _embed(workspace: Workspace) -> None:
@@ -101,17 +97,13 @@ def _report(result: Stored, workspace: Workspace) -> str:
     memory = result.memory
     if result.action == "skipped":
         return f"skipped {memory.id}, which was {memory.status}"
-    facts = (
-        memory.category + (" by its wording" if result.guessed else ""),
-        scope_of(memory),
-        memory.status,
-        result.superseded and f"supersedes {result.superseded}",
-    )
-    return f"{result.action} {memory.id} ({', '.join(filter(None, facts))}) {workspace.path_of(memory) or ''}".rstrip()
+    category = memory.category + (" by its wording" if result.guessed else "")
+    facts = (category, scope_of(memory), memory.status, result.superseded and f"supersedes {result.superseded}")
+    return f"{result.action} {memory.id} ({listed(*facts)}) {workspace.path_of(memory) or ''}".rstrip()
 
 
 def _awaits_user(result: Stored) -> str:
-    """Tells an agent what it asked for and did not get at once."""
+    """Returns a line that tells an agent what it asked for and did not get at once."""
     memory = result.memory
     changes = [memory.wish and f"becomes {memory.wish}", memory.supersedes and f"replaces {memory.supersedes}"]
     if not any(changes):
@@ -127,35 +119,31 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         **fields_of(args, workspace),
         **{name: getattr(args, name) for name in ("supersedes", "builds_on", "pending", *PROCEDURE_PARTS)},
     }
-    requests, output = Spool(), Spool()
     if args.jsonl is None:
-        requests.append(
-            Request(workspace, {**given, "text": read_input(4 * MAX_TEXT) if args.text == "-" else args.text})
-        )
+        requests = [Request(workspace, {**given, "text": text_of(args)})]
     else:
-        _read_jsonl(args.jsonl, given, workspace, requests)
-    redacted, hints, episode = 0, 0, []
+        requests = _read_jsonl(args.jsonl, given, workspace)
+    results, hints = [], 0
     for result in store_each(workspace, requests, find_similar=args.json or not args.quiet):
-        output.append(result.as_json(workspace) if args.json else _report(result, workspace))
-        redacted += REDACTED in result.memory.text
-        episode += [result.memory] if args.episode else []
+        results.append(result)
         if workspace.by_agent and (remark := _awaits_user(result)):
             inform(remark)
         if result.similar and (hints := hints + 1) <= MAX_HINTS:
             other = result.similar[0]
             fix = f"to replace that one, add --supersedes {other.id}"
             inform(f"{result.memory.id} is similar to {other.id} ({other.summary(80)}); {fix}")
-        if len(output) % BATCH == 0 or len(output) == len(requests):
-            progress("storing", len(output), len(requests))
-    if redacted:
+        if len(results) % BATCH == 0 or len(results) == len(requests):
+            progress("storing", len(results), len(requests))
+    if redacted := sum(REDACTED in result.memory.text for result in results):
         inform(f"{REDACTED} stands for a secret in {counted(redacted, 'memory')}")
     if len(requests) > FEW and workspace.settings.get("MEM_EMBED_URL"):  # a few are embedded by the next recall
         _embed(workspace)
-    data = {"results": output} if args.jsonl or not args.json else next(iter(output))
+    each = (result.as_json(workspace) for result in results)
+    data: dict[str, Any] = next(each) if args.json and not args.jsonl else {"results": each}
+    report = [_report(result, workspace) for result in results]
     if args.episode:
         from ..upkeep.episodes import log_stored
 
-        data["episode"] = log_stored(workspace, episode)
-        if data["episode"] and not args.json:
-            output.append(f"episode {data['episode']}")
-    return Reply(data, report=output)
+        data["episode"] = log_stored(workspace, [result.memory for result in results])
+        report += [f"episode {data['episode']}"] if data["episode"] else []
+    return Reply(data, report=report)

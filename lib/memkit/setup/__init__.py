@@ -1,1 +1,1 @@
-"""Connecting memkit to a vault, the clients and a scheduler, and checking all of it."""
+"""Connects memkit to a vault, the clients and a scheduler, and checks all of it."""

@@ -1,4 +1,4 @@
-"""Adding our wiring to a client, or taking it out."""
+"""Adds our wiring to a client, or takes it out."""
 
 from ..clients.common.parts import Part
 from ..clients.common.wiring import Wiring
@@ -8,7 +8,7 @@ from ..state.folder import MachineState
 
 
 class Plan:
-    """What adding, removing or relinking some parts would write, worked out before anything is written."""
+    """Works out what adding, removing or relinking some parts would write, before anything is written."""
 
     def __init__(self, parts: list[Part], *, removing: bool = False, relinking: bool = False) -> None:
         self.steps: list[tuple[Part, str, str]] = []  # each with its text before and after
@@ -26,7 +26,8 @@ class Plan:
             except (MemkitError, OSError) as error:
                 if is_adding or part.is_present():
                     self.obstacles[part] = describe(error)
-        if is_adding and not all(part.optional for part in self.obstacles):
+        self.is_blocked = not all(part.optional for part in self.obstacles)
+        if is_adding and self.is_blocked:
             self.steps = []
 
     def carry_out(self) -> None:

@@ -1,4 +1,4 @@
-"""The note template, for the folder and the plugin that a vault's own settings name."""
+"""Makes the note template for the folder and the plugin that a vault's own settings name."""
 
 import os
 from typing import Any
@@ -23,13 +23,13 @@ def _setting(root: str, file: str, key: str) -> Any:
 
 
 def _folder(value: object) -> str:
-    """Nothing for a folder that is hidden or outside the vault, or in which the template would be a memory."""
+    """Returns a setting's folder, or "" if it is hidden, outside the vault, or among the memories."""
     parts = [part for part in value.split("/") if part] if isinstance(value, str) and value.isprintable() else []
     return "" if parts[:1] == [ROOT] or any(part[0] == "." for part in parts) else "/".join(parts)
 
 
 def templates(root: str) -> dict[str, str]:
-    """The text of each by its path in the vault: one for core Templates, one for Templater, or both."""
+    """Returns each template by its path in the vault: one for core Templates, one for Templater, or both."""
     text = for_templater = read_text(f"{ASSETS}/vault/template.md")
     for old, new in FOR_TEMPLATER.items():
         for_templater = for_templater.replace(old, new)

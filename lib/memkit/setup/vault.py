@@ -1,7 +1,8 @@
-"""Adopting a vault: the folders and pages that explain memory, and the move from the vault used so far."""
+"""Adopts a vault: makes the folders and pages that explain memory, and brings along what was stored so far."""
 
 import os
 import shutil
+from functools import partial
 
 from ..errors import MemkitError, counted, warn
 from ..files import ASSETS, decode, read_text
@@ -33,7 +34,7 @@ def would_add_to_readme(root: str) -> bool:
 
 
 def adopt(old: Workspace, root: str, *, with_readme: bool) -> list[str]:
-    """Returns a line for each change."""
+    """Makes a folder the vault from now on, and returns a line for each change."""
     if ROOT in root.split("/"):
         raise MemkitError(f"{root} is in a memory folder; name the vault, which is the folder above {ROOT}")
     changes = []
@@ -64,18 +65,22 @@ def adopt(old: Workspace, root: str, *, with_readme: bool) -> list[str]:
         changes += _explain(transaction, with_readme=with_readme)
     if old.state.folder != new.state.folder:
         changes += _bring_along(old, new)
-    changes += [
-        f"set {name}={root} in {old.settings.path}"
-        for name in old.settings.save({"MEM_VAULT": root}, dry_run=old.dry_run)
-    ]
+    if old.settings.save({"MEM_VAULT": root}, dry_run=old.dry_run):
+        changes.append(f"set MEM_VAULT={root} in {old.settings.path}")
     with Transaction(new) as transaction:  # what was staged for the old vault
         pass
     finish(transaction)
     return changes
 
 
+def _appended(text: str, data: bytes) -> bytes:
+    newline = b"\r\n" if b"\r\n" in data else b"\n"
+    gap = b"" if not data.strip() else newline if data.endswith(b"\n") else newline * 2
+    return data + gap + text.encode().replace(b"\n", newline)
+
+
 def _explain(transaction: Transaction, *, with_readme: bool) -> list[str]:
-    """Add the templates, the views, and a marked block to each page. What is there already is never changed."""
+    """Adds the templates, the views, and a marked block to each page. What is there already is never changed."""
     workspace, vault, changes = transaction.workspace, transaction.vault, []
     texts = templates(vault.root)
     template = next(iter(texts))
@@ -87,18 +92,12 @@ def _explain(transaction: Transaction, *, with_readme: bool) -> list[str]:
         pages.write(transaction, {pages.BASE: views.base(workspace)})
         changes.append(f"write {base}")
     for path, text in texts.items():
-
-        def append(data: bytes, text: str = text) -> bytes:
-            newline = b"\r\n" if b"\r\n" in data else b"\n"
-            gap = b"" if not data.strip() else newline if data.endswith(b"\n") else newline * 2
-            return data + gap + text.encode().replace(b"\n", newline)
-
         try:
             if not os.path.lexists(vault.absolute(path)):
                 transaction.write_files({path: text})
                 changes.append(f"write {vault.absolute(path)}")
             elif path in BLOCKS and BEGIN not in decode(vault.read(path)[0], "it"):
-                transaction.write_files({path: append})
+                transaction.write_files({path: partial(_appended, text)})
                 changes.append(f"add a memory section to {vault.absolute(path)}")
         except MemkitError as error:
             warn(f"{vault.absolute(path)} was left as it is: {error}")
@@ -106,7 +105,7 @@ def _explain(transaction: Transaction, *, with_readme: bool) -> list[str]:
 
 
 def _bring_along(old: Workspace, new: Workspace) -> list[str]:
-    """Notes move out of the default vault, which is ours, and are copied out of any other."""
+    """Moves the notes out of the default vault, which is ours, or copies them out of any other. The state moves."""
     old.index.refresh(everything=True)
     paths = [] if old.index.outage else old.index.paths()
     staged = old.stage.load()

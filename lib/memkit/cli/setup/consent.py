@@ -1,4 +1,4 @@
-"""Asking the user before set-up does what they may not want."""
+"""Asks the user before set-up does what they may not want."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from argparse import Namespace
 
 
 def agrees(question: str, args: Namespace) -> bool | None:
-    """None if there is nobody to ask. A dry run shows what a yes would do."""
+    """Returns the user's answer, or None if there is nobody to ask. A dry run shows what a yes would do."""
     if args.yes or not sys.stdin.isatty():
         return args.yes or None
     if args.dry_run:

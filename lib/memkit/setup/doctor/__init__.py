@@ -1,28 +1,31 @@
-"""Checks of every layer, one module each."""
+"""Checks every layer. A check is a function of a workspace that yields findings."""
 
 from collections.abc import Callable, Iterator
 
 from ...errors import MemkitError, describe
 from ...workspace import Workspace
-from . import hooks, quick
+from . import agents, capture, local, servers
 from .states import PROBLEM, Check
 
+# These cost the same in a vault of any size, and call no server.
+QUICK = (local.config, local.notes, local.stage, servers.pushes, capture.extraction, agents.wiring, agents.hooks)
+SLOW = (local.vault, local.other_vaults, servers.endpoints, servers.git, agents.clients, agents.following)
+CAPTURE = (capture.sessions, capture.extractor, capture.imports)
 
-def _each(workspace: Workspace, checks: dict[str, Callable[[Workspace], Iterator[Check]]]) -> Iterator[Check]:
-    for layer, check in checks.items():
+
+def _run(workspace: Workspace, *checks: Callable[[Workspace], Iterator[Check]]) -> Iterator[Check]:
+    for check in checks:
         try:
             yield from check(workspace)
         except (MemkitError, OSError) as error:
-            yield layer, PROBLEM, describe(error)
+            yield check.__name__, PROBLEM, describe(error)
 
 
-def findings(workspace: Workspace) -> Iterator[Check]:
-    from . import capture, clients, following, git, imports, local, schedule, servers
-
-    parts = (local, servers, capture, imports, git, clients, following, schedule)
-    return _each(workspace, {part.__name__.rpartition(".")[2]: part.check for part in parts})
+def findings(workspace: Workspace) -> list[Check]:
+    """Returns what mem doctor finds. The index is repaired first, since the other checks read it."""
+    return list(_run(workspace, local.index, *QUICK, *SLOW, *CAPTURE))
 
 
-def quick_findings(workspace: Workspace) -> Iterator[Check]:
-    checks = (quick.config, quick.notes, quick.stage, quick.pushes, quick.outages, quick.extraction, quick.agents)
-    return _each(workspace, {**{check.__name__: check for check in checks}, "hooks": hooks.check})
+def quick_findings(workspace: Workspace) -> list[Check]:
+    """Returns what mem status finds. It tells how each server's last call went, where the doctor calls it."""
+    return list(_run(workspace, *QUICK, servers.outages))

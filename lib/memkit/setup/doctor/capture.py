@@ -1,4 +1,4 @@
-"""Checks capture: the sources, the extractor, the day's budget and what awaits review."""
+"""Checks what comes in: the sessions, the docs, the extractor with its budget, and the imported memories."""
 
 import os
 import shlex
@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from ...capture.extractors import Extractor
 from ...capture.reading import discover
-from ...errors import MemkitError, counted
+from ...errors import counted
 from ...state.budget import Budget
 from ...state.doc_folders import DocFolders
 from ...state.ledger import Ledger
 from ...state.sessions import Sessions
+from ...transfer.reimport import file_in_context
 from ...workspace import Workspace
-from . import quick
 from .states import NOTE, OK, PROBLEM, USUAL, Check
 
 WITHOUT_MODEL = {
@@ -22,41 +22,59 @@ WITHOUT_MODEL = {
 }
 
 
-def check(workspace: Workspace) -> Iterator[Check]:
+def sessions(workspace: Workspace) -> Iterator[Check]:
     with Ledger(workspace.state, scratch=True) as ledger:
         captured = len({*ledger.sessions()} & {*Sessions(workspace.state).ids()})
         unread = sum(ledger.mark(source) is None for source in discover(os.environ))
-        due, docs = ledger.due(), ledger.docs()
-    clients = sorted({work.client for work in due})
     yield "capture", OK, f"{counted(captured, 'session')} captured"
     if unread:
         yield "capture", NOTE, f"{counted(unread, 'transcript')} never read; mem-capture puts them into history"
-    folders = DocFolders(workspace.state)
-    # memkit 0.1 did not remember the folders that it was given.
-    if loose := sorted(path for path, _ in docs.values() if not folders.around(path) and os.path.exists(path)):
-        finding = f"mem maintain does not refresh {counted(len(loose), 'doc')} in history, such as {loose[0]}"
-        yield "capture", NOTE, f"{finding}; run mem-capture --docs DIR once more for each folder"
-    for folder in folders.projects:
+    for folder in DocFolders(workspace.state).projects:
         if not os.path.isdir(folder):
             fix = f"mem-capture --docs {shlex.quote(folder)} --remove takes them out"
             yield "capture", NOTE, f"{folder} is missing, so its docs stay in history as they were; {fix}"
-    extractor = Extractor(workspace)
-    if extractor.kind in WITHOUT_MODEL:
-        yield "extractor", NOTE, WITHOUT_MODEL[extractor.kind]
-    else:
-        yield "extractor", OK, f"{extractor.kind}; {counted(len(due), 'session')} waiting"
-        for client in filter(extractor.uses_model, clients if extractor.kind == "agent" else [""]):
-            try:
-                extractor.caller(client)
-            except MemkitError as error:
-                yield "extractor", PROBLEM, str(error)
-        yield from quick.extraction(workspace)
-    budget = Budget(workspace.settings, workspace.state)
-    left = budget.left()
-    yield (
-        "budget",
-        NOTE if not left else USUAL if left == budget.daily else OK,
-        f"{left} of {budget.daily} model calls left today",
-    )
     if count := sum(workspace.index.awaiting_sizes().values()):
         yield "review", NOTE, f"{counted(count, 'memory')} to confirm or reject with mem review"
+
+
+def extractor(workspace: Workspace) -> Iterator[Check]:
+    budget = Budget(workspace.settings, workspace.state)
+    left = budget.left()
+    state = NOTE if not left else USUAL if left == budget.daily else OK
+    yield "budget", state, f"{left} of {budget.daily} model calls left today"
+    chosen = Extractor(workspace)
+    if chosen.kind in WITHOUT_MODEL:
+        yield "extractor", NOTE, WITHOUT_MODEL[chosen.kind]
+        return
+    with Ledger(workspace.state, scratch=True) as ledger:
+        due = ledger.due()
+    yield "extractor", OK, f"{chosen.kind}; {counted(len(due), 'session')} waiting"
+    for client in filter(chosen.uses_model, sorted({work.client for work in due}) if chosen.kind == "agent" else [""]):
+        chosen.caller(client)  # which fails if that model cannot be called
+
+
+def extraction(workspace: Workspace) -> Iterator[Check]:
+    if workspace.settings.get("MEM_EXTRACTOR").lower() in WITHOUT_MODEL or not workspace.state.ledger.named().exists():
+        return
+    with Ledger(workspace.state) as ledger:
+        failed = [work.session for work in ledger.due() if work.failures]
+    if failed:
+        # Only naming a session ends the rest that it is given after several failures.
+        retry = " && ".join(f"mem-capture --session {shlex.quote(session)}" for session in failed[:5])
+        advice = f"to try again and see the cause, run {retry}"
+        yield "extractor", PROBLEM, f"it failed on {counted(len(failed), 'session')}; {advice}"
+
+
+def imports(workspace: Workspace) -> Iterator[Check]:
+    """Names the imported memories that are not kept in step, because they do not record their file."""
+    imported = [memory for memory in workspace.index.imported() if memory.recallable]
+    # A note that was imported again has a second memory of the same title, which does record its file.
+    files = {memory.title: memory.imported_from for memory in imported if memory.imported_from}
+    due: dict[tuple[str, str], list[str]] = {}
+    for memory in imported:
+        if name := not memory.import_checksum and (file_in_context(memory) or files.get(memory.title)):
+            due.setdefault((memory.project, name), []).append(memory.id)
+    for (project, name), ids in sorted(due.items()):
+        found = f"{counted(len(ids), 'memory')} ({project or 'global'}) that memkit 0.1 took from {name}"
+        fix = f"import that file again, and check what is still listed here before mem forget {' '.join(ids[:20])}"
+        yield "import", NOTE, f"{found} may mislead; {fix}"

@@ -1,4 +1,4 @@
-"""Checks Mem0 (its address, key, generation and the direction of its scores) and the embeddings endpoint."""
+"""Checks the layers that are on other machines: Mem0, the embeddings endpoint and git."""
 
 from collections.abc import Iterator
 
@@ -7,13 +7,27 @@ from ...external.embeddings import MAX_CHARACTERS, SHORT, embed
 from ...external.mem0 import Mem0
 from ...recall import baseline
 from ...recall.embedding import count_missing, unrelated_cosine
+from ...state.backoff import LAYERS, Backoff
+from ...state.mirror import MirrorState, row_ids
+from ...sync.git.repository import Repository
+from ...sync.git.upstream import Upstream
+from ...sync.git.work_tree import WorkTree
 from ...workspace import Workspace
-from . import quick
 from .states import NOTE, OK, PROBLEM, USUAL, Check
 
 
+def pushes(workspace: Workspace) -> Iterator[Check]:
+    if workspace.is_mirrored and (waiting := row_ids(MirrorState(workspace.state).queue())):
+        yield "mem0", NOTE, f"{counted(len(waiting), 'push')} waiting; run mem sync"
+
+
+def outages(workspace: Workspace) -> Iterator[Check]:
+    for layer in LAYERS:
+        if cause := Backoff(layer, workspace.settings, workspace.state).failure.read().partition("\n")[0]:
+            yield layer, PROBLEM, f"its last call failed ({cause}); mem doctor tests it, and mem sync catches it up"
+
+
 def _mem0(workspace: Workspace) -> Iterator[Check]:
-    yield from quick.pushes(workspace)
     server = Mem0(workspace.settings)
     server.check_generation()
     rows = server.listing(most=1)
@@ -38,28 +52,34 @@ def _embeddings(workspace: Workspace) -> Iterator[Check]:
     yield "embeddings", OK, f"{settings.get('MEM_EMBED_URL')} gives vectors of {len(vector)} numbers"
     if missing := count_missing(workspace):
         yield "embeddings", NOTE, f"{counted(missing, 'memory')} not embedded yet; run mem sync"
-    unrelated = unrelated_cosine(workspace)
-    least = baseline.threshold(settings, unrelated)
-    finding = f"unrelated texts have a cosine of about {unrelated:.2f}, and a hit by meaning needs {least:.2f}"
-    if unrelated and least <= unrelated:
-        yield (
-            "embeddings",
-            NOTE,
-            f"{finding}; unset MEM_SEMANTIC_THRESHOLD ({settings.origin('MEM_SEMANTIC_THRESHOLD')})",
-        )
-    elif unrelated:
-        yield "embeddings", OK, finding
+    if unrelated := unrelated_cosine(workspace):
+        least = baseline.threshold(settings, unrelated)
+        finding = f"unrelated texts have a cosine of about {unrelated:.2f}, and a hit by meaning needs {least:.2f}"
+        fix = f"unset MEM_SEMANTIC_THRESHOLD ({settings.origin('MEM_SEMANTIC_THRESHOLD')})"
+        yield ("embeddings", OK, finding) if least > unrelated else ("embeddings", NOTE, f"{finding}; {fix}")
 
 
-def check(workspace: Workspace) -> Iterator[Check]:
-    for layer, setting, findings in (("mem0", "MEM0_URL", _mem0), ("embeddings", "MEM_EMBED_URL", _embeddings)):
+def endpoints(workspace: Workspace) -> Iterator[Check]:
+    for layer, setting, check in (("mem0", "MEM0_URL", _mem0), ("embeddings", "MEM_EMBED_URL", _embeddings)):
         if not workspace.settings.get(setting):
             yield layer, USUAL, f"off, as {setting} is not set"
             continue
         try:
-            yield from findings(workspace)
+            yield from check(workspace)
         except MemkitError as error:
-            fix = (
-                "" if "; " in str(error) else f"; start it, or correct {setting} ({workspace.settings.origin(setting)})"
-            )
-            yield layer, PROBLEM, f"{error}{fix}"
+            fix = f"start it, or correct {setting} ({workspace.settings.origin(setting)})"
+            yield layer, PROBLEM, str(error) if "; " in str(error) else f"{error}; {fix}"
+
+
+def git(workspace: Workspace) -> Iterator[Check]:
+    if not workspace.settings.is_on("MEM_GIT") or workspace.vault.outage():
+        return
+    repository = Repository(workspace)
+    if obstacle := repository.obstacle():
+        raise MemkitError(obstacle)
+    for path, reason in WorkTree(workspace, repository, repository.head(), read_only=True).held.items():
+        yield "git", PROBLEM, f"{workspace.vault.shown(path)} is held back: {reason}"
+    upstream = Upstream(repository)
+    if upstream.remote:
+        upstream.tip()  # which fails if the remote cannot be reached
+    yield "git", OK if upstream.remote else NOTE, upstream.summary()

@@ -1,4 +1,4 @@
-"""What a check can find."""
+"""Names what a check can find."""
 
 OK, NOTE, PROBLEM = "ok", "note", "problem"
 USUAL = "usual"  # ok, and nothing to tell: a layer that is off, or an empty stage

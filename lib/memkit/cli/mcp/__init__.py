@@ -10,11 +10,11 @@ import os
 import sys
 from argparse import Namespace
 
-from ..agents.mcp import Server
+from .server import serve
 
 
 def main(args: Namespace) -> int:
     with open(os.dup(sys.stdout.fileno()), "wb") as protocol:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever else prints must not reach the client
-        Server(dry_run=args.dry_run).serve(sys.stdin.buffer, protocol)
+        serve(sys.stdin.buffer, protocol, args.dry_run)
     return 0
