@@ -67,6 +67,14 @@ replies() { { echo '[' && mem mcp | paste -s -d , - && echo ']'; } | json "$1"; 
   assert_equal "$(mem list)" ""
 }
 
+@test "recall and show give what the commands print" {
+  id=$(mem-store 'Billing uses PostgreSQL' --tag db --json | json 'j["id"]')
+  mem-store 'Billing runs at night'
+  start --dry-run
+  assert_equal "$(call recall '{"query": "billing", "tags": ["db"]}')" "$(mem-recall billing --tag db --json --dry-run | json j)"
+  assert_equal "$(call show "{\"id\": \"$id\"}")" "$(mem show "$id" --json --dry-run | json j)"
+}
+
 @test "review lists, confirms and rejects, and recall searches history" {
   keep=$(mem-store 'Keep me' --pending --json | json 'j["id"]')
   drop=$(mem-store 'Drop me' --pending --json | json 'j["id"]')

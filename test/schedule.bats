@@ -37,7 +37,14 @@ fake_service() {
   cmp "$TABLE" "$TMP/before"
 }
 
-@test "the cron line runs from a path with a space and a percent trigger, and finds the agent clients" {
+@test "the user's last cron line stays whole when it has no final newline" {
+  fake_crontab
+  printf '0 3 * * * backup' >"$TABLE"
+  mem setup --schedule cron --install
+  assert_equal "$(head -n 1 "$TABLE") $(grep -c '^17 ' "$TABLE")" '0 3 * * * backup 1'
+}
+
+@test "the cron line runs from a path with a space and a percent sign, and finds the agent clients" {
   fake_crontab
   copy="$TMP/it's 100% mine"
   mkdir -p "$copy/clients"

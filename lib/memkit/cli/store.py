@@ -43,9 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--builds-on", metavar="ID", action="append", help="link it to this memory; repeatable")
     parser.add_argument("--pending", action="store_true", help="hold it for mem review")
     for name in PROCEDURE_PARTS:
-        parser.add_argument(
-            f"--{name[:-1]}", metavar="T", action="append", dest=name, help="of a procedure; repeatable"
-        )
+        about = "of a procedure; repeatable, in order"
+        parser.add_argument(f"--{name[:-1]}", metavar="T", action="append", dest=name, help=about)
     parser.add_argument("--episode", action="store_true", help="also log a dated episode, with the repository's state")
 
 
