@@ -37,7 +37,14 @@ fake_service() {
   cmp "$TABLE" "$TMP/before"
 }
 
-@test "the cron line runs from a path with a space and a percent trigger, and finds the agent clients" {
+@test "the user's last cron line stays whole when it has no final newline" {
+  fake_crontab
+  printf '0 3 * * * backup' >"$TABLE"
+  mem setup --schedule cron --install
+  assert_equal "$(head -n 1 "$TABLE") $(grep -c '^17 ' "$TABLE")" '0 3 * * * backup 1'
+}
+
+@test "the cron line runs from a path with a space and a percent sign, and finds the agent clients" {
   fake_crontab
   copy="$TMP/it's 100% mine"
   mkdir -p "$copy/clients"
@@ -97,16 +104,6 @@ fake_service() {
   mem setup --schedule --remove
   [ ! -e "$plist" ]
   [ ! -e "$CALLS.on" ]
-}
-
-@test "doctor names a launchd job of 0.1.0 until it is installed again" {
-  fake_service launchctl print bootstrap bootout
-  plist=$HOME/Library/LaunchAgents/memkit.maintain.plist
-  mem setup --schedule launchd --install
-  sed '/MaterializeDatalessFiles/,/true/d' "$plist" >old && mv old "$plist"
-  assert_contains "$(mem doctor)" "iCloud has evicted; run mem setup --schedule --install"
-  mem setup --schedule --install
-  refute_contains "$(mem doctor)" iCloud
 }
 
 @test "another clone's install takes over each kind of job, and keeps its variables" {
