@@ -1,4 +1,4 @@
-"""How a proposal looks on a terminal."""
+"""Words a proposal for a terminal."""
 
 from ..store.proposals import INSIGHT, MERGE, SUPERSEDE, Proposal
 from .reply import indented
@@ -18,4 +18,4 @@ def proposal_lines(proposal: Proposal) -> list[str]:
         f"{other if at else first} {memory.id} ({memory.updated}): {indented(memory.text)}"
         for at, memory in enumerate(proposal.memories)
     ]
-    return [f"{proposal.id} [{scope}] {heading}" + (about and f": {about}"), *(f"  {line}" for line in details)]
+    return [f"{proposal.id} [{scope}] {heading}" + (f": {about}" if about else ""), *(f"  {line}" for line in details)]
