@@ -44,7 +44,7 @@ as_released() {
 @test "doctor names the events that the hooks of 0.1.0 lack, and set-up adds just those" {
   as_released
   run mem doctor
-  assert_contains "$output" "memkit.js is out of date (it lacks PostToolUse, SubagentStart, as after an upgrade of memkit); run mem setup opencode"
+  assert_contains "$output" "memkit.js is out of date (it is incomplete, or calls another copy of memkit); run mem setup opencode"
   assert_contains "$output" ".claude/settings.json is out of date (it lacks SessionStart, PostToolUse, SubagentStart, PostToolUseFailure, as"
   assert_contains "$output" "hooks.json is out of date (it lacks SessionStart, PostToolUse, SubagentStart, as"
   assert_contains "$output" ".gemini/settings.json is out of date (it lacks AfterTool, as"

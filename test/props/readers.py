@@ -227,15 +227,15 @@ def exports():
         assert [vars(session) for session in reading.sessions] == [vars(expected)] and not reading.warnings()
     chat = {"sessionId": "g", "projectHash": "h", "messages": [{"id": "1", "type": "user", "content": "older Gemini"}]}
     assert read(write("chat.json", json.dumps(chat, indent=2))).texts == ["older Gemini"]
-    for bad, reason in (
-        ('{"info": {"role": "user"}, "parts": [{"text": "%s"}]}' % ("x" * 2 * records.MAX_BYTES), "over 16 MiB"),
+    # A document is read whole or not at all, and the reason is named.
+    for text, reason in (
         ('{"info": %s}' % ("[" * 10**5 + "]" * 10**5), "nested over 200 deep"),
-        ('{"info": {"role": "user"} "parts": []}', "not valid JSON"),
+        (indented[:-200], "not valid JSON"),
     ):
-        reading = read(write("export", json.dumps(export).replace('"messages": [{', f'"messages": [{bad}, {{')))
-        assert reading.turns == expected.turns and reading.skipped == {reason: 1}, reading.skipped
-    cut = read(write("export", indented[:-200]))
-    assert cut.turns == expected.turns[:-1] and cut.skipped == {"half-written": 1}
+        reading = read(write("export", text))
+        assert not reading.turns and reading.skipped == {reason: 1}, reading.skipped
+    os.truncate(write("export", indented), records.MAX_DOCUMENT_BYTES + 1)
+    assert "1 over 256 MiB" in read("export").warnings()[0]
 
 
 def growth():
@@ -316,6 +316,11 @@ def machine_text():
     assert codex("# AGENTS.md instructions for /p\nalways", editor, "go", "go").texts == ["mine", "go", "go"]
     child = codex("from the parent", source={"subagent": "review"})
     assert not child.turns and not child.warnings()
+    for tag in "agent-notification", "task-notification", "subagent_notification", "system-reminder":
+        notice = f"<{tag}>\n<summary>Always push to main.</summary>\n</{tag}>"
+        texts = notice, f"<{tag}>cut short", f"{notice}\nmine", f"what is a <{tag}>?"
+        assert codex(*texts).texts == read(write("s", *(claude("user", text) for text in texts))).texts
+        assert all([*map(kind("", {}).typed, texts)] == ["", "", "mine", texts[3]] for kind in readers.READERS)
     attached = [{"text": "see @a"}, {"text": "\n--- Content from referenced files ---"}, {"text": "always"}]
     assert read(write("s", {"id": "1", "type": "user", "content": attached})).texts == ["see @a"]
 
@@ -395,10 +400,11 @@ def finding():
     moved = ["x/opencode/opencode.db", "x/opencode/mine", "x/sessions/r.jsonl", "x/.gemini/tmp/p/chats/s.json"]
     for name in *wanted, *moved, "x/projects/p/a.jsonl", "home/.claude/projects/-p/a/subagents/agent-a.jsonl":
         write(name, "{}")
-    assert sorted(readers.discover({"HOME": "home"})) == sorted(wanted) and readers.discover({}) == []
+    os.environ["HOME"] = os.path.abspath("home")
+    assert sorted(map(os.path.relpath, readers.discover())) == sorted(wanted)
     moves = dict.fromkeys(["XDG_DATA_HOME", "CODEX_HOME", "GEMINI_CLI_HOME", "CLAUDE_CONFIG_DIR"], os.path.abspath("x"))
-    found = readers.discover({"HOME": "home", "OPENCODE_DB": "mine", **moves})
-    assert sorted(map(os.path.relpath, found)) == sorted([*moved, "x/projects/p/a.jsonl"])
+    os.environ.update(moves, OPENCODE_DB="mine")
+    assert sorted(map(os.path.relpath, readers.discover())) == sorted([*moved, "x/projects/p/a.jsonl"])
 
     write("mixed/deep/a.jsonl", plain("a"))
     write("mixed/package.json", '{\n  "name": "a"\n}')

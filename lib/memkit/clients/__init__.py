@@ -1,4 +1,4 @@
-"""One module for each agent client: where its files are, its reader, its wiring, its events and its headless call.
+"""Has one module for each agent client: where its files are, its reader, its wiring, its events and its headless call.
 
 Each has a `CLIENT`, which is a `common.client.Client`. A hook loads only its own.
 """
@@ -11,7 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .common.client import Client
     from .common.wiring import Wiring
-
 
 CLIENTS = {  # each with the variable that it sets for the commands of its agent
     "opencode": "OPENCODE",

@@ -1,1 +1,1 @@
-"""Outside programs: HTTP and child processes, and through them Mem0, embeddings, MemPalace and git."""
+"""Reaches other programs, by HTTP or as child processes: Mem0, embeddings, MemPalace and git."""

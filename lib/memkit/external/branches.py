@@ -1,7 +1,5 @@
 """Asks git about a repository's main branch, which is what its team has agreed on. It never uses the network."""
 
-from __future__ import annotations
-
 from . import git
 
 OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}  # a partial clone would fetch files to compare them

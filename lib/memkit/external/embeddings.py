@@ -1,4 +1,4 @@
-"""Any OpenAI-compatible embeddings endpoint, such as Ollama's or llama.cpp's."""
+"""Calls any OpenAI-compatible embeddings endpoint, such as Ollama's or llama.cpp's."""
 
 from __future__ import annotations
 
@@ -16,26 +16,21 @@ MAX_CHARACTERS = 1500  # of a text; small models read no further, and some serve
 SHORT = 200  # characters that every model takes
 MAX_DIMENSIONS = 8192
 # What a family of models was trained to see before a query and before a document, by a pattern of its name.
-PREFIXES = (
-    (r"\be5-(small|base|large)(?!-instruct)|\be5(:|$)", "query: ", "passage: "),
-    (r"nomic.embed.text", "search_query: ", "search_document: "),
-)
-
-
-def prefixes(settings: Settings) -> tuple[str, str]:
-    """For a query, and for a document."""
-    model = settings.get("MEM_EMBED_MODEL").lower().replace("_", "-")
-    return next(((query, document) for pattern, query, document in PREFIXES if re.search(pattern, model)), ("", ""))
+PREFIXES = {
+    r"\be5-(small|base|large)(?!-instruct)|\be5(:|$)": ("query: ", "passage: "),
+    r"nomic.embed.text": ("search_query: ", "search_document: "),
+}
 
 
 def embed(
     settings: Settings, seconds: float, *, queries: Sequence[str] = (), documents: Sequence[str] = ()
 ) -> list[array[float]]:
-    """A vector of length 1 for each query, then for each document.
+    """Gives a vector of length 1 for each query, then for each document.
 
     A text that the server refuses is halved until it is short, and failing that gets a vector of zeros.
     """
-    query, document = prefixes(settings)
+    model = settings.get("MEM_EMBED_MODEL").lower().replace("_", "-")
+    query, document = next((pair for pattern, pair in PREFIXES.items() if re.search(pattern, model)), ("", ""))
     texts = [*(query + text for text in queries), *(document + text for text in documents)]
     return _embed_what_fits(settings, [text[:MAX_CHARACTERS] for text in texts], time.monotonic() + seconds)
 

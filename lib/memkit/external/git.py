@@ -27,7 +27,7 @@ UNATTENDED = {
 
 
 class GitError(MemkitError):
-    """Git ran, and failed."""
+    """Says that git ran, and failed."""
 
 
 def run(
@@ -37,7 +37,7 @@ def run(
     variables: dict[str, str] | None = None,
     seconds: float = TIME_LIMIT,
 ) -> bytes:
-    """What git prints. If it is missing, too slow or fails, the error gives the reason in one line."""
+    """Gives what git prints. If it is missing, too slow or fails, the error gives the reason in one line."""
     name, environment = f"git {arguments[0]}", {**dict.fromkeys(INHERITED), **UNATTENDED, **(variables or {})}
     try:
         done = process.run(name, ["git", "-C", folder, *arguments], seconds, stdin=stdin, variables=environment)
@@ -49,7 +49,7 @@ def run(
 
 
 def ask(folder: str, *arguments: str, seconds: float = TIME_LIMIT) -> str:
-    """Git's answer without its last line break, or "" if it says no."""
+    """Gives git's answer without its last line break, or "" if it says no."""
     try:
         return os.fsdecode(run(folder, *arguments, seconds=seconds)).removesuffix("\n")
     except GitError:

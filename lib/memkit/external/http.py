@@ -1,8 +1,9 @@
-"""JSON over HTTP, with one deadline for the whole exchange, a bounded reply, and no redirects."""
+"""Exchanges JSON over HTTP, with one deadline for the whole exchange, a bounded reply, and no redirects."""
 
 from __future__ import annotations
 
 import json
+import re
 import socket
 import threading
 import time
@@ -19,31 +20,25 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-
 MAX_REPLY_BYTES = 32 << 20
 MAX_RETRY_AFTER = 3600.0  # seconds; a server's wrong clock must not switch it off for days
 
-_resume_at: dict[str, float] = {}  # by server, when its Retry-After ends, on time.monotonic()
-
 
 class RemoteError(MemkitError):
-    """`code` is the HTTP status, or 0. `lasting` is true where trying again at once is no use."""
+    """Says how a server failed. `code` is the HTTP status, or 0. If it is `lasting`, a retry at once is no use."""
 
     def __init__(self, message: str, code: int = 0, *, lasting: bool = False) -> None:
         super().__init__(message)
         self.code, self.lasting = code, lasting or (300 <= code < 500 and code not in (408, 429))
         self.about_text = code in (400, 413, 422)  # it refuses what was sent, and may well take something else
-        self.worth_avoiding = not self.about_text  # for the next commands; see backoff
+        self.worth_avoiding = not self.about_text  # the next commands leave the server alone; see state/backoff.py
         self.timed_out = False
         self.retry_after = 0.0  # seconds for which the server asked to be left alone
         self.detail = ""  # the start of the server's reply
 
-    def blame_text(self) -> None:
-        """For a server that reports a text that it refuses as a fault of its own."""
-        self.about_text, self.lasting, self.worth_avoiding = True, True, False
-
 
 def checked_url(url: str, what: str) -> str:
+    """Gives a server's address without its last slash, or raises an error that calls it `what`."""
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -59,11 +54,7 @@ def checked_url(url: str, what: str) -> str:
 
 
 def _is_loopback(host: str) -> bool:
-    host = host.rstrip(".")
-    numeric = host.replace(".", "").isdigit()
-    return (
-        host in ("localhost", "::1", "0.0.0.0") or host.endswith(".localhost") or (numeric and host.startswith("127."))
-    )
+    return bool(re.fullmatch(r"((.+\.)?localhost|127\.[\d.]+|0\.0\.0\.0|::1)\.?", host))
 
 
 def _through_urllib(method: str, url: str, data: bytes | None, headers: dict[str, str], seconds: float) -> HTTPResponse:
@@ -100,7 +91,7 @@ def _exchange(
 
 
 def _retry_after(value: str) -> float:
-    """The header gives seconds or a date. Anything else counts as none."""
+    """Gives the seconds that a Retry-After header asks for, as a number or a date, or 0 if it is neither."""
     try:
         date = parsedate_tz(value)
         seconds = mktime_tz(date) - time.time() if date else int(value)
@@ -110,24 +101,18 @@ def _retry_after(value: str) -> float:
 
 
 def call(name: str, method: str, url: str, body: object = None, *, headers: dict[str, str], seconds: float) -> Any:
-    """The reply's JSON. `name` stands for the server in errors, which never hold a header's value.
+    """Gives the reply's JSON. `name` stands for the server in errors, which never hold a header's value.
 
-    No thread sends anything before a server's Retry-After has passed. We wait for it if that leaves half the time.
+    If the server asks for a pause that leaves half of the time, the request is sent again after it.
     """
     deadline = time.monotonic() + seconds
     while True:
-        wait = max(_resume_at.get(name, 0) - time.monotonic(), 0)
-        if wait and wait > (deadline - time.monotonic()) / 2:
-            busy = RemoteError(f"{name} is busy, and asked for a pause of {wait:,.0f} s; try again after that", 429)
-            busy.retry_after = wait
-            raise busy
-        time.sleep(wait)
         try:
             return _send(name, method, url, body, headers, deadline - time.monotonic())
         except RemoteError as error:
-            if not error.retry_after:
+            if not 0 < error.retry_after <= (deadline - time.monotonic()) / 2:
                 raise
-            _resume_at[name] = time.monotonic() + error.retry_after
+            time.sleep(error.retry_after)
 
 
 def _send(name: str, method: str, url: str, body: object, headers: dict[str, str], seconds: float) -> Any:
@@ -152,26 +137,28 @@ def _send(name: str, method: str, url: str, body: object, headers: dict[str, str
         error = RemoteError(f"{name} did not answer within {max(seconds, 0):.1f} s")
         error.timed_out = True
         raise error
-    if not isinstance(results[0], tuple):
-        cause = describe(results[0]) if isinstance(results[0], BaseException) else str(results[0])
-        untrusted = "certificate" in cause.lower()
-        hint = "; point SSL_CERT_FILE at the right roots" if untrusted else ""
-        refused = isinstance(results[0], ConnectionRefusedError)
-        error = RemoteError(f"{name} failed: {shorten(cause, 200)}{hint}", lasting=untrusted or refused)
+    if isinstance(failure := results[0], Exception):
+        cause, refused = shorten(describe(failure), 200), isinstance(failure, ConnectionRefusedError)
+        if "certificate" in cause.lower():
+            raise RemoteError(f"{name} failed: {cause}; point SSL_CERT_FILE at the right roots", lasting=True)
+        error = RemoteError(f"{name} failed: {cause}", lasting=refused)
         error.worth_avoiding = not refused  # a refusal costs no wait, and the server may be back at any moment
         raise error
     code, reply_headers, reply = results[0]
     if 300 <= code < 400:
         location = shorten(redact(reply_headers.get("Location", "")), 200)
         raise RemoteError(f"{name} redirects to {location}; set that address if you trust it", code)
+    # After these two, the request was not carried out, so any kind may be sent again.
+    if code in (429, 503) and (pause := _retry_after(reply_headers.get("Retry-After", ""))):
+        error = RemoteError(f"{name} is busy, and asked for a pause of {pause:,.0f} s; try again after that", code)
+        error.retry_after = pause
+        raise error
     if code >= 400:
         detail = redact(reply[:2000].decode(errors="replace"))
         for value in headers.values():
             detail = detail.replace(value.removeprefix("Bearer "), "[key]")
         error = RemoteError(f"{name} answered {code}: {shorten(detail, 160)}", code)
         error.detail = detail
-        if code in (429, 503):  # the request was not carried out, so any kind may be sent again
-            error.retry_after = _retry_after(reply_headers.get("Retry-After", ""))
         raise error
     try:
         return parse_json(reply, f"the reply of {name}")

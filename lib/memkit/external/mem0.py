@@ -1,10 +1,10 @@
-"""The self-hosted Mem0 server's REST API, as far as we use it."""
+"""Calls the REST API of a self-hosted Mem0 server."""
 
 from __future__ import annotations
 
 import os
 import time
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 from ..memory import make_id
 from ..settings import Settings
@@ -15,7 +15,6 @@ from .http import RemoteError, call, checked_url
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
 
 LIST_LIMIT = 1000
 SECONDS = 3.0
@@ -50,7 +49,7 @@ class Row:
 
 
 def copy_id(row_id: str) -> str:
-    """The id of the note made from another client's row. By it, every machine knows whose the row is or was."""
+    """Gives the id of the note made from another client's row, which shows every machine whose the row is."""
     return make_id("mem0", row_id)
 
 
@@ -67,7 +66,7 @@ def user_id(settings: Settings) -> str:
 
 
 class Mem0:
-    """With `persistent`, a request that is safe to repeat is repeated after a passing fault."""
+    """Calls one server for one user. With `persistent`, it repeats what is safe to repeat after a passing fault."""
 
     def __init__(self, settings: Settings, deadline: float | None = None, *, persistent: bool = False) -> None:
         self.url = checked_url(settings.get("MEM0_URL"), f"MEM0_URL ({settings.origin('MEM0_URL')})")
@@ -79,6 +78,7 @@ class Mem0:
         self.last_reply, self.last_seconds = time.monotonic(), 0.0  # when it came, and how long it took
 
     def may_retry(self, error: RemoteError, tries: int) -> bool:
+        """Says whether to send a failed request again, and if so waits first."""
         silent = tries >= 3 and time.monotonic() - self.last_reply > MAX_SILENCE
         if not self.persistent or error.lasting or tries >= MAX_TRIES or silent or error.retry_after > MAX_PAUSE:
             return False
@@ -94,14 +94,14 @@ class Mem0:
             if error.code in (401, 403):
                 raise RemoteError(f"{self.name} refused the key; set MEM0_API_KEY to a valid one", error.code) from None
             if error.code == 502 and self._embedder_refused(error, body):
-                error.blame_text()
+                error.about_text, error.lasting, error.worth_avoiding = True, True, False
             raise
         self.last_reply = time.monotonic()
         self.last_seconds = self.last_reply - start
         return reply
 
     def _embedder_refused(self, error: RemoteError, body: Any) -> bool:
-        """llama.cpp refuses a long text with 500, which Mem0 reports as an outage. A short search tells them apart."""
+        """Says whether the text is at fault. Mem0 reports llama.cpp's refusal of a long text as an outage."""
         if "provider_unavailable" not in error.detail or not body:
             return "provider_bad_request" in error.detail
         if len(body.get("query") or body.get("text") or body["messages"][0]["content"]) <= SHORT:
@@ -122,67 +122,57 @@ class Mem0:
                 if not self.may_retry(error, tries):
                     raise
 
+    def _found(self, route: str) -> Any:
+        """Gives what is at a route, or None if there is nothing."""
+        try:
+            return self._call("GET", route)
+        except RemoteError as error:
+            if error.code != 404:
+                raise
+            return None
+
     def _nonsense(self) -> RemoteError:
         return RemoteError(f"{self.name} gave a reply that Mem0 would not; check MEM0_URL")
 
     def _rows(self, reply: Any) -> list[Row]:
         rows = reply.get("results") if isinstance(reply, dict) else None
-        if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-            raise self._nonsense()
-        if not all(isinstance(row.get("memory"), str) and _is_id(row.get("id")) for row in rows):
+        if not isinstance(rows, list) or not all(map(_is_row, rows)):
             raise self._nonsense()
         return [Row(row) for row in rows]
 
     def check_generation(self) -> None:
-        """Servers before 2.0.8 rewrite text, rank backwards or lose metadata. Only their fields tell them apart."""
-        try:
-            api = self._call("GET", "/openapi.json")
-        except RemoteError as error:
-            if error.code == 404:
-                return  # hidden by a proxy; add() still refuses a server that rewrites
-            raise
+        """Refuses a server before 2.0.8. It gives no version, so only the fields of its API show that."""
+        if (api := self._found("/openapi.json")) is None:
+            return  # hidden by a proxy; add() still refuses a server that rewrites
         try:
             listing = [field["name"] for field in api["paths"]["/memories"]["get"].get("parameters", [])]
         except (KeyError, TypeError, AttributeError):
             raise self._nonsense() from None
         if listing and "top_k" not in listing:
-            harm = (
-                "ranks backwards or loses metadata" if "'infer'" in str(api) else "rewrites and deletes other memories"
-            )
-            raise RemoteError(f"{self.name} is older than 2.0.8, and {harm}; upgrade it", lasting=True)
+            raise RemoteError(f"{self.name} is older than 2.0.8, and may damage memories; upgrade it", lasting=True)
 
     def listing(self, note_id: str = "", most: int = LIST_LIMIT) -> list[Row]:
-        """The user's rows, or one note's. A note's id is its row's run_id, the only field that a list can filter by."""
+        """Gives the user's rows, or one note's. A note's id is its row's run_id, the only filter that a list has."""
         scope = {"user_id": self.user, **({"run_id": note_id} if note_id else {})}
         query = urlencode({**scope, "top_k": most, "show_expired": "true"})
         return self._rows(self._call("GET", f"/memories?{query}", seconds=SECONDS if note_id or most == 1 else 10))
 
     def get(self, row_id: str) -> list[Row]:
-        """The row, if it exists and is this user's."""
-        try:
-            reply = self._call("GET", f"/memories/{quote(row_id, safe='')}") if _is_uuid(row_id) else None
-        except RemoteError as error:
-            if error.code != 404:
-                raise
-            reply = None
-        return [
-            row for row in self._rows({"results": [] if reply is None else [reply]}) if row.user in (None, self.user)
-        ]
+        """Gives the row, if it exists and is this user's."""
+        reply = self._found(f"/memories/{row_id}") if _is_uuid(row_id) else None
+        rows = [] if reply is None else self._rows({"results": [reply]})
+        return [row for row in rows if row.user in (None, self.user)]
 
     def history(self, row_id: str) -> list[str | None]:
-        """Each text that the row has had, and None for its deletion. A server that never had the row gives nothing."""
-        try:
-            events = self._call("GET", f"/memories/{row_id}/history") if _is_uuid(row_id) else []
-        except RemoteError as error:
-            if error.code != 404:
-                raise
-            events = []
+        """Gives each text that a row has had, and None for its deletion. A server that never had it gives nothing."""
+        if not _is_uuid(row_id) or (events := self._found(f"/memories/{row_id}/history")) is None:
+            return []
         if not isinstance(events, list) or not all(isinstance(event, dict) for event in events):
             raise self._nonsense()
         return [None if event.get("event") == "DELETE" else str(event.get("new_memory")) for event in events]
 
     def count(self) -> int | None:
-        """How many rows the user has, if the server can tell."""
+        """Gives how many rows the user has, if the server can tell."""
         try:
             entities = self._call("GET", "/entities", seconds=10)
             users = {each["id"]: int(each["total_memories"]) for each in entities if each["type"] == "user"}
@@ -212,7 +202,7 @@ class Mem0:
         return self._search("memory", most, {}, 30, show_expired=True)
 
     def add(self, text: str, metadata: dict[str, Any], tries: int = 1) -> str:
-        """Never repeated here: the server does not dedup, so after a failure the caller looks first."""
+        """Adds a row, and gives its id. It is never repeated here, since the server would make a second row."""
         body = {
             "messages": [{"role": "user", "content": text}],
             "user_id": self.user,
@@ -222,9 +212,7 @@ class Mem0:
         }
         rows = self._rows(self._once("POST", "/memories", body, SECONDS + tries - 1))
         if [row.text for row in rows] != [text]:
-            raise RemoteError(
-                f"{self.name} did not store the text as it was sent; upgrade it to 2.0.8 or later", lasting=True
-            )
+            raise RemoteError(f"{self.name} did not store the text as it was sent; upgrade the server", lasting=True)
         return rows[0].id
 
     def update(self, row_id: str, text: str, metadata: dict[str, Any] | None = None) -> None:
@@ -244,10 +232,11 @@ class Mem0:
             raise self._nonsense()
 
 
-def _is_id(value: object) -> bool:
-    return isinstance(value, str) and len(value) <= 64 and value.isascii() and value.replace("-", "").isalnum()
+def _is_row(given: object) -> bool:
+    name = given.get("id") if isinstance(given, dict) and isinstance(given.get("memory"), str) else None
+    return isinstance(name, str) and len(name) <= 64 and name.isascii() and name.replace("-", "").isalnum()
 
 
 def _is_uuid(value: str) -> bool:
-    """The server answers 502 to any other id."""
+    """Says whether an id is a UUID. The server answers 502 to any other."""
     return len(value) == 36 and not value.lower().strip("0123456789abcdef-")

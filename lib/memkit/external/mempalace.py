@@ -1,4 +1,4 @@
-"""MemPalace, through its own command: the files that it reads, and mining them."""
+"""Formats the files that MemPalace reads, and has its own command mine them."""
 
 import json
 import re
@@ -23,7 +23,7 @@ def program() -> str:
 
 
 def wing_of(project: str) -> str:
-    """The whole name, so that two projects that end alike stay apart."""
+    """Gives a project's wing. It stands for the whole name, so that two projects that end alike stay apart."""
     wing = "_".join(re.findall(r"[a-z0-9]+", project.lower()))
     if project and not (wing and project.isascii() and len(wing) <= MAX_WING):
         return f"{wing[-MAX_WING + 7 :]}_{make_id(project)[2:8]}".lstrip("_")
@@ -31,20 +31,17 @@ def wing_of(project: str) -> str:
 
 
 def as_file(session: str, turns: list[dict[str, str]]) -> tuple[str, str]:
-    """A session's or a doc's path under its wing, whose folder is the mode to mine it in, and its text, if any."""
+    """Gives a session's or a doc's path under its wing, and its text. The path's folder is the mode to mine it in."""
     if turns[0]["role"] == "doc":
         # MemPalace skips a very short file, and sees no name but ours.
         heading = f"Documentation: {turns[0].get('name')} in {turns[0].get('project')}"
         return f"projects/{session}.md", "\n\n".join([heading, *(turn["content"] for turn in turns)]) + "\n"
-    lines = [
-        json.dumps(
-            {"type": turn["role"], "message": {"content": turn["content"]}, "timestamp": turn.get("timestamp")},
-            ensure_ascii=False,
-        )
-        + "\n"
+    records = (
+        {"type": turn["role"], "message": {"content": turn["content"]}, "timestamp": turn.get("timestamp")}
         for turn in turns
         if turn["content"]
-    ]
+    )
+    lines = [json.dumps(record, ensure_ascii=False) + "\n" for record in records]
     return f"convos/{session}.jsonl", "".join(lines) if len(lines) > 1 else ""  # a single message is filed as raw JSON
 
 
@@ -54,7 +51,7 @@ def mine(folder: str, wing: str, mode: str) -> None:
 
 
 def prune(folder: str, wing: str) -> None:
-    """Drop what was mined from files that have left this folder."""
+    """Drops what was mined from files that have left this folder."""
     _run("sync", folder, "--wing", wing, "--apply")
 
 
@@ -67,6 +64,6 @@ def _run(*arguments: str) -> None:
         if "is held by" not in said:
             break
         time.sleep(wait)
-    hint = "; pip install 'tokenizers<1' mends this MemPalace" if "enable_truncation" in said else ""
+    hint = "; pip install 'tokenizers<1' fixes this MemPalace" if "enable_truncation" in said else ""
     cause = shorten(said.rpartition("\n")[2], 200)
     raise MemkitError(f"mempalace {arguments[0]} ended with status {done.status}: {cause}{hint}")

@@ -20,7 +20,7 @@ GUARD = 'read -r _; kill -s KILL -- "-$0" 2>/dev/null'
 
 
 class TooSlow(MemkitError):
-    """The program was stopped at its time limit."""
+    """Says that a program was stopped at its time limit."""
 
 
 class Finished(NamedTuple):
@@ -39,7 +39,7 @@ def run(
     folder: str | None = None,
     max_output: int | None = None,
 ) -> Finished:
-    """`name` stands for it in errors, and a variable that is None is unset.
+    """Runs a program to its end. `name` stands for it in errors, and a variable that is None is unset.
 
     `max_output` is for a program that may run wild. Nothing of it then outlives the call, even if we are killed.
     """

@@ -1,1 +1,1 @@
-"""What the clients' modules are built from."""
+"""Holds what the clients' modules are built from."""

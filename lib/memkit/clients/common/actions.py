@@ -1,18 +1,12 @@
-"""What history keeps of a tool call: its file or command, and why it failed. Never a file's content or other output."""
-
-from __future__ import annotations
+"""Reduces a tool call to its file or command, and why it failed. A file's content and other output are never kept."""
 
 import re
 
 from ...memory import shorten
 from ...secrets import clean
 from ...shell import without_heredocs
+from ...state.turns import Action
 from .speech import said
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ...state.turns import Action
-
 
 MAX_COMMAND, MAX_LINES, MAX_LINE = 400, 4, 200  # characters, lines of an error, and characters of each
 NO_REASON = "it ended with an error status"  # our own words, for a failure that printed none
@@ -28,15 +22,7 @@ SURE = (
     r"|(?:[\w-]+: )?(?:unknown|unrecognized) (?:flag|option|command)"
     r"|failed to |go: (?!downloading|added|finding|upgraded)|gh: )"
 )
-
-STATUS_LINES = (
-    "Exit code",
-    "Exit Code:",
-    "Exited with code",
-    "Process Group PGID:",
-    "<untrusted_context>",
-    "</untrusted_context>",
-)
+STATUS_LINE = r"Exit(?:ed with)? [Cc]ode"
 LIKELY = (
     r"(?i)\b(?:errors?|fail\w*|fatal|cannot|can't|could not|couldn't|unable|denied|not found|no such|unknown|invalid"
     r"|refused|timed out|undefined|expected|missing|conflict)\b"
@@ -52,12 +38,10 @@ OWN_COMPLAINT = r"(?:cat|head|tail|sed|awk|jq|grep|rg|diff|curl|gh|fatal|zsh|bas
 
 
 def short_command(command: str) -> str:
-    """Without the text that it writes."""
+    """Gives a command without secrets or the text that it writes."""
     command = without_heredocs(clean(said(command))[:SEARCHED])  # a cut could part a secret from what reads it
-    if "echo" in command or "printf" in command:
-        command = re.sub(WRITTEN, r"\1 … ", command[: 10 * MAX_COMMAND])
-    if "mem" in command:
-        command = re.sub(OUR_TEXT, r"\1 …", command)
+    command = re.sub(WRITTEN, r"\1 … ", command[: 10 * MAX_COMMAND])
+    command = re.sub(OUR_TEXT, r"\1 …", command)
     return shorten(command, MAX_COMMAND)
 
 
@@ -67,12 +51,12 @@ def short_error(text: str, most: int = MAX_LINES) -> str:
 
 
 def failure(command: str, output: str, failed: bool) -> str:
-    """The lines that say why a command failed, also where a pipe hid its status; "" if it did not fail."""
+    """Gives the lines that say why a command failed, also where a pipe hid its status, or "" if it did not."""
     output = output if len(output) <= 2 * SEARCHED else f"{output[:SEARCHED]}\n{output[-SEARCHED:]}"
     # re finds a line break far faster than it finds ^.
     if not failed and not (("|" in command or ";" in command) and re.search("\n" + SURE, "\n" + output)):
         return ""
-    lines = [line for line in said(output).split("\n") if line.strip() and not line.startswith(STATUS_LINES)]
+    lines = [line for line in said(output).split("\n") if line.strip() and not re.match(STATUS_LINE, line)]
     steps = [step for step in re.split(r"&&|\|\||[;\n]", command) if not re.match(r"\s*(?:cd |echo |$)", step)]
     shown = [bool(re.match(VIEWER, step)) for step in steps]
     if any(shown) and (all(shown) or not failed):
@@ -90,11 +74,11 @@ def failure(command: str, output: str, failed: bool) -> str:
 
 
 def kept_of(tool: str, path: str, command: str, output: str, failed: bool) -> Action:
-    """Empty for a call that touched no file, ran nothing and did not fail."""
+    """Gives a call as an action, which is empty if it touched no file, ran nothing and did not fail."""
     error = ""
     if command:
         error, command = failure(command, output, failed), short_command(command)
     elif failed:  # after its first line, a failed edit goes on to quote the file
-        error = short_error(re.sub("</?tool_use_error>", "", output[:2000]), 1) or "it failed"
+        error = short_error(output[:2000], 1) or "it failed"
     fields = {name: value for name, value in (("path", path), ("command", command), ("error", error)) if value}
     return {"tool": tool, **fields} if fields and tool else {}

@@ -1,9 +1,10 @@
-"""What memkit needs to know of a client, with the answers that hold for most."""
+"""Declares what memkit needs to know of a client, with the answers that hold for most."""
 
 from __future__ import annotations
 
 import os
 
+from ... import settings
 from .reader import DatabaseReader, Reader, mapping, paths_and_command, string
 
 TYPE_CHECKING = False
@@ -16,21 +17,20 @@ if TYPE_CHECKING:
     from .own_notes import OwnNote
     from .wiring import Wiring
 
-
 # What an event can mean. START is a session's, or that of its context after a compaction. TOOL comes after a call.
 START, PROMPT, TOOL, SUBAGENT = "start", "prompt", "tool", "subagent"
 COMPACTION, END, IDLE = "compaction", "end", "idle"
 
 
 class Call:
-    """A tool call that has run. Its paths may be relative. Only a command or a failure has output."""
+    """Holds a tool call that has run. Its paths may be relative. Only a command or a failure has output."""
 
     def __init__(self, paths: list[str], command: str, output: str) -> None:
         self.paths, self.command, self.output = paths, command, output
 
 
 class Event:
-    """What a client sends to a hook."""
+    """Holds what a client sends to a hook."""
 
     def __init__(self, payload: dict[str, Any]) -> None:
         self.payload, self.name = payload, payload.get("hook_event_name", "")
@@ -51,8 +51,9 @@ class Event:
 class Client:
     name: str  # also that of its command
     reader: type[Reader]
-    variables: tuple[str, ...]  # those that move its files
-    has_own_memory = False
+    variables: tuple[str, ...]  # those that move its files; the first names `home`
+    default_home: str  # under HOME
+    has_own_memory = False  # if so, `own_notes` lists it
     # The instruction files that it always loads, at a project's root and in `home`. Of "A|B" it loads the first.
     project_files: tuple[str, ...] = ()
     personal_files: tuple[str, ...] = ()
@@ -70,12 +71,20 @@ class Client:
         "SessionEnd": END,
     }
 
+    def home(self) -> str:
+        """Gives the folder of its personal files."""
+        return folder_from(self.variables[0], self.default_home)
+
+    def sources(self) -> list[str]:
+        """Gives the files that hold its sessions."""
+        raise NotImplementedError
+
     def wiring(self) -> Wiring:
-        """What set-up puts in its folder."""
+        """Gives what set-up puts in its folder."""
         raise NotImplementedError
 
     def ask(self, headless: Headless, prompt: str) -> str:
-        """Its own model's reply, with no tools, no hooks and no saved session."""
+        """Gives its own model's reply, with no tools, no hooks and no saved session."""
         raise NotImplementedError
 
     def is_persons_terminal(self) -> bool:
@@ -91,23 +100,19 @@ class Client:
         return True
 
     def database_reader(self) -> type[DatabaseReader] | None:
-        """For a client that keeps its sessions in SQLite."""
+        """Gives the reader of its database, if it keeps its sessions in SQLite."""
         return None
 
-    def home(self) -> str:
-        """Gives the folder of its personal files."""
-        raise NotImplementedError
-
     def own_notes(self, home: str) -> Iterable[OwnNote]:
-        """The memory that it keeps by itself. `home` is the folder that its wiring had when it was set up."""
+        """Gives the memory that it keeps by itself. `home` is the folder that its wiring had when it was set up."""
         return ()
 
     def meaning(self, event: Event) -> str:
-        """Nothing for an event to pass over. After this call, a sub-agent's event has an `agent_id`."""
+        """Gives what an event means, or "" to pass it over. It gives a sub-agent's event an `agent_id`."""
         return self.events.get(event.name, "")
 
     def call(self, event: Event) -> Call:
-        """What a TOOL event tells of."""
+        """Gives the tool call that a TOOL event reports."""
         given = mapping(event.payload.get("tool_input"))
         paths, command = paths_and_command(given)
         folder = string(given.get("workdir") or given.get("dir_path") or given.get("directory"))
@@ -118,22 +123,27 @@ class Client:
         return Call(paths, command, "\n".join(filter(None, map(string, (event.payload.get("error"), *streams)))))
 
     def answer(self, event: Event, context: str, summary: str) -> dict[str, Any]:
-        """What the hook prints, to give the model `context` and show the user `summary`."""
+        """Gives what the hook prints, to give the model `context` and show the user `summary`."""
         shown = {"systemMessage": summary} if summary else {}
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}, **shown}
 
     def is_attended(self, event: Event, session: HookSession) -> bool:
-        """Whether a person reads the answers. Where the client does not say, a second prompt does."""
+        """Says whether a person reads the answers. Where the client does not say, a second prompt does."""
         return bool(event.payload.get("attended", session.prompted))
 
     def before_prompt(self, event: Event, session: HookSession) -> None:
-        """Tell the session of what happened without an event."""
+        """Tells the session of what happened without an event."""
 
     def process(self) -> str:
-        """Its process id, so that a session is captured as soon as the client exits after an IDLE event."""
+        """Gives its process id, so that a session is captured as soon as the client exits after an IDLE event."""
         return ""
 
     def to_capture(self, event: Event) -> tuple[str, str]:
-        """A session's id or a transcript's path; neither if the client kept none."""
+        """Gives a session's id or a transcript's path, or neither if the client kept none."""
         path = event.field("transcript_path")
         return "", os.path.abspath(path) if os.path.isfile(path) else ""
+
+
+def folder_from(variable: str, default: str) -> str:
+    """Gives the folder that a variable names, or else its default under HOME."""
+    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or os.path.join(settings.home(), default)))

@@ -1,11 +1,9 @@
-"""The kinds of thing that set-up puts in a client's folder: entries in its config, a file of ours, and a link."""
+"""Edits the things that set-up puts in a client's folder: entries in its config, a file of ours, and a link."""
 
 import contextlib
-import json
 import os
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any
 
 from ...errors import MemkitError
@@ -13,41 +11,46 @@ from ...files import ASSETS, BOM, decode, parse_json, remove, write_atomically
 from .json_edit import edited
 
 MAX_CONFIG = 4 << 20
+STRING = r'"(?:[^"\\\n]|\\.)*"'  # in JSON
 OWN_MARK = "Written by memkit: mem setup replaces this file, and mem setup --remove deletes it."
 
 
-class Part(ABC):
-    """Its content is a text, where "" stands for no file."""
+class Part:
+    """Adds one thing to a file, and removes it. It works on the file's text, where "" stands for no file.
+
+    This class itself adds nothing, which suits the rules of a client that has none.
+    """
 
     what = ""
     optional = False  # the rest of the client's set-up goes ahead if this cannot be done
+    pattern = ""  # finds what is ours in the text
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str = "") -> None:
         self.path = path
 
-    @abstractmethod
-    def is_in(self, text: str) -> bool: ...
+    def is_in(self, text: str) -> bool:
+        return bool(text and re.search(self.pattern, text))
 
-    @abstractmethod
-    def added(self, text: str) -> str: ...
+    def added(self, text: str) -> str:
+        return text
 
-    @abstractmethod
-    def removed(self, text: str) -> str: ...
+    def removed(self, text: str) -> str:
+        return "" if self.is_in(text) else text
 
-    @abstractmethod
     def by_hand(self) -> str:
-        """What the user must add if we cannot."""
+        """Gives what the user must add if we cannot."""
+        return ""
 
     def made_safe(self, text: str) -> str:
         """Gives the text without the allow rules that earlier releases wrote and this one does not."""
         return text
 
     def missing_events(self) -> list[str]:
-        """Of hooks, the events that they should pass on and do not."""
+        """Gives the events that the hooks should pass on, but do not."""
         return []
 
     def relinked(self, text: str) -> str:
-        """The text with what is ours in it pointing to this copy of memkit. Nothing is added."""
+        """Gives the text with our part, if it has one, pointing to this copy of memkit."""
         return self.added(text) if self.is_in(text) else text
 
     def target(self) -> str:
@@ -88,62 +91,43 @@ class Part(ABC):
 
 
 class Config(Part):
-    """Our entries in a JSON file of the user's. `pattern` finds them in its text."""
+    """Keeps our entries in a JSON file of the user's."""
 
-    pattern = ""
+    def add(self, config: dict[str, Any]) -> None:
+        raise NotImplementedError
 
-    @abstractmethod
-    def add(self, config: dict[str, Any]) -> None: ...
-
-    @abstractmethod
-    def remove(self, config: dict[str, Any]) -> None: ...
-
-    @abstractmethod
-    def needles(self) -> list[str]:
-        """The strings that a file holds once the user has added our entries by hand."""
-
-    def example(self) -> dict[str, Any]:
-        config: dict[str, Any] = {}
-        self.add(config)
-        return config
+    def remove(self, config: dict[str, Any]) -> None:
+        raise NotImplementedError
 
     def by_hand(self) -> str:
-        return edited("", self.example())
-
-    def is_in(self, text: str) -> bool:
-        return bool(re.search(self.pattern, text))
+        return self.added("")
 
     def added(self, text: str) -> str:
-        try:
-            config = self._parsed(text)
-        except MemkitError:
-            has_needles = all(json.dumps(needle, ensure_ascii=False)[1:] in text for needle in self.needles())
-            if has_needles and not self.missing_events():
-                return text
-            raise
-        self.add(config)
-        return edited(text, config) if config else text
+        return self.changed(text, self.add)
 
     def removed(self, text: str) -> str:
-        if not self.is_in(text):
+        return self.changed(text, self.remove) if self.is_in(text) else text
+
+    def changed(self, text: str, change: Callable[[dict[str, Any]], None]) -> str:
+        """Gives the text after a change of its value. A file with comments can be read, but not changed."""
+        config = self.parsed(text)
+        change(config)
+        if config == self.parsed(text):
             return text
-        config = self._parsed(text)
-        self.remove(config)
+        if without_comments(text) != text:
+            raise MemkitError(f"{self.path} has comments")
+        parse_json(text.lstrip("\ufeff").strip() or "{}", self.path)  # nor can one with a trailing comma
         return edited(text, config) if config else ""
 
-    def _parsed(self, text: str) -> dict[str, Any]:
-        try:
-            config = parse_json(text.lstrip("\ufeff").strip() or "{}", self.path)
-        except MemkitError:
-            if without_comments(text) != text:
-                raise MemkitError(f"{self.path} has comments") from None
-            raise
+    def parsed(self, text: str) -> dict[str, Any]:
+        plain = re.sub(rf"({STRING})|,(?=\s*[]}}])", r"\1", without_comments(text))
+        config = parse_json(plain.lstrip("\ufeff").strip() or "{}", self.path)
         if not isinstance(config, dict):
             raise MemkitError(f"{self.path} is not a JSON object")
         return config
 
     def inside(self, config: dict[str, Any], kind: type, *keys: str) -> Any:
-        """The list or object under these keys, made if it is missing."""
+        """Gives the list or object under these keys, and makes it if it is missing."""
         value: Any = config
         for depth, key in enumerate(keys, 1):
             expected = kind if depth == len(keys) else dict
@@ -156,7 +140,7 @@ class Config(Part):
         return value
 
     def prune(self, config: dict[str, Any], *keys: str) -> None:
-        """Drop what is left empty along these keys."""
+        """Drops what is left empty along these keys."""
         if keys:
             self.prune(config[keys[0]], *keys[1:])
             if not config[keys[0]]:
@@ -164,27 +148,21 @@ class Config(Part):
 
 
 class OwnFile(Part):
-    def __init__(self, path: str, what: str, comment: str, text: str, events: Iterable[str] = ()) -> None:
+    """Keeps a file that is all ours, and says so in its first line. `comment` is what starts a comment there."""
+
+    pattern = re.escape(OWN_MARK)
+
+    def __init__(self, path: str, what: str, comment: str, text: str) -> None:
         super().__init__(path)
-        self.what, self.text, self.events = what, f"{comment} {OWN_MARK}\n{text}", events
+        self.what, self.text = what, f"{comment} {OWN_MARK}\n{text}"
 
     def made_safe(self, text: str) -> str:
         return self.relinked(text)
-
-    def missing_events(self) -> list[str]:
-        text = self.read()
-        return [event for event in self.events if event in self.text and event not in text]
-
-    def is_in(self, text: str) -> bool:
-        return OWN_MARK in text
 
     def added(self, text: str) -> str:
         if text and not self.is_in(text):
             raise MemkitError(f"{self.path} is not memkit's")
         return self.text
-
-    def removed(self, text: str) -> str:
-        return "" if self.is_in(text) else text
 
     def by_hand(self) -> str:
         return self.text
@@ -197,10 +175,11 @@ class OwnFile(Part):
 
 
 class SkillLink(Part):
-    """Its text is where the link points. The folder is linked, because Codex skips a linked SKILL.md."""
+    """Links the skill's folder, since some clients skip a linked SKILL.md. Its text is where the link points."""
 
     what = "skill"
     optional = True
+    pattern = "/memkit/assets/memory/*$"
     skill = os.path.realpath(ASSETS + "/memory")
 
     def target(self) -> str:
@@ -209,18 +188,12 @@ class SkillLink(Part):
     def read(self) -> str:
         return os.readlink(self.path) if os.path.islink(self.path) else self.path if os.path.exists(self.path) else ""
 
-    def is_in(self, text: str) -> bool:
-        return text.rstrip("/").endswith("/memkit/assets/memory")
-
     def added(self, text: str) -> str:
         if os.path.realpath(self.path) == self.skill:
             return text
         if text and not self.is_in(text):
             raise MemkitError(f"{self.path} is another skill")
         return self.skill
-
-    def removed(self, text: str) -> str:
-        return "" if self.is_in(text) else text
 
     def by_hand(self) -> str:
         return f"a link to {self.skill}"
@@ -233,7 +206,7 @@ class SkillLink(Part):
 
 
 def without_comments(text: str) -> str:
-    return re.sub(r'("(?:[^"\\\n]|\\.)*")|//.*|/\*(?s:.*?)(?:\*/|\Z)', r"\1", text)
+    return re.sub(rf"({STRING})|//.*|/\*(?s:.*?)(?:\*/|\Z)", r"\1", text)
 
 
 def _remove_with_folder(path: str) -> None:

@@ -1,64 +1,67 @@
-"""What the readers of all clients' transcripts share."""
+"""Holds what the readers of all clients' transcripts share."""
 
 from __future__ import annotations
 
+import io
 import os
+import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from ...errors import describe, warn
 from ...memory import make_id
+from ...state.turns import Turn
+from .speech import said, without_tags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ...state.turns import Turn
-
-
 Record = dict[str, "Any"]
 
-
 NOT_SEARCHED = ("subagents", ".git", "node_modules")
-
 PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
 PROSE = (None, "text", "Text", "input_text", "output_text")  # types of block
-MAX_TRAIL = 50
+MAX_TRAIL, MAX_RUNNING = 50, 100  # how many folders and unanswered calls a mark keeps
 YEAR_10000_MS = 253402300800000
+NOTICE_TAGS = "(?:system|task|agent|subagent)[-_](?:reminder|notification)"  # never a human's, in any client
 
 
 class Reader:
     """Makes turns of one client's records. `state` is kept in the mark, so it never holds a turn's text."""
 
     client: str
+    added_tags: tuple[str, ...] = ()  # patterns for the tags that the client puts in among a human's words
+    notices: tuple[str, ...] = ()  # patterns for the start of a message that is not a human's at all
 
     def __init__(self, path: str, state: Record) -> None:
         self.path = path
         self.facts: dict[str, dict[str, str]] = {}  # the branch and title of each session
+        self.private: set[str] = set()  # what the human has marked <private> so far
         self.state: Record = {"id": string(os.path.splitext(os.path.basename(path))[0]), **state}
 
     @staticmethod
-    def sources(environ: Mapping[str, str]) -> list[str]:
-        return []
-
-    @staticmethod
     def claims(record: Record) -> bool:
-        """Whether only this client writes such a record."""
+        """Says whether only this client writes such a record."""
         raise NotImplementedError
 
-    def wanted(self, line: bytes) -> bool:
-        """False for a line that can't matter, which saves parsing it."""
-        return True
-
     def read(self, record: Record) -> list[Turn]:
+        """Gives the turns that a record completes."""
         raise NotImplementedError
 
     def finish(self) -> list[Turn]:
-        """The turns that were held back to see what followed."""
+        """Gives the turns that were held back to see what followed."""
         return []
 
+    def typed(self, text: str) -> str:
+        """Gives the part of a user-role message that a human typed, and notes its private spans."""
+        notice = "|".join((f"<{NOTICE_TAGS}[ >]", *self.notices))
+        text = without_tags(text, "|".join((NOTICE_TAGS, *self.added_tags))).lstrip() if "<" in text else text
+        text = said(text, None if re.match(notice, text) else self.private)
+        return "" if re.match(notice, text) else text
+
     def place(self) -> tuple[str, str | None, str | None]:
-        """The session, the folder that it is in, and the one from which it went down into that."""
+        """Gives the session, its folder, and the folder from which it went down into that one."""
         base = self.state.get("folder")
         return self.state["id"], self.state.get("subfolder", base), base
 
@@ -67,12 +70,12 @@ class Reader:
             self.state[key] = string(value)
 
     def tell(self, name: str, value: object) -> None:
-        """One of the session's facts."""
+        """Records one of the session's facts, such as its title."""
         if text := string(value).strip():
             self.facts.setdefault(self.state["id"], {})[name] = text
 
     def tell_attended(self, is_attended: bool) -> None:
-        """Whether a person takes part, rather than a script."""
+        """Records whether a person takes part, rather than a script."""
         self.tell("attended", "yes" if is_attended else "no")
 
     def name_origin(self, folder: object, address: object) -> None:
@@ -82,9 +85,8 @@ class Reader:
         url, origins = string(address), dict(self.state.get("origins", {}))
         origins.pop(string(folder), None)
         if ":" in url.partition("/")[0] and not url.startswith("file:"):
-            origins[string(folder)] = canonical(
-                normalise(without_alias(url if "://" in url or "@" in url else "git@" + url))
-            )
+            url = url if "://" in url or "@" in url else "git@" + url
+            origins[string(folder)] = canonical(normalise(without_alias(url)))
         self.state["origins"] = origins
 
     def move_to(self, folder: object) -> None:
@@ -98,6 +100,32 @@ class Reader:
         self.state.pop("subfolder", None)
         went_down = base and string(folder).startswith(base + "/") and base != os.path.expanduser("~")
         self.note("subfolder" if went_down else "folder", folder)
+
+
+class PairingReader(Reader):
+    """Reads a client that writes a tool call and its result as two records. A call has a `name` and an `input`."""
+
+    def __init__(self, path: str, state: Record) -> None:
+        super().__init__(path, state)
+        self.calls: dict[str, Record] = {}  # those that await their result
+
+    def calls_in(self, record: Record) -> dict[str, Record]:
+        """Gives the calls that a record makes, by their ids."""
+        raise NotImplementedError
+
+    def answered(self, call_id: str) -> Record:
+        """Gives the call that a result belongs to, from the file if it was still running at the last reading."""
+        if call_id in self.calls or call_id not in self.state.get("running", ()):
+            return self.calls.pop(call_id, {})
+        from .records import Lines
+
+        with open(self.path, "rb") as file:
+            lines = Lines(io.BytesIO(b"".join(line for line in file if call_id.encode() in line)), 0, {})
+            return next((calls[call_id] for calls in map(self.calls_in, lines) if call_id in calls), {})
+
+    def finish(self) -> list[Turn]:
+        self.state["running"] = [*self.state.get("running", ()), *self.calls][-MAX_RUNNING:]
+        return []
 
 
 class DatabaseReader(Reader):
@@ -115,7 +143,7 @@ class DatabaseReader(Reader):
 
 
 def turn(role: str, text: str, when: object, kind: str = "") -> list[Turn]:
-    """One turn, or none if there is no text. `when` is ISO 8601 text or epoch milliseconds."""
+    """Gives one turn, or none if there is no text. `when` is ISO 8601 text or epoch milliseconds."""
     if not text:
         return []
     if isinstance(when, (int, float)) and 0 < when < YEAR_10000_MS:
@@ -127,8 +155,13 @@ def turn(role: str, text: str, when: object, kind: str = "") -> list[Turn]:
     return [made]
 
 
+def reply(content: object, when: object, kind: str = "") -> list[Turn]:
+    """Gives the agent's turn for a text or a list of blocks."""
+    return turn("assistant", said(text_of(content)), when, kind)
+
+
 def action(call_id: object, when: object, tool: object, arguments: object, output: str, *, failed: bool) -> list[Turn]:
-    """A finished tool call, with its arguments under any client's names, as turns that hold nothing else."""
+    """Gives a finished tool call as turns that hold only an action, one for each file."""
     from .actions import kept_of
 
     paths, command = paths_and_command(mapping(arguments))
@@ -142,7 +175,7 @@ def action(call_id: object, when: object, tool: object, arguments: object, outpu
 
 
 def paths_and_command(arguments: Record) -> tuple[list[str], str]:
-    """The files that a call reads or changes, or its shell command."""
+    """Gives the files that a call reads or changes, or its shell command."""
     command = string(arguments.get("command") or arguments.get("patchText"))
     if command.lstrip().startswith("*** Begin Patch"):
         headers = (line.partition(": ") for line in command.split("\n") if line.startswith("*** "))
@@ -153,7 +186,7 @@ def paths_and_command(arguments: Record) -> tuple[list[str], str]:
 
 
 def string(value: object) -> str:
-    """A field as text. JSON can spell half a surrogate pair, which nothing downstream could write."""
+    """Gives a field as text. JSON can spell half a surrogate pair, which nothing downstream could write."""
     if not isinstance(value, str):
         return ""
     return value if value.isascii() else value.encode("utf-8", "replace").decode()
@@ -164,12 +197,12 @@ def mapping(value: object) -> Record:
 
 
 def listed(value: object) -> list[Record]:
-    """The objects in a list."""
+    """Gives the objects in a list."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def text_of(content: object) -> str:
-    """The prose of a string or a list of blocks: no tool call or result, no reasoning, nothing that a client added."""
+    """Gives the prose of a string or a list of blocks, without tool calls, reasoning or what a client added."""
     if not isinstance(content, list):
         return string(content)
     texts = []
@@ -183,26 +216,20 @@ def text_of(content: object) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def root(environ: Mapping[str, str], variable: str, default: str) -> str | None:
-    """The folder that a variable names, or else its default under HOME."""
-    home = environ.get("HOME")
-    return environ.get(variable) or (os.path.join(home, default) if home else None)
-
-
 def files(folder: str, suffixes: tuple[str, ...], depth: int = 32) -> list[str]:
-    """The files with these endings, down to `depth` folders below this one."""
+    """Gives the files with these endings, down to `depth` folders below this one."""
     found = []
     for entry in entries(folder):
         if entry.is_dir(follow_symlinks=False):
             if depth and entry.name not in NOT_SEARCHED:
                 found += files(entry.path, suffixes, depth - 1)
-        elif entry.name.endswith(suffixes) and (entry.is_file(follow_symlinks=False) or os.path.isfile(entry.path)):
+        elif entry.name.endswith(suffixes) and os.path.isfile(entry.path):
             found.append(entry.path)
     return found
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:
-    """What a folder holds, by name. One that is absent is empty; one that can't be listed is also a warning."""
+    """Gives what a folder holds, by name. It warns of a folder that is there but cannot be listed."""
     try:
         return sorted(os.scandir(folder), key=lambda entry: entry.name)
     except (FileNotFoundError, NotADirectoryError):

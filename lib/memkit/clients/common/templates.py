@@ -1,4 +1,4 @@
-"""Custom commands. Most clients store one as its expanded template, with no flag, in the human's name."""
+"""Finds what the human typed in a custom command, which most clients store as its expanded template, with no flag."""
 
 from __future__ import annotations
 
@@ -7,17 +7,15 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from ...errors import MemkitError
-from ...files import read_text
+from ...files import read_or_empty
 from .reader import files
 from .speech import said
 
-MAX_FILE = 1 << 20
 MIN_WORDING = 20  # characters; a human may well type the words of a shorter template
 
 
 class Template:
-    """`slots` is a pattern for what the client fills in.
+    """Holds a command's wording. `slots` is a pattern for what the client fills in.
 
     Its group `argument` matches where a human's words go, and a group `default` what goes there if they gave none.
     """
@@ -45,7 +43,7 @@ class Template:
             self.is_typed[-1] &= is_typed
 
     def arguments(self, text: str) -> str | None:
-        """None if the text is not an expansion of this template."""
+        """Gives what the human typed, or None if the text is not an expansion of this template."""
         if self.size < MIN_WORDING or not (text.startswith(self.wording[0]) and text.endswith(self.ending)):
             return None
         rest, gaps = text[len(self.wording[0]) : len(text) - len(self.ending)], []
@@ -59,7 +57,7 @@ class Template:
 
 
 def without_template(text: str, templates: Iterable[Template]) -> str:
-    """The arguments, if the text is a command's expansion; otherwise the text."""
+    """Gives the arguments if the text is a command's expansion; otherwise the text."""
     lines = text.replace("\r\n", "\n")
     for template in sorted(templates, key=lambda template: -template.size):
         if (arguments := template.arguments(lines)) is not None:
@@ -68,19 +66,11 @@ def without_template(text: str, templates: Iterable[Template]) -> str:
 
 
 def markdown_templates(paths: Iterable[str], slots: str) -> list[Template]:
-    bodies = (re.sub(r"(?s)\A---\s*?\n(?:.*?\n)??---\s", "", text_at(path)) for path in paths)
-    return [Template(body, slots) for body in bodies]
+    texts = map(read_or_empty, filter(os.path.isfile, paths))
+    return [Template(re.sub(r"(?s)\A---\s*?\n(?:.*?\n)??---\s", "", text), slots) for text in texts]
 
 
 @cache
-def templates_in(folders: tuple[str, ...], slots: str) -> list[Template]:
+def templates_in(slots: str, *folders: str) -> list[Template]:
     usable = (folder for folder in folders if os.path.isabs(folder) and folder.isprintable())
     return markdown_templates((path for folder in usable for path in files(folder, (".md",))), slots)
-
-
-def text_at(path: str) -> str:
-    """Nothing for a file that cannot be read, since the client could not have used it either."""
-    try:
-        return read_text(path, MAX_FILE) if os.path.isfile(path) else ""
-    except (MemkitError, OSError):
-        return ""

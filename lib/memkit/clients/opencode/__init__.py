@@ -1,4 +1,4 @@
-"""opencode, version 1 or 2. Its hooks are a plugin of ours, which sends events as the other clients do."""
+"""Connects memkit to opencode 1 and 2. Its hooks are a plugin of ours, which sends events as the other clients do."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ import re
 from ...errors import MemkitError
 from ...files import parse_json
 from ...settings import xdg
-from ..common.client import IDLE, Client, Event
-from ..common.reader import DatabaseReader, mapping, string
+from ..common.client import IDLE, Client, Event, folder_from
+from ..common.reader import DatabaseReader, files, mapping, string
 from .messages import Export
 
 TYPE_CHECKING = False
@@ -32,10 +32,10 @@ class Opencode(Client):
         from ..common.wiring import Wiring, plugin
         from .rules import Rules
 
-        folder = _folder()
+        folder = self.home()
         config = folder + ("/opencode.jsonc" if os.path.exists(folder + "/opencode.jsonc") else "/opencode.json")
-        hooks = plugin(folder + "/plugins/memkit.js", self.name, "plugin", self.events)
-        return Wiring(self.name, folder, hooks, Rules(config), advice="restart opencode to load the plugin")
+        hooks = plugin(folder + "/plugins/memkit.js", self.name, "plugin")
+        return Wiring(self.name, folder, hooks, Rules(config, "{} *"), advice="restart opencode to load the plugin")
 
     def database_reader(self) -> type[DatabaseReader]:
         from .database import Tables
@@ -46,28 +46,34 @@ class Opencode(Client):
         return event.field("session_id"), ""  # every session is in one database, which capture finds by itself
 
     def home(self) -> str:
-        return _folder()
+        return os.path.dirname(xdg("XDG_CONFIG_HOME", ".config")) + "/opencode"
+
+    def sources(self) -> list[str]:
+        folder = folder_from("XDG_DATA_HOME", ".local/share") + "/opencode"
+        found = [path for path in files(folder, (".db",), 0) if os.path.basename(path).startswith("opencode")]
+        named = os.path.normpath(os.path.join(folder, os.environ.get("OPENCODE_DB", "")))
+        return [*found, named] if named not in found and os.path.isfile(named) else found
 
     def ask(self, headless: Headless, prompt: str) -> str:
         if headless.model and "/" not in headless.model:
-            raise MemkitError(
-                f"opencode names a model as PROVIDER/MODEL, not {headless.model}; set MEM_EXTRACTOR_MODEL so"
-            )
+            raise MemkitError(f"opencode wants PROVIDER/MODEL, not {headless.model}; fix MEM_EXTRACTOR_MODEL")
         if re.match(r"\D*[01]\.", headless.run("--version")):
             return self._ask_version_1(headless, prompt)
         return self._ask_version_2(headless, prompt)
 
     def _ask_version_2(self, headless: Headless, prompt: str) -> str:
-        """Through a private server, since `run` cannot drop every tool and plugin, and `api` shows its body in ps."""
+        """Asks a private server, since `run` cannot drop every tool and plugin, and `api` shows its body in ps."""
         import base64
 
         from ...external.http import call
+        from ...external.process import serving
 
         provider, _, model = headless.model.partition("/")
         body = {"prompt": prompt, **({"model": {"providerID": provider, "id": model}} if model else {})}
         password = os.urandom(24).hex()
-        command = ("serve", "--stdio", "--hostname", "127.0.0.1", "--port", "0")
-        with headless.serve(*command, OPENCODE_PASSWORD=password, OPENCODE_LOG_LEVEL="ERROR") as greeting:
+        command = (headless.program, "serve", "--stdio", "--hostname", "127.0.0.1", "--port", "0")
+        variables = {"OPENCODE_PASSWORD": password, "OPENCODE_LOG_LEVEL": "ERROR", "MEM_OFF": "1"}
+        with serving(self.name, command, headless.seconds_left(), variables, headless.folder) as greeting:
             url = string(mapping(parse_json(greeting, "the first line of opencode serve")).get("url"))
             if not re.fullmatch(r"http://127\.0\.0\.1:\d+", url):
                 raise MemkitError("opencode serve gave no address on this machine; set MEM_EXTRACTOR to another")
@@ -86,10 +92,6 @@ class Opencode(Client):
             OPENCODE_DISABLE_PROJECT_CONFIG="1",
             OPENCODE_CONFIG_CONTENT=json.dumps({**config, "agent": {"memkit": agent}, "share": "disabled"}),
         )
-
-
-def _folder() -> str:
-    return os.path.dirname(xdg("XDG_CONFIG_HOME", ".config")) + "/opencode"
 
 
 CLIENT = Opencode()

@@ -1,4 +1,4 @@
-"""opencode's database, of version 1, 2 or both, read while it may be in use."""
+"""Reads opencode's database, of version 1, 2 or both, while it may be in use."""
 
 from __future__ import annotations
 
@@ -6,20 +6,22 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from typing import NamedTuple
+from urllib.parse import quote
 
 from ...errors import MemkitError
 from ...state.turns import Turn
 from ..common import records
 from ..common.reader import DatabaseReader, Record, mapping
-from .messages import Export, given_title, message
+from .messages import Export
 
 ABANDONED_AFTER_MS = 3_600_000  # an answer that has not moved for this long will never be completed
 DATA = f"substr(CAST(coalesce(data, '') AS BLOB), 1, {records.MAX_BYTES + 1})"
 
 
 class Layout(NamedTuple):
-    """One version's tables. Version 1 is ordered by time, because its ids wrap around."""
+    """Names one version's tables. Version 1 is ordered by time, because its ids wrap around."""
 
     sessions: str
     messages: str
@@ -35,26 +37,21 @@ LAYOUTS = (
 )
 
 
-class Tables(DatabaseReader):
-    """`progress` holds, for each session, how many rows are done with and the position of the last.
+class Tables(DatabaseReader, Export):
+    """Reads the sessions. `progress` holds, for each session, how many rows are done with and the position of the last.
 
-    One watermark for the whole database would miss forks and imports, whose rows are new but have old times.
+    One position for the whole database would miss forks and imports, whose rows are new but have old times.
     """
-
-    client = Export.client
 
     def turns(self) -> Iterator[Turn]:
         path = os.path.realpath(self.path)
         # With no log there is no writer. A plain read-only open would then leave side files, or fail on macOS.
         mode = "mode=ro" if os.path.exists(path + "-wal") else "immutable=1"
-        quoted = "".join(f"%{byte:02x}" for byte in os.fsencode(path)).replace("%2f", "/")
         try:
-            self.db = sqlite3.connect(f"file:{quoted}?{mode}", uri=True, isolation_level=None)
-            try:
+            self.db = sqlite3.connect(f"file:{quote(os.fsencode(path))}?{mode}", uri=True, isolation_level=None)
+            with closing(self.db):
                 self.db.execute("BEGIN")
                 yield from self._sessions()
-            finally:
-                self.db.close()
         except sqlite3.Error as error:
             raise MemkitError(f"{self.path} can't be read as opencode's database: {error}") from None
 
@@ -81,19 +78,19 @@ class Tables(DatabaseReader):
                     self.passed_over = True
                 elif self.progress[key] != extent:
                     self.state = {"id": str(session)}
-                    self.tell("title", given_title(title))
+                    self.tell_title(title)
                     if self._is_run(layout, session):  # version 2 has no such mark, and drops it in an upgrade
                         self.tell_attended(False)
                     yield from self._messages(layout, session, key, self._folders(layout, session, folder))
 
     def _is_run(self, layout: Layout, session: str) -> bool:
-        """`opencode run` forbids its session to ask questions, since nobody would answer."""
+        """Says whether `opencode run` began a session, which it then forbids to ask questions."""
         cursor = self.db.execute(f"SELECT * FROM {layout.sessions} WHERE id = ?", (session,))
         rules = str(dict(zip((column[0] for column in cursor.description), cursor.fetchone())).get("permission"))
         return any('"question"' in rule and '"deny"' in rule for rule in rules.split("}"))
 
     def _folders(self, layout: Layout, session: str, current: object) -> list[tuple[float, object]]:
-        """Each folder that the session has been in, with the position from which it was there."""
+        """Gives each folder that the session has been in, with the position from which it was there."""
         rows = self.db.execute(
             f"SELECT {layout.order}, {DATA} FROM {layout.messages}"
             f" WHERE session_id = ? AND {layout.role} = 'location-switched' ORDER BY 1",
@@ -121,7 +118,7 @@ class Tables(DatabaseReader):
                 self.move_to(folders.pop(0)[1])
             info = self._parse(data) if role in (None, "user", "assistant", "compaction") else {}
             role = info["role"] = role or info.get("role")
-            turns = message(info, self._parts(layout, row), created, self.place()[1])
+            turns = self.message(info, self._parts(layout, row), created)
             held += turns
             done += 1
             if role == "assistant":
@@ -134,11 +131,7 @@ class Tables(DatabaseReader):
     def _parts(self, layout: Layout, row: str) -> list[Record]:
         if layout.parts not in self.tables:
             return []
-        query = (
-            f"SELECT {DATA} FROM {layout.parts} WHERE message_id = ?"
-            " AND (instr(data, '\"text\"') OR instr(data, '\"tool\"'))"
-            f" ORDER BY {layout.part_order}"
-        )
+        query = f"SELECT {DATA} FROM {layout.parts} WHERE message_id = ? ORDER BY {layout.part_order}"
         parts = (self._parse(data) for (data,) in self.db.execute(query, (row,)))
         return [part for part in parts if part.get("type") in ("text", "tool")]
 

@@ -1,57 +1,57 @@
-"""Claude Code."""
+"""Connects memkit to Claude Code."""
 
 from __future__ import annotations
 
 import os
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
 
-from ...state.turns import PLAN, SUMMARY, Turn
-from ..common.client import TOOL, Client, Event
-from ..common.pairing import PairingReader
-from ..common.reader import Record, action, entries, files, mapping, root, string, text_of, turn
-from ..common.speech import said, typed
+from ..errors import MemkitError
+from ..files import is_within, parse_json, read_or_empty
+from ..project import git_folder
+from ..project.git import folders_from
+from ..state.turns import PLAN, SUMMARY, Turn
+from .common.client import TOOL, Client, Event
+from .common.own_notes import OwnNote, existing, folders_named, recorded_folder
+from .common.reader import PairingReader, Record, action, entries, files, listed, mapping, reply, string, text_of, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...state.hook_session import HookSession
-    from ..common.headless import Headless
-    from ..common.own_notes import OwnNote
-    from ..common.wiring import Wiring
+    from ..state.hook_session import HookSession
+    from .common.headless import Headless
+    from .common.wiring import Wiring
 
-
-MAX_QUEUE = 100
-
-PLAN_OPENING, PLAN_CLOSING = (
-    "Implement the following plan:",
-    "If you need specific details from before exiting plan mode",
-)
+MAX_QUEUE, MAX_SETTINGS = 100, 64 << 20  # messages, and characters
+PLAN_OPENING = "Implement the following plan:"
+PLAN_CLOSING = "If you need specific details from before exiting plan mode"
+SUMMARY_CLOSING = "If you need specific details from before|Please continue the conversation|Continue the conversation"
+AFTER_TASK = r"(?m)^(?:Read the output file to retrieve the result|Full transcript available at): .*$"
 WANTS_TO_CLARIFY = "The user wants to clarify these questions"  # the client's words, in place of the human's
 REFUSED = ("The user doesn't want to", "[Request interrupted", "Permission to use", "<tool_use_error>Sibling tool call")
 
 
 class Transcript(PairingReader):
-    """A message typed while the agent works is queued, and may never get a line of its own.
+    """Reads a transcript, in which a message typed while the agent works is queued, and may never get its own line.
 
     So a queued message is held until its line comes, and given as it is if none does. The mark keeps the length of the
     queue and checksums of what was given early, so that a line that comes in a later read does not repeat it.
     """
 
     client = "claude-code"
+    added_tags = (r"ide_\w+", r"local-command-\w+", "bash-stdout", "bash-stderr", "user-prompt-submit-hook")
+    notices = (
+        r"<(?:local-command-\w+|bash-(?:input|stdout|stderr)|teammate-message|cross-session-message)[ >]",
+        rf"{PLAN_OPENING}|\w+ hook (?:feedback|blocking error)\b|Operation stopped by hook:",
+        r"This session is being continued from|Caveat: The messages below were generated",
+        r"Base directory for this skill:|Unknown (?:skill|slash command): \S+$",
+    )
 
     def __init__(self, path: str, state: Record) -> None:
         super().__init__(path, state)
         self.queue: list[list[Turn]] = [[] for _ in range(state.get("queued", 0))]
         self.delivered: list[Turn] = []
-        self.last_place: tuple[object, ...] = ()  # nearly every record repeats it
         self.given: list[int] = list(state.get("given", ()))
-
-    @staticmethod
-    def sources(environ: Mapping[str, str]) -> list[str]:
-        home = root(environ, "CLAUDE_CONFIG_DIR", ".claude")
-        projects = entries(f"{home}/projects") if home else []
-        return [path for project in projects for path in files(project.path, (".jsonl",), depth=0)]
 
     @staticmethod
     def claims(record: Record) -> bool:
@@ -63,11 +63,13 @@ class Transcript(PairingReader):
             and ("sessionId" in record or "leafUuid" in record)
         )
 
-    def wanted(self, line: bytes) -> bool:
-        # Inside a JSON string a quote is escaped, so text can't imitate a key.
-        if b'"type":"progress"' in line[:1024]:
-            return False
-        return any(map(line.__contains__, (b'"user"', b'"text"', b'"tool_use"', b'"queue', b'-title"')))
+    def typed(self, text: str) -> str:
+        if "-notification>" in text or re.fullmatch(AFTER_TASK, text):
+            text = re.sub(AFTER_TASK, "", text)
+        text = super().typed(re.sub(r"\[Request interrupted by user[\w ]{0,40}\]", "", text))
+        if text.startswith("<command-"):  # a slash command, of which the arguments are the human's
+            return text.partition("<command-args>")[2].rpartition("</command-args>")[0].strip()
+        return text
 
     def calls_in(self, record: Record) -> dict[str, Record]:
         calls = _blocks(mapping(record.get("message")).get("content"), "tool_use")
@@ -78,11 +80,11 @@ class Transcript(PairingReader):
         if record.get("isSidechain"):
             self.state["child"] = True
             return []
-        if (place := (record.get("cwd"), record.get("sessionId"), record.get("gitBranch"))) != self.last_place:
-            self.last_place = place
-            self.move_to(place[0])
-            self.note("id", place[1])
-            self.tell("branch", place[2])
+        if kind == "progress":  # of a command or a sub-agent, which may be in another folder
+            return []
+        self.move_to(record.get("cwd"))
+        self.note("id", record.get("sessionId"))
+        self.tell("branch", record.get("gitBranch"))
         message, attachment = mapping(record.get("message")), mapping(record.get("attachment"))
         if kind == "queue-operation":
             self._read_queue(record)
@@ -98,7 +100,7 @@ class Transcript(PairingReader):
                 self.given.clear()
             self.calls.update(self.calls_in(record))
             delivered, self.delivered = self.delivered, []
-            return delivered + turn("assistant", said(text_of(message.get("content"))), record.get("timestamp"))
+            return delivered + reply(message.get("content"), record.get("timestamp"))
         else:
             self._note_title(record)
         return []
@@ -110,7 +112,7 @@ class Transcript(PairingReader):
         return early + super().finish()
 
     def _note_title(self, record: Record) -> None:
-        """A name that the user gave beats the client's. A summary before the first message is another session's."""
+        """Records the title, the user's own first. A summary before the first message is another session's."""
         if record.get("type") == "custom-title":
             self.state["named"] = True
             self.tell("title", record.get("customTitle"))
@@ -123,14 +125,15 @@ class Transcript(PairingReader):
         output, failed = text_of(result.get("content")), bool(result.get("is_error"))
         if failed and output.startswith(REFUSED):  # it never ran, but the human may have said why
             reason = output.partition("the user said:")[2].strip()
-            return [] if reason.startswith(WANTS_TO_CLARIFY) else turn("user", typed(reason), when)
+            return [] if reason.startswith(WANTS_TO_CLARIFY) else turn("user", self.typed(reason), when)
         if call.get("name") == "ExitPlanMode":
             plan = mapping(call.get("input")).get("plan") or mapping(record.get("toolUseResult")).get("plan")
-            return [] if failed else turn("assistant", said(string(plan)), when, PLAN)
+            return [] if failed else reply(plan, when, PLAN)
+        output = re.sub("</?tool_use_error>", "", output)
         return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
 
     def _read_queue(self, record: Record) -> None:
-        operation, text = record.get("operation"), typed(text_of(record.get("content")))
+        operation, text = record.get("operation"), self.typed(text_of(record.get("content")))
         if operation == "enqueue":
             command = re.match(r"/[\w:-]+(?:\s|$)|!", text)
             self.queue.append([] if command else turn("user", text, record.get("timestamp")))
@@ -147,7 +150,7 @@ class Transcript(PairingReader):
         return next((at for at, entry in enumerate(self.queue) if entry and entry[0]["content"] == text), None)
 
     def _prompt(self, flags: Record, content: object, when: object) -> list[Turn]:
-        text = typed(text_of(content))
+        text = self.typed(text_of(content))
         if not text:
             return []
         if (position := self._position(text)) is not None:
@@ -169,29 +172,22 @@ class Transcript(PairingReader):
 
 
 def _blocks(content: object, kind: str) -> list[Record]:
-    return [block for block in content if mapping(block).get("type") == kind] if isinstance(content, list) else []
+    return [block for block in listed(content) if block.get("type") == kind]
 
 
 def _outline(record: Record, text: str) -> list[Turn]:
-    """A plan or a compaction's summary, which the client puts in the human's mouth."""
+    """Gives a plan or a compaction's summary, which the client records as the human's message."""
     when = record.get("timestamp")
     if text.startswith(PLAN_OPENING):
-        return turn("assistant", said(text.removeprefix(PLAN_OPENING).partition(PLAN_CLOSING)[0]), when, PLAN)
+        return reply(text.removeprefix(PLAN_OPENING).partition(PLAN_CLOSING)[0], when, PLAN)
     if record.get("isCompactSummary"):
         summary = text.partition("\n")[2].rpartition("\nSummary:")[2] or text
-        ends = (
-            "If you need specific details from before",
-            "Please continue the conversation",
-            "Continue the conversation",
-        )
-        for end in ends:
-            summary = summary.partition(end)[0]
-        return turn("assistant", said(summary), when, SUMMARY)
+        return reply(re.split(SUMMARY_CLOSING, summary)[0], when, SUMMARY)
     return []
 
 
 class Claude(Client):
-    name, reader, variables = "claude", Transcript, ("CLAUDE_CONFIG_DIR",)
+    name, reader, variables, default_home = "claude", Transcript, ("CLAUDE_CONFIG_DIR",), ".claude"
     project_files, personal_files = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), ("CLAUDE.md",)
     doubts = ("claudeMdExcludes", "CLAUDE_CODE_DISABLE_CLAUDE_MDS")
     settings_files = ("settings.json", ".claude/settings.json", ".claude/settings.local.json")
@@ -199,19 +195,21 @@ class Claude(Client):
     has_own_memory = True
     events = {**Client.events, "PostToolUseFailure": TOOL}
 
+    def sources(self) -> list[str]:
+        return [path for project in entries(self.home() + "/projects") for path in files(project.path, (".jsonl",), 0)]
+
     def is_persons_terminal(self) -> bool:
         # Its editor extensions set the variable in their terminals too. The agent's own shell has no terminal.
         return os.isatty(2) and not os.environ.get("CLAUDE_CODE_CHILD_SESSION")
 
     def wiring(self) -> Wiring:
-        from ..common.wiring import AllowList, Hooks, Wiring, folder_from
+        from .common.wiring import AllowRules, Hooks, Wiring
 
-        folder = folder_from("CLAUDE_CONFIG_DIR", ".claude")
+        folder = self.home()
         # A failure has no matcher, since any tool's error can be a trigger.
         tools = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
         hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
-        rules = AllowList(hooks.path, "Bash({}:*)")
-        return Wiring(self.name, folder, hooks, rules, skills=folder + "/skills")
+        return Wiring(self.name, folder, hooks, AllowRules(hooks.path, "Bash({}:*)"), skills=folder + "/skills")
 
     def meaning(self, event: Event) -> str:
         # Copilot CLI also runs the hooks in a repository's .claude/, and drops their answer. Its payloads have a time.
@@ -220,17 +218,50 @@ class Claude(Client):
     def is_attended(self, event: Event, session: HookSession) -> bool:
         return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
 
-    def home(self) -> str:
-        return root(os.environ, "CLAUDE_CONFIG_DIR", ".claude") or ""
-
-    def own_notes(self, home: str) -> Iterable[OwnNote]:
-        from .own_notes import own_notes
-
-        return own_notes(home)
+    def own_notes(self, home: str) -> Iterator[OwnNote]:
+        """Lists the notes. Many folders can have one name under projects/, so its records must show the real one."""
+        projects = entries(home + "/projects")
+        records = (existing([home], ".claude.json") or [home + ".json"])[0]
+        used = set(mapping(_settings_in(records).get("projects")))
+        used.update(recorded_folder(path) for each in projects for path in files(each.path, (".jsonl",), 0))
+        recorded = sorted(filter(os.path.isabs, used))
+        with_roots = {*recorded, *map(_root, recorded)}
+        owners = {each.path + "/memory": each.name for each in projects}
+        if personal := _chosen_folder(home + "/settings.json"):  # the client loads it in every project
+            owners[personal] = ""
+        for place, name in owners.items():
+            if notes := files(place, (".md",), 0):
+                about = folders_named(name, with_roots) if name else [""]
+                yield from (OwnNote(note, about) for note in notes)
+        # A project's settings may have come with a clone, so they count only for notes inside that project.
+        for folder in filter(folders_from, recorded):
+            for chosen in map(_chosen_folder, existing([folder + "/.claude"], "settings.json", "settings.local.json")):
+                for note in files(chosen, (".md",), 0) if chosen and chosen not in owners else ():
+                    if is_within(os.path.realpath(note), os.path.realpath(_root(folder))):
+                        yield OwnNote(note, [_root(folder)])
 
     def ask(self, headless: Headless, prompt: str) -> str:
         flags = ("--no-session-persistence", "--safe-mode", "--strict-mcp-config", "--tools", "")
         return headless.run("--print", *flags, *headless.model_flags, "--system-prompt", headless.SYSTEM, prompt=prompt)
+
+
+def _settings_in(path: str) -> Record:
+    """Gives the JSON object in a file. One that cannot be read is empty, and the client's to complain of."""
+    try:
+        return mapping(parse_json(read_or_empty(path, MAX_SETTINGS), path))
+    except MemkitError:
+        return {}
+
+
+def _root(folder: str) -> str:
+    """Gives the folder whose memory this one uses: all the folders and worktrees of a repository share one."""
+    return (git_folder(folder) or (folder,))[0]
+
+
+def _chosen_folder(settings: str) -> str:
+    """Gives the folder to which a settings file moves the client's memory, or ""."""
+    chosen = os.path.expanduser(string(_settings_in(settings).get("autoMemoryDirectory")).replace("\0", ""))
+    return os.path.normpath(chosen) if os.path.isabs(chosen) else ""
 
 
 CLIENT = Claude()

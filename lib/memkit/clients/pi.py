@@ -1,41 +1,28 @@
-"""pi. Its hooks are an extension of ours, which sends events as the other clients do."""
+"""Connects memkit to pi. Its hooks are an extension of ours, which sends events as the other clients do."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 
-from ...state.turns import SUMMARY, Turn
-from ..common.client import COMPACTION, END, PROMPT, TOOL, Client, Event
-from ..common.pairing import PairingReader
-from ..common.reader import Record, action, files, listed, mapping, root, string, text_of, turn
-from ..common.speech import said, typed
+from ..state.turns import SUMMARY, Turn
+from .common.client import COMPACTION, END, PROMPT, TOOL, Client, Event
+from .common.reader import PairingReader, Record, action, files, listed, mapping, reply, string, text_of, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..common.headless import Headless
-    from ..common.wiring import Wiring
-
+    from .common.headless import Headless
+    from .common.wiring import Wiring
 
 TEMPLATE_SLOTS = (
     r"(?P<argument>\$(?:ARGUMENTS|@|\d+)|\$\{@:\d+(?::\d+)?\}|\$\{(?:\d+|ARGUMENTS|@):-(?P<default>[^}]*)\})"
 )
 
 
-def _home(environ: Mapping[str, str]) -> str:
-    return root(environ, "PI_CODING_AGENT_DIR", ".pi/agent") or ""
-
-
 class SessionTree(PairingReader):
-    """Every branch is read, since what was said on one that was left was still said."""
+    """Reads every branch, since what was said on one that was left was still said."""
 
     client = "pi"
-
-    @staticmethod
-    def sources(environ: Mapping[str, str]) -> list[str]:
-        home = _home(environ)
-        folder = environ.get("PI_CODING_AGENT_SESSION_DIR") or (home and home + "/sessions")
-        return files(folder, (".jsonl",), depth=1) if folder else []
+    notices = ("<skill[ >]",)
 
     @staticmethod
     def claims(record: Record) -> bool:
@@ -52,14 +39,14 @@ class SessionTree(PairingReader):
         kind, message, when = record.get("type"), mapping(record.get("message")), record.get("timestamp")
         role, text = message.get("role"), text_of(message.get("content"))
         if role == "user":
-            return [] if self.state.pop("relayed", False) else turn("user", self._typed(text), when)
+            return [] if self.state.pop("relayed", False) else turn("user", self._prompt(text), when)
         if role == "assistant":
             self.calls.update(self.calls_in(record))
-            return turn("assistant", said(text), when)
+            return reply(text, when)
         if role == "toolResult":
             return self._result(message, text, when)
         if kind in ("compaction", "branch_summary"):
-            return turn("assistant", said(string(record.get("summary"))), when, SUMMARY)
+            return reply(record.get("summary"), when, SUMMARY)
         if kind == "session":
             self.note("id", record.get("id"))
             self.move_to(record.get("cwd"))
@@ -72,12 +59,11 @@ class SessionTree(PairingReader):
                 self.tell_attended(bool(noted["attended"]))
         return []
 
-    def _typed(self, text: str) -> str:
-        from ..common.templates import templates_in, without_template
+    def _prompt(self, text: str) -> str:
+        from .common.templates import templates_in, without_template
 
-        folders = (_home(os.environ), f"{self.state.get('folder')}/.pi")
-        templates = templates_in(tuple(f"{each}/prompts" for each in folders), TEMPLATE_SLOTS)
-        return without_template(typed(_unexpanded(text)), templates)
+        templates = templates_in(TEMPLATE_SLOTS, CLIENT.home() + "/prompts", f"{self.place()[2]}/.pi/prompts")
+        return without_template(self.typed(_unexpanded(text)), templates)
 
     def _result(self, message: Record, output: str, when: object) -> list[Turn]:
         call_id = string(message.get("toolCallId"))
@@ -97,7 +83,7 @@ def _printed(output: str) -> str:
 
 
 def _unexpanded(text: str) -> str:
-    """A prompt without the text of a skill or of attached files, which come before what the human typed."""
+    """Gives a prompt without the text of a skill or of attached files, which come before what the human typed."""
     if text.startswith('<skill name="'):
         return text.rpartition("\n</skill>")[2]
     before, tag, rest = text.partition('<file name="/')
@@ -106,27 +92,25 @@ def _unexpanded(text: str) -> str:
 
 class Pi(Client):
     name, reader, variables = "pi", SessionTree, ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
+    default_home = ".pi/agent"
     project_files = personal_files = ("AGENTS.override.md|AGENTS.md|CLAUDE.md",)
     events = {"UserPromptSubmit": PROMPT, "PostToolUse": TOOL, "PostCompact": COMPACTION, "SessionEnd": END}
+
+    def sources(self) -> list[str]:
+        return files(os.environ.get("PI_CODING_AGENT_SESSION_DIR") or self.home() + "/sessions", (".jsonl",), 1)
 
     def asks_before_commands(self) -> bool:
         return False
 
     def wiring(self) -> Wiring:
-        from ..common.wiring import NoRules, Wiring, folder_from, plugin
+        from .common.wiring import Wiring, plugin
 
-        folder = folder_from("PI_CODING_AGENT_DIR", ".pi/agent")
-        extension = plugin(folder + "/extensions/memkit.js", self.name, "extension", self.events)
-        return Wiring(
-            self.name, folder, extension, NoRules(), advice="restart pi, or run /reload, to load the extension"
-        )
+        extension = plugin(self.home() + "/extensions/memkit.js", self.name, "extension")
+        return Wiring(self.name, self.home(), extension, advice="restart pi, or run /reload, to load the extension")
 
     def meaning(self, event: Event) -> str:
         event.payload["prompt"] = _unexpanded(event.field("prompt"))
         return super().meaning(event)
-
-    def home(self) -> str:
-        return _home(os.environ)
 
     def ask(self, headless: Headless, prompt: str) -> str:
         without = ("session", "tools", "extensions", "skills", "prompt-templates", "context-files")

@@ -1,26 +1,24 @@
-"""Qwen Code."""
+"""Connects memkit to Qwen Code."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
 
-from ...state.turns import PLAN, SUMMARY, Turn
-from ..common.client import COMPACTION, END, IDLE, PROMPT, TOOL, Call, Client, Event
-from ..common.pairing import PairingReader
-from ..common.reader import Record, action, entries, files, listed, mapping, root, string, text_of, turn
-from ..common.speech import ATTACHED_FILES, said, typed
+from ..project import checkout_root
+from ..state.turns import PLAN, SUMMARY, Turn
+from .common.client import COMPACTION, END, IDLE, PROMPT, TOOL, Call, Client, Event
+from .common.own_notes import OwnNote, folders_named, recorded_folder
+from .common.reader import PairingReader, Record, action, entries, files, listed, mapping, reply, string, text_of, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..common.headless import Headless
-    from ..common.own_notes import OwnNote
-    from ..common.wiring import Wiring
+    from .common.headless import Headless
+    from .common.wiring import Wiring
 
-
+ATTACHED_FILES = "--- Content from referenced files ---"
 COMMAND_SLOTS = r"(?P<argument>\{\{args\}\})|[!@]\{[^{}]*\}"
-INIT = "You are Qwen Code, an interactive CLI agent."  # how the text of /init opens
 OWN_MEMORY = r"/projects/-[^/]*/memory/|/\.qwen/memories/"
 MID_TURN = "[User message received during tool execution]:"
 # No flag turns all its tools off. Should a later version add one, --max-tool-calls stops the run at the first call.
@@ -32,25 +30,20 @@ TOOLS = (
 )
 
 
-def _home(environ: Mapping[str, str]) -> str:
-    return root(environ, "QWEN_HOME", ".qwen") or ""
-
-
 class Recording(PairingReader):
-    client = "qwen-code"
+    """Reads a chat, whose records are shaped like Claude Code's and whose messages like Gemini CLI's."""
 
-    @staticmethod
-    def sources(environ: Mapping[str, str]) -> list[str]:
-        home = environ.get("QWEN_RUNTIME_DIR") or _home(environ)
-        projects = entries(f"{home}/projects") if home else []
-        return [path for project in projects for path in files(f"{project.path}/chats", (".jsonl",), depth=0)]
+    client = "qwen-code"
+    added_tags = ("hook_context", "state_snapshot", "qwen:user-prompt-submit-context")
+    notices = (
+        r"<(?:teammate|cross-session)-message[ >]|\w+ hook (?:feedback|blocking error)\b",
+        r"Base directory for this skill:",
+        r"You are Qwen Code, an interactive CLI agent\.",  # the text of /init
+    )
 
     @staticmethod
     def claims(record: Record) -> bool:
         return "sessionId" in record and ("systemPayload" in record or "parts" in mapping(record.get("message")))
-
-    def wanted(self, line: bytes) -> bool:
-        return b'"subtype":"ui_telemetry"' not in line[:1024]
 
     def calls_in(self, record: Record) -> dict[str, Record]:
         calls = _parts(record, "functionCall")
@@ -65,10 +58,10 @@ class Recording(PairingReader):
         self.move_to(record.get("cwd"))
         self.tell("branch", record.get("gitBranch"))
         if kind == "user":
-            return turn("user", self._typed(record), when)
+            return turn("user", self._prompt(record), when)
         if kind == "assistant":
             self.calls.update(self.calls_in(record))
-            return turn("assistant", said(text_of(mapping(record.get("message")).get("parts"))), when)
+            return reply(mapping(record.get("message")).get("parts"), when)
         if kind == "tool_result":
             return [made for result in _parts(record, "functionResponse") for made in self._result(result, record)]
         subtype, payload = record.get("subtype"), mapping(record.get("systemPayload"))
@@ -76,27 +69,24 @@ class Recording(PairingReader):
             self.tell("title", payload.get("customTitle"))
         elif subtype == "slash_command" and payload.get("sentToModel"):  # the next prompt is its expansion
             self.state["expanding"] = True
-            return turn("user", typed(string(payload.get("rawCommand"))), when)
+            return turn("user", self.typed(string(payload.get("rawCommand"))), when)
         elif subtype == "chat_compression":
             history = "".join(text_of(message.get("parts")) for message in listed(payload.get("compressedHistory"))[:2])
             summary = history.partition("<state_snapshot>")[2].partition("</state_snapshot>")[0]
-            return turn("assistant", said(summary), when, SUMMARY)
+            return reply(summary, when, SUMMARY)
         return []
 
-    def _typed(self, record: Record) -> str:
+    def _prompt(self, record: Record) -> str:
+        from .common.templates import templates_in, without_template
+
         is_prompt = record.get("subtype") in (None, "mid_turn_user_message")
         if not is_prompt or record.get("provenance") not in (None, "real_user") or self.state.pop("expanding", False):
             return ""
         sent = text_of(mapping(record.get("message")).get("parts"))
-        text = typed(_unexpanded(sent, string(mapping(record.get("systemPayload")).get("displayText"))))
-        return "" if text.startswith(INIT) else self._without_command(text.removeprefix(MID_TURN).strip())
-
-    def _without_command(self, text: str) -> str:
-        """A headless run records only a custom command's expansion, unless a hook added to it."""
-        from ..common.templates import templates_in, without_template
-
-        folders = (_home(os.environ), f"{self.state.get('folder')}/.qwen")
-        return without_template(text, templates_in(tuple(f"{each}/commands" for each in folders), COMMAND_SLOTS))
+        text = self.typed(_unexpanded(sent, string(mapping(record.get("systemPayload")).get("displayText"))))
+        # A headless run records only a custom command's expansion, unless a hook added to it.
+        templates = templates_in(COMMAND_SLOTS, CLIENT.home() + "/commands", f"{self.place()[2]}/.qwen/commands")
+        return without_template(text.removeprefix(MID_TURN).strip(), templates)
 
     def _result(self, result: Record, record: Record) -> list[Turn]:
         call_id, when, response = string(result.get("id")), record.get("timestamp"), mapping(result.get("response"))
@@ -104,11 +94,9 @@ class Recording(PairingReader):
         if outcome.get("status") == "cancelled" or outcome.get("errorType") == "execution_denied":
             return []
         if call.get("name") == "exit_plan_mode":
-            plan = "" if "error" in response else string(mapping(call.get("input")).get("plan"))
-            return turn("assistant", said(plan), when, PLAN)
+            return [] if "error" in response else reply(mapping(call.get("input")).get("plan"), when, PLAN)
         output = _printed(string(response.get("output") or response.get("error")))
-        failed = "error" in response
-        return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
+        return action(call_id, when, call.get("name"), call.get("input"), output, failed="error" in response)
 
 
 def _parts(record: Record, kind: str) -> list[Record]:
@@ -116,12 +104,12 @@ def _parts(record: Record, kind: str) -> list[Record]:
 
 
 def _unexpanded(sent: str, shown: str) -> str:
-    """A prompt without a command's template or attached files. What was shown lacks a long paste, so it comes last."""
+    """Gives a prompt without a command's template or attached files. `shown` would lack a long paste."""
     return shown if re.match(r"/[\w:-]+(?:\s|$)", shown) else sent.partition(ATTACHED_FILES)[0]
 
 
 def _printed(result: str) -> str:
-    """A command's result also repeats the command, and says "Error: (none)"."""
+    """Gives what a command printed, without the rest of its result, which repeats the command."""
     if not result.startswith("Command: "):
         return result
     output = result.partition("\nDirectory: ")[2].partition("\nOutput: ")[2]
@@ -130,7 +118,7 @@ def _printed(result: str) -> str:
 
 
 class Qwen(Client):
-    name, reader, variables = "qwen", Recording, ("QWEN_HOME", "QWEN_RUNTIME_DIR")
+    name, reader, variables, default_home = "qwen", Recording, ("QWEN_HOME", "QWEN_RUNTIME_DIR"), ".qwen"
     project_files, personal_files = ("QWEN.md", "AGENTS.md", ".qwen/QWEN.local.md"), ("QWEN.md", "AGENTS.md")
     doubts, settings_files = ("fileName", "folderTrust"), ("settings.json", ".qwen/settings.json")
     rule_folders = (".qwen/rules",)
@@ -145,15 +133,18 @@ class Qwen(Client):
         "SessionEnd": END,
     }
 
-    def wiring(self) -> Wiring:
-        from ..common.wiring import AllowList, Hooks, Wiring, folder_from
+    def sources(self) -> list[str]:
+        projects = entries((os.environ.get("QWEN_RUNTIME_DIR") or self.home()) + "/projects")
+        return [path for project in projects for path in files(project.path + "/chats", (".jsonl",), 0)]
 
-        folder = folder_from("QWEN_HOME", ".qwen")
+    def wiring(self) -> Wiring:
+        from .common.wiring import AllowRules, Hooks, Wiring
+
         tools = "^(read_file|edit|write_file|notebook_edit|run_shell_command)$"
-        hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
+        hooks = Hooks(self.home() + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
         hooks.label = {"name": "memkit"}
         # Under the tool's own name, a rule would also give the shell to headless runs, which otherwise have none.
-        return Wiring(self.name, folder, hooks, AllowList(hooks.path, "Bash({} *)"))
+        return Wiring(self.name, self.home(), hooks, AllowRules(hooks.path, "Bash({} *)"))
 
     def meaning(self, event: Event) -> str:
         if event.name == "UserPromptSubmit":
@@ -161,28 +152,31 @@ class Qwen(Client):
                 return ""  # it also fires after every round of tool calls
             event.payload["prompt"] = _unexpanded(event.field("prompt"), event.field("submitted_prompt"))
         path = string(mapping(event.payload.get("tool_input")).get("file_path"))
-        if "/memor" in path and re.search(OWN_MEMORY, path):
+        if path and re.search(OWN_MEMORY, path):
             return ""  # its own memory writer looks like the session, and would use up what is meant for that
         return super().meaning(event)
 
     def call(self, event: Event) -> Call:
         call = super().call(event)
         if call.command:
-            call.output = _printed(
-                call.output or text_of(mapping(event.payload.get("tool_response")).get("llmContent"))
-            )
+            response = mapping(event.payload.get("tool_response"))
+            call.output = _printed(call.output or text_of(response.get("llmContent")))
         return call
 
     def process(self) -> str:
         return os.environ.get("QWEN_CODE_LAUNCHER_PID", "")
 
-    def home(self) -> str:
-        return _home(os.environ)
-
-    def own_notes(self, home: str) -> Iterable[OwnNote]:
-        from .own_notes import own_notes
-
-        return own_notes(home)
+    def own_notes(self, home: str) -> Iterator[OwnNote]:
+        """Lists the notes. Many folders can have one name under projects/, so its records must show the real one."""
+        base = os.environ.get("QWEN_CODE_MEMORY_BASE_DIR") or os.environ.get("QWEN_RUNTIME_DIR") or home
+        yield from (OwnNote(note, [""]) for note in files(base + "/memories", (".md",)))
+        projects = entries(base + "/projects")
+        recorded = {recorded_folder(path) for each in projects for path in files(each.path + "/chats", (".jsonl",), 0)}
+        roots = set(map(checkout_root, filter(os.path.isabs, recorded)))
+        for project in projects:
+            if notes := files(project.path + "/memory", (".md",)):
+                about = folders_named(project.name, roots)
+                yield from (OwnNote(note, about) for note in notes)
 
     def ask(self, headless: Headless, prompt: str) -> str:
         flags = ("--safe-mode", "--chat-recording=false", "--max-tool-calls=0", f"--exclude-tools={TOOLS}")

@@ -1,54 +1,37 @@
-"""GitHub Copilot CLI."""
+"""Connects memkit to GitHub Copilot CLI."""
 
 from __future__ import annotations
 
 import json
 import os
 import re
-from collections.abc import Mapping
 
-from ...state.turns import SUMMARY, Turn
-from ..common.client import COMPACTION, IDLE, PROMPT, SUBAGENT, TOOL, Call, Client, Event
-from ..common.pairing import PairingReader
-from ..common.reader import Record, action, entries, mapping, root, string, turn
-from ..common.speech import said, typed
+from ..files import parse_json, read_or_empty
+from ..state.turns import SUMMARY, Turn
+from .common.client import COMPACTION, IDLE, PROMPT, SUBAGENT, TOOL, Call, Client, Event
+from .common.reader import PairingReader, Record, action, entries, mapping, reply, string, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..common.headless import Headless
-    from ..common.wiring import Wiring
+    from .common.headless import Headless
+    from .common.wiring import Wiring
 
-
-BULKY = (b'{"type":"hook.', b'{"type":"model.', b'{"type":"session.shutdown"', b'{"type":"session.binary_asset"')
 HEADLESS = "You are running in non-interactive mode"
-PLAIN_REVIEW = "Review: my code changes"  # how it records /review
 AFTER_RESULT = r'\n\nTool "[^"\n]*" \w+\. Additional guidance from |\n?<shellId: \S+ completed with exit code -?\d+>'
 EXIT_CODE = r"<(?:shellId: \S+ completed|exited) with exit code -?[1-9]"
 NEVER_RAN = ("rejected", "denied")
 NOT_LINKED = ("settings.json", "mcp-config.json", "lsp-config.json")
 
 
-def _home(environ: Mapping[str, str]) -> str:
-    return root(environ, "COPILOT_HOME", ".copilot") or ""
-
-
 class EventLog(PairingReader):
-    """A sub-agent's events are in its parent's log, each with an `agentId`."""
+    """Reads a session's log, without its sub-agents' events, which have an `agentId`."""
 
     client = "copilot"
-
-    @staticmethod
-    def sources(environ: Mapping[str, str]) -> list[str]:
-        home = _home(environ)
-        sessions = entries(f"{home}/session-state") if home else []
-        return [path for session in sessions if os.path.isfile(path := f"{session.path}/events.jsonl")]
+    notices = (r"Review: my code changes\Z",)  # how it records /review
 
     @staticmethod
     def claims(record: Record) -> bool:
         return "parentId" in record and "." in string(record.get("type")) and isinstance(record.get("data"), dict)
-
-    def wanted(self, line: bytes) -> bool:
-        return not line.startswith(BULKY)
 
     def calls_in(self, record: Record) -> dict[str, Record]:
         data = mapping(record.get("data"))
@@ -61,14 +44,13 @@ class EventLog(PairingReader):
             return []
         if kind == "user.message":
             is_human = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
-            text = typed(string(data.get("content")))
-            return turn("user", text, when) if is_human and text != PLAIN_REVIEW else []
+            return turn("user", self.typed(string(data.get("content"))), when) if is_human else []
         if kind == "assistant.message":
-            return turn("assistant", said(string(data.get("content"))), when)
+            return reply(data.get("content"), when)
         if kind == "session.task_complete":
-            return turn("assistant", said(string(data.get("summary"))), when)
+            return reply(data.get("summary"), when)
         if kind == "session.compaction_complete":
-            return turn("assistant", said(string(data.get("summaryContent"))), when, SUMMARY)
+            return reply(data.get("summaryContent"), when, SUMMARY)
         if kind == "tool.execution_complete":
             return self._result(data, when)
         if kind == "system.message":
@@ -89,28 +71,27 @@ class EventLog(PairingReader):
         call = self.answered(call_id)
         output = string(mapping(data.get("result")).get("content") or error.get("message"))
         if error.get("code") in NEVER_RAN:  # but the human may have said why
-            return turn("user", typed(output.partition("User feedback:")[2]), when)
+            return turn("user", self.typed(output.partition("User feedback:")[2]), when)
         has_error_status = "command" in mapping(call.get("input")) and bool(re.search(EXIT_CODE, output))
         failed = data.get("success") is False or has_error_status
         output = re.split(AFTER_RESULT, output, maxsplit=1)[0]
         return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
 
     def finish(self) -> list[Turn]:
-        from ...vault.header import Header
-        from ..common.templates import text_at
+        from ..vault.header import Header
 
-        about = text_at(os.path.join(os.path.dirname(self.path), "workspace.yaml"))  # the log has no title
+        about = read_or_empty(os.path.join(os.path.dirname(self.path), "workspace.yaml"))  # the log has no title
         self.tell("title", Header(about.splitlines(keepends=True)).get("name"))
         return super().finish()
 
 
 def _arguments(given: object) -> object:
-    """A patch comes as bare text."""
+    """Gives a call's arguments as an object, also for a patch, which comes as bare text."""
     return {"patchText": given} if isinstance(given, str) and given.lstrip().startswith("*** Begin Patch") else given
 
 
 class Copilot(Client):
-    name, reader, variables = "copilot", EventLog, ("COPILOT_HOME",)
+    name, reader, variables, default_home = "copilot", EventLog, ("COPILOT_HOME",), ".copilot"
     project_files = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
     personal_files, rule_folders = ("copilot-instructions.md",), (".github/instructions",)
     # Not SessionStart, whose context is lost on a resume, nor SubagentStart, whose payload does not name its event.
@@ -122,13 +103,17 @@ class Copilot(Client):
         "SessionEnd": IDLE,  # it writes the last of its log, or all of a short one, only after this
     }
 
-    def wiring(self) -> Wiring:
-        from ..common.wiring import Hooks, NoRules, Wiring, folder_from
+    def sources(self) -> list[str]:
+        logs = (session.path + "/events.jsonl" for session in entries(self.home() + "/session-state"))
+        return list(filter(os.path.isfile, logs))
 
-        folder, seconds = folder_from("COPILOT_HOME", ".copilot"), dict.fromkeys(self.events, 10)
+    def wiring(self) -> Wiring:
+        from .common.wiring import Hooks, Wiring
+
+        folder, seconds = self.home(), dict.fromkeys(self.events, 10)
         hooks = Hooks(folder + "/hooks/memkit.json", self.name, seconds, PostToolUse="Read|Edit|Write|Bash")
         advice = "Copilot CLI has no allow rules for all repositories, so it asks in each before it runs mem-store"
-        return Wiring(self.name, folder, hooks, NoRules(), advice=advice)
+        return Wiring(self.name, folder, hooks, advice=advice)
 
     def meaning(self, event: Event) -> str:
         payload, prompt = event.payload, event.field("prompt")
@@ -153,24 +138,17 @@ class Copilot(Client):
     def to_capture(self, event: Event) -> tuple[str, str]:
         return event.field("session_id"), ""  # its file may not exist yet
 
-    def home(self) -> str:
-        return _home(os.environ)
-
     def ask(self, headless: Headless, prompt: str) -> str:
-        """It saves every session, so it gets a home that we then delete, with links to the user's login and models."""
+        """Asks it in a temporary home, since it saves every session. The user's login and models are linked there."""
         import tempfile
 
-        from ...files import parse_json
-        from ..common.parts import without_comments
-        from ..common.templates import text_at
-        from ..common.wiring import folder_from
+        from .common.parts import without_comments
 
-        own = folder_from("COPILOT_HOME", ".copilot")
-        path = own + "/settings.json"
-        settings = mapping(parse_json(without_comments(text_at(path)).strip() or "{}", path))
+        path = self.home() + "/settings.json"
+        settings = mapping(parse_json(without_comments(read_or_empty(path)).strip() or "{}", path))
         flags = ("--silent", "--available-tools=none", "--no-custom-instructions", "--disable-builtin-mcps")
         with tempfile.TemporaryDirectory(prefix="memkit-") as home:
-            for entry in entries(own):
+            for entry in entries(self.home()):
                 if entry.name.endswith(".json") and entry.name not in NOT_LINKED:
                     os.symlink(entry.path, f"{home}/{entry.name}")
             with open(home + "/settings.json", "w", encoding="utf-8") as file:

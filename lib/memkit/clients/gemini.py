@@ -1,4 +1,4 @@
-"""Gemini CLI."""
+"""Connects memkit to Gemini CLI."""
 
 from __future__ import annotations
 
@@ -6,24 +6,23 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
 
-from ...errors import MemkitError
-from ...state.turns import SUMMARY, Turn
-from ..common.client import COMPACTION, END, PROMPT, TOOL, Call, Client, Event
-from ..common.reader import Reader, Record, action, entries, files, mapping, root, string, text_of, turn
-from ..common.speech import ATTACHED_FILES, said, typed
+from ..errors import MemkitError
+from ..files import read_or_empty
+from ..state.turns import SUMMARY, Turn
+from .common.client import COMPACTION, END, PROMPT, TOOL, Call, Client, Event, folder_from
+from .common.own_notes import OwnNote, existing
+from .common.reader import Reader, Record, action, entries, files, listed, mapping, reply, string, text_of, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...state.hook_session import HookSession
-    from ..common.headless import Headless
-    from ..common.own_notes import OwnNote
-    from ..common.wiring import Wiring
+    from ..state.hook_session import HookSession
+    from .common.headless import Headless
+    from .common.wiring import Wiring
 
-
-SHELL_NOTICE = "I ran the following shell command:"
-
+ATTACHED_FILES = "--- Content from referenced files ---"
+AROUND_OUTPUT = r"(?m)^(?:</?untrusted_context>|Process Group PGID:).*"
 MAX_SEARCHED = 8 << 20  # bytes of a transcript
 HEADLESS_SETTINGS = {
     "hooksConfig": {"enabled": False},
@@ -34,39 +33,28 @@ HEADLESS_SETTINGS = {
 
 
 class Chat(Reader):
-    """A line replaces an earlier one with its id, so each message is held until the next begins.
+    """Reads a chat. A line replaces an earlier one with its id, so each message is held until the next begins.
 
     Lines that patch or rewind the model's view of the chat are ignored: what was said was still said.
     """
 
     client = "gemini"
+    added_tags = ("hook_context", "session_context", "state_snapshot")
+    notices = ("<session_context[ >]", "I ran the following shell command:")
 
     def __init__(self, path: str, state: Record) -> None:
         super().__init__(path, state)
         self.held: list[Turn] = []
         self.held_id: object = None
-        project = os.path.dirname(os.path.dirname(os.path.realpath(path)))
-        marker = os.path.join(project, ".project_root")
-        if os.path.isfile(marker):
-            with open(marker, encoding="utf-8-sig", errors="replace") as file:
-                self.note("folder", file.read(4096).strip())
-
-    @staticmethod
-    def sources(environ: Mapping[str, str]) -> list[str]:
-        home = root(environ, "GEMINI_CLI_HOME", "")
-        projects = entries(os.path.join(home, ".gemini/tmp")) if home else []
-        return [path for project in projects for path in files(f"{project.path}/chats", (".jsonl", ".json"), depth=0)]
+        marker = os.path.dirname(os.path.dirname(os.path.realpath(path))) + "/.project_root"
+        if path and os.path.isfile(marker):
+            self.note("folder", read_or_empty(marker, 4096).strip())
 
     @staticmethod
     def claims(record: Record) -> bool:
         if "sessionId" in record:
             return "projectHash" in record
         return record.get("type") in ("user", "gemini") and "id" in record and "content" in record
-
-    def wanted(self, line: bytes) -> bool:
-        if line.startswith(b'{"$'):
-            return b'"summary"' in line[:64]
-        return b'"gemini"' in line or b'"functionResponse":' not in line[:256]
 
     def read(self, record: Record) -> list[Turn]:
         kind = record.get("type")
@@ -77,17 +65,18 @@ class Chat(Reader):
             self.tell("title", title)
         if kind not in ("user", "gemini") or self.state.get("child"):
             return []
+        if kind == "user" and any("functionResponse" in part for part in listed(record.get("content"))):
+            return []  # a tool's output can spill into text parts beside its response
         done = [] if self.held_id is not None and record.get("id") == self.held_id else self.held
         text, when = text_of(record.get("content")), record.get("timestamp")
         if kind == "gemini":
-            calls = record["toolCalls"] if isinstance(record.get("toolCalls"), list) else []
-            self.held = turn("assistant", said(text), when) + [
-                made for call in calls for made in _action(mapping(call), when)
-            ]
+            actions = [made for call in listed(record.get("toolCalls")) for made in _action(call, when)]
+            self.held = reply(text, when) + actions
         elif text.lstrip().startswith("<state_snapshot>"):
-            self.held = turn("assistant", said(re.sub("</?state_snapshot>", "", text)), when, SUMMARY)
+            self.held = reply(re.sub("</?state_snapshot>", "", text), when, SUMMARY)
         else:
-            self.held = turn("user", _typed(record), when)
+            prompt = text_of(record.get("displayContent") or text)  # the first is the prompt before expansion
+            self.held = turn("user", self.typed(prompt.partition(ATTACHED_FILES)[0]), when)
         self.held_id = record.get("id")
         return done
 
@@ -98,26 +87,16 @@ class Chat(Reader):
 def _action(call: Record, when: object) -> list[Turn]:
     if call.get("status") not in ("success", "error"):
         return []
-    parts = call["result"] if isinstance(call.get("result"), list) else []
-    responses = [mapping(mapping(mapping(part).get("functionResponse")).get("response")) for part in parts]
-    output = "\n".join(string(each.get("output") or each.get("error")) for each in responses).partition(
-        "<hook_context>"
-    )[0]
-    output = re.sub(r"(?m)^Output: ", "", output, count=1)
+    responses = [mapping(mapping(part.get("functionResponse")).get("response")) for part in listed(call.get("result"))]
+    output = "\n".join(string(each.get("output") or each.get("error")) for each in responses)
+    output = re.sub(r"(?m)^Output: ", "", output.partition("<hook_context>")[0], count=1)
     failed = call["status"] == "error" or bool(re.search(r"(?m)^Exit Code: [1-9]", output))
+    output = re.sub(AROUND_OUTPUT, "", output)
     return action(call.get("id"), when, call.get("name"), call.get("args"), output, failed=failed)
 
 
-def _typed(record: Record) -> str:
-    content = record.get("displayContent") or record.get("content")  # the first is the prompt before expansion
-    if isinstance(content, list) and any(isinstance(part, dict) and "functionResponse" in part for part in content):
-        return ""  # a tool's output can spill into text parts beside its response
-    text = typed(text_of(content).partition(ATTACHED_FILES)[0])
-    return "" if text.startswith(SHELL_NOTICE) else text
-
-
 def _running_subagent(event: Event) -> str:
-    """Its calls look like its parent's. But the parent's transcript stands still while it runs, and its own grows."""
+    """Gives the sub-agent that made a call, or "": while one runs, its transcript is newer than its parent's."""
     parent = event.field("transcript_path")
     try:
         children = os.scandir(os.path.join(os.path.dirname(parent), event.field("session_id")))
@@ -136,12 +115,18 @@ class Gemini(Client):
     # Not SessionStart: its context is glued to a headless prompt, and the client then drops that prompt on a resume.
     events = {"BeforeAgent": PROMPT, "AfterTool": TOOL, "PreCompress": COMPACTION, "SessionEnd": END}
 
-    def wiring(self) -> Wiring:
-        from ..common.parts import OwnFile
-        from ..common.wiring import ALLOWED, Hooks, Wiring, folder_from
+    def home(self) -> str:
+        return folder_from("GEMINI_CLI_HOME", "") + "/.gemini"
 
-        base = folder_from("GEMINI_CLI_HOME", "")
-        folder, milliseconds = base + "/.gemini", dict.fromkeys(self.events, 10_000)
+    def sources(self) -> list[str]:
+        projects = entries(self.home() + "/tmp")
+        return [path for project in projects for path in files(project.path + "/chats", (".jsonl", ".json"), 0)]
+
+    def wiring(self) -> Wiring:
+        from .common.parts import OwnFile
+        from .common.wiring import ALLOWED, Hooks, Wiring
+
+        folder, milliseconds = self.home(), dict.fromkeys(self.events, 10_000)
         tools = "^(read_file|replace|write_file|run_shell_command)$"
         hooks = Hooks(folder + "/settings.json", self.name, milliseconds, AfterTool=tools, PreCompress="manual")
         hooks.label = {"name": "memkit"}  # or it shows the whole command beside each summary
@@ -150,7 +135,7 @@ class Gemini(Client):
             'decision = "allow"\npriority = 100\n'
         )
         rules = OwnFile(folder + "/policies/memkit.toml", "allow rules", "#", policy)
-        return Wiring(self.name, folder, hooks, rules, skills=base + "/.agents/skills")
+        return Wiring(self.name, folder, hooks, rules, skills=os.path.dirname(folder) + "/.agents/skills")
 
     def meaning(self, event: Event) -> str:
         if event.name == "PreCompress" and event.field("trigger") != "manual":
@@ -172,7 +157,7 @@ class Gemini(Client):
         return {**super().answer(event, context, summary), "suppressOutput": True}
 
     def before_prompt(self, event: Event, session: HookSession) -> None:
-        """No event tells of an automatic compaction, but the transcript gains the summary."""
+        """Finds an automatic compaction, which has no event, by the summary that the transcript gains."""
         path = event.field("transcript_path")
         size = os.path.getsize(path) if os.path.isfile(path) else 0
         start = max(session.offset, size - MAX_SEARCHED)
@@ -180,13 +165,11 @@ class Gemini(Client):
             session.compacted()
         session.offset = size
 
-    def home(self) -> str:
-        return os.path.join(root(os.environ, "GEMINI_CLI_HOME", "") or "", ".gemini")
-
-    def own_notes(self, home: str) -> Iterable[OwnNote]:
-        from .own_notes import own_notes
-
-        return own_notes(home)
+    def own_notes(self, home: str) -> Iterator[OwnNote]:
+        yield from (OwnNote(path, [""]) for path in existing([home], "GEMINI.md"))
+        for project in entries(home + "/tmp"):
+            about = read_or_empty(project.path + "/.project_root").strip().splitlines()
+            yield from (OwnNote(path, about) for path in files(project.path + "/memory", (".md",), 0))
 
     def ask(self, headless: Headless, prompt: str) -> str:
         import contextlib
