@@ -155,8 +155,7 @@ class Codex(Client):
         if event.field("source") == "resume":
             return ""  # a prompt follows, and before it may come a compaction's start, which would brief it twice
         # Its own memory writer looks like a session, and would copy our memories into Codex's.
-        is_in_memories = os.path.basename(event.field("cwd").rstrip("/")) in ("memories", "memories_v2")
-        return "" if is_in_memories and not event.field("transcript_path") else super().meaning(event)
+        return "" if _is_memory_writer(event) else super().meaning(event)
 
     def is_attended(self, event: Event, session: HookSession) -> bool:
         is_ephemeral = event.payload.get("transcript_path", "") is None
@@ -189,6 +188,13 @@ class Codex(Client):
         overrides += ["-c", f"model_catalog_json={json.dumps(path, ensure_ascii=False)}"]
         flags = ("--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only")
         return headless.run("exec", *flags, *headless.model_flags, *overrides, "-", prompt=prompt)
+
+
+def _is_memory_writer(event: Event) -> bool:
+    home, name = os.path.split(event.field("cwd").rstrip("/"))
+    if event.field("transcript_path") or not name.startswith("memories"):
+        return False
+    return home.endswith("/.codex") or os.path.realpath(home) == os.path.realpath(CLIENT.home())
 
 
 def _knowledge(text: str) -> str:
