@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from ..clients.common.client import COMPACTION, END, IDLE, PROMPT, START, SUBAGENT, TOOL
-from ..clients.common.speech import typed
+from ..clients.common.client import COMPACTION, END, IDLE, PROMPT, START, SUBAGENT, TOOL, Client
 from ..index.filters import Filters
 from ..project import checkout_version
 from ..recall.block import MAX_MEMORIES
@@ -38,7 +37,7 @@ def on_prompt(occasion: Occasion) -> None:
     from ..recall.search import relevant
 
     workspace, session, client, event = occasion.workspace, occasion.session, occasion.client, occasion.event
-    if not occasion.open_memories() or (prompt := _typed(event.field("prompt"))) is None:
+    if not occasion.open_memories() or (prompt := _typed(client, event.field("prompt"))) is None:
         return
     client.before_prompt(event, session)
     injection, filters, notices = Injection(workspace, session.seen), occasion.filters(), None
@@ -173,11 +172,11 @@ def _start_checks(occasion: Occasion) -> None:
         background.start(client, background.FOLLOW, root)
 
 
-def _typed(prompt: str) -> str | None:
+def _typed(client: Client, prompt: str) -> str | None:
     """Gives the user's own words without private spans, or None if a client or an agent wrote all of the prompt."""
     lowered = prompt.lower()
     is_tagged = any(tag in lowered for tag in ("<private", ";private", "relevant-memories"))
-    if (is_tagged or prompt.lstrip().startswith("<")) and not (prompt := typed(prompt)):
+    if (is_tagged or prompt.lstrip().startswith("<")) and not (prompt := client.reader("", {}).typed(prompt)):
         return None
     return prompt if len(prompt) <= MAX_PROMPT else f"{prompt[: MAX_PROMPT // 2]}\n{prompt[-MAX_PROMPT // 2 :]}"
 

@@ -3,7 +3,7 @@
 from ..clients.common.actions import short_command, short_error
 from ..clients.common.reader import Reader, Record, mapping, string, text_of
 from ..clients.common.records import Unusable
-from ..clients.common.speech import marked_private, said
+from ..clients.common.speech import said
 from ..state.turns import PLAN, SUMMARY, Action, Turn
 
 ROLES = {"user": "user", "human": "user", "assistant": "assistant", "model": "assistant", "ai": "assistant"}
@@ -35,7 +35,7 @@ class Plain(Reader):
             extras.update({"kind": record["kind"]} if record.get("kind") in (PLAN, SUMMARY) else {})
             extras.update({"actions": actions} if (actions := _actions(record.get("actions"))) else {})
         # A turn with nothing left to keep still holds its place, so that the next has the number that its writer knows.
-        text = said(text_of(content), marked_private if ROLES[role] == "user" else None)
+        text = said(text_of(content), self.private if ROLES[role] == "user" else None)
         return [{"role": ROLES[role], "content": text, **extras}]
 
 

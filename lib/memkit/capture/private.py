@@ -12,7 +12,6 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from ..clients.common.speech import marked_private
 from ..secrets import REDACTED, clean
 from ..state.turns import Turn
 from ..store.phrases import MIN_CHARACTERS, WORD
@@ -36,7 +35,6 @@ class PrivateText:
     def __init__(self, reading: Reading, mark: Mapping[str, Any] | None) -> None:
         self.reading, self.was_marked = reading, bool(mark and mark.get("private"))
         self.searched: set[str] = set()
-        marked_private.clear()
 
     def pieces(self) -> Iterator[Piece]:
         """Gives the reading's pieces, each once the earlier private text of its session is known."""
@@ -49,18 +47,19 @@ class PrivateText:
     def _search(self, session: str) -> None:
         if self.was_marked and session not in self.searched:
             self.searched.add(session)
-            deque(Reading(self.reading.path, only=session), maxlen=0)
+            deque(again := Reading(self.reading.path, only=session), maxlen=0)
+            self.reading.private |= again.private
 
     def mark(self) -> dict[str, bool]:
         """Gives what the source's mark must hold for the next run."""
-        return {"private": True} if self.was_marked or marked_private else {}
+        return {"private": True} if self.was_marked or self.reading.private else {}
 
 
-def without_private(turn: Turn) -> Turn:
+def without_private(turn: Turn, marked: set[str]) -> Turn:
     """Gives a turn, or a session's facts, without the private text of the source that is being read."""
-    if not marked_private:
+    if not marked:
         return turn
-    phrases = _phrases(frozenset(marked_private))
+    phrases = _phrases(frozenset(marked))
 
     def hidden(text: str) -> str:
         folded = text.casefold()

@@ -1,6 +1,6 @@
 """Every client's transcripts as the same sessions of turns.
 
-    for path in discover(os.environ):            # or expand(PATH), for a file or folder that the user named
+    for path in discover():                      # or expand(PATH), for a file or folder that the user named
         if unchanged(path, marks.get(path)):     # one stat; two for a database
             continue
         reading = Reading(path, marks.get(path))
@@ -61,9 +61,9 @@ class Piece:
         self.turns: list[Turn] = []
 
 
-def discover(environ: Mapping[str, str]) -> list[str]:
-    """The sources of every client of the user whose environment this is."""
-    return [path for reader in READERS for path in reader.sources(environ)]
+def discover() -> list[str]:
+    """The sources of every client."""
+    return [path for client in every_client() for path in client.sources()]
 
 
 def expand(path: str) -> list[str]:
@@ -114,6 +114,7 @@ class Reading:
         self.is_outdated = bool(mark) and (mark or {}).get("wording") != WORDING  # an earlier memkit read it
         self.mark: dict[str, Any] = {} if self.is_outdated else dict(mark or {})
         self.facts: dict[str, dict[str, str]] = {}  # the branch and title of each session
+        self.private: set[str] = set()  # what the human has marked <private> so far
         self.client: str | None = None  # None: not a transcript
         self.from_start = True  # False: only what follows the mark was read
 
@@ -151,6 +152,7 @@ class Reading:
         self.from_start = not mark.get("sessions")
         for kind in filter(None, (client.database_reader() for client in every_client())):
             database = kind(self.path, mark.get("sessions", {}), self.skipped, self.only)
+            database.private = self.private
             for turn in database.turns():
                 self.client, mark["fruitful"] = database.client, True
                 yield database, turn
@@ -174,7 +176,7 @@ class Reading:
         for record in source:
             reader = reader or next((kind(self.path, {}) for kind in READERS if kind.claims(record)), None)
             if reader:
-                self.client, source.wanted = reader.client, reader.wanted
+                self.client, reader.private = reader.client, self.private
                 try:
                     turns = reader.read(record)
                 except records.Unusable as error:

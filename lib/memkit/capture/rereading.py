@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
-from ..clients.common.speech import typed
 from ..state.sessions import Sessions
 from ..state.turns import Turn, action_id
 from .private import without_private
+from .reading import READERS
 
 
 def folded(turns: Iterable[Turn]) -> list[Turn]:
@@ -36,8 +36,10 @@ class Rereading:
     A staged turn keeps its text, since a purge may have changed that.
     """
 
-    def __init__(self, sessions: Sessions, session: str, *, is_plain: bool) -> None:
+    def __init__(self, sessions: Sessions, session: str, client: str) -> None:
+        is_plain = client == "plain"
         self.session, self.is_plain = session, is_plain
+        self.typed = next(kind("", {}) for kind in READERS if kind.client == client).typed
         self.staged = list(sessions.turns(session)) if os.path.exists(sessions.path(session)) else []
         self.action_ids = {action.get("id") for turn in self.staged for action in turn.get("actions", ())}
         self.unmatched: dict[tuple[str, ...], list[int]] = {}
@@ -70,16 +72,16 @@ class Rereading:
         self.inserted.setdefault(len(self.staged) - 1 if self.is_plain else self.last, []).append(turn)
         self.changed = True
 
-    def hide_private(self) -> None:
+    def hide_private(self, marked: set[str]) -> None:
         """Takes the source's private text out of the turns that an earlier memkit staged."""
-        if (hidden := list(map(without_private, self.staged))) != self.staged:
+        if (hidden := [without_private(turn, marked) for turn in self.staged]) != self.staged:
             self.staged, self.changed = hidden, True
 
     def turns(self, first: int | None = None) -> list[Turn]:
         """The session as it should now be staged, or only as far as its `first` staged turns."""
         turns = list(self.inserted.get(-1, ()))
         for at, turn in enumerate(self.staged[:first]):
-            is_notice = turn["role"] == "user" and not (self.is_plain or typed(turn["content"]))
+            is_notice = turn["role"] == "user" and not (self.is_plain or self.typed(turn["content"]))
             turns += [*([] if is_notice else [turn]), *self.inserted.get(at, ())]
         return folded(turns)
 

@@ -79,7 +79,7 @@ def _sources(paths: Sequence[str], session: str) -> list[str]:
     # A transcript's name, or its folder's, holds at least the start of its session's id. A database may hold any.
     return [
         source
-        for source in discover(os.environ)
+        for source in discover()
         if session[:8] in "/".join(source.split("/")[-2:]) or not source.endswith((".jsonl", ".json", ".zst"))
     ]
 

@@ -115,13 +115,13 @@ class Staging:
                 if not turns or session in self.forgotten:
                     continue
                 if reading.is_outdated:
-                    rereading = rereading or Rereading(self.sessions, session, is_plain=piece.client == "plain")
+                    rereading = rereading or Rereading(self.sessions, session, piece.client)
                 self._append(session, self._new(turns, session, reading, seen, rereading))
                 self._note(session, piece.client, source, turns[-1])
                 is_still_there = turns[-1].get("project") == self.cleaning.project(piece.folder or "")
                 folders[session] = (piece.folder or "") if is_still_there else ""
             if rereading:
-                rereading.hide_private()
+                rereading.hide_private(reading.private)
             if rereading and rereading.changed:
                 self._replace(rereading)
                 self._note(session, piece.client, source, rereading.turns()[-1])
@@ -145,7 +145,7 @@ class Staging:
         """Those to append. With `rereading`, they go there instead."""
         new = []
         for turn in turns:
-            kept = self.eraser.from_turn(without_private(turn))
+            kept = self.eraser.from_turn(without_private(turn, reading.private))
             was_staged = rereading and rereading.match(kept)
             # After a kill, the ledger learns a turn from the stage, and so without what was purged.
             forms = [turn] if kept["content"] == turn["content"] else [turn, kept]
@@ -169,7 +169,8 @@ class Staging:
             if not self.cleaning.left_out:  # or they might name what is excluded
                 facts.update(told.get(session, {}))
             facts = {name: clean(said(value[:1000])) for name, value in facts.items() if value}
-            facts = self.eraser.from_turn(without_private(facts), project_of(self.workspace.state, session))
+            facts = without_private(facts, reading.private)
+            facts = self.eraser.from_turn(facts, project_of(self.workspace.state, session))
             self.sessions.describe(session, {name: shorten(value, 200) for name, value in facts.items()})
 
     def _pieces(self, reading: Iterator[Piece]) -> Iterator[Piece]:

@@ -25,7 +25,7 @@ WITHOUT_MODEL = {
 def check(workspace: Workspace) -> Iterator[Check]:
     with Ledger(workspace.state, scratch=True) as ledger:
         captured = len({*ledger.sessions()} & {*Sessions(workspace.state).ids()})
-        unread = sum(ledger.mark(source) is None for source in discover(os.environ))
+        unread = sum(ledger.mark(source) is None for source in discover())
         due, docs = ledger.due(), ledger.docs()
     clients = sorted({work.client for work in due})
     yield "capture", OK, f"{counted(captured, 'session')} captured"
