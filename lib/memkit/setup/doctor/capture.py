@@ -25,7 +25,7 @@ WITHOUT_MODEL = {
 def sessions(workspace: Workspace) -> Iterator[Check]:
     with Ledger(workspace.state, scratch=True) as ledger:
         captured = len({*ledger.sessions()} & {*Sessions(workspace.state).ids()})
-        unread = sum(ledger.mark(source) is None for source in discover(os.environ))
+        unread = sum(ledger.mark(source) is None for source in discover())
     yield "capture", OK, f"{counted(captured, 'session')} captured"
     if unread:
         yield "capture", NOTE, f"{counted(unread, 'transcript')} never read; mem-capture puts them into history"
