@@ -24,7 +24,7 @@ says() {
   claude_session one "fix the rota" Fixed "can we add a test for that"
   ends one
   assert_equal "$(calls)" 0
-  refute_contains "$(mem doctor)" "extractor"
+  assert_contains "$(mem doctor)" "no problems"
   claude_session two "thanks"
   ends two
   assert_equal "$(calls) $(briefed)" "1 Add tests"

@@ -8,7 +8,7 @@ from ..workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..recall.traps import ProjectTraps
+    from ..recall.traps import ProjectTraps, WrongInstruction
 
 
 def project_traps(workspace: Workspace) -> ProjectTraps | None:
@@ -25,3 +25,9 @@ def project_traps(workspace: Workspace) -> ProjectTraps | None:
     # CLAUDE.md is often a link to AGENTS.md. A link that leads out of the project is not read.
     real = {os.path.realpath(f"{root}/{name}") for name in names if os.path.isfile(f"{root}/{name}")}
     return ProjectTraps(workspace, sorted(path[len(root) + 1 :] for path in real if path.startswith(root + "/")))
+
+
+def wrong_instructions(workspace: Workspace) -> list[WrongInstruction]:
+    """Gives the lines of this project's instruction files that keep misleading agents."""
+    traps = project_traps(workspace)
+    return traps.wrong_instructions if traps else []

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..clients.common.actions import NO_REASON
+from ..clients.common.actions import NO_REASON, OF_THE_TOOLS
 from ..state.turns import REJECTED, Action, Turn, changed_path
 from .work import LOOKING
 
@@ -14,16 +14,10 @@ FOLLOWED = 12  # calls after a failure, among which its fix is looked for
 MAX_BETWEEN = 2
 MISSING = r"(?i)does not exist|no such file|file not found|cannot find the (?:file|path)"
 MISSING_PATH = r"(?i)not exist: (\S+)|file or directory[:,] (?:\w+ )?'([^']+)|([^\s:'\"]+)['\"]?: no such file"
-# A command that checks the code being written. Its errors are about that code, unless they are of the next kind.
+# A command that checks the code being written. Its errors are about that code, unless they are OF_THE_TOOLS.
 CHECK = (
     r"(?i)\b(?:\w*tests?|\w*lint|typecheck|tsc|mypy|ruff|vet|fmt|build|compile|checks?|clippy|jest|rspec|tox|commit"
     r"|merge|rebase|cherry-pick)\b"
-)
-OF_THE_TOOLS = (
-    r"(?i)\b(?:unknown|unrecognized|unexpected|invalid|illegal|unsupported) (?:flag|option|argument|\w*command|version)"
-    r"|command not found|(?:script|task|target|executable)\S* (?:\S+ )?not found|missing script|no rule to make"
-    r"|cannot find (?:module|package)|no module named|ERR_PNPM|permission denied|connection refused|already in use"
-    r"|no such file|not configured|ImproperlyConfigured"
 )
 OF_THE_CODE = r"^\W*\S+\.\w+[:(]\d+|--- FAIL|^FAILED |^E {3}|\b(?:Assertion|Syntax|Type|Name|Attribute|Value)Error\b"
 

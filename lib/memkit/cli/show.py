@@ -15,6 +15,7 @@ from ..recall.strength import phase, strength
 from ..state.earlier_texts import earlier_texts
 from ..state.turns import whole_text
 from ..state.usage import UNUSED
+from ..vault.repeats import Repeats
 from ..workspace import Workspace
 from .arguments import positive
 from .reply import BOLD, DIM, Reply, indented, label, scope_of, styled
@@ -33,6 +34,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
     index = workspace.store_of(memory).index
     outward, inward = links_around(index, memory)
     targets = index.get_many([link.target for link in outward])
+    said = Repeats(workspace.vault.root).times(memory.id)
     runs = use.successes + use.failures
     facts = {
         "path": workspace.path_of(memory) or "staged, not in the vault yet",
@@ -40,6 +42,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         "stale": "\n".join(workspace.stale(memory)),
         "renamed": "\n".join(f"{name} is now {now}" for name, now in memory.renamed),
         "importance": memory.importance,
+        "said": said > 1 and f"in {said:,} sessions",
         "strength": f"{strength(memory, use):.2f}, {phase(memory, use)}; uses: {use.count}",
         "success": runs and f"{use.successes} of {runs} runs ({use.successes / runs:.0%})",
     }
@@ -65,6 +68,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         **workspace.as_json(memory),
         "strength": round(strength(memory, use), 3),
         "phase": phase(memory, use),
+        "said": said,
         "uses": use.count,
         "earlier_texts": earlier,
         "success_rate": use.successes / runs if runs else None,

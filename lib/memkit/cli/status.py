@@ -13,6 +13,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from ..agents.instructions import wrong_instructions
 from ..clients import CLIENTS
 from ..errors import MemkitError, counted, describe
 from ..index.filters import Filters
@@ -93,6 +94,7 @@ def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
         "undecided": strays(workspace.projects),
         "sessions": _sessions(workspace, own),
         "review": _review(workspace, own),
+        "wrong_instructions": [{**each.as_json(), "notice": str(each)} for each in wrong_instructions(workspace)],
         "injected": _injected(workspace, filters, own),
         "agents": [layer for layer, _, _ in found if layer in CLIENTS],
     }
@@ -119,6 +121,7 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
         review["elsewhere"] and f"{review['elsewhere']:,} of other projects",
     )
     yield "review", waiting and f"{waiting}; run mem review"
+    yield from (("wrong", each["notice"]) for each in facts["wrong_instructions"])
     if injected:
         when, given = injected["time"][:16].replace("T", " "), injected["memories"]
         occasion = shorten(injected["prompt"], WIDTH)

@@ -16,7 +16,7 @@ from ..prose import fitting
 from ..secrets import clean
 from ..state.hook_session import HookSession
 from ..state.sessions import Sessions
-from ..state.turns import Action, action_text
+from ..state.turns import REJECTED, Action, action_text
 from ..vault.layout import ROOT
 from ..workspace import Workspace
 from .history import History
@@ -79,7 +79,9 @@ def of_session(sessions: Sessions, facts: Json) -> Handoff:
         elif text:
             parts["Last answer"] = text
         for action in turn.get("actions", ()):
-            if "error" in action and ("command" in action or "command" not in failed):  # a command's says the most
+            if action.get("error", REJECTED) != REJECTED and (
+                "command" in action or "command" not in failed
+            ):  # a command's says the most
                 failed = action
                 command = {"command": shorten(action["command"], 120)} if "command" in action else {}
                 parts["Last failure"] = action_text({**action, **command})

@@ -8,9 +8,9 @@ from functools import partial
 from .. import errors
 from ..errors import UsageError
 from ..index import ranking, words
+from ..index.english import DEV_TALK
 from ..index.filters import Filters
 from ..index.freshness import URGENT
-from ..index.english import DEV_TALK
 from ..index.passages import Reasons, idf
 from ..index.query import telling
 from ..index.ranking import THRESHOLD

@@ -21,7 +21,12 @@ from .statements import MAX_LEAD, Statement, statements
 # These mean something only to the vault that wrote them, or are worked out below.
 NOT_KEPT = (*PERSONAL, "id", "path", "source", "project", "category", "kind", "author")
 DATES = {"created": ("created", "date"), "updated": ("updated", "modified")}
-NOT_MEMORIES = {layout.PAGE: "a generated page", layout.EPISODE: "an episode", "schema": "a schema"}
+NOT_MEMORIES = {
+    layout.PAGE: "a generated page",
+    layout.EPISODE: "an episode",
+    layout.REPEAT: "a count",
+    "schema": "a schema",
+}
 CLIENT_TYPES = {"user": "preference", "feedback": "preference", "project": "fact", "reference": "fact"}
 # Properties that a field holds, or that only say how a tool shows the note.
 NOT_PROPERTIES = {
