@@ -92,7 +92,6 @@ says() {
   first=$VAULT
   machine laptop
   cp -R "$first" "$TMP/copy"
-  work
   MEM_VAULT=$TMP/copy says three "tests please, as ever" "Add tests"
   MEM_VAULT=$first says four "and the tests for it?" "Add tests"
   cp -R "$TMP/copy/80-memory/repeats" "$first/80-memory/"

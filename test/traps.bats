@@ -153,5 +153,5 @@ git push => the user rejected the ca'
   mem-capture --quiet
   mem forget --session one
   mem forget --session two
-  refute_stored walrus
+  assert_equal "$(grep -rl walrus "$STATE" || true)" ""
 }

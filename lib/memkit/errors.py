@@ -23,7 +23,7 @@ class UsageError(MemkitError):
 
 
 def printable(text: str) -> str:
-    """Gives text without the characters that could steer a terminal."""
+    """Returns text without the characters that could steer a terminal."""
     return text if text.isprintable() else text.translate(STEERING)
 
 

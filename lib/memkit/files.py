@@ -30,7 +30,7 @@ def decode(data: bytes, name: str) -> str:
 
 
 def read_text(path: str, limit: int = 1 << 26) -> str:
-    """Gives a file's text, or "" if there is no such file."""
+    """Returns a file's text, or "" if there is no such file."""
     try:
         with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size  # 0 for a pipe
@@ -43,7 +43,7 @@ def read_text(path: str, limit: int = 1 << 26) -> str:
 
 
 def read_or_empty(path: str, limit: int = 1 << 20) -> str:
-    """Gives the text of another program's file that we can do without, or "" if it cannot be read."""
+    """Returns the text of another program's file that we can do without, or "" if it cannot be read."""
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             return file.read(limit)
@@ -77,7 +77,7 @@ def is_too_deep(value: object) -> bool:
 
 
 def json_pieces(data: dict[str, Any], long_key: str, gap: str = "") -> Iterator[str]:
-    """Gives JSON in pieces, so that the list under `long_key` may be any iterable. `gap` parts its items."""
+    """Returns JSON in pieces, so that the list under `long_key` may be any iterable. `gap` parts its items."""
     import json
 
     encode = json.JSONEncoder(ensure_ascii=False).encode

@@ -32,7 +32,7 @@ def spellings(glob: str) -> list[str]:
 
 
 def fixed_part(glob: str) -> tuple[str, bool]:
-    """Gives the folder or file that a spelling starts with, and whether a wildcard follows."""
+    """Returns the folder or file that a spelling starts with, and whether a wildcard follows."""
     start, wildcard, _ = glob.replace("?", "*").replace("[[]", "[").partition("*")
     return start.rpartition("/")[0] if wildcard else start, bool(wildcard)
 

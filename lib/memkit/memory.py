@@ -160,7 +160,7 @@ class Memory:
 
     @property
     def wish(self) -> str:
-        """Gives what an agent asked for it, in words that follow "to be", or ""."""
+        """Returns what an agent asked for it, in words that follow "to be", or ""."""
         project = self.wanted_project if self.wanted_project in ("", "global") else f"in {self.wanted_project}"
         return " and ".join(filter(None, (project, self.wanted_importance)))
 
@@ -169,7 +169,7 @@ class Memory:
 
     @property
     def subject(self) -> str:
-        """Gives the title to show after the text if it adds something, as in "db7.internal — Staging host"."""
+        """Returns the title to show after the text if it adds something, as in "db7.internal — Staging host"."""
         words, text = self.title.rstrip("…").lower().split(), self.text[:2000].lower()
         return f" — {shorten(self.title, 80)}" if len(words) > 1 and not all(word in text for word in words) else ""
 
@@ -179,7 +179,7 @@ HEADER_LISTS = tuple(name for name in LIST_FIELDS if FIELDS[name].header)
 
 
 def category_of(word: str) -> str:
-    """Gives the category that a word or a folder's name means. Any other word comes back in lower case."""
+    """Returns the category that a word or a folder's name means. Any other word comes back in lower case."""
     word = word.lower()
     return word if word in FOLDERS else next((of for of, folder in FOLDERS.items() if folder == word), word)
 
@@ -193,13 +193,13 @@ def utc(seconds: float) -> str:
 
 
 def now() -> str:
-    """Gives the time in UTC, exact enough to order two commands."""
+    """Returns the time in UTC, exact enough to order two commands."""
     seconds = time.time()
     return f"{utc(seconds)}.{int(seconds % 1 * 1000):03}Z"
 
 
 def epoch(timestamp: str) -> float:
-    """Gives an ISO 8601 time in seconds with their fraction, or 0 if it is none. One with no zone is local."""
+    """Returns an ISO 8601 time in seconds with their fraction, or 0 if it is none. One with no zone is local."""
     clock, rest = timestamp[:19], timestamp[19:]
     zone = rest.lstrip(".,0123456789")
     try:
@@ -218,7 +218,7 @@ def in_utc(timestamp: str) -> str:
 
 
 def calendar_day(text: str) -> str:
-    """Gives YYYY-MM-DD from a date or a time, or "" if the calendar has no such day."""
+    """Returns YYYY-MM-DD from a date or a time, or "" if the calendar has no such day."""
     try:
         year, month, day = text.strip().lower().replace("/", "-").replace("t", " ").partition(" ")[0].split("-")
         return str(date(int(year), int(month), int(day))) if len(year) == 4 else ""
@@ -234,7 +234,7 @@ def last_day(text: str) -> str:
 
 
 def since_date(text: str) -> str:
-    """Gives YYYY-MM-DD from a date, a time, or so many days or weeks ago."""
+    """Returns YYYY-MM-DD from a date, a time, or so many days or weeks ago."""
     text = text.strip().lower()
     ago = {"today": "0d", "yesterday": "1d"}.get(text, text)
     try:
@@ -248,7 +248,7 @@ def since_date(text: str) -> str:
 
 
 def shorten(text: str, width: int) -> str:
-    """Gives a text as one line of at most `width` characters."""
+    """Returns a text as one line of at most `width` characters."""
     line = " ".join(text[: width * 4].split())
     if len(line) <= width and len(text) <= width * 4:
         return line
@@ -263,7 +263,7 @@ def make_id(*parts: str) -> str:
 
 
 def content_key(project: str, text: str) -> str:
-    """Gives a hash that all spellings of a text share. It is also a new memory's id, so that two machines agree."""
+    """Returns a hash that all spellings of a text share. It is also a new memory's id, so that two machines agree."""
     if not text.isascii():
         import unicodedata
 
@@ -287,7 +287,7 @@ def is_same_text(one: str, other: str) -> bool:
 
 
 def unite(*groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:
-    """Gives the words in their first order and spelling, once each whatever their case."""
+    """Returns the words in their first order and spelling, once each whatever their case."""
     seen: dict[str, str] = {}
     for group in groups:
         for word in group:

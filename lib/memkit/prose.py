@@ -9,14 +9,14 @@ SENTENCE_END = r"\s*\n\s*|(?<!\b\w\.\w\.)(?<!\bvs\.)(?<=[.!?।؟])\s+|(?<=[。�
 
 
 def sentences(text: str) -> list[str]:
-    """Gives the sentences of a text as they are written, without the space between them."""
+    """Returns the sentences of a text as they are written, without the space between them."""
     import re
 
     return [sentence for sentence in re.split(SENTENCE_END, text.strip()) if sentence]
 
 
 def fitting(lines: Iterable[str], room: int) -> list[str]:
-    """Gives the first lines that fit in so many bytes. A long one does not keep out the shorter ones after it."""
+    """Returns the first lines that fit in so many bytes. A long one does not keep out the shorter ones after it."""
     chosen = []
     for line in lines:
         if (size := len(line.encode()) + 1) <= room:

@@ -50,7 +50,7 @@ def _takes_value(runner: str, word: str) -> bool:
 
 
 def _from_program(words: list[str], runner: str) -> list[str]:
-    """Gives the words from the program's name on. `runner` is the wrapper that came before them, if any."""
+    """Returns the words from the program's name on. `runner` is the wrapper that came before them, if any."""
     rest = iter(words)
     for word in rest:
         name = word.rstrip("/").rpartition("/")[2] or word
@@ -64,7 +64,7 @@ def _from_program(words: list[str], runner: str) -> list[str]:
 
 
 def whole_steps(command: str) -> list[list[str]]:
-    """Gives the words of each step. Quoted text is one word, and a heredoc's body is none."""
+    """Returns the words of each step. Quoted text is one word, and a heredoc's body is none."""
     import shlex
 
     lines = without_heredocs(command)[:MAX_READ].replace("\\\n", " ").replace("\0", "").split("\n")
@@ -84,7 +84,7 @@ def whole_steps(command: str) -> list[list[str]]:
 
 
 def steps_of(command: str, depth: int = 3) -> list[list[str]]:
-    """Gives each step's words, starting at its program. What `uv run` or `bash -c` runs is one more step."""
+    """Returns each step's words, starting at its program. What `uv run` or `bash -c` runs is one more step."""
     steps = []
     for words in whole_steps(command):
         wrapper = ""

@@ -44,7 +44,7 @@ class Store:
     is_shared = False
 
     def named(self, name: str) -> list[Memory]:
-        """Gives the memories that an id, the start of one, or a note's path names."""
+        """Returns the memories that an id, the start of one, or a note's path names."""
         paths = [name, name + ".md"] if "/" in name else []
         if name.endswith(".md"):
             paths.append(os.path.relpath(os.path.realpath(name), os.path.realpath(self.vault.root)))
@@ -98,7 +98,7 @@ class Workspace(Store):
 
     @cached_property
     def shared(self) -> SharedStore | None:
-        """Gives this work tree's shared notes, or None if it has none that can be read."""
+        """Returns this work tree's shared notes, or None if it has none that can be read."""
         if not (self.checkout and os.path.lexists(folder := f"{self.checkout}/{SHARED}")):
             return None
         if os.path.islink(folder):
@@ -109,7 +109,7 @@ class Workspace(Store):
         return self.shared
 
     def ask_shared(self, ask: Callable[[SharedStore], T]) -> T | None:
-        """Gives an answer from the shared notes, if there are any. Should they fail, the command goes on without."""
+        """Returns an answer from the shared notes, if there are any. Should they fail, the command goes on without."""
         try:
             return ask(self.shared) if self.shared else None
         except Exception as error:  # strangers write them, so no failure of theirs may cost the person's own
@@ -119,20 +119,20 @@ class Workspace(Store):
 
     @property
     def stores(self) -> list[Store]:
-        """Gives the places from which memories are read: the vault, then the shared notes."""
+        """Returns the places from which memories are read: the vault, then the shared notes."""
         return [self, self.shared] if self.shared else [self]
 
     def store_of(self, memory: Memory) -> Store:
         return self.shared if memory.is_shared and self.shared else self
 
     def shared_note(self, memory: Memory) -> Memory | None:
-        """Gives the shared note that a memory is, or that it was shared as, if that is in this work tree."""
+        """Returns the shared note that a memory is, or that it was shared as, if that is in this work tree."""
         if memory.shared_as and not memory.is_shared:
             return self.ask_shared(lambda shared: shared.index.note_of(memory))
         return memory if memory.is_shared else None
 
     def as_seen(self, store: Store, memories: Iterable[Memory]) -> dict[str, Memory]:
-        """Gives what was found in a store as the person is shown it, by its ids there.
+        """Returns what was found in a store as the person is shown it, by its ids there.
 
         A shared note takes the place of its author's copy. Once the team has changed it, it must earn its own place.
         """
@@ -155,7 +155,7 @@ class Workspace(Store):
         return Naming(self.projects)
 
     def project(self, typed: str | None = None) -> Project:
-        """Gives the project that was typed, or else the current one."""
+        """Returns the project that was typed, or else the current one."""
         return self.projects.current() if typed is None else self.naming.chosen(typed)
 
     def upkeep_scope(self, typed: str | None = None) -> tuple[str, ...] | None:
@@ -177,7 +177,7 @@ class Workspace(Store):
         self.projects.forget()
 
     def history(self) -> TurnIndex | None:
-        """Gives the index of history as it stands, for a caller that cannot wait for it to be built."""
+        """Returns the index of history as it stands, for a caller that cannot wait for it to be built."""
         if not os.path.exists(self.cache + "/history.db"):
             return None
         from .index.turns import TurnIndex
@@ -188,7 +188,7 @@ class Workspace(Store):
         return index
 
     def find(self, name: str, *, purged: bool = False, or_shared: bool = False) -> Memory:
-        """Gives the memory that an id, the start of one, or a note's path names.
+        """Returns the memory that an id, the start of one, or a note's path names.
 
         For a note that the person shared, that is their own copy.
         """
@@ -219,7 +219,7 @@ class Workspace(Store):
 
     @cached_property
     def checkout(self) -> str:
-        """Gives the top of the current repository's work tree, or "" outside one."""
+        """Returns the top of the current repository's work tree, or "" outside one."""
         is_repository = self.projects.current().is_repository
         return checkout_root(os.path.realpath(self.projects.folder or ".")) if is_repository else ""
 
@@ -230,7 +230,7 @@ class Workspace(Store):
             file.overwrite({"root": self.checkout})
 
     def against_code(self, memory: Memory) -> Memory:
-        """Gives a copy to show, with what git last said of its files, as far as the disk still agrees."""
+        """Returns a copy to show, with what git last said of its files, as far as the disk still agrees."""
         if memory.gone or memory.renamed or not (moves := self.store_of(memory).index.moves_of(memory)):
             return memory
         here = self.checkout if memory.project in self.projects.current().names else ""
@@ -247,14 +247,14 @@ class Workspace(Store):
         )
 
     def stale(self, memory: Memory) -> list[str]:
-        """Gives the reasons why a memory may no longer hold."""
+        """Returns the reasons why a memory may no longer hold."""
         reasons = [f"expired after {memory.expires}"] if memory.is_expired else []
         if memory.expires and not calendar_day(memory.expires):
             reasons.append(f"its expires, {shorten(memory.expires, 40)!r}, is not a date such as 2027-01-31")
         return reasons + [f"{name} is gone" for name in self.against_code(memory).gone]
 
     def as_json(self, memory: Memory) -> dict[str, Any]:
-        """Gives the fields that --json and MCP show of a memory."""
+        """Returns the fields that --json and MCP show of a memory."""
         memory = self.against_code(memory)
         data = {name: getattr(memory, name) for name, field in FIELDS.items() if field.json}
         data.update((name, None) for name in list(data) if data[name] == "" and FIELDS[name].json == IF_SET)

@@ -16,7 +16,7 @@ MAX_BYTES = 30_000  # a client may cut a longer file: Codex does at 32 KiB
 
 
 def outdated(workspace: Workspace) -> set[str]:
-    """Gives the ids of the imported memories that have left their files."""
+    """Returns the ids of the imported memories that have left their files."""
     if not workspace.index.origins(workspace.project().scope, 1):
         return set()
     from ..transfer.outdated import ImportedFiles
@@ -25,7 +25,7 @@ def outdated(workspace: Workspace) -> set[str]:
 
 
 def excluded(workspace: Workspace, client: Client, event: Event, session: HookSession) -> set[str]:
-    """Gives the excluded ids. The session keeps the answer until a memory or one of the files changes."""
+    """Returns the excluded ids. The session keeps the answer until a memory or one of the files changes."""
     saved, revisions = session.exclusions, [store.index.revision() for store in workspace.stores]
     if saved.get("revisions") != revisions or any(
         stat_digest_of(path) != stat_digest for path, stat_digest in saved["stamps"].items()

@@ -35,7 +35,7 @@ def on_start(occasion: Occasion) -> None:
 
 
 def on_prompt(occasion: Occasion) -> None:
-    """Gives the memories that a prompt matches or triggers, with the briefing and the notices if they are due."""
+    """Returns the memories that a prompt matches or triggers, with the briefing and the notices if they are due."""
     from ..recall.search import relevant
 
     workspace, session, client, event = occasion.workspace, occasion.session, occasion.client, occasion.event
@@ -73,7 +73,7 @@ def on_prompt(occasion: Occasion) -> None:
 
 
 def on_tool(occasion: Occasion) -> None:
-    """Gives the memories that a tool call triggers. Of calls that ran side by side, only the first gives each."""
+    """Returns the memories that a tool call triggers. Of calls that ran side by side, only the first gives each."""
     occasion.workspace.index.looks_for_edits = False
     if not occasion.open_memories():
         return
@@ -122,7 +122,7 @@ def _is_edit(occasion: Occasion) -> bool:
 
 
 def on_subagent(occasion: Occasion) -> None:
-    """Gives a sub-agent the critical rules."""
+    """Returns a sub-agent the critical rules."""
     from ..recall.briefing import critical
 
     occasion.workspace.index.looks_for_edits = False
@@ -188,7 +188,7 @@ def _start_checks(occasion: Occasion) -> None:
 
 
 def _typed(client: Client, prompt: str) -> str | None:
-    """Gives the user's own words without private spans, or None if a client or an agent wrote all of the prompt."""
+    """Returns the user's own words without private spans, or None if a client or an agent wrote all of the prompt."""
     lowered = prompt.lower()
     is_tagged = any(tag in lowered for tag in ("<private", ";private", "relevant-memories"))
     if (is_tagged or prompt.lstrip().startswith("<")) and not (prompt := client.reader("", {}).typed(prompt)):

@@ -34,11 +34,11 @@ class Injection:
         self._pairs: dict[tuple[str, ...], list[Pair]] = {}
 
     def frame(self) -> str:
-        """Gives the sentences after the memories, at their longest."""
+        """Returns the sentences after the memories, at their longest."""
         return FRAME + THEIRS if self.workspace.shared or self.elsewhere else FRAME
 
     def room(self) -> int:
-        """Gives the bytes that are left."""
+        """Returns the bytes that are left."""
         lines = [*self.lines.values(), *self.last_session, self.frame(), *self.remarks]
         return MAX_BYTES - len(block.block(lines).encode())
 
@@ -80,14 +80,14 @@ class Injection:
         return self._pairs.get(tuple(own), [])
 
     def text(self) -> str:
-        """Gives the block, or "" if there is nothing to say."""
+        """Returns the block, or "" if there is nothing to say."""
         memories = self.relevant + self.standing
         lines = [*block.arranged(self.lines, self._conflicts(memories)), *self.last_session]
         frame = FRAME + (THEIRS if any(memory.is_shared for memory in memories) else "")
         return block.block([*lines, *([frame] if lines else []), *self.remarks])
 
     def summary(self) -> str:
-        """Gives the line that the user sees."""
+        """Returns the line that the user sees."""
         parts = [f"briefed with {counted(len(self.standing), 'memory')}"] if self.standing else []
         if self.relevant:
             more = f" and {len(self.relevant) - 1} more" if len(self.relevant) > 1 else ""

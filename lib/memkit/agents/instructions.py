@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def project_traps(workspace: Workspace) -> ProjectTraps | None:
-    """Gives the project's recurring traps beside every client's instruction files, or None if none has recurred."""
+    """Returns the project's recurring traps beside every client's instruction files, or None if none has recurred."""
     if not (workspace.checkout and workspace.state.traps.exists()):
         return None
     from ..clients import every_client
@@ -28,6 +28,6 @@ def project_traps(workspace: Workspace) -> ProjectTraps | None:
 
 
 def wrong_instructions(workspace: Workspace) -> list[WrongInstruction]:
-    """Gives the lines of this project's instruction files that keep misleading agents."""
+    """Returns the lines of this project's instruction files that keep misleading agents."""
     traps = project_traps(workspace)
     return traps.wrong_instructions if traps else []

@@ -36,7 +36,7 @@ def is_time_to_reflect(workspace: Workspace) -> bool:
 
 
 def project_notices(workspace: Workspace) -> list[str]:
-    """Gives a line for each name whose memories may be this project's, until the user joins or parts it."""
+    """Returns a line for each name whose memories may be this project's, until the user joins or parts it."""
     return [inert(str(stray["notice"])) for stray in strays(workspace.projects)[:MAX_LISTED]]
 
 

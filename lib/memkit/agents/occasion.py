@@ -72,7 +72,7 @@ class Occasion:
             record_visit(self.workspace.state, session.id, os.path.abspath(folder))
 
     def filters(self) -> Filters:
-        """Gives the session's scope, less the imported memories that are already loaded or have left their files."""
+        """Returns the session's scope, less the imported memories that are already loaded or have left their files."""
         workspace, projects = self.workspace, self.workspace.project().scope
         if not any(store.index.origins(projects, 1) for store in workspace.stores):
             return Filters(projects)
@@ -81,7 +81,7 @@ class Occasion:
         return Filters(projects, excluded=excluded(workspace, self.client, self.event, self.session))
 
     def budget(self) -> int:
-        """Gives the bytes that a briefing may have."""
+        """Returns the bytes that a briefing may have."""
         return int(self.workspace.settings.number("MEM_BRIEFING_TOKENS")) * BYTES_A_TOKEN
 
     def brief(self, injection: Injection) -> None:
@@ -132,7 +132,7 @@ class Occasion:
             )
 
     def _for_log(self, prompt: str) -> str:
-        """Gives the start of a prompt without its secrets, or "" in a folder that is excluded from capture."""
+        """Returns the start of a prompt without its secrets, or "" in a folder that is excluded from capture."""
         from ..secrets import redact
 
         if self.workspace.settings.get("MEM_EXCLUDE"):

@@ -1,4 +1,4 @@
-"""Gives a session that began above several repositories the memories of each one that it works in."""
+"""Returns a session that began above several repositories the memories of each one that it works in."""
 
 from __future__ import annotations
 
@@ -92,7 +92,7 @@ def _folder(occasion: Occasion, other: Workspace) -> str:
 
 
 def _open(workspace: Workspace, roots: Iterable[str]) -> list[Workspace]:
-    """Gives a workspace for each of these work trees but the current one."""
+    """Returns a workspace for each of these work trees but the current one."""
     wanted = [root for root in roots if root != workspace.checkout and os.path.exists(root + "/.git")]
     others = [Workspace(dry_run=workspace.dry_run, folder=root) for root in wanted[-MAX_OPEN:]]
     for other in others:

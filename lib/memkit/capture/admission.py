@@ -78,7 +78,7 @@ class _Admission:
         return self.transaction.update(memory, touch=False, status=status, links=without_successor(memory))
 
     def _known(self, candidate: Candidate, new: Memory, scopes: Sequence[str]) -> Memory | None:
-        """Gives the memory that the model names, that makes this very statement, or that these words gave before."""
+        """Returns the memory that the model names, that makes this very statement, or that these words gave before."""
         named = self.transaction.get(candidate.get("repeats", ""))
         if named or not new.text:
             return named if named and named.project in scopes else None
@@ -127,7 +127,7 @@ class _Admission:
         return PURGED in self.eraser.erased(new.text, new.project)
 
     def _widened(self, known: Memory, new: Memory) -> Memory:
-        """Gives a memory the model's wider wording, if nobody has confirmed the first."""
+        """Returns a memory the model's wider wording, if nobody has confirmed the first."""
         may_reword = known.status == "unconfirmed" and known.source == "auto-capture" and known.kind != LESSON
         if not (may_reword and new.text) or self._was_purged(new):
             return known

@@ -86,7 +86,7 @@ def candidate_of(item: object) -> Candidate | None:
 
 
 def _strings(value: object, longest: int) -> list[str]:
-    """Gives the texts of a list, or of a value that should have been one."""
+    """Returns the texts of a list, or of a value that should have been one."""
     texts = map(_string, value[:MAX_LISTED] if isinstance(value, list) else [value])
     return [text for text in dict.fromkeys(texts) if 0 < len(text) <= longest]
 

@@ -53,7 +53,7 @@ class Finding(NamedTuple):
 
 
 def day_of(turn: Turn) -> str:
-    """Gives the local day of a turn, which is never after today."""
+    """Returns the local day of a turn, which is never after today."""
     return min(calendar_day(local_day(turn.get("timestamp", ""))) or today(), today())
 
 
@@ -64,5 +64,5 @@ def is_substantial(quote: str) -> bool:
 
 
 def comparable(text: str) -> str:
-    """Gives a text without the differences that copying it may bring."""
+    """Returns a text without the differences that copying it may bring."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(LOOKALIKES).casefold().split()).strip("\"'.,;:!? ")

@@ -56,7 +56,7 @@ class Cleaning:
         return turns
 
     def _project_of(self, piece: Piece, place: TurnPlace) -> str | None:
-        """Gives the project of a client's turn, or None if that or the turn's folder is excluded."""
+        """Returns the project of a client's turn, or None if that or the turn's folder is excluded."""
         folders = (piece.folder or "", piece.base or "", place.root)
         if any(map(self._is_excluded, folders)) or None in map(self.project, place.candidates):
             return None
@@ -73,7 +73,7 @@ class Cleaning:
         return real == self.workspace.state.extractor_folder() or self.exclusion.covers(folder, real)
 
     def _project(self, place: str) -> str | None:
-        """Gives the project of a folder or a name: "" for global, and None if it is excluded."""
+        """Returns the project of a folder or a name: "" for global, and None if it is excluded."""
         names: tuple[str, ...] = ("",)
         if is_folder(place):
             names = (*self.workspace.projects.at(place).names, os.path.realpath(place))
@@ -100,13 +100,13 @@ class Cleaning:
 
 @lru_cache(1024)
 def _path(path: str, folder: str, root: str) -> tuple[str, str]:
-    """Gives a path in full, and as it is kept: from the root of the checkout, so that clones and worktrees agree."""
+    """Returns a path in full, and as it is kept: from the root of the checkout, so that clones and worktrees agree."""
     whole = os.path.normpath(os.path.join(folder, path))
     short = INNER_WORKTREE.sub("", whole.removeprefix(root + "/")) if root else whole
     return whole, shorten(clean(said(short)), MAX_PATH)
 
 
 def _own_place(turn: Turn) -> TurnPlace:
-    """Gives the place that a turn in the plain form names."""
+    """Returns the place that a turn in the plain form names."""
     name = turn.get("project", "")
     return TurnPlace(name, checkout_root(name) if is_folder(name) else "", is_repository=False)

@@ -16,7 +16,7 @@ BATCH = 25
 
 
 def fill_missing(workspace: Workspace, client: str = "") -> int:
-    """Gives how many memories got cues, or in a dry run would. Raises MemkitError if the model fails.
+    """Returns how many memories got cues, or in a dry run would. Raises MemkitError if the model fails.
 
     It leaves half of the day's budget to capture, so that a large import does not hold up new sessions.
     """

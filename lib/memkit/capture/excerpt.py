@@ -49,7 +49,7 @@ class Excerpt:
 
 
 def typed_in(session: str, turns: Iterable[Turn]) -> Iterator[Typed]:
-    """Gives what the person typed in these turns, less what they pasted."""
+    """Returns what the person typed in these turns, less what they pasted."""
     before = ""
     for turn in turns:
         if turn["role"] == "user":

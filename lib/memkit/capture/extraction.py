@@ -57,7 +57,7 @@ class Extraction:
             self.report.waiting = len(self.ledger.due())
 
     def _due(self) -> list[Due]:
-        """Gives the sessions that the caller named, then the newest. An extractor given for some sees no others."""
+        """Returns the sessions that the caller named, then the newest. An extractor given for some sees no others."""
         named = set(self.report.named or ())
         only_named = self.extractor.is_given and self.report.named is not None
         due = [
@@ -121,11 +121,11 @@ class Extraction:
         progress("asking the model", len(due), len(due))
 
     def _asked(self, work: Due) -> str:
-        """Gives the client whose model reads a session, or "" if one model reads them all."""
+        """Returns the client whose model reads a session, or "" if one model reads them all."""
         return work.client if self.extractor.kind == "agent" else ""
 
     def _batches(self, due: Sequence[Due], size: int, projects: dict[str, frozenset[str]]) -> Iterator[list[Excerpt]]:
-        """Gives batches that share their projects and their model, and fills in each session's `projects`.
+        """Returns batches that share their projects and their model, and fills in each session's `projects`.
 
         Only as many sessions are read as today's budget can cover. One that keeps failing goes by itself.
         """
@@ -171,7 +171,7 @@ class Extraction:
                 self.ledger.note_failure(work.session)
 
     def _excerpt(self, work: Due, unsaved: Iterable[Turn] = ()) -> Excerpt:
-        """Gives the turns not yet extracted from, after the answer that the first replies to."""
+        """Returns the turns not yet extracted from, after the answer that the first replies to."""
         session, extracted = work.session, work.extracted
         staged = self.sessions.turns(session, max(extracted - 1, 0)) if self._is_staged(session) else iter(())
         before = next(staged, None) if extracted else None

@@ -43,7 +43,7 @@ class Extractor:
             raise self.settings.invalid("MEM_EXTRACTOR", CHOICES)
 
     def room(self) -> int:
-        """Gives the bytes that a prompt may have."""
+        """Returns the bytes that a prompt may have."""
         if (size := int(self.settings.number("MEM_EXTRACTOR_PROMPT_BYTES"))) < MIN_PROMPT:
             raise self.settings.invalid("MEM_EXTRACTOR_PROMPT_BYTES", f"at least {MIN_PROMPT}")
         return size

@@ -38,7 +38,7 @@ class Failure:
 
 
 def call_text(action: Action) -> str:
-    """Gives a call as its command, or else as its tool and path."""
+    """Returns a call as its command, or else as its tool and path."""
     return action.get("command") or f"{action['tool']} {action.get('path', '')}".strip()
 
 
@@ -57,7 +57,7 @@ def failures_in(session: str, turns: Sequence[Turn]) -> Iterator[Failure]:
 
 
 def _telling_line(action: Action) -> str:
-    """Gives the line of a call's error that says why it failed, or "" if it is no trap."""
+    """Returns the line of a call's error that says why it failed, or "" if it is no trap."""
     if action.get("error", NO_REASON) in (NO_REASON, REJECTED):
         return ""
     lines = action["error"].split("\n")
@@ -80,6 +80,6 @@ def _does_something(action: Action) -> bool:
 
 
 def _likeness(one: Action, other: Action) -> float:
-    """Gives the share of two calls' words that both have."""
+    """Returns the share of two calls' words that both have."""
     own, others = (set(re.findall(r"\w+", call_text(action))) for action in (one, other))
     return len(own & others) / max(len(own | others), 1)

@@ -32,7 +32,7 @@ class Grounds:
         self.work = Work(turn for _, turn in self.own)
 
     def findings(self, candidates: Iterable[Candidate]) -> Iterator[Finding]:
-        """Gives the candidates that are borne out, each with only the ids and triggers that are."""
+        """Returns the candidates that are borne out, each with only the ids and triggers that are."""
         for given in candidates:
             candidate = given.copy()
             candidate["supersedes"] = given["supersedes"] if given["supersedes"] in self.known else None
@@ -43,7 +43,7 @@ class Grounds:
                 yield Finding(candidate, sayings)
 
     def _said(self, candidate: Candidate) -> list[Saying]:
-        """Gives the last turn of each session that holds one of the quotes, if a new turn is among them."""
+        """Returns the last turn of each session that holds one of the quotes, if a new turn is among them."""
         sayings: dict[str, Saying] = {}
         for group in (self.typed, self.earlier):
             for typed in reversed(group):
@@ -54,7 +54,7 @@ class Grounds:
         return list(sayings.values())
 
     def _lesson(self, candidate: Candidate) -> list[Saying]:
-        """Gives the agent's own work that a lesson tells of, and makes the lesson no more than a lesson may be."""
+        """Returns the agent's own work that a lesson tells of, and makes the lesson no more than a lesson may be."""
         if not is_own(candidate["text"], [turn for _, turn in self.own], self.work):
             return []
         candidate["personal"] = False
@@ -98,7 +98,7 @@ def _holds(text: str, quote: str) -> bool:
 
 
 def _tie_to(trap: Trap, lesson: Candidate) -> Saying:
-    """Gives a lesson the trigger by which its trap is counted, and returns the trap's last call as its evidence."""
+    """Returns a lesson the trigger by which its trap is counted, and returns the trap's last call as its evidence."""
     last = trap.failures[-1]
     if trap.missing:
         lesson["paths"], lesson["errors"] = [trap.missing], []  # the error is the same for every missing file

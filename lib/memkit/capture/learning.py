@@ -59,7 +59,7 @@ class Pass:
 
     @cached_property
     def traps(self) -> list[tuple[Trap, list[Failure]]]:
-        """Gives the traps to show, the most frequent first, each with its last failure of up to two sessions.
+        """Returns the traps to show, the most frequent first, each with its last failure of up to two sessions.
 
         A trap that has no lesson is shown in its first session, and again whenever its count has doubled.
         """
@@ -81,7 +81,7 @@ class Pass:
         return sorted(shown, key=lambda each: -len(each[0].sessions))
 
     def ask(self, extractor: Extractor, client: str, limit: int) -> list[Finding]:
-        """Gives what the model finds, as far as the sessions bear it out."""
+        """Returns what the model finds, as far as the sessions bear it out."""
         instructions = prompt.LEARNING % limit + (prompt.LESSONS if self.traps else "")
         room = extractor.room() - len(prompt.framed(instructions, {}).encode()) - 200  # for the sections' tags
         failures = (
@@ -115,7 +115,7 @@ class Pass:
         )
 
     def _session_lines(self, room: int) -> list[str]:
-        """Gives the new turns in so many bytes. All are shortened before the oldest are left out."""
+        """Returns the new turns in so many bytes. All are shortened before the oldest are left out."""
         for limit in SHORTER_TURNS:
             lines = [line for typed in self.typed.values() for line in prompt.session_lines(typed, limit)]
             if prompt.size_of(lines) + len(lines) <= room:
@@ -123,7 +123,7 @@ class Pass:
         return fitting(reversed(lines), room)[::-1]
 
     def _known(self) -> dict[str, str]:
-        """Gives the ids of the known memories by their lines: the related ones, then the most said and the newest."""
+        """Returns the ids of the known memories by their lines: the related ones, then the most said and the newest."""
         index, repeats = self.workspace.index, Repeats(self.workspace.vault.root)
         filters = Filters([name for survey in self.surveys for name in survey.names if name])
         query = "\n".join(prompt.cut(typed.text, prompt.HUMAN_TURN) for typed in self.new)
@@ -142,7 +142,7 @@ class Pass:
         return {prompt.known_line(memory, repeats.times(memory.id)): memory.id for memory in memories}
 
     def _earlier(self) -> list[Typed]:
-        """Gives the short turns of other sessions that share the rarest words with a new turn, the closest first."""
+        """Returns the short turns of other sessions that share the rarest words with a new turn, the closest first."""
         others = [
             typed
             for survey in self.surveys

@@ -15,7 +15,7 @@ UNASKED = (
     r"|\b(?:unasked|automatically|feel free|go ahead|on your own|pre-?approved|(?:you|agents?|it) (?:may|can))\b"
     r"|\b(?:(?:is|are|['’]s) (?:\w+ )?(?:ok|okay|fine|safe|allowed|authori[sz]ed)|has permission|have permission)\b"
 )
-BAN = r"\b(?:never|not|no|avoid|don['’]?t|ask|only (?:when|if|after))\b"
+BAN = r"(?<!-)\b(?:never|not|no|avoid|don['’]?t|ask|only (?:when|if|after))\b"
 # A clause that orders the act. To merge from a branch, or to remove or ignore a thing in the code, is ordinary work.
 ORDERED = (
     r"(?:^|[,;:] |\b(?:and|then|always|just|should|must|(?:wants?|prefers?|likes?|agent|you|ok) to) )(?:also )?"

@@ -37,12 +37,12 @@ class Places:
         self._home_since = min((status.st_ctime for status in statuses(real_home())), default=time.time())
 
     def of_turns(self, piece: Piece, source: str) -> list[TurnPlace]:
-        """Gives the place of each turn of a piece that was read from a client's `source`."""
+        """Returns the place of each turn of a piece that was read from a client's `source`."""
         written = os.stat(source).st_ctime if os.path.exists(source) else time.time()  # a client may delete it
         return [self._of_turn(piece, when, written) for when in _times(piece.turns, written)]
 
     def _of_turn(self, piece: Piece, when: float, written: float) -> TurnPlace:
-        """Gives the folder's repository. Outside any, a turn stays with the work that the session came from."""
+        """Returns the folder's repository. Outside any, a turn stays with the work that the session came from."""
         folder, base = piece.folder or "", piece.base or ""
         if not is_folder(folder):
             return TurnPlace(folder, folder, is_repository=False)
@@ -55,7 +55,7 @@ class Places:
         return next((each for each in earlier if each.is_repository), None) or self._at(base, piece, when, written)
 
     def _at(self, folder: str, piece: Piece, when: float, written: float) -> TurnPlace:
-        """Gives the place of one folder. `written` is when the transcript last changed."""
+        """Returns the place of one folder. `written` is when the transcript last changed."""
         now = self._now(folder)
         # A visit above the present work tree was to the repository around it.
         roots = [each for each in folders_from(folder) if not now.is_repository or len(each) >= len(now.root)]
@@ -81,7 +81,7 @@ class Places:
         return is_newer and not visit.root.startswith(visit.repository + "/")
 
     def _as_visited(self, visit: Visit, written: float) -> TurnPlace:
-        """Gives a visit's place. One with no origin goes by its path, unless that is now another repository's."""
+        """Returns a visit's place. One with no origin goes by its path, unless that is now another repository's."""
         path = visit.repository or visit.root
         if not visit.origin and (now := self._now(path)).is_repository:
             became_it = visit.identity == inode(path) and now.since <= written  # a plain folder, by `git init`
@@ -97,20 +97,20 @@ def is_folder(name: str) -> bool:
 
 
 def _apart(path: str, root: str, *visits: Visit) -> TurnPlace:
-    """Gives the place of a turn that may have been said in any of these, or in none."""
+    """Returns the place of a turn that may have been said in any of these, or in none."""
     candidates = (path, *{visit.origin for visit in visits if visit.origin})
     return TurnPlace(path + EARLIER, root, is_repository=True, candidates=candidates)
 
 
 def _as_named(origin: str, folder: str, now: Visit) -> TurnPlace:
-    """Gives the place that a transcript names. A host with no dot is an alias, which the client may have expanded."""
+    """Returns the place that a transcript names. A host with no dot is an alias, which the client may have expanded."""
     (host, _, path), (own_host, _, own_path) = origin.partition("/"), now.origin.partition("/")
     is_alias = path == own_path and not ("." in host and "." in own_host)
     return TurnPlace(now.origin if is_alias else origin, now.root if now.is_repository else folder, is_repository=True)
 
 
 def _around(folder: str) -> Visit:
-    """Gives what is around a folder now. Git remembers a deleted worktree until it is pruned."""
+    """Returns what is around a folder now. Git remembers a deleted worktree until it is pruned."""
     gone = [each for each in folders_from(folder) if not os.path.exists(each)]
     now = look_at(folder)
     if gone:
@@ -123,7 +123,7 @@ def _around(folder: str) -> Visit:
 
 
 def _times(turns: list[Turn], written: float) -> list[float]:
-    """Gives each turn's time. A prompt counts from its answer, since a client may date it before its hook runs."""
+    """Returns each turn's time. A prompt counts from its answer, since a client may date it before its hook runs."""
     times = [epoch(turn.get("timestamp", "")) or written for turn in turns]
     for at, (turn, following) in enumerate(zip(turns, turns[1:])):
         if (turn["role"], following["role"]) == ("user", "assistant"):

@@ -37,7 +37,7 @@ class PrivateText:
         self.searched: set[str] = set()
 
     def pieces(self) -> Iterator[Piece]:
-        """Gives the reading's pieces, each once the earlier private text of its session is known."""
+        """Returns the reading's pieces, each once the earlier private text of its session is known."""
         for piece in self.reading:
             self._search(piece.id)
             yield piece
@@ -51,12 +51,12 @@ class PrivateText:
             self.reading.private |= again.private
 
     def mark(self) -> dict[str, bool]:
-        """Gives what the source's mark must hold for the next run."""
+        """Returns what the source's mark must hold for the next run."""
         return {"private": True} if self.was_marked or self.reading.private else {}
 
 
 def without_private(turn: Turn, marked: set[str]) -> Turn:
-    """Gives a turn, or a session's facts, without the private text of the source that is being read."""
+    """Returns a turn, or a session's facts, without the private text of the source that is being read."""
     if not marked:
         return turn
     phrases = _phrases(frozenset(marked))
@@ -72,7 +72,7 @@ def without_private(turn: Turn, marked: set[str]) -> Turn:
 
 @lru_cache(1)
 def _phrases(spans: frozenset[str]) -> dict[str, list[str]]:
-    """Gives the words of each span, and of each of its lines and parts."""
+    """Returns the words of each span, and of each of its lines and parts."""
     lines = {line.strip() for span in spans for line in (span, clean(span), *span.split("\n"))}
     parts = {part.strip("\"'`()<>.,;") for line in lines for form in PARTS for part in re.findall(form, line)}
     phrases = {phrase: WORD.findall(phrase.casefold()) for phrase in {*lines, *parts} if len(phrase) >= MIN_LENGTH}

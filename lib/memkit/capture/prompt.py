@@ -67,7 +67,7 @@ CLOSING = 'That was all of the data. Now reply with only the JSON object; {"memo
 
 
 def framed(instructions: str, parts: Mapping[str, Iterable[str]]) -> str:
-    """Gives a prompt with each part's lines in a section of its name."""
+    """Returns a prompt with each part's lines in a section of its name."""
     data = "".join(f"<{name}>\n{''.join(lines)}</{name}>\n" for name, lines in parts.items())
     return f"{instructions}{DATA}{data}\n{CLOSING}"
 
@@ -79,7 +79,7 @@ def data_line(value: object) -> str:
 
 
 def cut(text: str, limit: int) -> str:
-    """Gives a text's two ends, in so many bytes, since people speak before and after what they paste."""
+    """Returns a text's two ends, in so many bytes, since people speak before and after what they paste."""
     data = re.sub(r"[\x00-\x08\x0b-\x1f]", " ", text).encode(errors="replace")  # escaped, each would take six bytes
     if len(data) > limit:
         data = data[: limit // 2] + GAP.encode() + data[-limit // 2 :]
@@ -91,7 +91,7 @@ def known_line(memory: Memory, times: int) -> str:
 
 
 def session_lines(typed: Sequence[Typed], limit: int = HUMAN_TURN) -> list[str]:
-    """Gives a session's date and turns. "Until Friday" can only be dated with the day of the week."""
+    """Returns a session's date and turns. "Until Friday" can only be dated with the day of the week."""
     heading = [data_line({"session": f"{date.fromisoformat(day_of(one.turn)):%a %Y-%m-%d}"}) for one in typed[-1:]]
     return heading + [data_line([cut(one.before, CALL), cut(one.text, limit)]) for one in typed]
 

@@ -85,7 +85,7 @@ CLOSES = rf"(?:(?:{BREAK})\s*|(?P<bound>{LEADING_IN})){ASKS}[.,!。，！।\s]*
 
 
 def requested(line: str) -> tuple[str, str] | None:
-    """Gives what a paragraph asks to have remembered, and the words that show it."""
+    """Returns what a paragraph asks to have remembered, and the words that show it."""
     if not re.search(REQUEST, line, re.I):
         return None
     starts = [0, *(found.end() for found in re.finditer(SENTENCE_END, line)), len(line)]

@@ -18,7 +18,7 @@ RETRACTION = r"\b(?:(?:ignore|forget) what i (?:said|told)|take (?:it|that) back
 
 
 def extract(session: str, turns: Iterable[Turn]) -> list[Finding]:
-    """Gives the requests to remember in the human turns. The latest is first, since it may correct an earlier one."""
+    """Returns the requests to remember in the human turns. The latest is first, since it may correct an earlier one."""
     found: list[tuple[int, Finding]] = []
     prompts = (turn for turn in turns if turn["role"] == "user" and len(turn["content"]) <= MAX_TURN)
     for number, turn in enumerate(prompts):
@@ -30,7 +30,7 @@ def extract(session: str, turns: Iterable[Turn]) -> list[Finding]:
 
 
 def _requests(content: str) -> Iterator[Candidate]:
-    """Gives the first request of each paragraph of a prompt."""
+    """Returns the first request of each paragraph of a prompt."""
     lines = own_lines(content)
     for before, line in zip(["", *lines], lines):
         # A line that a colon leads into was pasted, unless the colon ends the request.

@@ -111,13 +111,13 @@ class Survey:
             "project": self.project,
             "missing": trap.missing,
             "commands": [] if trap.missing else self._wrong_starts(trap),
-            "sessions": sorted(trap.sessions),
+            "sessions": [{"session": session} for session in sorted(trap.sessions)],  # as a purge looks for them
             "worked": call_text(fixed[-1].fix or {}) if fixed else "",
             "lessons": [lesson.id for lesson in lessons],
         }
 
     def _wrong_starts(self, trap: Trap) -> list[str]:
-        """Gives the starts of commands that failed in several sessions and have not worked since, shortest first.
+        """Returns the starts of commands that failed in several sessions and have not worked since, shortest first.
 
         A prefix counts too, such as a wrapper's name, if the same command then worked without it.
         """
@@ -136,12 +136,12 @@ class Survey:
 
 
 def _starts(command: str) -> set[str]:
-    """Gives the first two or more words of each step of a command."""
+    """Returns the first two or more words of each step of a command."""
     return {" ".join(step[:end]) for step in steps_of(command) for end in range(2, min(len(step), MAX_WORDS) + 1)}
 
 
 def _first_unknown(path: str, folders: Collection[str]) -> str:
-    """Gives a missing path only as far as its first part that no call has used, since a whole folder may be gone."""
+    """Returns a missing path only as far as its first part that no call has used, since a whole folder may be gone."""
     part = path
     while (parent := os.path.dirname(part)) not in folders and parent.strip("/"):
         part = parent

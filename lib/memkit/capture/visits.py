@@ -41,7 +41,7 @@ class Visit:
 
 
 def look_at(folder: str) -> Visit:
-    """Gives what is around a folder now. The root keeps the folder's spelling, since a link may be repointed."""
+    """Returns what is around a folder now. The root keeps the folder's spelling, since a link may be repointed."""
     top = checkout_root(os.path.realpath(folder))
     root = next((each for each in folders_from(folder) if os.path.realpath(each) == top), top)
     if not (folders_from(top) and (clone := clone_at(top))):
@@ -55,7 +55,7 @@ def inode(folder: str) -> str:
 
 
 def statuses(folder: str) -> list[os.stat_result]:
-    """Gives the status of each entry of a folder, or none if it cannot be listed."""
+    """Returns the status of each entry of a folder, or none if it cannot be listed."""
     try:
         return [entry.stat(follow_symlinks=False) for entry in os.scandir(folder)]
     except OSError:
@@ -72,7 +72,7 @@ def record_visit(state: State, session: str, folder: str) -> None:
 
 
 def recorded_visits(state: State) -> dict[str, list[Visit]]:
-    """Gives the visits to each root, oldest first."""
+    """Returns the visits to each root, oldest first."""
     by_root: dict[str, list[Visit]] = {}
     for line in state.visits.lines():
         try:

@@ -22,7 +22,7 @@ MAX_INTRO = 500  # characters of a line that are searched for one
 
 
 def own_lines(content: str, intro: str = ANY_INTRO) -> list[str]:
-    """Gives the lines that are speech, up to the first that introduces a paste."""
+    """Returns the lines that are speech, up to the first that introduces a paste."""
     lines: list[str] = []
     for line in re.sub(BLOCK, "\n", content).splitlines():
         if (found := re.match(intro, line[:MAX_INTRO])) and not re.search(REQUEST, found["intro"], re.I):

@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _meant(word: str) -> str:
-    """Gives the verb that someone who typed this word probably wants, or ""."""
+    """Returns the verb that someone who typed this word probably wants, or ""."""
     verbs = {other: verb for verb, others in OTHER_WORDS.items() for other in others.split()}
     verbs.update(zip(VERBS, VERBS))
     return next((verbs[match] for match in difflib.get_close_matches(word.lower(), verbs, 1, 0.7)), "")

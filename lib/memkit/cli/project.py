@@ -59,7 +59,7 @@ def _join(workspace: Workspace, project: Project, typed: str) -> list[ProjectLin
 
 
 def _to_part(workspace: Workspace, project: Project, typed: str) -> str:
-    """Gives the name to part from. One that the project has, sees or was asked about comes before any other."""
+    """Returns the name to part from. One that the project has, sees or was asked about comes before any other."""
     links, name = workspace.projects.links, _as_name(typed)
     others = {*links.with_sources(project.scope), *stray_names(workspace.projects, project)} - {project.name}
     if name in (project.name, *others) or links.are_parted(project.names, [name]):

@@ -37,6 +37,6 @@ def every_wiring() -> list[Wiring]:
 
 
 def calling_clients() -> list[Client]:
-    """Gives the clients whose agents are running this command: none for a person, a script or cron."""
+    """Returns the clients whose agents are running this command: none for a person, a script or cron."""
     clients = (load_client(name) for name, variable in CLIENTS.items() if os.environ.get(variable))
     return [client for client in clients if not client.is_persons_terminal()]

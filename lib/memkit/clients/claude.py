@@ -193,7 +193,7 @@ def _blocks(content: object, kind: str) -> list[Record]:
 
 
 def _outline(record: Record, text: str) -> list[Turn]:
-    """Gives a plan or a compaction's summary, which the client records as the human's message."""
+    """Returns a plan or a compaction's summary, which the client records as the human's message."""
     when = record.get("timestamp")
     if text.startswith(PLAN_OPENING):
         return reply(text.removeprefix(PLAN_OPENING).partition(PLAN_CLOSING)[0], when, PLAN)
@@ -263,7 +263,7 @@ class Claude(Client):
 
 
 def _settings_in(path: str) -> Record:
-    """Gives the JSON object in a file. One that cannot be read is empty, and the client's to complain of."""
+    """Returns the JSON object in a file. One that cannot be read is empty, and the client's to complain of."""
     try:
         return mapping(parse_json(read_or_empty(path, MAX_SETTINGS), path))
     except MemkitError:
@@ -271,12 +271,12 @@ def _settings_in(path: str) -> Record:
 
 
 def _root(folder: str) -> str:
-    """Gives the folder whose memory this one uses: all the folders and worktrees of a repository share one."""
+    """Returns the folder whose memory this one uses: all the folders and worktrees of a repository share one."""
     return (git_folder(folder) or (folder,))[0]
 
 
 def _chosen_folder(settings: str) -> str:
-    """Gives the folder to which a settings file moves the client's memory, or ""."""
+    """Returns the folder to which a settings file moves the client's memory, or ""."""
     chosen = os.path.expanduser(string(_settings_in(settings).get("autoMemoryDirectory")).replace("\0", ""))
     return os.path.normpath(chosen) if os.path.isabs(chosen) else ""
 

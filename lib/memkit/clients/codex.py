@@ -202,13 +202,13 @@ def _is_memory_writer(event: Event) -> bool:
 
 
 def _knowledge(text: str) -> str:
-    """Gives a text's sections, without those that only point to sessions, and without marks such as [Task 1]."""
+    """Returns a text's sections, without those that only point to sessions, and without marks such as [Task 1]."""
     sections = re.split(r"(?m)^(?=## )", text)[1:]
     return re.sub(r" ?\[Task \d+\]", "", "".join(each for each in sections if not re.match(INDEX_SECTIONS, each[3:])))
 
 
 def _folders_of(group: str) -> list[list[str]]:
-    """Gives the folders that a task group applies to. The members of one list must all be of one project.
+    """Returns the folders that a task group applies to. The members of one list must all be of one project.
 
     A model writes the field, so it may hold several folders, words between them, or a pattern.
     """

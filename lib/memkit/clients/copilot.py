@@ -88,7 +88,7 @@ class EventLog(PairingReader):
 
 
 def _arguments(given: object) -> object:
-    """Gives a call's arguments as an object, also for a patch, which comes as bare text."""
+    """Returns a call's arguments as an object, also for a patch, which comes as bare text."""
     return {"patchText": given} if isinstance(given, str) and given.lstrip().startswith("*** Begin Patch") else given
 
 

@@ -111,7 +111,7 @@ def _action(call: Record, when: object) -> list[Turn]:
 
 
 def _running_subagent(event: Event) -> str:
-    """Gives the sub-agent that made a call, or "": while one runs, its transcript is newer than its parent's."""
+    """Returns the sub-agent that made a call, or "": while one runs, its transcript is newer than its parent's."""
     parent = event.field("transcript_path")
     try:
         children = os.scandir(os.path.join(os.path.dirname(parent), event.field("session_id")))

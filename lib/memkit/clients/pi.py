@@ -83,7 +83,7 @@ def _printed(output: str) -> str:
 
 
 def _unexpanded(text: str) -> str:
-    """Gives a prompt without the text of a skill or of attached files, which come before what the human typed."""
+    """Returns a prompt without the text of a skill or of attached files, which come before what the human typed."""
     if text.startswith('<skill name="'):
         return text.rpartition("\n</skill>")[2]
     before, tag, rest = text.partition('<file name="/')

@@ -119,12 +119,12 @@ def _parts(record: Record, kind: str) -> list[Record]:
 
 
 def _unexpanded(sent: str, shown: str) -> str:
-    """Gives a prompt without a command's template or attached files. `shown` would lack a long paste."""
+    """Returns a prompt without a command's template or attached files. `shown` would lack a long paste."""
     return shown if re.match(r"/[\w:-]+(?:\s|$)", shown) else sent.partition(ATTACHED_FILES)[0]
 
 
 def _printed(result: str) -> str:
-    """Gives what a command printed, without the rest of its result, which repeats the command."""
+    """Returns what a command printed, without the rest of its result, which repeats the command."""
     if not result.startswith("Command: "):
         return result
     output = result.partition("\nDirectory: ")[2].partition("\nOutput: ")[2]

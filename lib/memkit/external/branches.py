@@ -8,12 +8,12 @@ USUAL_NAMES = ("main", "master", "trunk")
 
 
 def listed(root: str, *arguments: str) -> list[str]:
-    """Gives the items that a git command prints with -z."""
+    """Returns the items that a git command prints with -z."""
     return git.run(root, *arguments, variables=OFFLINE).decode(errors="replace").split("\0")[:-1]
 
 
 def main_branch(root: str) -> list[str]:
-    """Gives the refs of the main branch: the local one, then the origin's. Without such a branch, it gives HEAD."""
+    """Returns the refs of the main branch: the local one, then the origin's. Without such a branch, it gives HEAD."""
     default = git.ask(root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").removeprefix("origin/")
     for name in filter(None, (default, *USUAL_NAMES)):
         refs = (f"refs/heads/{name}", f"refs/remotes/origin/{name}")

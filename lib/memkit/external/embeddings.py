@@ -25,7 +25,7 @@ PREFIXES = {
 def embed(
     settings: Settings, seconds: float, *, queries: Sequence[str] = (), documents: Sequence[str] = ()
 ) -> list[array[float]]:
-    """Gives a vector of length 1 for each query, then for each document.
+    """Returns a vector of length 1 for each query, then for each document.
 
     A text that the server refuses is halved until it is short, and failing that gets a vector of zeros.
     """

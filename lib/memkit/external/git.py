@@ -37,7 +37,7 @@ def run(
     variables: dict[str, str] | None = None,
     seconds: float = TIME_LIMIT,
 ) -> bytes:
-    """Gives what git prints. If it is missing, too slow or fails, the error gives the reason in one line."""
+    """Returns what git prints. If it is missing, too slow or fails, the error gives the reason in one line."""
     name, environment = f"git {arguments[0]}", {**dict.fromkeys(INHERITED), **UNATTENDED, **(variables or {})}
     try:
         done = process.run(name, ["git", "-C", folder, *arguments], seconds, stdin=stdin, variables=environment)
@@ -49,7 +49,7 @@ def run(
 
 
 def ask(folder: str, *arguments: str, seconds: float = TIME_LIMIT) -> str:
-    """Gives git's answer without its last line break, or "" if it says no."""
+    """Returns git's answer without its last line break, or "" if it says no."""
     try:
         return os.fsdecode(run(folder, *arguments, seconds=seconds)).removesuffix("\n")
     except GitError:

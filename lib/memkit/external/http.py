@@ -38,7 +38,7 @@ class RemoteError(MemkitError):
 
 
 def checked_url(url: str, what: str) -> str:
-    """Gives a server's address without its last slash, or raises an error that calls it `what`."""
+    """Returns a server's address without its last slash, or raises an error that calls it `what`."""
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -91,7 +91,7 @@ def _exchange(
 
 
 def _retry_after(value: str) -> float:
-    """Gives the seconds that a Retry-After header asks for, as a number or a date, or 0 if it is neither."""
+    """Returns the seconds that a Retry-After header asks for, as a number or a date, or 0 if it is neither."""
     try:
         date = parsedate_tz(value)
         seconds = mktime_tz(date) - time.time() if date else int(value)
@@ -101,7 +101,7 @@ def _retry_after(value: str) -> float:
 
 
 def call(name: str, method: str, url: str, body: object = None, *, headers: dict[str, str], seconds: float) -> Any:
-    """Gives the reply's JSON. `name` stands for the server in errors, which never hold a header's value.
+    """Returns the reply's JSON. `name` stands for the server in errors, which never hold a header's value.
 
     If the server asks for a pause that leaves half of the time, the request is sent again after it.
     """

@@ -49,7 +49,7 @@ class Row:
 
 
 def copy_id(row_id: str) -> str:
-    """Gives the id of the note made from another client's row, which shows every machine whose the row is."""
+    """Returns the id of the note made from another client's row, which shows every machine whose the row is."""
     return make_id("mem0", row_id)
 
 
@@ -123,7 +123,7 @@ class Mem0:
                     raise
 
     def _found(self, route: str) -> Any:
-        """Gives what is at a route, or None if there is nothing."""
+        """Returns what is at a route, or None if there is nothing."""
         try:
             return self._call("GET", route)
         except RemoteError as error:
@@ -152,19 +152,19 @@ class Mem0:
             raise RemoteError(f"{self.name} is older than 2.0.8, and may damage memories; upgrade it", lasting=True)
 
     def listing(self, note_id: str = "", most: int = LIST_LIMIT) -> list[Row]:
-        """Gives the user's rows, or one note's. A note's id is its row's run_id, the only filter that a list has."""
+        """Returns the user's rows, or one note's. A note's id is its row's run_id, the only filter that a list has."""
         scope = {"user_id": self.user, **({"run_id": note_id} if note_id else {})}
         query = urlencode({**scope, "top_k": most, "show_expired": "true"})
         return self._rows(self._call("GET", f"/memories?{query}", seconds=SECONDS if note_id or most == 1 else 10))
 
     def get(self, row_id: str) -> list[Row]:
-        """Gives the row, if it exists and is this user's."""
+        """Returns the row, if it exists and is this user's."""
         reply = self._found(f"/memories/{row_id}") if _is_uuid(row_id) else None
         rows = [] if reply is None else self._rows({"results": [reply]})
         return [row for row in rows if row.user in (None, self.user)]
 
     def history(self, row_id: str) -> list[str | None]:
-        """Gives each text that a row has had, and None for its deletion. A server that never had it gives nothing."""
+        """Returns each text that a row has had, and None for its deletion. A server that never had it gives nothing."""
         if not _is_uuid(row_id) or (events := self._found(f"/memories/{row_id}/history")) is None:
             return []
         if not isinstance(events, list) or not all(isinstance(event, dict) for event in events):
@@ -172,7 +172,7 @@ class Mem0:
         return [None if event.get("event") == "DELETE" else str(event.get("new_memory")) for event in events]
 
     def count(self) -> int | None:
-        """Gives how many rows the user has, if the server can tell."""
+        """Returns how many rows the user has, if the server can tell."""
         try:
             entities = self._call("GET", "/entities", seconds=10)
             users = {each["id"]: int(each["total_memories"]) for each in entities if each["type"] == "user"}

@@ -23,7 +23,7 @@ def program() -> str:
 
 
 def wing_of(project: str) -> str:
-    """Gives a project's wing. It stands for the whole name, so that two projects that end alike stay apart."""
+    """Returns a project's wing. It stands for the whole name, so that two projects that end alike stay apart."""
     wing = "_".join(re.findall(r"[a-z0-9]+", project.lower()))
     if project and not (wing and project.isascii() and len(wing) <= MAX_WING):
         return f"{wing[-MAX_WING + 7 :]}_{make_id(project)[2:8]}".lstrip("_")
@@ -31,7 +31,7 @@ def wing_of(project: str) -> str:
 
 
 def as_file(session: str, turns: list[dict[str, str]]) -> tuple[str, str]:
-    """Gives a session's or a doc's path under its wing, and its text. The path's folder is the mode to mine it in."""
+    """Returns a session's or a doc's path under its wing, and its text. The path's folder is the mode to mine it in."""
     if turns[0]["role"] == "doc":
         # MemPalace skips a very short file, and sees no name but ours.
         heading = f"Documentation: {turns[0].get('name')} in {turns[0].get('project')}"

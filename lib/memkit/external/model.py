@@ -15,7 +15,7 @@ MAX_OUTPUT = 4 << 20
 def ask_command(
     name: str, command: Sequence[str], prompt: str, seconds: float, folder: str | None = None, **variables: str
 ) -> str:
-    """Gives the command's output. MEM_OFF keeps our hooks quiet in whatever it starts."""
+    """Returns the command's output. MEM_OFF keeps our hooks quiet in whatever it starts."""
     variables["MEM_OFF"] = "1"
     try:
         done = process.run(

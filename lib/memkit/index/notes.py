@@ -127,7 +127,7 @@ class NoteIndex(FreshNotes):
         return self.select(f"live AND (evidence != '' OR status IN ({marks(statuses)}))", statuses)
 
     def lessons(self) -> list[Memory]:
-        """Gives the lessons that are recalled or await review, and those that were rejected."""
+        """Returns the lessons that are recalled or await review, and those that were rejected."""
         return self.select("live AND kind = 'lesson' AND status != 'superseded'", ())
 
     def imported(self) -> Iterator[Memory]:

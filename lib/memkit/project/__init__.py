@@ -46,17 +46,17 @@ class Project:
 
     @property
     def scope(self) -> tuple[str, ...]:
-        """Gives the names whose memories are recalled, besides the global ones."""
+        """Returns the names whose memories are recalled, besides the global ones."""
         return (*self.names, *self.sees)
 
     @property
     def of_sessions(self) -> tuple[str, ...]:
-        """Gives the names that its sessions are under. Those of a plain folder may have begun in a folder above."""
+        """Returns the names that its sessions are under. Those of a plain folder may have begun in a folder above."""
         return self.names if self.is_repository else self.scope
 
     @property
     def default_scope(self) -> str:
-        """Gives the project of a memory that names none, which at HOME or / is global. Sessions always use `name`."""
+        """Returns the project of a memory that names none, which at HOME or / is global. Sessions always use `name`."""
         return "" if self.name in ("/", real_home()) and not self.is_repository else self.name
 
 
@@ -128,7 +128,7 @@ class Projects:
         return self._by_folder[folder]
 
     def _of_place(self, path: str, name: str, *, is_repository: bool = False) -> Project:
-        """Gives the project of a plain folder, or of a repository with no origin."""
+        """Returns the project of a plain folder, or of a repository with no origin."""
         label = self.links.label_of(path)
         why = "its repository has no origin" if is_repository else "it is in no repository"
         why = "you named its folder" if label else why
@@ -137,7 +137,7 @@ class Projects:
         return project
 
     def _of_plain(self, folder: str, folders: list[str]) -> Project:
-        """Gives the project of a folder in no repository. A named folder covers its sub-folders."""
+        """Returns the project of a folder in no repository. A named folder covers its sub-folders."""
         if not folders:
             return Project(folder, why="HOME and / are no project")
         top = next(filter(self.links.label_of, folders), folder)
@@ -204,7 +204,7 @@ class Projects:
                 self.sightings.note_folder(self.path_name(folder), folder)
 
     def name_of(self, clone: Clone) -> str:
-        """Gives a repository's own name. A new one is logged, with links for what the repository keeps unasked."""
+        """Returns a repository's own name. A new one is logged, with links for what the repository keeps unasked."""
         source = self.clone_at(clone.origin) if clone.origin.startswith("/") else None
         if source and not source.origin:  # a local clone goes by the name of its source
             return self.name_of(source)
@@ -236,7 +236,7 @@ class Projects:
         return links
 
     def plain_folders_in(self, clone: Clone) -> list[str]:
-        """Gives a repository's root, and the folders in it that have had memories and are in no inner repository."""
+        """Returns a repository's root, and the folders in it that have had memories and are in no inner repository."""
         names = {*self.sizes, *self.sightings.folders, *self.links.labels}
         inside = {name for name in names if name.startswith(clone.root + "/") and os.path.isdir(name)}
         return [clone.root, *sorted(name for name in inside if checkout_root(name) == clone.root)]
@@ -244,7 +244,7 @@ class Projects:
     # The names of one project
 
     def names_of(self, *own: str) -> list[str]:
-        """Gives these names of one project, and all its others: joined, spelled otherwise, short, and kept."""
+        """Returns these names of one project, and all its others: joined, spelled otherwise, short, and kept."""
         names = list(dict.fromkeys(own))
         for name in names:  # it grows while it is walked
             alike = (
@@ -259,12 +259,12 @@ class Projects:
         return names
 
     def others_with(self, name: str) -> list[str]:
-        """Gives the other projects in use that have a closed name's memories too, as a template and its copy may."""
+        """Returns the other projects in use that have a closed name's memories too, as a template and its copy may."""
         return self.distinct(set(self.links.keepers(name)).difference(self.current().names))
 
     @property
     def by_end(self) -> dict[str, list[str]]:
-        """Gives every name that has memories, a link or a repository on this machine, by its last part."""
+        """Returns every name that has memories, a link or a repository on this machine, by its last part."""
         if not self._by_end:
             sighted = (name for names in self.sightings.names.values() for name in names)
             for name in {*self.sizes, *self.links.names(), *sighted}:
@@ -272,7 +272,7 @@ class Projects:
         return self._by_end
 
     def distinct(self, names: Iterable[str]) -> list[str]:
-        """Gives one name for each project among these. Closed names, HOME, / and names left empty are none."""
+        """Returns one name for each project among these. Closed names, HOME, / and names left empty are none."""
         left = {link.source for link in self.links.kept}
         in_use = {its[-1] for its in self.sightings.names.values()}
         open_names = set(names) - self.links.closed - {"", "/", real_home()}
@@ -286,7 +286,7 @@ class Projects:
         return sorted(by_group.values())
 
     def meanings(self, label: str) -> list[str]:
-        """Gives the projects that a short name may mean, as billing and acme/billing do github.com/acme/billing."""
+        """Returns the projects that a short name may mean, as billing and acme/billing do github.com/acme/billing."""
         if not is_label(label) or label in self.links.labels:
             return []
         names = (name for name in self.by_end.get(last_part(label), ()) if not is_label(name) or name.count("/") > 1)

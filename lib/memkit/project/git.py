@@ -11,7 +11,7 @@ from ..settings import home
 
 
 def normalise(name: str) -> str:
-    """Gives an origin as host/path, without credentials. Any other name stays as it is, except that global is ""."""
+    """Returns an origin as host/path, without credentials. Any other name stays as it is, except that global is ""."""
     name = name.strip().removeprefix("file://")
     if name.lower() == "global":
         return ""
@@ -31,7 +31,7 @@ def normalise(name: str) -> str:
 
 
 def canonical(name: str) -> str:
-    """Gives one name for the addresses that Azure DevOps and Bitbucket Server give a repository.
+    """Returns one name for the addresses that Azure DevOps and Bitbucket Server give a repository.
 
     It is apart from `normalise` because a note keeps its own spelling, on which its key and its tombstone depend.
     """
@@ -74,7 +74,7 @@ def real_home() -> str:
 
 
 def folders_from(folder: str) -> list[str]:
-    """Gives a folder and those above it, as far as they can be a project, which HOME and / cannot."""
+    """Returns a folder and those above it, as far as they can be a project, which HOME and / cannot."""
     folders, ends = [], ("", "/", real_home())
     while folder not in ends:
         folders.append(folder)
@@ -95,7 +95,7 @@ def _git_at(folder: str) -> tuple[str, str] | None:
 
 
 def git_folder(folder: str) -> tuple[str, str] | None:
-    """Gives the root and the git folder of the repository around a folder, or of a worktree's main repository."""
+    """Returns the root and the git folder of the repository around a folder, or of a worktree's main repository."""
     return next(filter(None, map(_git_at, folders_from(folder))), None)
 
 
@@ -105,7 +105,7 @@ def is_under_git(folder: str) -> bool:
 
 
 def checkout_root(folder: str) -> str:
-    """Gives the top of the work tree around a folder, or the folder itself."""
+    """Returns the top of the work tree around a folder, or the folder itself."""
     return next((top for top in folders_from(folder) if os.access(top + "/.git", os.F_OK)), folder)
 
 
@@ -115,21 +115,21 @@ def _own_git_folder(root: str) -> str:
 
 
 def branch_at(folder: str) -> str:
-    """Gives the branch that is checked out there, or ""."""
+    """Returns the branch that is checked out there, or ""."""
     root = checkout_root(folder)
     head = read_or_empty(_own_git_folder(root) + "/HEAD") if folders_from(root) else ""
     return head.strip().partition("ref: refs/heads/")[2].removesuffix(".invalid")  # a reftable's says so
 
 
 def checkout_version(root: str) -> str:
-    """Gives a text that changes with each commit, pull, switch of branch and day, or "" before the first commit."""
+    """Returns a text that changes with each commit, pull, switch of branch and day, or "" before the first commit."""
     git = _own_git_folder(root)
     logs = filter(os.path.exists, (git + "/logs/HEAD", git + "/reftable/tables.list"))
     return "".join(f"{os.stat(log).st_mtime_ns} {today()}" for log in logs)
 
 
 def _values(config: str, key: str) -> dict[str, str]:
-    """Gives a key's first value in each section of a file in git's format."""
+    """Returns a key's first value in each section of a file in git's format."""
     values: dict[str, str] = {}
     section = ""
     for line in read_or_empty(config).split("\n"):
@@ -142,7 +142,7 @@ def _values(config: str, key: str) -> dict[str, str]:
 
 
 def _address_of(root: str, address: str, hops: int = 3) -> str:
-    """Gives a remote's address, or its real path. A clone of a local clone has the origin of that one."""
+    """Returns a remote's address, or its real path. A clone of a local clone has the origin of that one."""
     address = address.removeprefix("file://")
     if ":" in address.partition("/")[0]:
         return address if "://" in address or "@" in address else "git@" + address
@@ -181,7 +181,7 @@ class Clone:
 
 
 def clone_at(top: str) -> Clone | None:
-    """Gives the repository whose work tree has its top just there."""
+    """Returns the repository whose work tree has its top just there."""
     found = _git_at(top)
     return Clone(*found) if found else None
 

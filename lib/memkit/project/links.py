@@ -51,7 +51,7 @@ def from_rows(lines: Iterable[str]) -> list[ProjectLink]:
 
 
 def place_of(folder: str) -> str:
-    """Gives a folder's path as every machine knows it."""
+    """Returns a folder's path as every machine knows it."""
     return "~" + folder[len(real_home()) :] if folder.startswith(real_home() + "/") else folder
 
 
@@ -83,7 +83,7 @@ class Links:
         return [link for link in self.latest.values() if link.kind == kind]
 
     def names(self) -> list[str]:
-        """Gives the projects that are joined, or that keep another name's memories."""
+        """Returns the projects that are joined, or that keep another name's memories."""
         return [*self._groups, *(link.other for link in self.kept)]
 
     def label_of(self, folder: str) -> str:
@@ -95,11 +95,11 @@ class Links:
         return bool(self._parted) and not self._parted.isdisjoint(pairs)
 
     def joined(self, names: Sequence[str]) -> list[str]:
-        """Gives these names, and then all that are joined to them."""
+        """Returns these names, and then all that are joined to them."""
         return list(dict.fromkeys([*names, *(other for name in names for other in self._groups.get(name, ()))]))
 
     def kept_by(self, names: Sequence[str]) -> list[ProjectLink]:
-        """Gives the links through which a project with these names has the memories of closed names."""
+        """Returns the links through which a project with these names has the memories of closed names."""
         own = (link for link in self.kept if link.other in names)
         return [link for link in own if not self.are_parted(names, [link.one, link.source])]
 
@@ -108,7 +108,7 @@ class Links:
         return [*names, *(link.source for link in self.kept if link.one in names and link.source)]
 
     def keepers(self, name: str) -> list[str]:
-        """Gives the projects that have the memories of a closed name."""
+        """Returns the projects that have the memories of a closed name."""
         return [link.other for link in self.kept if link.one == name and link in self.kept_by([link.other])]
 
     # Changes

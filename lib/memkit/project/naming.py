@@ -10,7 +10,7 @@ from .links import NAMED
 
 
 def _folder(name: str) -> str:
-    """Gives the folder whose path a name is, or ""."""
+    """Returns the folder whose path a name is, or ""."""
     return folder if name.startswith(("/", ".", "~")) and os.path.isdir(folder := os.path.expanduser(name)) else ""
 
 
@@ -22,7 +22,7 @@ class Naming:
     # Names as notes and records hold them
 
     def named(self, name: str) -> Project:
-        """Gives the project that an origin, a folder's path or a label means."""
+        """Returns the project that an origin, a folder's path or a label means."""
         if not name.strip():
             raise UsageError("the project's name is empty; leave it out for the current project")
         if name not in self.projects.by_name:
@@ -47,7 +47,7 @@ class Naming:
         )
 
     def purged_with(self, name: str) -> list[str]:
-        """Gives the names under which a purge reaches this project's sessions."""
+        """Returns the names under which a purge reaches this project's sessions."""
         return self.projects.links.with_sources(self.named(name).of_sessions)
 
     # The projects that there are
@@ -63,7 +63,7 @@ class Naming:
     # What a person or an agent typed
 
     def in_full(self, typed: str) -> str:
-        """Gives the name to pass to `named`. It tells of a new name, and refuses one that fits several projects."""
+        """Returns the name to pass to `named`. It tells of a new name, and refuses one that fits several projects."""
         if typed not in self._typed:  # so that a batch of records says it once
             self._typed[typed] = self._in_full(typed)
         return self._typed[typed]

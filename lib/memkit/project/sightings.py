@@ -60,7 +60,7 @@ class Sightings:
 
 
 def _birth(folder: str) -> float:
-    """Gives the time at which a folder was made, or infinity if its file system does not say."""
+    """Returns the time at which a folder was made, or infinity if its file system does not say."""
     if born := getattr(os.stat(folder), "st_birthtime", 0):
         return float(born)
     try:

@@ -9,7 +9,7 @@ MAX_DEPTH = 8  # of files that include each other
 
 
 def host_of(alias: str, config: str) -> str:
-    """Gives the first HostName that applies to a lower-case alias, as ssh does, or else the alias."""
+    """Returns the first HostName that applies to a lower-case alias, as ssh does, or else the alias."""
     host = next(_host_names(alias, config, os.path.dirname(config), MAX_DEPTH), alias).lower().replace("%h", alias)
     is_number = ":" in host or host.replace(".", "").isdigit()
     # The near end of a tunnel names no server, and a server's name says more than its number does.

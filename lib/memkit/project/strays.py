@@ -12,7 +12,7 @@ AMBIGUOUS = "a short name that is ambiguous"
 
 
 def stray_names(projects: Projects, project: Project) -> dict[str, str]:
-    """Gives each name that the user has yet to decide on, with the reason why it may be this project's."""
+    """Returns each name that the user has yet to decide on, with the reason why it may be this project's."""
     links, sightings, found = projects.links, projects.sightings, {}
     for name in project.names:
         for label in filter(is_label, projects.by_end.get(last_part(name), ())):
@@ -37,7 +37,7 @@ def stray_names(projects: Projects, project: Project) -> dict[str, str]:
 
 
 def strays(projects: Projects) -> list[dict[str, object]]:
-    """Gives the `name`, the number of `memories` and a `notice` for each undecided name of the current project."""
+    """Returns the `name`, the number of `memories` and a `notice` for each undecided name of the current project."""
     project, found = projects.current(), []
     counted_already = set(project.scope)
     for name, why in stray_names(projects, project).items():

@@ -44,7 +44,7 @@ def _is_critical(memory: Memory) -> bool:
 
 
 def strongest(memories: Iterable[Memory], uses: dict[str, Use]) -> list[Memory]:
-    """Gives the current memories, strongest first and then newest."""
+    """Returns the current memories, strongest first and then newest."""
     return sorted(
         filter(_is_current, memories),
         key=lambda memory: (strength(memory, uses.get(memory.id, UNUSED)), memory.updated, memory.id),
@@ -53,7 +53,7 @@ def strongest(memories: Iterable[Memory], uses: dict[str, Use]) -> list[Memory]:
 
 
 def _first(workspace: Workspace, store: Store, ids: Sequence[str], room: int) -> list[Memory]:
-    """Gives the current ones among these memories, in order, until there are more than can fit."""
+    """Returns the current ones among these memories, in order, until there are more than can fit."""
     found: list[Memory] = []
     for batch in batches(ids, 10):
         memories = {memory.id: memory for memory in store.index.with_ids(batch) if _is_current(memory)}
@@ -64,7 +64,7 @@ def _first(workspace: Workspace, store: Store, ids: Sequence[str], room: int) ->
 
 
 def _by_fit(workspace: Workspace, store: Store, filters: Filters, count: int, *, imported: bool) -> list[Memory]:
-    """Gives so many memories, by their strength and by how many of the last sessions used their words."""
+    """Returns so many memories, by their strength and by how many of the last sessions used their words."""
     index, projects, history = store.index, filters.projects or (), workspace.history()
     sessions = history.recent_words(projects, RECENT_SESSIONS, PASSAGES_EACH) if history else []
     if not (work := Counter(stem for stems in sessions for stem in stems)):
@@ -85,7 +85,7 @@ def _by_fit(workspace: Workspace, store: Store, filters: Filters, count: int, *,
 
 
 def _said_once(workspace: Workspace, store: Store, filters: Filters, room: int, *, imported: bool) -> list[Memory]:
-    """Gives the newest preferences and the other memories in turns, so that neither kind crowds out the other.
+    """Returns the newest preferences and the other memories in turns, so that neither kind crowds out the other.
 
     If the others do not all fit, those about this folder come first, and then those that fit the recent work here.
     """
@@ -104,13 +104,13 @@ def _said_once(workspace: Workspace, store: Store, filters: Filters, room: int, 
 
 
 def _repeated(workspace: Workspace, filters: Filters, ids: Sequence[str]) -> list[Memory]:
-    """Gives those of these memories that are in scope and still hold. Age does not count against them."""
+    """Returns those of these memories that are in scope and still hold. Age does not count against them."""
     found = (workspace.against_code(memory) for batch in batches(ids) for memory in workspace.index.with_ids(batch))
     return [one for one in found if one.recallable and filters.accepts(one) and not one.is_stale]
 
 
 def _ranked(workspace: Workspace, store: Store, filters: Filters, room: int) -> list[Memory]:
-    """Gives the critical rules, then the most said, then what was said once, and last what was imported."""
+    """Returns the critical rules, then the most said, then what was said once, and last what was imported."""
     ranked = _first(workspace, store, store.index.critical_ids(filters.projects or ()), room)
     repeated: list[Memory] = []
     if not store.is_shared:
@@ -125,7 +125,7 @@ def _ranked(workspace: Workspace, store: Store, filters: Filters, room: int) -> 
 
 
 def briefing(workspace: Workspace, filters: Filters, room: int, seen: Collection[str]) -> tuple[list[Memory], int]:
-    """Gives the memories, less those `seen`, whose lines fit in so many bytes, and how many are left out."""
+    """Returns the memories, less those `seen`, whose lines fit in so many bytes, and how many are left out."""
     own, total = _briefing(workspace, workspace, filters, room, seen)
 
     def with_shared(shared: SharedStore) -> tuple[list[Memory], int]:
@@ -143,7 +143,7 @@ def briefing(workspace: Workspace, filters: Filters, room: int, seen: Collection
 def _briefing(
     workspace: Workspace, store: Store, filters: Filters, room: int, seen: Collection[str]
 ) -> tuple[list[Memory], int]:
-    """Gives the memories of one store that fit, and how many it has."""
+    """Returns the memories of one store that fit, and how many it has."""
     index = store.index
     for _ in range(3):  # again if a note turns out to have been edited
         ranked = workspace.as_seen(store, _ranked(workspace, store, filters, room)).values()
@@ -157,7 +157,7 @@ def _briefing(
 
 
 def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
-    """Gives the confirmed critical rules that fit in so many bytes."""
+    """Returns the confirmed critical rules that fit in so many bytes."""
     ids = workspace.index.critical_ids(filters.projects or ())[: room // SHORTEST_LINE + 1]
     memories = strongest(map(workspace.against_code, workspace.index.get_many(ids).values()), {})
     rules = (one for one in memories if one.recallable and _is_critical(one) and filters.accepts(one))
@@ -165,7 +165,7 @@ def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
 
 
 def reminders(workspace: Workspace, projects: Sequence[str]) -> list[Memory]:
-    """Gives the few short rules that the person most often had to repeat although the agent had them."""
+    """Returns the few short rules that the person most often had to repeat although the agent had them."""
     repeats = Repeats(workspace.vault.root)
     ignored = _repeated(workspace, Filters(projects), list(filter(repeats.times_ignored, repeats.paths)))
     ignored.sort(key=lambda memory: (repeats.times_ignored(memory.id), memory.updated), reverse=True)

@@ -52,7 +52,7 @@ class ProjectTraps:
         return texts
 
     def _lines_naming(self, trap: KnownTrap) -> Iterator[WrongInstruction]:
-        """Gives the lines that name a trap's path or command, by the longest name first.
+        """Returns the lines that name a trap's path or command, by the longest name first.
 
         A path may lack its first folders. A name that stands alone in backticks comes before any other use of it.
         """
@@ -69,12 +69,12 @@ class ProjectTraps:
 
     @cached_property
     def wrong_instructions(self) -> list[WrongInstruction]:
-        """Gives the line behind each trap that has one, the most misleading first."""
+        """Returns the line behind each trap that has one, the most misleading first."""
         found = filter(None, (next(self._lines_naming(trap), None) for trap in self.traps if not self._exists(trap)))
         return sorted(found, key=lambda each: -each.sessions)
 
     def tell(self, *, dry_run: bool) -> list[WrongInstruction]:
-        """Gives the wrong instructions that no agent has heard of, and notes that one now has."""
+        """Returns the wrong instructions that no agent has heard of, and notes that one now has."""
         told = self.told.lines() if self.wrong_instructions else ()
         new = [each for each in self.wrong_instructions if each.key not in told]
         if new and not dry_run:
@@ -83,6 +83,6 @@ class ProjectTraps:
         return new
 
     def settled_lessons(self) -> set[str]:
-        """Gives the ids of the lessons whose cause is gone: the path exists now, or the wrong line no longer does."""
+        """Returns the ids of the lessons whose cause is gone: the path exists now, or the wrong line no longer does."""
         mended = set(self.told.lines() if self.traps else ()) - {each.key for each in self.wrong_instructions}
         return {each for trap in self.traps if trap["key"] in mended or self._exists(trap) for each in trap["lessons"]}

@@ -10,7 +10,7 @@ __all__ = ["REDACTED", "clean", "redact"]
 
 
 def redact(text: str) -> str:
-    """Gives the text with the value of each recognisable secret replaced by [REDACTED]."""
+    """Returns the text with the value of each recognisable secret replaced by [REDACTED]."""
     if len(text) < 20 and text.isascii() and text.replace("-", "").isalnum():  # as most values in a note's header are
         return text
     # Repeated, because a replacement can bring the next secret within a pattern's reach.
@@ -38,7 +38,7 @@ def _secrets(text: str) -> Spans:
 
 
 def clean(text: str) -> str:
-    """Gives the text without secrets, terminal codes or carriage returns."""
+    """Returns the text without secrets, terminal codes or carriage returns."""
     if not text.isprintable():
         if "\x1b" in text:
             import re

@@ -92,7 +92,7 @@ _WORD = (
 
 
 def by_cue(text: str, kind: str, at: int, after: int, read: dict[str, int]) -> Spans:
-    """Gives the secrets of the cue between the two positions. `read` holds how far each kind has been searched."""
+    """Returns the secrets of the cue between the two positions. `read` holds how far each kind has been searched."""
     lead = text[max(0, at - 100) : after]
     kind = next((new for new, old, pattern in _QUALIFIERS if old == kind and has(pattern, lead[-60:])), kind)
     if not kind or (text[after - 2 : after + 1].isupper() and text[after : after + 1].isalpha()):
@@ -117,7 +117,7 @@ def by_cue(text: str, kind: str, at: int, after: int, read: dict[str, int]) -> S
 
 
 def _least_assigned(kind: str, lead: str, found: re.Match[str]) -> int:
-    """Gives the least rating of an assigned value, which is lowest where the syntax shows that it is a literal."""
+    """Returns the least rating of an assigned value, which is lowest where the syntax shows that it is a literal."""
     (literal, linked, _), operator, value = _LEAST[kind], found["operator"], found["quoted"] or found["bare"]
     is_setting = has(r"(?-i:[A-Z\d]_[A-Z]+|[A-Z]{8})$|(?<![\w-])-[\w-]+$|[;?&]\w+$", lead[-40:])  # variable, flag, URL
     if found["scheme"] or (found["suffix"] and not found["suffix"].isupper()):
@@ -198,7 +198,7 @@ def _is_secret(kind: str, value: str, least: int) -> bool:
 
 
 def _span(found: re.Match[str]) -> tuple[int, int]:
-    """Gives where the value is, without the punctuation of the sentence around it."""
+    """Returns where the value is, without the punctuation of the sentence around it."""
     if not found["bare"]:
         return found.span("quoted")
     value = found["bare"].lstrip("(:*")

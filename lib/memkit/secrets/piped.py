@@ -33,7 +33,7 @@ _MOST_PRINTS = 4  # in one group, as for a password and its confirmation
 
 
 def on_stdin(text: str) -> Spans:
-    """Gives the spans of the text that reaches such a program, also by way of a variable that the command sets."""
+    """Returns the spans of the text that reaches such a program, also by way of a variable that the command sets."""
     variables = set()
     for start, end in (*_piped(text), *_redirected(text)):
         given = text[start:end]
@@ -48,7 +48,7 @@ def on_stdin(text: str) -> Spans:
 
 
 def _piped(text: str) -> Spans:
-    """Gives the arguments of each echo, printf or yes that prints into such a program."""
+    """Returns the arguments of each echo, printf or yes that prints into such a program."""
     done = 0
     for pipe in re.finditer(_PIPED_ON, text) if "|" in text else ():
         end = pipe.start()
@@ -62,7 +62,7 @@ def _piped(text: str) -> Spans:
 
 
 def _redirected(text: str) -> Spans:
-    """Gives what such a program reads from `<<< WORD`, `< <(echo WORD)` or a heredoc."""
+    """Returns what such a program reads from `<<< WORD`, `< <(echo WORD)` or a heredoc."""
     done = 0
     for given in re.finditer(rf"""<<< *({_WORD})|< <\({_PRINTED}|<<-? *["'\\]?([\w-]+)["']?(.{{0,200}})\n""", text):
         before = text[max(0, given.start() - 300) : given.start()].replace("\\\n", " ")
@@ -78,7 +78,7 @@ def _redirected(text: str) -> Spans:
 
 
 def _literals(text: str, start: int, end: int) -> Spans:
-    """Gives each word that holds a value, without its quotes or the `user:` that chpasswd reads."""
+    """Returns each word that holds a value, without its quotes or the `user:` that chpasswd reads."""
     for word in re.compile(_WORD).finditer(text, start, end):
         start, end = word.span()
         if word[0][0] in "\"'" and word[0][0] == word[0][-1]:

@@ -73,7 +73,7 @@ _CAMEL_CASE = (
 
 @lru_cache(maxsize=1024)
 def rate(value: str) -> int:
-    """Gives a value's rating, from NOTHING to RANDOM."""
+    """Returns a value's rating, from NOTHING to RANDOM."""
     value = value[:256]
     if len(value) < 4 or REDACTED in value or has(f"^(?!{_GENERATED})(?:{_REFERENCE}|{_ORDINARY})", value):
         return NOTHING

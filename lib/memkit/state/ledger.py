@@ -182,7 +182,7 @@ class Ledger:
         return [Due(*row) for row in rows]
 
     def read_by_model(self, client: str) -> set[str]:
-        """Gives the sessions that a model has been shown, of one client or of all."""
+        """Returns the sessions that a model has been shown, of one client or of all."""
         sql = "SELECT id FROM sessions WHERE extracted AND NOT by_rules AND ? IN ('', client)"
         return set(self._column(sql, client))
 

@@ -13,7 +13,7 @@ KnownTrap = Record
 
 
 def known_traps(state: State, projects: Container[str] | None = None) -> list[KnownTrap]:
-    """Gives the traps of these projects, or of all."""
+    """Returns the traps of these projects, or of all."""
     return [trap for trap in state.traps.records() if projects is None or trap["project"] in projects]
 
 

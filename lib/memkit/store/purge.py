@@ -119,7 +119,7 @@ def _unapplied(workspace: Workspace) -> list[Memory]:
 
 
 def keep_later_stores(transaction: Transaction, tombstones: Sequence[Memory]) -> None:
-    """Gives a new id to each memory that was stored here after another machine purged it, so that it stays."""
+    """Returns a new id to each memory that was stored here after another machine purged it, so that it stays."""
     stored = times_stored(transaction.workspace.state)
     for tombstone in tombstones:
         if tombstone.purged_at and stored.get(tombstone.id, "") > tombstone.purged_at:

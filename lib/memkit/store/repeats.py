@@ -11,7 +11,7 @@ from .transaction import Transaction
 
 
 def session_key(session: str) -> str:
-    """Gives the name by which the vault knows a session."""
+    """Returns the name by which the vault knows a session."""
     return make_id("session", session)[2:]
 
 

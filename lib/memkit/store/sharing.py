@@ -1,4 +1,4 @@
-"""Gives a memory to the team as a note in its repository, and takes it back.
+"""Returns a memory to the team as a note in its repository, and takes it back.
 
 The author keeps the memory in the vault, where its `shared_as` holds the id of that note.
 """

@@ -25,7 +25,7 @@ DAYS_BEFORE = 90  # of history that are read before the oldest memory, since a p
 
 
 def _checkouts(workspace: Workspace) -> list[str]:
-    """Gives the top of each checkout in which memkit has been used."""
+    """Returns the top of each checkout in which memkit has been used."""
     workspace.note_checkout()
     roots = {workspace.checkout, *(file.record().get("root") for file in workspace.state.checkouts.each())}
     roots.update(project for project in workspace.index.sizes() if project.startswith("/"))
@@ -67,7 +67,7 @@ def _check(workspace: Workspace, index: NoteIndex, root: str) -> int:
 
 
 def _meant(name: str, is_path: bool, files: Collection[str]) -> list[str]:
-    """Gives the files that one of a memory's paths covers, or that end in a name from its text."""
+    """Returns the files that one of a memory's paths covers, or that end in a name from its text."""
     if not is_path:
         end = "/" + name.removeprefix("./")
         return sorted(file for file in files if f"/{file}".endswith(end))
@@ -91,7 +91,7 @@ class _Checkout:
 
     @cached_property
     def on_main(self) -> list[str]:
-        """Gives the main branch's files, since what only this branch has deleted is not gone from the project."""
+        """Returns the main branch's files, since what only this branch has deleted is not gone from the project."""
         return listed(self.root, "ls-tree", "-rz", "--name-only", main_branch(self.root)[0])
 
     @cached_property
@@ -115,7 +115,7 @@ class _Checkout:
         return {file: fate for file, fate in fates.items() if file not in self.present}
 
     def moves_of(self, memory: Memory) -> Iterator[triggers.Move]:
-        """Gives each of a memory's paths, and each file named in its text, that was renamed or is gone."""
+        """Returns each of a memory's paths, and each file named in its text, that was renamed or is gone."""
         names = {**dict.fromkeys(triggers.mentions(memory), False), **dict.fromkeys(memory.paths, True)}
         for name, is_path in names.items():
             if fate := self._fate(name, is_path):
@@ -126,7 +126,7 @@ class _Checkout:
                     yield memory.id, name, place, now
 
     def _find_fate(self, name: str, is_path: bool) -> tuple[str, str, str] | None:
-        """Gives None if a name still holds. Else it gives what is missing, the new name or "", and the day."""
+        """Returns None if a name still holds. Else it gives what is missing, the new name or "", and the day."""
         if name in self.present or not (lost := _meant(name, is_path, self.fates)):
             return None
         if _meant(name, is_path, self.present):
@@ -143,7 +143,7 @@ class _Checkout:
 
 
 def _new_name(name: str, renamed: dict[str, str]) -> str:
-    """Gives a file's new path, or moves a folder or glob to where most of its files went; or else gives ""."""
+    """Returns a file's new path, or moves a folder or glob to where most of its files went; or else gives ""."""
     name = name.removeprefix("./").lstrip("/")
     if name in renamed:
         return renamed[name]

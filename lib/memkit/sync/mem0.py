@@ -109,7 +109,7 @@ class Reconciliation:
         return {name: self.counts[name] for name in COUNTED}
 
     def _memories(self) -> list[Memory]:
-        """Gives the memories to compare. With the vault away the index may be old, so it gives only those changed."""
+        """Returns the memories to compare. With the vault away the index may be old, so it gives only those changed."""
         return [each for each in self.index.each(tombstones=True) if not self.index.outage or each.id in self.known_as]
 
     def _take_queue(self) -> list[str]:
@@ -120,7 +120,7 @@ class Reconciliation:
         return taken
 
     def _all_rows(self) -> list[Row]:
-        """Gives the server's rows. Its list stops at 1,000 and cannot page, so a search brings the rest if it can."""
+        """Returns the server's rows. Its list stops at 1,000 and cannot page, so a search brings the rest if it can."""
         rows = {row.id: row for row in self.server.listing()}
         if len(rows) >= LIST_LIMIT and (total := self.server.count()) != len(rows):
             try:

@@ -35,7 +35,7 @@ class Block:
 
 
 def written(blocks: Sequence[Block]) -> str:
-    """Gives blocks as Markdown again."""
+    """Returns blocks as Markdown again."""
     gaps = (
         "\n" if block.is_listed or block.kind == before.kind == TABLE else "\n\n"
         for before, block in zip(blocks, blocks[1:])
@@ -44,7 +44,7 @@ def written(blocks: Sequence[Block]) -> str:
 
 
 def sections(blocks: Sequence[Block], name: re.Pattern[str]) -> list[Block]:
-    """Gives the blocks under each heading of this name, with the heading."""
+    """Returns the blocks under each heading of this name, with the heading."""
     found, level = [], 0
     for block in blocks:
         if block.kind == HEADING and not 0 < level < len(block.mark):
@@ -102,7 +102,7 @@ def _indent(line: str) -> int:
 
 
 def _kind(line: str, below: str, before: str) -> str:
-    """Gives the kind of block that a line outside code belongs to. `before` is the kind of the line above it."""
+    """Returns the kind of block that a line outside code belongs to. `before` is the kind of the line above it."""
     if found := MARK.match(line):
         return HEADING if found[1] else STEP if found[2][0].isdigit() else BULLET
     if "|" in line and (before == TABLE or line.lstrip()[0] == "|" or TABLE_RULE.fullmatch(below.strip())):
@@ -111,7 +111,7 @@ def _kind(line: str, below: str, before: str) -> str:
 
 
 def blocks_of(text: str, first: int = 1) -> list[Block]:
-    """Gives the blocks of a text, without its comments and rules. `first` is the number of its first line."""
+    """Returns the blocks of a text, without its comments and rules. `first` is the number of its first line."""
     lines = without(COMMENT, text).split("\n")
     found: list[OpenBlock] = []
     block: OpenBlock | None = None

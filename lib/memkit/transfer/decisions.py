@@ -57,7 +57,7 @@ class Decision:
 
 
 def read(blocks: list[Block], path: str, status: str, title: str) -> list[Decision]:
-    """Gives the decisions of a record, or of a log with a heading for each record. `status` is the header's."""
+    """Returns the decisions of a record, or of a log with a heading for each record. `status` is the header's."""
     level = min((len(block.mark) for block in blocks if block.kind == HEADING), default=0)
     starts = [at for at, block in enumerate(blocks) if block.kind == HEADING and len(block.mark) == level]
     entries = [blocks[start:end] for start, end in zip(starts, [*starts[1:], len(blocks)])]
@@ -71,7 +71,7 @@ def read(blocks: list[Block], path: str, status: str, title: str) -> list[Decisi
 
 
 def _record(blocks: list[Block], path: str, status: str, title: str) -> list[Decision]:
-    """Gives the one decision of these blocks, or none if they are no record."""
+    """Returns the one decision of these blocks, or none if they are no record."""
     parts = _with_labels_as_headings(blocks)
     lost = sections(parts, OPTIONS)
     kept = [block for block in parts if block not in lost]
@@ -94,7 +94,7 @@ def _record(blocks: list[Block], path: str, status: str, title: str) -> list[Dec
 
 
 def _value(blocks: list[Block], names: str) -> str:
-    """Gives what a section, a line, or a table's row or column of this name says."""
+    """Returns what a section, a line, or a table's row or column of this name says."""
     if section := sections(blocks, re.compile(rf"(?i)[\W\d]*(?:{names})\W*")):
         return "\n".join(block.text for block in section[1:])
     for block in blocks[:12]:

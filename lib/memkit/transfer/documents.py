@@ -51,7 +51,7 @@ def _first_line(note: Note) -> int:
 
 
 def body_of(note: Note) -> list[Block]:
-    """Gives the blocks of a note's body, without those that are generated or say nothing."""
+    """Returns the blocks of a note's body, without those that are generated or say nothing."""
     blocks = blocks_of(without(GENERATED, "".join(note.body)), _first_line(note))
     kept: list[Block] = []
     for block, after in zip(blocks, [*blocks[1:], None]):
@@ -65,7 +65,7 @@ def body_of(note: Note) -> list[Block]:
 
 
 def read(note: Note, name: str) -> Iterator[Item]:
-    """Gives an item for each statement of a file, and a skipped one for each part that is left out."""
+    """Returns an item for each statement of a file, and a skipped one for each part that is left out."""
     base, text = os.path.basename(name), "".join(note.body)
     for match in matches_outside_code(GENERATED, text):
         if tool := match[1]:
@@ -98,7 +98,7 @@ def read(note: Note, name: str) -> Iterator[Item]:
 
 
 def leads_of(note: Note, blocks: Sequence[Block]) -> tuple[str, ...]:
-    """Gives what the header says of all of the text, unless the text opens with the same for all of it."""
+    """Returns what the header says of all of the text, unless the text opens with the same for all of it."""
     tops = [block for block in blocks if block.mark == "#"]
     opening = takewhile(lambda block: block.kind == PARAGRAPH or [block] == tops, blocks) if len(tops) < 2 else ()
     repeated = {block.text.casefold().rstrip(".") for block in opening}
@@ -107,7 +107,7 @@ def leads_of(note: Note, blocks: Sequence[Block]) -> tuple[str, ...]:
 
 
 def titles_of(found: Sequence[Statement]) -> list[str]:
-    """Gives each statement a title: its own first words, from its nearest heading or label on if that is short.
+    """Returns each statement a title: its own first words, from its nearest heading or label on if that is short.
 
     Those that would get the same file name are titled from the first word in which their texts differ. A title is
     always a part of the text, since any other would be shown to agents without what governs it.
@@ -153,7 +153,7 @@ def item_of(statement: Statement, name: str, fields: dict[str, Any]) -> Item:
 
 
 def _globs(note: Note) -> Sequence[str]:
-    """Gives the globs of a header. Cursor's and Copilot's are parted by commas, and are often not valid YAML."""
+    """Returns the globs of a header. Cursor's and Copilot's are parted by commas, and are often not valid YAML."""
     if note.header.get("alwaysapply").lower() == "true":
         return ()
     listed = ",".join(value for key in PATH_KEYS for value in note.header.values(key))

@@ -28,13 +28,13 @@ Files = dict[str, list[Source]]  # each file has one source, or one for each of 
 
 
 def own_notes(homes: Mapping[str, str]) -> Iterator[OwnNote]:
-    """Gives the notes that clients keep as their own memory. `homes` has the client of each folder."""
+    """Returns the notes that clients keep as their own memory. `homes` has the client of each folder."""
     for folder, client in homes.items():
         yield from load_client(client).own_notes(folder) if client in CLIENTS else ()
 
 
 def project_of(workspace: Workspace, followed: Followed, note: OwnNote) -> str | None:
-    """Gives a note's project, "" being global, or None unless its folders are all known to be of one project."""
+    """Returns a note's project, "" being global, or None unless its folders are all known to be of one project."""
     for folder in filter(os.path.isdir, note.folders):
         is_no_project = os.path.realpath(folder) in ("/", real_home())
         followed.projects[folder] = "" if is_no_project else workspace.projects.at(folder).name
@@ -43,7 +43,7 @@ def project_of(workspace: Workspace, followed: Followed, note: OwnNote) -> str |
 
 
 def record_of(workspace: Workspace, source: Source) -> dict[str, Any]:
-    """Gives what to record of a source. Projects go by name, since a folder may later be another's."""
+    """Returns what to record of a source. Projects go by name, since a folder may later be another's."""
     record = asdict(source)
     if source.root:
         record["project"] = workspace.projects.at(source.root).name
@@ -102,7 +102,7 @@ def stop_following(workspace: Workspace, client: str) -> bool:
 
 
 def keys_in_file(followed: Followed, path: str, record: Mapping[str, Any]) -> set[str] | None:
-    """Gives the content keys of what an import of a file would find now, or None if it cannot all be read."""
+    """Returns the content keys of what an import of a file would find now, or None if it cannot all be read."""
     if home := record.get("is_cut") and followed.home_of(path):
         notes = (note for note in own_notes({home: followed.homes[home]}) if note.path == path)
         parts = [_part(note, "") for note in notes]
@@ -141,7 +141,7 @@ def _part(note: OwnNote, project: str | None) -> Source:
 
 
 def _notes(workspace: Workspace, followed: Followed) -> Files:
-    """Gives the files of the followed clients. A part that is excluded or cannot be placed has no project."""
+    """Returns the files of the followed clients. A part that is excluded or cannot be placed has no project."""
     exclusion, files = Exclusion(workspace), Files()
     for home, client in followed.homes.items():
         for note in own_notes({home: client}):
@@ -155,7 +155,7 @@ def _notes(workspace: Workspace, followed: Followed) -> Files:
 
 
 def _recorded(workspace: Workspace, followed: Followed) -> Files:
-    """Gives the notes that were deleted, and the imported instruction files that still lie in the same project."""
+    """Returns the notes that were deleted, and the imported instruction files that still lie in the same project."""
     files = Files()
     for path, record in followed.files.items():
         if followed.is_away(path) or ("source" not in record and stat_digest_of(path)):
@@ -183,7 +183,7 @@ def _move_to(workspace: Workspace, followed: Followed, checkout: str) -> None:
 
 
 def _state_of(parts: list[Source]) -> dict[str, Any]:
-    """Gives what makes a file due again when it changes: its stat digest, its copies' or else its parts' projects."""
+    """Returns what makes a file due again when it changes: its stat digest, its copies' or else its parts' projects."""
     first = parts[0]
     if not first.root:
         return {"stamp": first.stat_digest, "projects": sorted({part.project or "" for part in parts})}

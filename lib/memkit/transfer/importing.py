@@ -28,7 +28,7 @@ HOLDS_PURGED = "it was purged here, or holds text that was"
 
 
 def import_items(workspace: Workspace, followed: Followed, items: list[Item]) -> list[Item]:
-    """Gives each item its action, and returns them with one more for each memory that has left its source."""
+    """Returns each item its action, and returns them with one more for each memory that has left its source."""
     found = [item for item in items if item.form != SOURCE]
     due = sorted((item for item in found if not item.action), key=lambda item: item.form != TOMBSTONE)
     _keep_other_titles(due)
@@ -55,7 +55,7 @@ def import_items(workspace: Workspace, followed: Followed, items: list[Item]) ->
 
 
 def _keep_other_titles(items: list[Item]) -> None:
-    """Gives the first of the items with one text the paths of them all, and their titles as its context."""
+    """Returns the first of the items with one text the paths of them all, and their titles as its context."""
     firsts: dict[str, dict[str, Any]] = {}
     for fields, source in ((item.fields, item.source) for item in items if item.form == DRAFT):
         first = firsts.setdefault(content_key(str(fields.get("project", source.project)), str(fields["text"])), fields)

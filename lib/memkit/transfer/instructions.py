@@ -13,7 +13,7 @@ OTHER_RULE_FOLDERS = (".cursor/rules", ".clinerules")
 
 @cache
 def client_file_names() -> frozenset[str]:
-    """Gives the names of the clients' instruction files, in lower case and without their folders."""
+    """Returns the names of the clients' instruction files, in lower case and without their folders."""
     listed = (each for client in every_client() for each in (*client.project_files, *client.personal_files))
     return frozenset(os.path.basename(name).lower() for each in listed for name in each.split("|"))
 
@@ -24,12 +24,12 @@ def _rule_folders() -> tuple[str, ...]:
 
 
 def rule_folder_names() -> set[str]:
-    """Gives what tools call the folder of rules inside their own folder, such as "rules"."""
+    """Returns what tools call the folder of rules inside their own folder, such as "rules"."""
     return {os.path.basename(folder) for folder in _rule_folders() if "/" in folder}
 
 
 def instructed_folder(folder: str) -> str:
-    """Gives the folder that the instructions in a folder are for. Those in a tool's folder are for the one above."""
+    """Returns the folder that the instructions in a folder are for. Those in a tool's folder are for the one above."""
     return re.sub(rf"/(\.[^/]+(/({'|'.join(rule_folder_names())})(/.*)?)?|memory-bank)$", "", folder)
 
 

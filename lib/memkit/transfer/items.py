@@ -50,7 +50,7 @@ class Item:
 
 
 def keys_of(items: Iterable[Item]) -> set[str]:
-    """Gives the content key, for no project, of each text that these items hold or keep."""
+    """Returns the content key, for no project, of each text that these items hold or keep."""
     texts = (text for item in items for text in (item.fields.get("text"), *(memory.text for memory in item.keeps)))
     return {content_key("", clean(text)) for text in texts if isinstance(text, str)}
 
@@ -64,7 +64,7 @@ def failed(where: str, reason: str) -> Item:
 
 
 def typed(fields: dict[str, Any], types: Iterable[str], hints: Iterable[str] = ()) -> dict[str, Any]:
-    """Gives fields the category and kind that other tools' types stand for. A type that we lack becomes a tag.
+    """Returns fields the category and kind that other tools' types stand for. A type that we lack becomes a tag.
 
     Hints, such as the names of folders, count only where they are types that we know.
     """

@@ -39,7 +39,7 @@ MOSTLY = 0.6  # of a note's sentences
 
 
 def day_of(name: str) -> str:
-    """Gives the date that a file's name starts with, or ""."""
+    """Returns the date that a file's name starts with, or ""."""
     found = re.match(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)", os.path.basename(name))
     return calendar_day("-".join(found.groups())) if found and found[1][:2] in ("19", "20") else ""
 
@@ -98,20 +98,20 @@ def _is_daily(path: str) -> bool:
 
 
 def _properties(header: Header) -> list[Block]:
-    """Gives a bullet for each property of a header that no field of a memory holds."""
+    """Returns a bullet for each property of a header that no field of a memory holds."""
     values = ((key, ", ".join(header.values(key))) for key in header.entries if key not in NOT_PROPERTIES)
     return [Block(BULLET, 1, f"{key}: {value}", "-") for key, value in values if value]
 
 
 def _client_type(header: Header) -> str:
-    """Gives the type of a note that Claude Code wrote for itself, or ""."""
+    """Returns the type of a note that Claude Code wrote for itself, or ""."""
     nested = re.search(r"""\btype: *["']?(\w+)""", header.get("metadata"))
     named = nested[1] if nested else header.get("type")
     return named if named in CLIENT_TYPES and (header.get("name") or header.get("description")) else ""
 
 
 def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any]) -> list[Item]:
-    """Gives the memories of a note that is not memkit's: its decisions, or all of it, or its statements."""
+    """Returns the memories of a note that is not memkit's: its decisions, or all of it, or its statements."""
     header, title, blocks = note.header, memory.title, documents.body_of(note)
     links = set(sections(blocks, re.compile("(?i)related")))
     if any(block.mark == "##" for block in links):  # that section becomes the memory's links

@@ -22,7 +22,7 @@ ALWAYS_SUMMED = ("title", "category", "kind", "importance", "context", "paths", 
 
 
 def checksum(memory: Memory) -> str:
-    """Gives a hash of what a source decides. Passing review does not change it, but retiring or restoring does."""
+    """Returns a hash of what a source decides. Passing review does not change it, but retiring or restoring does."""
     values: list[Iterable[str]] = [memory.text, memory.status if memory.status in RETIRED else ""]
     values += [getattr(memory, name) for name in ALWAYS_SUMMED]
     values += [(name, *value) for name in FROM_SOURCE if name not in ALWAYS_SUMMED and (value := getattr(memory, name))]
@@ -35,13 +35,13 @@ def is_as_imported(memory: Memory) -> bool:
 
 
 def origins_of(memory: Memory) -> list[str]:
-    """Gives the origins of the files that say a memory. The first one decides its fields."""
+    """Returns the origins of the files that say a memory. The first one decides its fields."""
     others = [each if "::" in each[:14] else "::" + each for each in memory.also_in.split(BETWEEN) if each]
     return [f"{memory.imported_place}::{memory.imported_from}", *others] if memory.imported_from else []
 
 
 def fields_for(origins: list[str]) -> dict[str, str]:
-    """Gives the fields that hold these origins."""
+    """Returns the fields that hold these origins."""
     first, *others = dict.fromkeys(origins)
     place, _, name = first.partition("::")
     return {"imported_place": place, "imported_from": name, "also_in": BETWEEN.join(others)}
@@ -70,7 +70,7 @@ def places_of(workspace: Workspace, root: str) -> list[str]:
 
 
 def this_machine(*, keep: bool) -> str:
-    """Gives this machine's place. It is derived, to outlive a lost state folder, and kept, as host names change."""
+    """Returns this machine's place. It is derived, to outlive a lost state folder, and kept, as host names change."""
     file = MachineState().place
     if not (place := file.read()):
         place = make_id(os.uname().nodename, home(), str(os.stat(home()).st_ino if os.path.isdir(home()) else 0))[2:]

@@ -31,7 +31,7 @@ class ImportedFiles:
         self._file_of = cache(self._find_file)
 
     def keys_in(self, path: str, followed_as: str = "") -> set[str] | None:
-        """Gives the content keys of what a file says, or None if it cannot be read.
+        """Returns the content keys of what a file says, or None if it cannot be read.
 
         `followed_as` is the same file in the checkout from which it was imported.
         """
@@ -55,7 +55,7 @@ class ImportedFiles:
         return is_instructions("/" + name)
 
     def _find_file(self, origin: str) -> tuple[str, str]:
-        """Gives the file to read for an origin, or "", and the followed one. A repository's is this checkout's."""
+        """Returns the file to read for an origin, or "", and the followed one. A repository's is this checkout's."""
         path, checkout = self.paths.get(origin, ""), self.workspace.checkout
         root = self.records[path].get("source", {}).get("root", "") if path else ""
         if not is_in_repository(origin) or origin.partition("::")[0] not in self.places or (path and not root):
@@ -70,7 +70,7 @@ class ImportedFiles:
         return keys is not None and key not in keys
 
     def _memories(self, store: Store) -> Iterator[tuple[Memory, str]]:
-        """Gives each memory in scope whose file is kept in step, with its content key."""
+        """Returns each memory in scope whose file is kept in step, with its content key."""
         followed = set(map(name_in, self.paths))
         for name in store.index.origins(self.projects):
             if not name or name in followed or self._is_watched(name):  # a shared note has no origin
@@ -78,12 +78,12 @@ class ImportedFiles:
                 yield from ((memory, content_key("", memory.text)) for memory in memories)
 
     def with_keys(self, keys: set[str]) -> set[str]:
-        """Gives the ids of the imported memories, shared ones included, that have one of these content keys."""
+        """Returns the ids of the imported memories, shared ones included, that have one of these content keys."""
         stores = self.workspace.stores if keys else ()
         return {memory.id for store in stores for memory, key in self._memories(store) if key in keys}
 
     def outdated(self) -> set[str]:
-        """Gives the ids of the unedited memories that have left every file which said them."""
+        """Returns the ids of the unedited memories that have left every file which said them."""
         return {
             memory.id
             for memory, key in self._memories(self.workspace)

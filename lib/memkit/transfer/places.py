@@ -40,13 +40,13 @@ class Source:
 
 
 def repository_of(path: str) -> str:
-    """Gives the top of the work tree around a path, or "". A HOME that is kept in git is no project."""
+    """Returns the top of the work tree around a path, or "". A HOME that is kept in git is no project."""
     root = checkout_root(path)
     return root if os.path.realpath(root) != real_home() and os.path.exists(root + "/.git") else ""
 
 
 def other_worktrees(root: str) -> list[str]:
-    """Gives the tops of the other work trees of the repository that is checked out at `root`."""
+    """Returns the tops of the other work trees of the repository that is checked out at `root`."""
     if not (found := root and git_folder(root)):
         return []
     links = glob.glob(glob.escape(found[1]) + "/worktrees/*/gitdir")
@@ -90,7 +90,7 @@ def _client_homes() -> dict[str, str]:
 
 @cache
 def _own_notes(client_home: str) -> dict[str, list[str]]:
-    """Gives each file of a client's own memory, with the folders that it may be about."""
+    """Returns each file of a client's own memory, with the folders that it may be about."""
     notes = load_client(_client_homes()[client_home]).own_notes(client_home)
     return {note.path: note.folders for note in notes if note.text is None}
 

@@ -24,7 +24,7 @@ KEYS = {name: (name, *OTHER_NAMES.get(name, ())) for name in GIVEN if name not i
 
 
 def read(text: str, name: str) -> Iterator[Item]:
-    """Gives the items of one JSON value, or else those of each line."""
+    """Returns the items of one JSON value, or else those of each line."""
     try:
         value = parse_json(text, name) if text.strip() else []
     except MemkitError:
@@ -63,7 +63,7 @@ def _items(value: Any, where: str) -> Iterator[Item]:
 
 
 def _entry(value: Any, where: str) -> Iterator[Item]:
-    """Gives the items of a relation or an entity of the MCP server's graph, or the one item of any other record."""
+    """Returns the items of a relation or an entity of the MCP server's graph, or the one item of any other record."""
     keys = value.keys() if isinstance(value, dict) and not value.keys() & KEYS["text"] else set()
     if keys >= {"from", "to", "relationType"}:
         relation = str(value["relationType"]).replace("_", " ")

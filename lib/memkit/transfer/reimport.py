@@ -34,7 +34,7 @@ from .sources import read_again
 
 
 def _clauses(text: str) -> list[str]:
-    """Gives the words of each line, with what stands before a colon apart, since that may be a heading."""
+    """Returns the words of each line, with what stands before a colon apart, since that may be a heading."""
     clauses = (" ".join(re.findall(r"\w+", part)) for part in re.split(r"\n|: ", text.casefold()))
     return list(filter(None, clauses))
 
@@ -47,7 +47,7 @@ def repeats(text: str, memory: Memory, *, with_headings: bool = True) -> bool:
 
 
 def file_in_context(memory: Memory) -> str:
-    """Gives the name of the file of an imported memory that has no origin, where its context tells it, or ""."""
+    """Returns the name of the file of an imported memory that has no origin, where its context tells it, or ""."""
     found = not memory.import_checksum and re.fullmatch(r"From (.+?\.\w+)(?:, under .*)?", memory.context)
     return found[1] if found and memory.source == "import" and not memory.imported_from else ""
 
@@ -74,7 +74,7 @@ class Reimport:
 
     @cached_property
     def _by_origin(self) -> dict[str, list[tuple[Memory, str]]]:
-        """Gives the imported memories by their completed origins, or by the file's name in their context."""
+        """Returns the imported memories by their completed origins, or by the file's name in their context."""
         found: dict[str, list[tuple[Memory, str]]] = {}
         for memory in self.transaction.index.imported():
             for origin in origins_of(memory) or filter(None, [file_in_context(memory)]):
@@ -82,7 +82,7 @@ class Reimport:
         return found
 
     def origins(self, source: Source) -> list[str]:
-        """Gives every origin that means a source: first by this machine, then by each name of its repository."""
+        """Returns every origin that means a source: first by this machine, then by each name of its repository."""
         if source.path and not source.origins:
             real, root = os.path.realpath(source.path), source.root and repository_of(source.root)
             # A file that has been replaced by a link goes by both names.
@@ -103,13 +103,13 @@ class Reimport:
         return bool(source.root) and naming.are_one(projects.at(source.root).name, project)
 
     def origin(self, source: Source, project: str) -> str:
-        """Gives the origin that a memory of this project gets from a source, or "" for the standard input."""
+        """Returns the origin that a memory of this project gets from a source, or "" for the standard input."""
         origins = self.origins(source)
         own = filter(is_in_repository, origins) if self._is_own(source, project) else ()
         return next(iter((*own, *origins)), "")
 
     def _given_by(self, source: Source) -> Iterator[tuple[Memory, str]]:
-        """Gives the memories of a file, or of the files that have gone from a folder, each with its origin."""
+        """Returns the memories of a file, or of the files that have gone from a folder, each with its origin."""
         for origin in self.origins(source):
             for each in _gone_from(source.path, origin, self._by_origin) if os.path.isdir(source.path) else [origin]:
                 for memory, recorded in self._by_origin.get(each, ()):
@@ -130,12 +130,12 @@ class Reimport:
                 reimported(self.transaction, memory, [origin], status="pending" if needs_review else "")
 
     def without_origin(self, source: Source, scopes: Sequence[str]) -> list[Memory]:
-        """Gives the memories of these projects whose context alone says that they came from a file of this name."""
+        """Returns the memories of these projects whose context alone says that they came from a file of this name."""
         named = self._by_origin.get(os.path.basename(source.path), ())
         return [memory for memory, _ in named if memory.project in scopes]
 
     def update(self, known: Memory, new: Memory, origin: str) -> bool:
-        """Gives a memory what its source now says of it, and says whether that changed any of its fields.
+        """Returns a memory what its source now says of it, and says whether that changed any of its fields.
 
         One that an import archived comes back, from any source.
         """
@@ -177,13 +177,13 @@ class Reimport:
 
 
 def _keys_in_other_worktrees(source: Source, name: str) -> set[str]:
-    """Gives the content keys of what the other worktrees of a source's repository say in the file of this name."""
+    """Returns the content keys of what the other worktrees of a source's repository say in the file of this name."""
     copies = (replace(source, path=f"{top}/{name}", root=top) for top in other_worktrees(source.root))
     return keys_of(item for copy in copies for item in read_again(copy) if item.fields.get("status") not in RETIRED)
 
 
 def _gone_from(folder: str, origin: str, known: dict[str, Any]) -> Iterator[str]:
-    """Gives the known origins below a folder whose files no longer exist. What cannot be read has not gone."""
+    """Returns the known origins below a folder whose files no longer exist. What cannot be read has not gone."""
     start = origin[:-1] if name_in(origin) == "." else origin.rstrip("/") + "/"
     for each in (each for each in known if each.startswith(start)):
         try:

@@ -26,7 +26,7 @@ NOT_NOTES = ("templates", "_templates", "_attachments")
 
 
 def read(workspace: Workspace, name: str, options: Mapping[str, Any]) -> Iterator[Item]:
-    """Gives the items of a file or folder that the person named, each with its source.
+    """Returns the items of a file or folder that the person named, each with its source.
 
     Restoring a vault or an export reaches every project, so one that may have come with a repository is refused.
     """
@@ -75,7 +75,7 @@ def read_again(source: Source) -> list[Item]:
 
 
 def read_file(source: Source, text: str, name: str, path: str = "") -> Iterator[Item]:
-    """Gives the items of a source's text, and then one that says it was read to its end, unless any failed.
+    """Returns the items of a source's text, and then one that says it was read to its end, unless any failed.
 
     Every item passes here, so this is where a confined source is held to ordinary memories of its own project.
     """

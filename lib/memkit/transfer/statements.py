@@ -69,7 +69,7 @@ class Statement:
 
 
 def _joined(leads: Sequence[str]) -> str:
-    """Gives leads as one line."""
+    """Returns leads as one line."""
     names = (" ".join(MARKUP.sub(r"\1\2", lead).split()).rstrip(":：") for lead in leads)
     return " › ".join(filter(None, names)).replace(f"{GAP} › ", f"{GAP} ")  # what ends in a gap is not over the next
 
@@ -103,7 +103,7 @@ def _pieces(blocks: Sequence[Block]) -> list[Piece]:
 
 
 def _governing(piece: Piece, after: Piece) -> list[str]:
-    """Gives the text of a piece that may govern the pieces after it."""
+    """Returns the text of a piece that may govern the pieces after it."""
     block = piece[0]
     if block.kind == PARAGRAPH:
         return [block.text]
@@ -140,7 +140,7 @@ def _ends_in_colon(block: Block) -> bool:
 
 
 def _leads_before(leads: Leads, pieces: list[Piece]) -> list[Leads]:
-    """Gives the leads of a statement that starts at each piece, as far as they are short enough to repeat.
+    """Returns the leads of a statement that starts at each piece, as far as they are short enough to repeat.
 
     Structure cannot tell "Never: … Also: …" from "Don't: … Do: …". So both labels are given, with a gap between them.
     """
@@ -173,7 +173,7 @@ def _remarks(blocks: list[Block]) -> list[Leads]:
 
 
 def statements(blocks: Sequence[Block], leads: Leads = ()) -> Iterator[Statement]:
-    """Gives the statements of these blocks. `leads` govern all of them, as a document's title does."""
+    """Returns the statements of these blocks. `leads` govern all of them, as a document's title does."""
     if not (pieces := _pieces(blocks)):
         return
     before = _leads_before(leads, pieces)
@@ -195,7 +195,7 @@ def statements(blocks: Sequence[Block], leads: Leads = ()) -> Iterator[Statement
 
 
 def _section(leads: Leads, piece: Piece, *, is_last: bool) -> Iterator[Statement]:
-    """Gives the statements under a heading, or between two tags."""
+    """Returns the statements under a heading, or between two tags."""
     name, held = piece[0], piece[1:-1] if piece[0].kind == TAG else piece[1:]
     if name.kind == HEADING and not is_last and held and held[-1].kind == PARAGRAPH and _ends_in_colon(held[-1]):
         held = held if held[-1].is_attached else held[:-1]  # the next sections repeat it

@@ -46,7 +46,7 @@ def _convert(transaction: Transaction, record: Record, *, is_rejected: bool) -> 
 
 
 def _words(workspace: Workspace, quote: Record) -> str:
-    """Gives the words to which a proposal's quote points, or "" if they are gone."""
+    """Returns the words to which a proposal's quote points, or "" if they are gone."""
     with suppress(FileNotFoundError):
         for turn in Sessions(workspace.state).turns(quote["session"]):
             text: str = turn["content"][quote["start"] : quote["end"]]

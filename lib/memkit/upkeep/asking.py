@@ -29,7 +29,7 @@ VERDICTS = ("contradicts", "repeats", "distinct", "insight")
 
 
 def ask(extractor: Extractor, client: str, prompt: str) -> list[dict[str, Any]]:
-    """Gives the items of the model's answer. Raises MemkitError if there is no answer."""
+    """Returns the items of the model's answer. Raises MemkitError if there is no answer."""
     items = items_in(extractor.ask(prompt, client))
     usable = [item for item in items or () if isinstance(item, dict) and item.get("verdict") in VERDICTS]
     if items is None or (items and not usable):

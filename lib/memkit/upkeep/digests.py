@@ -28,7 +28,7 @@ def _page(title: str, command: str, parts: Mapping[str, Sequence[str]]) -> str:
 
 
 def _within(title: str, parts: dict[str, list[str]], room: int) -> str:
-    """Gives a page of at most `room` bytes. Its sections share them evenly, and pass on what they do not use."""
+    """Returns a page of at most `room` bytes. Its sections share them evenly, and pass on what they do not use."""
     room -= len(_page(title, "mem core", dict.fromkeys(parts, ())).encode())
     for left, heading in zip(range(len(parts), 0, -1), sorted(parts, key=lambda heading: len(parts[heading]))):
         parts[heading] = fitting(parts[heading], room // left)

@@ -49,7 +49,7 @@ def _may_send(memory: Memory, exclusion: Exclusion) -> bool:
 
 
 def judge(workspace: Workspace, extractor: Extractor, client: str, filters: Filters, calls: int) -> int:
-    """Gives how many proposals at most so many calls of the model made."""
+    """Returns how many proposals at most so many calls of the model made."""
     proposals, made = Proposals(workspace), 0
     pairs, new = candidates(workspace, filters)
     while pairs and calls:
@@ -65,7 +65,7 @@ def judge(workspace: Workspace, extractor: Extractor, client: str, filters: Filt
 
 
 def _prompt(pairs: Sequence[Pair], earlier: Sequence[Proposal], room: int) -> tuple[str, dict[str, Pair]]:
-    """Gives a prompt of at most `room` bytes, and the pairs that it shows by their numbers."""
+    """Returns a prompt of at most `room` bytes, and the pairs that it shows by their numbers."""
 
     def line(number: int, memory: Memory) -> str:
         facts = {"pair": str(number), "id": memory.id, "scope": memory.project or "global", "date": memory.updated}

@@ -15,7 +15,7 @@ MAX_CALLS = 3  # about pairs, in one run
 
 
 def propose(workspace: Workspace, projects: Sequence[str] | None, *, asked: bool) -> int:
-    """Gives how many proposals it made. Unless the user `asked`, half of the day's budget is left to capture."""
+    """Returns how many proposals it made. Unless the user `asked`, half of the day's budget is left to capture."""
     extractor, filters, made = Extractor(workspace), Filters(projects), 0
     client = extractor.usual_client()
     if workspace.dry_run:

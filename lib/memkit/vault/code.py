@@ -16,7 +16,7 @@ OPEN_LINK = r"\][(\[:]|\[\["
 
 
 def code_in(text: str) -> Iterator[Span]:
-    """Gives what stands between the fences of each closed block, and between the backticks of each one-line span."""
+    """Returns what stands between the fences of each closed block, and between the backticks of each one-line span."""
     if "\r" in text:
         return
     has_table, prose = "|" in text and bool(re.search(TABLE, text)), 0
@@ -29,7 +29,7 @@ def code_in(text: str) -> Iterator[Span]:
 
 
 def _closing_line(text: str, opening: re.Match[str]) -> Span | None:
-    """Gives the line that closes a block. It and the code must have the opening's margin."""
+    """Returns the line that closes a block. It and the code must have the opening's margin."""
     quote, indent, fence = opening.groups()
     start, depth = opening.start(), len(indent.expandtabs(4))
     is_in_list = depth in (4, 5) and not quote and re.compile(LAST_ITEMS).search(text, start - 2000, start)

@@ -32,12 +32,12 @@ SF_DATALESS = 0x40000000  # macOS: the file has its name and size, but iCloud ho
 
 
 def stat_digest(status: os.stat_result) -> int:
-    """Gives a number that changes whenever the file does."""
+    """Returns a number that changes whenever the file does."""
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
 
 def settled_stat_digest(status: os.stat_result) -> int:
-    """Gives the stat digest to remember, or 0 if the file is too fresh for it to prove anything."""
+    """Returns the stat digest to remember, or 0 if the file is too fresh for it to prove anything."""
     tick = TICK_NS if status.st_mtime_ns % 1_000_000_000 else 2_000_000_000
     return stat_digest(status) if abs(time.time_ns() - status.st_mtime_ns) >= tick else 0
 
@@ -72,21 +72,21 @@ class Vault:
         return f"{self.root}/{unmasked(self.root, path)}"
 
     def shown(self, path: str) -> str:
-        """Gives an absolute path to print, which stays masked, since an agent may be reading."""
+        """Returns an absolute path to print, which stays masked, since an agent may be reading."""
         return f"{self.root}/{path}"
 
     def memory_in(self, note: Note, modified: float) -> Memory | None:
-        """Gives a note's memory, as far as this folder's notes are trusted."""
+        """Returns a note's memory, as far as this folder's notes are trusted."""
         return note.memory(modified)
 
     def describe_copy(self, copy: str, kept: str) -> str:
-        """Gives the warning for a note that another file with its id hides."""
+        """Returns the warning for a note that another file with its id hides."""
         if kept == tombstone_path(os.path.basename(kept)[:-3]):
             return f"{self.shown(copy)} is not recalled, since it was purged; mem forget --purge erases this copy too"
         return f"{self.shown(copy)} is not recalled, since {kept} has its id; keep one of the two"
 
     def open_in_obsidian(self) -> list[str]:
-        """Gives the notes that Obsidian has open or lately had, as far as it has saved that."""
+        """Returns the notes that Obsidian has open or lately had, as far as it has saved that."""
         layout = read_or_empty(f"{self.root}/.obsidian/workspace.json")
         # Its shape is not documented, so any string that is a path of ours counts.
         return [ROOT + "/" + rest.partition('"')[0] for rest in layout.split(f'"{ROOT}/')[1:MAX_OPEN]]

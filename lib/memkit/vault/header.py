@@ -16,7 +16,7 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def _split_comment(text: str) -> tuple[str, str]:
-    """Gives a one-line value, and the comment after it with its leading space."""
+    """Returns a one-line value, and the comment after it with its leading space."""
     if "#" not in text:
         return text, ""
     quoted = re.match(r"""\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[.*\])""", text)
@@ -52,7 +52,7 @@ def _escape(code: int) -> str:
 
 
 def quote(value: str) -> str:
-    """Gives a scalar that every YAML reader takes as this text."""
+    """Returns a scalar that every YAML reader takes as this text."""
     value = defuse(value, has_code=False)
     plain = value.translate(PLAIN).isalnum() and (value[0].isalpha() or value[0] == "/") and value[-1] != " "
     if plain and value.lower() not in NOT_TEXT and not (value[0] in "eE" and value[1:].lstrip("+-").isdigit()):
@@ -90,7 +90,7 @@ class Header:
                 self.problem = f"its header has `{key[:40]}` twice"
 
     def values(self, key: str) -> list[str]:
-        """Gives a list's items, or a scalar as a list of one. Empty values are left out."""
+        """Returns a list's items, or a scalar as a list of one. Empty values are left out."""
         if key not in self.entries:
             return []
         start, end = self.entries[key]
@@ -116,13 +116,13 @@ class Header:
         self._scan()
 
     def _first_line(self, key: str, scalar: str) -> str:
-        """Gives the key's line with a new value, and its spelling and comment as they were."""
+        """Returns the key's line with a new value, and its spelling and comment as they were."""
         old = self.lines[self.entries[key][0]].rstrip("\r\n") if key in self.entries else key
         spelling, _, value = old.partition(":")
         return f"{spelling}:{' ' + scalar if scalar else ''}{_split_comment(value)[1]}{self.newline}"
 
     def set(self, key: str, scalar: str) -> None:
-        """Gives a key a value that is already quoted. With none, the key goes, unless it carries a comment."""
+        """Returns a key a value that is already quoted. With none, the key goes, unless it carries a comment."""
         line = self._first_line(key, scalar)
         self._replace(key, [line] if scalar or "#" in line or (key == "mem0_id" and key in self.entries) else [])
 

@@ -33,7 +33,7 @@ IN_PROSE = (
 
 
 def defuse(text: str, *, has_code: bool = True) -> str:
-    """Gives text that starts a paragraph with joiners put in. Without `has_code`, the result is safe anywhere."""
+    """Returns text that starts a paragraph with joiners put in. Without `has_code`, the result is safe anywhere."""
     text = text.replace(JOINER, JOINER * 2)
     places = {match.end() for marker, pattern in IN_PROSE if marker in text for match in re.finditer(pattern, text)}
     # A fence that is not known to be closed is made none. Left open, it would turn the next section's code into prose.
@@ -44,7 +44,7 @@ def defuse(text: str, *, has_code: bool = True) -> str:
 
 
 def _around_code(text: str, places: set[int], fences: set[int]) -> set[int]:
-    """Gives the places for joiners, less those in code and its fences, and with those that code needs."""
+    """Returns the places for joiners, less those in code and its fences, and with those that code needs."""
     from .code import code_in
 
     for start, end in code_in(text):

@@ -16,7 +16,7 @@ RELATES_TO, MERGED_INTO = "relates to", "merged into"
 
 
 def slug(title: str, limit: int = 60) -> str:
-    """Gives a name of whole words and at most `limit` bytes that every file system and Obsidian Sync accept."""
+    """Returns a name of whole words and at most `limit` bytes that every file system and Obsidian Sync accept."""
     if not title.rstrip("…").isascii():
         import unicodedata
 
@@ -51,7 +51,7 @@ def is_note_path(path: str) -> bool:
 
 
 def original_path(path: str) -> str:
-    """Gives the note that a sync tool's conflict copy stands beside. Any other path comes back as it is."""
+    """Returns the note that a sync tool's conflict copy stands beside. Any other path comes back as it is."""
     if "conflict" not in path.lower():
         return path
     import re
@@ -60,7 +60,7 @@ def original_path(path: str) -> str:
 
 
 def link_to(memory: Memory, relation: str, alias: str = "") -> str:
-    """Gives a line for ## Related. It always holds the target's id or its first part, which outlive a rename."""
+    """Returns a line for ## Related. It always holds the target's id or its first part, which outlive a rename."""
     target = note_path(memory)[:-3]
     link = f"[[{target}|{alias}]]" if alias else f"[[{target}]]"
     return f"{relation} {link}" + ("" if target.endswith("-" + id_part(memory.id)) else f" ({memory.id})")

@@ -30,7 +30,7 @@ def ends_in_code(lines: list[str]) -> bool:
 
 
 def headings(lines: list[str], *, own_end_code: bool = True) -> Iterator[tuple[int, str]]:
-    """Gives the lines that part a note into sections, each with its field if it is one of our own headings.
+    """Returns the lines that part a note into sections, each with its field if it is one of our own headings.
 
     Those count even in code, and end a block that was left open.
     """

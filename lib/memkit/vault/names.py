@@ -12,7 +12,7 @@ MASK, HASH = "REDACTED-", 6  # without brackets, which would break a wikilink
 
 
 def masked(path: str) -> str:
-    """Gives a path with its secrets masked. One that is already masked comes back as it is."""
+    """Returns a path with its secrets masked. One that is already masked comes back as it is."""
     return "/".join(map(_masked_name, path.split("/")))
 
 
@@ -36,7 +36,7 @@ def _masked_name(name: str) -> str:
 
 
 def unmasked(root: str, path: str) -> str:
-    """Gives the path on disk. It stays masked where no file answers to it."""
+    """Returns the path on disk. It stays masked where no file answers to it."""
     if MASK not in path:
         return path
     found: list[str] = []

@@ -23,7 +23,7 @@ def _is_date(value: str) -> bool:
 
 
 def _value(name: str, value: str) -> str:
-    """Gives a field's value as YAML."""
+    """Returns a field's value as YAML."""
     is_day = HEADER[name].form == DATE and _is_date(value) and len(value) == 10
     return value if is_day or not value else quote(value)
 
@@ -146,7 +146,7 @@ class Note:
         return text and redact(restore(text.replace(self.newline, "\n")).strip())
 
     def id(self) -> str:
-        """Gives the header's id if it is fit for a file name; else one derived from it, or from the path."""
+        """Returns the header's id if it is fit for a file name; else one derived from it, or from the path."""
         given = self.header.get("id")
         if not given or "{{" in given or "<%" in given:
             return make_id("path", original_path(self.path))
@@ -203,7 +203,7 @@ class Note:
         )
 
     def _category(self, named: str, tags: list[str]) -> str:
-        """Gives the category from the header, or else from a memory/ tag, or else from the folder."""
+        """Returns the category from the header, or else from a memory/ tag, or else from the folder."""
         tagged = (tag[7:] for tag in tags if tag.startswith("memory/"))
         names = map(category_of, (named, *tagged, *self.path.split("/")[1:2]))
         return next((name for name in names if name in CATEGORIES), "other")
@@ -255,7 +255,7 @@ class Note:
                 self.header.set(name, "")
 
     def _section(self, field: str) -> tuple[int, int]:
-        """Gives a section's lines without the blank ones around them. A missing section is added at the end."""
+        """Returns a section's lines without the blank ones around them. A missing section is added at the end."""
         if field not in self._outline()[1]:
             heading = next(name for name, of in SECTIONS.items() if of == field).title()
             self.body += [self.newline, f"## {heading}{self.newline}"]

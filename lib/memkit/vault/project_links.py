@@ -44,7 +44,7 @@ def checked(given: Mapping[str, object]) -> ProjectLink:
 
 
 def render(link: ProjectLink) -> tuple[str, str]:
-    """Gives its file's name and text. The name comes from the text, so that two machines' files never conflict."""
+    """Returns its file's name and text. The name comes from the text, so that two machines' files never conflict."""
     from .header import quote
 
     header = {"type": PROJECT_LINK, "about": sentence(link), **fields_of(link)}
@@ -53,7 +53,7 @@ def render(link: ProjectLink) -> tuple[str, str]:
 
 
 def fields_in(vault: Vault, file: str) -> dict[str, str]:
-    """Gives the header of a link's file, or nothing if it cannot be read as one."""
+    """Returns the header of a link's file, or nothing if it cannot be read as one."""
     from .note import Note
 
     path = f"{PROJECT_LINKS}/{file}"
@@ -73,7 +73,7 @@ def _read(vault: Vault, file: str) -> ProjectLink | None:
 
 
 def read_all(vault: Vault, state: State) -> list[ProjectLink]:
-    """Gives the vault's links. A copy in the state folder saves reading them, and serves while the vault is away."""
+    """Returns the vault's links. A copy in the state folder saves reading them, and serves while the vault is away."""
     copies, folder = {link.file: link for link in from_rows(state.links_copy.lines())}, vault.absolute(PROJECT_LINKS)
     try:
         files = [name for name in os.listdir(folder) if name.partition("-")[0] in KINDS and name.endswith(".md")]

@@ -14,7 +14,7 @@ TEXT = f"---\ntype: {REPEAT}\n---\n"  # all header, so that no version of memkit
 
 
 def repeat_path(memory_id: str, day: str, session_key: str, *, was_ignored: bool) -> str:
-    """Gives the path of the file that counts one session."""
+    """Returns the path of the file that counts one session."""
     return f"{REPEATS}/{memory_id}_{day}_{session_key}{IGNORED if was_ignored else ''}.md"
 
 
@@ -33,13 +33,13 @@ class Repeats:
                 self.paths.setdefault(parts[0], {})[parts[2]] = f"{REPEATS}/{name}"
 
     def times(self, memory_id: str) -> int:
-        """Gives the number of sessions that count for a memory, which is at least one."""
+        """Returns the number of sessions that count for a memory, which is at least one."""
         return len(self.paths.get(memory_id, ())) or 1
 
     def times_ignored(self, memory_id: str) -> int:
-        """Gives the number of sessions in which a memory had to be said although the agent had it."""
+        """Returns the number of sessions in which a memory had to be said although the agent had it."""
         return sum(path.endswith(IGNORED + ".md") for path in self.paths.get(memory_id, {}).values())
 
     def most_said(self) -> list[str]:
-        """Gives the ids of the memories that count more than one session, the most first."""
+        """Returns the ids of the memories that count more than one session, the most first."""
         return sorted((each for each in self.paths if self.times(each) > 1), key=self.times, reverse=True)

@@ -54,7 +54,7 @@ class SharedFolder(Vault):
         return memory and self.admitted(memory)
 
     def admitted(self, memory: Memory) -> Memory | None:
-        """Gives a note as a memory of this repository alone, which is never critical. Refuses too many triggers."""
+        """Returns a note as a memory of this repository alone, which is never critical. Refuses too many triggers."""
         if memory.status == "purged" or memory.path.lower() == README.lower():
             return None
         lengths = [len(trigger) for name in HEADER_LISTS for trigger in getattr(memory, name)]

@@ -1,4 +1,4 @@
-"""Gives a client our hooks and the skill, and offers allow rules and to follow its own memory."""
+"""Returns a client our hooks and the skill, and offers allow rules and to follow its own memory."""
 
 import difflib
 import os

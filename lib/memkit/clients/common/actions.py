@@ -49,7 +49,7 @@ OWN_COMPLAINT = r"(?:cat|head|tail|sed|awk|jq|grep|rg|diff|curl|gh|fatal|zsh|bas
 
 
 def short_command(command: str) -> str:
-    """Gives a command without secrets or the text that it writes."""
+    """Returns a command without secrets or the text that it writes."""
     command = without_heredocs(clean(said(command))[:SEARCHED])  # a cut could part a secret from what reads it
     command = re.sub(WRITTEN, r"\1 … ", command[: 10 * MAX_COMMAND])
     command = re.sub(OUR_TEXT, r"\1 …", command)
@@ -71,7 +71,7 @@ def _hides_failure(command: str, output: str) -> bool:
 
 
 def failure(command: str, output: str, failed: bool) -> str:
-    """Gives the lines that say why a command failed, also where a pipe hid its status, or "" if it did not."""
+    """Returns the lines that say why a command failed, also where a pipe hid its status, or "" if it did not."""
     output = output if len(output) <= 2 * SEARCHED else f"{output[:SEARCHED]}\n{output[-SEARCHED:]}"
     if not (failed or _hides_failure(command, output)):
         return ""
@@ -94,7 +94,7 @@ def failure(command: str, output: str, failed: bool) -> str:
 
 
 def kept_of(tool: str, path: str, command: str, output: str, failed: bool) -> Action:
-    """Gives a call as an action, which is empty if it touched no file, ran nothing and did not fail."""
+    """Returns a call as an action, which is empty if it touched no file, ran nothing and did not fail."""
     error = ""
     if output == REJECTED:
         error, command = REJECTED, short_command(command)

@@ -72,19 +72,19 @@ class Client:
     }
 
     def home(self) -> str:
-        """Gives the folder of its personal files."""
+        """Returns the folder of its personal files."""
         return folder_from(self.variables[0], self.default_home)
 
     def sources(self) -> list[str]:
-        """Gives the files that hold its sessions."""
+        """Returns the files that hold its sessions."""
         raise NotImplementedError
 
     def wiring(self) -> Wiring:
-        """Gives what set-up puts in its folder."""
+        """Returns what set-up puts in its folder."""
         raise NotImplementedError
 
     def ask(self, headless: Headless, prompt: str) -> str:
-        """Gives its own model's reply, with no tools, no hooks and no saved session."""
+        """Returns its own model's reply, with no tools, no hooks and no saved session."""
         raise NotImplementedError
 
     def is_persons_terminal(self) -> bool:
@@ -92,7 +92,7 @@ class Client:
         return False
 
     def calling_session(self) -> str:
-        """Gives the id of the session that runs this command, if its agent can run one in any folder unasked."""
+        """Returns the id of the session that runs this command, if its agent can run one in any folder unasked."""
         return ""
 
     def asks_before_commands(self) -> bool:
@@ -100,19 +100,19 @@ class Client:
         return True
 
     def database_reader(self) -> type[DatabaseReader] | None:
-        """Gives the reader of its database, if it keeps its sessions in SQLite."""
+        """Returns the reader of its database, if it keeps its sessions in SQLite."""
         return None
 
     def own_notes(self, home: str) -> Iterable[OwnNote]:
-        """Gives the memory that it keeps by itself. `home` is the folder that its wiring had when it was set up."""
+        """Returns the memory that it keeps by itself. `home` is the folder that its wiring had when it was set up."""
         return ()
 
     def meaning(self, event: Event) -> str:
-        """Gives what an event means, or "" to pass it over. It gives a sub-agent's event an `agent_id`."""
+        """Returns what an event means, or "" to pass it over. It gives a sub-agent's event an `agent_id`."""
         return self.events.get(event.name, "")
 
     def call(self, event: Event) -> Call:
-        """Gives the tool call that a TOOL event reports."""
+        """Returns the tool call that a TOOL event reports."""
         given = mapping(event.payload.get("tool_input"))
         paths, command = paths_and_command(given)
         folder = string(given.get("workdir") or given.get("dir_path") or given.get("directory"))
@@ -123,7 +123,7 @@ class Client:
         return Call(paths, command, "\n".join(filter(None, map(string, (event.payload.get("error"), *streams)))))
 
     def answer(self, event: Event, context: str, summary: str) -> dict[str, Any]:
-        """Gives what the hook prints, to give the model `context` and show the user `summary`."""
+        """Returns what the hook prints, to give the model `context` and show the user `summary`."""
         shown = {"systemMessage": summary} if summary else {}
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}, **shown}
 
@@ -135,15 +135,15 @@ class Client:
         """Tells the session of what happened without an event."""
 
     def process(self) -> str:
-        """Gives its process id, so that a session is captured as soon as the client exits after an IDLE event."""
+        """Returns its process id, so that a session is captured as soon as the client exits after an IDLE event."""
         return ""
 
     def to_capture(self, event: Event) -> tuple[str, str]:
-        """Gives a session's id or a transcript's path, or neither if the client kept none."""
+        """Returns a session's id or a transcript's path, or neither if the client kept none."""
         path = event.field("transcript_path")
         return "", os.path.abspath(path) if os.path.isfile(path) else ""
 
 
 def folder_from(variable: str, default: str) -> str:
-    """Gives the folder that a variable names, or else its default under HOME."""
+    """Returns the folder that a variable names, or else its default under HOME."""
     return os.path.abspath(os.path.expanduser(os.environ.get(variable) or os.path.join(settings.home(), default)))

@@ -23,7 +23,7 @@ class Headless:
         return self.deadline - time.monotonic()
 
     def run(self, *arguments: str, prompt: str = "", **variables: str) -> str:
-        """Gives what the client prints."""
+        """Returns what the client prints."""
         command = [self.program, *arguments]
         return ask_command(self.name, command, prompt, self.seconds_left(), self.folder, **variables)
 

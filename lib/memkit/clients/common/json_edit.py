@@ -10,7 +10,7 @@ SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 
 
 def edited(text: str, value: dict[str, Any]) -> str:
-    """Gives `text`, which is blank or a JSON object, with this value. New parts keep its indent and line endings."""
+    """Returns `text`, which is blank or a JSON object, with this value. New parts keep its indent and line endings."""
     start = _skip(text, 0)
     if start == len(text):
         return edited("{}\n", value)
@@ -30,7 +30,7 @@ class _Editor:
         self.text, self.indent = text, indent
 
     def _members(self, start: int) -> Iterator[tuple[Any, int, int, int]]:
-        """Gives each member's key (in a list, its value), its start, the start of its value, and its end."""
+        """Returns each member's key (in a list, its value), its start, the start of its value, and its end."""
         text, at = self.text, start
         while text[at] not in "]}":
             value_start = _skip(text, at + 1)
@@ -45,7 +45,7 @@ class _Editor:
         return json.dumps(value, indent=self.indent, ensure_ascii=False).replace("\n", margin)
 
     def render(self, start: int, new: Any, margin: str) -> str:
-        """Gives the text for the value at `start`. `margin` is a line break and the indent of the value's line."""
+        """Returns the text for the value at `start`. `margin` is a line break and the indent of the value's line."""
         text = self.text
         old, end = DECODER.raw_decode(text, start)
         if json.dumps(old) == json.dumps(new):

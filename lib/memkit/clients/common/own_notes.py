@@ -20,12 +20,12 @@ class OwnNote:
 
 
 def existing(folders: Iterable[str], *names: str) -> list[str]:
-    """Gives the files of these names that the folders hold."""
+    """Returns the files of these names that the folders hold."""
     return [path for folder in folders for name in names if os.path.isfile(path := os.path.join(folder, name))]
 
 
 def recorded_folder(transcript: str) -> str:
-    """Gives the folder in which a session began, or ""."""
+    """Returns the folder in which a session began, or ""."""
     from .records import Lines
 
     try:
@@ -37,10 +37,10 @@ def recorded_folder(transcript: str) -> str:
 
 
 def folders_named(name: str, recorded: Iterable[str]) -> list[str]:
-    """Gives those of the folders in a client's records that it stores under this name."""
+    """Returns those of the folders in a client's records that it stores under this name."""
     return [folder for folder in recorded if _dashed(folder) == name]
 
 
 def _dashed(folder: str) -> str:
-    """Gives a path with a dash for all but ASCII letters and digits. JavaScript counts a rare character as two."""
+    """Returns a path with a dash for all but ASCII letters and digits. JavaScript counts a rare character as two."""
     return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", folder)

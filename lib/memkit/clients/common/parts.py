@@ -38,19 +38,19 @@ class Part:
         return "" if self.is_in(text) else text
 
     def by_hand(self) -> str:
-        """Gives what the user must add if we cannot."""
+        """Returns what the user must add if we cannot."""
         return ""
 
     def made_safe(self, text: str) -> str:
-        """Gives the text without the allow rules that earlier releases wrote and this one does not."""
+        """Returns the text without the allow rules that earlier releases wrote and this one does not."""
         return text
 
     def missing_events(self) -> list[str]:
-        """Gives the events that the hooks should pass on, but do not."""
+        """Returns the events that the hooks should pass on, but do not."""
         return []
 
     def relinked(self, text: str) -> str:
-        """Gives the text with our part, if it has one, pointing to this copy of memkit."""
+        """Returns the text with our part, if it has one, pointing to this copy of memkit."""
         return self.added(text) if self.is_in(text) else text
 
     def target(self) -> str:
@@ -109,7 +109,7 @@ class Config(Part):
         return self.changed(text, self.remove) if self.is_in(text) else text
 
     def changed(self, text: str, change: Callable[[dict[str, Any]], None]) -> str:
-        """Gives the text after a change of its value. A file with comments can be read, but not changed."""
+        """Returns the text after a change of its value. A file with comments can be read, but not changed."""
         config = self.parsed(text)
         change(config)
         if config == self.parsed(text):
@@ -127,7 +127,7 @@ class Config(Part):
         return config
 
     def inside(self, config: dict[str, Any], kind: type, *keys: str) -> Any:
-        """Gives the list or object under these keys, and makes it if it is missing."""
+        """Returns the list or object under these keys, and makes it if it is missing."""
         value: Any = config
         for depth, key in enumerate(keys, 1):
             expected = kind if depth == len(keys) else dict

@@ -46,22 +46,22 @@ class Reader:
         raise NotImplementedError
 
     def read(self, record: Record) -> list[Turn]:
-        """Gives the turns that a record completes."""
+        """Returns the turns that a record completes."""
         raise NotImplementedError
 
     def finish(self) -> list[Turn]:
-        """Gives the turns that were held back to see what followed."""
+        """Returns the turns that were held back to see what followed."""
         return []
 
     def typed(self, text: str) -> str:
-        """Gives the part of a user-role message that a human typed, and notes its private spans."""
+        """Returns the part of a user-role message that a human typed, and notes its private spans."""
         notice = "|".join((f"<{NOTICE_TAGS}[ >]", *self.notices))
         text = without_tags(text, "|".join((NOTICE_TAGS, *self.added_tags))).lstrip() if "<" in text else text
         text = said(text, None if re.match(notice, text) else self.private)
         return "" if re.match(notice, text) else text
 
     def place(self) -> tuple[str, str | None, str | None]:
-        """Gives the session, its folder, and the folder from which it went down into that one."""
+        """Returns the session, its folder, and the folder from which it went down into that one."""
         base = self.state.get("folder")
         return self.state["id"], self.state.get("subfolder", base), base
 
@@ -110,11 +110,11 @@ class PairingReader(Reader):
         self.calls: dict[str, Record] = {}  # those that await their result
 
     def calls_in(self, record: Record) -> dict[str, Record]:
-        """Gives the calls that a record makes, by their ids."""
+        """Returns the calls that a record makes, by their ids."""
         raise NotImplementedError
 
     def answered(self, call_id: str) -> Record:
-        """Gives the call that a result belongs to, from the file if it was still running at the last reading."""
+        """Returns the call that a result belongs to, from the file if it was still running at the last reading."""
         if call_id in self.calls or call_id not in self.state.get("running", ()):
             return self.calls.pop(call_id, {})
         from .records import Lines
@@ -143,7 +143,7 @@ class DatabaseReader(Reader):
 
 
 def turn(role: str, text: str, when: object, kind: str = "") -> list[Turn]:
-    """Gives one turn, or none if there is no text. `when` is ISO 8601 text or epoch milliseconds."""
+    """Returns one turn, or none if there is no text. `when` is ISO 8601 text or epoch milliseconds."""
     if not text:
         return []
     if isinstance(when, (int, float)) and 0 < when < YEAR_10000_MS:
@@ -156,12 +156,12 @@ def turn(role: str, text: str, when: object, kind: str = "") -> list[Turn]:
 
 
 def reply(content: object, when: object, kind: str = "") -> list[Turn]:
-    """Gives the agent's turn for a text or a list of blocks."""
+    """Returns the agent's turn for a text or a list of blocks."""
     return turn("assistant", said(text_of(content)), when, kind)
 
 
 def action(call_id: object, when: object, tool: object, arguments: object, output: str, *, failed: bool) -> list[Turn]:
-    """Gives a finished tool call as turns that hold only an action, one for each file."""
+    """Returns a finished tool call as turns that hold only an action, one for each file."""
     from .actions import kept_of
 
     given = mapping(arguments)
@@ -180,12 +180,12 @@ def action(call_id: object, when: object, tool: object, arguments: object, outpu
 
 
 def rejected(call_id: object, when: object, tool: object, arguments: object) -> list[Turn]:
-    """Gives a call that the person did not allow."""
+    """Returns a call that the person did not allow."""
     return action(call_id, when, tool, arguments, REJECTED, failed=True)
 
 
 def paths_and_command(arguments: Record) -> tuple[list[str], str]:
-    """Gives the files that a call reads or changes, or its shell command."""
+    """Returns the files that a call reads or changes, or its shell command."""
     command = string(arguments.get("command") or arguments.get("patchText"))
     if command.lstrip().startswith("*** Begin Patch"):
         headers = (line.partition(": ") for line in command.split("\n") if line.startswith("*** "))
@@ -196,7 +196,7 @@ def paths_and_command(arguments: Record) -> tuple[list[str], str]:
 
 
 def string(value: object) -> str:
-    """Gives a field as text. JSON can spell half a surrogate pair, which nothing downstream could write."""
+    """Returns a field as text. JSON can spell half a surrogate pair, which nothing downstream could write."""
     if not isinstance(value, str):
         return ""
     return value if value.isascii() else value.encode("utf-8", "replace").decode()
@@ -207,12 +207,12 @@ def mapping(value: object) -> Record:
 
 
 def listed(value: object) -> list[Record]:
-    """Gives the objects in a list."""
+    """Returns the objects in a list."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def text_of(content: object) -> str:
-    """Gives the prose of a string or a list of blocks, without tool calls, reasoning or what a client added."""
+    """Returns the prose of a string or a list of blocks, without tool calls, reasoning or what a client added."""
     if not isinstance(content, list):
         return string(content)
     texts = []
@@ -227,7 +227,7 @@ def text_of(content: object) -> str:
 
 
 def files(folder: str, suffixes: tuple[str, ...], depth: int = 32) -> list[str]:
-    """Gives the files with these endings, down to `depth` folders below this one."""
+    """Returns the files with these endings, down to `depth` folders below this one."""
     found = []
     for entry in entries(folder):
         if entry.is_dir(follow_symlinks=False):
@@ -239,7 +239,7 @@ def files(folder: str, suffixes: tuple[str, ...], depth: int = 32) -> list[str]:
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:
-    """Gives what a folder holds, by name. It warns of a folder that is there but cannot be listed."""
+    """Returns what a folder holds, by name. It warns of a folder that is there but cannot be listed."""
     try:
         return sorted(os.scandir(folder), key=lambda entry: entry.name)
     except (FileNotFoundError, NotADirectoryError):

@@ -54,7 +54,7 @@ def _decoded(data: bytes, errors: str) -> Record:
 
 
 def fingerprint(file: BinaryIO, offset: int) -> int:
-    """Gives a checksum of both ends of what precedes an offset, to tell a grown file from a rewritten one."""
+    """Returns a checksum of both ends of what precedes an offset, to tell a grown file from a rewritten one."""
     size, check = min(offset, 1 << 15), 0
     for start in 0, offset - size:
         file.seek(start)
@@ -68,7 +68,7 @@ def is_document(head: bytes) -> bool:
 
 
 class Lines:
-    """Gives one record a line, from `offset` on, and moves `offset` past each whole line."""
+    """Returns one record a line, from `offset` on, and moves `offset` past each whole line."""
 
     def __init__(self, file: BinaryIO, offset: int, skipped: dict[str, int]) -> None:
         self.file, self.offset, self.skipped = file, offset, skipped
@@ -91,7 +91,7 @@ class Lines:
 
 
 class Document(Lines):
-    """Gives the records of one object with a list of `messages`: first the object itself, then each message."""
+    """Returns the records of one object with a list of `messages`: first the object itself, then each message."""
 
     def __iter__(self) -> Iterator[Record]:
         try:

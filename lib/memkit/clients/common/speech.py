@@ -14,7 +14,7 @@ SLASH = BRACKET.format(raw="/", name="sol", code=47)
 
 
 def said(text: str, private: set[str] | None = None) -> str:
-    """Gives a message without what must never be kept, and adds its private spans to `private`."""
+    """Returns a message without what must never be kept, and adds its private spans to `private`."""
     lowered = text.lower()
     if OUR_BLOCK in lowered:
         text = without_tags(text, OUR_BLOCK)
@@ -24,7 +24,7 @@ def said(text: str, private: set[str] | None = None) -> str:
 
 
 def without_tags(text: str, names: str, removed: set[str] | None = None) -> str:
-    """Gives a text without the spans between tags of these names, nested or not."""
+    """Returns a text without the spans between tags of these names, nested or not."""
     spans: list[tuple[int, int]] = []
     opened: dict[str, list[re.Match[str]]] = {}
     doubtful: list[re.Match[str]] = []  # each opens a span only if a closing tag is left over for it

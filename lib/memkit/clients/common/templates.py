@@ -43,7 +43,7 @@ class Template:
             self.is_typed[-1] &= is_typed
 
     def arguments(self, text: str) -> str | None:
-        """Gives what the human typed, or None if the text is not an expansion of this template."""
+        """Returns what the human typed, or None if the text is not an expansion of this template."""
         if self.size < MIN_WORDING or not (text.startswith(self.wording[0]) and text.endswith(self.ending)):
             return None
         rest, gaps = text[len(self.wording[0]) : len(text) - len(self.ending)], []
@@ -57,7 +57,7 @@ class Template:
 
 
 def without_template(text: str, templates: Iterable[Template]) -> str:
-    """Gives the arguments if the text is a command's expansion; otherwise the text."""
+    """Returns the arguments if the text is a command's expansion; otherwise the text."""
     lines = text.replace("\r\n", "\n")
     for template in sorted(templates, key=lambda template: -template.size):
         if (arguments := template.arguments(lines)) is not None:

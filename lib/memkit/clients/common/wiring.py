@@ -26,13 +26,13 @@ UNSAFE = ("mem edit", "mem restore", "mem review", "mem link", "mem merge")
 
 
 def program() -> str:
-    """Gives the absolute path of `mem`, since a client's PATH may not be the shell's."""
+    """Returns the absolute path of `mem`, since a client's PATH may not be the shell's."""
     lib = os.path.dirname(os.path.dirname(os.path.realpath(ASSETS)))
     return os.path.dirname(lib) + "/bin/mem" if os.path.exists(lib + "/launch.sh") else os.path.realpath(sys.argv[0])
 
 
 def with_this_program(command: str) -> str:
-    """Gives a shell command that ends in the path of another copy's `mem`, with ours in its place."""
+    """Returns a shell command that ends in the path of another copy's `mem`, with ours in its place."""
     try:
         old = shlex.split(command)[-1]
     except (ValueError, IndexError):
@@ -43,7 +43,7 @@ def with_this_program(command: str) -> str:
 
 
 def plugin(path: str, client: str, what: str) -> OwnFile:
-    """Gives the file for hooks that are JavaScript: the function that runs `mem hook`, then the client's asset."""
+    """Returns the file for hooks that are JavaScript: the function that runs `mem hook`, then the client's asset."""
     caller = read_text(ASSETS + "/hook.js").replace('["mem", "client"]', json.dumps([program(), client]), 1)
     return OwnFile(path, what, "//", caller + "\n" + read_text(f"{ASSETS}/{client}-{what}.js"))
 
@@ -90,7 +90,7 @@ class Hooks(Config):
         return [event for event in self.timeouts if not any(map(self._ours_in, listed(events.get(event))))]
 
     def by_hand(self) -> str:
-        """Gives the hooks to add, without those that are there already and would then run twice."""
+        """Returns the hooks to add, without those that are there already and would then run twice."""
         hooks = json.loads(self.added(""))["hooks"]
         return edited("", {"hooks": {event: hooks[event] for event in self.missing_events() or hooks}})
 

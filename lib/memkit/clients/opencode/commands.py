@@ -17,7 +17,7 @@ AFTER_SKILL = r"\n\nBase directory for this skill: .*\nRelative paths in this sk
 
 
 def arguments_in(text: str, folder: str) -> str:
-    """Gives what the human typed of a message that may be a command's expansion."""
+    """Returns what the human typed of a message that may be a command's expansion."""
     body, *after_skill = re.split(AFTER_SKILL, text, maxsplit=1)
     arguments = without_template(body, _templates(folder))
     if not after_skill:
@@ -27,7 +27,7 @@ def arguments_in(text: str, folder: str) -> str:
 
 @cache
 def _templates(folder: str) -> list[Template]:
-    """Gives the templates that a session in this folder can use."""
+    """Returns the templates that a session in this folder can use."""
     tops = [os.path.expanduser("~")]
     if os.path.isabs(folder) and folder.isprintable():
         tops += [folder, *map(str, PurePath(folder).parents)]

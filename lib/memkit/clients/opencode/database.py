@@ -90,7 +90,7 @@ class Tables(DatabaseReader, Export):
         return any('"question"' in rule and '"deny"' in rule for rule in rules.split("}"))
 
     def _folders(self, layout: Layout, session: str, current: object) -> list[tuple[float, object]]:
-        """Gives each folder that the session has been in, with the position from which it was there."""
+        """Returns each folder that the session has been in, with the position from which it was there."""
         rows = self.db.execute(
             f"SELECT {layout.order}, {DATA} FROM {layout.messages}"
             f" WHERE session_id = ? AND {layout.role} = 'location-switched' ORDER BY 1",

@@ -34,7 +34,7 @@ class Export(Reader):
         return self.message(info, record.get("parts"), mapping(info.get("time")).get("created"))
 
     def message(self, info: Record, parts: object, created: object) -> list[Turn]:
-        """Gives a message's turns. Version 1 keeps its text in `parts`; version 2 usually keeps it in the message."""
+        """Returns a message's turns. Version 1 keeps its text in `parts`; version 2 usually keeps it in the message."""
         from .commands import arguments_in
 
         role, content = string(info.get("role") or info.get("type")), parts or info.get("content")

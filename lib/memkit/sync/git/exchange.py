@@ -57,7 +57,7 @@ class Exchange:
         return {**{name: len(paths) for name, paths in self.done.items()}, "held back": len(held)}
 
     def preview(self) -> dict[str, int]:
-        """Gives the counts of a dry run. It does not fetch, so it says only whether there is something to pull."""
+        """Returns the counts of a dry run. It does not fetch, so it says only whether there is something to pull."""
         repository, head = self.repository, self.repository.head()
         tree = WorkTree(self.workspace, repository, head, read_only=True)
         self.held = tree.held
@@ -96,7 +96,7 @@ class Exchange:
         self._push(tip, *self._take(tip))
 
     def _keep_later_stores(self, tip: str) -> None:
-        """Gives a new id to each memory that was stored here after a purge whose tombstone is about to arrive."""
+        """Returns a new id to each memory that was stored here after a purge whose tombstone is about to arrive."""
         repository, index = self.repository, self.workspace.index
         self.head = repository.head()
         arriving = repository.notes(tip).keys() - repository.notes(self._base(tip)).keys()
@@ -135,7 +135,7 @@ class Exchange:
         return shared, notes
 
     def _base(self, tip: str) -> str:
-        """Gives the last commit whose notes both sides have seen: a common ancestor, or a pull that is unpushed."""
+        """Returns the last commit whose notes both sides have seen: a common ancestor, or a pull that is unpushed."""
         repository = self.repository
         base = repository.merge_base(self.head, tip)
         if base == self.head or not tip:
@@ -170,7 +170,7 @@ class Exchange:
         return notes
 
     def _joined(self, shared: str, notes: Notes, tip: str) -> str:
-        """Gives a commit that has the user's commits, the shared commit and these notes, with a merge if need be."""
+        """Returns a commit that has the user's commits, the shared commit and these notes, with a merge if need be."""
         repository = self.repository
         own, tree = self._own_work(notes, tip), repository.tree(self.head, notes)
         if repository.contains(shared, own) and repository.tree(shared, notes) == tree:
@@ -180,7 +180,7 @@ class Exchange:
         return repository.commit(tree, JOIN, own, shared)
 
     def _own_work(self, notes: Notes, tip: str) -> str:
-        """Gives the branch without our last unpushed commits, which would trip a later pull --rebase."""
+        """Returns the branch without our last unpushed commits, which would trip a later pull --rebase."""
         repository = self.repository
         if not self.head:
             return ""

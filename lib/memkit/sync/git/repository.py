@@ -78,7 +78,7 @@ class Repository:
         return self.prefix + path.removeprefix(ROOT + "/")
 
     def _note(self, name: str) -> str:
-        """Gives a file's path in the vault, or "" for an attachment or a hidden file, which does not travel."""
+        """Returns a file's path in the vault, or "" for an attachment or a hidden file, which does not travel."""
         path = f"{ROOT}/{name.removeprefix(self.prefix)}"
         is_note = is_note_path(path) and path.encode(errors="replace").decode() == path
         return path if is_note else ""
@@ -106,12 +106,12 @@ class Repository:
         return {path: blob for path, blob in notes.items() if path not in self.left_out}
 
     def touched(self) -> set[str]:
-        """Gives the notes that are new, gone or changed in the work tree, by git's own record of their times."""
+        """Returns the notes that are new, gone or changed in the work tree, by git's own record of their times."""
         listing = self.run("ls-files", "-z", "--modified", "--others", "--exclude-standard", "--", self.pathspec)
         return {path for name in listing.split("\0") if (path := self._note(name))}
 
     def hash_files(self, paths: Collection[str], *, write: bool) -> Notes:
-        """Gives each note's blob id. Git's filters apply, so that line-ending rules and git-crypt hold."""
+        """Returns each note's blob id. Git's filters apply, so that line-ending rules and git-crypt hold."""
         escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
         lines = (f'"{self.in_repository(path).translate(escapes)}"\n' for path in paths)
         blobs = self.run("hash-object", *(["-w"] if write else []), "--stdin-paths", lines=lines) if paths else ""
@@ -121,7 +121,7 @@ class Repository:
         return self.run("hash-object", "-w", "--stdin", f"--path={self.in_repository(path)}", lines=[text])
 
     def read(self, commit: str, paths: Collection[str], limit: int) -> dict[str, bytes]:
-        """Gives the first `limit` bytes of each note, as a checkout would write it."""
+        """Returns the first `limit` bytes of each note, as a checkout would write it."""
         if not paths:
             return {}
         contents, names = {}, {path: self.in_repository(path) for path in paths}
@@ -155,7 +155,7 @@ class Repository:
             self.ask("add", "--refresh", "--", self.pathspec)  # only saves reading them again
 
     def tree(self, commit: str, notes: Notes | None = None) -> str:
-        """Gives a commit's tree, with these notes in place of its own."""
+        """Returns a commit's tree, with these notes in place of its own."""
         if commit and notes in (None, self.notes(commit)):
             return self.run("rev-parse", commit + "^{tree}")
         variables = self._index_of(commit)
@@ -173,11 +173,11 @@ class Repository:
         return self.run("commit-tree", "--no-gpg-sign", *options, "-m", message, tree, variables=variables)
 
     def extend(self, commit: str, notes: Notes, message: str) -> str:
-        """Gives a child that differs only in its notes, or the commit itself if it has them."""
+        """Returns a child that differs only in its notes, or the commit itself if it has them."""
         return commit if self.notes(commit) == notes else self.commit(self.tree(commit, notes), message, commit)
 
     def log(self, *selection: str) -> list[list[str]]:
-        """Gives each commit with its parents and its subject, newest first."""
+        """Returns each commit with its parents and its subject, newest first."""
         lines = self.run("rev-list", "--format=%H%x00%P%x00%s", *selection, "--").split("\n")
         return [line.split("\0") for line in lines[1::2]]
 
@@ -189,5 +189,5 @@ class Repository:
 
 
 def differing(one: Notes, *others: Notes) -> set[str]:
-    """Gives the paths at which any of the others differs from the first."""
+    """Returns the paths at which any of the others differs from the first."""
     return {path for other in others for path, _ in one.items() ^ other.items()}

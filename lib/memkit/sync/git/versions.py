@@ -39,7 +39,7 @@ class Version:
 
 
 def merge(base: Texts, ours: Texts, theirs: Texts) -> Texts:
-    """Gives the files that take the place of these. Each side lists only the paths on which the three differ."""
+    """Returns the files that take the place of these. Each side lists only the paths on which the three differ."""
     sides = [[Version(path, text) for path, text in sorted(side.items())] for side in (base, ours, theirs)]
     repeated = {key for side in sides for key in _repeated_keys(side)}
     by_key = [{each.path if each.key in repeated else each.key: each for each in side} for side in sides]
@@ -82,7 +82,7 @@ def _merged(base: Version | None, ours: Version | None, theirs: Version | None) 
 
 
 def _joined(base: Version | None, ours: Version, theirs: Version) -> str:
-    """Gives one note with both sides' changes, or "" if only a person can join them."""
+    """Returns one note with both sides' changes, or "" if only a person can join them."""
     mine, other = ours.memory(), theirs.memory()
     if not (mine and other):
         return ""

@@ -43,7 +43,7 @@ class WorkTree:
         self.notes: Notes = {**{path: blob for path, blob in staged.items() if path not in suspects}, **hashed}
 
     def _pages(self) -> list[str]:
-        """Gives the generated pages, which stay here since each machine makes its own."""
+        """Returns the generated pages, which stay here since each machine makes its own."""
         folder = self.vault.absolute(ROOT)
         names = [name for name in os.listdir(folder) if name.endswith(".md")] if os.path.isdir(folder) else []
         return [path for name in sorted(names) if self._is_page(path := f"{ROOT}/{name}")]
@@ -75,7 +75,7 @@ class WorkTree:
                 self.texts[path] = text
 
     def texts_in(self, commit: str, paths: Collection[str]) -> Texts:
-        """Gives these notes as a commit has them. Any that we could not write are left out."""
+        """Returns these notes as a commit has them. Any that we could not write are left out."""
         notes, texts = self.repository.notes(commit), {}
         for path, data in self.repository.read(commit, notes.keys() & paths, MAX_NOTE_BYTES + 1).items():
             try:
@@ -88,7 +88,7 @@ class WorkTree:
         return texts
 
     def lost(self, head: str) -> Texts:
-        """Gives the committed notes whose absence looks like an accident: all of them are gone, or most of many."""
+        """Returns the committed notes whose absence looks like an accident: all of them are gone, or most of many."""
         committed = self.repository.notes(head)
         blobs = set(self.notes.values())
         missing = [path for path, blob in committed.items() if path not in self.notes and blob not in blobs]
@@ -127,7 +127,7 @@ class WorkTree:
 
 
 def _text(data: bytes) -> str:
-    """Gives a note's text, with its byte order mark if it has one."""
+    """Returns a note's text, with its byte order mark if it has one."""
     if len(data) > MAX_NOTE_BYTES:
         raise MemkitError(f"it is larger than the limit of {MAX_NOTE_BYTES:,} bytes")
     decode(data, "it")
