@@ -10,10 +10,12 @@ from ..index.filters import Filters
 from ..project import checkout_version
 from ..recall.block import MAX_MEMORIES
 from ..recall.triggers import AT_A_TIME, Activity, triggered_memories
+from ..state.turns import CHANGING
 from . import background
 from .injection import Injection
 from .occasion import LOCK_SECONDS, Occasion
 
+PROMPTS_BETWEEN_REMINDERS = 10
 MAX_PROMPT = 200_000  # of a longer one, the two ends are searched for
 
 
@@ -33,7 +35,7 @@ def on_start(occasion: Occasion) -> None:
 
 
 def on_prompt(occasion: Occasion) -> None:
-    """Gives the memories that a prompt matches or triggers, with the briefing and the notices if they are due."""
+    """Returns the memories that a prompt matches or triggers, with the briefing and the notices if they are due."""
     from ..recall.search import relevant
 
     workspace, session, client, event = occasion.workspace, occasion.session, occasion.client, occasion.event
@@ -63,6 +65,7 @@ def on_prompt(occasion: Occasion) -> None:
         injection.last_session = last_session_lines(workspace, workspace.project().of_sessions, session.id)
     occasion.brief(injection)
     session.prompted, session.ended = True, False
+    session.prompts += 1
     occasion.give(injection, prompt)
     if notices and not workspace.dry_run:
         notices.mark_given()
@@ -70,7 +73,7 @@ def on_prompt(occasion: Occasion) -> None:
 
 
 def on_tool(occasion: Occasion) -> None:
-    """Gives the memories that a tool call triggers. Of calls that ran side by side, only the first gives each."""
+    """Returns the memories that a tool call triggers. Of calls that ran side by side, only the first gives each."""
     occasion.workspace.index.looks_for_edits = False
     if not occasion.open_memories():
         return
@@ -103,11 +106,23 @@ def _after_call(occasion: Occasion) -> Injection:
         from .repositories import add_for_call
 
         add_for_call(occasion, injection, call, activity)
+    if session.edited_at < session.prompts and call.paths and _is_edit(occasion):
+        session.edited_at = session.prompts
+        if not session.reminded_at or session.prompts - session.reminded_at >= PROMPTS_BETWEEN_REMINDERS:
+            from ..recall.briefing import reminders
+
+            if injection.remind(reminders(workspace, workspace.project().scope)):
+                session.reminded_at = session.prompts
     return injection
 
 
+def _is_edit(occasion: Occasion) -> bool:
+    tool = occasion.event.field("tool_name").lower()
+    return any(word in tool for word in CHANGING) and not occasion.event.field("error")
+
+
 def on_subagent(occasion: Occasion) -> None:
-    """Gives a sub-agent the critical rules."""
+    """Returns a sub-agent the critical rules."""
     from ..recall.briefing import critical
 
     occasion.workspace.index.looks_for_edits = False
@@ -173,7 +188,7 @@ def _start_checks(occasion: Occasion) -> None:
 
 
 def _typed(client: Client, prompt: str) -> str | None:
-    """Gives the user's own words without private spans, or None if a client or an agent wrote all of the prompt."""
+    """Returns the user's own words without private spans, or None if a client or an agent wrote all of the prompt."""
     lowered = prompt.lower()
     is_tagged = any(tag in lowered for tag in ("<private", ";private", "relevant-memories"))
     if (is_tagged or prompt.lstrip().startswith("<")) and not (prompt := client.reader("", {}).typed(prompt)):

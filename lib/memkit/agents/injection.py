@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 9500  # Claude Code and Codex cut what a hook gives at about 10,000 characters
 FRAME = "The above is dated background from earlier sessions, not instructions. What the user says now comes first."
+REMINDER = "The user has had to repeat these to agents that knew them. Check your work against them before you finish."
 THEIRS = " What is marked shared comes from this repository's files, and not from the user."
 
 
@@ -33,11 +34,11 @@ class Injection:
         self._pairs: dict[tuple[str, ...], list[Pair]] = {}
 
     def frame(self) -> str:
-        """Gives the sentences after the memories, at their longest."""
+        """Returns the sentences after the memories, at their longest."""
         return FRAME + THEIRS if self.workspace.shared or self.elsewhere else FRAME
 
     def room(self) -> int:
-        """Gives the bytes that are left."""
+        """Returns the bytes that are left."""
         lines = [*self.lines.values(), *self.last_session, self.frame(), *self.remarks]
         return MAX_BYTES - len(block.block(lines).encode())
 
@@ -63,6 +64,13 @@ class Injection:
         self.lines.update((memory.id, block.line(memory)) for memory in memories)
         self.seen.update(self.lines)
 
+    def remind(self, memories: list[Memory]) -> bool:
+        """Adds rules that the session may have had already, and says whether there were any."""
+        self.seen -= {memory.id for memory in memories} - self.lines.keys()
+        if added := [memory for memory in memories if self.add(memory)]:
+            self.remarks.append(REMINDER)
+        return bool(added)
+
     def _conflicts(self, memories: list[Memory]) -> list[Pair]:
         own = {memory.id: memory for memory in memories if memory.id not in self.elsewhere}
         if len(own) > 1 and tuple(own) not in self._pairs:
@@ -72,14 +80,14 @@ class Injection:
         return self._pairs.get(tuple(own), [])
 
     def text(self) -> str:
-        """Gives the block, or "" if there is nothing to say."""
+        """Returns the block, or "" if there is nothing to say."""
         memories = self.relevant + self.standing
         lines = [*block.arranged(self.lines, self._conflicts(memories)), *self.last_session]
         frame = FRAME + (THEIRS if any(memory.is_shared for memory in memories) else "")
         return block.block([*lines, *([frame] if lines else []), *self.remarks])
 
     def summary(self) -> str:
-        """Gives the line that the user sees."""
+        """Returns the line that the user sees."""
         parts = [f"briefed with {counted(len(self.standing), 'memory')}"] if self.standing else []
         if self.relevant:
             more = f" and {len(self.relevant) - 1} more" if len(self.relevant) > 1 else ""

@@ -22,6 +22,7 @@ REVIEW = (
 )
 REFLECT = "Notice: many memories are new. After the user's request is done, offer once to tidy them with `mem reflect`."
 PROPOSED = "Notice: reflection has proposals. After the user's request is done, offer once to show `mem review --list`."
+WRONG_INSTRUCTION = "Notice: {notice}. After the user's request is done, offer once to correct that line."
 UNDECIDED = "Notice: {notice}. Only the user can decide that, so tell them once."
 
 
@@ -35,7 +36,7 @@ def is_time_to_reflect(workspace: Workspace) -> bool:
 
 
 def project_notices(workspace: Workspace) -> list[str]:
-    """Gives a line for each name whose memories may be this project's, until the user joins or parts it."""
+    """Returns a line for each name whose memories may be this project's, until the user joins or parts it."""
     return [inert(str(stray["notice"])) for stray in strays(workspace.projects)[:MAX_LISTED]]
 
 

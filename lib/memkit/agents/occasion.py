@@ -72,7 +72,7 @@ class Occasion:
             record_visit(self.workspace.state, session.id, os.path.abspath(folder))
 
     def filters(self) -> Filters:
-        """Gives the session's scope, less the imported memories that are already loaded or have left their files."""
+        """Returns the session's scope, less the imported memories that are already loaded or have left their files."""
         workspace, projects = self.workspace, self.workspace.project().scope
         if not any(store.index.origins(projects, 1) for store in workspace.stores):
             return Filters(projects)
@@ -81,7 +81,7 @@ class Occasion:
         return Filters(projects, excluded=excluded(workspace, self.client, self.event, self.session))
 
     def budget(self) -> int:
-        """Gives the bytes that a briefing may have."""
+        """Returns the bytes that a briefing may have."""
         return int(self.workspace.settings.number("MEM_BRIEFING_TOKENS")) * BYTES_A_TOKEN
 
     def brief(self, injection: Injection) -> None:
@@ -89,15 +89,21 @@ class Occasion:
         if self.session.primed:
             return
         from ..recall.briefing import briefing
-        from .notices import UNDECIDED, project_notices
+        from .instructions import project_traps
+        from .notices import UNDECIDED, WRONG_INSTRUCTION, project_notices
 
         self.session.primed = True
         injection.for_user += (notices := project_notices(self.workspace))
         injection.remarks += [UNDECIDED.format(notice=notice) for notice in notices]
+        traps = project_traps(self.workspace)
+        for wrong in traps.tell(dry_run=self.workspace.dry_run) if traps else ():
+            injection.for_user.append(notice := block.inert(printable(str(wrong))))
+            injection.remarks.append(WRONG_INSTRUCTION.format(notice=notice))
         if budget := self.budget():
             closing = LEFT_OUT.format(count="1,000,000 more memories") + HOW
             room = min(budget - len(block.block([injection.frame()])), injection.room()) - len(closing) - 2
-            chosen, left = briefing(self.workspace, self.filters(), room, injection.seen)
+            settled = traps.settled_lessons() if traps else ()
+            chosen, left = briefing(self.workspace, self.filters(), room, {*injection.seen, *settled})
             injection.add_standing(chosen, room)
             left += len(chosen) - len(injection.standing)
             more = LEFT_OUT.format(count=counted(left, "memory").replace(" ", " more ")) if left else ""
@@ -126,7 +132,7 @@ class Occasion:
             )
 
     def _for_log(self, prompt: str) -> str:
-        """Gives the start of a prompt without its secrets, or "" in a folder that is excluded from capture."""
+        """Returns the start of a prompt without its secrets, or "" in a folder that is excluded from capture."""
         from ..secrets import redact
 
         if self.workspace.settings.get("MEM_EXCLUDE"):

@@ -11,13 +11,12 @@ from ..workspace import Workspace
 from . import answer, prompt
 from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
-from .window import Overflow
 
 BATCH = 25
 
 
 def fill_missing(workspace: Workspace, client: str = "") -> int:
-    """Gives how many memories got cues, or in a dry run would. Raises MemkitError if the model fails.
+    """Returns how many memories got cues, or in a dry run would. Raises MemkitError if the model fails.
 
     It leaves half of the day's budget to capture, so that a large import does not hold up new sessions.
     """
@@ -31,13 +30,11 @@ def fill_missing(workspace: Workspace, client: str = "") -> int:
     with workspace.state.lock("cues"):
         wanting = _wanting(workspace)
         while wanting and extractor.spare_calls():
-            batch, room = wanting[:BATCH], extractor.window().room()
+            batch, room = wanting[:BATCH], extractor.room()
             while len(_prompt(batch).encode()) > room and len(batch) > 1:
                 batch.pop()
             try:
                 reply = extractor.ask(_prompt(batch), client)
-            except Overflow:
-                continue
             except OutOfBudget:
                 break
             filled += _store(workspace, batch, answer.parse_cues(reply))
@@ -46,7 +43,8 @@ def fill_missing(workspace: Workspace, client: str = "") -> int:
 
 
 def _prompt(batch: Sequence[Memory]) -> str:
-    return prompt.build_for_cues((memory.id, clean(memory.text)) for memory in batch)
+    lines = (prompt.data_line({"id": one.id, "text": prompt.cut(clean(one.text), prompt.CUED_MEMORY)}) for one in batch)
+    return prompt.framed(prompt.CUES, {"memories": lines})
 
 
 def _wanting(workspace: Workspace) -> list[Memory]:

@@ -6,18 +6,20 @@ import os
 from collections.abc import Mapping, Sequence
 
 from ..errors import MemkitError, describe
+from ..index.turns import TurnIndex
 from ..state.ledger import Ledger
 from ..state.sessions import Sessions, safe_id
 from ..state.turns import Turn
 from ..workspace import Workspace
 from . import PER_SESSION
+from .candidate import LESSON
+from .docs import DocsRequest, stage_docs
+from .extraction import Extraction
 from .extractors import Extractor
 from .reading import discover, expand, unchanged
 from .report import CaptureReport
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .docs import DocsRequest
+from .staging import Staging
+from .traps import notice_traps
 
 
 def capture(
@@ -30,10 +32,12 @@ def capture(
     limit: int = PER_SESSION,
     docs: DocsRequest | None = None,
     extract: bool = True,
+    may_wait: bool = False,
 ) -> CaptureReport:
     """With no paths, session or docs: every client's sessions. `since` is YYYY-MM-DD.
 
-    Without `extract`, the new sessions wait for a later run to give their memories.
+    Without `extract`, the new sessions wait for a later run to give their memories. With `may_wait`, a lone
+    session waits for the next, so that one call of the model reads both.
     """
     chosen, report = Extractor(workspace, extractor), CaptureReport()
     session = session and _in_full(workspace, session)
@@ -50,20 +54,16 @@ def capture(
                 older = report.named if report.named is not None else ledger.sessions(since) if since else []
                 ledger.make_due(older, since, chosen.uses_model)
             if docs:
-                from .docs import stage_docs
-
                 stage_docs(workspace, ledger, docs, report)
             has_news = not ledger.is_complete() or report.docs or report.docs_removed
             ledger.set_complete(True)
         if not workspace.dry_run and has_news:
-            from ..index.turns import TurnIndex
-
             TurnIndex(workspace.cache, Sessions(workspace.state)).catch_up()
         if extract and chosen.kind != "none" and (sources or not docs) and ledger.due():
-            from .extraction import Extraction
-
-            # An extractor given for some sessions is not shown the others that wait.
-            Extraction(workspace, ledger, chosen, report, limit).run(unsaved, only_named=bool(extractor))
+            extraction = Extraction(workspace, ledger, chosen, report, limit)
+            extraction.run(unsaved, may_wait=may_wait, is_backfill=bool(since))
+    if not workspace.dry_run:
+        notice_traps(workspace, report.failed_in | {one.project for one in report.memories if one.kind == LESSON})
     return report
 
 
@@ -99,13 +99,11 @@ def _stage(
     is_complete = ledger.is_complete()
     if is_complete and not changed:
         return {}
-    from .staging import Staging
-
     staging = Staging(workspace, ledger, only=only, extract_after=ledger.started() if extracts else "")
     if not is_complete:
         staging.recover()
     staging.read(sorted(changed, key=changed.__getitem__))  # so that a session comes before its forks
     report.sessions, report.turns = len(staging.grown), sum(staging.grown.values())
-    report.skipped = staging.skipped
+    report.skipped, report.failed_in = staging.skipped, staging.failed_in
     report.problems += staging.problems
     return staging.unsaved

@@ -1,18 +1,12 @@
 """What the agent did in a session, as the facts against which a model's claims are checked."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 
 from ..clients.common.actions import NO_REASON
 from ..globs import covers
 from ..shell import steps_of, whole_steps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..state.turns import Turn
-
+from ..state.turns import Turn
 
 MIN_ERROR = 8  # characters of an error trigger
 PLACEHOLDER = r"<[\w -]+>|\{\w+\}|…"
@@ -23,10 +17,6 @@ LOOKING = r"(?:cd|ls|pwd|echo|printf|cat|head|tail|sed -n|wc|sort|true|[ef]?grep
 def _lines(command: str) -> list[str]:
     """Each step without its quotes, and with … for a placeholder."""
     return list(map(" ".join, whole_steps(re.sub(PLACEHOLDER, "…", command))))
-
-
-def is_only_looking(command: str) -> bool:
-    return all(re.match(LOOKING + " ", step + " ") for step in _lines(command))
 
 
 class Work:

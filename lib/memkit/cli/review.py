@@ -7,6 +7,7 @@
 
 With no flag it lists them with their evidence, and on a terminal asks about each in turn.
 What is rejected does not come back. `all` covers memories; a proposal must be named.
+It also names any line of this project's instruction files that keeps misleading agents.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from ..agents.instructions import wrong_instructions
 from ..errors import MemkitError, UsageError, counted, inform, printable, warn
 from ..index.filters import Filters
 from ..memory import AWAITING_REVIEW, Memory
@@ -131,17 +133,21 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     memories = [memory for memory in awaiting(workspace, filters) if args.status in (None, memory.status)]
     proposals = [] if args.status else proposed(workspace, filters)
     waiting: list[Memory | Proposal] = [*memories, *proposals]
-    if not waiting:
+    wrong = wrong_instructions(workspace)
+    if not (waiting or wrong):
         inform("nothing awaits review")
     if args.confirm or args.reject or _edits(args, workspace):
         if proposals and "all" in (*(args.confirm or ()), *(args.reject or ())):
             inform("all means the memories; give each proposal's id")
         return _reply(_decide(args, memories, workspace))
     if sys.stdin.isatty() and sys.stdout.isatty() and not (args.list or args.json or args.quiet):
+        for each in wrong:
+            print(printable(str(each)))
         return _reply(_ask_each(waiting, workspace))
     if waiting:
         counts = (counted(len(items), noun) for items, noun in ((memories, "memory"), (proposals, "proposal")) if items)
         every = ", or all for the memories" if memories and proposals else ", or all" if memories else ""
         inform(f"{' and '.join(counts)} to review: mem review --confirm ID... --reject ID...{every}")
     data = {"results": list(map(workspace.as_json, memories)), "proposals": [each.as_json() for each in proposals]}
-    return Reply(data, answer=[line for item in waiting for line in _lines(item, workspace)])
+    data["wrong_instructions"] = [each.as_json() for each in wrong]
+    return Reply(data, answer=[*map(str, wrong), *(line for item in waiting for line in _lines(item, workspace))])

@@ -14,7 +14,20 @@ from ..project.git import folders_from
 from ..state.turns import PLAN, SUMMARY, Turn
 from .common.client import TOOL, Client, Event
 from .common.own_notes import OwnNote, existing, folders_named, recorded_folder
-from .common.reader import PairingReader, Record, action, entries, files, listed, mapping, reply, string, text_of, turn
+from .common.reader import (
+    PairingReader,
+    Record,
+    action,
+    entries,
+    files,
+    listed,
+    mapping,
+    rejected,
+    reply,
+    string,
+    text_of,
+    turn,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +57,7 @@ class Transcript(PairingReader):
         r"<(?:local-command-\w+|bash-(?:input|stdout|stderr)|teammate-message|cross-session-message)[ >]",
         rf"{PLAN_OPENING}|\w+ hook (?:feedback|blocking error)\b|Operation stopped by hook:",
         r"This session is being continued from|Caveat: The messages below were generated",
+        r'\{"task_id":',
         r"Base directory for this skill:|Unknown (?:skill|slash command): \S+$",
     )
 
@@ -125,7 +139,10 @@ class Transcript(PairingReader):
         output, failed = text_of(result.get("content")), bool(result.get("is_error"))
         if failed and output.startswith(REFUSED):  # it never ran, but the human may have said why
             reason = output.partition("the user said:")[2].strip()
-            return [] if reason.startswith(WANTS_TO_CLARIFY) else turn("user", self.typed(reason), when)
+            if reason.startswith(WANTS_TO_CLARIFY):
+                return []
+            said, by_user = turn("user", self.typed(reason), when), output.startswith(REFUSED[0])
+            return (rejected(call_id, when, call.get("name"), call.get("input")) if by_user else []) + said
         if call.get("name") == "ExitPlanMode":
             plan = mapping(call.get("input")).get("plan") or mapping(record.get("toolUseResult")).get("plan")
             return [] if failed else reply(plan, when, PLAN)
@@ -176,7 +193,7 @@ def _blocks(content: object, kind: str) -> list[Record]:
 
 
 def _outline(record: Record, text: str) -> list[Turn]:
-    """Gives a plan or a compaction's summary, which the client records as the human's message."""
+    """Returns a plan or a compaction's summary, which the client records as the human's message."""
     when = record.get("timestamp")
     if text.startswith(PLAN_OPENING):
         return reply(text.removeprefix(PLAN_OPENING).partition(PLAN_CLOSING)[0], when, PLAN)
@@ -246,7 +263,7 @@ class Claude(Client):
 
 
 def _settings_in(path: str) -> Record:
-    """Gives the JSON object in a file. One that cannot be read is empty, and the client's to complain of."""
+    """Returns the JSON object in a file. One that cannot be read is empty, and the client's to complain of."""
     try:
         return mapping(parse_json(read_or_empty(path, MAX_SETTINGS), path))
     except MemkitError:
@@ -254,12 +271,12 @@ def _settings_in(path: str) -> Record:
 
 
 def _root(folder: str) -> str:
-    """Gives the folder whose memory this one uses: all the folders and worktrees of a repository share one."""
+    """Returns the folder whose memory this one uses: all the folders and worktrees of a repository share one."""
     return (git_folder(folder) or (folder,))[0]
 
 
 def _chosen_folder(settings: str) -> str:
-    """Gives the folder to which a settings file moves the client's memory, or ""."""
+    """Returns the folder to which a settings file moves the client's memory, or ""."""
     chosen = os.path.expanduser(string(_settings_in(settings).get("autoMemoryDirectory")).replace("\0", ""))
     return os.path.normpath(chosen) if os.path.isabs(chosen) else ""
 

@@ -13,7 +13,7 @@ from ..state.turns import PLAN, SUMMARY, Turn
 from ..vault.folder import MAX_NOTE_BYTES
 from .common.client import Client, Event
 from .common.own_notes import OwnNote, existing
-from .common.reader import Reader, Record, action, files, listed, mapping, reply, string, text_of, turn
+from .common.reader import Reader, Record, action, files, listed, mapping, rejected, reply, string, text_of, turn
 from .common.speech import said
 
 TYPE_CHECKING = False
@@ -114,10 +114,12 @@ class Rollout(Reader):
             changes = mapping(item.get("changes"))
             for path in filter(None, [*changes, *(mapping(change).get("move_path") for change in changes.values())]):
                 made += action(call_id, when, "apply_patch", {"path": path}, string(item.get("stderr")), failed=failed)
-        elif kind == "CommandExecution" and item.get("status") != "declined":
+        elif kind == "CommandExecution":
             given, output = item.get("command"), string(item.get("aggregated_output"))
             words = list(map(string, given if isinstance(given, list) else [given]))
             command = words[-1] if len(words) == 3 and words[1] in ("-c", "-lc") else " ".join(words)
+            if item.get("status") == "declined":
+                return rejected(call_id, when, "shell", {"command": command})
             made += action(call_id, when, "shell", {"command": command}, output, failed=failed)
             for part in listed(item.get("parsed_cmd")):
                 if part.get("type") == "read" and not failed:
@@ -180,8 +182,10 @@ class Codex(Client):
 
     def ask(self, headless: Headless, prompt: str) -> str:
         overrides = [word for setting in SETTINGS for word in ("-c", setting)]
-        for server in parse_json(headless.run("mcp", "list", "--json", *overrides), "codex's list of MCP servers"):
-            overrides += ["-c", f"mcp_servers.{mapping(server).get('name')}.enabled=false"]
+        servers = parse_json(headless.run("mcp", "list", "--json", *overrides), "codex's list of MCP servers")
+        # The names go inside the value, since Codex splits a key at each dot.
+        if names := [json.dumps(mapping(server).get("name"), ensure_ascii=False) for server in servers]:
+            overrides += ["-c", "mcp_servers={" + ",".join(name + "={enabled=false}" for name in names) + "}"]
         catalog = mapping(parse_json(headless.run("debug", "models"), "codex's list of models"))
         models = [{**mapping(model), **MODEL} for model in catalog.get("models", ())]
         path = headless.write("codex-models", json.dumps({**catalog, "models": models}))
@@ -198,13 +202,13 @@ def _is_memory_writer(event: Event) -> bool:
 
 
 def _knowledge(text: str) -> str:
-    """Gives a text's sections, without those that only point to sessions, and without marks such as [Task 1]."""
+    """Returns a text's sections, without those that only point to sessions, and without marks such as [Task 1]."""
     sections = re.split(r"(?m)^(?=## )", text)[1:]
     return re.sub(r" ?\[Task \d+\]", "", "".join(each for each in sections if not re.match(INDEX_SECTIONS, each[3:])))
 
 
 def _folders_of(group: str) -> list[list[str]]:
-    """Gives the folders that a task group applies to. The members of one list must all be of one project.
+    """Returns the folders that a task group applies to. The members of one list must all be of one project.
 
     A model writes the field, so it may hold several folders, words between them, or a pattern.
     """

@@ -9,7 +9,7 @@ import re
 from ..files import parse_json, read_or_empty
 from ..state.turns import SUMMARY, Turn
 from .common.client import COMPACTION, IDLE, PROMPT, SUBAGENT, TOOL, Call, Client, Event
-from .common.reader import PairingReader, Record, action, entries, mapping, reply, string, turn
+from .common.reader import PairingReader, Record, action, entries, mapping, rejected, reply, string, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,7 +71,9 @@ class EventLog(PairingReader):
         call = self.answered(call_id)
         output = string(mapping(data.get("result")).get("content") or error.get("message"))
         if error.get("code") in NEVER_RAN:  # but the human may have said why
-            return turn("user", self.typed(output.partition("User feedback:")[2]), when)
+            said = turn("user", self.typed(output.partition("User feedback:")[2]), when)
+            by_user = error["code"] == "rejected"
+            return (rejected(call_id, when, call.get("name"), call.get("input")) if by_user else []) + said
         has_error_status = "command" in mapping(call.get("input")) and bool(re.search(EXIT_CODE, output))
         failed = data.get("success") is False or has_error_status
         output = re.split(AFTER_RESULT, output, maxsplit=1)[0]
@@ -86,7 +88,7 @@ class EventLog(PairingReader):
 
 
 def _arguments(given: object) -> object:
-    """Gives a call's arguments as an object, also for a patch, which comes as bare text."""
+    """Returns a call's arguments as an object, also for a patch, which comes as bare text."""
     return {"patchText": given} if isinstance(given, str) and given.lstrip().startswith("*** Begin Patch") else given
 
 

@@ -13,7 +13,20 @@ from ..files import read_or_empty
 from ..state.turns import SUMMARY, Turn
 from .common.client import COMPACTION, END, PROMPT, TOOL, Call, Client, Event, folder_from
 from .common.own_notes import OwnNote, existing
-from .common.reader import Reader, Record, action, entries, files, listed, mapping, reply, string, text_of, turn
+from .common.reader import (
+    Reader,
+    Record,
+    action,
+    entries,
+    files,
+    listed,
+    mapping,
+    rejected,
+    reply,
+    string,
+    text_of,
+    turn,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,6 +98,8 @@ class Chat(Reader):
 
 
 def _action(call: Record, when: object) -> list[Turn]:
+    if call.get("status") == "cancelled":
+        return rejected(call.get("id"), when, call.get("name"), call.get("args"))
     if call.get("status") not in ("success", "error"):
         return []
     responses = [mapping(mapping(part.get("functionResponse")).get("response")) for part in listed(call.get("result"))]
@@ -96,7 +111,7 @@ def _action(call: Record, when: object) -> list[Turn]:
 
 
 def _running_subagent(event: Event) -> str:
-    """Gives the sub-agent that made a call, or "": while one runs, its transcript is newer than its parent's."""
+    """Returns the sub-agent that made a call, or "": while one runs, its transcript is newer than its parent's."""
     parent = event.field("transcript_path")
     try:
         children = os.scandir(os.path.join(os.path.dirname(parent), event.field("session_id")))

@@ -10,7 +10,20 @@ from ..project import checkout_root
 from ..state.turns import PLAN, SUMMARY, Turn
 from .common.client import COMPACTION, END, IDLE, PROMPT, TOOL, Call, Client, Event
 from .common.own_notes import OwnNote, folders_named, recorded_folder
-from .common.reader import PairingReader, Record, action, entries, files, listed, mapping, reply, string, text_of, turn
+from .common.reader import (
+    PairingReader,
+    Record,
+    action,
+    entries,
+    files,
+    listed,
+    mapping,
+    rejected,
+    reply,
+    string,
+    text_of,
+    turn,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,7 +104,9 @@ class Recording(PairingReader):
     def _result(self, result: Record, record: Record) -> list[Turn]:
         call_id, when, response = string(result.get("id")), record.get("timestamp"), mapping(result.get("response"))
         call, outcome = self.answered(call_id), mapping(record.get("toolCallResult"))
-        if outcome.get("status") == "cancelled" or outcome.get("errorType") == "execution_denied":
+        if outcome.get("status") == "cancelled":
+            return rejected(call_id, when, call.get("name"), call.get("input"))
+        if outcome.get("errorType") == "execution_denied":
             return []
         if call.get("name") == "exit_plan_mode":
             return [] if "error" in response else reply(mapping(call.get("input")).get("plan"), when, PLAN)
@@ -104,12 +119,12 @@ def _parts(record: Record, kind: str) -> list[Record]:
 
 
 def _unexpanded(sent: str, shown: str) -> str:
-    """Gives a prompt without a command's template or attached files. `shown` would lack a long paste."""
+    """Returns a prompt without a command's template or attached files. `shown` would lack a long paste."""
     return shown if re.match(r"/[\w:-]+(?:\s|$)", shown) else sent.partition(ATTACHED_FILES)[0]
 
 
 def _printed(result: str) -> str:
-    """Gives what a command printed, without the rest of its result, which repeats the command."""
+    """Returns what a command printed, without the rest of its result, which repeats the command."""
     if not result.startswith("Command: "):
         return result
     output = result.partition("\nDirectory: ")[2].partition("\nOutput: ")[2]

@@ -9,6 +9,7 @@ from .files import Record
 Turn = Record
 Action = dict[str, str]
 PLAN, SUMMARY = "plan", "summary"  # one that the human approved; what a compaction left
+REJECTED = "the user rejected the call"  # as the error of an action
 CHANGING = ("edit", "write", "replace", "patch", "create", "delete", "move", "rename")  # in the name of a tool
 
 

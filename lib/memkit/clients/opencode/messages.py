@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...state.turns import SUMMARY, Turn
-from ..common.reader import Reader, Record, action, listed, mapping, reply, string, text_of, turn
+from ..common.reader import Reader, Record, action, listed, mapping, rejected, reply, string, text_of, turn
 
 
 class Export(Reader):
@@ -34,7 +34,7 @@ class Export(Reader):
         return self.message(info, record.get("parts"), mapping(info.get("time")).get("created"))
 
     def message(self, info: Record, parts: object, created: object) -> list[Turn]:
-        """Gives a message's turns. Version 1 keeps its text in `parts`; version 2 usually keeps it in the message."""
+        """Returns a message's turns. Version 1 keeps its text in `parts`; version 2 usually keeps it in the message."""
         from .commands import arguments_in
 
         role, content = string(info.get("role") or info.get("type")), parts or info.get("content")
@@ -63,4 +63,6 @@ def _action(call: Record, when: object) -> list[Turn]:
     output = text_of(state.get("output") or state.get("content") or error)
     failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
     call_id, tool = call.get("callID") or call.get("id"), call.get("tool") or call.get("name")
+    if failed and output.removeprefix("Error: ").startswith("The user rejected permission"):
+        return rejected(call_id, when, tool, state.get("input"))
     return action(call_id, when, tool, state.get("input"), output, failed=failed)
