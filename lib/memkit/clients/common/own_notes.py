@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from .reader import string
 
@@ -37,8 +38,17 @@ def recorded_folder(transcript: str) -> str:
 
 
 def folders_named(name: str, recorded: Iterable[str]) -> list[str]:
-    """Returns those of the folders in a client's records that it stores under this name."""
-    return [folder for folder in recorded if _dashed(folder) == name]
+    """Returns the folders that a client stores under this name: those in its records, or else those on the disk."""
+    return [folder for folder in recorded if _dashed(folder) == name] or list(_on_disk(name, "/"))
+
+
+def _on_disk(name: str, parent: str) -> Iterator[str]:
+    with suppress(OSError):
+        for folder in (each.path for each in os.scandir(parent) if each.is_dir(follow_symlinks=False)):
+            if _dashed(folder) == name:
+                yield folder
+            elif name.startswith(_dashed(folder) + "-"):
+                yield from _on_disk(name, folder)
 
 
 def _dashed(folder: str) -> str:
