@@ -19,14 +19,14 @@ from ..store.traces import Eraser
 from ..store.transaction import Transaction
 from ..vault.repeats import Repeats
 from ..workspace import Workspace
-from .candidate import LESSON, Candidate, Finding, day_of
+from .candidate import LESSON, Candidate, Grounded, day_of
 from .permission import grants_permission
 from .statement import are_one, statement_of
 
 TURNED_DOWN = ("rejected", "archived")
 
 
-def admit(workspace: Workspace, findings: Sequence[Finding], limit: int, ended: Callable[[str], str]) -> list[Memory]:
+def admit(workspace: Workspace, findings: Sequence[Grounded], limit: int, ended: Callable[[str], str]) -> list[Memory]:
     """Acts on the findings, and gives the new memories. `ended` gives the time of a session's last turn."""
     with Transaction(workspace) as transaction:
         admission = _Admission(transaction, limit, ended)
@@ -44,7 +44,7 @@ class _Admission:
         self.wishing = [memory for memory in self.workspace.index.awaiting_review() if memory.wish]
         self.eraser = Eraser(self.workspace, self.workspace.index.purges())
 
-    def add(self, finding: Finding) -> Memory | None:
+    def add(self, finding: Grounded) -> Memory | None:
         """Acts on one finding, and gives its memory if that is new."""
         candidate, (session, turn, quote) = finding.candidate, finding.sayings[0]
         project = turn.get("project", "")
@@ -91,7 +91,7 @@ class _Admission:
             found += [one for one in self.learnt if statement_of(one.evidence) == quote]
         return next((self.transaction.get(one.id) for one in found if one.project in scopes), None)
 
-    def _create(self, finding: Finding, new: Memory, old: Memory | None, needs_review: bool) -> Memory | None:
+    def _create(self, finding: Grounded, new: Memory, old: Memory | None, needs_review: bool) -> Memory | None:
         """Stores a new memory, unless its session has its share of memories that are no less important."""
         if not new.text or self._was_purged(new):
             return None
@@ -151,7 +151,7 @@ class _Admission:
             return self.transaction.update(memory, touch=False, supersedes=old.supersedes)
         return self.transaction.update(memory, touch=False, supersedes=old.id)
 
-    def _count(self, memory: Memory, finding: Finding, *, was_known: bool) -> None:
+    def _count(self, memory: Memory, finding: Grounded, *, was_known: bool) -> None:
         """Counts the finding's sessions. What the person said in two needs no review."""
         days = {saying.session: day_of(saying.turn) for saying in finding.sayings}
         ignored_in = [

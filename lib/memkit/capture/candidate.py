@@ -45,7 +45,7 @@ class Saying(NamedTuple):
     quote: str
 
 
-class Finding(NamedTuple):
+class Grounded(NamedTuple):
     """Holds a candidate with one saying for each session that bears it out. The first is from a new turn."""
 
     candidate: Candidate

@@ -14,7 +14,7 @@ from ..state.turns import Turn
 from ..workspace import Workspace
 from . import prompt, rules
 from .admission import admit
-from .candidate import Finding
+from .candidate import Grounded
 from .excerpt import Excerpt, typed_in
 from .exclusion import Exclusion
 from .extractors import Extractor, OutOfBudget
@@ -150,7 +150,7 @@ class Extraction:
         for batch in filled:
             yield list(map(self._excerpt, sorted(batch, key=lambda work: self.ledger.latest(work.session))))
 
-    def _store(self, batch: Sequence[Due], findings: Iterable[Finding], *, by_model: bool) -> None:
+    def _store(self, batch: Sequence[Due], findings: Iterable[Grounded], *, by_model: bool) -> None:
         """Stores the findings of the sessions that were not forgotten meanwhile, and notes the batch as read."""
         with self.workspace.state.lock("sessions"):
             kept = [

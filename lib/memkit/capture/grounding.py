@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 
 from ..state.turns import SUMMARY, Turn
-from .candidate import LESSON, MAX_TRIGGERS, TRIGGERS, Candidate, Finding, Saying, comparable, is_substantial
+from .candidate import LESSON, MAX_TRIGGERS, TRIGGERS, Candidate, Grounded, Saying, comparable, is_substantial
 from .excerpt import Typed
 from .failures import call_text
 from .lessons import has_only_used_addresses, is_own
@@ -31,7 +31,7 @@ class Grounds:
         self.own = [(name, turn) for name in turns for turn in turns[name] if turn.get("kind") != SUMMARY]
         self.work = Work(turn for _, turn in self.own)
 
-    def findings(self, candidates: Iterable[Candidate]) -> Iterator[Finding]:
+    def findings(self, candidates: Iterable[Candidate]) -> Iterator[Grounded]:
         """Returns the candidates that are borne out, each with only the ids and triggers that are."""
         for given in candidates:
             candidate = given.copy()
@@ -40,7 +40,7 @@ class Grounds:
             self._keep_true_triggers(candidate)
             sayings = self._lesson(candidate) if candidate.get("kind") == LESSON else self._said(candidate)
             if sayings and (candidate["text"] or candidate["repeats"]):
-                yield Finding(candidate, sayings)
+                yield Grounded(candidate, sayings)
 
     def _said(self, candidate: Candidate) -> list[Saying]:
         """Returns the last turn of each session that holds one of the quotes, if a new turn is among them."""

@@ -18,13 +18,13 @@ from ..vault.repeats import Repeats
 from ..workspace import Workspace
 from . import prompt
 from .answer import parse
-from .candidate import Finding
+from .candidate import Grounded
 from .excerpt import Excerpt, Typed, typed_in
 from .exclusion import Exclusion
 from .extractors import Extractor
 from .failures import Failure
 from .grounding import Grounds
-from .traps import Survey, Trap
+from .traps import Trap, TrapSurvey
 
 # The shares of a prompt's room, after its instructions, that each part may take. The new turns get the rest.
 KNOWN_SHARE, EARLIER_SHARE, FAILURES_SHARE = 0.2, 0.03, 0.15
@@ -42,7 +42,7 @@ class Pass:
         self.workspace, self.batch, self.read_before = workspace, batch, read_before
         self.typed = {each.session: list(typed_in(each.session, each.turns)) for each in batch}
         self.new = [typed for turns in self.typed.values() for typed in turns]
-        self.surveys = [Survey(workspace, project, self.typed) for project in sorted(batch[0].projects)]
+        self.surveys = [TrapSurvey(workspace, project, self.typed) for project in sorted(batch[0].projects)]
 
     @property
     def is_trivial(self) -> bool:
@@ -80,7 +80,7 @@ class Pass:
                 shown.append((trap, sorted(last.values(), key=_is_explained)[-2:]))
         return sorted(shown, key=lambda each: -len(each[0].sessions))
 
-    def ask(self, extractor: Extractor, client: str, limit: int) -> list[Finding]:
+    def ask(self, extractor: Extractor, client: str, limit: int) -> list[Grounded]:
         """Returns what the model finds, as far as the sessions bear it out."""
         instructions = prompt.LEARNING % limit + (prompt.LESSONS if self.traps else "")
         room = extractor.room() - len(prompt.framed(instructions, {}).encode()) - 200  # for the sections' tags

@@ -7,7 +7,7 @@ from ..index.words import is_unspaced
 from ..secrets import REDACTED
 from ..state.turns import Turn
 from . import requests
-from .candidate import Candidate, Finding, Saying
+from .candidate import Candidate, Grounded, Saying
 from .voice import own_lines
 
 MAX_TURN = 4000  # characters; more than this was pasted, not typed
@@ -17,15 +17,15 @@ RETRACTABLE = 3  # "scratch that" reaches this many prompts back
 RETRACTION = r"\b(?:(?:ignore|forget) what i (?:said|told)|take (?:it|that) back|scra(?:tch|p) that|changed my mind)\b"
 
 
-def extract(session: str, turns: Iterable[Turn]) -> list[Finding]:
+def extract(session: str, turns: Iterable[Turn]) -> list[Grounded]:
     """Returns the requests to remember in the human turns. The latest is first, since it may correct an earlier one."""
-    found: list[tuple[int, Finding]] = []
+    found: list[tuple[int, Grounded]] = []
     prompts = (turn for turn in turns if turn["role"] == "user" and len(turn["content"]) <= MAX_TURN)
     for number, turn in enumerate(prompts):
         if found and number - found[-1][0] <= RETRACTABLE and re.search(RETRACTION, turn["content"], re.I):
             found.pop()
         for candidate in _requests(turn["content"]):
-            found.append((number, Finding(candidate, [Saying(session, turn, candidate["evidence"][0])])))
+            found.append((number, Grounded(candidate, [Saying(session, turn, candidate["evidence"][0])])))
     return [finding for _, finding in reversed(found)]
 
 

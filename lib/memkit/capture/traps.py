@@ -48,7 +48,7 @@ class Trap:
         return any(trigger.casefold() in error for trigger in lesson.errors for error in errors)
 
 
-class Survey:
+class TrapSurvey:
     """Holds a project's latest sessions, oldest first, and their traps."""
 
     def __init__(self, workspace: Workspace, project: str, also: Iterable[str] = ()) -> None:
@@ -153,4 +153,4 @@ def notice_traps(workspace: Workspace, projects: Iterable[str]) -> None:
     exclusion = Exclusion(workspace)
     for project in projects:
         if project and not exclusion.covers(project):
-            Survey(workspace, project).record()
+            TrapSurvey(workspace, project).record()

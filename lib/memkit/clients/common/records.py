@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from ...files import MAX_JSON_DEPTH, is_too_deep
-from .reader import Record, listed
+from ...state.files import Record
 
 # A record past one of these, or nested too deep, is skipped and counted.
 MAX_BYTES = 16 << 20
@@ -102,6 +102,6 @@ class Document(Lines):
         except Unusable as error:
             error.count(self.skipped)
             return
-        if "messages" in document:
+        if isinstance(document.get("messages"), list):
             yield document
-            yield from listed(document["messages"])
+            yield from (message for message in document["messages"] if isinstance(message, dict))
