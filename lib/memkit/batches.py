@@ -1,4 +1,4 @@
-"""Cuts long lists into pieces, as one SQL statement or one request takes them."""
+"""Cuts long lists into batches that are small enough for one SQL statement or one request."""
 
 from __future__ import annotations
 
@@ -16,4 +16,5 @@ def batches(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
 
 
 def marks(values: Sequence[object]) -> str:
+    """Returns one SQL placeholder for each value, as in "?,?,?"."""
     return ",".join("?" * len(values))

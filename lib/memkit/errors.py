@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
-STEERING = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
+CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
 
 program = "mem"
 quiet = False
@@ -23,8 +23,8 @@ class UsageError(MemkitError):
 
 
 def printable(text: str) -> str:
-    """Returns text without the characters that could steer a terminal."""
-    return text if text.isprintable() else text.translate(STEERING)
+    """Returns text without the characters that could control a terminal."""
+    return text if text.isprintable() else text.translate(CONTROLS)
 
 
 def describe(error: BaseException) -> str:

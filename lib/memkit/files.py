@@ -77,7 +77,10 @@ def is_too_deep(value: object) -> bool:
 
 
 def json_pieces(data: dict[str, Any], long_key: str, gap: str = "") -> Iterator[str]:
-    """Returns JSON in pieces, so that the list under `long_key` may be any iterable. `gap` parts its items."""
+    """Yields an object's JSON in pieces, so that the list under `long_key` may be any iterable.
+
+    `gap` is the white space that goes before each item of that list, and after the last.
+    """
     import json
 
     encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -140,7 +143,7 @@ def remove(path: str) -> None:
 
 
 def exchange(one: str, other: str) -> bool:
-    """Swaps two files in one step. Gives False where the system or the file system cannot."""
+    """Swaps two files in one step. Returns False where the system or the file system cannot."""
     try:
         import ctypes
 
@@ -158,7 +161,7 @@ def temporary_path(path: str) -> str:
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
-    """Replaces a file durably. The temporary name is fixed, so what a kill leaves is reused; callers lock."""
+    """Replaces a file durably. The caller holds a lock, since the temporary name is fixed so that kills leave one."""
     folder, temporary = os.path.dirname(path), temporary_path(path)
     make_private_folder(folder)
     remove(temporary)

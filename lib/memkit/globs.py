@@ -6,9 +6,9 @@ MAX_GLOB, MAX_SPELLINGS, MAX_WILDCARDS = 1000, 32, 12  # characters; alternative
 
 
 def spellings(glob: str) -> list[str]:
-    """Spells a glob out for fnmatch, which has neither braces nor **. Brackets are text, as in app/[id]/page.tsx.
+    """Returns the fnmatch patterns ("spellings") of a glob, since fnmatch has neither braces nor **.
 
-    A glob that no file could have, or that would be slow to match, has no spelling.
+    Brackets are text, as in app/[id]/page.tsx. A glob that no file could match, or that would be slow, has none.
     """
     done: list[str] = []
     if len(glob) > MAX_GLOB or "\0" in glob:

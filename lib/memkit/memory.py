@@ -23,7 +23,7 @@ RETIRED = ("superseded", "archived", "rejected", "purged")
 NOT_RECALLED = ("pending", *RETIRED)
 SEPARATOR = "\0"
 SHARED = ".memkit"  # the folder of a repository that holds its shared notes
-SHARED_ID = "-shared"  # ends the id of one, where a memory of the person's own has that id
+SHARED_ID = "-shared"  # added to a shared note's id if one of the person's own memories has that id
 
 
 LINE, BLOCK, WORDS, DATE, LIST = "line", "block", "words", "date", "list"
@@ -41,10 +41,10 @@ class Field:
         default: str = "",
         *,
         choices: tuple[str, ...] = (),
-        header: str = IF_SET,  # when it is a key of the note's header; without, vault/note.py has a place for it
-        json: str = IF_SET,  # when --json gives it, and not null; without, it has no key there
-        searched: bool = False,  # besides the text and the title
-        again: str = "",  # what it does when its memory is stored again
+        header: str = IF_SET,  # when the note's header has it; with "", vault/note.py puts it elsewhere
+        json: str = IF_SET,  # in --json: ALWAYS as it is, IF_SET as null when empty, and "" never
+        searched: bool = False,  # its words are indexed, as those of the text and the title are
+        again: str = "",  # whether a new value REPLACES or ADDS to the old when the memory is stored again
         guessed: bool = False,  # a memory stored without it gets one from its text
         inherited: bool = False,  # a memory stored without it gets that of the one that it supersedes
         personal: bool = False,  # it means something only in one person's vault, so it is never shared
@@ -73,7 +73,7 @@ def _list(flag: str, value: str, about: str) -> Any:
 
 
 class Memory:
-    """Holds one memory, which never changes: `but` gives a changed copy. An absent value is "" or ()."""
+    """Holds one memory, which never changes: `but` returns a changed copy. An absent value is "" or ()."""
 
     id: str = _field(header="", json=ALWAYS)
     text: str = _field(BLOCK, header="", json=ALWAYS, tool="one statement that makes sense by itself")
@@ -132,7 +132,7 @@ class Memory:
     purged_at: str = _field("", header="", json="")  # of a tombstone, in UTC
     traces: str = _field("", header="", json="")  # of a tombstone: hashes that find its text; see store/traces.py
 
-    # Not fields: what the checkout shows, on the copies that Workspace.against_code gives to be read.
+    # Not fields: what the checkout shows, on the copies that Workspace.against_code returns.
     gone: tuple[str, ...] = ()
     renamed: tuple[tuple[str, str], ...] = ()
 
@@ -160,7 +160,7 @@ class Memory:
 
     @property
     def wish(self) -> str:
-        """Returns what an agent asked for it, in words that follow "to be", or ""."""
+        """Returns what an agent asked that it become, such as "global and critical", or ""."""
         project = self.wanted_project if self.wanted_project in ("", "global") else f"in {self.wanted_project}"
         return " and ".join(filter(None, (project, self.wanted_importance)))
 
@@ -227,7 +227,7 @@ def calendar_day(text: str) -> str:
 
 
 def last_day(text: str) -> str:
-    """Checks and gives the value of `expires`, which may be empty."""
+    """Returns a value of `expires` as YYYY-MM-DD. It may be empty, but anything else that is no date is refused."""
     if text and not calendar_day(text):
         raise UsageError(f"expires must be a day of the calendar, as 2027-01-31, not {shorten(text, 40)!r}")
     return calendar_day(text)
@@ -296,7 +296,7 @@ def unite(*groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:
 
 
 def unite_field(name: str, *groups: tuple[str, ...] | list[str]) -> tuple[str, ...]:
-    """Unites the values of a list field. Only tags and links ignore case, which is the meaning in `git branch -D`."""
+    """Unites the values of a list field. Triggers keep their case, since `git branch -D` is not `git branch -d`."""
     if name in HEADER_LISTS:
         return tuple(dict.fromkeys(item for group in groups for item in group))
     return unite(*groups)

@@ -1,7 +1,5 @@
 """Cuts text into sentences, and fits pieces of it into a budget."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 # After a line, a full stop that a space follows and that ends no abbreviation, or a stop of a script with no spaces.

@@ -4,8 +4,6 @@ A path that leads to the vault through a link shares that folder. A vault that h
 the user is told the command that brings its stage and history.
 """
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Iterator
@@ -33,7 +31,7 @@ def _paths(state: State) -> list[str]:
 
 
 def root_of(state: State) -> str:
-    """Returns where a state's vault was when it was last used, or "". memkit 0.1 wrote that only into its mark."""
+    """Returns where a state's vault was last used, or "". memkit 0.1 recorded that only in `vault_mark`."""
     return default_vault() if state.key == DEFAULT else _paths(state)[0] or state.vault_mark.read()
 
 
@@ -76,7 +74,7 @@ def _register(root: str, state: State) -> None:
 
 
 def stranded(state: State, root: str) -> Iterator[str]:
-    """Yields a line for each other vault that is missing and has a stage or history, with the command that takes it."""
+    """Yields advice for each missing vault that left a stage or history, with the command that moves those here."""
     for other in state.others():
         if has_left(other) and (other.changes.exists() or other.sessions.each()):
             import shlex

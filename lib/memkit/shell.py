@@ -64,7 +64,7 @@ def _from_program(words: list[str], runner: str) -> list[str]:
 
 
 def whole_steps(command: str) -> list[list[str]]:
-    """Returns the words of each step. Quoted text is one word, and a heredoc's body is none."""
+    """Returns the words of each step, which is a simple command. Quoted text is one word, and a heredoc is dropped."""
     import shlex
 
     lines = without_heredocs(command)[:MAX_READ].replace("\\\n", " ").replace("\0", "").split("\n")

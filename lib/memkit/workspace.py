@@ -109,7 +109,7 @@ class Workspace(Store):
         return self.shared
 
     def ask_shared(self, ask: Callable[[SharedStore], T]) -> T | None:
-        """Returns an answer from the shared notes, if there are any. Should they fail, the command goes on without."""
+        """Returns what `ask` finds in the shared notes, or None if there are none. A failure is only a warning."""
         try:
             return ask(self.shared) if self.shared else None
         except Exception as error:  # strangers write them, so no failure of theirs may cost the person's own
@@ -132,9 +132,10 @@ class Workspace(Store):
         return memory if memory.is_shared else None
 
     def as_seen(self, store: Store, memories: Iterable[Memory]) -> dict[str, Memory]:
-        """Returns what was found in a store as the person is shown it, by its ids there.
+        """Returns a store's memories as the person is shown them, by their ids in that store.
 
-        A shared note takes the place of its author's copy. Once the team has changed it, it must earn its own place.
+        A shared note replaces its author's copy. If the team has changed the note, the copy is left out, and the
+        note is shown only when it is found itself.
         """
         if isinstance(store, SharedStore):
             return store.index.as_seen(memories)
@@ -159,7 +160,7 @@ class Workspace(Store):
         return self.projects.current() if typed is None else self.naming.chosen(typed)
 
     def upkeep_scope(self, typed: str | None = None) -> tuple[str, ...] | None:
-        """Gives the names whose memories upkeep may change: the project's own, or outside a repository None for all."""
+        """Returns the names whose memories upkeep may change. Outside a repository it is None, meaning all."""
         return self.project(typed).names if typed is not None or self.project().is_repository else None
 
     @cached_property
@@ -177,7 +178,7 @@ class Workspace(Store):
         self.projects.forget()
 
     def history(self) -> TurnIndex | None:
-        """Returns the index of history as it stands, for a caller that cannot wait for it to be built."""
+        """Returns the history index without bringing it up to date, or None if it has not been built."""
         if not os.path.exists(self.cache + "/history.db"):
             return None
         from .index.turns import TurnIndex
@@ -230,7 +231,7 @@ class Workspace(Store):
             file.overwrite({"root": self.checkout})
 
     def against_code(self, memory: Memory) -> Memory:
-        """Returns a copy to show, with what git last said of its files, as far as the disk still agrees."""
+        """Returns a copy with `gone` and `renamed` set from git's last report, where the disk still agrees with it."""
         if memory.gone or memory.renamed or not (moves := self.store_of(memory).index.moves_of(memory)):
             return memory
         here = self.checkout if memory.project in self.projects.current().names else ""

@@ -57,5 +57,5 @@ api app avoid branch bug build cach ci cli comment commit config creat databas d
 host id import instal job kei lint log merg messag modul move open packag plan pr prefer pull push releas remov request
 review script server servic state step store tag task test ticket ui updat url user version
 """)
-# These date what a question is about, and are seldom in its answer.
+# These say when the subject of a question happened, and are seldom in its answer.
 WHEN = _words("ago dai week month year yesterdai todai past recent late current earliest latest previou")

@@ -1,14 +1,12 @@
 """Finds the other forms of a word among the index's own words, by how they begin. No language needs a stemmer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Iterable, Iterator
 from os.path import commonprefix
 
 from . import words
 from .words import FIRST_HAN, is_unspaced
 
-Starting = Callable[[str, int], list[str]]  # gives at most so many of the index's words that have a beginning
+Starting = Callable[[str, int], list[str]]  # returns at most so many of the index's words that have a beginning
 
 ROOT, ENDING = 3, 3  # letters: the fewest that two forms share, and the most that either has after those
 COMPOUND, PART = 9, 4  # letters: the fewest of a compound, and of one of its parts
@@ -33,7 +31,7 @@ def may_inflect(stem: str) -> bool:
 
 
 def entries(stems: Iterable[str]) -> Iterator[str]:
-    """Yields the other keys of a row's stems, by which a look-up of a beginning finds them. Each ends in its stem."""
+    """Yields extra index entries, KEY·STEM, so that a search by prefix finds a stem by other spellings or its end."""
     for stem in dict.fromkeys(stems):
         if len(stem) == 2 and stem >= FIRST_HAN:
             yield stem[1] + SEPARATOR + stem
@@ -61,7 +59,7 @@ def kin_of(stem: str, starting: Starting) -> tuple[list[str], list[str]]:
 
 
 def pairs_with(char: str, starting: Starting) -> list[str]:
-    """Returns the pairs that hold a character which is a word by itself."""
+    """Returns the indexed pairs of characters that hold this one, or none if it is in too many."""
     found = [entry[-2:] for entry in starting(char, MOST_PAIRS + 1) if entry != char]
     return found if len(found) < MOST_PAIRS else []
 
@@ -109,7 +107,7 @@ def _kinship(word: str, other: str) -> int:
 
 
 def _spellings(stem: str) -> list[str]:
-    """Returns the word, then the word with ue as ü or without what is attached to its front. The barest is last."""
+    """Returns the stem, then its plainer spellings, as with u for ue or without a prefix. The plainest is last."""
     if HEBREW <= stem < PAST_ARABIC:
         found = [stem.translate(FINAL_LETTERS)]
         for choices in ATTACHED:

@@ -30,7 +30,7 @@ BATCH = 500
 
 
 def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
-    """Takes paths with their stat digests, and returns the paths whose files have changed since."""
+    """Returns the paths whose files no longer have the stat digest that is paired with them."""
     try:
         root = os.open(vault.root, os.O_RDONLY)
     except OSError:
@@ -46,7 +46,7 @@ def changed_files(vault: Vault, known: list[tuple[str, int]]) -> list[str]:
     return changed
 
 
-class Survey:
+class FolderScan:
     """Lists each folder whose stat digest changed, as when a note is added, moved, removed or saved by rename."""
 
     def __init__(self, db: Connection, vault: Vault, *, everything: bool) -> None:
@@ -132,7 +132,7 @@ class FreshNotes(NoteTables):
 
     @property
     def outage(self) -> str:
-        """Says why the vault is out of reach, or returns ""."""
+        """Returns why the vault is out of reach, or ""."""
         if not self.is_fresh:
             self.refresh()
         return self._outage
@@ -149,23 +149,23 @@ class FreshNotes(NoteTables):
         self.refresh_stage()
 
     def _refresh_notes(self, everything: bool) -> None:
-        survey = Survey(self.db, self.vault, everything=everything)
+        scan = FolderScan(self.db, self.vault, everything=everything)
         looks = everything or (self.looks_for_edits and time.monotonic() - self._looked_at > LOOK_SECONDS)
-        if everything or (survey.folders and self.is_changed_by_git) or (looks and not self._is_large()):
-            self.check_all(survey.paths, download=everything)
+        if everything or (scan.folders and self.is_changed_by_git) or (looks and not self._is_large()):
+            self.check_all(scan.paths, download=everything)
         elif looks:
-            self._check_some(survey.paths)
+            self._check_some(scan.paths)
         else:
-            self.reread(survey.paths)
+            self.reread(scan.paths)
         self._looked_at = time.monotonic() if looks else self._looked_at
 
         def record_folders() -> None:
-            for path, state in survey.folders.items():
+            for path, state in scan.folders.items():
                 self.db.execute("DELETE FROM folders WHERE path = ?", (path,))
                 if state:
                     self.db.execute("INSERT INTO folders VALUES (?, ?, ?)", (path, *state))
 
-        if survey.folders:
+        if scan.folders:
             self.write(record_folders)
 
     def check_all(self, listed: Sequence[str] = (), *, download: bool = False) -> bool:
@@ -212,7 +212,7 @@ class FreshNotes(NoteTables):
         return os.path.getmtime(self._check_mark) if os.path.exists(self._check_mark) else -1
 
     def is_full_check_due(self) -> bool:
-        """Says whether the refresh left notes unchecked that have been so for a minute."""
+        """Says whether the refresh checked only some notes, and the last check of all was over a minute ago."""
         return not (self.outage or self.checked_all) and abs(time.time() - self.last_full_check()) > FULL_CHECK_SECONDS
 
     def refresh_stage(self) -> None:

@@ -1,4 +1,4 @@
-"""Weighs the words of a prompt that may not be English, and finds their other forms. English never imports this."""
+"""Weighs the words of a prompt that may not be English, and finds their other forms. English prompts do not load it."""
 
 from __future__ import annotations
 
@@ -107,7 +107,7 @@ def _function_words() -> frozenset[str]:
 
 
 def _said(typed: str) -> frozenset[str]:
-    """Returns a text's words in lower case, less code and acronyms: in German, `bin` is no "am" and MIT no "with"."""
+    """Returns a text's words in lower case, without code and acronyms, so that `bin` and MIT do not pass for German."""
     prose = " ".join(token for token in typed.split() if not token.isascii() or CODE.isdisjoint(token.rstrip(".")))
     is_shouted = typed.isupper()
     return frozenset(word.casefold() for word in words.split(prose) if is_shouted or not word[1:].isupper())

@@ -1,7 +1,5 @@
 """Finds the links between memories, which are the wikilinks under ## Related, in both directions."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata

@@ -17,7 +17,7 @@ SCREENFUL = 50
 PRESENT = "live AND status != 'purged'"
 RECALLED = f"live AND status NOT IN {NOT_RECALLED}"
 IMPORTED = f"FROM memories INDEXED BY imported_memories WHERE {FROM_A_FILE}"
-STANDING = "(category = 'preference' OR importance = 'critical')"  # word for word as in the index that serves it
+PREFERENCE_OR_CRITICAL = "(category = 'preference' OR importance = 'critical')"  # exactly as in its partial index
 
 
 def in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
@@ -123,12 +123,12 @@ class NoteIndex(FreshNotes):
         return dict(self.rows(sql))
 
     def captured_or(self, statuses: Sequence[str]) -> list[Memory]:
-        """Returns the memories that quote a session, and those with one of these statuses."""
+        """Returns the memories that have `evidence` from a session, and those with one of these statuses."""
         return self.select(f"live AND (evidence != '' OR status IN ({marks(statuses)}))", statuses)
 
     def lessons(self) -> list[Memory]:
         """Returns the lessons that are recalled or await review, and those that were rejected."""
-        return self.select("live AND kind = 'lesson' AND status != 'superseded'", ())
+        return self.select("live AND kind = 'lesson' AND status != 'superseded'")
 
     def imported(self) -> Iterator[Memory]:
         return self.paged(f"{PRESENT} AND source = 'import'")
@@ -148,15 +148,15 @@ class NoteIndex(FreshNotes):
 
     def critical_ids(self, projects: Sequence[str] | None) -> list[str]:
         """Returns the ids of the critical memories, the newest first."""
-        return self._standing_ids(projects, "importance = 'critical'")
+        return self._ids_by_importance(projects, "importance = 'critical'")
 
     def preference_ids(self, projects: Sequence[str] | None, *, imported: bool) -> list[str]:
         """Returns the ids of the imported preferences or of the others, the more important and newer first."""
-        return self._standing_ids(projects, f"importance != 'critical' AND (source = 'import') = {imported:d}")
+        return self._ids_by_importance(projects, f"importance != 'critical' AND (source = 'import') = {imported:d}")
 
-    def _standing_ids(self, projects: Sequence[str] | None, condition: str) -> list[str]:
+    def _ids_by_importance(self, projects: Sequence[str] | None, condition: str) -> list[str]:
         scope, values = in_scope(projects)
-        rows = f"memories WHERE {RECALLED} AND {STANDING} AND {condition} AND {scope}"
+        rows = f"memories WHERE {RECALLED} AND {PREFERENCE_OR_CRITICAL} AND {condition} AND {scope}"
         order = "instr('critical high medium low', importance), updated DESC, id DESC"
         return self.column(f"SELECT id FROM {rows} ORDER BY {order}", values)
 
@@ -182,7 +182,7 @@ class NoteIndex(FreshNotes):
         return list(map(from_row, self.rows(sql, (name, *values))))
 
     def weightiest(self, projects: Sequence[str], count: int, without: Collection[int], *, imported: bool) -> list[int]:
-        """Returns the numbers of about `count` memories, neither critical nor preferences, the weightiest first."""
+        """Returns the numbers of about `count` memories, neither critical nor preferences, the most important first."""
         wanted = f"{RECALLED} AND n NOT IN ({','.join(map(str, without))}) AND category != 'preference'"
         wanted += f" AND (source = 'import') = {imported:d}"
         sql = f"SELECT n FROM memories WHERE {wanted} AND project = ? AND importance = ? ORDER BY updated DESC LIMIT ?"
@@ -275,7 +275,7 @@ class NoteIndex(FreshNotes):
         )
 
     def set_moves(self, root: str, stat_digest: str, moves: Sequence[triggers.Move]) -> None:
-        """Replaces what is known from one checkout, and files the memories under their files' new names."""
+        """Replaces one checkout's moved files, and rebuilds the triggers of the memories that name them."""
 
         def write() -> None:
             before = self.db.execute("SELECT id, name, place, now FROM moves WHERE root = ?", (root,)).fetchall()

@@ -1,6 +1,6 @@
 """Holds the FTS5 table of stems that memories and history both use, and looks up a query's terms at a bounded cost.
 
-A row's id also says who may see it, so that a filter needs nothing but the posting.
+A row's id includes the id of its scope, which is its project, so a search can filter without reading the row.
 """
 
 from __future__ import annotations
@@ -62,13 +62,13 @@ def add(db: Connection, rows: list[Row], scope_shift: int) -> None:
     if rows:
         # Two spaces between stems, so that str.count sees one that is repeated.
         padded = [(row[0], f" {'  '.join(row[1])} ", *row[2:]) for row in rows]
-        db.executemany(f"INSERT INTO passages VALUES ({','.join('?' * len(rows[0]))})", padded)
+        db.executemany(f"INSERT INTO passages VALUES ({marks(rows[0])})", padded)
         db.executemany("INSERT INTO search(rowid, stems) VALUES (?, ?)", map(_searchable, padded))
         _tally(db, rows, scope_shift, 1)
 
 
 def remove(db: Connection, prefix: int, scope_shift: int) -> None:
-    """Removes the rows whose ids have this prefix before their scope."""
+    """Removes the rows whose ids start with this prefix, which is the `n` of a memory or of a session."""
     span = (prefix << SHIFT + scope_shift, (prefix + 1 << SHIFT + scope_shift) - 1)
     if rows := db.execute("SELECT id, stems, is_foreign FROM passages WHERE id BETWEEN ? AND ?", span).fetchall():
         db.executemany("INSERT INTO search(search, rowid, stems) VALUES ('delete', ?, ?)", map(_searchable, rows))
@@ -125,9 +125,9 @@ def _numbers(listed: str | None) -> list[int]:
 
 
 class Term:
-    """Stands for a stem or, given its `exact` term, for its near matches: longer and shorter stems, and synonyms.
+    """Holds a stem to search for or, if it is given the `exact` term, that stem's near matches and synonyms.
 
-    `count` rows hold it, `visible` of those in scope, and `rows` are the ones that were read. A row that holds the
+    `count` rows hold it, `visible` of those are in scope, and `rows` are the ones that were read. A row that holds the
     stem itself does not count for its near term. `forms` are its other inflections, which count as the stem does.
     """
 
@@ -163,7 +163,10 @@ class Term:
 
 
 class View:
-    """Reads the rows that a search may see. `scope_shift` finds an id's scope, and `also` is SQL on `search.rowid`."""
+    """Reads the rows that a search may see.
+
+    Shifting a row's id by `scope_shift` finds its scope. `also` is a further SQL condition on `search.rowid`.
+    """
 
     def __init__(self, db: Connection, projects: Iterable[str] | None, scope_shift: int, also: str = "1") -> None:
         self.db, self.also = db, also

@@ -32,7 +32,7 @@ def _main_lines(lines: list[str]) -> list[str]:
 
 
 def _foreign_lines(lines: list[str], view: View) -> list[str]:
-    """Returns the lines that are not English. One that shows no language goes by the others, or else by the store."""
+    """Returns the lines that are not English. An unclear line is judged by the others, or else by the stored text."""
     scores = [words.foreignness(line) for line in lines]
     is_likely = sum(scores) > 0 or (view.is_foreign and not any(scores))
     return [line for line, score in zip(lines, scores) if score > 0 or (score == 0 and is_likely)]

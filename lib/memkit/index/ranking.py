@@ -19,7 +19,7 @@ RARE = 0.01  # of the rows
 THRESHOLD = 0.57  # the relevance that each injected memory needs
 SMALL_STORE, TINY_STORE = 100, 20  # a word's rarity, and the odds of a chance match, are never judged on fewer memories
 OWN_PROJECT = 1.4  # what a match counts for in this project's memory, against a global one
-PLAIN = 0.25  # and a word of everyday talk or of any programming
+PLAIN = 0.25  # what an everyday word, or one common to all programming, counts for
 
 
 class Match:
@@ -101,7 +101,7 @@ def _subjects(stems: list[str], count: int, is_foreign: bool) -> list[str]:
 
 
 def relevance(index: PassageIndex, prompt: str, filters: Filters) -> dict[int, Reasons]:
-    """Returns how much of a prompt each of the best matches explains, by `memories.n`. THRESHOLD is enough.
+    """Returns how much of a prompt each of the best matches explains, by `memories.n`, to compare with THRESHOLD.
 
     A word that only one memory holds is worth 1 in a store of any size, unlike a BM25 score.
     """

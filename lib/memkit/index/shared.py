@@ -1,4 +1,4 @@
-"""Indexes one work tree's shared notes, apart from the vault, so that nothing that writes it or Mem0 meets them."""
+"""Indexes one work tree's shared notes. The index is separate, so that they never reach the vault or Mem0."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class SharedIndex(NoteIndex):
         self._deadlines: tuple[float, float] | None = None  # of a read, in processor time and by the clock
 
     def refresh_stage(self) -> None:
-        """Does nothing, since a change that waited would land on whatever branch was checked out by then."""
+        """Does nothing. Shared notes are never staged, since a change could then land on another branch."""
 
     def open(self) -> None:
         """Catches up with the folder for a read. Refuses a folder that is past its limits."""
@@ -111,7 +111,7 @@ class SharedIndex(NoteIndex):
         return self.notes_shared_from([own]).get(own.id)
 
     def notes_shared_from(self, memories: Iterable[Memory]) -> dict[str, Memory]:
-        """Returns the notes here that the person's memories were shared as, as they see them, by the memories' ids."""
+        """Returns the shared note of each of the person's memories, as its author sees it, by the memory's id."""
         copies = [own for own in memories if own.shared_as and own.project in self.names]
         notes = self.get_many([own.shared_as for own in copies])
         return {own.id: self._as_theirs(notes[own.shared_as], own) for own in copies if own.shared_as in notes}
@@ -127,7 +127,7 @@ class SharedIndex(NoteIndex):
         )
 
     def as_seen(self, memories: Iterable[Memory], *, or_muted: bool = False) -> dict[str, Memory]:
-        """Returns notes as the person sees them, by their ids here, less the muted and those that repeat a memory."""
+        """Returns notes as the person sees them, by their ids here. It omits muted notes and repeats of a memory."""
         seen, keys = {}, set[str]()
         for batch in batches(list(memories)):
             ids = [memory.id for memory in batch]

@@ -60,7 +60,7 @@ def likeness(one: frozenset[str], other: Collection[str]) -> float:
 
 
 class Sieve:
-    """Remembers the last few texts that hold each stem, by number. Add a text before asking for its candidates."""
+    """Finds the texts that share rare stems with another. A text must be added before its candidates are asked for."""
 
     def __init__(self) -> None:
         self.holders: dict[str, list[int]] = {}
@@ -132,7 +132,7 @@ def similar_to(index: NoteIndex, memories: Sequence[Memory], sieve: Sieve | None
 
 
 def alike_pairs(texts: Sequence[Collection[str]], least: float, start: int = 0) -> Iterator[tuple[int, int]]:
-    """Yields the position of each text from `start` on that is like an earlier one, and that of the closest."""
+    """Yields the position of each text from `start` on that is like an earlier one, with that of the closest."""
     counts, sieve = Counter(chain.from_iterable(texts)), Sieve()
     rank = {stem: at for at, stem in enumerate(sorted(sorted(counts), key=counts.__getitem__)) if counts[stem] > 1}
     for at, text in enumerate(texts):

@@ -1,7 +1,5 @@
 """Defines the tables of the note index, with a row for each note and each staged change."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Iterable, Sequence
 
@@ -41,8 +39,8 @@ class NoteTables(passages.PassageIndex):
     """Holds the tables. `memories.n` is the note's `files.n`, or negative for a staged change.
 
     One row of each id is `live`. A live memory that is recalled has one passage, whose id is its `n` followed by its
-    scope. `revision` changes whenever a memory does. A note in `reused_ids` has another memory's id in its header, and
-    goes by its path. `files.entry` is a checksum of a file's name and inode, which a folder's listing tells.
+    scope. `revision` changes whenever a memory does. A note in `reused_ids` has another memory's id in its header, so
+    it gets an id from its path. `files.entry` is a checksum of a file's name and inode, which a listing provides.
     """
 
     VERSION = zlib.crc32(f"15 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too

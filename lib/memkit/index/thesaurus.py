@@ -28,4 +28,4 @@ def _packed(stems: set[str]) -> bytes:
 def others_for(db: Connection, stem: str, *, near: bool) -> list[str]:
     """Returns a stem's other spellings, and with `near` also its synonyms and the members of its category."""
     row = db.execute("SELECT same, near FROM thesaurus WHERE key = ?", (zlib.crc32(stem.encode()),)).fetchone()
-    return list(row[near].decode("utf-16").split()) if row else []
+    return list(row[1 if near else 0].decode("utf-16").split()) if row else []

@@ -1,6 +1,4 @@
-"""Files each trigger of a recalled memory under a key, so that a tool call need not read the others."""
-
-from __future__ import annotations
+"""Indexes each trigger of a recalled memory under a key, so that a tool call reads only those that may match."""
 
 from collections.abc import Collection, Iterator, Sequence
 from sqlite3 import Connection
@@ -56,7 +54,7 @@ def mentions(memory: Memory) -> list[str]:
 
 
 def _keyed(memory: Memory, renamed: Sequence[tuple[str, str]]) -> Iterator[Trigger]:
-    """Yields the triggers of a memory that are specific enough. A file's old name stays one, for other branches."""
+    """Yields a memory's triggers that are specific enough. A renamed file keeps its old name, for other branches."""
     for error in map(plain, memory.errors[:MAX_TRIGGERS]):
         if len(error) > 3 and not ANY_FAILURE.issuperset(words_of(error)):
             yield ERROR, max(whole_words(error), key=len, default=""), error

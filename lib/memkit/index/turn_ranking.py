@@ -1,7 +1,5 @@
 """Ranks turns by their own words, their neighbours', their whole session's, their speaker and their date."""
 
-from __future__ import annotations
-
 from sqlite3 import Connection
 
 from . import passages, words
@@ -15,7 +13,7 @@ from .turns import ACTION, HUMAN, SESSION_SHIFT, STEP, TurnIndex
 SEEDS, SESSIONS = 50, 10  # the rows that are scored in full, and the best sessions, which each get some more
 SESSION_K1, SESSION_B = 2.0, 0.75  # of BM25 over whole sessions
 IN_SESSION = (1.0, 0.25, 0.2, 0.5)  # what a passage of each voice counts for there
-NEAR = 0.4  # and a near match
+NEAR = 0.4  # what a near match counts for
 NOT_ONESELF = 0.5  # what the agent's words count for when the query says "I" or "my"
 DATE, FILE = 8, 2
 NAME_WEIGHT, SPEAKER, OPENER = 0.1, 0.3, 0.2
@@ -25,7 +23,7 @@ SPREAD = (((-1, 0.25), (0, 1.0), (1, 0.25), (2, 0.35)), ((-1, 0.25), (0, 0.75), 
 
 
 class Place:
-    """Says where a hit is in the stage, and why it scored. `share` is how much of the query it holds, up to 1."""
+    """Holds where a hit is in the stage, and why it scored. `share` is how much of the query it has, up to 1."""
 
     def __init__(
         self, session: str, turn: int, offset: int, reasons: Reasons, share: float = 1, voice: int = HUMAN

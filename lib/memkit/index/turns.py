@@ -30,15 +30,6 @@ REAL_SESSIONS = "NOT is_doc AND turns"
 REQUEST = 3  # stems; "yes, do it" says neither what a session is about, nor why a file was changed
 
 
-def _voice(turn: Turn) -> int:
-    return OUTLINE if "kind" in turn else AGENT if turn["role"] == "assistant" else HUMAN
-
-
-def _moment(timestamp: str) -> str:
-    """Returns a time that sorts rightly across clients: in UTC, where its zone is given."""
-    return timestamp if timestamp.endswith("Z") else in_utc(timestamp)
-
-
 def _opening(turn: Turn) -> str:
     """Returns what can stand for a missing title: a request, or the heading of a plan."""
     is_plan = turn.get("kind") == PLAN
@@ -177,7 +168,7 @@ class TurnIndex(passages.PassageIndex):
         rows, changes, day = [], [], local_day(started and ended)
         for number, ((offset, turn), stems, acted, speaker) in enumerate(zip(turns, said, done, names), first):
             if timestamp := turn.get("timestamp"):
-                day, moment = local_day(timestamp), _moment(timestamp)
+                day, moment = local_day(timestamp), timestamp if timestamp.endswith("Z") else in_utc(timestamp)
                 started, ended = min(started or moment, moment), max(ended, moment)
             opening = opening or (_opening(turn) if len(stems) >= REQUEST else "")
             if turn["role"] == "user":
@@ -189,8 +180,10 @@ class TurnIndex(passages.PassageIndex):
 
             asks = len(stems) <= PASSAGE and "?" in turn["content"]
             is_foreign = words.foreignness(turn["content"], is_stored=True) > 0
-            for voice, part in ((_voice(turn), stems), (ACTION, acted)):
-                for start in range(0, len(part) or (voice != ACTION and not acted), PASSAGE):
+            own_voice = OUTLINE if "kind" in turn else AGENT if turn["role"] == "assistant" else HUMAN
+            for voice, part in ((own_voice, stems), (ACTION, acted)):
+                fewest = 0 if voice == ACTION or acted else 1  # a turn with no stems at all still gets a passage
+                for start in range(0, len(part) or fewest, PASSAGE):
                     position += 1
                     if position < MASK // STEP - STEP:
                         row = (n << SHIFT | scopes[turn.get("project", "")]) << SHIFT | position * STEP + voice
@@ -246,7 +239,7 @@ class TurnIndex(passages.PassageIndex):
         return [set((text[0][0] or "").split()) for text in texts]
 
     def typed_shares(self, stems: Iterable[str]) -> dict[str, float]:
-        """Returns, for each stem, the share of the last sessions of any project in which the human typed it."""
+        """Returns, for each stem, the fraction of recent sessions, in any project, in which the human typed it."""
         last = f"SELECT n FROM lengths WHERE human ORDER BY n DESC LIMIT {MOST_SESSIONS}"
         ((first, total),) = self.rows(f"SELECT coalesce(min(n), 0), max(count(*), {FEWEST_SESSIONS}) FROM ({last})")
         typed = f"rowid >= {first << SESSION_SHIFT} AND rowid % {STEP} = {HUMAN}"
@@ -254,7 +247,7 @@ class TurnIndex(passages.PassageIndex):
         return {stem: self.rows(sql, (f'"{stem}"',))[0][0] / total for stem in stems}
 
     def changes_of(self, path: str, projects: Sequence[str] | None) -> list[tuple[int, str, int, int, int]]:
-        """Returns the sessions that changed the file with this path or end of one, newest first.
+        """Returns the sessions, newest first, that changed a file whose path is or ends in this one.
 
         Each is its `n`, its name, the turn and offset of the request that led there, and the offset of the change.
         """

@@ -1,10 +1,8 @@
 """Weighs the pairs of characters in a prompt that has no spaces, so that those of one word add up to one word.
 
-Each character has a share of a word. It gives that to its pairs that the person's own text holds, since the others
-most likely reach across two words. A Chinese character that is in no such pair is taken for a word by itself.
+Each character is worth a share of a word. That goes to those of its pairs that occur in the index, since the others
+most likely span two words. A Chinese character that is in no such pair is taken for a word by itself.
 """
-
-from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Iterator

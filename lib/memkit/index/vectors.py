@@ -91,7 +91,7 @@ class Vectors(Database):
         return bool(unused)
 
     def pack(self, projects: dict[str, str], revision: int | None) -> None:
-        """Packs the vectors by `projects`, which has each key's. With no revision, they are packed again next time."""
+        """Rebuilds `packs`. `projects` has each key's project. Without a revision, they are packed again next time."""
 
         def work() -> None:
             packs: dict[str, list[tuple[str, bytes]]] = {}

@@ -29,7 +29,7 @@ nein danke el la los las una en que por para se lo como eso esto hay si le les u
 ce qui oui merci da um uma na nao isso di che sono gli della het een niet ik voor och att inte nie jak czy tak bir
 bu ile yang
 """
-# And those that could be English or code. A stored text gets the benefit of the doubt, but a prompt would pay for it.
+# These could also be English or code. They count in stored text, but not in a prompt, which they would slow down.
 MAYBE_FOREIGN = "der die den des ist mit im es de del un con y al est du au o os dos em com non per van w z jest dan"
 DIGITS = bytes.maketrans(b"123456789", b"000000000")
 ASCII_WORDS = bytes(byte if chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))

@@ -92,7 +92,7 @@ class Projects:
         self.by_name, self._by_folder, self._by_end = {}, {}, {}
 
     def is_behind(self) -> bool:
-        """Looks at the working folder, and says whether any link then waits to be written into the vault."""
+        """Says whether any link waits to be written into the vault. Finding the current project may add one."""
         self.current()
         return bool(self.links.waiting) and not self.links.state.read_only
 
@@ -147,7 +147,7 @@ class Projects:
         return project
 
     def _of_clone(self, clone: Clone, tops: list[str]) -> Project:
-        """Gives a repository's project. `tops` has the top of its work tree, then those of the repositories around."""
+        """Returns a repository's project. `tops` has the top of its work tree, then those of the ones around it."""
         name = self.name_of(clone)
         if clone.origin:
             project = Project(*self.names_of(name), is_repository=True, why="it is the origin")
@@ -179,7 +179,7 @@ class Projects:
     # Telling a folder from others that have had its path
 
     def path_name(self, path: str, clone: Clone | None = None) -> str:
-        """Gives the name of this repository, or else of the plain folder, at a path: the first that is free for it."""
+        """Returns the name of a repository or plain folder: its path, or "path (2)" and so on if another had that."""
         own = self.sightings.names.get(clone.fingerprint, ()) if clone else ()
         name, number = path, 1
         while name in self.links.closed or (name not in own and self._is_taken(name, clone)):
@@ -193,7 +193,7 @@ class Projects:
         return bool(clone and name in self.sightings.folders and not self._was_plain(clone, name, clone.root))
 
     def _was_plain(self, clone: Clone, name: str, folder: str) -> bool:
-        """Says whether a repository was made around the very folder that had this name."""
+        """Says whether the repository was made by git init in or above the same plain folder that had this name."""
         return self.sightings.is_same_folder(name, folder) and not clone.was_cloned()
 
     def note_memories(self, names: Iterable[str]) -> None:
@@ -204,7 +204,7 @@ class Projects:
                 self.sightings.note_folder(self.path_name(folder), folder)
 
     def name_of(self, clone: Clone) -> str:
-        """Returns a repository's own name. A new one is logged, with links for what the repository keeps unasked."""
+        """Returns a repository's own name. A new name is logged, and linked to the earlier ones that it inherits."""
         source = self.clone_at(clone.origin) if clone.origin.startswith("/") else None
         if source and not source.origin:  # a local clone goes by the name of its source
             return self.name_of(source)
@@ -222,7 +222,7 @@ class Projects:
         return name
 
     def _links_for(self, clone: Clone, name: str, earlier: list[str]) -> list[ProjectLink]:
-        """Gives the links for a folder that became a repository, a first origin, and an SSH alias that has memories."""
+        """Returns the links that keep memories when a folder becomes a repository, gets an origin or has an alias."""
         kept = {}
         if not earlier:
             for folder in self.plain_folders_in(clone):
@@ -272,12 +272,12 @@ class Projects:
         return self._by_end
 
     def distinct(self, names: Iterable[str]) -> list[str]:
-        """Returns one name for each project among these. Closed names, HOME, / and names left empty are none."""
+        """Returns one name for each project among these. It omits closed names, HOME, / and empty, abandoned names."""
         left = {link.source for link in self.links.kept}
         in_use = {its[-1] for its in self.sightings.names.values()}
         open_names = set(names) - self.links.closed - {"", "/", real_home()}
         by_group = {}
-        # Of joined names the last stands for all: one that a repository goes by now, and a path only if need be.
+        # The last of a group of joined names wins, so the order prefers a name in use, and any name to a path.
         for name in sorted(open_names, key=lambda name: (name in in_use, name)):
             is_gone = name.startswith("/") and not os.path.isdir(name)
             is_left = name in left and name not in in_use
@@ -286,7 +286,7 @@ class Projects:
         return sorted(by_group.values())
 
     def meanings(self, label: str) -> list[str]:
-        """Returns the projects that a short name may mean, as billing and acme/billing do github.com/acme/billing."""
+        """Returns the projects that a short name may mean: billing or acme/billing may mean github.com/acme/billing."""
         if not is_label(label) or label in self.links.labels:
             return []
         names = (name for name in self.by_end.get(last_part(label), ()) if not is_label(name) or name.count("/") > 1)

@@ -31,9 +31,9 @@ def normalise(name: str) -> str:
 
 
 def canonical(name: str) -> str:
-    """Returns one name for the addresses that Azure DevOps and Bitbucket Server give a repository.
+    """Returns one name for the several addresses that Azure DevOps and Bitbucket Server give a repository.
 
-    It is apart from `normalise` because a note keeps its own spelling, on which its key and its tombstone depend.
+    It is not part of `normalise`, because a note's content key and tombstone depend on the note's own spelling.
     """
     if not ("azure.com/" in name or "visualstudio.com/" in name or "/scm/" in name):
         return name
@@ -51,7 +51,7 @@ def canonical(name: str) -> str:
 
 
 def without_alias(address: str) -> str:
-    """Gives an SSH address with the host that its alias in ~/.ssh/config stands for. Any other text stays as it is."""
+    """Returns an SSH address with its alias from ~/.ssh/config replaced by the host. Any other text is unchanged."""
     scheme, has_scheme, rest = address.partition("://")
     login = rest.partition("/")[0] if has_scheme else scheme.partition(":")[0]
     is_ssh = "ssh" in scheme.lower() if has_scheme else ":" in scheme and "/" not in login
@@ -83,6 +83,7 @@ def folders_from(folder: str) -> list[str]:
 
 
 def _git_at(folder: str) -> tuple[str, str] | None:
+    """Returns the root and the git folder of the repository whose work tree has its top at this folder, or None."""
     git = folder + "/.git"
     if not os.access(git, os.F_OK):
         return None
@@ -158,8 +159,8 @@ def _name_of(address: str) -> str:
 class Clone:
     """Describes a repository on this machine, with all its worktrees.
 
-    `alias` is its origin as the address spells it, where that uses an SSH alias.
-    `fingerprint` tells it from the next that is made in its place, which may reuse the inode.
+    `alias` is the origin's name with its SSH alias unresolved, or "" if it uses none.
+    `fingerprint` tells it from a later repository at the same path, which may reuse the inode.
     """
 
     def __init__(self, root: str, git: str) -> None:
@@ -181,7 +182,7 @@ class Clone:
 
 
 def clone_at(top: str) -> Clone | None:
-    """Returns the repository whose work tree has its top just there."""
+    """Returns the repository whose work tree has its top at this folder, or None."""
     found = _git_at(top)
     return Clone(*found) if found else None
 

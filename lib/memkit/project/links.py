@@ -1,4 +1,4 @@
-"""Holds what the vault says about projects' names. No link changes: a later one about the same names replaces it."""
+"""Holds the links that say how projects' names relate. None is edited: a later one on the same names replaces it."""
 
 from __future__ import annotations
 
@@ -104,7 +104,7 @@ class Links:
         return [link for link in own if not self.are_parted(names, [link.one, link.source])]
 
     def with_sources(self, names: Sequence[str]) -> list[str]:
-        """Gives these names, and the projects that their kept memories came from, whose purges and mutes still hold."""
+        """Returns these names, and the projects that their kept memories came from, whose purges and mutes apply."""
         return [*names, *(link.source for link in self.kept if link.one in names and link.source)]
 
     def keepers(self, name: str) -> list[str]:
@@ -114,14 +114,14 @@ class Links:
     # Changes
 
     def add(self, link: ProjectLink) -> bool:
-        """Makes a link the latest about its names. Gives False if the latest says the same already."""
+        """Makes a link the latest about its names. Returns False if the latest says the same already."""
         last = self.latest.get(link.subject)
         if last and (last.kind, {last.one, last.other}) == (link.kind, {link.one, link.other}):
             return False
         return self.take(link.but(revision=str(int(last.revision) + 1 if last else 0), time=now()))
 
     def take(self, link: ProjectLink) -> bool:
-        """Adds a link as it is, to wait for the vault. Gives False if it or a later one is here already."""
+        """Adds a link as it is, to wait for the vault. Returns False if it or a later one is here already."""
         if (last := self.latest.get(link.subject)) and last.order >= link.order:
             return False
         self.waiting.append(link)

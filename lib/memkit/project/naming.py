@@ -26,8 +26,7 @@ class Naming:
         if not name.strip():
             raise UsageError("the project's name is empty; leave it out for the current project")
         if name not in self.projects.by_name:
-            project = self._named(name)  # it may replace `by_name`
-            self.projects.by_name[name] = project
+            self.projects.by_name[name] = self._named(name)
         return self.projects.by_name[name]
 
     def _named(self, name: str) -> Project:
@@ -53,7 +52,7 @@ class Naming:
     # The projects that there are
 
     def known(self) -> list[str]:
-        """Gives every project that has memories, a repository here, or a link. A short name for another is not one."""
+        """Returns every project that has memories, a repository here or a link, but no short name of another."""
         names = self.projects.distinct(name for names in self.projects.by_end.values() for name in names)
         return [name for name in names if len(self.projects.meanings(name)) != 1]
 
@@ -63,7 +62,7 @@ class Naming:
     # What a person or an agent typed
 
     def in_full(self, typed: str) -> str:
-        """Returns the name to pass to `named`. It tells of a new name, and refuses one that fits several projects."""
+        """Returns the name to pass to `named`. It reports a new name, and refuses one that fits several projects."""
         if typed not in self._typed:  # so that a batch of records says it once
             self._typed[typed] = self._in_full(typed)
         return self._typed[typed]

@@ -12,7 +12,7 @@ CLOCK_TICK = 0.01  # the seconds by which the time of a file may lag
 
 
 class Sightings:
-    """Reads and extends the log, in which each line is a kind, what tells that thing from others, and a name."""
+    """Reads and extends the log. Each line has a kind, the identity of a folder or repository, and its name."""
 
     def __init__(self, state: State) -> None:
         self.state = state

@@ -21,8 +21,8 @@ LAYERS = {
 class Backoff:
     """Guards a call to a server. Entering raises its recent failure, unless `insist`; leaving records how it went.
 
-    A command that is `hurried`, as a hook is, gives up on a server that others can wait for, so its time-outs hold
-    back only its like. A pause that the server asked for holds back everyone.
+    A `hurried` command, such as a hook, times out sooner than others do, so its time-outs hold back only other hurried
+    commands. A pause that the server asked for holds back all.
     """
 
     def __init__(

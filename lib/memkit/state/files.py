@@ -17,8 +17,8 @@ Record = dict[str, "Any"]  # a JSON object, or a memory's fields by name
 
 # What a purge does to a kind of file. A database never holds users' text, since a purge could not find it there.
 NO_TEXT, TEXT_REPLACED, LINES_DROPPED, DELETED, BY_THE_WRITE_PATH = range(5)
-# What becomes of it when the notes go to another vault. One that moves gives way to that vault's own.
-# The two vaults' lines are put together, or for a MERGED kind state/move.py has a rule.
+# What becomes of it when the notes go to another vault: it MOVES there unless that vault has its own, it STAYS,
+# the lines of both are joined, or it is MERGED by a rule in state/move.py.
 MOVES, STAYS, LINES_JOINED, MERGED = range(4)
 
 

@@ -20,8 +20,8 @@ def stat_digest_of(path: str) -> str:
 class Followed:
     """Holds four records, none of which has any text of a file.
 
-    homes         the client of each followed folder, since one client's hook lacks the variables that move another's
-    projects      the project of each folder that notes are about, which cannot be told once the folder is deleted
+    homes         the client of each followed folder, since one client's hook lacks the variables that locate another's
+    projects      the project of each folder that notes are about, which cannot be found once the folder is deleted
     repositories  the places that each checkout has had, so that its files keep their memories under a new origin
     files         for each file: its `stamp` and `projects` when it was read, its `origins`, the `ids` of its memories,
                   the content `keys` of its texts, and those of the memories that are `kept` in place of a skipped text.

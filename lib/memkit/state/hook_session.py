@@ -27,7 +27,7 @@ class HookSession:
         self.prompts: int = self._saved.get("prompts", 0)
         self.edited_at: int = self._saved.get("edited_at", 0)  # the number of the last prompt that led to an edit
         self.reminded_at: int = self._saved.get("reminded_at", 0)  # and of the last whose edit brought a reminder
-        self.greeted: bool = self._saved.get("greeted", False)  # it has had its chance of the notices
+        self.greeted: bool = self._saved.get("greeted", False)  # the notices, if there were any, have been shown
         self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
         self.exclusions: Record = self._saved.get("exclusions", {})  # see agents/exclusions.py
         self.place: list[str] = self._saved.get("place", [])  # the work tree and repository of its last logged visit

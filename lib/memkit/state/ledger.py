@@ -1,4 +1,4 @@
-"""Records what capture has done: each source's mark, each session's progress, and a hash of each turn, but no text."""
+"""Records what capture has done: how far each source and session was read, and a hash of each turn, but no text."""
 
 from __future__ import annotations
 
@@ -7,14 +7,10 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from ..errors import MemkitError
 from .folder import State
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 FORMAT = 1
 LOCK_SECONDS = 600  # seconds to wait while another run records a large source

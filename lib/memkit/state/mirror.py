@@ -7,7 +7,7 @@ from .folder import State
 
 
 class MirrorState:
-    """Reads and writes those records. Whoever changes the queue or the notes seen or lost holds the notes' lock."""
+    """Reads and writes the records about Mem0. A writer of the queue, `seen` or `lost` holds the notes' lock."""
 
     def __init__(self, state: State) -> None:
         self.state = state
@@ -20,7 +20,7 @@ class MirrorState:
         return self.state.mem0_queue.lines()
 
     def dequeue(self, taken: list[str], done: set[str]) -> None:
-        """Drops the entries of the `done` ids from those `taken`. Entries that came since stay."""
+        """Removes the `done` ids from the queue. `taken` is the queue as it was read; entries added since then stay."""
         left = dict.fromkeys(entry for entry in taken if entry.partition(" ")[0] not in done)
         self.state.mem0_queue.set_lines([*left, *self.queue()[len(taken) :]])
 
@@ -35,14 +35,14 @@ class MirrorState:
         self.state.mem0_seen.set_lines(sorted(map(" ".join, digests.items())))
 
     def lost(self) -> set[str]:
-        """Returns the notes that went when the vault did not look whole. Their rows are not recalled or deleted."""
+        """Returns the notes that vanished while the vault looked incomplete. Their rows are not recalled or deleted."""
         return set(self.state.mem0_lost.lines())
 
     def lost_only(self, ids: Iterable[str]) -> None:
         self.state.mem0_lost.set_lines(sorted(ids))
 
     def dismissed(self) -> set[str]:
-        """Returns the deleted notes of other clients' rows. The rows stay, and are not brought in again."""
+        """Returns the deleted notes that were copies of other clients' rows. Those rows are not brought in again."""
         return set(self.state.mem0_dismissed.lines())
 
     def dismissed_only(self, ids: Iterable[str]) -> None:

@@ -102,6 +102,6 @@ def _united(ours: list[Turn], theirs: list[Turn]) -> list[Turn]:
 
 
 def _identity(turn: Turn) -> tuple[str, str, str]:
-    """Returns what tells a turn from others. An exact time is enough, since two releases may word a turn apart."""
+    """Returns what tells a turn from others. An exact time is enough, since two releases may word it differently."""
     time = turn.get("timestamp", "")
     return turn["role"], time, "" if "." in time else turn["content"]

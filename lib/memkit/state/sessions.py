@@ -1,7 +1,5 @@
 """Keeps captured sessions in the plain form: one file each, one turn a line. They outlive the clients' transcripts."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 

@@ -17,7 +17,7 @@ FORMAT = 1
 class Change:
     """Holds a memory as it was (None for a new one) and as it should be.
 
-    A purge is a memory with the status "purged", and the content key of what it was in place of any text.
+    For a purge, `after` has the status "purged" and no text, and `key` is the content key of the purged text.
     """
 
     def __init__(self, before: Memory | None, after: Memory, key: str = "") -> None:

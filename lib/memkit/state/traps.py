@@ -1,4 +1,4 @@
-"""Keeps the traps that recur in each project, so that a hook can know them without reading any session."""
+"""Keeps each project's traps, which are failures that recur, so that a hook need not read any session."""
 
 from __future__ import annotations
 
@@ -18,6 +18,6 @@ def known_traps(state: State, projects: Container[str] | None = None) -> list[Kn
 
 
 def save_traps(state: State, traps: Iterable[KnownTrap]) -> None:
-    """Adds or replaces these traps. One a line, so that a purge drops only those that name its text or session."""
+    """Adds or replaces these traps. Each has its own line, so that a purge drops only those that it concerns."""
     by_key = {trap["key"]: trap for trap in (*known_traps(state), *traps)}
     state.traps.set_lines(map(json_line, by_key.values()))

@@ -6,6 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Sequence
+from functools import cached_property
 
 from ..batches import batches, marks
 from ..errors import MemkitError
@@ -26,12 +27,10 @@ class Usage:
 
     def __init__(self, state: State) -> None:
         self.file, self.path, self.read_only = state.usage, state.usage.named().path, state.read_only
-        self._connection: sqlite3.Connection | None = None
 
+    @cached_property
     def _db(self) -> sqlite3.Connection:
-        if self._connection is None:
-            self._connection = sqlite3.connect(self.path, 0.2)
-        return self._connection
+        return sqlite3.connect(self.path, 0.2)
 
     def of(self, ids: Sequence[str] | None = None) -> dict[str, Use]:
         """Returns the use of these memories, or of all. Unused ones are left out."""
@@ -39,7 +38,7 @@ class Usage:
             return {}
         queries = [("", ())] if ids is None else [(f"WHERE id IN ({marks(batch)})", batch) for batch in batches(ids)]
         try:
-            rows = [row for where, batch in queries for row in self._db().execute(f"SELECT * FROM uses {where}", batch)]
+            rows = [row for where, batch in queries for row in self._db.execute(f"SELECT * FROM uses {where}", batch)]
         except sqlite3.DatabaseError:
             return {}
         return {row[0]: Use(*row[1:]) for row in rows}
@@ -49,7 +48,7 @@ class Usage:
             return True
         try:
             make_private_folder(os.path.dirname(self.path))
-            with self._db() as db:
+            with self._db as db:
                 db.execute(f"PRAGMA synchronous = {'FULL' if durably else 'OFF'}")
                 db.execute("PRAGMA fullfsync = ON")
                 db.execute(
@@ -64,7 +63,7 @@ class Usage:
         except (OSError, sqlite3.OperationalError):
             return False
         except sqlite3.DatabaseError:  # damaged beyond reading: set it aside and count afresh
-            self._connection = None
+            del self._db
             os.replace(self.path, self.file.named(".damaged").path)
             self.file.named("-journal").remove()
             return self.add(uses, durably=durably)

@@ -1,6 +1,4 @@
-"""Storing: a text becomes a new memory, or adds to the one that already says it."""
-
-from __future__ import annotations
+"""Stores a text as a new memory, or adds to the memory that already says it."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -24,6 +22,7 @@ from ..memory import (
     unite_field,
 )
 from ..secrets import clean
+from ..state.files import Record
 from ..state.stored import note_stored
 from ..vault.layout import BUILDS_ON, link_to
 from ..workspace import Workspace
@@ -32,23 +31,18 @@ from .results import Stored, finish
 from .status import inherit, is_review_required, set_status, supersede
 from .transaction import Transaction
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-
 BATCH = 500
 FEW = 20  # up to this many new memories are each searched for
 PROCEDURE_PARTS = ("steps", "preconditions", "postconditions")
 
 
 class Request:
-    """One memory to store, from a mapping with the keys of `mem-store --jsonl`. Making one checks it.
+    """Holds one memory to store, checked, from a mapping with the keys of `mem-store --jsonl`.
 
-    `project` absent means the default scope, and None means global.
+    Without a `project` key it gets the default scope, and with None it is global.
     """
 
-    def __init__(self, workspace: Workspace, given: dict[str, Any]) -> None:
+    def __init__(self, workspace: Workspace, given: Record) -> None:
         if given.get("text") is None:
             raise UsageError('"text" is missing')
         self.fields = fields = draft.checked(given)
@@ -75,14 +69,14 @@ class Request:
         name = fields.pop("project", None) or None
         self.scope_given = "project" in given
         self.scopes: tuple[str, ...] = ("",)
-        if name or ("project" not in given and self.category != "preference"):
+        if name or (not self.scope_given and self.category != "preference"):
             project = workspace.naming.named(name) if name else workspace.projects.current()
             if name or project.default_scope:
                 self.scopes = (clean(project.name), *project.names[1:])
 
 
 def store_each(workspace: Workspace, requests: Iterable[Request], *, find_similar: bool = True) -> Iterator[Stored]:
-    """Any number of requests in little memory, a batch to a transaction, so that other writers get their turn."""
+    """Stores requests and yields their results. Each batch is one transaction, so that other writers get a turn."""
     requests, sieve, stored = iter(requests), None, 0
     transaction = Transaction(workspace)
     while batch := list(islice(requests, BATCH)):
@@ -114,12 +108,12 @@ def store_each(workspace: Workspace, requests: Iterable[Request], *, find_simila
 
 
 def put(transaction: Transaction, request: Request) -> Stored:
-    """Store one memory within a transaction that may hold other changes."""
+    """Stores one memory within a transaction that may hold other changes."""
     workspace, fields = transaction.workspace, request.fields
     category, scopes, old = request.category, request.scopes, None
     if request.replaces:
-        old = transaction.changed.get(request.replaces) or transaction.workspace.find(request.replaces, purged=True)
-        _check_may_supersede(transaction.workspace, request, old)
+        old = transaction.changed.get(request.replaces) or workspace.find(request.replaces, purged=True)
+        _check_may_supersede(workspace, request, old)
         if old.text:  # it takes the old one's place, or projects that had that one would be left with neither
             category = old.category if request.guessed else category
             scopes = scopes if request.scope_given or old.project in scopes else (old.project,)
@@ -148,7 +142,7 @@ def put(transaction: Transaction, request: Request) -> Stored:
         memory = Memory(**fields).but(id=memory_id, category=category, project=scopes[0])
         memory, action = transaction.add(memory), "created"
     if request.builds_on:
-        bases = [transaction.workspace.find(name) for name in request.builds_on]
+        bases = [workspace.find(name) for name in request.builds_on]
         links = unite(memory.links, [link_to(base, BUILDS_ON) for base in bases if base.id != memory.id])
         memory = transaction.update(memory, links=links)
     if old and on_purpose and old.id != memory.id:
@@ -165,7 +159,7 @@ def put(transaction: Transaction, request: Request) -> Stored:
 
 
 def _check_may_supersede(workspace: Workspace, request: Request, old: Memory) -> None:
-    """What a project only sees is changed only by one who names the project that it belongs to."""
+    """Refuses to supersede a memory that another project has, unless the request names that project."""
     is_named = request.scope_given and (request.scopes[0] == "" or old.project in request.scopes)
     here = workspace.projects.current()
     is_foreign = here.is_repository and not request.scope_given and old.project not in ("", *here.names)
@@ -179,7 +173,7 @@ def _check_may_supersede(workspace: Workspace, request: Request, old: Memory) ->
         )
 
 
-def _add_to(transaction: Transaction, known: Memory, fields: dict[str, Any], *, on_purpose: bool) -> Memory:
+def _add_to(transaction: Transaction, known: Memory, fields: Record, *, on_purpose: bool) -> Memory:
     status = fields.get("status", "")
     if status in AWAITING_REVIEW and known.status not in (status, *RETIRED):
         return known  # what still needs review does not alter what has passed it

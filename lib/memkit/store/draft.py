@@ -30,7 +30,7 @@ MAX_LINE = 4_000  # of any other field
 MAX_TAGS = 100  # and triggers of each kind
 
 TASTES = {"prefer", "like", "love", "hate", "dislike", "enjoy"}
-HABITS = {*TASTES, "avoid", "alway", "never", "usually", "rather"}  # less a final s
+HABITS = {*TASTES, "avoid", "alway", "never", "usually", "rather"}  # without a final s
 LOCAL_PHRASES = ("here", "this repo", "this repository", "this project", "this codebase", "this service", "this app")
 DECISION_PHRASES = (
     *("decided", "decision", "chose", "chosen", "we agreed", "settled on", "going with", "go with", "opted"),
@@ -146,7 +146,7 @@ def _is_taste(said: list[str]) -> bool:
     if any(word in ("i", "i'd") and not HABITS.isdisjoint(verbs[at + 1 : at + 4]) for at, word in enumerate(said)):
         return True
     for filler in ("the", "user", "strongly", "really"):
-        verbs = verbs[verbs[:1] == [filler] :]
+        verbs = verbs[1:] if verbs[:1] == [filler] else verbs
     opens_with_taste = len(verbs) > 1 and verbs[0] in TASTES and verbs[1] not in ("are", "i", "were", "have")
     return opens_with_taste or " ".join(said[:2]).startswith(("call me", "my preferred", "my favo"))
 

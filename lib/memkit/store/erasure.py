@@ -1,4 +1,4 @@
-"""Takes purged text out of the state folder, each kind of file in the way that it names."""
+"""Erases purged text from the state folder, treating each kind of file as its `purge` says."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .traces import Eraser
 
 
 def _rewrite(file: StateFile, edit: Callable[[str], str | None]) -> None:
-    """Edits each line of a file, and drops those for which the edit gives None."""
+    """Edits each line of a file, and drops those for which the edit returns None."""
     with open(file.path, encoding="utf-8", errors="replace", newline="\n") as opened:
         lines = list(opened)
     if (edited := list(map(edit, lines))) != lines:
@@ -23,7 +23,7 @@ def _rewrite(file: StateFile, edit: Callable[[str], str | None]) -> None:
 
 
 def _without_text(eraser: Eraser, project: str, line: str) -> str:
-    """Erases from a turn of ours or of MemPalace's, or from the facts of a session in this project."""
+    """Returns a JSON line without the purged text. It holds a turn, ours or MemPalace's, or a session's facts."""
     try:
         record = json.loads(line)
         turn = record.get("message", record)
@@ -35,8 +35,8 @@ def _without_text(eraser: Eraser, project: str, line: str) -> str:
     return json_line(record) + "\n"
 
 
-def _if_untouched(eraser: Eraser, ids: Sequence[str], said_at: str | None, line: str) -> str | None:
-    """Returns a line of a log, unless it holds a purged text or one of these ids."""
+def _unless_purged(eraser: Eraser, ids: Sequence[str], said_at: str | None, line: str) -> str | None:
+    """Returns a line of a log, or None if it holds a purged text or one of these ids."""
     try:
         record = json.loads(line)
         text, project = json_line(record), str(record.get("project") or "")
@@ -60,7 +60,7 @@ def erase_memories(state: State, eraser: Eraser, ids: Sequence[str]) -> None:
         if file.name.endswith(".tmp"):  # left by a kill
             file.remove()
         elif file.purge == LINES_DROPPED:
-            _rewrite(file, partial(_if_untouched, eraser, ids, ""))
+            _rewrite(file, partial(_unless_purged, eraser, ids, ""))
         elif eraser:
             _rewrite(file, partial(_without_text, eraser, project_of(state, _session_of(file))))
 
@@ -68,7 +68,7 @@ def erase_memories(state: State, eraser: Eraser, ids: Sequence[str]) -> None:
 def erase_prompts(state: State, eraser: Eraser) -> None:
     """Drops the logged prompts that repeat a purged text. The hook that logs them has no time to look."""
     for file in state.injected.each():
-        _rewrite(file, partial(_if_untouched, eraser, (), None))
+        _rewrite(file, partial(_unless_purged, eraser, (), None))
 
 
 def project_of(state: State, session: str) -> str:

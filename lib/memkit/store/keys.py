@@ -14,7 +14,7 @@ REACH, REACH_OF_CLAUSE = 32, 120
 
 
 def spans_with_keys(text: str, projects: Sequence[str], keys: Collection[str]) -> Iterator[Span]:
-    """Finds each part of the text whose `content_key` in one of these projects is among the keys."""
+    """Yields each span of the text whose `content_key` in one of these projects is among the keys."""
     wanted = {bytes.fromhex(key[2:]) for key in keys if re.fullmatch("m-[0-9a-f]{12}", key)}
     pieces = list(PIECE.finditer(text))
     folded = [((" " if piece[1] else "") + piece[2].casefold()).encode(errors="replace") for piece in pieces]

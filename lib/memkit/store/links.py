@@ -54,7 +54,6 @@ def _add(transaction: Transaction, source: Memory, target: Memory, relation: str
 
 
 def _remove(transaction: Transaction, source: Memory, target: Memory, relation: str) -> Memory:
-    """Removes the links of one relation, or of any."""
     resolver, lines = Resolver(transaction.index), list[str]()
     for line in source.links:
         is_meant = any(relation in ("", link.relation) for link in resolver.links_in(source, line))
@@ -63,7 +62,7 @@ def _remove(transaction: Transaction, source: Memory, target: Memory, relation: 
 
 
 def redirect(transaction: Transaction, new_target: Callable[[Memory, re.Match[str]], Memory | None]) -> int:
-    """Points each wikilink for which `new_target` gives a memory at that one. Returns how many notes changed."""
+    """Points each wikilink at the memory that `new_target` returns for it, if any. Returns how many notes changed."""
     changed = 0
     for indexed in transaction.index.with_links():
         memory = transaction.changed.get(indexed.id, indexed)

@@ -1,4 +1,4 @@
-"""Makes a memory and its rows in Mem0 agree. A note decides over our row, and another client's row over its note."""
+"""Makes a memory and its rows in Mem0 agree. The note wins over our own row, and another client's row over the note."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .mem0_rows import fields_of, metadata
 
 
 def is_theirs(row: Row, memory: Memory) -> bool:
-    """Says whether the memory was made from another client's row. One that the user's own note names is ours."""
+    """Says whether a row is another client's, and the memory only a copy of it."""
     is_copy = memory.source == "import" or memory.id == copy_id(row.id)
     return is_copy and not (row.note_id or row.field("obsidian_ref"))
 
@@ -34,14 +34,14 @@ class RowPlan:
         self.both_changed = False
         self.is_held_back = False  # another machine removed its row, and the reason has not reached this vault yet
 
-        doomed = [row for row in rows if memory.status == "purged" or row.text == REMOVED]
-        theirs = [row for row in rows if row not in doomed and is_theirs(row, memory)]
-        ours = sorted((row for row in rows if row not in doomed + theirs), key=lambda row: row.id)
+        unwanted = [row for row in rows if memory.status == "purged" or row.text == REMOVED]
+        theirs = [row for row in rows if row not in unwanted and is_theirs(row, memory)]
+        ours = sorted((row for row in rows if row not in unwanted + theirs), key=lambda row: row.id)
         if source := next((row for row in theirs if row.id == memory.mem0_id), None):
-            self._take_from(source, last_seen)
+            self._compare_with_theirs(source, last_seen)
         elif theirs and memory.status == "archived" and not memory.mem0_id and not theirs[0].expired:
             self.changes.update(status="", mem0_id=theirs[0].id)  # we archived it, and its life was extended since
-            self._take_from(theirs[0], text_digest(memory.text))
+            self._compare_with_theirs(theirs[0], text_digest(memory.text))
         elif not memory.recallable:
             self.changes["mem0_id"] = ""
         elif ours:
@@ -51,10 +51,10 @@ class RowPlan:
                 self.update = kept.id, memory.text, wanted
         else:
             self.adds = True
-        self.deletes = doomed + ours
+        self.deletes = unwanted + ours
         self.changes = {name: value for name, value in self.changes.items() if getattr(memory, name) != value}
 
-    def _take_from(self, row: Row, last_seen: str | None) -> None:
+    def _compare_with_theirs(self, row: Row, last_seen: str | None) -> None:
         memory, text = self.memory, (fields_of(row) or {}).get("text", self.memory.text)
         self.digest = text_digest(text)
         if not self.changes and not memory.recallable:
@@ -100,6 +100,6 @@ class RowPlan:
         if self.update:
             server.update(*self.update)
         for row in self.deletes:
-            if row.text != REMOVED:  # or the machine that began this was the one to decide it
+            if row.text != REMOVED:  # otherwise another machine began this removal
                 mirror.state.mem0_removed.add_lines([row.id])
             server.delete(row.id)

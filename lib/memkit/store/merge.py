@@ -46,7 +46,7 @@ def merge(workspace: Workspace, keep_name: str, names: Sequence[str], text: str 
 
 
 def withdraw(transaction: Transaction, purged: Sequence[Memory]) -> None:
-    """Takes memories that are being purged out of those that absorbed them, and names those that they absorbed."""
+    """Removes purged text from the memories that it was merged into, and warns of merged notes that remain."""
     ids = {memory.id for memory in purged}
     for memory in purged:
         outward, inward = links_around(transaction.index, memory) if memory.text else ([], [])
@@ -89,7 +89,7 @@ def _check(workspace: Workspace, keep: Memory, other: Memory) -> None:
 
 
 def _joined(first: str, second: str) -> str:
-    """Returns both texts, unless the first has the second as whole paragraphs. A mere part may mean its opposite."""
+    """Returns both texts, or the first if it has the second as whole paragraphs. Part of one may mean the opposite."""
 
     def plain(text: str) -> str:
         return "\n".join(["", *(" ".join(part.split()).rstrip(".") for part in text.split("\n\n")), ""])
@@ -136,7 +136,7 @@ def _absorb(transaction: Transaction, resolver: Resolver, keep: Memory, other: M
 
 
 def undo_circles(workspace: Workspace) -> int:
-    """Restores one of the memories that two machines retired in favour of each other. Both pick the lowest id."""
+    """Restores the lowest id of each group that two machines retired in favour of each other. Returns how many."""
     resolver = Resolver(workspace.index)
     successors = {
         memory.id: link.target

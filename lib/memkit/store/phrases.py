@@ -16,11 +16,11 @@ MIN_CHARACTERS = 8  # a shorter text turns up by chance in other sentences, whic
 # An import joins the parts of the governing text with " › ", and then adds the statement after ": " or a line break.
 # After a part that is a whole sentence, memkit 0.2 added only a space.
 BREAK = re.compile(r" › |:\s|\n|(?<=[.!?。…\]]) ")
-LATER_REMARK = "\n[…] "  # what follows it governs the statement too
+LATER_REMARK = "\n[…] "  # after this, an import adds later text that qualifies the statement
 
 
 def phrases_of(workspace: Workspace, notes: Mapping[str, Sequence[Memory]]) -> dict[str, list[tuple[str, str]]]:
-    """Returns, by id, the phrases of these notes and of their earlier texts, each after the project that it was in."""
+    """Returns, by id, each (project, phrase) of these notes and of their earlier texts."""
     earlier = earlier_versions(workspace.state)
     versions = {name: [*each, *(old for old in earlier if old.id == name)] for name, each in notes.items()}
     has_imports = any(memory.source == "import" for each in versions.values() for memory in each)
@@ -38,9 +38,9 @@ def phrases_of(workspace: Workspace, notes: Mapping[str, Sequence[Memory]]) -> d
 
 
 def _statements(text: str, neighbours: Sequence[str]) -> list[str]:
-    """Returns the endings of an imported text that may be its own statement.
+    """Returns the endings of an imported text that may be its statement, without the headings put before it.
 
-    A heading and a statement can both hold a colon, so there may be several. None starts in what a neighbour shares.
+    Both may hold a colon, so there can be several. A start that it shares with a neighbour from its file is a heading.
     """
     text = text.partition(LATER_REMARK)[0]
     shared = max((len(os.path.commonprefix([text, other])) for other in neighbours), default=0)

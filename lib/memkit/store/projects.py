@@ -1,6 +1,6 @@
 """Names, joins and parts projects, and writes the links that say so into the vault."""
 
-from __future__ import annotations
+from collections.abc import Mapping
 
 from ..errors import MemkitError, UsageError
 from ..memory import shorten
@@ -17,7 +17,7 @@ from .trust import check_by_user
 MAX_LABEL = 100
 
 
-def _cleaned(fields: dict[str, object] | dict[str, str]) -> ProjectLink:
+def _cleaned(fields: Mapping[str, object]) -> ProjectLink:
     return project_links.checked({name: clean(str(value)) for name, value in fields.items() if value})
 
 
@@ -45,7 +45,7 @@ def write_waiting_links(workspace: Workspace) -> None:
 
 
 def bring_in(transaction: Transaction, fields: dict[str, object]) -> bool:
-    """Adds a link of another vault as it is. Returns False if this one has it, or a later word on those names."""
+    """Adds a link from another vault unchanged. Returns False if this vault has it, or a later one on its names."""
     is_new = transaction.workspace.projects.links.take(_cleaned(fields))
     write_waiting(transaction)
     return is_new
@@ -91,7 +91,7 @@ def keep(workspace: Workspace, project: Project, path: str) -> list[ProjectLink]
 
 
 def part(workspace: Workspace, project: Project, name: str) -> list[ProjectLink]:
-    """Takes a name out of a project, or out of its sight. From a name that folders were given, this one leaves."""
+    """Parts a name from a project, so that neither sees the other. If it names this folder, the folder loses it."""
     _check(project)
     links, stays, leaves = workspace.projects.links, project.name, name
     if name and any(link.other == name for link in links.of(NAMED)) and name in project.names:

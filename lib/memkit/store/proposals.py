@@ -1,4 +1,4 @@
-"""Keeps what reflection proposes. A proposal waits for the user to accept it, and lapses if its grounds change."""
+"""Keeps what reflection proposes. A proposal waits for the user to accept it, and lapses if its memories change."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -37,7 +37,7 @@ class Proposal:
         self.memories: list[Memory] = []
 
     def stands(self, workspace: Workspace) -> bool:
-        """Loads its memories, and says whether they are as they were."""
+        """Loads its memories, and says whether they are all still recalled and unchanged."""
         found = workspace.index.get_many(list(self.versions))
         held = (found[name] for name in self.versions if name in found)
         self.memories = [memory for memory in held if memory.recallable and not memory.is_expired]

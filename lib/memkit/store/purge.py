@@ -48,9 +48,9 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
             memories = [_find(workspace, name) for name in names]
             versions = {memory.id: [memory, *workspace.index.notes_of(memory.id)] for memory in memories}
             phrases = phrases_of(workspace, versions)
-            left = {name for name, each in versions.items() if any(one.status != "purged" for one in each)}
+            unpurged = {name for name, each in versions.items() if any(one.status != "purged" for one in each)}
             traced = [
-                _traced(versions[one.id], phrases[one.id]).but(purged_at=now()) if one.id in left else one
+                _traced(versions[one.id], phrases[one.id]).but(purged_at=now()) if one.id in unpurged else one
                 for one in memories
             ]
             mentions = _mentions([version for each in versions.values() for version in each])
@@ -61,13 +61,13 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
             _erase_from_notes(transaction, eraser, memories, mentions)
             results = []
             for memory in traced:
-                if memory.id in left:
+                if memory.id in unpurged:
                     transaction.purge(memory)
-                action = "purged" if memory.id in left else "unchanged"
+                action = "purged" if memory.id in unpurged else "unchanged"
                 results.append(Stored(transaction.changed.get(memory.id, memory), action))
         _scrub(workspace, workspace.index.with_ids(list(versions)))
     if eraser:
-        _name_holders(transaction, eraser, versions)
+        _warn_of_holders(transaction, eraser, versions)
     return finish(transaction, results)
 
 
@@ -77,8 +77,8 @@ def _traced(versions: Sequence[Memory], phrases: Sequence[tuple[str, str]]) -> M
     return versions[0].but(traces=" ".join(dict.fromkeys(filter(None, traces))))
 
 
-def _name_holders(transaction: Transaction, eraser: Eraser, purged: Container[str]) -> None:
-    """Names the other memories that hold the text, since only the user may change or purge those."""
+def _warn_of_holders(transaction: Transaction, eraser: Eraser, purged: Container[str]) -> None:
+    """Warns of the other memories that hold the purged text, since only the user may change or purge those."""
 
     def holds_it(memory: Memory) -> bool:
         title = "" if memory.text.startswith(memory.title.rstrip("…")) else memory.title
@@ -115,11 +115,11 @@ def apply_others_purges(workspace: Workspace) -> int:
 def _unapplied(workspace: Workspace) -> list[Memory]:
     """Returns the tombstones whose text has not been erased on this machine."""
     applied = set(workspace.state.applied_purges.lines())
-    return [tombstone for tombstone in workspace.index.purges() if _entry(tombstone) not in applied]
+    return [tombstone for tombstone in workspace.index.purges() if _applied_line(tombstone) not in applied]
 
 
 def keep_later_stores(transaction: Transaction, tombstones: Sequence[Memory]) -> None:
-    """Returns a new id to each memory that was stored here after another machine purged it, so that it stays."""
+    """Moves to a new id each memory that was stored here after another machine purged it, so that it stays."""
     stored = times_stored(transaction.workspace.state)
     for tombstone in tombstones:
         if tombstone.purged_at and stored.get(tombstone.id, "") > tombstone.purged_at:
@@ -130,7 +130,7 @@ def keep_later_stores(transaction: Transaction, tombstones: Sequence[Memory]) ->
                 transaction.purge(note.but(purged_at=tombstone.purged_at, traces=tombstone.traces))
 
 
-def _entry(tombstone: Memory) -> str:
+def _applied_line(tombstone: Memory) -> str:
     return f"{tombstone.id} {tombstone.purged_at}"
 
 
@@ -147,7 +147,7 @@ def _scrub(workspace: Workspace, tombstones: Sequence[Memory]) -> None:
         history.scrub()
     if not workspace.index.outage:  # or the next sync must still erase the vault's episodes and pages
         applied = workspace.state.applied_purges
-        applied.add_lines(sorted(set(map(_entry, tombstones)).difference(applied.lines())))
+        applied.add_lines(sorted(set(map(_applied_line, tombstones)).difference(applied.lines())))
 
 
 def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
@@ -172,10 +172,10 @@ def purge_session(workspace: Workspace, name: str) -> tuple[str, list[Stored]]:
 
 
 def _is_unwanted(resolver: Resolver, memory: Memory, of_session: Mapping[str, Memory]) -> bool:
-    """Says whether a memory goes with its session.
+    """Says whether a memory is purged with its session.
 
-    One that was merged goes only if the memory that absorbed it does. One that something from elsewhere superseded had
-    been in use, and stays as the record of what held before.
+    A merged one is, only if the memory that absorbed it is. One that another session superseded had been in use, so it
+    stays as the record of what held before.
     """
     successors = {link.relation: link.target for link in resolver.links_of(memory) if link.target}
     if memory.status == "archived" and MERGED_INTO in successors:
@@ -211,7 +211,7 @@ def out_of_reach(workspace: Workspace, purged: Sequence[Stored]) -> list[str]:
 
 
 def _mentions(memories: Sequence[Memory]) -> list[str]:
-    """Returns the ways in which a link names these notes. Links go too, since a file name repeats the text's start."""
+    """Returns the strings by which a link can name these notes. Links are erased since a file name repeats the text."""
     names = [note_path(memory)[:-3].rpartition("/")[2] for memory in memories if memory.text]
     starts = [before + name for name in names for before in ("/", "[[")]
     starts += ["-" + part for memory in memories if len(part := id_part(memory.id)) == ID_PART]

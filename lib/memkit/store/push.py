@@ -67,11 +67,10 @@ class Push:
             if change.before or memory.source != "explicit":
                 return  # purged on another machine while this waited
             self.vault.delete(notes.pop(0).path)
-        if notes and not change.before and not _is_same(notes[0], memory):
+        while notes and not change.before and not _is_same(notes[0], memory):
             # It was stored while the vault was away, under an id that an edited note has kept.
-            while notes and not _is_same(notes[0], memory):
-                memory = memory.but(id=make_id(memory.id, "salt"))
-                notes = self.index.notes_of(memory.id)
+            memory = memory.but(id=make_id(memory.id, "salt"))
+            notes = self.index.notes_of(memory.id)
         if notes:
             self.vault.rewrite(notes[0].path, partial(self._edited, change, notes[0]))
             return

@@ -43,7 +43,7 @@ def retire_removed(workspace: Workspace, root: str) -> int:
     with Transaction(workspace) as transaction:
         for own in workspace.index.with_ids([copies[note_id] for note_id in removed]):
             if own.shared_as in removed:
-                # Without its mark it is an ordinary memory again, so it stays once it is restored.
+                # Without `shared_as` it is an ordinary memory again, so it stays once it is restored.
                 transaction.update(own, touch=False, shared_as="", status="archived" if own.recallable else own.status)
                 inform(f"the team has removed {own.id}, so your copy is retired; mem restore {own.id} brings it back")
     finish(transaction)

@@ -1,7 +1,5 @@
 """Records that a memory was said again, which renews it and raises its count."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterable, Mapping
 
 from ..errors import MemkitError

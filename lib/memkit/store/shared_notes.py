@@ -1,6 +1,7 @@
 """Writes into a repository's .memkit/. Every such write comes through `write`, which makes all the checks."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -131,8 +132,6 @@ def edit_note(workspace: Workspace, note: Memory, fields: dict[str, Any]) -> Mem
 
 def edit_note_by_hand(workspace: Workspace, note: Memory, open_editor: Callable[[str], None]) -> Stored:
     """Opens a draft of a shared note, so that what is saved is checked too. The author's copy changes with it."""
-    import tempfile
-
     shared = workspace.shared
     assert shared
     check_may_share(workspace)

@@ -1,4 +1,4 @@
-"""Returns a memory to the team as a note in its repository, and takes it back.
+"""Shares a memory with the team as a note in its repository, and takes it back.
 
 The author keeps the memory in the vault, where its `shared_as` holds the id of that note.
 """
@@ -26,7 +26,7 @@ from .transaction import Transaction
 
 
 def _repository(workspace: Workspace) -> SharedStore:
-    """Returns the shared notes here, fresh, also if there are none yet or too many."""
+    """Returns this repository's shared notes, freshly indexed, even if there are none yet or too many."""
     if not workspace.checkout:
         raise MemkitError("this folder is in no git repository; run mem share in the memory's own")
     workspace.shared = shared = SharedStore(workspace)
@@ -44,7 +44,7 @@ def _author(workspace: Workspace) -> str:
     raise MemkitError("a shared note names its author; set that with git config user.name")
 
 
-def _why_not(workspace: Workspace, memory: Memory) -> str:
+def _why_unsharable(workspace: Workspace, memory: Memory) -> str:
     if not memory.project:
         return f"it is global, and so your own; mem edit {memory.id} --project . gives it to this project"
     if memory.project not in workspace.projects.current().names:
@@ -60,7 +60,7 @@ def _why_not(workspace: Workspace, memory: Memory) -> str:
 
 
 def _note_for(shared: SharedStore, memory: Memory, author: str, is_removed: Callable[[str], bool]) -> Memory:
-    """Returns the note that shares a memory, which may be there already. Links would name private notes."""
+    """Returns the note that shares a memory, which may exist already. Links are left out, being to private notes."""
     note = memory.but(
         **PERSONAL,
         id=memory.shared_as or memory.id,
@@ -87,7 +87,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
     author, is_removed = _author(workspace), removal_test(workspace.checkout)
     with Transaction(workspace) as transaction:
         for memory in {one.id: one for one in (workspace.find(name, or_shared=True) for name in names)}.values():
-            if reason := not memory.is_shared and _why_not(workspace, memory):
+            if reason := not memory.is_shared and _why_unsharable(workspace, memory):
                 raise MemkitError(f"{memory.id} was not shared: {reason}")
             if note := workspace.shared_note(memory):
                 results.append(Stored(note, "unchanged"))
@@ -151,7 +151,7 @@ def take_back(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
             elif memory.shared_as:
                 warn(f"the note of {memory.id} is not in this work tree; delete it on any branch that has it")
             copies.append(memory)
-    # The mark goes last, so that after a kill the same command still finds the note.
+    # `shared_as` is cleared last, so that after a kill the same command still finds the note.
     with Transaction(workspace) as transaction:
         notes = [note for own in copies if own.shared_as for note in shared.index.notes_of(own.shared_as)]
         write(workspace, shared, {}, [note.path for note in notes])

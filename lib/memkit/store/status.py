@@ -25,9 +25,9 @@ def is_review_required(workspace: Workspace) -> bool:
 
 
 def check_may_edit(workspace: Workspace, memory: Memory, fields: Mapping[str, object]) -> None:
-    """Refuses, where review is required, an edit that puts new words before an agent or old ones before more."""
-    held = fields.keys() - {"tags"} - ({"importance"} if fields.get("importance") != "critical" else set())
-    if is_review_required(workspace) and ("status" in held or (held and memory.recallable)):
+    """Refuses, where review is required, an edit that changes what agents are told or where they are told it."""
+    reviewed = fields.keys() - {"tags"} - ({"importance"} if fields.get("importance") != "critical" else set())
+    if is_review_required(workspace) and ("status" in reviewed or (reviewed and memory.recallable)):
         raise MemkitError(f"MEM_PENDING is on, so propose the change with mem-store --supersedes {memory.id}")
 
 
@@ -52,7 +52,7 @@ def check_may_confirm(workspace: Workspace, memory: Memory) -> None:
 
 
 def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> list[Stored]:
-    """Applies one of STATUS_ACTIONS to the named memories, all or none. To archive a shared note is to mute it."""
+    """Applies one of STATUS_ACTIONS to all the named memories, or to none. A shared note is muted, not archived."""
     status, applies_to = STATUS_ACTIONS[action]
     if action == "restored" and is_review_required(workspace):
         status = "pending"  # nothing shows whether it had passed review

@@ -1,4 +1,4 @@
-"""Finds a purged text in other text without knowing it.
+"""Finds a purged text in other text, from hashes alone.
 
 A tombstone holds a trace of each phrase: hashes of its words, whatever their case and the marks between them. So the
 text can be erased on another machine, and from a session that is captured later. A copy that we cut short ends in "…",
@@ -73,7 +73,7 @@ def trace_of(project: str, phrase: str) -> str:
 
 
 def _before_cuts(text: str) -> Iterator[tuple[Span, list[str]]]:
-    """Returns each run of words that ends where the text was cut."""
+    """Yields the span and the words of each run of words that ends at a "…"."""
     found = list(WORD.finditer(text)) if "…" in text else []
     words, ends, floor = [word[0] for word in found], [word.end() for word in found], 0
     for cut in re.finditer("…", text):
@@ -84,13 +84,13 @@ def _before_cuts(text: str) -> Iterator[tuple[Span, list[str]]]:
 
 
 @lru_cache(8)
-def _in_order(phrases: tuple[str, ...]) -> list[str]:
+def _sorted_phrases(phrases: tuple[str, ...]) -> list[str]:
     return sorted(_folded(_words(phrase)) for phrase in phrases)
 
 
 def cut_copies(text: str, phrases: tuple[str, ...]) -> Iterator[Span]:
-    """Finds where the text holds the start of one of these phrases, and was then cut."""
-    known = _in_order(phrases) if "…" in text else []
+    """Yields each span that is the start of one of these phrases, cut short by a "…"."""
+    known = _sorted_phrases(phrases) if "…" in text else []
     for (start, end), words in _before_cuts(text) if known else ():
         at = bisect_left(known, copy := _folded(words))
         if end - start >= MIN_CHARACTERS and at < len(known) and known[at].startswith(copy):
@@ -117,9 +117,9 @@ def edited(turn: Turn, edit: Callable[[str], str]) -> Turn:
 
 
 class Eraser:
-    """Replaces what these tombstones stand for. It is false if there is nothing to erase.
+    """Replaces the text that these tombstones stand for. It is false if there is nothing to erase.
 
-    The purge itself still knows the `phrases`, each after its project, and so finds a cut copy however short it is.
+    `phrases` has each (project, phrase) while the purge still knows them, so that even a very short cut copy is found.
     """
 
     def __init__(
@@ -154,7 +154,7 @@ class Eraser:
             span
             for span, trace in self._traced(composed)
             if (not project or trace.scope in map(_scope, projects))
-            and (trace.length >= LASTING_WORDS or _is_due(composed, span, said_at, trace.purged_at))
+            and (trace.length >= LASTING_WORDS or _applies_to_short(composed, span, said_at, trace.purged_at))
         ]
         known = tuple(phrase for scope, phrase in self.phrases if scope in projects or not project)
         spans += cut_copies(composed, known)
@@ -181,7 +181,7 @@ class Eraser:
                     yield (found[first].start(), found[end - 1].end()), trace
 
 
-def _is_due(text: str, span: Span, said_at: str | None, purged_at: str) -> bool:
+def _applies_to_short(text: str, span: Span, said_at: str | None, purged_at: str) -> bool:
     return _is_statement(text, span) if said_at is None else said_at <= purged_at
 
 

@@ -29,7 +29,7 @@ class Transaction:
         self.lock = workspace.state.lock("notes")
         self.changes: dict[str, Change] = {}
         self.changed: dict[str, Memory] = {}  # what this transaction did, as the memories now are
-        self.news: list[Memory] = []  # what a mirror must hear of
+        self.news: list[Memory] = []  # the changes that Mem0 must be sent
         self.added: dict[str, list[str]] = {}  # ids by content key
         self.reworded: list[Memory] = []  # as they were before
         self.paths: dict[str, str] = {}
@@ -86,7 +86,7 @@ class Transaction:
         return min(found, key=lambda one: (one.status == "purged", not one.recallable, one.id), default=None)
 
     def _record(self, change: Change, *, is_news: bool = True) -> Memory:
-        # A change that is no news only writes down a memory's own id, or that of its row in Mem0.
+        # Mem0 need not hear of a change (`is_news`) that only writes down the memory's id or its mem0_id.
         if self.workspace.by_agent and is_news:
             trust.check(self.workspace, self.get(change.after.id), change.after)
         self.changes[change.after.id], self.changed[change.after.id] = change, change.after

@@ -17,7 +17,7 @@ NO_WISH = {"wanted_project": "", "wanted_importance": ""}
 
 
 def own_project(workspace: Workspace) -> Project:
-    """Returns the project where the agent is. One that chooses each command's folder is where its session runs."""
+    """Returns the agent's project. If it can choose each command's folder, that is where its session runs."""
     if workspace.agent_session:
         from ..state.hook_session import HookSession
 

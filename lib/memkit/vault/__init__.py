@@ -1,1 +1,1 @@
-"""Notes on disk: their text (inert, markdown, header, note) and their folder (folder, layout)."""
+"""Reads and writes notes on disk: their text (inert, markdown, header, note) and their folder (folder, layout)."""

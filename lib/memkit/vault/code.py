@@ -1,4 +1,4 @@
-"""Finds where a text is code to every Markdown reader. Whatever they might read in different ways is left out."""
+"""Finds the parts of a text that every Markdown reader takes for code. A part that is in doubt counts as prose."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ OPEN_LINK = r"\][(\[:]|\[\["
 
 
 def code_in(text: str) -> Iterator[Span]:
-    """Returns what stands between the fences of each closed block, and between the backticks of each one-line span."""
+    """Yields the span between the fences of each closed block, and between the backticks of each inline code."""
     if "\r" in text:
         return
     has_table, prose = "|" in text and bool(re.search(TABLE, text)), 0
@@ -29,7 +29,7 @@ def code_in(text: str) -> Iterator[Span]:
 
 
 def _closing_line(text: str, opening: re.Match[str]) -> Span | None:
-    """Returns the line that closes a block. It and the code must have the opening's margin."""
+    """Returns the line that closes a block, or None. It and the code must be indented and quoted as the opening is."""
     quote, indent, fence = opening.groups()
     start, depth = opening.start(), len(indent.expandtabs(4))
     is_in_list = depth in (4, 5) and not quote and re.compile(LAST_ITEMS).search(text, start - 2000, start)
@@ -44,7 +44,7 @@ def _closing_line(text: str, opening: re.Match[str]) -> Span | None:
 
 
 def _spans(text: str, start: int, end: int, has_table: bool) -> Iterator[Span]:
-    """Gives the spans in prose. Backticks pair up from a paragraph's start, so after one that is in doubt, all are."""
+    """Yields the spans of inline code. Backticks pair up in order, so a doubtful one ends its paragraph's search."""
     for paragraph in re.compile(r"(?m)^(?: *[^ \n].*\n?)+").finditer(text, start, end):
         at, has_dollar = paragraph.start(), False
         while (opening := text.find("`", at, paragraph.end())) >= 0:

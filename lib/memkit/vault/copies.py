@@ -13,9 +13,9 @@ def is_copy(memory: Memory, of: Memory) -> bool:
 
 
 def is_purged(memory: Memory, key: str) -> bool:
-    """Says whether the tombstone with a memory's id and this key is meant for it: for its file, or for its text.
+    """Says whether the tombstone with a memory's id and this content key is meant for its file or for its text.
 
-    So a later note that has only the purged one's name, and thereby its id, is not.
+    A later note that only reuses the purged one's file name, and so gets its id, is not purged.
     """
     is_own_file = original_path(memory.path).endswith(f"-{id_part(memory.id)}.md")
     return is_own_file or not memory.text or key in ("", content_key(memory.project, memory.text))

@@ -57,7 +57,7 @@ def _backdate(target: str | int) -> None:
 
 
 class Vault:
-    """Is the folder of notes. Paths given to its methods start at the vault's root, and may be masked."""
+    """Reads and writes the folder of notes. Its paths start at the vault's root, and may be masked (see names.py)."""
 
     top = ROOT  # the folder that holds the notes
 
@@ -92,7 +92,7 @@ class Vault:
         return [ROOT + "/" + rest.partition('"')[0] for rest in layout.split(f'"{ROOT}/')[1:MAX_OPEN]]
 
     def outage(self) -> str:
-        """Says why the notes are out of reach, with the fix, or gives ""."""
+        """Returns why the notes are out of reach, with the fix, or ""."""
         fix = "mount it or run mem setup --vault DIR"
         try:
             os.scandir(self.absolute(ROOT)).close()
@@ -139,7 +139,7 @@ class Vault:
         finally:
             os.close(descriptor)
 
-    def _linked(self, folder: str) -> str:
+    def _link_problem(self, folder: str) -> str:
         unlinked = os.path.normpath(f"{os.path.realpath(self.root)}/{unmasked(self.root, folder)}")
         if os.path.realpath(self.absolute(folder)) == unlinked:
             return ""
@@ -152,7 +152,7 @@ class Vault:
             raise MemkitError(outage)
         if self.is_default:
             make_private_folder(self.root)
-        if linked := self._linked(folder):
+        if linked := self._link_problem(folder):
             raise MemkitError(linked)
         if not os.path.isdir(self.absolute(folder)):
             os.makedirs(self.absolute(folder), exist_ok=True)
@@ -163,7 +163,7 @@ class Vault:
         self._made.add(folder)
 
     def _in_folder(self, path: str, action: Callable[..., Any], *arguments: object) -> Any:
-        """Runs an action that changes a folder, and notes it as ours, so that the index need not list the folder."""
+        """Runs an action that changes a file's folder, and records it in `own_changes` to save the index a listing."""
         folder = masked(path.rpartition("/")[0])
         absolute = self.absolute(folder)
         before = stat_digest(os.stat(absolute))
@@ -174,11 +174,11 @@ class Vault:
         return result
 
     def _temporary(self, path: str) -> str:
-        """Gives the path of a file's draft. It is hidden, and always the same, so that kills leave no more than one."""
+        """Returns the path of a file's draft. It is hidden, and always the same, so that kills leave at most one."""
         folder, _, name = path.rpartition("/")
         return self.absolute(f"{folder}/.{name[-60:]}.tmp")
 
-    def _draft(self, path: str, data: bytes, *, mode: int | None = None, alone: bool = True) -> None:
+    def _write_draft(self, path: str, data: bytes, *, mode: int | None = None, sync_each: bool = True) -> None:
         temporary = self._temporary(path)
         self.drop_draft(path)
         descriptor = self._in_folder(path, os.open, temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
@@ -188,7 +188,7 @@ class Vault:
             if mode is not None:
                 os.fchmod(descriptor, mode)
             _backdate(descriptor)
-            if alone:
+            if sync_each:
                 sync_file(descriptor)
             elif sys.platform == "darwin":  # its sync does not wait; the folder's full sync then covers these
                 os.fsync(descriptor)
@@ -203,11 +203,11 @@ class Vault:
         folders = {os.path.dirname(path) for path in notes}
         for folder in folders:
             self.make_folder(folder)
-        alone = len(notes) <= BULK
+        sync_each = len(notes) <= BULK
         try:
             for path, text in notes.items():
-                self._draft(path, text.encode(), alone=alone)
-            if not alone:
+                self._write_draft(path, text.encode(), sync_each=sync_each)
+            if not sync_each:
                 os.sync()
             for path in notes:
                 self._in_folder(path, os.replace, self._temporary(path), self.absolute(path))
@@ -229,7 +229,7 @@ class Vault:
                 return
             if not os.access(self.absolute(path), os.W_OK):
                 raise MemkitError(f"{self.shown(path)} is read-only")
-            self._draft(path, new, mode=stat.S_IMODE(status.st_mode))
+            self._write_draft(path, new, mode=stat.S_IMODE(status.st_mode))
             if self._in_folder(path, self._publish_over, path, old):
                 return
         raise MemkitError(f"{self.shown(path)} keeps changing; try again")
@@ -262,9 +262,9 @@ class Vault:
         sync_folder(self.absolute(os.path.dirname(path)))
 
     def unwritable(self) -> str:
-        """Says why a note could not be written now, or gives ""."""
+        """Returns why a note could not be written now, or ""."""
         folder = self.absolute(self.top)
         while not os.path.exists(folder):
             folder = os.path.dirname(folder)
         denied = f"{folder}: not writable"
-        return self.outage() or self._linked(self.top) or ("" if os.access(folder, os.W_OK | os.X_OK) else denied)
+        return self.outage() or self._link_problem(self.top) or ("" if os.access(folder, os.W_OK | os.X_OK) else denied)

@@ -108,7 +108,7 @@ class Header:
         return [value] if (value := _scalar(text)) else []
 
     def get(self, key: str) -> str:
-        return " ".join(self.values(key)) if key in self.entries else ""
+        return " ".join(self.values(key))
 
     def _replace(self, key: str, lines: list[str]) -> None:
         start, end = self.entries.get(key, (len(self.lines), len(self.lines)))
@@ -122,7 +122,7 @@ class Header:
         return f"{spelling}:{' ' + scalar if scalar else ''}{_split_comment(value)[1]}{self.newline}"
 
     def set(self, key: str, scalar: str) -> None:
-        """Returns a key a value that is already quoted. With none, the key goes, unless it carries a comment."""
+        """Sets a key to a value that is already quoted. An empty value removes the key, unless it has a comment."""
         line = self._first_line(key, scalar)
         self._replace(key, [line] if scalar or "#" in line or (key == "mem0_id" and key in self.entries) else [])
 

@@ -33,7 +33,10 @@ IN_PROSE = (
 
 
 def defuse(text: str, *, has_code: bool = True) -> str:
-    """Returns text that starts a paragraph with joiners put in. Without `has_code`, the result is safe anywhere."""
+    """Returns a text with joiners put in, to be written at the start of a paragraph.
+
+    With `has_code=False` its code is treated as prose, and the result is safe to write anywhere.
+    """
     text = text.replace(JOINER, JOINER * 2)
     places = {match.end() for marker, pattern in IN_PROSE if marker in text for match in re.finditer(pattern, text)}
     # A fence that is not known to be closed is made none. Left open, it would turn the next section's code into prose.
@@ -44,7 +47,7 @@ def defuse(text: str, *, has_code: bool = True) -> str:
 
 
 def _around_code(text: str, places: set[int], fences: set[int]) -> set[int]:
-    """Returns the places for joiners, less those in code and its fences, and with those that code needs."""
+    """Returns the places for joiners without those in code and its fences, except where code could still run."""
     from .code import code_in
 
     for start, end in code_in(text):
@@ -70,6 +73,7 @@ def _without_headings(text: str) -> str:
 
 
 def _joined(text: str, places: set[int]) -> str:
+    """Returns the text with a joiner at each of these places."""
     if JOINER in text:  # one on each side of a doubled joiner would read as a second pair
         ends = {match.end(): match.start() for match in re.finditer(JOINER + "+", text)}
         places = {ends.get(at, at) for at in places}

@@ -37,7 +37,7 @@ def id_part(memory_id: str) -> str:
 
 
 def note_path(memory: Memory) -> str:
-    """Says where a memory's note is, or will be."""
+    """Returns the path that a memory's note has, or will have."""
     return memory.path or f"{ROOT}/{FOLDERS[memory.category]}/{slug(memory.title) or 'memory'}-{id_part(memory.id)}.md"
 
 
@@ -51,7 +51,7 @@ def is_note_path(path: str) -> bool:
 
 
 def original_path(path: str) -> str:
-    """Returns the note that a sync tool's conflict copy stands beside. Any other path comes back as it is."""
+    """Returns the path of the note that a sync tool's conflict copy was made from. Any other path is unchanged."""
     if "conflict" not in path.lower():
         return path
     import re

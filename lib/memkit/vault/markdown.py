@@ -30,9 +30,9 @@ def ends_in_code(lines: list[str]) -> bool:
 
 
 def headings(lines: list[str], *, own_end_code: bool = True) -> Iterator[tuple[int, str]]:
-    """Returns the lines that part a note into sections, each with its field if it is one of our own headings.
+    """Yields the number of each line that starts a section, with its field if it is one of SECTIONS, or else "".
 
-    Those count even in code, and end a block that was left open.
+    The headings in SECTIONS count even inside code. With `own_end_code`, they also close that block.
     """
     fences = Fences()
     for at, line in enumerate(lines):

@@ -36,7 +36,7 @@ def _masked_name(name: str) -> str:
 
 
 def unmasked(root: str, path: str) -> str:
-    """Returns the path on disk. It stays masked where no file answers to it."""
+    """Returns the real path on disk. A name stays masked if no file matches it."""
     if MASK not in path:
         return path
     found: list[str] = []

@@ -84,7 +84,7 @@ def render_tombstone(memory: Memory, key: str) -> str:
 
 
 class Note:
-    """Holds a file's lines, which `str` gives back byte for byte. `problem` says why it must not be edited."""
+    """Holds a file's lines, which `str` returns byte for byte. `problem` says why it must not be edited."""
 
     def __init__(self, text: str, path: str) -> None:
         self.path = path
@@ -129,7 +129,7 @@ class Note:
         return text.removesuffix(self.newline) if self.unterminated else text
 
     def _outline(self) -> tuple[int, dict[str, tuple[int, int]]]:
-        """Gives the title's line, or -1, and the lines of each section. Without ## Content, the text is the opening."""
+        """Returns the title's line, or -1, and each section's lines. Without ## Content, the text follows the title."""
         first = next((at for at, line in enumerate(self.body) if line.strip()), 0)
         title = first if self.body and self.body[first].startswith("# ") else -1
         found = {at: field for at, field in headings(self.body) if at != title}
@@ -155,7 +155,7 @@ class Note:
         return given if is_fit and (is_ours or redact(given) == given) else make_id("id", given)
 
     def memory(self, modified: float) -> Memory | None:
-        """Gives the memory in this note, with secrets replaced. Empty notes, episodes and generated pages have none."""
+        """Returns this note's memory, with secrets replaced. Empty notes, episodes and generated pages have none."""
         header = self.header
         kind_of_note = header.get("type")
         if kind_of_note in NOT_MEMORIES:

@@ -1,7 +1,5 @@
 """Reads and renders a link between projects. It is all header, so that no version of memkit takes it for a memory."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 
@@ -65,13 +63,6 @@ def fields_in(vault: Vault, file: str) -> dict[str, str]:
     return {key: header.get(key) for key in header.entries} if is_ours else {}
 
 
-def _read(vault: Vault, file: str) -> ProjectLink | None:
-    try:
-        return checked(fields_in(vault, file)).but(file=file)
-    except MemkitError:
-        return None  # mem project names it
-
-
 def read_all(vault: Vault, state: State) -> list[ProjectLink]:
     """Returns the vault's links. A copy in the state folder saves reading them, and serves while the vault is away."""
     copies, folder = {link.file: link for link in from_rows(state.links_copy.lines())}, vault.absolute(PROJECT_LINKS)
@@ -79,7 +70,12 @@ def read_all(vault: Vault, state: State) -> list[ProjectLink]:
         files = [name for name in os.listdir(folder) if name.partition("-")[0] in KINDS and name.endswith(".md")]
     except OSError:
         files = list(copies) if vault.outage() or os.path.lexists(folder) else []
-    links = [link for name in files if (link := copies.get(name) or _read(vault, name))]
+    links = []
+    for name in files:
+        try:
+            links.append(copies.get(name) or checked(fields_in(vault, name)).but(file=name))
+        except MemkitError:
+            continue  # mem project reports it
     if copies.keys() != {link.file for link in links} and not state.read_only:
         try:
             state.links_copy.replace("".join(link.as_row() for link in links))

@@ -3,8 +3,6 @@
 Each such session is one small file, whose name holds all that is known. So two machines' counts merge by themselves.
 """
 
-from __future__ import annotations
-
 import os
 
 from .layout import REPEAT, REPEATS

@@ -54,7 +54,7 @@ class SharedFolder(Vault):
         return memory and self.admitted(memory)
 
     def admitted(self, memory: Memory) -> Memory | None:
-        """Returns a note as a memory of this repository alone, which is never critical. Refuses too many triggers."""
+        """Returns a note's memory limited to this repository, and never critical. Refuses too many triggers."""
         if memory.status == "purged" or memory.path.lower() == README.lower():
             return None
         lengths = [len(trigger) for name in HEADER_LISTS for trigger in getattr(memory, name)]
@@ -106,6 +106,6 @@ class SharedFolder(Vault):
         return []
 
     def make_folder(self, folder: str) -> None:
-        if linked := self._linked(folder):
+        if linked := self._link_problem(folder):
             raise MemkitError(linked)
         os.makedirs(self.absolute(folder), exist_ok=True)
