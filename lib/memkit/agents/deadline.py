@@ -5,11 +5,11 @@ import os
 import time
 from collections.abc import Callable
 
-GRACE = 0.5  # seconds for the last words, which may wait on the same dead disk
+GRACE = 0.5  # seconds for `on_timeout`, which may wait on the same dead disk
 
 
-def set_deadline(seconds: float, last_words: Callable[[], None]) -> None:
-    """Calls `last_words` and exits after so long. It uses a thread, since no signal is handled while SQLite waits."""
+def set_deadline(seconds: float, on_timeout: Callable[[], None]) -> None:
+    """Calls `on_timeout` and exits after so long. It uses a thread, since no signal is handled while SQLite waits."""
 
     def end(after: float, first: Callable[[], object]) -> None:
         time.sleep(after)
@@ -18,8 +18,8 @@ def set_deadline(seconds: float, last_words: Callable[[], None]) -> None:
         finally:
             os._exit(0)
 
-    def speak() -> None:
+    def time_out() -> None:
         _thread.start_new_thread(end, (GRACE, time.time))
-        last_words()
+        on_timeout()
 
-    _thread.start_new_thread(end, (seconds, speak))
+    _thread.start_new_thread(end, (seconds, time_out))

@@ -1,7 +1,5 @@
 """Finds the imported memories that are excluded from a session: those already loaded, or gone from their files."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 
@@ -44,9 +42,9 @@ def excluded(workspace: Workspace, client: Client, event: Event, session: HookSe
 
 
 def _loaded_files(workspace: Workspace, client: Client, event: Event) -> list[str]:
-    """Gives the files that a client is sure to have loaded. A rule told twice costs little, and one never told much."""
+    """Returns the files that a client is sure to have loaded. Repeating a rule costs less than leaving it out."""
     folder = os.path.realpath(os.environ.get(client.folder_variable) or workspace.projects.folder or ".")
-    if event.field("agent_id") or _is_in_doubt(client, folder):
+    if event.field("agent_id") or _may_skip_files(client, folder):
         return []
     places = [(client.home(), client.personal_files)]
     if workspace.checkout in ("", folder):
@@ -56,7 +54,7 @@ def _loaded_files(workspace: Workspace, client: Client, event: Event) -> list[st
     return [path for path in first if path and os.path.getsize(path) <= MAX_BYTES]
 
 
-def _is_in_doubt(client: Client, folder: str) -> bool:
+def _may_skip_files(client: Client, folder: str) -> bool:
     """Says whether a client's settings or variables mention anything that can change what it loads."""
     paths = filter(
         os.path.isfile, (f"{top}/{name}" for top in (client.home(), folder) for name in client.settings_files)

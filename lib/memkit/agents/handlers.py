@@ -1,4 +1,4 @@
-"""One handler for each thing that an event can mean. Each imports only what it uses, since a hook must be quick."""
+"""Has one handler for each meaning of an event. Each imports only what it uses, since a hook must be quick."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def on_start(occasion: Occasion) -> None:
 
 
 def on_prompt(occasion: Occasion) -> None:
-    """Returns the memories that a prompt matches or triggers, with the briefing and the notices if they are due."""
+    """Injects the memories that a prompt matches or triggers, with the briefing and the notices if they are due."""
     from ..recall.search import relevant
 
     workspace, session, client, event = occasion.workspace, occasion.session, occasion.client, occasion.event
@@ -73,7 +73,7 @@ def on_prompt(occasion: Occasion) -> None:
 
 
 def on_tool(occasion: Occasion) -> None:
-    """Returns the memories that a tool call triggers. Of calls that ran side by side, only the first gives each."""
+    """Injects the memories that a tool call triggers. Of parallel calls, only the first injects each memory."""
     occasion.workspace.index.looks_for_edits = False
     if not occasion.open_memories():
         return
@@ -122,7 +122,7 @@ def _is_edit(occasion: Occasion) -> bool:
 
 
 def on_subagent(occasion: Occasion) -> None:
-    """Returns a sub-agent the critical rules."""
+    """Injects the critical rules into a sub-agent that starts."""
     from ..recall.briefing import critical
 
     occasion.workspace.index.looks_for_edits = False
@@ -157,7 +157,7 @@ def on_idle(occasion: Occasion) -> None:
 
 
 def _to_capture(occasion: Occasion, *, has_ended: bool) -> tuple[str, str] | None:
-    """Saves the session, and gives its id or its transcript's path, unless there is none or this is a dry run."""
+    """Saves the session, and returns its id and its transcript's path, or None in a dry run or if it has neither."""
     session_id, path = occasion.client.to_capture(occasion.event)
     if occasion.workspace.dry_run:
         if session_id or path:
@@ -182,7 +182,7 @@ def _start_checks(occasion: Occasion) -> None:
     ):
         workspace.note_checkout()
         background.start(client, background.CODE, root)
-    # For what a session that is still running has noted. Until there is a note, a session's end is soon enough.
+    # A new session reimports the followed notes, which a running one may have changed. With none yet, capture does it.
     if not occasion.session.is_known and workspace.state.followed_notes.exists():
         background.start(client, background.FOLLOW, root)
 

@@ -51,8 +51,8 @@ class Hook:
         self.doing = "opening the vault"
         workspace = Workspace(dry_run=self.dry_run, folder=event.field("cwd"))
         self.state, meaning = workspace.state, self.client.meaning(event)
-        is_a_models = event.field("agent_id") and meaning not in (TOOL, SUBAGENT)  # a sub-agent's prompt or end
-        if workspace.settings.is_on("MEM_OFF") or not meaning or is_a_models:
+        is_subagents = event.field("agent_id") and meaning not in (TOOL, SUBAGENT)  # a sub-agent's prompt or end
+        if workspace.settings.is_on("MEM_OFF") or not meaning or is_subagents:
             return
         self.doing, self.occasion = f"handling {event.name[:40]}", Occasion(workspace, self.client, event)
         # The session is no longer idle. A call does not show that: a client's own agent may make one after a turn.

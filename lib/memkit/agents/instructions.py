@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def project_traps(workspace: Workspace) -> ProjectTraps | None:
-    """Returns the project's recurring traps beside every client's instruction files, or None if none has recurred."""
+    """Returns the project's recurring traps with its instruction files, or None if no trap has recurred."""
     if not (workspace.checkout and workspace.state.traps.exists()):
         return None
     from ..clients import every_client

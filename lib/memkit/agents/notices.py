@@ -1,4 +1,4 @@
-"""Words what a session is asked to pass on to the user: memories to review, and that it is time to reflect."""
+"""Writes the notices that an agent passes on to the user: memories to review, and that it is time to reflect."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -36,7 +36,7 @@ def is_time_to_reflect(workspace: Workspace) -> bool:
 
 
 def project_notices(workspace: Workspace) -> list[str]:
-    """Returns a line for each name whose memories may be this project's, until the user joins or parts it."""
+    """Returns a notice for each other project that may be this one, until the user joins or parts it."""
     return [inert(str(stray["notice"])) for stray in strays(workspace.projects)[:MAX_LISTED]]
 
 

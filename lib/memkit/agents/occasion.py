@@ -1,7 +1,5 @@
 """Holds the steps that the handlers share: opening the memories, briefing a session, and answering the client."""
 
-from __future__ import annotations
-
 import json
 import os
 import time
@@ -34,10 +32,10 @@ class Occasion:
     def __init__(self, workspace: Workspace, client: Client, event: Event) -> None:
         self.workspace, self.client, self.event = workspace, client, event
         self.session = HookSession(workspace.state, event.field("session_id"), event.field("agent_id"))
-        self.is_reading = False  # the notes, which the first time means building their index
+        self.is_reading = False  # true while the notes are read, which the first time builds their index
 
     def open_memories(self) -> bool:
-        """Gets ready to recall, and says whether that can be done: not while a worker builds the index."""
+        """Prepares the workspace for recall, and says whether it is ready: not while a worker builds the index."""
         workspace = self.workspace
         self.note_place()
         if background.is_indexing(workspace.state):

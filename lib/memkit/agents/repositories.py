@@ -1,6 +1,4 @@
-"""Returns a session that began above several repositories the memories of each one that it works in."""
-
-from __future__ import annotations
+"""Injects each repository's own memories into a session that began in a folder above several repositories."""
 
 import os
 from collections.abc import Iterable
@@ -36,7 +34,7 @@ def add_for_prompt(occasion: Occasion, injection: Injection, prompt: str) -> Non
 
 
 def add_for_call(occasion: Occasion, injection: Injection, call: Call, activity: Activity) -> None:
-    """Adds what a call triggers in the repositories that it touches, and once each one's briefing."""
+    """Adds what a call triggers in the repositories that it touches, and each one's briefing the first time."""
     workspace, session = occasion.workspace, occasion.session
     places = (os.path.dirname(os.path.join(activity.root, path)) for path in activity.paths)
     roots = dict.fromkeys(checkout_root(os.path.normpath(place)) for place in places)
@@ -59,7 +57,7 @@ def _brief(occasion: Occasion, injection: Injection, other: Workspace) -> None:
     """Adds a repository's briefing, or for a sub-agent its critical rules."""
     from ..recall.briefing import briefing, critical
 
-    filters, room = _filters(other), min(occasion.budget(), injection.room() * 3 // 4)  # the marks take the rest
+    filters, room = _filters(other), min(occasion.budget(), injection.room() * 3 // 4)  # a quarter is for [in FOLDER]
     is_subagent = occasion.event.field("agent_id")
     chosen = critical(other, filters, room) if is_subagent else briefing(other, filters, room, injection.seen)[0]
     injection.remarks.append(inert(THERE.format(folder=_folder(occasion, other))))
@@ -74,9 +72,9 @@ def _add(
     occasion: Occasion, injection: Injection, other: Workspace, memories: list[Memory], *, standing: bool = False
 ) -> None:
     """Adds those of these memories that are a repository's own, each marked with its folder."""
-    shared_scope = () if other is occasion.workspace else occasion.workspace.project().scope
+    own_scope = () if other is occasion.workspace else occasion.workspace.project().scope
     for memory in memories:
-        if memory.project and memory.project not in shared_scope:
+        if memory.project and memory.project not in own_scope:
             injection.add(memory, folder=_folder(occasion, other), standing=standing)
 
 

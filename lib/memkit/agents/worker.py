@@ -1,4 +1,4 @@
-"""The detached process that a hook starts: it captures a session, finishes the index, or checks on other files."""
+"""Runs a hook's background job in a detached process. Each job imports what it needs, so that detaching is quick."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def _index(workspace: Workspace) -> None:
 
 
 def _check(workspace: Workspace) -> None:
-    """Without the indexing lock, since prompts can be answered meanwhile."""
+    """Checks every note for edits. It takes no indexing lock, since prompts can be answered meanwhile."""
     if not workspace.vault.outage():
         workspace.index.check_all()
 
@@ -87,7 +87,7 @@ def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> Non
 
 
 def _capture_once_quiet(workspace: Workspace, session_id: str, transcript: str, hook_pid: str, client_pid: str) -> None:
-    """The session's next event removes the mark or writes its own, and this one then has nothing to do."""
+    """Captures a session once it has been idle or its client has exited, unless a later event changes its mark."""
     mark = HookSession(workspace.state, session_id).idle_mark
     while mark.record().get("pid") == int(hook_pid):
         if (mark.age() >= QUIET_SECONDS or _has_exited(client_pid)) and mark.exists():

@@ -47,8 +47,8 @@ REFUSED = ("The user doesn't want to", "[Request interrupted", "Permission to us
 class Transcript(PairingReader):
     """Reads a transcript, in which a message typed while the agent works is queued, and may never get its own line.
 
-    So a queued message is held until its line comes, and given as it is if none does. The mark keeps the length of the
-    queue and checksums of what was given early, so that a line that comes in a later read does not repeat it.
+    So a queued message is held until its line comes, and returned as it is if none does. The mark keeps the length of
+    the queue and checksums of the messages returned early (`given`), so that a later read does not repeat them.
     """
 
     client = "claude-code"
@@ -106,7 +106,7 @@ class Transcript(PairingReader):
             content, when = message.get("content"), record.get("timestamp")
             results = [made for block in _blocks(content, "tool_result") for made in self._result(block, record)]
             text = text_of(content)
-            return results + (_outline(record, text) or self._prompt(record, text, when)) if text else results
+            return results + (_plan_or_summary(record, text) or self._prompt(record, text, when)) if text else results
         elif attachment.get("type") == "queued_command":
             return self._prompt(attachment, attachment.get("prompt"), record.get("timestamp"))
         elif kind == "assistant" and not record.get("isApiErrorMessage") and message.get("model") != "<synthetic>":
@@ -192,7 +192,7 @@ def _blocks(content: object, kind: str) -> list[Record]:
     return [block for block in listed(content) if block.get("type") == kind]
 
 
-def _outline(record: Record, text: str) -> list[Turn]:
+def _plan_or_summary(record: Record, text: str) -> list[Turn]:
     """Returns a plan or a compaction's summary, which the client records as the human's message."""
     when = record.get("timestamp")
     if text.startswith(PLAN_OPENING):
@@ -236,7 +236,7 @@ class Claude(Client):
         return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
 
     def own_notes(self, home: str) -> Iterator[OwnNote]:
-        """Lists the notes. Many folders can have one name under projects/, so its records must show the real one."""
+        """Yields the notes. Several folders can share a name under projects/, so the records decide which it is."""
         projects = entries(home + "/projects")
         records = (existing([home], ".claude.json") or [home + ".json"])[0]
         used = set(mapping(_settings_in(records).get("projects")))

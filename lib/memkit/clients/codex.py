@@ -26,7 +26,7 @@ PROMPT_SLOTS = r"\$\$|(?P<argument>\$[1-9]|\$[A-Z][A-Z0-9_]*)"
 ROLES = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}
 
 APPROVAL = "Implement the plan."  # what the client sends when the human accepts one
-HANDED_ON = "A previous agent produced the plan below"  # and with the plan, to start on it in a new session
+HANDED_ON = "A previous agent produced the plan below"  # opens a new session that starts on an accepted plan
 PROFILE, HANDBOOK = "memory_summary.md", "MEMORY.md"  # the files of its own memory
 INDEX_SECTIONS = r"What.s in Memory|Task \d"
 
@@ -176,7 +176,7 @@ class Codex(Client):
             if os.path.basename(path) == PROFILE:
                 yield OwnNote(path, [""], _knowledge(text))
                 continue
-            yield OwnNote(path, [""], "")  # so that the last group is missed when it goes
+            yield OwnNote(path, [""], "")  # so that the removal of the file's last group is noticed
             for group in re.split(r"(?m)^# (?=Task Group)", text)[1:]:
                 yield from (OwnNote(path, folders, _knowledge(group)) for folders in _folders_of(group))
 

@@ -119,7 +119,7 @@ def _parts(record: Record, kind: str) -> list[Record]:
 
 
 def _unexpanded(sent: str, shown: str) -> str:
-    """Returns a prompt without a command's template or attached files. `shown` would lack a long paste."""
+    """Returns a prompt without a command's template or attached files. Only `sent` has long pastes in full."""
     return shown if re.match(r"/[\w:-]+(?:\s|$)", shown) else sent.partition(ATTACHED_FILES)[0]
 
 
@@ -182,7 +182,7 @@ class Qwen(Client):
         return os.environ.get("QWEN_CODE_LAUNCHER_PID", "")
 
     def own_notes(self, home: str) -> Iterator[OwnNote]:
-        """Lists the notes. Many folders can have one name under projects/, so its records must show the real one."""
+        """Yields the notes. Several folders can share a name under projects/, so the records decide which it is."""
         base = os.environ.get("QWEN_CODE_MEMORY_BASE_DIR") or os.environ.get("QWEN_RUNTIME_DIR") or home
         yield from (OwnNote(note, [""]) for note in files(base + "/memories", (".md",)))
         projects = entries(base + "/projects")

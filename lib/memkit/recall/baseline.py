@@ -52,6 +52,7 @@ def of_vectors(vectors: Vectors) -> float:
 
 
 def measure_mem0(server: Mem0, mirror: MirrorState, rows: list[Row]) -> None:
+    """Measures the baseline of Mem0's model on some of its rows, and saves it."""
     sample = rows[:SAMPLE]
     queries = QUERIES[:MEM0_QUERIES] if sample else ()
     if cosines := [row.cosine for query in queries for row in server.search_among(query, sample)]:
@@ -59,7 +60,7 @@ def measure_mem0(server: Mem0, mirror: MirrorState, rows: list[Row]) -> None:
 
 
 def of_mem0(server: Mem0, mirror: MirrorState, found: list[Row], spare_until: float) -> float:
-    """Returns the last measurement of Mem0's model. It measures again, given time, when a small store has doubled."""
+    """Returns the saved baseline of Mem0's model. If its sample can be doubled and there is time, it measures anew."""
     from ..external.http import RemoteError
 
     baseline, sample = mirror.baseline(server.url)

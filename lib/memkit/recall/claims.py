@@ -1,7 +1,5 @@
 """Reads a memory's first clause as answers to questions. "CI runs on Jenkins" answers "ci run on ?" with "jenkins"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 Claim = tuple[str, str, str]  # a question, its answer, and what to say if another text answers differently
@@ -91,7 +89,7 @@ def claims_of(text: str) -> Iterator[Claim]:
 
 
 def _kind_of_value(clause: Clause, at: int) -> str:
-    """Returns the kind of value that a word is, or "" if a sentence with another word there could be true as well."""
+    """Returns the kind of value that a word is, or "" if another word in its place would be no contradiction."""
     word, before, after = clause.words[at], clause.words[:at], clause.words[at + 1 :]
     if word in RIVALS:
         return RIVALS[word]

@@ -1,6 +1,4 @@
-"""Finds the memories that contradict each other in so many words. Anything subtler is left to the model."""
-
-from __future__ import annotations
+"""Finds the memories whose wording plainly contradicts each other. Anything subtler is left to the model."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -14,7 +12,7 @@ Pair = tuple[Memory, Memory]  # the newer first, or the person's own before a sh
 
 
 def contradictions(memories: Iterable[Memory]) -> Iterator[tuple[Memory, Memory, str]]:
-    """Yields each older and newer memory that answer one question differently, and why. Give them oldest first."""
+    """Yields (older, newer, why) for memories that answer one question differently. Pass them oldest first."""
     latest: dict[str, tuple[str, Memory]] = {}
     for newer in memories:
         found = {}

@@ -56,7 +56,7 @@ def excerpt(text: str, reasons: Mapping[str, float], width: int) -> str:
 def shown_of(memory: Memory, reasons: Mapping[str, float], width: int) -> str:
     """Returns what an agent is shown of a long memory: its opening, which may be a ban, and the part that matched.
 
-    An import keeps a text whole where any line may govern the later ones, so nothing of it is skipped: it is the start.
+    An imported text is shown only from its start, since any line of it may be a condition on the later ones.
     """
     text = memory.text
     if memory.source == "import":

@@ -17,7 +17,9 @@ from ..secrets import clean
 from ..state.hook_session import HookSession
 from ..state.sessions import Sessions
 from ..state.turns import REJECTED, Action, action_text
+from ..vault.inert import restore
 from ..vault.layout import ROOT
+from ..vault.note import Note
 from ..workspace import Workspace
 from .history import History
 
@@ -74,14 +76,15 @@ def of_session(sessions: Sessions, facts: Json) -> Handoff:
         if "kind" in turn:
             parts[turn["kind"].title()] = text
         elif text and turn["role"] == "user":
-            has_goal = len(parts.get("Goal", "").split()) > 2 or "Plan" in parts or "Summary" in parts  # "hi" is none
+            has_goal = (
+                len(parts.get("Goal", "").split()) > 2 or "Plan" in parts or "Summary" in parts
+            )  # "hi" is no goal
             parts.update({"Last request" if has_goal else "Goal": text, "Last answer": ""})
         elif text:
             parts["Last answer"] = text
         for action in turn.get("actions", ()):
-            if action.get("error", REJECTED) != REJECTED and (
-                "command" in action or "command" not in failed
-            ):  # a command's says the most
+            # A failed command says more than another tool's failure, so only another command replaces it.
+            if action.get("error", REJECTED) != REJECTED and ("command" in action or "command" not in failed):
                 failed = action
                 command = {"command": shorten(action["command"], 120)} if "command" in action else {}
                 parts["Last failure"] = action_text({**action, **command})
@@ -97,13 +100,10 @@ def of_session(sessions: Sessions, facts: Json) -> Handoff:
 
 
 def _read_saved(workspace: Workspace, path: str) -> Handoff | None:
-    from ..vault.inert import restore
-    from ..vault.note import Note
-
     try:
         note = Note(decode(workspace.vault.read(path)[0], path), "")
     except (OSError, MemkitError):
-        return None  # the index names it
+        return None  # the index already warns of it
     parts = dict(clean(restore(line[2:])).partition(": ")[::2] for line in note.body if line.startswith("- "))
     files = [path for path in parts.get("Files changed", "").split(", ") if path and not path.startswith("and ")]
     facts: Json = {key: clean(note.header.get(key)) or None for key in SAVED_FACTS}

@@ -24,7 +24,7 @@ EXCERPT = 500
 MAX_SESSIONS, TURNS_EACH, MAX_TURNS = 5, 3, 10  # unless a limit is given
 WEAK = 0.5  # of the best score
 STRONG = 0.5  # of a query, in one passage
-MAX_EXCHANGE = 200  # turns that are read to find what came of a hit
+MAX_EXCHANGE = 200  # turns that are read to find a hit's outcome
 NEXT_COMMANDS = 8  # after a failed one, among which its remedy is looked for
 
 
@@ -34,7 +34,7 @@ class TurnHit:
         self.place, self.turn = place, turn
         self.text = whole_text(turn) if place.is_action or not turn["content"] else str(turn["content"])
         self.speaker = turn.get("kind") or turn.get("name") or turn["role"]
-        self.offset = place.offset  # from where to look for what came of it
+        self.offset = place.offset  # where the search for its outcome starts
 
     def as_json(self, *, whole: bool = True) -> Json:
         return {
@@ -68,7 +68,7 @@ def _commands(turn: Turn) -> list[Action]:
 
 
 class History:
-    """Reads history. A hook or a hint cannot wait for a lost index to be built, so it turns `may_rebuild` off."""
+    """Searches past sessions. With `may_rebuild` off, as for a hook or a hint, a lost index is not built again."""
 
     def __init__(self, workspace: Workspace, *, may_rebuild: bool = True) -> None:
         self.workspace = workspace
@@ -130,7 +130,7 @@ class History:
         return any(place.share >= STRONG for place in places[:MAX_TURNS])
 
     def outcome(self, hit: TurnHit) -> str:
-        """Returns what came of a turn: the agent's last words before the human spoke again."""
+        """Returns the agent's last words after a turn, before the human spoke again."""
         later = [turn for start, turn in self._exchange(hit) if start > hit.place.offset and "kind" not in turn]
         return next((str(turn["content"]) for turn in reversed(later) if turn["content"]), "")
 

@@ -1,7 +1,5 @@
 """Holds a memory that a search found, and why it did."""
 
-from __future__ import annotations
-
 from ..index.database import Json
 from ..index.passages import Reasons
 from ..memory import Memory

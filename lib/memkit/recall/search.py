@@ -65,8 +65,8 @@ def search(workspace: Workspace, query: str, filters: Filters, *, limit: int = 1
     found = workspace.ask_shared(lambda shared: _search(workspace, shared, query, filters, limit))
     if workspace.shared and workspace.shared.index.is_behind:
         errors.warn("not all of the shared notes are indexed yet; mem list finishes that")
-    if theirs := _others(found or [], hits):
-        hits = _together(workspace, hits, theirs, strong(query, hits)[: (limit + 1) // 2])[:limit]
+    if theirs := _only_shared(found or [], hits):
+        hits = _merged(workspace, hits, theirs, strong(query, hits)[: (limit + 1) // 2])[:limit]
     good = strong(query, hits)
     for hit in hits:
         hit.is_weak = hit not in good
@@ -85,7 +85,7 @@ def _question(workspace: Workspace, query: str, filters: Filters, *, is_prompt: 
     return Question(workspace, query, filters)
 
 
-def _others(shared: list[Hit], own: list[Hit]) -> list[Hit]:
+def _only_shared(shared: list[Hit], own: list[Hit]) -> list[Hit]:
     """Returns the shared hits that were not already found through their author's copy."""
     ids = {hit.memory.id for hit in own}
     return [hit for hit in shared if hit.memory.id not in ids]
@@ -103,8 +103,8 @@ def _search(
     return _by_strength(workspace, store, hits)[:limit]
 
 
-def _together(workspace: Workspace, own: list[Hit], shared: list[Hit], ahead: list[Hit]) -> list[Hit]:
-    """Ranks own and shared hits on one scale, by what a unique word is worth. No shared hit passes those `ahead`."""
+def _merged(workspace: Workspace, own: list[Hit], shared: list[Hit], ahead: list[Hit]) -> list[Hit]:
+    """Ranks own and shared hits together, scaled by a unique word's score in each. Those `ahead` stay in front."""
     own_size, shared_size = (sum(store.index.sizes().values()) for store in workspace.stores)
     scale = idf(1, own_size) / idf(1, shared_size) if own and shared else 1
     if ahead and shared and shared[0].score > 0:
@@ -136,7 +136,7 @@ def relevant(
     hits = _relevant(workspace, workspace, prompt, filters, limit, seen, question)
     if len(hits) < limit:  # shared notes take only the places that are left
         found = workspace.ask_shared(lambda shared: _relevant(workspace, shared, prompt, filters, limit, seen))
-        hits = [*hits, *_others(found or [], hits)][:limit]
+        hits = [*hits, *_only_shared(found or [], hits)][:limit]
     return [hit for hit in hits if hit.memory.id not in seen]
 
 
@@ -162,7 +162,7 @@ def _relevant(
     hits = _current(store, find)
     if question:
         hits = [hit for hit in question.add_relevance(hits) if not hit.memory.is_expired]
-    hits = [hit for hit in hits if hit.score >= THRESHOLD and (_has_two_words(hit) or _stands_alone(hit, prompt))]
+    hits = [hit for hit in hits if hit.score >= THRESHOLD and (_has_two_words(hit) or _is_enough_alone(hit, prompt))]
     if any(hit.memory.id not in seen for hit in hits):
         _discount_habits(workspace, hits)
     hits = [hit for hit in hits if hit.score >= THRESHOLD]
@@ -170,14 +170,14 @@ def _relevant(
 
 
 def _has_two_words(hit: Hit) -> bool:
-    """Says whether two words matched. Overlapping pairs are one word, until they make four Chinese characters."""
+    """Says whether two words matched. Overlapping pairs of characters count as one, unless three are Chinese."""
     pairs = [stem for stem in hit.reasons if words.is_unspaced(stem[0])]
     ends = {pair[1:] for pair in pairs}
     overlapping = sum(pair[0] in ends for pair in pairs)
     return len(hit.reasons) - overlapping > 1 or sum(pair >= words.FIRST_HAN for pair in pairs) > 2
 
 
-def _stands_alone(hit: Hit, prompt: str) -> bool:
+def _is_enough_alone(hit: Hit, prompt: str) -> bool:
     """Says whether a hit's only reason is its meaning or a name. One ordinary word is never enough.
 
     A name is a word that the prompt writes as one, or a whole word that the memory does, in any case in the prompt.
@@ -227,7 +227,7 @@ def _current(store: Store, find: Callable[[], list[Hit]]) -> list[Hit]:
 
 
 def _may_miss_an_edit(store: Store, query: str, hits: list[Hit]) -> bool:
-    """Says whether a large vault's answer is doubtful enough to be worth a check of every note."""
+    """Says whether the hits are poor enough that an unindexed edit is likely, so that every note should be checked."""
     index = store.index
     if index.checked_all or index.outage or index.is_behind:
         return False

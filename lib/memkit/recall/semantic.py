@@ -26,11 +26,11 @@ QUERY_ENDS = 700  # characters from each end of a long prompt
 ROWS, NEAREST = 100, 30  # asked of Mem0, which cannot filter as we do, and taken from the vectors
 # What a cosine of 1 is worth, in words that only one memory holds. Cues already bridge most gaps in wording.
 MEANING, MEANING_WITH_CUES = 10.0, 1.0
-RELEVANCE, LEAD = 2.5, 0.15
+RELEVANCE, LEAD = 2.5, 0.15  # for injection: a margin's weight, and its least lead over the tenth best and over 0
 
 
 class Neighbour:
-    """Holds a memory of like meaning. `margin` is its lead over the threshold, where unrelated is 0 and the same 1."""
+    """Holds a memory of like meaning. `margin` is its cosine less the threshold, as a share of 1 less the baseline."""
 
     def __init__(self, memory: Memory, cosine: float, margin: float) -> None:
         self.memory, self.cosine, self.margin = memory, cosine, margin
@@ -57,7 +57,7 @@ class Question:
         return self.workspace.deadline or time.monotonic() + SECONDS
 
     def _ask_mem0(self, deadline: float) -> None:
-        """Gets Mem0's rows and its baseline. It uses no database, since it runs in a thread of its own."""
+        """Fetches Mem0's rows and its baseline. It uses no database, since it runs in a thread of its own."""
         workspace, filters = self.workspace, self.filters
         try:
             with Backoff("mem0", workspace.settings, workspace.state, hurried=bool(workspace.deadline)):
@@ -79,10 +79,10 @@ class Question:
             raise self._reply
         (rows, unrelated), index = self._reply, self.workspace.index
         known, near = index.get_many([row.memory_id for row in rows]), {}
-        if strangers := [row for row in rows if row.memory_id not in known]:
+        if unindexed := [row for row in rows if row.memory_id not in known]:
             mirror = MirrorState(self.workspace.state)
             deleted = set() if index.outage else mirror.lost().union(mirror.seen(), mirror.dismissed())
-            near = _without_notes(self.workspace, [row for row in strangers if row.memory_id not in deleted])
+            near = _without_notes(self.workspace, [row for row in unindexed if row.memory_id not in deleted])
         near |= {row.memory_id: (known[row.memory_id], row.cosine) for row in reversed(rows) if row.memory_id in known}
         return near, unrelated
 
@@ -145,7 +145,7 @@ def _credit(hits: dict[str, Hit], match: Neighbour, score: float) -> None:
 
 
 def _without_notes(workspace: Workspace, rows: list[Row]) -> Near:
-    """Returns the rows of other clients, and ours whose notes have not arrived. Where the vault has one, it wins."""
+    """Returns memories for the Mem0 rows whose ids the index lacks. A note with a row's Mem0 id or text wins."""
     from ..store.mem0_rows import fields_of
 
     index, near = workspace.index, {}

@@ -1,4 +1,4 @@
-"""How strong a memory is today. It is computed when needed, and it only reorders."""
+"""Computes how strong a memory is today. Strength is never stored, and it only reorders."""
 
 import math
 from datetime import date
@@ -13,7 +13,7 @@ UNCONFIRMED, STALE = 0.75, 0.5
 
 
 def freshness(memory: Memory, use: Use) -> float:
-    """1 when just written or used, halving with each half-life, which importance, kind and use lengthen."""
+    """Returns 1 for a memory just written or used, halved each half-life, which importance, kind and use lengthen."""
     if memory.importance == "critical" or (memory.category == "preference" and memory.status != "unconfirmed"):
         return 1.0
     try:
@@ -26,7 +26,7 @@ def freshness(memory: Memory, use: Use) -> float:
 
 
 def strength(memory: Memory, use: Use) -> float:
-    """From 0 to 1."""
+    """Returns a memory's weight from 0 to 1, by its importance, use, age and status."""
     weight = WEIGHTS[memory.importance]
     weight += (1 - weight) * use.count / (use.count + 20) / 2
     weight *= STALE if memory.is_stale else 1

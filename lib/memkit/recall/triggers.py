@@ -18,7 +18,7 @@ SEARCHED = 15_000  # characters at each end of an output or a command; clients s
 SHORT_OUTPUT = 1000
 MAX_FILES, MAX_STEPS = 30, 100
 AT_A_TIME = 2  # the memories that triggers bring to one prompt or call
-NARROW, BROAD = 8, 2  # the memories that one trigger can ever bring to a session
+NARROW, BROAD = 8, 2  # the most memories that one narrow or broad trigger brings to a session
 OUR_COMMANDS = ("mem", "mem-recall", "mem-store", "mem-capture")  # what they print is memories, not errors
 VIEWERS = ("cd", "cat", "grep", "rg", "sed", "head", "tail", "nl", "git diff", "git show", "git log", "git grep")
 LOGS = (".log", ".out", ".output", ".err", ".txt")
@@ -27,7 +27,7 @@ ONLY_NAME = ("git", "ls", "echo", "test", "[", "stat", "wc", *OUR_COMMANDS)  # t
 
 
 def _runs(step: list[str], trigger: list[str]) -> bool:
-    """Says whether a step starts with a trigger's words, as `npm -w api test:unit` does `npm test`, flags aside."""
+    """Says whether a step runs a trigger's command, whatever its flags: `npm -w api test:unit` runs `npm test`."""
     count = next((at for at, word in enumerate(trigger) if word[0] == "-"), len(trigger))
     wanted = trigger[1:count]
     for before, word in zip(step, step[1:]):
@@ -117,7 +117,7 @@ class Activity:
         return self
 
     def _errors(self, known: Triggers) -> list[Trigger]:
-        """Returns the error triggers in the output. Its words rule out nearly all, which is cheaper than a search."""
+        """Returns the error triggers in the output. Comparing words first rules out nearly all of them cheaply."""
         is_long = len(self.output) > SHORT_OUTPUT  # then it is quicker to read all the keys than to look up its words
         keys = known.keys(ERROR) if is_long else []
         held = set(words_of(self.output)) if keys or not is_long else set()

@@ -1,4 +1,4 @@
-"""Declares what memkit needs to know of a client, with the answers that hold for most."""
+"""Declares what memkit needs to know of a client, with defaults that suit most clients."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ class Client:
     # The instruction files that it always loads, at a project's root and in `home`. Of "A|B" it loads the first.
     project_files: tuple[str, ...] = ()
     personal_files: tuple[str, ...] = ()
-    # If one of these words is in one of these files, in `home` or the project, or is a variable, it may not load them.
+    # Words that can stop it loading those, as a variable or in one of `settings_files` in `home` or the project.
     doubts: tuple[str, ...] = ()
     settings_files: tuple[str, ...] = ()
     folder_variable = ""  # names the folder in which a session began, if its commands can leave that
@@ -92,7 +92,7 @@ class Client:
         return False
 
     def calling_session(self) -> str:
-        """Returns the id of the session that runs this command, if its agent can run one in any folder unasked."""
+        """Returns the id of the calling session, for a client whose agent can run commands in any folder, or ""."""
         return ""
 
     def asks_before_commands(self) -> bool:
@@ -108,7 +108,7 @@ class Client:
         return ()
 
     def meaning(self, event: Event) -> str:
-        """Returns what an event means, or "" to pass it over. It gives a sub-agent's event an `agent_id`."""
+        """Returns what an event means, or "" to ignore it. It may amend the payload, as with a sub-agent's id."""
         return self.events.get(event.name, "")
 
     def call(self, event: Event) -> Call:
@@ -132,7 +132,7 @@ class Client:
         return bool(event.payload.get("attended", session.prompted))
 
     def before_prompt(self, event: Event, session: HookSession) -> None:
-        """Tells the session of what happened without an event."""
+        """Updates the session with what the client sends no event for, such as an automatic compaction."""
 
     def process(self) -> str:
         """Returns its process id, so that a session is captured as soon as the client exits after an IDLE event."""

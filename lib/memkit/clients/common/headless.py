@@ -28,7 +28,7 @@ class Headless:
         return ask_command(self.name, command, prompt, self.seconds_left(), self.folder, **variables)
 
     def write(self, name: str, text: str) -> str:
-        """Puts a file in its folder, and gives the path."""
+        """Writes a file in the extractor's folder, and returns its path."""
         with self.state.lock("extractor files"):
             self.state.extractor.named(name).replace(text)
         return f"{self.folder}/{name}"

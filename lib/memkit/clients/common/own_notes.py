@@ -12,7 +12,7 @@ from .reader import string
 class OwnNote:
     """Holds a file of a client's own memory, or with `text` one part of it.
 
-    `folders` are those that it may be about, "" being all. Unless there is just one, its project is not known.
+    `folders` are those that it may be about, where "" means global. Its project is known only if there is just one.
     """
 
     def __init__(self, path: str, folders: Iterable[str], text: str | None = None) -> None:

@@ -18,7 +18,7 @@ OWN_MARK = "Written by memkit: mem setup replaces this file, and mem setup --rem
 class Part:
     """Adds one thing to a file, and removes it. It works on the file's text, where "" stands for no file.
 
-    This class itself adds nothing, which suits the rules of a client that has none.
+    This base class adds nothing, so it serves as the `rules` of a client that has no allow rules.
     """
 
     what = ""

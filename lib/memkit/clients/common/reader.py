@@ -28,7 +28,7 @@ NOTICE_TAGS = "(?:system|task|agent|subagent)[-_](?:reminder|notification)"  # n
 
 
 class Reader:
-    """Makes turns of one client's records. `state` is kept in the mark, so it never holds a turn's text."""
+    """Turns one client's records into turns. `state` is saved in the source's mark, so it never holds a turn's text."""
 
     client: str
     added_tags: tuple[str, ...] = ()  # patterns for the tags that the client puts in among a human's words
@@ -61,11 +61,12 @@ class Reader:
         return "" if re.match(notice, text) else text
 
     def place(self) -> tuple[str, str | None, str | None]:
-        """Returns the session, its folder, and the folder from which it went down into that one."""
+        """Returns the session's id, its folder, and its base: the folder itself, or the parent that it came from."""
         base = self.state.get("folder")
         return self.state["id"], self.state.get("subfolder", base), base
 
     def note(self, key: str, value: object) -> None:
+        """Keeps a text in `state`, unless it is empty."""
         if value != self.state.get(key) and string(value):
             self.state[key] = string(value)
 
@@ -114,7 +115,7 @@ class PairingReader(Reader):
         raise NotImplementedError
 
     def answered(self, call_id: str) -> Record:
-        """Returns the call that a result belongs to, from the file if it was still running at the last reading."""
+        """Returns the call that a result belongs to. One made before the last reading is looked up in the file."""
         if call_id in self.calls or call_id not in self.state.get("running", ()):
             return self.calls.pop(call_id, {})
         from .records import Lines
@@ -136,7 +137,7 @@ class DatabaseReader(Reader):
         self.before, self.skipped, self.only = before, skipped, only
         self.progress: dict[str, list[int]] = {}
         self.known = False  # it is this client's
-        self.passed_over = False  # another session than `only` has news
+        self.passed_over = False  # a session other than `only` has new rows
 
     def turns(self) -> Iterator[Turn]:
         raise NotImplementedError

@@ -68,7 +68,7 @@ def is_document(head: bytes) -> bool:
 
 
 class Lines:
-    """Returns one record a line, from `offset` on, and moves `offset` past each whole line."""
+    """Iterates over one record a line, from `offset` on, and moves `offset` past each whole line."""
 
     def __init__(self, file: BinaryIO, offset: int, skipped: dict[str, int]) -> None:
         self.file, self.offset, self.skipped = file, offset, skipped
@@ -91,7 +91,7 @@ class Lines:
 
 
 class Document(Lines):
-    """Returns the records of one object with a list of `messages`: first the object itself, then each message."""
+    """Iterates over one object with a list of `messages`: first the object itself, then each message."""
 
     def __iter__(self) -> Iterator[Record]:
         try:

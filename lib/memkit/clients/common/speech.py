@@ -14,7 +14,7 @@ SLASH = BRACKET.format(raw="/", name="sol", code=47)
 
 
 def said(text: str, private: set[str] | None = None) -> str:
-    """Returns a message without what must never be kept, and adds its private spans to `private`."""
+    """Returns a message without our block and its private spans, and adds those spans to `private`."""
     lowered = text.lower()
     if OUR_BLOCK in lowered:
         text = without_tags(text, OUR_BLOCK)

@@ -22,8 +22,8 @@ class Template:
 
     def __init__(self, text: str, slots: str) -> None:
         text = said(text.replace("\r\n", "\n"))
-        self.wording: list[str] = []  # what stands before each gap
-        self.is_typed: list[bool] = []  # of each gap
+        self.wording: list[str] = []  # the fixed text before each gap
+        self.is_typed: list[bool] = []  # for each gap, whether a human's words fill it
         found, at = list(re.finditer(slots, text)), 0
         self.defaults = {slot.groupdict().get("default") for slot in found}
         for slot in found:

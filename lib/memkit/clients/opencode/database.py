@@ -84,7 +84,7 @@ class Tables(DatabaseReader, Export):
                     yield from self._messages(layout, session, key, self._folders(layout, session, folder))
 
     def _is_run(self, layout: Layout, session: str) -> bool:
-        """Says whether `opencode run` began a session, which it then forbids to ask questions."""
+        """Says whether `opencode run` began a session, which shows in a rule that denies the question tool."""
         cursor = self.db.execute(f"SELECT * FROM {layout.sessions} WHERE id = ?", (session,))
         rules = str(dict(zip((column[0] for column in cursor.description), cursor.fetchone())).get("permission"))
         return any('"question"' in rule and '"deny"' in rule for rule in rules.split("}"))

@@ -1,7 +1,5 @@
 """Reads opencode's messages, of version 1 or 2, and the files that `opencode export` writes."""
 
-from __future__ import annotations
-
 import re
 
 from ...state.turns import SUMMARY, Turn
