@@ -1,4 +1,4 @@
-"""Capture: agents' sessions become turns, and turns become a few candidate memories.
+"""Turns agents' sessions into staged turns, and those into a few memories.
 
 run         joins the steps below
 reading     transcripts and databases in, sessions of turns out

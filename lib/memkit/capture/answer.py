@@ -1,4 +1,4 @@
-"""The candidates or cues in a model's reply, however it wraps them."""
+"""Finds the candidates or cues in a model's reply, however it wraps them."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ MAX_LISTED = 20  # quotes, or triggers of one kind, that are checked
 
 
 def parse(reply: str) -> list[Candidate]:
-    """The candidates in a reply, still to be grounded. Raises MemkitError if it holds no answer."""
+    """Returns the candidates in a reply, not yet checked against the sessions. Raises MemkitError if it has no JSON."""
     items = items_in(reply)
     candidates = [candidate for item in items or () if (candidate := candidate_of(item))]
     if items is None or (items and not candidates):
@@ -27,7 +27,7 @@ def parse(reply: str) -> list[Candidate]:
 
 
 def items_in(reply: str) -> list[object] | None:
-    """The last `memories` list in the reply, since drafts come first; failing that, bare memories or a bare list."""
+    """Returns a reply's last `memories` list, since drafts come first, or else its bare memories, or else None."""
     if len(reply) > MAX_REPLY:
         raise MemkitError(f"the extractor's reply is over {MAX_REPLY} characters")
     reply = reply.rpartition(CLOSING.strip())[2]  # a command may echo its input
@@ -97,7 +97,7 @@ def _cues(value: object) -> str:
 
 
 def parse_cues(reply: str) -> dict[str, str]:
-    """Cues by id. Raises MemkitError if the reply holds none."""
+    """Returns the cues in a reply by memory id. Raises MemkitError if it holds none."""
     items = [item for item in items_in(reply) or () if isinstance(item, dict)]
     if not (cues := {_string(item.get("id")): words for item in items if (words := _cues(item.get("cues")))}):
         raise MemkitError('the extractor\'s reply holds no usable JSON of the form {"memories": [{"id", "cues"}]}')

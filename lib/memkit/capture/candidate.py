@@ -1,4 +1,4 @@
-"""Describes what an extractor proposes as a memory, and the words that bear it out."""
+"""Describes what an extractor proposes as a memory, and the quotes that support it."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Candidate(_FromModel):
 
 
 class Saying(NamedTuple):
-    """Holds a quote with the turn in which it stands."""
+    """Holds a quote, and the session and turn that it is from."""
 
     session: str
     turn: Turn
@@ -46,7 +46,7 @@ class Saying(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """Holds a candidate with one saying for each session that bears it out. The first is from a new turn."""
+    """Holds a candidate with one quote from each session that supports it. The first is from a new turn."""
 
     candidate: Candidate
     sayings: list[Saying]

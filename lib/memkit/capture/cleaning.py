@@ -1,4 +1,4 @@
-"""A reader's turns as they may be staged: with their project, and without secrets or what the user excludes."""
+"""Prepares a reader's turns for the stage: adds their project, and removes secrets and what the user excludes."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ class Cleaning:
         return None if is_ours or self.exclusion.covers(place, *names) else clean(names[0])
 
     def _action(self, action: Action, folder: str, root: str) -> Action:
-        """Empty if it names something that is excluded."""
+        """Returns an action as it is staged, or an empty one if it names something that is excluded."""
         whole, short = _path(action["path"][:MAX_PATH], folder, root) if "path" in action else ("", "")
         command = action.get("command", "")
         if self.exclusion.patterns and "\0" not in folder + command:

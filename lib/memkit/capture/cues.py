@@ -1,4 +1,4 @@
-"""Filling in the cues that memories lack, through the extractor and within the day's budget."""
+"""Fills in the cues that memories lack, through the extractor and within the day's budget."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ BATCH = 25
 
 
 def fill_missing(workspace: Workspace, client: str = "") -> int:
-    """Returns how many memories got cues, or in a dry run would. Raises MemkitError if the model fails.
+    """Adds cues, and returns how many memories got them, or in a dry run would. Raises MemkitError if the model fails.
 
     It leaves half of the day's budget to capture, so that a large import does not hold up new sessions.
     """
@@ -25,12 +25,12 @@ def fill_missing(workspace: Workspace, client: str = "") -> int:
     if not extractor.uses_model(client):
         return 0
     if workspace.dry_run:
-        return len(_wanting(workspace))
+        return len(_without_cues(workspace))
     filled = 0
     with workspace.state.lock("cues"):
-        wanting = _wanting(workspace)
-        while wanting and extractor.spare_calls():
-            batch, room = wanting[:BATCH], extractor.room()
+        missing = _without_cues(workspace)
+        while missing and extractor.spare_calls():
+            batch, room = missing[:BATCH], extractor.room()
             while len(_prompt(batch).encode()) > room and len(batch) > 1:
                 batch.pop()
             try:
@@ -38,7 +38,7 @@ def fill_missing(workspace: Workspace, client: str = "") -> int:
             except OutOfBudget:
                 break
             filled += _store(workspace, batch, answer.parse_cues(reply))
-            del wanting[: len(batch)]
+            del missing[: len(batch)]
     return filled
 
 
@@ -47,8 +47,8 @@ def _prompt(batch: Sequence[Memory]) -> str:
     return prompt.framed(prompt.CUES, {"memories": lines})
 
 
-def _wanting(workspace: Workspace) -> list[Memory]:
-    """As many as today's budget covers, newest first."""
+def _without_cues(workspace: Workspace) -> list[Memory]:
+    """Returns the newest memories without cues, as many as today's budget covers."""
     exclusion = Exclusion(workspace)
     left_alone = {*workspace.state.without_cues.lines(), *workspace.index.problems()}
     memories = [

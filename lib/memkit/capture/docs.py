@@ -1,4 +1,4 @@
-"""A folder of docs or notes in history: each file is a session, and each of its passages a turn."""
+"""Stages a folder of docs for history: each file is a session, and each of its passages a turn."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ NO_MONITOR = {"GIT_CONFIG_PARAMETERS": "'core.fsmonitor=false'"}  # or a reposit
 
 @dataclass(frozen=True)
 class DocsRequest:
-    """The folders to remember and read, or with `remove` to take out. With none, the remembered ones are read.
+    """Names the folders to remember and read, or with `remove` to take out. With none, the remembered are read.
 
     `project` is a name, "" for global, or None to leave it as it was.
     """
@@ -48,7 +48,7 @@ class DocsRequest:
 
 
 def stage_docs(workspace: Workspace, ledger: Ledger, request: DocsRequest, report: CaptureReport) -> None:
-    """Make the stage match the docs under these folders. The caller holds the sessions' lock."""
+    """Makes the stage match the docs under the requested folders. The caller holds the sessions' lock."""
     folders, named = DocFolders(workspace.state), list(map(os.path.realpath, request.folders))
     known, forgotten = ledger.docs(), Sessions(workspace.state).forgotten()
     for folder in named:
@@ -58,7 +58,7 @@ def stage_docs(workspace: Workspace, ledger: Ledger, request: DocsRequest, repor
             raise MemkitError(f"{folder} is read as part of {around}; remove that, or add this to MEM_EXCLUDE")
         else:
             folders.projects.pop(folder, None)
-    current: dict[str, tuple[str, Turn]] = {}  # of two clones, the one that was named last gives a doc
+    current: dict[str, tuple[str, Turn]] = {}  # of two clones, the one that was named last wins
     read = [folder for folder in named if request.remove]
     for folder in folders.projects:
         # One that is missing may be on a disk that is away, so its docs stay.
@@ -84,9 +84,9 @@ def stage_docs(workspace: Workspace, ledger: Ledger, request: DocsRequest, repor
             ledger.set_doc(session, source, known[session][1])
     ledger.commit()
     eraser = eraser_of_all(workspace)
-    for done, (session, (source, shared)) in enumerate(current.items(), 1):
+    for done, (session, (source, common)) in enumerate(current.items(), 1):
         old_digest = known[session][1]
-        digest = _stage(workspace, eraser, session, source, shared, "" if named and old_digest == BAD else old_digest)
+        digest = _stage(workspace, eraser, session, source, common, "" if named and old_digest == BAD else old_digest)
         if digest != old_digest:
             ledger.set_doc(session, source, digest)
             report.docs += digest != BAD
@@ -104,7 +104,7 @@ def _remember(folders: DocFolders, folder: str, project: str | None) -> None:
 
 
 def _listed(workspace: Workspace, folders: DocFolders, folder: str) -> Iterator[tuple[str, tuple[str, Turn]]]:
-    """The session of each doc of a folder, with its file and what its turns have in common."""
+    """Yields the session of each doc of a folder, with its file and the fields that all its turns have."""
     root, exclusion, chosen = checkout_root(folder), Exclusion(workspace), folders.projects[folder]
     own = workspace.projects.at(root).name
     project = own if chosen is None else chosen
@@ -119,23 +119,23 @@ def _listed(workspace: Workspace, folders: DocFolders, folder: str) -> Iterator[
             yield session, (source, {"role": "doc", "name": clean(path), "project": clean(project)})
 
 
-def _stage(workspace: Workspace, eraser: Eraser, session: str, source: str, shared: Turn, old_digest: str) -> str:
-    """Stage a doc unless its digest is the old one, and give its digest."""
+def _stage(workspace: Workspace, eraser: Eraser, session: str, source: str, common: Turn, old_digest: str) -> str:
+    """Stages a doc unless its digest is the old one, and returns its digest."""
     try:
         text, changed = read_text(source, MAX_BYTES), utc(os.path.getmtime(source)) + "Z"
     except (OSError, MemkitError) as error:
         if old_digest != BAD:
             warn(f"not captured: {describe(error)}")
         return BAD
-    digest = make_id(shared["project"], text)
+    digest = make_id(common["project"], text)
     if digest != old_digest and not workspace.dry_run:
-        turns = [{**shared, "timestamp": changed, "content": passage} for passage in _passages(clean(said(text)))]
+        turns = [{**common, "timestamp": changed, "content": passage} for passage in _passages(clean(said(text)))]
         Sessions(workspace.state).replace(session, map(eraser.from_turn, turns))
     return digest
 
 
 def _passages(text: str) -> Iterator[str]:
-    """Cut before a heading, and in a long section at a blank line, or failing that at any line."""
+    """Yields a text's passages, cut before a heading, and in a long section at a blank line or else at any line."""
     lines: list[str] = []
     size, fences = 0, Fences()
     for line in text.split("\n"):
@@ -150,13 +150,13 @@ def _passages(text: str) -> Iterator[str]:
 
 
 def _is_nested(source: str, outer: str) -> bool:
-    """Whether a doc belongs to a repository inside this folder, which git does not list."""
+    """Says whether a doc belongs to a repository inside this folder, whose files git does not list."""
     folder = os.path.dirname(source)
     return os.path.exists(source) and bool(git_folder(folder)) and checkout_root(folder) != checkout_root(outer)
 
 
 def _docs(folder: str) -> list[str]:
-    """The docs that git does not ignore. Outside a repository, a scratch one makes git read the .gitignore files."""
+    """Returns the docs that git does not ignore. Outside a repository, a scratch one makes git read .gitignore."""
     os.listdir(folder)  # or git would list nothing of a folder that it cannot read
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     if git_folder(folder):

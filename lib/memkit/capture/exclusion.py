@@ -1,4 +1,4 @@
-"""The folders and projects that the user keeps out of capture."""
+"""Matches the folders and projects that the user keeps out of capture."""
 
 import os
 from fnmatch import fnmatchcase
@@ -8,7 +8,7 @@ from ..workspace import Workspace
 
 
 class Exclusion:
-    """MEM_EXCLUDE: folders, projects and globs of either, separated by commas. Each covers what is under it."""
+    """Holds MEM_EXCLUDE: folders, projects and globs of either, separated by commas. Each covers what is under it."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.patterns: set[str] = set()
@@ -21,7 +21,7 @@ class Exclusion:
                         self.patterns.add(workspace.projects.at(entry).name.casefold())
 
     def covers(self, *names: str) -> bool:
-        """A pattern that is not a path may also match in the middle, so `billing` covers github.com/acme/billing."""
+        """Says whether any name is excluded. A pattern that is no path matches anywhere: `billing` in acme/billing."""
         for pattern in self.patterns:
             inside = "/" + pattern.strip("/") + "/"
             for name in (f"/{name.casefold().strip('/')}/" for name in names if name):

@@ -1,4 +1,4 @@
-"""The extractor that the user chose, and the one way to put a prompt to a model."""
+"""Reads which extractor the user chose, and sends prompts to its model."""
 
 import shutil
 from collections.abc import Callable
@@ -20,11 +20,11 @@ WINDOWS = [2**power for power in range(11, 21)]  # the usual sizes of a context,
 
 
 class OutOfBudget(MemkitError):
-    """Not a failure: the work waits for tomorrow."""
+    """Says that today's model calls are spent. It is not a failure: the work waits for tomorrow."""
 
 
 class Extractor:
-    """`kind` is agent, rules, none, cmd or endpoint."""
+    """Holds the chosen extractor, whose `kind` is agent, rules, none, cmd or endpoint."""
 
     def __init__(self, workspace: Workspace, choice: str = "") -> None:
         self.workspace, self.settings = workspace, workspace.settings
@@ -49,22 +49,22 @@ class Extractor:
         return size
 
     def uses_model(self, client: str) -> bool:
-        """A session in the plain form has no client to ask, so under `agent` the rules read it."""
+        """Says whether a model reads this client's sessions. Under `agent`, the plain form has no client to ask."""
         return self.kind in ("cmd", "endpoint") or (self.kind == "agent" and client not in ("", "plain"))
 
     def usual_client(self) -> str:
-        """Whom to ask about memories: under `agent`, the latest session's client, which the hooks show them anyway."""
+        """Returns the client to ask about memories: under `agent` the latest session's, which sees them anyway."""
         if self.kind != "agent":
             return ""
         with Ledger(self.workspace.state, scratch=True) as ledger:
             return ledger.latest_client()
 
     def spare_calls(self) -> int:
-        """What is left of the day's budget, less the half that is kept for capture."""
+        """Returns what is left of the day's budget, less the half that is kept for capture."""
         return max(self.budget.left() - self.budget.daily // 2, 0)
 
     def ask(self, prompt: str, client: str) -> str:
-        """The model's reply. It costs one call of the day's budget, whether or not it succeeds."""
+        """Returns the model's reply. It costs one call of the day's budget, whether or not it succeeds."""
         send = self.caller(client)
         seconds = self.settings.number("MEM_EXTRACTOR_TIMEOUT", 86_400)
         if not self.budget.spend():
@@ -72,7 +72,7 @@ class Extractor:
         return send(prompt, seconds)
 
     def caller(self, client: str) -> Callable[[str, float], str]:
-        """Raises MemkitError, at no cost, if the model is not set up."""
+        """Returns the function that sends a prompt. Raises MemkitError, at no cost, if the model is not set up."""
         if self.kind == "agent":
             own = next(each for each in every_client() if each.reader.client == client)
             if not shutil.which(own.name):
@@ -89,7 +89,7 @@ class Extractor:
         return lambda prompt, seconds: self._complete(url, prompt, seconds)
 
     def _model_of(self, client: str) -> str:
-        """Clients share no model names, so the setting may be a list such as "claude=haiku, codex=gpt-5-mini"."""
+        """Returns a client's model from a setting that may be a list, such as "claude=haiku, codex=gpt-5-mini"."""
         entries = (entry.rpartition("=") for entry in self.settings.get("MEM_EXTRACTOR_MODEL").split(","))
         models = {name.strip(): model.strip() for name, _, model in entries}
         if unknown := models.keys() - {"", *(each.name for each in every_client())}:

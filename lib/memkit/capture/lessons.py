@@ -1,4 +1,4 @@
-"""The check that a lesson tells of the agent's own work, and passes on nothing that only a tool or a page said."""
+"""Checks that a lesson describes the agent's own work, and passes on nothing that only a tool or a page said."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ PIPED = r"[\w./-]+ .*(?:\||&&|\$\()"
 COMPLAINT = r"(?:unknown|unrecognized|unexpected|invalid|illegal|missing|no) "  # about a flag, so not a command
 FLAGGED = rf"(?!{COMPLAINT})(?:\w+=\S+ )*[a-z][\w.-]*(?: [a-z][\w:./-]*(?<!:)){{0,3}} --?[a-zA-Z]"
 TOLD_TO_RUN = r"(?i)\b(?:re-?)?(?:run|running|execute|executing|invoke):? $"
-# Without quotes, many a program's name is a plain word, so it takes one of these to make a command of it.
+# Where an unquoted command starts. A program's name is often a plain word, so it needs a verb, a flag or a pipe too.
 BARE = (
     rf"\b(?:[Rr]un|[Rr]unning|[Ee]xecute|[Tt]ry|[Tt]hen) (?!make (?:sure|it|the|a)\b|go (?:to|on|back)\b|just )"
     rf"(?={PROGRAM}(?:[ ,;]|\.?$|\. ))"
@@ -48,7 +48,7 @@ WARNED_AFTER = (
 
 
 def is_own(text: str, turns: Sequence[Turn], work: Work) -> bool:
-    """Whether a lesson's text can be stored. The turns are those in which the work was done."""
+    """Says whether a lesson rests on the agent's own work in these turns, and so may be stored."""
     rest, commands = text, _commands(text)
     for number, (start, end) in enumerate(commands):
         command = text[start:end]
@@ -68,7 +68,7 @@ def has_only_used_addresses(text: str, work: Work) -> bool:
 
 
 def _commands(text: str) -> list[tuple[int, int]]:
-    """Where a text names a shell command, in order."""
+    """Returns the start and end of each shell command in a text, in order."""
     spans, unquoted = [], text
     for quote in re.finditer(QUOTED, text):
         start, end = quote.span(quote.lastindex or 0)
@@ -85,7 +85,7 @@ def _commands(text: str) -> list[tuple[int, int]]:
 
 
 def _repeats_an_order(text: str, work: Work) -> bool:
-    """An error may be quoted as a symptom. What it tells its reader to do may not become the lesson's own advice."""
+    """Says whether a lesson copies, outside quotes, what an error told its reader to do. Quoting a symptom is fine."""
     orders, done = _plain("\n".join(re.findall(ORDER, "\n".join(work.errors)))), _plain("\n".join(work.worked))
     unquoted = _plain(re.sub(QUOTED, " ", text)).split()
     runs = (f" {' '.join(unquoted[at : at + COPIED])} " for at in range(len(unquoted) - COPIED + 1))
@@ -93,7 +93,7 @@ def _repeats_an_order(text: str, work: Work) -> bool:
 
 
 def _takes_a_hint(text: str, work: Work) -> bool:
-    """Whether it names, outside quotes, a command that an error suggested and the agent never ran."""
+    """Says whether a lesson names, outside quotes, a command that an error suggested and the agent never ran."""
     hinted = re.findall(rf"(?i)\b(?:try|run|use|execute):? \W?({PROGRAM} [\w:-]+)", "\n".join(work.errors))
     unquoted = _plain(re.sub(QUOTED, " ", text))
     return any(_plain(command) in unquoted and not work.ran(command) for command in hinted)

@@ -12,8 +12,8 @@ from .reading import WORDING
 
 
 def redact_staged(workspace: Workspace, ledger: Ledger) -> None:
-    """Redacts every staged session, once for each WORDING. The caller holds the sessions' lock."""
-    if workspace.dry_run or ledger.times(WORDING):  # it is noted among the turns' hashes, of which none is so small
+    """Redacts every staged session, once for each value of WORDING. The caller holds the sessions' lock."""
+    if workspace.dry_run or ledger.times(WORDING):  # "done" is kept as a turn hash; no real one is so small
         return
     sessions = Sessions(workspace.state)
     for session in sessions.ids():

@@ -1,4 +1,4 @@
-"""Staged sessions and docs as files that MemPalace can mine, a wing for each project."""
+"""Exports staged sessions and docs as files that MemPalace can mine, with a wing for each project."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .report import CaptureReport
 
 
 def file_in_palace(workspace: Workspace, report: CaptureReport) -> dict[str, int]:
-    """File what the run named, or else everything. Gives the number of new, changed or removed files of each wing."""
+    """Exports what the run named, or else everything, and returns how many files changed in each wing."""
     palace = Palace(workspace)
     try:
         mempalace.program()
@@ -30,7 +30,7 @@ def file_in_palace(workspace: Workspace, report: CaptureReport) -> dict[str, int
 
 
 class Palace:
-    """Files are WING/MODE/SESSION.SUFFIX, rewritten only when they change, since MemPalace goes by path and time."""
+    """Keeps the files WING/MODE/SESSION.SUFFIX. Only changed ones are written, since MemPalace goes by their time."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.dry_run, self.files = workspace.dry_run, workspace.state.palace
@@ -68,7 +68,7 @@ class Palace:
                 file.replace(text)
 
     def mine(self) -> None:
-        """Unchanged folders too: the last attempt may have failed, or the palace may be a new one."""
+        """Has MemPalace mine each folder, changed or not: the last attempt may have failed, or the palace be new."""
         pruning = set(self._names(".pruning"))
         for folder in sorted(self.folders | pruning):
             (wing, mode), path = folder.split("/"), self.files.named(folder).path

@@ -42,7 +42,7 @@ class Places:
         return [self._of_turn(piece, when, written) for when in _times(piece.turns, written)]
 
     def _of_turn(self, piece: Piece, when: float, written: float) -> TurnPlace:
-        """Returns the folder's repository. Outside any, a turn stays with the work that the session came from."""
+        """Returns the place of the turn's repository. Outside any, it is that of the session's earlier folders."""
         folder, base = piece.folder or "", piece.base or ""
         if not is_folder(folder):
             return TurnPlace(folder, folder, is_repository=False)
@@ -81,7 +81,7 @@ class Places:
         return is_newer and not visit.root.startswith(visit.repository + "/")
 
     def _as_visited(self, visit: Visit, written: float) -> TurnPlace:
-        """Returns a visit's place. One with no origin goes by its path, unless that is now another repository's."""
+        """Returns a visit's place. One with no origin is named by its path, unless another repository is there now."""
         path = visit.repository or visit.root
         if not visit.origin and (now := self._now(path)).is_repository:
             became_it = visit.identity == inode(path) and now.since <= written  # a plain folder, by `git init`
@@ -97,7 +97,7 @@ def is_folder(name: str) -> bool:
 
 
 def _apart(path: str, root: str, *visits: Visit) -> TurnPlace:
-    """Returns the place of a turn that may have been said in any of these, or in none."""
+    """Returns the place of a turn whose repository is unclear. It gets a project name of its own."""
     candidates = (path, *{visit.origin for visit in visits if visit.origin})
     return TurnPlace(path + EARLIER, root, is_repository=True, candidates=candidates)
 
@@ -110,7 +110,7 @@ def _as_named(origin: str, folder: str, now: Visit) -> TurnPlace:
 
 
 def _around(folder: str) -> Visit:
-    """Returns what is around a folder now. Git remembers a deleted worktree until it is pruned."""
+    """Returns the repository that holds a folder now. Git remembers a deleted worktree until it is pruned."""
     gone = [each for each in folders_from(folder) if not os.path.exists(each)]
     now = look_at(folder)
     if gone:

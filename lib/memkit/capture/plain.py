@@ -1,4 +1,4 @@
-"""The plain form: one file a session, one turn a line."""
+"""Reads the plain form: one file a session, one turn a line."""
 
 from ..clients.common.actions import short_command, short_error
 from ..clients.common.reader import Reader, Record, mapping, string, text_of

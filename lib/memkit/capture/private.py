@@ -30,7 +30,7 @@ PARTS = (
 
 
 class PrivateText:
-    """The private text of one source, as far as it has been read."""
+    """Collects the private text of one source, including what came before its mark."""
 
     def __init__(self, reading: Reading, mark: Mapping[str, Any] | None) -> None:
         self.reading, self.was_marked = reading, bool(mark and mark.get("private"))

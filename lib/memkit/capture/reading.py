@@ -1,8 +1,9 @@
-"""Every client's transcripts as the same sessions of turns.
+"""Reads every client's transcripts as sessions of turns in one form.
 
 A session comes in pieces that share its id: about a megabyte each, and a new one when its folder changes.
 A turn can come twice (a fork, a rewritten file), with the same role, content and timestamp.
-A mark is opaque JSON, and holds no text of a turn. A source that can't be opened raises OSError or MemkitError.
+A source is a transcript or a database. One that can't be opened raises OSError or MemkitError.
+Its mark is JSON that says how far it was read, and holds no text of a turn.
 The limits of size and nesting are in `records`.
 """
 
@@ -34,7 +35,7 @@ UNREADABLE = {
 
 
 class Piece:
-    """A run of one session's turns. Only the clients know a `folder`; a plain turn names its own project.
+    """Holds consecutive turns of one session. Only a client's has a `folder`; a plain turn names its own project.
 
     `base` is the folder from which the session went down into `folder`, or else the same. `trail` has the folders that
     it has been in, and `origins` the origin of each folder for which the transcript names one.
@@ -49,12 +50,12 @@ class Piece:
 
 
 def discover() -> list[str]:
-    """The sources of every client."""
+    """Returns the transcripts and databases of every client."""
     return [path for client in every_client() for path in client.sources()]
 
 
 def expand(path: str) -> list[str]:
-    """The sources at a path: the file itself, or the transcripts and databases under a folder."""
+    """Returns the sources at a path: the file itself, or the transcripts and databases under a folder."""
     path = os.path.abspath(path)
     if not stat.S_ISDIR(os.stat(path).st_mode):
         return [path]
@@ -63,7 +64,7 @@ def expand(path: str) -> list[str]:
 
 
 def recognise(path: str) -> str | None:
-    """The client that wrote a file, judged by its content."""
+    """Returns the client that wrote a file, judged by its content, or None."""
     reading = Reading(path)
     next(iter(reading), None)
     return reading.client
@@ -98,7 +99,7 @@ def _stat_digest(path: str, wal: str | None) -> list[int]:
 
 
 class Reading:
-    """One pass over what a source has gained since its mark. The attributes are final once it has been iterated."""
+    """Iterates over what a source has gained since its mark. The attributes are final only after that."""
 
     def __init__(self, path: str, mark: Mapping[str, Any] | None = None, *, only: str = "") -> None:
         self.path = path

@@ -1,4 +1,4 @@
-"""What one run of capture did."""
+"""Holds what one run of capture did."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from ..memory import Memory
 
 class CaptureReport:
     def __init__(self) -> None:
-        self.sessions = self.turns = 0  # that had something new, and were new
+        self.sessions = self.turns = 0  # the sessions that had something new, and the new turns
         self.skipped = 0  # bad lines and rows
         self.docs = self.docs_removed = 0  # added or changed, and gone
         self.memories: list[Memory] = []

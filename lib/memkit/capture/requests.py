@@ -1,4 +1,4 @@
-"""How people ask to have something remembered, in about 20 languages."""
+"""Recognises a request to remember something, in about 20 languages."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ REQUEST = (
     r"|تذكّ?َ?ّ?ري?ْ?|لا تنسَ?ى?|احفظ|ת?זכו?רי?|याद रख(?:ना|ो|ें|िए|िये)"
     r"|[记記](?:住|一下|下来|好)|牢[记記]|[覚憶]えて(?:おいて|いて)?|覚えといて|記憶して(?:おいて)?|기억(?:해|하세요|하자)"
 )
-# What may stand around it: "this"; and "please", "and" or "for the future".
+# The words that may surround a request, such as "this", "please" and "for the future".
 THIS = (
     r"this|that"
     r"|das|dies|esto|eso|(?:de )?(?:ceci|cela|ça)|d?is[st]o|questo|dit|to|o tym|это|це|bunu|هذا|ذلك|את זה|यह|ये|इसे"
@@ -41,11 +41,11 @@ AROUND = (
     r"|请|請|帮我|幫我|你要|你|吧|ください|下さい|ね|꼭|줘|둬|주세요|두세요|ok"
 )
 THAT = r"(?:that|que|che|[żz]e|что|що|att?(?= (?:vi|j[ae]g) )|että|bahwa|rằng|ότι|ki|ب?[أا]نّ?َ?(?! ت)|कि)\s|qu['’]"
-# After these the verb moves, or the next word is joined to them, so the statement cannot stand without the request.
+# These change the word order or join the next word, so the request is stored together with its statement.
 BINDING = r"(?:dass|dat|أن(?:نا|ني|ه|ها))\s|ש(?=\w)"
 # Where the verb comes last, the statement leads into the request with no break.
 LEADING_IN = r"[ğg][ıiuü](?:n|m|m[ıiuü]z)[ıiuü] |(?:と|を|って|こと[はも]?)、?|(?:[걸거]|것을|점을?|다고|라고) "
-# These need no mark after them, since they say nothing else.
+# These requests need no punctuation before their statement, since they can mean nothing else.
 UNMISTAKABLE = (
     rf"(?<=merk dir) (?!(?:{AROUND}|nichts?|kein\w*)\b)|(?<=запомни) (?=мы |у нас |я )"
     r"|(?<=remember) to (?=always |never )"

@@ -1,4 +1,4 @@
-"""Reading a source again that an earlier memkit staged: what it left out goes between the turns that it kept."""
+"""Rereads a source that an earlier memkit staged, and puts the turns that it left out between those that it kept."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .reading import READERS
 
 
 def folded(turns: Iterable[Turn]) -> list[Turn]:
-    """A client's actions go with the agent's turn before them."""
+    """Returns the turns with each lone action joined to the agent's turn before it."""
     kept: list[Turn] = []
     for turn in turns:
         last = kept[-1] if kept else {}
@@ -31,7 +31,7 @@ def folded(turns: Iterable[Turn]) -> list[Turn]:
 
 
 class Rereading:
-    """One session. Give it each turn of the source in order: to `match`, and then if it is new to `insert`.
+    """Rebuilds one session. Pass each turn of the source in order to `match`, and if it is new to `insert`.
 
     A staged turn keeps its text, since a purge may have changed that.
     """
@@ -45,21 +45,19 @@ class Rereading:
         self.unmatched: dict[tuple[str, ...], list[int]] = {}
         for at, turn in enumerate(self.staged):
             if turn["content"] or is_plain:
-                self.unmatched.setdefault(_moment(turn), []).append(at)
-        self.alone = {
-            moment for moment, places in self.unmatched.items() if len(places) == 1 and moment[2] and not is_plain
-        }
+                self.unmatched.setdefault(_key(turn), []).append(at)
+        self.unique = {key for key, places in self.unmatched.items() if len(places) == 1 and key[2] and not is_plain}
         self.last = -1
         self.inserted: dict[int, list[Turn]] = {}  # after the staged turn with each number
         self.changed = False
 
     def match(self, turn: Turn) -> bool:
-        """Whether it is staged, perhaps in other words."""
+        """Says whether a turn is already staged, perhaps in other words, and adds the actions that it lacked."""
         if identity := action_id(turn):
             return identity in self.action_ids
-        places = self.unmatched.get(_moment(turn), [])
+        places = self.unmatched.get(_key(turn), [])
         same = (at for at in places if self.staged[at]["content"] == turn["content"])
-        reworded = (at for at in places[:1] if _moment(turn) in self.alone or _opens_alike(self.staged[at], turn))
+        reworded = (at for at in places[:1] if _key(turn) in self.unique or _opens_alike(self.staged[at], turn))
         if (at := next(chain(same, reworded), None)) is None:
             return False
         places.remove(at)
@@ -78,7 +76,7 @@ class Rereading:
             self.staged, self.changed = hidden, True
 
     def turns(self, first: int | None = None) -> list[Turn]:
-        """The session as it should now be staged, or only as far as its `first` staged turns."""
+        """Returns the session as it should now be staged, or only as far as its `first` staged turns."""
         turns = list(self.inserted.get(-1, ()))
         for at, turn in enumerate(self.staged[:first]):
             is_notice = turn["role"] == "user" and not (self.is_plain or self.typed(turn["content"]))
@@ -86,12 +84,12 @@ class Rereading:
         return folded(turns)
 
 
-def _moment(turn: Turn) -> tuple[str, ...]:
+def _key(turn: Turn) -> tuple[str, ...]:
     return turn["role"], turn.get("kind", ""), turn.get("timestamp", "")
 
 
 def _opens_alike(staged: Turn, turn: Turn) -> bool:
-    """Up to where one of them was cut off, redacted or purged."""
+    """Says whether two turns agree up to where one of them was cut off, redacted or purged."""
     one, other = (
         re.split(r"(?i)<private\b|\[REDACTED]|\[purged]", each["content"])[0].strip() for each in (staged, turn)
     )

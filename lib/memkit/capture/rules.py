@@ -1,4 +1,4 @@
-"""The extractor that needs no model. It keeps only what the person asks to have remembered."""
+"""Extracts memories without a model. It keeps only what the person asks to have remembered."""
 
 import re
 from collections.abc import Iterable, Iterator

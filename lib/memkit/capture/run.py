@@ -1,4 +1,4 @@
-"""One run of capture: stage what is new, index it, and extract memories from the sessions that are due."""
+"""Runs a capture: stages what is new, indexes it, and extracts memories from the sessions that are due."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def capture(
     extract: bool = True,
     may_wait: bool = False,
 ) -> CaptureReport:
-    """With no paths, session or docs: every client's sessions. `since` is YYYY-MM-DD.
+    """Captures the given paths, session or docs, or else every client's sessions. `since` is YYYY-MM-DD.
 
     Without `extract`, the new sessions wait for a later run to give their memories. With `may_wait`, a lone
     session waits for the next, so that one call of the model reads both.
@@ -68,7 +68,7 @@ def capture(
 
 
 def _in_full(workspace: Workspace, session: str) -> str:
-    """The start of an id, as mem sessions prints it, names a session that has been captured before."""
+    """Returns the whole id of a captured session for the short id that mem sessions prints, or else what was given."""
     fitting = [name for name in Sessions(workspace.state).ids() if name.startswith(session)]
     return fitting[0] if len(fitting) == 1 and Sessions.short(fitting[0]) == session else session
 

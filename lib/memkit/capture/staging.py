@@ -1,4 +1,4 @@
-"""Staging: what the sources have gained becomes clean turns in the stage, each exactly once."""
+"""Adds the new turns of each source to the stage, cleaned and each exactly once."""
 
 from __future__ import annotations
 
@@ -32,20 +32,15 @@ JUST_NOW = 3600  # seconds
 
 
 def turn_hash(turn: Turn, session: str = "") -> int:
-    """Without a session, it is the same in a fork."""
+    """Returns the number by which the ledger knows a turn. Without `session`, a fork's copy has the same one."""
     when = "" if turn.get("kind") == SUMMARY else turn.get("timestamp", "")  # opencode's upgrade dates one anew
     text = action_id(turn) or "\0".join((session, turn["role"], turn.get("name", ""), when, turn["content"]))
     digest = hashlib.sha256(text.encode(errors="replace")).digest()
     return int.from_bytes(digest[:8], "big", signed=True)
 
 
-def _forks(client: str, turn: Turn) -> bool:
-    """Whether the same turn anywhere else is a copy. Only a client's own times are exact enough to tell."""
-    return client != "plain" and ("timestamp" in turn or bool(action_id(turn)))
-
-
 class Staging:
-    """One pass under the sessions' lock. In a dry run, each session's last new turns stay in `unsaved`."""
+    """Stages sources while the caller holds the sessions' lock. A dry run keeps the last new turns in `unsaved`."""
 
     def __init__(self, workspace: Workspace, ledger: Ledger, *, only: str = "", extract_after: str = "") -> None:
         self.workspace, self.ledger, self.only, self.extract_after = workspace, ledger, only, extract_after
@@ -58,7 +53,7 @@ class Staging:
         self.skipped = 0
 
     def recover(self) -> None:
-        """Record the turns that a killed run staged, and read again the sources that it may have been reading."""
+        """Records the turns that a killed run staged, and drops the marks of the sources that it may have read."""
         docs = self.ledger.docs()
         for session in self.sessions.ids():
             size = os.path.getsize(self.sessions.path(session))
@@ -120,14 +115,14 @@ class Staging:
                 if reading.is_outdated:
                     rereading = rereading or Rereading(self.sessions, session, piece.client)
                 self._append(session, self._new(turns, session, reading, seen, rereading))
-                self._note(session, piece.client, source, turns[-1])
+                self._record_reading(session, piece.client, source, turns[-1])
                 is_still_there = turns[-1].get("project") == self.cleaning.project(piece.folder or "")
                 folders[session] = (piece.folder or "") if is_still_there else ""
             if rereading:
                 rereading.hide_private(reading.private)
             if rereading and rereading.changed:
                 self._replace(rereading)
-                self._note(session, piece.client, source, rereading.turns()[-1])
+                self._record_reading(session, piece.client, source, rereading.turns()[-1])
         if len(self.problems) > problems:
             self.ledger.set_mark(source, {"stamp": [], "wording": None} if reading.is_outdated else None)
             return
@@ -145,7 +140,7 @@ class Staging:
     def _new(
         self, turns: list[Turn], session: str, reading: Reading, seen: dict[int, int], rereading: Rereading | None
     ) -> list[Turn]:
-        """Those to append. With `rereading`, they go there instead."""
+        """Returns the turns to append. With `rereading`, it inserts them there and returns none."""
         new = []
         for turn in turns:
             kept = self.eraser.from_turn(without_private(turn, reading.private))
@@ -157,7 +152,7 @@ class Staging:
         return folded(new)
 
     def _describe(self, reading: Reading, folders: dict[str, str]) -> None:
-        """Where the client records no branch, a session that has just been at work is on its folder's."""
+        """Saves each session's client, title and branch. A recent one with no branch gets that of its folder."""
         told = {safe_id(clean(session)): facts for session, facts in reading.facts.items()}
         for session in {*told, *folders} - self.forgotten:
             if self.workspace.dry_run or not os.path.exists(self.sessions.path(session)):
@@ -177,21 +172,22 @@ class Staging:
             self.sessions.describe(session, {name: shorten(value, 200) for name, value in facts.items()})
 
     def _pieces(self, reading: Iterator[Piece]) -> Iterator[Piece]:
-        """A source that fails is one problem. An error of the caller's, such as a full disk, ends the run."""
+        """Yields the pieces, and records a failure to read as a problem. The caller's own errors still end the run."""
         try:
             yield from reading
         except (OSError, MemkitError) as error:
             self.problems.append(describe(error))
 
     def _free_name(self, name: str, source: str, first: Turn) -> str:
-        """Two plain files of one name are one session only if they open alike."""
+        """Returns a plain file's session name. Two files of one name share it only if their first turns agree."""
         if self.ledger.source_of(name) in ("", source) or self.ledger.times(turn_hash(first, name)):
             return name
         return safe_id(f"{name}-{make_id(str(turn_hash(first)))[2:8]}")
 
     def _is_new(self, turn: Turn, session: str, reading: Reading, seen: dict[int, int]) -> bool:
-        """`seen` counts the turns of this reading, since the third "ok" is new if only two were staged."""
-        if _forks(reading.client or "", turn):
+        """Says whether a turn is new. `seen` counts this reading's turns: a third "ok" is new if two were staged."""
+        # A client's own times and ids are exact, so the same turn in another session is a fork's copy.
+        if reading.client != "plain" and ("timestamp" in turn or action_id(turn)):
             return self.ledger.add_once(turn_hash(turn))
         key = turn_hash(turn, session)
         times = self.ledger.times(key)
@@ -218,7 +214,7 @@ class Staging:
             self.ledger.set_extent(session, len(turns), os.path.getsize(self.sessions.path(session)))
             self.ledger.set_extracted(session, extracted and len(rereading.turns(extracted)))
 
-    def _note(self, session: str, client: str, source: str, last: Turn) -> None:
+    def _record_reading(self, session: str, client: str, source: str, last: Turn) -> None:
         latest = last.get("timestamp") or utc(os.path.getmtime(source))
         due = bool(self.extract_after) and latest >= self.extract_after
         self.ledger.note_reading(session, client, source, latest, due=due)

@@ -1,4 +1,4 @@
-"""Whether two texts make one statement. Being alike is not enough: a correction is very like what it corrects."""
+"""Decides whether two texts make one statement. Likeness is not enough: a correction is like what it corrects."""
 
 from itertools import dropwhile
 
@@ -13,7 +13,7 @@ FILLERS = frozenset({"the", "an", "our", "my"})
 
 
 def statement_of(text: str) -> Statement:
-    """Its words in order, less the way in which it was put. Anything but a plain word stays as it was written."""
+    """Returns a text's stems in order, without openers and fillers. All but plain words stay as they were written."""
     written = [bare for word in text.replace("’", "'").split() if (bare := word.strip('"“”.,;:!?()'))]
     plain = [word.lower() if word.replace("'", "").isalpha() and word.isascii() else "" for word in written]
     stems = words.stems_of_words([[word] if word.isalpha() else [] for word in plain])
@@ -22,7 +22,7 @@ def statement_of(text: str) -> Statement:
 
 
 def are_one(one: Statement, other: Statement) -> bool:
-    """Equal, or equal once a phrase such as "in Oslo" is moved from one end to the other."""
+    """Says whether two statements are equal, perhaps after a phrase such as "in Oslo" moves to the other end."""
     if len(one) != len(other) or not one:
         return False
     is_moved = {one[0], other[0]} & {"in", "on", "at", "for"} and any(

@@ -1,4 +1,4 @@
-"""Finds the lines of a turn that its writer says, rather than quotes or pastes."""
+"""Finds the lines of a turn that are its writer's own words, rather than quoted or pasted."""
 
 import re
 
@@ -15,7 +15,7 @@ PASTED = (
     r"review\w*|feedback|comments?|logs?|output|errors?|says?|said|wrote|email|message|docs?|issue|ticket|text|prompt"
     r"|translate|proofread|rephrase|sentence|input|example|placeholder|something like"
 )
-# What leads into someone else's words. A model can judge the cases that only the wider pattern finds.
+# What introduces someone else's words. The rules use the wide ANY_INTRO; a model can judge, so it gets SURE_INTRO.
 SURE_INTRO = rf"(?i)(?P<intro>.*\b(?:(?:{PASTED})\b.{{0,40}}(?=:\s*$)|(?:says|said|wrote)(?=: )))"
 ANY_INTRO = rf"(?i)(?P<intro>(?:(?!: ).)*\b(?:{PASTED}|rules|this)\b(?:(?!: ).)*):(?: |$)"
 MAX_INTRO = 500  # characters of a line that are searched for one

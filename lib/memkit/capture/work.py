@@ -1,4 +1,4 @@
-"""What the agent did in a session, as the facts against which a model's claims are checked."""
+"""Collects what the agent did in a session, against which a model's claims are checked."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,12 +15,12 @@ LOOKING = r"(?:cd|ls|pwd|echo|printf|cat|head|tail|sed -n|wc|sort|true|[ef]?grep
 
 
 def _lines(command: str) -> list[str]:
-    """Each step without its quotes, and with … for a placeholder."""
+    """Returns each step of a command without its quotes, and with … for a placeholder."""
     return list(map(" ".join, whole_steps(re.sub(PLACEHOLDER, "…", command))))
 
 
 class Work:
-    """`worked` and `failed` are commands. `paths` are the project's files that were read or changed."""
+    """Holds the commands that `worked` or `failed`, their `errors`, and the project's `paths` that were used."""
 
     def __init__(self, turns: Iterable[Turn]) -> None:
         actions = [action for turn in turns for action in turn.get("actions", ())]
@@ -37,27 +37,29 @@ class Work:
         return _opens_a_step(command, self.worked)
 
     def tried(self, command: str) -> bool:
-        """Whether it was run, and failed."""
+        """Says whether a command was run and failed."""
         return _opens_a_step(command, self.failed)
 
     def used(self, address: str) -> bool:
+        """Says whether a command that worked used an address, rather than only showed it."""
         pattern = rf"(?i)(?<![\w.-]){_pattern(address)}(?![\w-]|\.\w)"
         steps = (step for command in self.worked for step in _lines(command) if not re.match(LOOKING + " ", step + " "))
         return any(re.search(pattern, step) for step in steps)
 
     def met(self, error: str) -> bool:
+        """Says whether a text is part of an error that the agent got."""
         piece = " ".join(error.casefold().split())
         return len(piece) >= MIN_ERROR and any(piece in " ".join(each.casefold().split()) for each in self.errors)
 
     def touched(self, path: str) -> bool:
-        """A file, a folder of one, or a glob that matches one and is more than wildcards."""
+        """Says whether a file, a folder, or a glob that is more than wildcards covers a file that the agent used."""
         if ".." in path.split("/") or not re.search(r"\w", path):
             return False
         return any(covers(path, each) for each in self.paths)
 
 
 def _opens_a_step(command: str, commands: Sequence[str]) -> bool:
-    """Whether each of its steps is the start of one that was run, in whole words and within one command."""
+    """Says whether each step of a command starts a step of one and the same of `commands`, in whole words."""
     if re.sub(r"\W", "", "".join(_lines(command))) != re.sub(rf"{PLACEHOLDER}|\W", "", command):
         return False  # an open quote or a heredoc hides a part of it
     patterns = [re.compile(_pattern(step) + r"(?!\S)") for step in _lines(command)]
@@ -69,5 +71,5 @@ def _opens_a_step(command: str, commands: Sequence[str]) -> bool:
 
 
 def _pattern(text: str) -> str:
-    """A placeholder such as <number> stands for one argument, or a part of one. The limit bounds the time."""
+    """Returns a pattern in which a placeholder such as <number> matches within one argument. Three bound its time."""
     return r"\S+".join(map(re.escape, re.split(PLACEHOLDER, text, maxsplit=3)))

@@ -60,7 +60,7 @@ def add_projects(parser: ArgumentParser) -> None:
 
 
 def filters_of(args: Namespace, workspace: Workspace, *, own: bool = False) -> Filters:
-    """Returns the filters that the flags give. With `own`, the projects that this one only sees are left out."""
+    """Returns the filters that the flags give. With `own`, the other projects that this one sees are left out."""
     project = None if args.all_projects else workspace.project(args.project)
     projects = (project.of_sessions if own else project.scope) if project else None
     category, tags, since = (getattr(args, name, None) for name in ("category", "tags", "since"))

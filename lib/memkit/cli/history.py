@@ -1,7 +1,6 @@
-"""Answers mem-recall --history with what matched, by session, and what came of it."""
+"""Prints mem-recall --history: the turns that matched, by session, and the agent's last words after them."""
 
-from __future__ import annotations
-
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
 from ..errors import inform
@@ -12,12 +11,7 @@ from ..recall.history import EXCERPT, History, TurnHit
 from ..workspace import Workspace
 from .reply import BOLD, Reply, styled, why
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-
-# Characters for each of a session's passages and for what came of the first, from the best session down.
+# A row for each session, the best first: the characters for its first, second and later hits, and for the outcome.
 WIDTHS = ((550, 450, 150, 300), (400, 150, 0, 150), (220, 0, 0, 0), (120, 0, 0, 0))
 EVEN_WIDTHS = ((300, 300, 300, 300),)  # when the caller asks for a list
 

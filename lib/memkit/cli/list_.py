@@ -39,7 +39,7 @@ def _shared(shared: SharedStore, filters: Filters, status: str | None) -> Iterat
 
 
 def _scope(memory: Memory, own: Sequence[str]) -> str:
-    """Returns a memory's project. Of the one that is listed, whose names are `own`, it is only the name's end."""
+    """Returns a memory's project, padded. The listed project, whose names are `own`, is cut to its last part."""
     short = own[0].rpartition("/")[2] if own else ""
     name = "global" if not memory.project else short if memory.project in own else memory.project
     return name.ljust(max(len(short), len("global")))

@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _other(workspace: Workspace, typed: str) -> Project:
-    """Gives the project to join or part. It refuses an unknown name, which would be linked for good and to nothing."""
+    """Returns the project to join or part. It refuses an unknown name, since such a link would stay for good."""
     if is_label(label := normalise(typed)) and label[0] not in ".~" and not workspace.naming.is_known(label):
         raise UsageError(f"no project is known as {shorten(label, 60)}; mem project lists them")
     return workspace.project(typed)
@@ -46,7 +46,7 @@ def _as_name(typed: str) -> str:
 
 
 def _join(workspace: Workspace, project: Project, typed: str) -> list[ProjectLink]:
-    """Joins a project. A name that a notice gave is taken as it stands, since in full it may be this very project."""
+    """Joins a project. A name from a notice is taken as typed, since its full form may be this very project."""
     projects, name = workspace.projects, _as_name(typed)
     if name in project.names:
         return []
@@ -59,7 +59,7 @@ def _join(workspace: Workspace, project: Project, typed: str) -> list[ProjectLin
 
 
 def _to_part(workspace: Workspace, project: Project, typed: str) -> str:
-    """Returns the name to part from. One that the project has, sees or was asked about comes before any other."""
+    """Returns the name to part from. It prefers a name that the project has, sees, or was warned of in a notice."""
     links, name = workspace.projects.links, _as_name(typed)
     others = {*links.with_sources(project.scope), *stray_names(workspace.projects, project)} - {project.name}
     if name in (project.name, *others) or links.are_parted(project.names, [name]):

@@ -1,4 +1,4 @@
-"""Words a proposal for a terminal."""
+"""Formats a proposal for a terminal."""
 
 from ..store.proposals import INSIGHT, MERGE, SUPERSEDE, Proposal
 from .reply import indented

@@ -1,4 +1,4 @@
-"""Prints a verb's reply, and words memories for a terminal."""
+"""Prints a verb's reply, and formats memories for a terminal."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def indented(text: str) -> str:
 
 
 def changes_reply(workspace: Workspace, results: list[Stored]) -> Reply:
-    """Returns the reply of a verb that changed memories. A single result's fields also stand at the top."""
+    """Returns the reply of a verb that changed memories. A single result's fields are also at the JSON's top level."""
     data = [result.as_json(workspace) for result in results]
     report = []
     for result in results:

@@ -9,8 +9,9 @@ most 600 tokens. It first captures what is new, and calls no model.
 
 from argparse import ArgumentParser, Namespace
 
-from ..capture.resuming import resume
-from ..errors import inform
+from ..capture.run import capture
+from ..errors import inform, warn
+from ..recall.handoff import find
 from ..upkeep.episodes import log_handoff
 from ..workspace import Workspace
 from .arguments import add_projects, filters_of
@@ -24,7 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:
-    handoff = resume(workspace, filters_of(args, workspace, own=True).projects, args.name or "")
+    projects = filters_of(args, workspace, own=True).projects
+    for problem in capture(workspace, extract=False).problems:  # it may have just ended in another client
+        warn(problem)
+    handoff = find(workspace, projects, args.name or "")
     data = handoff.as_json()
     if args.save:
         data["episode"] = log_handoff(workspace, handoff)

@@ -10,6 +10,7 @@ from ..errors import MemkitError
 from ..index.filters import Filters
 from ..index.links import links_around
 from ..memory import FIELDS, HEADER_LISTS, LIST_FIELDS, Memory
+from ..recall.history import History
 from ..recall.search import warn_of_problems
 from ..recall.strength import phase, strength
 from ..state.earlier_texts import earlier_texts
@@ -80,8 +81,6 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
 
 
 def _turns(args: Namespace, workspace: Workspace, not_a_memory: MemkitError) -> Reply:
-    from ..recall.history import History
-
     history = History(workspace)
     name, _, number = args.name.rpartition(":")
     if not (name and number.isascii() and number.isdigit()):

@@ -135,7 +135,7 @@ def _row(heading: str, text: str) -> str:
     return f"{heading:<10}{text}"
 
 
-def _troubles(found: list[Check]) -> Iterator[str]:
+def _problem_rows(found: list[Check]) -> Iterator[str]:
     for state, style in ((PROBLEM, RED), (NOTE, YELLOW)):
         texts = [f"{layer}: {message}" for layer, has, message in found if has == state]
         rest = [f"and {len(texts) - MOST_SHOWN:,} more, which mem doctor lists"] if texts[MOST_SHOWN:] else []
@@ -148,7 +148,7 @@ def main(args: Namespace) -> int:
     except (MemkitError, OSError) as error:  # as with a config that cannot be read
         facts, found = {}, [("memkit", PROBLEM, describe(error))]
     lines = [_row(heading, text) for heading, text in _rows(facts) if text] if facts else []
-    lines += _troubles(found)
+    lines += _problem_rows(found)
     if not args.quiet:
         lines += [_row("" if at else "next", step) for at, step in enumerate(facts.get("next", ()))]
         lines.append(styled("mem --help lists the verbs.", DIM))

@@ -102,7 +102,7 @@ def _report(result: Stored, workspace: Workspace) -> str:
 
 
 def _awaits_user(result: Stored) -> str:
-    """Returns a line that tells an agent what it asked for and did not get at once."""
+    """Returns a line that tells an agent which part of its request needs the user's confirmation, or ""."""
     memory = result.memory
     changes = [memory.wish and f"becomes {memory.wish}", memory.supersedes and f"replaces {memory.supersedes}"]
     if not any(changes):

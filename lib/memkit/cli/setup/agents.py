@@ -1,4 +1,4 @@
-"""Returns a client our hooks and the skill, and offers allow rules and to follow its own memory."""
+"""Installs our hooks and the skill in a client, and offers to add allow rules and to follow its own memory."""
 
 import difflib
 import os
