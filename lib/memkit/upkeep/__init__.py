@@ -1,1 +1,1 @@
-"""Keeping a large store sharp: reflection, health, tags, generated pages, and the scheduled job."""
+"""Keeps a large store tidy, through reflection, health checks, tags, generated pages and the scheduled job."""

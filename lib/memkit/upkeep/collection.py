@@ -1,9 +1,9 @@
-"""The recalled memories of a scope, loaded once, for work that looks at all of them."""
+"""Loads the recalled memories of a scope once, for work that looks at all of them."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from sys import intern
 
 from ..index import bulk, words
@@ -12,7 +12,7 @@ from ..workspace import Workspace
 
 
 class Collection:
-    """`memories` are oldest first."""
+    """Holds the recalled memories of some projects, oldest first."""
 
     def __init__(self, workspace: Workspace, projects: Sequence[str] | None = None) -> None:
         self.index, self.projects = workspace.index, projects
@@ -23,22 +23,18 @@ class Collection:
         self.uses, self.stale = workspace.usage.of(), workspace.stale
 
     def include(self, shared: Iterable[Memory]) -> None:
-        """Only for a report, since what is made from a collection may be written to the vault."""
+        """Adds shared memories. Only a report may do so, since other users of a collection write to the vault."""
         self.shared = {memory.id: memory for memory in shared}
         self.by_id.update(self.shared)
         self.memories = sorted(self.by_id.values(), key=lambda memory: memory.created)
 
-    def stems(self) -> Iterator[tuple[str, list[str], int]]:
-        """Each memory's id, the stems of its text, title, cues, tags and context, and how many are its text's."""
-        return bulk.stems(self.index, self.projects)
-
     def text_stems(self, memories: Sequence[Memory]) -> list[tuple[str, ...]]:
-        """Of each of these memories of one project, without repeats."""
+        """Returns the distinct stems of each memory's text. The memories must all be of one project."""
         found = dict.fromkeys((memory.id for memory in memories), tuple[str, ...]())
         for name, stems, length in bulk.stems(self.index, [memories[0].project], with_global=False):
             if name in found:
                 found[name] = tuple(map(intern, set(stems[:length])))
-        shared = [self.shared[name] for name in found if name in self.shared] if self.shared else []
+        shared = [self.shared[name] for name in found if name in self.shared]
         for memory, stems in zip(shared, words.stems(memory.text for memory in shared)):
             found[memory.id] = tuple(set(stems))
         return list(found.values())
@@ -52,6 +48,6 @@ def by_project(memories: Iterable[Memory]) -> dict[str, list[Memory]]:
 
 
 def tag_counts(memories: Iterable[Memory]) -> list[tuple[str, int]]:
-    """Commonest first. Obsidian ignores a tag's case, so they are in lower case."""
+    """Returns each tag with its count, commonest first, and in lower case since Obsidian ignores case."""
     counts = Counter(tag.lower() for memory in memories for tag in memory.tags)
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))

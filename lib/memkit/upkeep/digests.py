@@ -1,4 +1,4 @@
-"""The text of the generated pages. None holds the time, so a page changes only when the memories do."""
+"""Makes the text of the generated pages. None holds the time, so a page changes only when the memories do."""
 
 import re
 from collections import Counter
@@ -62,7 +62,7 @@ def _is_profile(memory: Memory) -> bool:
 
 
 def _projects(collection: Collection) -> list[str]:
-    """A line about each project, the most familiar first."""
+    """Returns a line about each project, starting with the one that has the most memories and uses."""
     rows = []
     for name, memories in by_project(collection.memories).items():
         if name:
@@ -86,7 +86,7 @@ def identity(collection: Collection, ranked: Sequence[Memory]) -> str:
 
 
 def _consolidated(collection: Collection) -> list[str]:
-    """Insights, and memories that absorbed others, newest first."""
+    """Returns a line for each insight, and for each memory that absorbed others, newest first."""
     absorbed = bulk.replaced(collection.index)
     links = chain.from_iterable(map(Resolver(collection.index).links_of, absorbed))
     counts = Counter(link.target for link in links if link.relation == MERGED_INTO)
@@ -98,7 +98,7 @@ def _consolidated(collection: Collection) -> list[str]:
 
 
 def _themes(collection: Collection) -> dict[str, list[str]]:
-    """The commonest tags, and those that the most projects have."""
+    """Returns a section on the commonest tags, and one on the tags that the most projects have."""
     holders: dict[str, list[Memory]] = {}
     for memory in reversed(collection.memories):
         for tag in memory.tags:

@@ -1,4 +1,4 @@
-"""Episodes: a dated file for each thing that happened. They are a diary, and are never recalled."""
+"""Writes episodes: a dated file for each store, reflection or hand-off. They are never recalled as memories."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def _names(workspace: Workspace) -> list[str]:
 
 
 def log(transaction: Transaction, kind: str, key: Sequence[str], parts: Mapping[str, list[str]], **facts: str) -> str:
-    """Write an episode unless one has this key, and give its absolute path.
+    """Writes an episode unless one has this key already, and returns its absolute path.
 
     The name has no text, which a purge could not erase, and ends at random, so that machines never share one.
     """
@@ -46,7 +46,7 @@ def log(transaction: Transaction, kind: str, key: Sequence[str], parts: Mapping[
 
 
 def _repository(folder: str) -> tuple[str, dict[str, list[str]]]:
-    """The commit that is checked out, and the sections about it."""
+    """Returns the commit that is checked out, and an episode's sections about it."""
 
     def ask(*arguments: str) -> list[str]:
         answer = os.fsencode(git.ask(folder, *arguments, seconds=GIT_SECONDS)).decode(errors="replace")
@@ -69,7 +69,7 @@ def _repository(folder: str) -> tuple[str, dict[str, list[str]]]:
 
 
 def log_stored(workspace: Workspace, memories: Sequence[Memory]) -> str | None:
-    """The episode of storing these memories at this commit, or None if it could not be written."""
+    """Writes the episode of storing these memories at this commit. Returns its path, or None if there is none."""
     ids = sorted({memory.id for memory in memories if memory.status not in RETIRED})
     if not ids:
         return None
@@ -89,19 +89,19 @@ def log_stored(workspace: Workspace, memories: Sequence[Memory]) -> str | None:
 
 
 def latest_stored(workspace: Workspace) -> dict[str, list[str]]:
-    """By file name, the lines in which each of the latest episodes links its memories."""
+    """Returns the lines in which each of the latest episodes links its memories, by the episode's file name."""
     episodes = {}
     for name in [name for name in _names(workspace) if f"-{STORED}-" in name][-MAX_READ:]:
         try:
             lines = decode(workspace.vault.read(f"{FOLDER}/{name}")[0], name).splitlines()
         except (OSError, MemkitError):
-            continue  # the index has named it already
+            continue  # the index has reported it already
         episodes[name] = [line for line in lines if line.startswith("- [[")]
     return episodes
 
 
 def log_handoff(workspace: Workspace, handoff: Handoff) -> str:
-    """Its text is in the body, where a purge can erase it."""
+    """Writes a hand-off as an episode, and returns its path. Its text goes in the body, where a purge can erase it."""
     facts = {name: handoff.facts[name] or "" for name in SAVED_FACTS}
     parts = {"Title": handoff.facts["title"] or "", **handoff.parts}
     with Transaction(workspace) as transaction:

@@ -1,4 +1,4 @@
-"""What needs tidying among the memories of a scope."""
+"""Finds what needs tidying among the memories of a scope."""
 
 from itertools import chain
 
@@ -16,7 +16,7 @@ from .overlaps import Overlaps
 
 
 def _links(workspace: Workspace, collection: Collection) -> tuple[set[str], list[Link]]:
-    """The ids at either end of a link, and the links that are broken."""
+    """Returns the ids of the memories that have a link or are linked to, and the links that are broken."""
     resolver, names = Resolver(workspace.index), VaultNames(workspace.vault)
     linked, broken = set(), []
     for link in (link for memory in collection.memories if memory.links for link in resolver.links_of(memory)):
@@ -30,7 +30,7 @@ def _links(workspace: Workspace, collection: Collection) -> tuple[set[str], list
 
 
 class Health:
-    """`broken` links lead nowhere in Obsidian; one that has a `target` is mended by mem maintain."""
+    """Holds the findings. A `broken` link leads nowhere in Obsidian; mem maintain repairs it if it has a `target`."""
 
     def __init__(self, workspace: Workspace, collection: Collection) -> None:
         memories, index = collection.memories, workspace.index

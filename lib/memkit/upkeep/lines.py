@@ -1,4 +1,4 @@
-"""Lines for pages, episodes and reports, in which stored text stays text."""
+"""Formats lines for pages, episodes and reports, so that stored text is never read as markup."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,14 +19,14 @@ def bullet(text: str) -> str:
 
 
 def wikilink(memory: Memory) -> str:
-    """Only for a `bullet`, which defuses the title in it."""
+    """Returns a link to a memory. Its title is not yet escaped, so it must go through `bullet`."""
     if memory.is_shared:
         return f"(shared, {memory.path})"
     return link_to(memory, "", shorten(memory.title, WIDTH).translate(IN_ALIAS).strip()).lstrip()
 
 
 def _linked(memory: Memory) -> str:
-    """Where the text opens with the title, the link stands for those words, so that they are not said twice."""
+    """Returns a memory's link and text. If the text opens with the title, the link replaces those words."""
     link, text, title = wikilink(memory), shorten(memory.text, WIDTH), memory.title.rstrip("…")
     rest = text.removeprefix(title)
     is_intact = link.endswith("]]") and title.count("`") % 2 == 0 and not set("[]|\\") & set(title)
@@ -36,13 +36,13 @@ def _linked(memory: Memory) -> str:
 
 
 def entry(memory: Memory, *remarks: str, lead: str = "") -> str:
-    """One line that quotes a memory. It links it too, which is how a purge finds the line."""
+    """Returns a bullet that quotes a memory. It links the memory too, which is how a purge finds the line."""
     remark = ", ".join(filter(None, (status_mark(memory) if memory.recallable else "", *remarks)))
     return bullet(f"{lead} {_linked(memory)}" + (f" ({remark})" if remark else ""))
 
 
 def sections(parts: Mapping[str, Sequence[str]], empty: str = "") -> list[str]:
-    """A heading and lines for each part. One with no lines says `empty`, or is left out."""
+    """Returns a heading and the lines of each part. A part with no lines says `empty`, or else is left out."""
     return [
         line
         for heading, lines in parts.items()
@@ -57,5 +57,5 @@ def document(header: Mapping[str, str], title: str, lines: Sequence[str]) -> str
 
 
 def capped(lines: list[str], most: int, total: int) -> list[str]:
-    """The first lines of a list of `total`, and how many more there are."""
+    """Returns the first lines of a list of `total`, and a line that says how many more there are."""
     return lines[:most] + ([f"- and {total - most:,} more"] if total > most else [])

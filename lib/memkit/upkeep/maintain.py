@@ -1,4 +1,4 @@
-"""The scheduled job. A step that fails does not stop the others."""
+"""Runs the scheduled job. A step that fails does not stop the others."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ UNUSED_DAYS = 30
 
 
 def maintain(workspace: Workspace) -> SyncReport | None:
-    """None if another run is doing it."""
+    """Runs every step and returns the report, or returns None if another run is under way."""
     report = SyncReport()
 
     def reported(found: CaptureReport) -> CaptureReport:

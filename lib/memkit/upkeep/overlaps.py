@@ -1,4 +1,4 @@
-"""Memories of one project that say the same, or the opposite."""
+"""Finds memories of one project that say the same, or the opposite."""
 
 from collections.abc import Container
 
@@ -15,7 +15,7 @@ ARTICLES = frozenset(("a", "an", "the"))
 
 
 class Overlaps:
-    """`duplicates` are groups with the one to keep first. `contradictions` are the older, the newer, and why."""
+    """Holds `duplicates`, as groups with the one to keep first, and `contradictions`, as (older, newer, why)."""
 
     def __init__(self, collection: Collection, judged: Container[str]) -> None:
         self.collection, self.judged = collection, judged
@@ -37,7 +37,7 @@ class Overlaps:
         groups: dict[int, list[Memory]] = {}
         texts = self.collection.text_stems(memories)
         for at, other in alike_pairs(texts, SIMILAR):
-            # Each is held against its group's first, so that a group cannot drift and no memory is merged twice.
+            # Each is compared with its group's first, so that a group cannot drift and no memory is merged twice.
             first = leaders.get(other, other)
             may_repeat = len({*texts[at], *texts[first]}) == max(len(texts[at]), len(texts[first]))
             if may_repeat and _repeats(memories[at], memories[first]) and self._is_open(memories[at], memories[other]):
@@ -68,5 +68,5 @@ def builds_on(memory: Memory, base: Memory) -> bool:
 
 
 def keeper_first(memories: list[Memory]) -> list[Memory]:
-    """Orders memories for a merge, in which one that awaits review cannot absorb one that has passed it."""
+    """Puts the unconfirmed memories last, so that in a merge none of them absorbs a confirmed one."""
     return sorted(memories, key=lambda memory: memory.status == "unconfirmed")

@@ -1,4 +1,4 @@
-"""Writing the generated pages: only when they change, never over a user's file, and out of git."""
+"""Writes the generated pages when they change, never over a user's file, and keeps them out of git."""
 
 import os
 import re
@@ -43,7 +43,7 @@ def _is_users(workspace: Workspace, name: str) -> bool:
 
 
 def _ignore(transaction: Transaction) -> None:
-    """Name every page, written or not, so that all machines make the same file. What is the user's stays in git."""
+    """Lists our pages in .gitignore, even those not yet written, so that all machines make the same file."""
     workspace = transaction.workspace
     names = [name for name in PAGE_NAMES if not _is_users(workspace, name)]
     ours = {f"/{name}".encode() for name in (*PAGE_NAMES, IGNORE)}
@@ -70,7 +70,7 @@ def _replaced(name: str, page: bytes, old: bytes) -> bytes:
 
 
 def write(transaction: Transaction, texts: dict[str, str]) -> dict[str, str]:
-    """What became of each page, by absolute path."""
+    """Writes these pages, and returns what became of each, by absolute path."""
     workspace, vault, actions = transaction.workspace, transaction.vault, {}
     if not workspace.dry_run:
         vault.make_folder(ROOT)
@@ -79,7 +79,7 @@ def write(transaction: Transaction, texts: dict[str, str]) -> dict[str, str]:
         path, absolute, data = f"{ROOT}/{name}", path_of(workspace, name), text.encode()
         exists = os.path.lexists(absolute)
         if _is_users(workspace, name):
-            if name != BASE:  # which is there to be changed
+            if name != BASE:  # users are meant to edit that one, so it needs no message
                 inform(f"{absolute} is your own file, so it was left; rename it to get the generated page")
             actions[absolute] = SKIPPED
         elif exists and vault.read(path)[0] == data:
@@ -91,9 +91,9 @@ def write(transaction: Transaction, texts: dict[str, str]) -> dict[str, str]:
 
 
 def from_whole_vault(workspace: Workspace, prepare: Callable[[Collection], Callable[[Transaction], T]]) -> T:
-    """`prepare` does the long work while others may write, and gives the step that writes under the notes' lock.
+    """Calls `prepare` on all memories without a lock, and then the function that it returns in a transaction.
 
-    After a purge in between it starts again, or a page could bring the text back.
+    If a memory is purged in between, it starts again, since a page could otherwise bring the text back.
     """
     index = workspace.index
 
@@ -127,6 +127,6 @@ def write_core(workspace: Workspace, *, with_reflection: bool = False) -> dict[s
 
 
 def refresh_pages(workspace: Workspace) -> list[str]:
-    """Bring the pages up to date, REFLECTION.md once mem reflect has made it. Returns the paths rewritten."""
+    """Updates the pages, with REFLECTION.md if mem reflect has made it, and returns the paths that changed."""
     actions = write_core(workspace, with_reflection=os.path.exists(path_of(workspace, REFLECTION)))
     return [path for path, action in actions.items() if action == WRITTEN]

@@ -1,4 +1,4 @@
-"""Reflection: what can be found in new memories without a model, each finding with the commands that act on it."""
+"""Finds duplicates, contradictions and procedures among new memories, without a model."""
 
 from __future__ import annotations
 
@@ -23,12 +23,12 @@ from .overlaps import Overlaps, keeper_first
 
 SHOWN = 6  # memories of one finding
 REPEATS = 3  # episodes that make a procedure
-ALIKE = 0.5  # episodes tell of the same work in looser words than duplicates do
+ALIKE = 0.5  # lower than for duplicates, since episodes describe the same work in looser words
 SORTS = ("duplicates", "contradictions", "procedures")
 
 
 class Finding:
-    """`commands` are alternatives, each with what it is for, and run as they are."""
+    """Holds one finding. `commands` has the shell commands that could settle it, each under its purpose."""
 
     def __init__(self, about: str, memories: Sequence[Memory], commands: dict[str, list[str]]) -> None:
         self.about, self.memories, self.project = about, memories, memories[0].project
@@ -37,19 +37,13 @@ class Finding:
 
 @dataclass
 class Reflection:
-    """`findings` has at most `limit` of each of SORTS, and `totals` how many there were."""
+    """Holds the result. `findings` has the first few of each of SORTS, and `totals` says how many there were."""
 
     new: int
     findings: dict[str, list[Finding]]
     totals: dict[str, int]
     episode: str | None = None
     page: str | None = None
-
-
-def _store(text: str, kind: str, sources: Sequence[Memory], *more: str) -> list[str]:
-    scope = f"--project={sources[0].project}" if sources[0].project else "--global"
-    links = [word for memory in sources for word in ("--builds-on", memory.id)]
-    return ["mem-store", text, "--kind", kind, *more, scope, *links]
 
 
 def _duplicate(group: Sequence[Memory]) -> Finding:
@@ -68,7 +62,7 @@ def _contradiction(older: Memory, newer: Memory, why: str) -> Finding:
 
 
 def _episodes(workspace: Workspace, collection: Collection, filters: Filters) -> Mapping[str, Sequence[Memory]]:
-    """The memories in scope of each episode, less those that are a procedure or have gone into one."""
+    """Returns each episode's memories that are in scope, except procedures and what a procedure builds on."""
     if not (lines := episodes.latest_stored(workspace)):
         return {}
     resolver, found = Resolver(workspace.index), {}
@@ -82,9 +76,10 @@ def _episodes(workspace: Workspace, collection: Collection, filters: Filters) ->
     return found
 
 
-def _procedures(collection: Collection, told: Mapping[str, Sequence[Memory]], new: set[str]) -> list[Finding]:
+def _procedures(collection: Collection, by_episode: Mapping[str, Sequence[Memory]], new: set[str]) -> list[Finding]:
+    """Finds similar memories that recur in several episodes, at least one of which is `new`."""
     episodes_of: dict[str, set[str]] = {}
-    for name, memories in told.items():
+    for name, memories in by_episode.items():
         for memory in memories:
             episodes_of.setdefault(memory.id, set()).add(name)
     findings = []
@@ -99,27 +94,29 @@ def _procedures(collection: Collection, told: Mapping[str, Sequence[Memory]], ne
             names = set().union(*(episodes_of[memory.id] for memory in group))
             if len(names) >= REPEATS and names & new:
                 shown, text = group[-SHOWN:], group[-1].summary(200)
-                command = _store(f"Procedure: {text}", "procedure", shown, f"--step={text}")
+                scope = f"--project={shown[0].project}" if shown[0].project else "--global"
+                links = [word for memory in shown for word in ("--builds-on", memory.id)]
+                command = ["mem-store", f"Procedure: {text}", "--kind", "procedure", f"--step={text}", scope, *links]
                 purpose = "name the procedure, and give each step its own --step"
                 findings.append(Finding(f"{len(names)} episodes", shown, {purpose: command}))
     return findings
 
 
 def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything: bool, limit: int) -> Reflection:
-    """With `everything`, what earlier reflections covered is looked at again."""
+    """Reflects on the new memories, or with `everything` on all, and writes an episode and REFLECTION.md."""
     filters = Filters(projects)
 
     def prepare(collection: Collection) -> Callable[[Transaction], Reflection]:
-        told = _episodes(workspace, collection, filters)
+        by_episode = _episodes(workspace, collection, filters)
         seen = Reflected(workspace.state).keys()
         own = (memory for memory in collection.memories if filters.in_scope(memory.project))
         keys = {memory.id: content_key(memory.project, memory.text) for memory in own}
         new = {name for name, key in keys.items() if everything or key not in seen}
-        unseen = sorted({*keys.values(), *told} - seen)
+        unseen = sorted({*keys.values(), *by_episode} - seen)
         overlaps = Overlaps(collection, Proposals(workspace).judged())
         groups = [group for group in overlaps.duplicates if any(memory.id in new for memory in group)]
         pairs = [pair for pair in reversed(overlaps.contradictions) if pair[0].id in new or pair[1].id in new]
-        procedures = _procedures(collection, told, set(told if everything else unseen))
+        procedures = _procedures(collection, by_episode, set(by_episode if everything else unseen))
         totals = (len(groups), len(pairs), len(procedures))
         findings = (
             list(map(_duplicate, groups[:limit])),

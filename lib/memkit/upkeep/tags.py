@@ -1,22 +1,25 @@
-"""What tags say about each other, and which ones suit a memory."""
+"""Finds the tags that go together, that would suit a memory, or that are of little use."""
 
 import heapq
 import math
 from collections import Counter
 from sys import intern
 
-from ..index import words
+from ..index import bulk, words
 from ..index.english import EVERYDAY, SHOP_TALK
 from ..memory import Memory
 from .collection import Collection, tag_counts
 
 NEIGHBOURS = 10
 LEAST_SCORE = 0.1
-DOMINANT, ENOUGH_TO_JUDGE = 0.5, 10  # a tag on more than this share, of at least so many memories, sorts nothing
+DOMINANT, ENOUGH_TO_JUDGE = 0.5, 10  # the share at which a tag is too common; the fewest memories to judge by
 
 
 def related(collection: Collection, tag: str) -> list[tuple[str, int, float]]:
-    """The tags seen with a tag or one under it: on how many memories, and their share of those with either."""
+    """Returns the tags that occur with a tag or its subtags.
+
+    Each comes with how many memories have both, and that number as a share of the memories that have either.
+    """
     holders = [one for one in collection.memories if any(f"{own.lower()}/".startswith(f"{tag}/") for own in one.tags)]
     counts = dict(tag_counts(collection.memories))
     rows = [
@@ -28,11 +31,12 @@ def related(collection: Collection, tag: str) -> list[tuple[str, int, float]]:
 
 
 def suggested(collection: Collection, memory: Memory) -> list[tuple[str, float]]:
-    """Tags in use that the memory lacks, best first: those that it mentions, and those of memories like it."""
+    """Returns scored tags that a memory lacks, best first: those that it mentions, and those of similar memories."""
     own = set(words.stems([" ".join((memory.text, memory.title, memory.cues, memory.context, *memory.tags))])[0])
-    telling = own - EVERYDAY - SHOP_TALK
+    distinctive = own - EVERYDAY - SHOP_TALK
     tagged = [other for other in collection.memories if other.tags and other.id != memory.id]
-    held = {name: tuple(map(intern, telling.intersection(stems))) for name, stems, _ in collection.stems()}
+    indexed = bulk.stems(collection.index, collection.projects)
+    held = {name: tuple(map(intern, distinctive.intersection(stems))) for name, stems, _ in indexed}
     shared = [held.get(other.id, ()) for other in tagged]
     counts = Counter(stem for stems in shared for stem in stems)
     weights = {stem: math.log(1 + len(tagged) / count) for stem, count in counts.items()}
@@ -53,7 +57,7 @@ def suggested(collection: Collection, memory: Memory) -> list[tuple[str, float]]
 
 
 def lopsided(collection: Collection) -> list[tuple[str, str]]:
-    """Tags that sort nothing, or that split one topic, each with the reason."""
+    """Returns the tags that are too common, too rare or another tag's spelling, each with the reason."""
     counts, total = tag_counts(collection.memories), len(collection.memories)
     found, once, spellings = [], [], dict[str, str]()
     for tag, count in counts:

@@ -1,4 +1,4 @@
-"""The Obsidian Bases file, with its views of the memories.
+"""Makes the Obsidian Bases file, which holds views of the memories.
 
 Obsidian saves each change to a view into that file, so a checksum in its first line shows whether it is still ours.
 """
@@ -29,7 +29,10 @@ def _strings(words: Iterable[str]) -> str:
 
 
 def base(workspace: Workspace) -> str:
-    """A note does not say that its file is gone, so those ids are listed. One that would need quoting is left out."""
+    """Returns the text of the Bases file.
+
+    A note does not say that the code which it names was deleted, so the file lists those ids, if they need no quoting.
+    """
     gone = (memory.id for memory in workspace.index.with_deleted_files() if workspace.against_code(memory).gone)
     body = Template(read_text(f"{ASSETS}/vault/memories.base")).substitute(
         not_memories=_strings((TOMBSTONE, *NOT_MEMORIES)),
