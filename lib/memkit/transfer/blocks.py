@@ -64,7 +64,7 @@ def _fenced(lines: Sequence[str]) -> Iterator[tuple[bool, bool]]:
 
 
 def matches_outside_code(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    """Finds a pattern in a text as if its code were spaces."""
+    """Returns the matches of a pattern in a text, with its inline and fenced code blanked out."""
     lines = text.split("\n")
     prose = "\n".join(" " * len(line) if is_code else line for line, (is_code, _) in zip(lines, _fenced(lines)))
     return list(pattern.finditer(re.sub(r"`[^`\n]*`", lambda code: " " * len(code[0]), prose)))

@@ -71,7 +71,7 @@ def read(blocks: list[Block], path: str, status: str, title: str) -> list[Decisi
 
 
 def _record(blocks: list[Block], path: str, status: str, title: str) -> list[Decision]:
-    """Returns the one decision of these blocks, or none if they are no record."""
+    """Returns a list of the one decision in these blocks, or an empty one if they are not a decision record."""
     parts = _with_labels_as_headings(blocks)
     lost = sections(parts, OPTIONS)
     kept = [block for block in parts if block not in lost]
@@ -94,7 +94,7 @@ def _record(blocks: list[Block], path: str, status: str, title: str) -> list[Dec
 
 
 def _value(blocks: list[Block], names: str) -> str:
-    """Returns what a section, a line, or a table's row or column of this name says."""
+    """Returns the text of the section, labelled line or table cell whose name matches the pattern `names`."""
     if section := sections(blocks, re.compile(rf"(?i)[\W\d]*(?:{names})\W*")):
         return "\n".join(block.text for block in section[1:])
     for block in blocks[:12]:

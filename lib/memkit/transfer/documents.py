@@ -1,7 +1,5 @@
 """Reads Markdown that holds many memories: an agent's instructions or rules, a memory file, or a long note."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -22,7 +20,7 @@ from .places import source_of
 from .statements import Prose, Statement, statements
 
 INDEX_LINE = re.compile(r"\W{0,4}\[[^\]\n]*\]\(([^:)\n]+\.md)\)[^\n]*")
-NOTHING = re.compile(  # an include, a picture, a blank in a form, and what Claude Code puts atop every CLAUDE.md
+FILLER = re.compile(  # an include, a picture, a blank in a form, and what Claude Code puts atop every CLAUDE.md
     r"@\S+\.\w+|!\[[^\]]*\](?:\]|\(\S*\))|N/A|TB[CD]|This file provides guidance to .* in this repository\."
 )
 PATH_KEYS = ("paths", "globs", "applyto", "filematchpattern")
@@ -55,7 +53,7 @@ def body_of(note: Note) -> list[Block]:
     blocks = blocks_of(without(GENERATED, "".join(note.body)), _first_line(note))
     kept: list[Block] = []
     for block, after in zip(blocks, [*blocks[1:], None]):
-        if block.kind != PARAGRAPH or not all(map(NOTHING.fullmatch, block.text.split("\n"))):
+        if block.kind != PARAGRAPH or not all(map(FILLER.fullmatch, block.text.split("\n"))):
             kept.append(block)
         elif kept and after:
             is_whole_section = kept[-1].kind == after.kind == HEADING and len(after.mark) <= len(kept[-1].mark)
@@ -98,7 +96,7 @@ def read(note: Note, name: str) -> Iterator[Item]:
 
 
 def leads_of(note: Note, blocks: Sequence[Block]) -> tuple[str, ...]:
-    """Returns what the header says of all of the text, unless the text opens with the same for all of it."""
+    """Returns the header's title and description as leads, unless the text itself opens with them."""
     tops = [block for block in blocks if block.mark == "#"]
     opening = takewhile(lambda block: block.kind == PARAGRAPH or [block] == tops, blocks) if len(tops) < 2 else ()
     repeated = {block.text.casefold().rstrip(".") for block in opening}
@@ -107,7 +105,7 @@ def leads_of(note: Note, blocks: Sequence[Block]) -> tuple[str, ...]:
 
 
 def titles_of(found: Sequence[Statement]) -> list[str]:
-    """Returns each statement a title: its own first words, from its nearest heading or label on if that is short.
+    """Returns a title for each statement: its first words, after its nearest heading or label if that is short.
 
     Those that would get the same file name are titled from the first word in which their texts differ. A title is
     always a part of the text, since any other would be shown to agents without what governs it.
@@ -132,7 +130,7 @@ def _title(text: str) -> str:
 
 
 def _is_index_line(block: Block, name: str) -> bool:
-    """Says whether a block opens with a link to a note, which holds the memory itself."""
+    """Says whether a list item opens with a link to another note, and so is only an index entry."""
     link, folder = block.is_listed and INDEX_LINE.fullmatch(block.text), os.path.dirname(os.path.abspath(name))
     return bool(link and (folder.endswith("/memory") or os.path.exists(f"{folder}/{link[1]}")))
 
@@ -162,7 +160,7 @@ def _globs(note: Note) -> Sequence[str]:
 
 
 def _own_folder(name: str) -> Sequence[str]:
-    """Gives the folder of instructions that lie below their repository's root, since they are for that folder alone."""
+    """Returns the subfolder of a repository that an instruction file applies to, as a memory's `paths`."""
     root = os.path.basename(name).lower() in client_file_names() and source_of(name).root
     folder = instructed_folder(os.path.realpath(os.path.dirname(name)))
     return (os.path.relpath(folder, root) + "/",) if root and folder.startswith(root + "/") else ()

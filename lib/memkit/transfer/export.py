@@ -19,7 +19,7 @@ LABEL, LABEL_WIDTH = 52, 15  # characters
 
 
 def document(workspace: Workspace, filters: Filters) -> dict[str, Any]:
-    """Returns the export, whose `memories` is an iterator. Its tombstones keep what was purged here purged there."""
+    """Returns the export, whose `memories` is an iterator. It has the tombstones too, so that purges carry over."""
     uses, keys, known = workspace.usage.of(), workspace.index.tombstones(), workspace.projects.links
     links = sorted(known.in_vault + known.waiting, key=lambda link: (link.subject, link.order))
     links = [link for link in links if filters.projects is None or {link.one, link.other} & set(filters.projects)]

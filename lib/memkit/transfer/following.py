@@ -1,4 +1,4 @@
-"""Imports the clients' own notes and imported instruction files again whenever they change. They are only ever read."""
+"""Reimports the clients' own notes and the imported instruction files when they change. It never writes to them."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def own_notes(homes: Mapping[str, str]) -> Iterator[OwnNote]:
 
 
 def project_of(workspace: Workspace, followed: Followed, note: OwnNote) -> str | None:
-    """Returns a note's project, "" being global, or None unless its folders are all known to be of one project."""
+    """Returns a note's project ("" for global), or None if its folders are unknown or in several projects."""
     for folder in filter(os.path.isdir, note.folders):
         is_no_project = os.path.realpath(folder) in ("/", real_home())
         followed.projects[folder] = "" if is_no_project else workspace.projects.at(folder).name
@@ -43,7 +43,7 @@ def project_of(workspace: Workspace, followed: Followed, note: OwnNote) -> str |
 
 
 def record_of(workspace: Workspace, source: Source) -> dict[str, Any]:
-    """Returns what to record of a source. Projects go by name, since a folder may later be another's."""
+    """Returns a source as a record to save. It names projects, since a folder may later belong to another one."""
     record = asdict(source)
     if source.root:
         record["project"] = workspace.projects.at(source.root).name
@@ -65,7 +65,7 @@ def import_and_follow(workspace: Workspace, items: list[Item]) -> list[Item]:
 
 
 def follow(workspace: Workspace, *, start: Mapping[str, str] | None = None, checkout: str = "") -> dict[str, int]:
-    """Brings in what has changed, and counts it. `start` adds clients, by their folders, to those that are followed."""
+    """Reimports the files that have changed, and returns counts. `start` adds clients to follow, by their folders."""
     with workspace.state.lock("following"):
         followed = Followed(workspace.state)
         followed.homes.update(start or {})
@@ -115,7 +115,7 @@ def keys_in_file(followed: Followed, path: str, record: Mapping[str, Any]) -> se
 
 
 def _import(workspace: Workspace, followed: Followed, items: list[Item], read: dict[str, list[Item]]) -> list[Item]:
-    """Imports items, and records what each of the followed files among them gave."""
+    """Imports items, and records the state of each file in `read` and the memories that came from it."""
     results = import_items(workspace, followed, items)
     for path, found in read.items():
         record, parts = followed.files[path], list(dict.fromkeys(item.source for item in found))
@@ -141,7 +141,7 @@ def _part(note: OwnNote, project: str | None) -> Source:
 
 
 def _notes(workspace: Workspace, followed: Followed) -> Files:
-    """Returns the files of the followed clients. A part that is excluded or cannot be placed has no project."""
+    """Returns the followed clients' files. A part gets no project if it is excluded or its project is unknown."""
     exclusion, files = Exclusion(workspace), Files()
     for home, client in followed.homes.items():
         for note in own_notes({home: client}):
@@ -171,7 +171,7 @@ def _recorded(workspace: Workspace, followed: Followed) -> Files:
 
 
 def _move_to(workspace: Workspace, followed: Followed, checkout: str) -> None:
-    """Reads a repository's files in this checkout from now on, if the one they were imported from is gone."""
+    """Points the records of a repository's files at this checkout, if the one they were imported from is gone."""
     for path, record in list(followed.files.items()):
         if "source" not in record or not followed.is_away(path) or not (checkout := checkout or workspace.checkout):
             continue
@@ -183,7 +183,10 @@ def _move_to(workspace: Workspace, followed: Followed, checkout: str) -> None:
 
 
 def _state_of(parts: list[Source]) -> dict[str, Any]:
-    """Returns what makes a file due again when it changes: its stat digest, its copies' or else its parts' projects."""
+    """Returns the values that show whether a file needs a reimport.
+
+    They are its stat digest, and those of its copies in other worktrees, or outside a project its parts' projects.
+    """
     first = parts[0]
     if not first.root:
         return {"stamp": first.stat_digest, "projects": sorted({part.project or "" for part in parts})}
@@ -193,11 +196,11 @@ def _state_of(parts: list[Source]) -> dict[str, Any]:
 
 
 def _skip_unwanted(workspace: Workspace, ids: list[str], found: list[Item]) -> None:
-    """Skips the parts of a client's note that have no project, and a reworded note whose one memory was turned down."""
+    """Skips the parts of a client's note that have no project, and a note whose only memory the user retired."""
     for item in found:
         if item.source.project is None and item.form != SOURCE and not item.action:
-            item.ends(SKIPPED, "it is excluded, or its project is not known")
+            item.set_outcome(SKIPPED, "it is excluded, or its project is not known")
     due = [item for item in found if item.form != SOURCE and not item.action]
     memory = len(ids) == len(due) == 1 and workspace.index.get(ids[0])
     if memory and memory.status in ("archived", "rejected", "purged") and not is_as_imported(memory):
-        due[0].ends(SKIPPED, f"it was {memory.status} here")
+        due[0].set_outcome(SKIPPED, f"it was {memory.status} here")

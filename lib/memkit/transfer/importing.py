@@ -28,23 +28,23 @@ HOLDS_PURGED = "it was purged here, or holds text that was"
 
 
 def import_items(workspace: Workspace, followed: Followed, items: list[Item]) -> list[Item]:
-    """Returns each item its action, and returns them with one more for each memory that has left its source."""
+    """Stores the items and sets the `action` of each. Returns them, with one more for each memory that it archived."""
     found = [item for item in items if item.form != SOURCE]
     due = sorted((item for item in found if not item.action), key=lambda item: item.form != TOMBSTONE)
     _keep_other_titles(due)
     with Transaction(workspace) as transaction:
         run = Import(transaction, followed)
-        unsure = {item.source.path for item in found if item.action == FAILED}
+        failed_paths = {item.source.path for item in found if item.action == FAILED}
         for item in items:
-            if item.form == SOURCE and item.source.path not in unsure:
+            if item.form == SOURCE and item.source.path not in failed_paths:
                 run.reimport.cover(item.source)
         steps = {DRAFT: run.draft, WHOLE: run.whole, TOMBSTONE: run.tombstone, PROJECT_LINK: run.project_link}
         for number, item in enumerate(due, 1):
             try:
                 steps[item.form](item)
             except MemkitError as error:
-                item.ends(FAILED, str(error))
-                item.keeps = run.reimport.earlier(item.source)  # any of them may be what it stands for
+                item.set_outcome(FAILED, str(error))
+                item.keeps = run.reimport.earlier(item.source)  # the failed item may be any of them, so all stay
             progress("importing", number, len(due))
         run.link(due)
         found += run.archive(found)
@@ -55,7 +55,7 @@ def import_items(workspace: Workspace, followed: Followed, items: list[Item]) ->
 
 
 def _keep_other_titles(items: list[Item]) -> None:
-    """Returns the first of the items with one text the paths of them all, and their titles as its context."""
+    """Merges items that have the same text: the first gets all their paths, and their titles in its context."""
     firsts: dict[str, dict[str, Any]] = {}
     for fields, source in ((item.fields, item.source) for item in items if item.form == DRAFT):
         first = firsts.setdefault(content_key(str(fields.get("project", source.project)), str(fields["text"])), fields)
@@ -68,7 +68,7 @@ def _keep_other_titles(items: list[Item]) -> None:
 
 
 class Import:
-    """Has a method that stores each form of item."""
+    """Stores the items of one import, with a method for each form of item."""
 
     def __init__(self, transaction: Transaction, followed: Followed) -> None:
         self.transaction, self.workspace = transaction, transaction.workspace
@@ -81,7 +81,7 @@ class Import:
 
     def _record(self, item: Item, memory: Memory, action: str, reason: str = "") -> None:
         item.id, item.project, item.memory = memory.id, memory.project, memory
-        item.ends(action, reason)
+        item.set_outcome(action, reason)
 
     def _request(self, item: Item) -> Request:
         options = item.source.options
@@ -106,7 +106,7 @@ class Import:
         if not known and (reason := self._why_not(item, request)):
             earlier = reimport.earlier(item.source)
             item.keeps = [old for old in earlier if repeats(fields["text"], old, with_headings=False)]
-            item.ends(SKIPPED, reason)
+            item.set_outcome(SKIPPED, reason)
             return
         for name in ("title", "context"):
             if self.eraser and fields.get(name):
@@ -133,7 +133,7 @@ class Import:
                     self.repeated[old.id] = old
 
     def _is_kept_elsewhere(self, item: Item, request: Request) -> bool:
-        """Looks for the item's memory in the project that the person once chose for its file, and keeps it there."""
+        """Says whether the project once chosen for the item's file has its memory, and if so records that one."""
         options = item.source.options
         if "kept_in" not in options or options["kept_in"] in request.scopes:
             return False
@@ -149,7 +149,7 @@ class Import:
         return True
 
     def _why_not(self, item: Item, request: Request) -> str:
-        """Says why a new text must stay out, or gives "". To cut a part out could change what the rest means."""
+        """Returns why a new text must be skipped, or "". It is skipped whole, as a cut could change its meaning."""
         text, source = request.fields["text"], item.source
         scopes = (*request.scopes[:1], *filter(None, [source.options.get("kept_in")]))
         if self.eraser and any(self.eraser.erased(text, scope) != text for scope in scopes):
@@ -161,20 +161,19 @@ class Import:
 
     def archive(self, items: list[Item]) -> list[Item]:
         """Archives what the sources no longer say, and what a new memory has replaced."""
-        # A text that was not stored is still said. So is one that the person has now imported into a second project.
+        # A source still says a text that was skipped, or that the person has now imported into a second project.
         said = (it for it in items if not it.id or it.source.project is None or "project" in it.source.options)
         due = [(memory, "its source no longer says it") for memory in self.reimport.dropped(keys_of(said))]
         replaced = (old for old in self.repeated.values() if old.recallable and old.id not in self.reimport.saying)
         due += [(memory, "this import repeats it with its headings") for memory in replaced]
-        return [self._archived(*each) for each in due]
-
-    def _archived(self, memory: Memory, reason: str) -> Item:
-        item = Item(memory.imported_from or memory.id, {})
-        try:
-            self._record(item, reimported(self.transaction, memory, (), status="archived"), ARCHIVED, reason)
-        except MemkitError as error:
-            item.ends(FAILED, str(error))
-        return item
+        archived = []
+        for memory, reason in due:
+            archived.append(item := Item(memory.imported_from or memory.id, {}))
+            try:
+                self._record(item, reimported(self.transaction, memory, (), status="archived"), ARCHIVED, reason)
+            except MemkitError as error:
+                item.set_outcome(FAILED, str(error))
+        return archived
 
     def whole(self, item: Item) -> None:
         """Restores a memory as it was exported, unless this vault has it already."""
@@ -182,9 +181,9 @@ class Import:
         memory, use = whole.memory_of(item.fields, self.workspace.vault), whole.use_of(item.fields)
         known, same = transaction.get(memory.id), transaction.with_text([memory.project], memory.text)
         if not known and same and same.id not in transaction.changed:
-            known = same  # whereas two notes of the source with one text both come
+            known = same  # but two notes of this same import may share a text
         if not known and self.eraser and self.eraser.erased(memory.text, memory.project) != memory.text:
-            item.ends(SKIPPED, HOLDS_PURGED)
+            item.set_outcome(SKIPPED, HOLDS_PURGED)
         elif not known:
             is_held = self.needs_review and memory.recallable
             self._record(item, transaction.add(memory.but(status="pending") if is_held else memory), IMPORTED)
@@ -198,21 +197,21 @@ class Import:
             self.uses[item.id] = use
 
     def project_link(self, item: Item) -> None:
-        item.ends(IMPORTED if bring_in(self.transaction, item.fields) else UNCHANGED)
+        item.set_outcome(IMPORTED if bring_in(self.transaction, item.fields) else UNCHANGED)
 
     def tombstone(self, item: Item) -> None:
-        """Keeps the memory out from now on. An import never deletes one that is here."""
+        """Adds an exported tombstone, unless its memory is here: an import never deletes one."""
         transaction, memory_id = self.transaction, whole.checked_id(item.fields.get("id"))
         key = whole.checked_id(item.fields["key"]) if item.fields.get("key") else ""
         item.id, known = memory_id, transaction.get(memory_id)
         if known and known.status != "purged":
-            item.ends(SKIPPED, "it was purged there but is a memory here; mem forget --purge erases it")
+            item.set_outcome(SKIPPED, "it was purged there but is a memory here; mem forget --purge erases it")
         elif known:
-            item.ends(UNCHANGED)
+            item.set_outcome(UNCHANGED)
         else:
             at, traces = (" ".join(str(item.fields.get(n) or "")[:MAX_LINE].split()) for n in ("purged_at", "traces"))
             transaction.purge(Memory(id=memory_id, purged_at=at, traces=traces), key)
-            item.ends(IMPORTED)
+            item.set_outcome(IMPORTED)
 
     def link(self, items: list[Item]) -> None:
         """Points the new notes' links at the notes that their targets became."""

@@ -44,5 +44,4 @@ def is_rule_file(path: str) -> bool:
 
 
 def is_instructions(path: str) -> bool:
-    """Says whether a file holds an agent's instructions, rules or memory."""
     return has_instruction_name(path) or is_rule_file(path) or os.path.abspath(path).split("/")[-2] == "memory-bank"

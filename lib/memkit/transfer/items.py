@@ -1,4 +1,4 @@
-"""Defines the items that every reader of an import gives, and picks their categories."""
+"""Defines the items that every reader of an import returns, and picks their categories."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..store.draft import guess_category
 from .places import Source
 
 DRAFT, WHOLE, TOMBSTONE, PROJECT_LINK = "draft", "whole", "tombstone", "project link"
-SOURCE = "source"  # no memory: it says that a file or folder was read to its end
+SOURCE = "source"  # not a memory: it marks that a file or folder was read to its end
 SKIPPED, FAILED = "skipped", "failed"
 UNTYPED = ("", "note", "memory")
 TYPES: dict[str, dict[str, str]] = {
@@ -27,7 +27,7 @@ TYPES: dict[str, dict[str, str]] = {
 
 @dataclass
 class Item:
-    """One thing found in a source, and after the import what became of it.
+    """Holds one thing that was found in a source, and after the import what became of it.
 
     A DRAFT's fields are a store.Request's, and a WHOLE memory's are kept as they are. Links may use any of `names`.
     """
@@ -44,27 +44,27 @@ class Item:
     project: str | None = None
     memory: Memory | None = None
 
-    def ends(self, action: str, reason: str = "") -> Item:
+    def set_outcome(self, action: str, reason: str = "") -> Item:
         self.action, self.reason = action, reason
         return self
 
 
 def keys_of(items: Iterable[Item]) -> set[str]:
-    """Returns the content key, for no project, of each text that these items hold or keep."""
+    """Returns the content key of each text that these items hold or keep, worked out as if it were global."""
     texts = (text for item in items for text in (item.fields.get("text"), *(memory.text for memory in item.keeps)))
     return {content_key("", clean(text)) for text in texts if isinstance(text, str)}
 
 
 def skipped(where: str, reason: str) -> Item:
-    return Item(where, {}).ends(SKIPPED, reason)
+    return Item(where, {}).set_outcome(SKIPPED, reason)
 
 
 def failed(where: str, reason: str) -> Item:
-    return Item(where, {}).ends(FAILED, reason)
+    return Item(where, {}).set_outcome(FAILED, reason)
 
 
 def typed(fields: dict[str, Any], types: Iterable[str], hints: Iterable[str] = ()) -> dict[str, Any]:
-    """Returns fields the category and kind that other tools' types stand for. A type that we lack becomes a tag.
+    """Returns the fields with the category and kind that other tools' types stand for. An unknown type becomes a tag.
 
     Hints, such as the names of folders, count only where they are types that we know.
     """
@@ -78,7 +78,10 @@ def typed(fields: dict[str, Any], types: Iterable[str], hints: Iterable[str] = (
 
 
 def with_category(fields: dict[str, Any], text: str, *, share: float = 0.5) -> dict[str, Any]:
-    """Adds a category. Every session is given a preference, so that takes this `share` of the sentences."""
+    """Adds a guessed category, if the fields have neither a category nor a kind.
+
+    A preference is shown to every session, so at least this `share` of the sentences must read as one.
+    """
     if fields.get("category") or fields.get("kind"):
         return fields
     if (category := guess_category(text)) == "preference":

@@ -157,7 +157,7 @@ def _items(note: Note, memory: Memory, where: str, fields: dict[str, Any]) -> li
     items: list[Item] = []  # the first has the note's title and links
     for part, part_title in zip(parts, documents.titles_of(parts)):
         own: dict[str, Any] = {"title": part_title, "aliases": "", "links": ()} if items else {}
-        own = with_category({**fields, **own, "context": ""}, part.body, share=float("inf"))  # a part is no preference
+        own = with_category({**fields, **own, "context": ""}, part.body, share=float("inf"))  # never a preference
         items.append(documents.item_of(part, where, own))
     return items
 

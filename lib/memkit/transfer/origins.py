@@ -15,14 +15,14 @@ from ..state.folder import MachineState
 from ..workspace import Workspace
 
 BETWEEN = " // "  # two origins in `also_in`; no real path has it
-# A source decides what a person can set by a flag, except the search words, to which upkeep and other imports add.
+# A source sets each field that has a flag, except the search words, since upkeep and other imports add to those.
 FROM_SOURCE = [name for name, field in FIELDS.items() if field.flag and not (field.searched and field.again == ADDS)]
 # Stored checksums cover these in this order, so any other field counts only when it is set.
 ALWAYS_SUMMED = ("title", "category", "kind", "importance", "context", "paths", "expires")
 
 
 def checksum(memory: Memory) -> str:
-    """Returns a hash of what a source decides. Passing review does not change it, but retiring or restoring does."""
+    """Returns a hash of the fields that a source sets. Retiring or restoring changes it, but review does not."""
     values: list[Iterable[str]] = [memory.text, memory.status if memory.status in RETIRED else ""]
     values += [getattr(memory, name) for name in ALWAYS_SUMMED]
     values += [(name, *value) for name in FROM_SOURCE if name not in ALWAYS_SUMMED and (value := getattr(memory, name))]
@@ -41,7 +41,7 @@ def origins_of(memory: Memory) -> list[str]:
 
 
 def fields_for(origins: list[str]) -> dict[str, str]:
-    """Returns the fields that hold these origins."""
+    """Returns the fields in which a memory stores these origins."""
     first, *others = dict.fromkeys(origins)
     place, _, name = first.partition("::")
     return {"imported_place": place, "imported_from": name, "also_in": BETWEEN.join(others)}
@@ -56,7 +56,7 @@ def is_in_repository(origin: str) -> bool:
 
 
 def with_place(origin: str, project: str) -> str:
-    """Completes the origin of a repository's file that has no place, by the project that its memory names."""
+    """Returns an origin with its place filled in from the project, if it is a repository's file and has none."""
     return place_of(project) + origin if origin.startswith("::") and is_in_repository(origin) else origin
 
 
@@ -65,12 +65,15 @@ def place_of(repository: str) -> str:
 
 
 def places_of(workspace: Workspace, root: str) -> list[str]:
-    """Gives the places of the repository at a folder: by its own name, and by its path from before it had an origin."""
+    """Returns the places of the repository at a folder: one for its name, and one for its path."""
     return [place_of(name) for name in (workspace.projects.at(root).name, (git_folder(root) or (root,))[0])]
 
 
 def this_machine(*, keep: bool) -> str:
-    """Returns this machine's place. It is derived, to outlive a lost state folder, and kept, as host names change."""
+    """Returns this machine's place, and with `keep` saves it.
+
+    It is derived from the host, so as to outlive a lost state folder, and saved because host names change.
+    """
     file = MachineState().place
     if not (place := file.read()):
         place = make_id(os.uname().nodename, home(), str(os.stat(home()).st_ino if os.path.isdir(home()) else 0))[2:]

@@ -48,23 +48,26 @@ class ImportedFiles:
                 self._keys[path] = keys_in_file(self.followed, path, record)
         return self._keys[path]
 
-    def _is_watched(self, name: str) -> bool:
-        """Says whether a file that this machine does not follow holds instructions, as another machine's may."""
+    def _is_instructions(self, name: str) -> bool:
+        """Says whether a file holds instructions, and so is checked even if another machine imported it."""
         from .instructions import is_instructions
 
         return is_instructions("/" + name)
 
     def _find_file(self, origin: str) -> tuple[str, str]:
-        """Returns the file to read for an origin, or "", and the followed one. A repository's is this checkout's."""
+        """Returns the file to read for an origin, or "", and the file that was imported.
+
+        They differ for a repository's file, which is read in the current checkout.
+        """
         path, checkout = self.paths.get(origin, ""), self.workspace.checkout
         root = self.records[path].get("source", {}).get("root", "") if path else ""
         if not is_in_repository(origin) or origin.partition("::")[0] not in self.places or (path and not root):
             return path if path and not self.followed.is_away(path) else "", path
         name = os.path.relpath(path, root) if path and is_within(path, root) else name_in(origin)
-        return f"{checkout}/{name}" if path or self._is_watched(name) else "", path
+        return f"{checkout}/{name}" if path or self._is_instructions(name) else "", path
 
     def _has_left(self, key: str, origin: str) -> bool:
-        """Says whether the file behind an origin is known to lack a text."""
+        """Says whether the file behind an origin is known to lack the text with this content key."""
         path, followed_as = self._file_of(origin)
         keys = self.keys_in(path, followed_as) if path else None
         return keys is not None and key not in keys
@@ -73,7 +76,7 @@ class ImportedFiles:
         """Returns each memory in scope whose file is kept in step, with its content key."""
         followed = set(map(name_in, self.paths))
         for name in store.index.origins(self.projects):
-            if not name or name in followed or self._is_watched(name):  # a shared note has no origin
+            if not name or name in followed or self._is_instructions(name):  # a shared note has no origin
                 memories = store.index.imported_from(name, self.projects)
                 yield from ((memory, content_key("", memory.text)) for memory in memories)
 

@@ -23,20 +23,20 @@ OTHER_TOOLS = re.compile(r"/\.cursor(/rules.*)?|/\.openclaw/workspace.*")  # the
 
 @dataclass(eq=False)
 class Source:
-    """A file or folder that is imported, or with no path the standard input."""
+    """Describes a file or folder that is imported. With no path, it is the standard input."""
 
-    path: str = ""  # absolute, with its links not followed
-    project: str | None = None  # that it speaks for, by name or folder; "" is global, and None means it does not say
+    path: str = ""  # absolute, with its links not resolved
+    project: str | None = None  # a name or a folder; "" is global, and None leaves it to the items
     root: str = ""  # the project's folder that it lies in
     is_confined: bool = False  # to `project`: it cannot choose another, or make a memory critical
     # What the person chose: format, tags, pending and project (None for global). `kept_in` is a project that they
-    # chose earlier, where the memories that it has already given stay.
+    # chose earlier, where the memories already imported from it stay.
     options: dict[str, Any] = field(default_factory=dict)
     text: str | None = None  # of one part of a file, where a client keeps several projects' notes in it
 
     def __post_init__(self) -> None:
         self.stat_digest = stat_digest_of(self.path)  # taken before it is read, so that no later change is missed
-        self.origins: list[str] = []  # all that mean it, which an import works out
+        self.origins: list[str] = []  # filled in by Reimport.origins
 
 
 def repository_of(path: str) -> str:
@@ -55,7 +55,7 @@ def other_worktrees(root: str) -> list[str]:
 
 
 def source_of(path: str) -> Source:
-    """Places a file or folder, and refuses a link that leads out of the project in which it lies."""
+    """Returns the source for a path, with its project. It refuses a link that leads out of that project."""
     given, real = os.path.abspath(path), os.path.realpath(path)
     for each in (given, real):
         folder = each if os.path.isdir(each) else os.path.dirname(each)
@@ -75,7 +75,7 @@ def source_of(path: str) -> Source:
 
 
 def _plain_project(path: str, folder: str) -> str:
-    """Gives the project folder of a file outside any repository: the one that it instructs, or else the working one."""
+    """Returns the project folder of a file outside any repository: the one it instructs, or the working folder."""
     if is_instructions(path):
         root = instructed_folder(folder)
     else:  # JSON there is the person's own data, whose records may name their projects

@@ -18,7 +18,7 @@ OTHER_NAMES = {  # what other tools call some fields
     "created": ("created_at", "date"),
     "updated": ("updated_at", "modified"),
 }
-# A record may give whatever a person can set by a flag or by a command. Its types are worked out apart.
+# A record may have any field that a person can set. Its category and kind are worked out by `typed`.
 GIVEN = (*OTHER_NAMES, "status", "links", *(name for name, field in FIELDS.items() if field.flag))
 KEYS = {name: (name, *OTHER_NAMES.get(name, ())) for name in GIVEN if name not in ("category", "kind")}
 
@@ -43,7 +43,6 @@ def read(text: str, name: str) -> Iterator[Item]:
 
 
 def is_export(text: str) -> bool:
-    """Says whether a text may be the output of mem export."""
     return text.lstrip().startswith("{") and bool(re.search(rf'"format"\s*:\s*"{EXPORT_FORMAT}"', text))
 
 

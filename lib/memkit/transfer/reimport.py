@@ -1,7 +1,5 @@
 """Brings the memories of earlier imports into step with their files, unless somebody has edited them since."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -34,26 +32,26 @@ from .sources import read_again
 
 
 def _clauses(text: str) -> list[str]:
-    """Returns the words of each line, with what stands before a colon apart, since that may be a heading."""
+    """Splits a text at line breaks and colons, and returns each piece as lower-case words without punctuation."""
     clauses = (" ".join(re.findall(r"\w+", part)) for part in re.split(r"\n|: ", text.casefold()))
     return list(filter(None, clauses))
 
 
 def repeats(text: str, memory: Memory, *, with_headings: bool = True) -> bool:
-    """Says whether a text has a memory's last statement word for word, and perhaps all the words above it too."""
+    """Says whether a text has a memory's last clause word for word, and `with_headings` all its other words too."""
     new, old = _clauses(text), _clauses(memory.text)
     has_all = not with_headings or set(" ".join(old).split()) <= set(" ".join(new).split())
     return bool(old) and old[-1] in new and has_all
 
 
 def file_in_context(memory: Memory) -> str:
-    """Returns the name of the file of an imported memory that has no origin, where its context tells it, or ""."""
+    """Returns the file that an imported memory's context names, if it has no origin (as in 0.1), or else ""."""
     found = not memory.import_checksum and re.fullmatch(r"From (.+?\.\w+)(?:, under .*)?", memory.context)
     return found[1] if found and memory.source == "import" and not memory.imported_from else ""
 
 
 def reimported(transaction: Transaction, memory: Memory, origins: Sequence[str], **fields: Any) -> Memory:
-    """Makes a change that comes from the source, so that the memory still counts as unedited."""
+    """Updates a memory from its source, with a new checksum so that it still counts as unedited."""
     # An origin with no place gives way to the file of that name which turns out to say the memory.
     placed = {name_in(origin): origin for origin in origins if not origin.startswith("::")}
     if origins := [placed.get(name_in(each), each) if each.startswith("::") else each for each in origins]:
@@ -62,7 +60,7 @@ def reimported(transaction: Transaction, memory: Memory, origins: Sequence[str],
 
 
 class Reimport:
-    """Knows, during one import, which earlier memories each of its sources gave, and what those sources now say."""
+    """Tracks, during one import, which memories came from each source before, and what those sources now say."""
 
     def __init__(self, transaction: Transaction, followed: Followed) -> None:
         self.transaction, self.workspace, self.followed = transaction, transaction.workspace, followed
@@ -82,7 +80,7 @@ class Reimport:
         return found
 
     def origins(self, source: Source) -> list[str]:
-        """Returns every origin that means a source: first by this machine, then by each name of its repository."""
+        """Returns every origin that stands for a source: this machine's first, then those of its repository."""
         if source.path and not source.origins:
             real, root = os.path.realpath(source.path), source.root and repository_of(source.root)
             # A file that has been replaced by a link goes by both names.
@@ -117,7 +115,7 @@ class Reimport:
                         yield memory, recorded
 
     def cover(self, source: Source) -> None:
-        """Notes that a source was read to its end, so that what it did not say has left it.
+        """Records that a source was read to its end, so that its memories can be archived if it no longer says them.
 
         A memory has not left a repository's file while another worktree's copy of that file says it.
         """
@@ -135,7 +133,7 @@ class Reimport:
         return [memory for memory, _ in named if memory.project in scopes]
 
     def update(self, known: Memory, new: Memory, origin: str) -> bool:
-        """Returns a memory what its source now says of it, and says whether that changed any of its fields.
+        """Updates a memory to what its source now says, and says whether that changed any of its fields.
 
         One that an import archived comes back, from any source.
         """
@@ -161,7 +159,7 @@ class Reimport:
         return any(getattr(known, name) != value for name, value in changes.items())
 
     def dropped(self, said: set[str]) -> Iterator[Memory]:
-        """Takes from each memory the origins that no longer say it, and gives those that have none left.
+        """Removes from each memory the origins that no longer say it, and yields the memories that have none left.
 
         A memory whose content key is in `said` stays all the same.
         """

@@ -1,7 +1,5 @@
 """Finds the items in a file or folder, and picks the reader for each file. Sources are only ever read."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -52,7 +50,7 @@ def _is_tracked(file: str) -> bool:
 
     folder, name = os.path.split(os.path.realpath(file))
     command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=", "ls-files", "--error-unmatch", "--", name]
-    return run("git", command, 30, folder=folder).status != 1  # which alone says that git does not know the file
+    return run("git", command, 30, folder=folder).status != 1  # only status 1 means that the file is untracked
 
 
 def _text_of(file: str, source: Source) -> str:
@@ -61,7 +59,7 @@ def _text_of(file: str, source: Source) -> str:
 
 
 def read_again(source: Source) -> list[Item]:
-    """Gives the items of a file that is kept in step. One that is gone says nothing, and an error is a failed item."""
+    """Returns the items of a file that was imported before. A missing file is empty, and an error is a failed item."""
     path, text = source.path, source.text
     try:
         if source.root:
@@ -71,13 +69,13 @@ def read_again(source: Source) -> list[Item]:
         text = _text_of(path, source) if text is None else text
         return list(read_file(source, text, path)) if text else [Item(path, {}, SOURCE, source=source)]
     except (MemkitError, OSError) as error:
-        return [Item(path, {}, source=source).ends(FAILED, describe(error))]
+        return [Item(path, {}, source=source).set_outcome(FAILED, describe(error))]
 
 
 def read_file(source: Source, text: str, name: str, path: str = "") -> Iterator[Item]:
-    """Returns the items of a source's text, and then one that says it was read to its end, unless any failed.
+    """Yields the items of a source's text, and then a SOURCE item unless any of them failed.
 
-    Every item passes here, so this is where a confined source is held to ordinary memories of its own project.
+    Every item passes here, so this is where a confined source is limited to ordinary memories of its own project.
     """
     is_whole = True
     for item in _items(source, text.replace("\r\n", "\n").replace("\r", "\n"), name, path):
@@ -139,7 +137,7 @@ def _folder(top: str, source: Source) -> Iterator[Item]:
 
 
 def _why_not(file: str, path: str, is_vault: bool) -> str:
-    """Says why a file in a folder is not imported, or gives ""."""
+    """Returns why a file in a folder is not imported, or ""."""
     if os.path.islink(file) or not os.path.isfile(file):
         return "it is a symbolic link or a special file"
     if not path.lower().endswith(MARKDOWN) and os.path.basename(path) not in GRAPHS:

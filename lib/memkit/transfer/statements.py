@@ -5,8 +5,6 @@ is too long to repeat, nothing is cut. Structure decides, so a ban is kept in an
 text, such as "the following", only ever keep more together.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -44,6 +42,8 @@ class Prose(str):
 
 @dataclass
 class Statement:
+    """Holds the blocks of one memory, and its `leads`: the headings and labels above it that it repeats."""
+
     leads: Leads
     blocks: list[Block]
 
@@ -159,7 +159,7 @@ def _leads_before(leads: Leads, pieces: list[Piece]) -> list[Leads]:
 
 
 def _remarks(blocks: list[Block]) -> list[Leads]:
-    """Gives, for each block, what is said of its list afterwards, as "Never do the above." is."""
+    """Returns, for each block, the later remarks about its list, such as "Never do the above."; they become leads."""
     found: list[Leads] = []
     remark: Leads = ()
     for block, after in reversed(list(zip(blocks, [*blocks[1:], None]))):
@@ -188,7 +188,7 @@ def statements(blocks: Sequence[Block], leads: Leads = ()) -> Iterator[Statement
                 yield from _section(before[at], pieces[at], is_last=at + 1 == len(pieces))
         else:
             run = [pieces[at][0] for at in places]
-            if places[-1] + 1 == len(pieces) or not all(map(_introduces, run)):  # or the next sections repeat it
+            if places[-1] + 1 == len(pieces) or not all(map(_introduces, run)):  # else it is only a lead
                 yield from _run(before[places[0] : places[-1] + 1], run)
     if rest < len(pieces):
         yield _whole(Statement(before[rest], list(chain(*pieces[rest:]))))
@@ -208,7 +208,7 @@ def _section(leads: Leads, piece: Piece, *, is_last: bool) -> Iterator[Statement
 
 
 def _run(before: list[Leads], blocks: list[Block]) -> Iterator[Statement]:
-    """Gives the statements of blocks that have no heading between them: each plain bullet, or as many blocks as fit."""
+    """Yields the statements of blocks with no heading between them: each plain bullet, or as many blocks as fit."""
     remarks = _remarks(blocks)
 
     def part(start: int, end: int) -> Statement:
@@ -254,7 +254,7 @@ def _inside(statement: Statement) -> Iterator[Statement]:
 
 
 def _whole(statement: Statement) -> Statement:
-    """Gives a statement that cannot be cut. An agent is shown only its start, so its first remark is repeated there."""
+    """Returns a statement that cannot be cut. Agents see only its start, so its first remark is repeated there."""
     blocks = statement.blocks
     first = next((at for at, block in enumerate(blocks) if block.kind != PARAGRAPH), 0)
     leads = statement.leads + tuple(remark for remark in _remarks(blocks)[first] if remark not in statement.leads)

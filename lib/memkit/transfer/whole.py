@@ -1,4 +1,4 @@
-"""Checks a memory that memkit wrote elsewhere, changing nothing that a note can hold."""
+"""Validates a memory that another memkit exported, and keeps every field that a note can hold."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def _text(name: str, value: object) -> str:
 
 
 def memory_of(given: dict[str, Any], vault: Vault) -> Memory:
-    """Makes a memory of exported fields. A hand-written note may exceed a draft's limits, so only a note's apply."""
+    """Makes a memory of exported fields, within the limits of a note, which are wider than those of a draft."""
     fields: dict[str, Any] = {}
     for name in FIELDS:
         if not (value := given.get(name)):
@@ -55,7 +55,7 @@ def memory_of(given: dict[str, Any], vault: Vault) -> Memory:
 
 
 def _is_free(path: str, vault: Vault) -> bool:
-    """Says whether a note can be made there and is then indexed. Links name the path, so it is kept if it can be."""
+    """Says whether a new note can have this path and be indexed. Links name a path, so an import tries to keep it."""
     parts = path.split("/")
     if not (parts[0] == ROOT and path[-3:].lower() == ".md" and len(parts) <= MAX_DEPTH and len(path) < 500):
         return False
