@@ -13,7 +13,7 @@ def listed(root: str, *arguments: str) -> list[str]:
 
 
 def main_branch(root: str) -> list[str]:
-    """Returns the refs of the main branch: the local one, then the origin's. Without such a branch, it gives HEAD."""
+    """Returns the refs of the main branch: the local one, then the origin's. Without such a branch, it returns HEAD."""
     default = git.ask(root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").removeprefix("origin/")
     for name in filter(None, (default, *USUAL_NAMES)):
         refs = (f"refs/heads/{name}", f"refs/remotes/origin/{name}")

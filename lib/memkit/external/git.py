@@ -58,7 +58,5 @@ def ask(folder: str, *arguments: str, seconds: float = TIME_LIMIT) -> str:
 
 def _reason(complaint: str) -> str:
     lines = [" ".join(line.split()) for line in complaint[:10_000].splitlines()]
-    telling = (
-        line for line in lines if line and not line.startswith(("hint:", "To ", "From ", "Warning:", "warning:"))
-    )
-    return redact(next(telling, "").removeprefix("fatal: ").removeprefix("error: "))[:300]
+    useful = (line for line in lines if line and not line.startswith(("hint:", "To ", "From ", "Warning:", "warning:")))
+    return redact(next(useful, "").removeprefix("fatal: ").removeprefix("error: "))[:300]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 LIST_LIMIT = 1000
 SECONDS = 3.0
-MAX_TRIES, MAX_SILENCE = 10, 12.0  # when persistent: for one request, and seconds without any good reply
+MAX_TRIES, MAX_SILENCE = 10, 12.0  # when persistent: tries of one request; seconds without any good reply
 # A row's last text before we delete it. The server's history keeps it, which tells other machines that the row went
 # on purpose. A server that was emptied or replaced has no such entry.
 REMOVED = "(removed by memkit)"
@@ -49,7 +49,7 @@ class Row:
 
 
 def copy_id(row_id: str) -> str:
-    """Returns the id of the note made from another client's row, which shows every machine whose the row is."""
+    """Returns the id of the note that is made from another client's row. It is the same on every machine."""
     return make_id("mem0", row_id)
 
 
@@ -164,7 +164,7 @@ class Mem0:
         return [row for row in rows if row.user in (None, self.user)]
 
     def history(self, row_id: str) -> list[str | None]:
-        """Returns each text that a row has had, and None for its deletion. A server that never had it gives nothing."""
+        """Returns each text that a row has had, with None for its deletion, or nothing for an unknown row."""
         if not _is_uuid(row_id) or (events := self._found(f"/memories/{row_id}/history")) is None:
             return []
         if not isinstance(events, list) or not all(isinstance(event, dict) for event in events):
@@ -202,7 +202,7 @@ class Mem0:
         return self._search("memory", most, {}, 30, show_expired=True)
 
     def add(self, text: str, metadata: dict[str, Any], tries: int = 1) -> str:
-        """Adds a row, and gives its id. It is never repeated here, since the server would make a second row."""
+        """Adds a row, and returns its id. It is never repeated here, since the server would make a second row."""
         body = {
             "messages": [{"role": "user", "content": text}],
             "user_id": self.user,

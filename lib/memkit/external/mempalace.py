@@ -12,7 +12,7 @@ from . import process
 MAX_WING = 60
 SECONDS = 3600  # for one command; a first mine embeds every passage
 BUSY_WAITS = (2, 5, 15, 0)
-# MemPalace believes that a file is gone only while another that it mined from the same folder is there.
+# MemPalace drops a deleted file only if its folder still has another mined file, so this one always stays.
 WITNESS = "about.txt", "The documentation in this wing is filed by memkit, with mem-capture --docs.\n"
 
 
@@ -23,7 +23,7 @@ def program() -> str:
 
 
 def wing_of(project: str) -> str:
-    """Returns a project's wing. It stands for the whole name, so that two projects that end alike stay apart."""
+    """Returns the name of a project's wing, made from its whole name so that similar projects stay apart."""
     wing = "_".join(re.findall(r"[a-z0-9]+", project.lower()))
     if project and not (wing and project.isascii() and len(wing) <= MAX_WING):
         return f"{wing[-MAX_WING + 7 :]}_{make_id(project)[2:8]}".lstrip("_")
@@ -31,7 +31,7 @@ def wing_of(project: str) -> str:
 
 
 def as_file(session: str, turns: list[dict[str, str]]) -> tuple[str, str]:
-    """Returns a session's or a doc's path under its wing, and its text. The path's folder is the mode to mine it in."""
+    """Returns the path under its wing and the text of a session or doc. The path's folder names the mining mode."""
     if turns[0]["role"] == "doc":
         # MemPalace skips a very short file, and sees no name but ours.
         heading = f"Documentation: {turns[0].get('name')} in {turns[0].get('project')}"

@@ -82,7 +82,7 @@ def run(
 def serving(
     name: str, command: Sequence[str], seconds: float, variables: Mapping[str, str], folder: str
 ) -> Iterator[bytes]:
-    """Runs a server, and gives the line with which it says that it is ready. It must end when its stdin closes."""
+    """Runs a server, and returns the line with which it says that it is ready. It must end when its stdin closes."""
     child = subprocess.Popen(
         command,
         stdin=subprocess.PIPE,

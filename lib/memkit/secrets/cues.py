@@ -24,7 +24,7 @@ _WORDS = {
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split(",")}
 _ASCII = [*filter(str.isascii, _KINDS)]
-_FOREIGN = {word: max(word) for word in _KINDS if not word.isascii()}  # a rare letter is found faster
+_FOREIGN = {word: max(word) for word in _KINDS if not word.isascii()}  # each with one letter to test first
 # Only these may label a plain word. The others are looked for only if some word mixes letters and digits.
 _STEMS = ("pass", "pw", "pin", "psk", "secret", "token", "key", "auth", "bearer", "senha", "kennw", "wacht", "mnemonic")
 _ALWAYS = [word for word in _ASCII if word.startswith(_STEMS) or word.endswith((" code", " phrase"))]
@@ -33,7 +33,7 @@ _PUNCTUATION = str.maketrans("", "", ".,;:?!()[]`_/-")
 
 
 def by_cues(text: str, lower: str) -> Spans:
-    """Finds the secrets of each cue in the text."""
+    """Yields the spans of the secrets that stand near a cue."""
     foreign = [] if text.isascii() else [word for word, letter in _FOREIGN.items() if letter in lower]
     for word in filter(lower.__contains__, (_ASCII if _is_mixed(text) else _ALWAYS) + foreign):
         kind, at = _KINDS[word], lower.find(word)
@@ -56,7 +56,7 @@ def _is_mixed(text: str) -> bool:
 
 
 def _may_have_value(kind: str, before: str, after: str) -> bool:
-    """Says whether more than prose stands around a label."""
+    """Says whether the text around a label could hold a value, rather than only ordinary words."""
     label, _, rest = after.partition(" ")
     if before.endswith(("-", "_")) or rest.startswith(tuple("=:?|")) or any(mark in label for mark in "=:>\"'`"):
         return True

@@ -1,11 +1,11 @@
-"""Finds the secrets of a cue. The surer the link between cue and value, the less the value must look like a secret."""
+"""Finds the secrets near a cue. The clearer a value's link to the cue, the less it needs to look like a secret."""
 
 import re
 
 from .shapes import CHOSEN, CODE, NAME, NEVER, ODD, RANDOM, REDACTED, WORD, Spans
 from .values import has, rate
 
-# For each kind of cue, the least rating of a value that is: a literal assigned to it, linked to it otherwise, near it.
+# For each kind of cue, the lowest rating that makes a value a secret if it is (assigned, otherwise linked, only near).
 _LEAST = {
     "password": (CODE, NAME, CHOSEN),
     "pass": (CHOSEN, CHOSEN, ODD),
@@ -16,7 +16,7 @@ _LEAST = {
     "login": (NEVER, NEVER, CHOSEN),
     "cookie": (RANDOM, NEVER, RANDOM),
 }
-# What stands before a cue and gives it another kind, or none. The first that fits holds.
+# Text before a cue can change its kind, or cancel it: (new kind, old kind, pattern). The first match wins.
 _QUALIFIERS = (
     ("password", "pass", r"\bpw$|(?:(?<!proxy)[_.;&]|(?-i:[a-z](?=P))|ssh|require|store|root|bind)(?:pass|pwd?)$"),
     (
@@ -190,7 +190,7 @@ def _in_column(kind: str, text: str, at: int) -> Spans:
 
 
 def _is_secret(kind: str, value: str, least: int) -> bool:
-    """Says whether a value has the least rating. Digits alone make a PIN or a password."""
+    """Says whether a value is rated `least` or higher. Digits alone can be a PIN or a password."""
     if value.isdigit() and (kind == "pin" or (kind.startswith("pass") and least <= CHOSEN)):
         return len(value) >= (8 if least == CHOSEN else 4)
     is_possible = least < NEVER and len(value) >= (12 if least == RANDOM else 4)

@@ -1,4 +1,4 @@
-"""Secrets that need no label: their shape gives them away, or their place in a URL or a command."""
+"""Finds the secrets that need no label, by their shape or by their place in a URL or a command."""
 
 from collections.abc import Iterator
 

@@ -73,7 +73,7 @@ _CAMEL_CASE = (
 
 @lru_cache(maxsize=1024)
 def rate(value: str) -> int:
-    """Returns a value's rating, from NOTHING to RANDOM."""
+    """Returns how much a value looks like a secret, from NOTHING to RANDOM as shapes.py defines them."""
     value = value[:256]
     if len(value) < 4 or REDACTED in value or has(f"^(?!{_GENERATED})(?:{_REFERENCE}|{_ORDINARY})", value):
         return NOTHING
@@ -95,7 +95,7 @@ def rate(value: str) -> int:
 
 
 def _is_scrambled(part: str) -> bool:
-    """Says whether it is hexadecimal or unpronounceable, or digits and cases change more often than in words."""
+    """Says whether a piece is hexadecimal or unpronounceable, or mixes digits and cases more than words do."""
     pieces = len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", part))
     is_wordless = has(r"^(?=.*\d)(?=.*[a-f])[\da-f]{12,}$|^(?=.{12})[a-z]*[b-df-hj-np-tv-xz]{8}", part)
     return is_wordless or (pieces > max(2, len(part) ** 0.5) and not re.fullmatch(_CAMEL_CASE, part))

@@ -38,6 +38,7 @@ class Plan:
 
 
 def removal(client: Wiring, staying: list[Wiring]) -> Plan:
+    """Returns the plan that unwires a client. Its skill stays if a `staying` client or install.sh shares it."""
     shared = [other.skill.path for other in staying]
     if MachineState().python.exists():  # install.sh made this link, and removes it
         shared.append(home() + "/.agents/skills/memory")

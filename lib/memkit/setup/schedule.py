@@ -21,7 +21,7 @@ from ..settings import home, xdg
 from ..workspace import Workspace
 
 TOOLS = ("bash", "python3", "git", "ssh", "node", "zstd", *CLIENTS)
-PLACES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
+XDG_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 SECONDS = 30
 MAX_CRON_LINE = 990
 Texts = dict[str, str]  # a job's texts, by where each one goes
@@ -33,7 +33,7 @@ def command(workspace: Workspace) -> list[str]:
     tools = (*TOOLS, *(extractor[4:].split()[:1] if extractor.startswith("cmd:") else ()))
     found = {os.path.dirname(path) for tool in tools if (path := shutil.which(tool))}
     folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder) and folder.rstrip("/") in found]
-    places = [*PLACES, *sorted(name for client in every_client() for name in client.variables)]
+    places = [*XDG_VARIABLES, *sorted(name for client in every_client() for name in client.variables)]
     variables = ["PATH=" + ":".join(dict.fromkeys([*folders, "/usr/bin", "/bin"]))]
     variables += [f"{name}={os.environ[name]}" for name in dict.fromkeys(places) if os.environ.get(name)]
     return ["/usr/bin/env", *map(_checked, variables), _program(), "maintain", "--quiet"]

@@ -1,4 +1,4 @@
-"""Adopts a vault: makes the folders and pages that explain memory, and brings along what was stored so far."""
+"""Adopts a vault: makes its folders and explanatory pages, and brings along what was stored so far."""
 
 import os
 from functools import partial
@@ -63,7 +63,7 @@ def adopt(old: Workspace, root: str, *, with_readme: bool) -> list[str]:
         changes += _bring_along(old, new)
     if old.settings.save({"MEM_VAULT": root}, dry_run=old.dry_run):
         changes.append(f"set MEM_VAULT={root} in {old.settings.path}")
-    with Transaction(new) as transaction:  # what was staged for the old vault
+    with Transaction(new) as transaction:  # opening one writes out what was staged for the old vault
         pass
     finish(transaction)
     return changes

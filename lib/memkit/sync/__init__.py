@@ -1,1 +1,1 @@
-"""Bringing whole layers up to date with the vault: Mem0, git and the embeddings."""
+"""Brings whole layers up to date with the vault: Mem0, git and the embeddings."""

@@ -33,12 +33,12 @@ def _checkouts(workspace: Workspace) -> list[str]:
 
 
 def check_checkouts(workspace: Workspace) -> int:
-    """Checks each checkout, and gives how many names were found renamed or gone."""
+    """Checks each checkout, and returns how many names were found renamed or gone."""
     return sum(check_checkout(workspace, root) for root in _checkouts(workspace))
 
 
 def check_shared_removals(workspace: Workspace) -> int:
-    """Retires the copies of the shared notes that any checkout's team has removed, and gives how many."""
+    """Retires the copies of the shared notes that any checkout's team has removed, and returns how many."""
     if not workspace.index.shared_copies(None):
         return 0
     return sum(retire_removed(workspace, root) for root in _checkouts(workspace))
@@ -67,7 +67,7 @@ def _check(workspace: Workspace, index: NoteIndex, root: str) -> int:
 
 
 def _meant(name: str, is_path: bool, files: Collection[str]) -> list[str]:
-    """Returns the files that one of a memory's paths covers, or that end in a name from its text."""
+    """Returns the files that a name means: those that it covers if it `is_path`, or else those that end in it."""
     if not is_path:
         end = "/" + name.removeprefix("./")
         return sorted(file for file in files if f"/{file}".endswith(end))
@@ -96,7 +96,7 @@ class _Checkout:
 
     @cached_property
     def fates(self) -> dict[str, tuple[str, str]]:
-        """Gives, for each file that this branch has lost, its name today or "" if it was deleted, and the day."""
+        """Returns, for each file that this branch has lost, its name today ("" if it was deleted) and the day."""
         since = max(self.first_day, date(1971, 1, 1)) - timedelta(DAYS_BEFORE)
         changes = ("--first-parent", "-m", "-M", "-l5000", "--diff-filter=DR", "--name-status")
         fields = iter(
@@ -126,7 +126,7 @@ class _Checkout:
                     yield memory.id, name, place, now
 
     def _find_fate(self, name: str, is_path: bool) -> tuple[str, str, str] | None:
-        """Returns None if a name still holds. Else it gives what is missing, the new name or "", and the day."""
+        """Returns what is missing, its new name or "", and the day of the change; or None if the name still holds."""
         if name in self.present or not (lost := _meant(name, is_path, self.fates)):
             return None
         if _meant(name, is_path, self.present):
@@ -143,7 +143,7 @@ class _Checkout:
 
 
 def _new_name(name: str, renamed: dict[str, str]) -> str:
-    """Returns a file's new path, or moves a folder or glob to where most of its files went; or else gives ""."""
+    """Returns a file's new path, or a folder or glob rewritten to where most of its files went, or else ""."""
     name = name.removeprefix("./").lstrip("/")
     if name in renamed:
         return renamed[name]

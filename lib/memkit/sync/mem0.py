@@ -42,7 +42,7 @@ def reconcile(workspace: Workspace) -> dict[str, int]:
 
 
 def _is_ahead(rows: list[Row], memory: Memory, last_seen: str | None) -> bool:
-    """Says whether another machine has changed the row since, and its note is still on the way."""
+    """Says whether another machine has changed a memory's row, and its edited note has not arrived here yet."""
     if len(rows) != 1 or rows[0].id != memory.mem0_id or rows[0].field("digest") == last_seen:
         return False
     return last_seen == metadata(memory)["digest"] and rows[0].field("digest") == digest(rows[0].text, rows[0].metadata)
@@ -109,7 +109,7 @@ class Reconciliation:
         return {name: self.counts[name] for name in COUNTED}
 
     def _memories(self) -> list[Memory]:
-        """Returns the memories to compare. With the vault away the index may be old, so it gives only those changed."""
+        """Returns the memories to compare. Without the vault the index may be old, so only queued ones count."""
         return [each for each in self.index.each(tombstones=True) if not self.index.outage or each.id in self.known_as]
 
     def _take_queue(self) -> list[str]:
@@ -135,7 +135,7 @@ class Reconciliation:
         return list(rows.values())
 
     def _assign(self, rows: list[Row]) -> list[Row]:
-        """Files each row under its memory in `rows`, and gives those that have no memory."""
+        """Files each row under its memory in `self.rows`, and returns the rows that have no memory."""
         owners = {row_id: memory_id for memory_id, ids in self.known_as.items() for row_id in ids}
         owners.update(self.index.ids_by_mem0_id())
         paths, ids = self.index.unmirrored_ids_by_path(), self.index.ids()
@@ -181,7 +181,10 @@ class Reconciliation:
         self.seen.update(digests)
 
     def _missing(self, present: set[str]) -> tuple[set[str], set[str]]:
-        """Gives, of the missing mirrored notes, those that the user deleted and those lost with most others."""
+        """Returns the ids of the mirrored notes that are missing, as (deleted by the user, lost by accident).
+
+        They count as lost when most of the notes are missing.
+        """
         missing, left = self.seen.keys() - present, len(self.seen.keys() & present)
         if not missing or self.index.outage or self.index.unread():
             return set(), set()
@@ -193,7 +196,7 @@ class Reconciliation:
         return set(), missing
 
     def _align_all(self, memories: list[Memory]) -> set[str]:
-        """Makes these memories' rows agree with them, and gives the ids for which that is done."""
+        """Makes these memories' rows agree with them, and returns the ids for which that is done."""
         due, digests = [], {}
         for memory in memories:
             rows, last_seen = self.rows.get(memory.id, []), self.seen.get(memory.id)
@@ -231,7 +234,7 @@ class Reconciliation:
         return done
 
     def _align(self, memory: Memory) -> tuple[RowPlan, dict[str, int]] | None:
-        """Updates one memory's rows, in a thread. Gives the plan and its counts, or None if that failed."""
+        """Updates one memory's rows, in a thread. Returns the plan and its counts, or None if that failed."""
         tries, rows = 0, self.rows.get(memory.id, [] if self.complete else None)
         work: dict[str, int] = {}
         while True:

@@ -12,13 +12,12 @@ MIGRATIONS = ("allow_rules", "shared_copies", "project_names", "old_purges", "im
 
 
 def pending(workspace: Workspace) -> list[str]:
-    """Returns the migrations that have not run yet."""
     done = workspace.state.migrations.lines()
     return [name for name in MIGRATIONS if name not in done]
 
 
 def run_pending(workspace: Workspace) -> list[str]:
-    """Runs the pending migrations, and says why any must wait. It never fails: the next command tries again."""
+    """Runs the pending migrations, and returns why any must wait. It never fails: the next command tries again."""
     reasons = []
     try:
         if workspace.dry_run or not pending(workspace):

@@ -66,7 +66,10 @@ class Moves:
 
 
 def carry(workspace: Workspace, rows: Iterable[Mapping[str, Any]]) -> None:
-    """Renames what these links carried. A link is added before its name is used, so that a kill hides nothing."""
+    """Renames the project of each memory, session and hand-off that these `moved` links carried.
+
+    A link is added before its name is used, so that a kill hides nothing.
+    """
     moves = Moves(rows)
     if not moves.by_name:
         return

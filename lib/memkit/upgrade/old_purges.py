@@ -34,7 +34,7 @@ def run(workspace: Workspace) -> None:
 
 
 def _as_staged(workspace: Workspace, session: str, copy: str) -> str:
-    """Returns a cut copy of a turn's start, up to where the turn itself was purged."""
+    """Returns a shortened copy of a turn's start, cut where the staged turn has since been purged."""
     if not (copy.endswith("…") and workspace.state.sessions.named(session := safe_id(session)).exists()):
         return copy
     texts = [" ".join(turn["content"].split()) for turn in Sessions(workspace.state).turns(session)]

@@ -1,4 +1,4 @@
-"""Takes over what releases 0.1 and 0.2 knew about projects' names.
+"""Converts what releases 0.1 and 0.2 recorded about projects' names.
 
 They carried memories to a repository's new origin unasked: 0.1 through a log on each machine, and 0.2 through links of
 the kind `moved`. Their files are left as they are, since another machine may not have upgraded yet.
@@ -54,7 +54,7 @@ def _logged_names() -> dict[str, list[str]]:
 def _take_over_state(
     workspace: Workspace, local: list[Row], copies: list[Row], logged: dict[str, list[str]]
 ) -> list[Row]:
-    """Fills today's links and sightings from the old state files. Gives the moves that only 0.1's log has."""
+    """Fills the links and sightings from the old state files, and returns the moves that only 0.1's log has."""
     projects, moves = workspace.projects, []
     for row in local + (copies if workspace.vault.outage() else []):
         if row["kind"] in KINDS:

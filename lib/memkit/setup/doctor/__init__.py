@@ -27,5 +27,5 @@ def findings(workspace: Workspace) -> list[Check]:
 
 
 def quick_findings(workspace: Workspace) -> list[Check]:
-    """Returns what mem status finds. It tells how each server's last call went, where the doctor calls it."""
+    """Returns what mem status finds. It calls no server, and reports how each one's last call went instead."""
     return list(_run(workspace, *QUICK, servers.outages))

@@ -59,7 +59,7 @@ def extraction(workspace: Workspace) -> Iterator[Check]:
     with Ledger(workspace.state) as ledger:
         failed = [work.session for work in ledger.due() if work.failures]
     if failed:
-        # Only naming a session ends the rest that it is given after several failures.
+        # After several failures a session is left alone for a while, unless a command names it.
         retry = " && ".join(f"mem-capture --session {shlex.quote(session)}" for session in failed[:5])
         advice = f"to try again and see the cause, run {retry}"
         yield "extractor", PROBLEM, f"it failed on {counted(len(failed), 'session')}; {advice}"

@@ -1,1 +1,1 @@
-"""Sharing the memory folder between machines through the git repository that holds the vault."""
+"""Shares the memory folder between machines, through the git repository that holds the vault."""

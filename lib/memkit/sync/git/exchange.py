@@ -26,7 +26,7 @@ UPDATE, PULL, JOIN = "Update memories (memkit)", "Pull memories (memkit)", "Join
 
 
 def exchange(workspace: Workspace, *, again: bool = False) -> dict[str, int]:
-    """Exchanges notes with the upstream, and gives counts. If that is out of reach, it commits them before it fails.
+    """Exchanges notes with the upstream, and returns counts. If that is out of reach, it commits them before it fails.
 
     With `again`, this command has already named the notes that are held back.
     """
@@ -96,7 +96,7 @@ class Exchange:
         self._push(tip, *self._take(tip))
 
     def _keep_later_stores(self, tip: str) -> None:
-        """Returns a new id to each memory that was stored here after a purge whose tombstone is about to arrive."""
+        """Assigns a new id to each memory that was stored here after a purge whose tombstone is about to arrive."""
         repository, index = self.repository, self.workspace.index
         self.head = repository.head()
         arriving = repository.notes(tip).keys() - repository.notes(self._base(tip)).keys()
@@ -107,7 +107,10 @@ class Exchange:
                 keep_later_stores(transaction, list(filter(None, memories)))
 
     def _take(self, tip: str | None) -> tuple[str, Notes]:
-        """Merges the upstream's notes into ours and commits. Gives the shared commit with theirs, and the result."""
+        """Merges the upstream's notes into ours, and commits. A `tip` of None means that there is nothing to merge.
+
+        Returns the commit that has the upstream's notes on top of the shared history, and the merged notes.
+        """
         repository = self.repository
         with Transaction(self.workspace) as transaction:
             self._check()
@@ -147,7 +150,7 @@ class Exchange:
         return base
 
     def _merge(self, transaction: Transaction, tree: WorkTree, base: str, tip: str) -> Notes:
-        """Writes what the upstream changed into the vault, and gives the notes to commit."""
+        """Writes what the upstream changed into the vault, and returns the notes to commit."""
         repository = self.repository
         if repository.notes(base) == repository.notes(tip):
             return repository.without_left_out(tree.notes)

@@ -25,11 +25,11 @@ IDENTITY = {"NAME": "memkit", "EMAIL": "memkit@localhost"}
 
 
 class NoRepository(MemkitError):
-    """The vault is not in a git repository."""
+    """Says that the vault is not in a git repository."""
 
 
 class Repository:
-    """Runs git there. A commit is its id, or "" for none. Notes in `left_out` stay as each tree has them."""
+    """Runs git around the vault. A commit is its id, or "" for none. Notes in `left_out` are never changed."""
 
     def __init__(self, workspace: Workspace) -> None:
         vault = workspace.vault
@@ -61,7 +61,7 @@ class Repository:
         return self.ask("rev-parse", "--quiet", "--verify", self.branch)
 
     def obstacle(self) -> str:
-        """Says why nothing can be committed now, with the fix, or gives ""."""
+        """Returns why nothing can be committed now, with the fix, or ""."""
         unfinished = [what for name, what in UNFINISHED.items() if os.path.exists(f"{self.git_folder}/{name}")]
         unfinished += [what for ref, what in UNFINISHED_REFS.items() if self.ask("rev-parse", "-q", "--verify", ref)]
         if unfinished:
@@ -173,7 +173,7 @@ class Repository:
         return self.run("commit-tree", "--no-gpg-sign", *options, "-m", message, tree, variables=variables)
 
     def extend(self, commit: str, notes: Notes, message: str) -> str:
-        """Returns a child that differs only in its notes, or the commit itself if it has them."""
+        """Returns a new commit on top of this one with these notes, or the commit itself if it has them already."""
         return commit if self.notes(commit) == notes else self.commit(self.tree(commit, notes), message, commit)
 
     def log(self, *selection: str) -> list[list[str]]:

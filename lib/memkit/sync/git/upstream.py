@@ -6,7 +6,7 @@ from .repository import Repository
 
 
 class Upstream:
-    """Is the branch's upstream, or else its namesake on origin or the only remote. `remote` is "" without one."""
+    """Stands for the branch's upstream, or else its namesake on origin or the only remote. `remote` may be ""."""
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
@@ -28,7 +28,7 @@ class Upstream:
         return f"{committed}, and shares them through {self} ({address})"
 
     def tip(self) -> str:
-        """Asks the remote for the branch's commit. Gives "" if the remote is empty."""
+        """Asks the remote for the branch's commit. Returns "" if the remote is empty."""
         listing = self.repository.run("ls-remote", "--heads", "--", self.remote)
         tips = {name: commit for commit, name in (line.split("\t") for line in listing.split("\n") if line)}
         if tips and self.branch not in tips:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 
 from ...memory import AWAITING_REVIEW, Memory, content_key, is_same_text, make_id
 from ...state.stage import Change
@@ -11,8 +12,8 @@ from ...vault.layout import NOT_MEMORIES, TOMBSTONE, original_path, tombstone_pa
 from ...vault.note import Note, render
 
 Texts = dict[str, str]  # by path
-MARK = "\ufeff"  # of byte order
-BY_HAND = ("text", "extra")  # where two edits cannot be joined
+BOM = "\ufeff"
+BY_HAND = ("text", "extra")  # the fields in which only a person can join two edits
 
 
 class Version:
@@ -26,7 +27,7 @@ class Version:
         self.key = self.id if self.id and original_path(path) == path else path
 
     def note(self) -> Note:
-        return Note(self.text.removeprefix(MARK), self.path)
+        return Note(self.text.removeprefix(BOM), self.path)
 
     def memory(self) -> Memory | None:
         note = self.note()
@@ -35,13 +36,13 @@ class Version:
     def edited(self, old: Memory, new: Memory) -> str:
         note = self.note()
         note.edit(old, new)
-        return (MARK if self.text.startswith(MARK) else "") + str(note)
+        return (BOM if self.text.startswith(BOM) else "") + str(note)
 
 
 def merge(base: Texts, ours: Texts, theirs: Texts) -> Texts:
     """Returns the files that take the place of these. Each side lists only the paths on which the three differ."""
     sides = [[Version(path, text) for path, text in sorted(side.items())] for side in (base, ours, theirs)]
-    repeated = {key for side in sides for key in _repeated_keys(side)}
+    repeated = {key for side in sides for key, count in Counter(each.key for each in side).items() if count > 1}
     by_key = [{each.path if each.key in repeated else each.key: each for each in side} for side in sides]
     kept: list[Version] = []
     for key in sorted({key for side in by_key for key in side}):
@@ -55,11 +56,6 @@ def merge(base: Texts, ours: Texts, theirs: Texts) -> Texts:
             taken = files.get(version.path, version.text) != version.text
             files[_copy_path(version) if taken else version.path] = version.text
     return files
-
-
-def _repeated_keys(versions: list[Version]) -> set[str]:
-    last = {version.key: version for version in versions}
-    return {version.key for version in versions if last[version.key] is not version}
 
 
 def _copy_path(version: Version) -> str:
@@ -100,13 +96,13 @@ def _joined(base: Version | None, ours: Version, theirs: Version) -> str:
 
 
 def _lines(text: str) -> set[str]:
-    return {line.strip() for line in text.removeprefix(MARK).split("\n")} - {""}
+    return {line.strip() for line in text.removeprefix(BOM).split("\n")} - {""}
 
 
 def _as_first_stored(mine: Memory, other: Memory) -> Memory:
-    """Makes up a base for a memory that both machines stored. It has the values that must give way.
+    """Returns a merge base for a memory that both machines stored, made of the values that should lose.
 
-    Those are the text that gave it its id, which nobody edited, a status that awaits review, and an automatic source.
+    Those are the original text, a status that awaits review, and an automatic source.
     """
     firsts = [each for each in (mine, other) if content_key(each.project, each.text) == each.id]
     first = firsts[0] if firsts and is_same_text(firsts[0].text, firsts[-1].text) else Memory()

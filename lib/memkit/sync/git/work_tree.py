@@ -20,7 +20,7 @@ FEW_DELETIONS = 10
 
 
 class Overtaken(MemkitError):
-    """The user or another machine changed something under us, so the exchange starts again."""
+    """Says that the user or another machine changed something meanwhile, so the exchange must start again."""
 
 
 class WorkTree:
@@ -39,7 +39,7 @@ class WorkTree:
             self._read(path)
         hashed = repository.hash_files(self.texts, write=not read_only)
         for path in hashed:
-            self._unchanged(path, self.vault.read(path)[0])  # or git took in text that we never checked
+            self._check_unchanged(path, self.vault.read(path)[0])  # else git hashed text that we never checked
         self.notes: Notes = {**{path: blob for path, blob in staged.items() if path not in suspects}, **hashed}
 
     def _pages(self) -> list[str]:
@@ -99,7 +99,7 @@ class WorkTree:
         wiped = not self.notes or len(gone) == len(committed) > 1
         return gone if wiped or len(gone) > max(FEW_DELETIONS, len(committed) // 2) else {}
 
-    def _unchanged(self, path: str, data: bytes) -> None:
+    def _check_unchanged(self, path: str, data: bytes) -> None:
         if data != self.texts.get(path, "").encode():
             raise Overtaken(f"{self.vault.absolute(path)} keeps changing; try again")
 
@@ -109,11 +109,11 @@ class WorkTree:
             raise Overtaken(f"{counted(len(clashes), 'file')} in the way of incoming notes, such as {clashes[0]}")
 
         def replace(path: str, data: bytes) -> bytes:
-            self._unchanged(path, data)
+            self._check_unchanged(path, data)
             return files[path].encode()
 
         def may_go(path: str) -> bool:
-            self._unchanged(path, self.vault.read(path)[0])
+            self._check_unchanged(path, self.vault.read(path)[0])
             return not self._is_respelled(path, removed)
 
         edits = {path: partial(replace, path) for path in files if path in self.texts}
