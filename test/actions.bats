@@ -137,7 +137,7 @@ END
     '{"type": "Plan", "text": "Then ship."}' '{"type": "UserMessage", "content": "Implement the plan."}'
   assert_equal "$(captured "$HOME/.claude" rollout.jsonl)" '[]'
   assert_equal "$(voices a)" "plan: $plan"
-  assert_equal "$(voices b)" "user: keep it; plan: $plan"
+  assert_equal "$(voices b)" $'assistant: exitplanmode\nfailed: the user rejected the call; '"user: keep it; plan: $plan"
   assert_equal "$(voices c)" "plan: $plan; plan: Then ship."
 }
 

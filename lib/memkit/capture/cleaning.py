@@ -9,11 +9,12 @@ from functools import cache, lru_cache
 
 from ..clients.common.speech import said
 from ..errors import warn
-from ..memory import shorten
+from ..memory import epoch, shorten
 from ..project import checkout_root
 from ..secrets import clean
 from ..state.turns import Action, Turn, action_id
 from ..workspace import Workspace
+from .commits import Commits
 from .exclusion import Exclusion
 from .places import Places, TurnPlace, is_folder
 from .reading import Piece
@@ -30,6 +31,7 @@ class Cleaning:
         self.places = Places(workspace.state)
         self.project, self._is_excluded = cache(self._project), cache(self._excludes)
         self._warn_once = cache(warn)
+        self.commits, self.last_time = Commits(self.exclusion.covers), 0.0  # the time of the turn before
         self.left_out = False  # it has passed over something that is excluded
 
     def turns(self, piece: Piece, source: str) -> list[Turn]:
@@ -53,6 +55,11 @@ class Cleaning:
                 made["actions"] = actions
             if actions or not action_id(turn):
                 turns.append(made)
+            started, self.last_time = self.last_time, epoch(made.get("timestamp", ""))
+            for call in () if is_plain else actions:
+                commits = self.commits.made_by(call, place.root if place.is_repository else "", started, self.last_time)
+                turns += [{**made, "content": "", "actions": [commit]} for commit in commits]
+                call.pop("printed", None)
         return turns
 
     def _project_of(self, piece: Piece, place: TurnPlace) -> str | None:

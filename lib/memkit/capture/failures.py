@@ -45,6 +45,7 @@ def call_text(action: Action) -> str:
 def failures_in(session: str, turns: Sequence[Turn]) -> Iterator[Failure]:
     """Gives a session's failures, less the errors in the code being written and the calls that the person rejected."""
     calls = [(number, action) for number, turn in enumerate(turns) for action in turn.get("actions", ())]
+    calls = [(number, action) for number, action in calls if "commit" not in action]
     for at, (number, action) in enumerate(calls):
         if line := _telling_line(action):
             later = [each for _, each in calls[at + 1 : at + 1 + FOLLOWED] if "error" not in each]

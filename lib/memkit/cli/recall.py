@@ -3,7 +3,8 @@
   mem-recall 'which database does billing use?'
   mem-recall --inject 'add a migration for refunds'
   mem-recall --history 'why did we drop redis' --since 2w
-  mem-recall --history --path src/billing.py
+  mem-recall --history --path src/billing.py:42
+  mem-recall --history 9fceb02
 
 Any text is a query, and not every word need match. No match is not an error. A hit is marked as a weak
 match if it holds few of the words, or scores far below the first.
@@ -38,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     mode.add_argument("--inject", action="store_true", help="print a prompt's <relevant-memories> block, or nothing")
     mode.add_argument("--history", action="store_true", help="search past sessions and captured docs")
     parser.add_argument("--limit", metavar="N", type=positive, help="at most N (default: 10, without the weakest)")
-    parser.add_argument("--path", metavar="FILE", help="with --history: the sessions that changed this file, and why")
+    parser.add_argument("--path", metavar="FILE", help="with --history: why this file, folder or FILE:LINE was changed")
     add_filters(parser)
     parser.add_argument("--explain", action="store_true", help="show why each hit ranks where it does")
     parser.set_defaults(for_model=False)  # MCP sets it, and gets JSON without the weakest hits or long texts

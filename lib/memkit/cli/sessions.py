@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import counted, inform
 from ..memory import local_day, shorten
-from ..recall.history import History
+from ..recall.history import History, commits_of
 from ..state.sessions import Sessions
 from ..workspace import Workspace
 from .arguments import add_projects, add_since, filters_of, positive
@@ -25,7 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _line(facts: dict[str, Any], *, with_project: bool) -> str:
     files = facts["files"] and counted(len(facts["files"]), "file") + " changed"
-    details = listed(facts["project"] if with_project else "", facts["client"], facts["branch"], files)
+    details = listed(
+        facts["project"] if with_project else "", facts["client"], facts["branch"], commits_of(facts), files
+    )
     title = shorten(facts["title"] or "untitled", 70)
     return f"{Sessions.short(facts['session'])}  {local_day(facts['ended'])}  {title}" + (details and f"  ({details})")
 

@@ -16,6 +16,7 @@ from .tables import AWAITING, COLUMNS, FROM_A_FILE, from_row, precedence
 SCREENFUL = 50
 PRESENT = "live AND status != 'purged'"
 RECALLED = f"live AND status NOT IN {NOT_RECALLED}"
+CAPTURED = "FROM memories INDEXED BY captured_memories WHERE evidence != '' AND category != 'preference'"
 IMPORTED = f"FROM memories INDEXED BY imported_memories WHERE {FROM_A_FILE}"
 STANDING = "(category = 'preference' OR importance = 'critical')"  # word for word as in the index that serves it
 
@@ -271,7 +272,9 @@ class NoteIndex(FreshNotes):
     def is_checkout_due(self, root: str, stat_digest: str, projects: Sequence[str]) -> bool:
         is_checked = self.rows("SELECT 1 FROM checkouts WHERE root = ? AND stat_digest = ?", (root, stat_digest))
         return not is_checked and bool(
-            self.rows(f"SELECT 1 {_file_triggers(projects)} LIMIT 1", projects) or self.shared_copies(projects)
+            self.rows(f"SELECT 1 {_file_triggers(projects)} LIMIT 1", projects)
+            or self.shared_copies(projects)
+            or self.rows(f"SELECT 1 {CAPTURED} AND project IN ({marks(projects)}) LIMIT 1", projects)
         )
 
     def set_moves(self, root: str, stat_digest: str, moves: Sequence[triggers.Move]) -> None:
@@ -300,7 +303,8 @@ class NoteIndex(FreshNotes):
         """Returns the checkout, then the rest of a Move, for each moved file that the memory still names."""
         sql = "SELECT root, name, place, now FROM moves WHERE id = ?"
         rows = self.rows(sql, (memory.id,)) if memory.project and self._has_moves else []
-        return [row for row in rows if row[1] in memory.paths or row[1] in triggers.mentions(memory)]
+        is_captured = memory.source == "auto-capture"  # so it may describe a file of its session without naming it
+        return [row for row in rows if is_captured or row[1] in memory.paths or row[1] in triggers.mentions(memory)]
 
     def with_deleted_files(self) -> list[Memory]:
         return self.select(f"{RECALLED} AND id IN (SELECT id FROM moves WHERE now = '')")

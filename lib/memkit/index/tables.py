@@ -45,7 +45,7 @@ class NoteTables(passages.PassageIndex):
     goes by its path. `files.entry` is a checksum of a file's name and inode, which a folder's listing tells.
     """
 
-    VERSION = zlib.crc32(f"15 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"16 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stat_digest INT, problem TEXT);
         CREATE TABLE files(
@@ -79,6 +79,7 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX expiring_memories ON memories(expires) WHERE expires != '';
         CREATE INDEX imported_memories ON memories(project, imported_from) WHERE {FROM_A_FILE};
         CREATE INDEX shared_copies ON memories(shared_as, project, id, status, live) WHERE shared_as != '';
+        CREATE INDEX captured_memories ON memories(project) WHERE evidence != '' AND category != 'preference';
         CREATE INDEX tombstones ON memories(id) WHERE status = 'purged';
         CREATE INDEX shadowed_memories ON memories(id) WHERE NOT live;
         {triggers.SCHEMA};

@@ -10,7 +10,7 @@ from ..batches import batches, marks
 from ..errors import progress
 from ..memory import in_utc, local_day, shorten, utc
 from ..state.sessions import Sessions
-from ..state.turns import PLAN, Turn, action_text, changed_path
+from ..state.turns import PLAN, Action, Turn, action_text, changed_path
 from ..vault.folder import settled_stat_digest, stat_digest
 from . import passages, words
 from .database import Json, signed
@@ -27,6 +27,8 @@ FEWEST_SESSIONS, MOST_SESSIONS = 20, 100  # that a person's habits are judged on
 FACTS = ("session", "client", "project", "branch", "title", "started", "ended", "request")
 PROGRESS = "turns, passages, opening, request, started, ended, asked_turn, asked_offset"
 REAL_SESSIONS = "NOT is_doc AND turns"
+# A session's `n` and name, the turn and offset of a request, and the offset of the change that it led to.
+Change = tuple[int, str, int, int, int]
 REQUEST = 3  # stems; "yes, do it" says neither what a session is about, nor why a file was changed
 
 
@@ -52,7 +54,7 @@ def _action_words(turn: Turn) -> str:
     """Returns the text of a turn's actions. A file that was only read gives its name, since folders match too much."""
     texts = (
         action_text(action)
-        if action.keys() & {"command", "error"} or changed_path(action)
+        if action.keys() & {"command", "error", "commit"} or changed_path(action)
         else os.path.basename(action.get("path", ""))
         for action in turn.get("actions", ())
     )
@@ -67,7 +69,7 @@ def _in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
 class TurnIndex(passages.PassageIndex):
     """Indexes turns. A passage's id is made of its session's `n`, its scope, its position and its voice."""
 
-    VERSION = 5
+    VERSION = 6
     SCHEMA = f"""
         CREATE TABLE folder(stat_digest INT);
         INSERT INTO folder VALUES (0);
@@ -81,8 +83,14 @@ class TurnIndex(passages.PassageIndex):
         CREATE TABLE lengths(n INTEGER PRIMARY KEY, human INT, others INT, day TEXT);
         CREATE TABLE places(n INT, project TEXT, PRIMARY KEY (n, project)) WITHOUT ROWID;
         CREATE TABLE changes(
-            n INT, path TEXT, name TEXT, turn INT, offset INT, asked_turn INT, asked_offset INT, PRIMARY KEY (n, path)
+            n INT, path TEXT, name TEXT, turn INT, offset INT, asked_turn INT, asked_offset INT,
+            PRIMARY KEY (n, path, asked_turn)
         ) WITHOUT ROWID;
+        CREATE TABLE commits(
+            n INT, turn INT, sha TEXT, authored INT, title TEXT, files TEXT, added TEXT, offset INT, asked_turn INT,
+            asked_offset INT, PRIMARY KEY (n, turn, sha)
+        ) WITHOUT ROWID;
+        CREATE TABLE written(n INT, path TEXT, PRIMARY KEY (n, path)) WITHOUT ROWID;
         CREATE INDEX changes_by_name ON changes(name);
         CREATE TABLE speakers(stem TEXT PRIMARY KEY);
         {passages.SCHEMA.format(columns="turn INT, offset INT, asks INT, speaker TEXT, day TEXT")}
@@ -145,7 +153,7 @@ class TurnIndex(passages.PassageIndex):
         known = db.execute("SELECT n, size, inode, checksum FROM sessions WHERE session = ?", (name,)).fetchone()
         if known and not (state and known[2:] == (state[0], self._checksum(name, known[1]))):
             passages.remove(db, known[0], SHIFT)
-            for table in ("sessions", "lengths", "places", "changes"):
+            for table in ("sessions", "lengths", "places", "changes", "commits", "written"):
                 db.execute(f"DELETE FROM {table} WHERE n = ?", known[:1])
         if not state:
             return True, 0
@@ -174,7 +182,7 @@ class TurnIndex(passages.PassageIndex):
         names = words.stems(turn.get("name", "") if turn["role"] != "doc" else "" for _, turn in turns)
         projects = [turn.get("project", "") for _, turn in turns]
         scopes = {project: passages.scope_id(db, project) for project in set(projects)}
-        rows, changes, day = [], [], local_day(started and ended)
+        rows, day = [], local_day(started and ended)
         for number, ((offset, turn), stems, acted, speaker) in enumerate(zip(turns, said, done, names), first):
             if timestamp := turn.get("timestamp"):
                 day, moment = local_day(timestamp), _moment(timestamp)
@@ -184,8 +192,8 @@ class TurnIndex(passages.PassageIndex):
                 request = shorten(turn["content"], TITLE_WIDTH) or request
             if turn.get("kind") == PLAN or (turn["role"] == "user" and (len(stems) >= REQUEST or asked[0] is None)):
                 asked = [number, offset]
-            for path in filter(None, map(changed_path, turn.get("actions", ()))):
-                changes.append((n, path, path.rpartition("/")[2], number, offset, *asked))
+            for action in turn.get("actions", ()):
+                self._add_work(n, action, number, offset, [number, offset] if asked[0] is None else asked)
 
             asks = len(stems) <= PASSAGE and "?" in turn["content"]
             is_foreign = words.foreignness(turn["content"], is_stored=True) > 0
@@ -205,19 +213,39 @@ class TurnIndex(passages.PassageIndex):
         self._update(n, PROGRESS, first + len(turns), position, opening, request, started, ended, *asked)
         self._update(n, "is_doc, project", turns[0][1]["role"] == "doc", projects[-1])
         db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", [(n, project) for project in scopes])
-        db.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", changes)
         db.executemany("INSERT OR IGNORE INTO speakers VALUES (?)", {(speaker[0],) for speaker in names if speaker})
 
+    def _add_work(self, n: int, action: Action, turn: int, offset: int, asked: list[int]) -> None:
+        """Indexes the files that an action changed, wrote whole or removed, and its commit."""
+        db, paths = self.db, list(filter(None, [changed_path(action)]))
+        if paths and paths[0][0] not in "/~" and any(word in action["tool"].lower() for word in ("write", "create")):
+            db.execute("INSERT OR IGNORE INTO written VALUES (?, ?)", (n, paths[0]))
+        elif any(word in action.get("command", "") for word in ("rm ", "mv ")):
+            named = "SELECT path FROM changes WHERE n = ? AND instr(?, name)"
+            db.execute(f"DELETE FROM written WHERE n = ? AND path IN ({named})", (n, n, action["command"]))
+        elif "commit" in action:
+            details = (action.get(name, "") for name in ("commit", "authored", "title", "files", "added"))
+            db.execute(
+                f"INSERT OR IGNORE INTO commits VALUES ({marks(range(10))})", (n, turn, *details, offset, *asked)
+            )
+            known = set(self.column("SELECT path FROM changes WHERE n = ?", (n,)))
+            paths = [path for path in action.get("files", "").splitlines() if path not in known]
+        for path in paths:
+            row = (n, path, path.rpartition("/")[2], turn, offset, *asked)
+            db.execute(f"INSERT OR IGNORE INTO changes VALUES ({marks(row)})", row)
+
     def _facts(self, where: str, values: Sequence[object], projects: Sequence[str] | None, limit: int) -> list[Json]:
-        """Returns the FACTS and the changed `files` of sessions, newest first."""
+        """Returns the FACTS, the changed `files` and the `commits` of sessions, newest first."""
         scope, names = _in_scope(projects)
-        paths = "SELECT path FROM changes WHERE n = sessions.n ORDER BY turn"
+        paths = "SELECT path AS item FROM changes WHERE n = sessions.n GROUP BY path ORDER BY min(turn)"
+        commits = "SELECT sha AS item FROM commits WHERE n = sessions.n ORDER BY turn"
+        lists = ", ".join(f"(SELECT group_concat(item, char(10)) FROM ({items}))" for items in (paths, commits))
         columns = ", ".join(FACTS).replace("title", "coalesce(title, nullif(opening, ''), request)")
-        sql = f"""SELECT {columns}, (SELECT group_concat(path, char(10)) FROM ({paths})) FROM sessions
-                  WHERE {where} AND {scope} ORDER BY ended DESC, n DESC LIMIT ?"""
+        sql = f"SELECT {columns}, {lists} FROM sessions WHERE {where} AND {scope} ORDER BY ended DESC, n DESC LIMIT ?"
         return [
-            {name: value or None for name, value in zip(FACTS, row)} | {"files": files.split("\n") if files else []}
-            for *row, files in self.rows(sql, (*values, *names, limit))
+            {name: value or None for name, value in zip(FACTS, row)}
+            | {"files": files.split("\n") if files else [], "commits": (shas or "").split()}
+            for *row, files, shas in self.rows(sql, (*values, *names, limit))
         ]
 
     def named(self, names: Sequence[str]) -> dict[str, Json]:
@@ -253,15 +281,50 @@ class TurnIndex(passages.PassageIndex):
         sql = f"SELECT count(DISTINCT rowid >> {SESSION_SHIFT}) FROM search(?) WHERE {typed}"
         return {stem: self.rows(sql, (f'"{stem}"',))[0][0] / total for stem in stems}
 
-    def changes_of(self, path: str, projects: Sequence[str] | None) -> list[tuple[int, str, int, int, int]]:
-        """Returns the sessions that changed the file with this path or end of one, newest first.
-
-        Each is its `n`, its name, the turn and offset of the request that led there, and the offset of the change.
-        """
+    def changes_of(self, path: str, projects: Sequence[str] | None, *, is_folder: bool = False) -> list[Change]:
+        """Returns each session's first change of the file or folder with this path or end of one, newest first."""
+        end = "/" + path.strip("/")
+        condition, values = "name = ? AND substr('/' || path, ?) = ?", [end.rpartition("/")[2], -len(end), end]
+        if is_folder:
+            condition, values = "instr('/' || path, ?)", [end.rstrip("/") + "/"]
         scope, names = _in_scope(projects)
-        asked = "coalesce(changes.asked_turn, turn), coalesce(changes.asked_offset, offset)"
-        sql = f"""SELECT n, session, {asked}, min(offset)
-                  FROM changes JOIN sessions USING (n) WHERE name = ? AND substr('/' || path, ?) = ? AND {scope}
-                  GROUP BY n ORDER BY ended DESC"""
-        end = "/" + path.lstrip("/")
-        return self.rows(sql, (path.rpartition("/")[2], -len(end), end, *names))
+        sql = f"""SELECT n, session, changes.asked_turn, changes.asked_offset, min(offset)
+                  FROM changes JOIN sessions USING (n) WHERE {condition} AND {scope} GROUP BY n ORDER BY ended DESC"""
+        return self.rows(sql, (*values, *names))
+
+    def commit_changes(
+        self,
+        projects: Sequence[str] | None,
+        path: str,
+        *,
+        sha: str = "",
+        authored: int = -1,
+        titles: Sequence[str] = (),
+    ) -> list[Change]:
+        """Returns the last change before each commit that has this hash, time or one of these titles, newest first."""
+        scope, names = _in_scope(projects)
+        has_hash = "? != '' AND (instr(sha, ?) = 1 OR instr(?, sha) = 1)"
+        is_it = f"({has_hash} OR authored = ? OR commits.title IN ({marks(titles)}))"
+        sql = f"""SELECT n, session, commits.asked_turn, commits.asked_offset, offset, turn, files
+                  FROM commits JOIN sessions USING (n) WHERE {is_it} AND {scope} ORDER BY ended DESC, turn DESC"""
+        found = []
+        for n, session, *asked, turn, files in self.rows(sql, (sha, sha, sha, authored, *titles, *names)):
+            if not (path and files) or path in files.split("\n"):
+                paths = [path] if path else files.splitlines()
+                sql = f"""SELECT asked_turn, asked_offset, offset FROM changes WHERE n = ? AND turn <= ?
+                          AND path IN ({marks(paths)}) ORDER BY turn DESC LIMIT 1"""
+                found.append((n, session, *(self.rows(sql, (n, turn, *paths)) or [asked])[0]))
+        return list({change[:3]: change for change in found}.values())
+
+    def work_of(self, session: str) -> tuple[list[str], int, list[str], str]:
+        """Returns the files that a session created, how many it changed, its commits' titles, and when it started.
+
+        If it committed, only the files that its commits added count as created.
+        """
+        for n, started in self.rows("SELECT n, started FROM sessions WHERE session = ?", (session,)):
+            commits = self.rows("SELECT title, added FROM commits WHERE n = ? AND title != ''", (n,))
+            added = [path for _, paths in commits for path in paths.splitlines()]
+            created = added if commits else self.column("SELECT path FROM written WHERE n = ?", (n,))
+            changed = self.column("SELECT count(DISTINCT path) FROM changes WHERE n = ?", (n,))[0]
+            return list(dict.fromkeys(created)), changed, [title for title, _ in commits], started
+        return [], 0, [], ""

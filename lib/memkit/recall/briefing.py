@@ -39,6 +39,11 @@ def _is_current(memory: Memory) -> bool:
     return not memory.is_expired and (memory.status != "unconfirmed" or memory.updated >= since_date(UNCONFIRMED_FOR))
 
 
+def _may_brief(memory: Memory) -> bool:
+    """Says whether a memory is recalled, and is not a captured one whose files are gone."""
+    return memory.recallable and not (memory.gone and memory.source == "auto-capture")
+
+
 def _is_critical(memory: Memory) -> bool:
     return memory.importance == "critical" and memory.status != "unconfirmed"
 
@@ -148,7 +153,7 @@ def _briefing(
     for _ in range(3):  # again if a note turns out to have been edited
         ranked = workspace.as_seen(store, _ranked(workspace, store, filters, room)).values()
         chosen = fitting(
-            (one for one in ranked if one.id not in seen and one.recallable and filters.accepts(one)), room
+            (one for one in ranked if one.id not in seen and _may_brief(one) and filters.accepts(one)), room
         )
         if index.verify(chosen):
             break

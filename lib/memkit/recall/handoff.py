@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from itertools import groupby, islice
 
-from ..errors import MemkitError
+from ..errors import MemkitError, some_of
 from ..files import decode
 from ..index.database import Json
 from ..index.filters import Filters
@@ -19,7 +19,7 @@ from ..state.sessions import Sessions
 from ..state.turns import REJECTED, Action, action_text
 from ..vault.layout import ROOT
 from ..workspace import Workspace
-from .history import History
+from .history import History, commits_of
 
 HANDOFF = "handoff"  # the kind of episode that holds one
 
@@ -27,13 +27,16 @@ SAVED_FACTS = ("session", "client", "project", "branch", "started", "ended")
 # The bytes of each part, in their order. With a plan or a summary, they stay within 600 tokens.
 ROOM = {
     "Goal": 260,
-    "Plan": 380,
-    "Summary": 380,
-    "Files changed": 280,
-    "Last failure": 260,
+    "Plan": 320,
+    "Summary": 320,
+    "Files changed": 240,
+    "Commits": 80,
+    "Not in this checkout": 100,
+    "Last failure": 220,
     "Last request": 220,
     "Last answer": 400,
 }
+AMONG_FACTS = ("Files changed", "Commits", "Not in this checkout")
 RUNNING_SECONDS = 600
 
 
@@ -51,7 +54,7 @@ class Handoff:
         return [heading, *(f"{name}: {text}" for name, text in self.parts.items())]
 
     def as_json(self) -> Json:
-        parts = {name.lower().replace(" ", "_"): self.parts.get(name) for name in ROOM if name != "Files changed"}
+        parts = {name.lower().replace(" ", "_"): self.parts.get(name) for name in ROOM if name not in AMONG_FACTS}
         return {**self.facts, **parts, "text": "\n".join(self.lines())}
 
 
@@ -91,6 +94,7 @@ def of_session(sessions: Sessions, facts: Json) -> Handoff:
                 worked = shorten(action["command"], 100)
                 parts["Last failure"], failed = f"(it has since worked as `{worked}`) {parts['Last failure']}", {}
     parts["Files changed"] = _files(facts["files"], ROOM["Files changed"])
+    parts["Commits"], parts["Not in this checkout"] = commits_of(facts), some_of(facts["not_in_checkout"], 2)
     if "Plan" in parts:
         parts.pop("Summary", None)
     return Handoff(facts, parts)
@@ -108,6 +112,9 @@ def _read_saved(workspace: Workspace, path: str) -> Handoff | None:
     files = [path for path in parts.get("Files changed", "").split(", ") if path and not path.startswith("and ")]
     facts: Json = {key: clean(note.header.get(key)) or None for key in SAVED_FACTS}
     facts.update(title=parts.get("Title"), request=parts.get("Last request") or parts.get("Goal"), files=files)
+    facts.update(commits=[sha for sha in parts.get("Commits", "").replace(",", "").split() if len(sha) == 7][::-1])
+    facts["not_in_checkout"] = []
+    parts.pop("Not in this checkout", None)  # that was another machine's
     return Handoff(facts, parts) if facts["session"] else None
 
 
@@ -147,7 +154,9 @@ def find(workspace: Workspace, projects: Sequence[str] | None, name: str = "") -
         local = []
     else:
         local = list(history.index.named([history.sessions.find(name)]).values())
-    found = [of_session(history.sessions, facts) for facts in local] + found
+    found = [
+        of_session(history.sessions, facts) for facts in history.facts(each["session"] for each in local).values()
+    ] + found
     if not found:
         raise MemkitError("no session of this project has been captured; mem sessions --all-projects lists the others")
     return max(found, key=lambda handoff: handoff.facts["ended"] or "")

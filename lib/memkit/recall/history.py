@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice, product
 
-from ..errors import MemkitError, UsageError
+from ..errors import MemkitError, UsageError, some_of
 from ..index import turn_ranking, words
 from ..index.database import Json
 from ..index.filters import Filters
 from ..index.similar import likeness
 from ..index.turn_ranking import Place
-from ..index.turns import TurnIndex
+from ..index.turns import Change, TurnIndex
 from ..project import checkout_root
 from ..state.sessions import Sessions
 from ..state.turns import Action, Turn, action_text, whole_text
 from ..workspace import Workspace
+from . import landing
 from .excerpt import excerpt
 from .search import checked_query
 
@@ -63,6 +65,11 @@ def _worth_reading(places: list[Place]) -> list[Place]:
     return [place for place in strong if place in rounds[:MAX_TURNS]]
 
 
+def commits_of(facts: Json) -> str:
+    """Returns a session's last commits in a few words."""
+    return some_of([sha[:7] for sha in reversed(facts.get("commits", ()))], 3)
+
+
 def _commands(turn: Turn) -> list[Action]:
     return [action for action in turn.get("actions", ()) if "command" in action]
 
@@ -85,12 +92,17 @@ class History:
         return [TurnHit(place, found[2]) for place, found in turns if found]
 
     def search(self, query: str, filters: Filters, limit: int | None = None, path: str = "") -> list[TurnHit]:
-        """Returns the best turns first. With a `path`, they are the requests that led sessions to change that file."""
+        """Returns the best turns first. For a `path` or a commit's hash, they are the requests behind it."""
         if filters.category or filters.tags:
             raise UsageError("turns have no category or tags; history is narrowed by date, project or path")
         query = checked_query(query)
         if path:
-            return self._changes(query, filters, limit or MAX_TURNS, path)
+            return self._requests(partial(self._changes, query, filters, path), f"{query} {path}", limit)
+        sha = query.strip().lower()
+        if 7 <= len(sha) <= 64 and not sha.strip("0123456789abcdef"):
+            find_commit = partial(landing.behind_commit, self.index, self.workspace.checkout, sha, filters.projects)
+            if hits := self._requests(find_commit, "", limit):
+                return hits
 
         def find() -> list[Place]:
             places = turn_ranking.search(self.index, query, filters, limit or 0)
@@ -98,30 +110,44 @@ class History:
 
         return self._hits(find)
 
-    def _changes(self, query: str, filters: Filters, limit: int, path: str) -> list[TurnHit]:
-        """Returns the request behind each change of a file: those that match the query first, and then the newest."""
-        folder = os.path.realpath(self.workspace.projects.folder or ".")
-        here = os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
-        from_root = here.removeprefix(checkout_root(folder) + "/")
-        stems = dict.fromkeys(words.stems([f"{query} {os.path.basename(path).rpartition('.')[0]}"])[0], 0.0)
-        offsets: dict[str, int] = {}
+    def _requests(self, changes: Callable[[], list[Change]], about: str, limit: int | None) -> list[TurnHit]:
+        """Returns the requests that led to some changes. Their excerpts will favour the words of `about`."""
+        stems, offsets = dict.fromkeys(words.stems([about])[0], 0.0), dict[tuple[str, int], int]()
 
         def find() -> list[Place]:
-            changes = self.index.changes_of(from_root, filters.projects)
-            changes = changes or self.index.changes_of(os.path.normpath(path), filters.projects)
-            if filters.since:
-                recent = {facts["session"] for facts in self.index.newest(None, since=filters.since)}
-                changes = [change for change in changes if change[1] in recent]
-            matches = turn_ranking.search(self.index, query, filters, 200) if query.strip() else []
-            ranks = {session: rank for rank, session in enumerate(dict.fromkeys(place.session for place in matches))}
-            offsets.update((session, changed_at) for _, session, _, _, changed_at in changes)
-            places = [Place(session, turn, offset, stems) for _, session, turn, offset, _ in changes]
-            return sorted(places, key=lambda place: ranks.get(place.session, len(ranks)))[:limit]
+            found = changes()[: limit or MAX_TURNS]
+            offsets.update(((session, turn), changed_at) for _, session, turn, _, changed_at in found)
+            return [Place(session, turn, offset, stems) for _, session, turn, offset, _ in found]
 
         hits = self._hits(find)
         for hit in hits:
-            hit.offset = offsets[hit.session]
+            hit.offset = offsets[hit.session, hit.number]
         return hits
+
+    def _changes(self, query: str, filters: Filters, given: str) -> list[Change]:
+        """Returns the changes of a line, or else of a file or folder: those that match the query, then the newest."""
+        path, _, line = given.rpartition(":") if given.rpartition(":")[2].isdecimal() else (given, "", "")
+        folder = os.path.realpath(self.workspace.projects.folder or ".")
+        root, here = checkout_root(folder), os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+        from_root = (here + "/").removeprefix(root + "/").rstrip("/")
+        sha = line and landing.blamed(self.workspace.checkout, from_root, int(line[:9]))
+        changes = landing.behind_commit(self.index, root, sha, filters.projects, from_root) if sha else []
+        for is_folder, name in product((False, True), (from_root, os.path.normpath(path))):
+            changes = changes or self.index.changes_of(name, filters.projects, is_folder=is_folder)
+        if filters.since:
+            recent = {facts["session"] for facts in self.index.newest(None, since=filters.since)}
+            changes = [change for change in changes if change[1] in recent]
+        matches = turn_ranking.search(self.index, query, filters, 200) if query.strip() else []
+        ranks = {session: rank for rank, session in enumerate(dict.fromkeys(place.session for place in matches))}
+        return sorted(changes, key=lambda change: ranks.get(change[1], len(ranks)))
+
+    def facts(self, sessions: Iterable[str]) -> dict[str, Json]:
+        """Returns what mem sessions shows of these sessions, and which of their files are `not_in_checkout`."""
+        named, here = self.index.named(list(dict.fromkeys(sessions))), self.workspace.projects.current().names
+        for session, facts in named.items():
+            root = self.workspace.checkout if facts["project"] in here else ""
+            facts["not_in_checkout"] = landing.missing_work(self.index, root, session) if root else []
+        return named
 
     def has_answer(self, query: str, filters: Filters) -> bool:
         if not os.path.exists(self.index.path):

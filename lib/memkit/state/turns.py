@@ -2,6 +2,7 @@
 
 A turn has `role` ("user" is always a human; else "assistant", or "doc") and `content`. It may have `name`, `timestamp`,
 `project`, `kind` and `actions`. An action has `tool`, and may have `path`, `command`, `error` and a client's `id`.
+A commit's action has `commit`, and may have `authored`, `title`, and the lines `files` and `added`.
 """
 
 from .files import Record
@@ -9,6 +10,7 @@ from .files import Record
 Turn = Record
 Action = dict[str, str]
 PLAN, SUMMARY = "plan", "summary"  # one that the human approved; what a compaction left
+COMMIT = "commit"  # the tool of an action that stands for a commit
 REJECTED = "the user rejected the call"  # as the error of an action
 CHANGING = ("edit", "write", "replace", "patch", "create", "delete", "move", "rename")  # in the name of a tool
 
@@ -24,7 +26,9 @@ def changed_path(action: Action) -> str:
 
 
 def action_text(action: Action) -> str:
-    if "command" in action:
+    if "commit" in action:
+        what = f"committed {action['commit'][:7]} {action.get('title', '')}".rstrip()
+    elif "command" in action:
         what = "$ " + action["command"]
     else:
         what = f"{'changed' if changed_path(action) else action['tool'].lower()} {action.get('path', '')}".rstrip()

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from ..external import git
 from ..external.branches import LOG, listed, main_branch
 from ..globs import fixed_part, matches, spellings
-from ..index import triggers
+from ..index import triggers, words
+from ..index.english import DEV_TALK, EVERYDAY, SHOP_TALK
 from ..index.notes import NoteIndex
 from ..index.similar import tells_of_change
 from ..memory import Memory, calendar_day, today
 from ..project import checkout_version
+from ..recall.landing import missing_work
 from ..state.traps import known_traps
 from ..store.removal import retire_removed
 from ..workspace import Workspace
@@ -61,6 +63,8 @@ def _check(workspace: Workspace, index: NoteIndex, root: str) -> int:
         moves = [
             move for one in index.naming_files(projects) if one.id not in exempt for move in checkout.moves_of(one)
         ]
+    if index is workspace.index:
+        moves += _not_landed(workspace, root, projects)
     if not workspace.dry_run:
         index.set_moves(root, version, moves)
     return len(moves)
@@ -76,6 +80,22 @@ def _meant(name: str, is_path: bool, files: Collection[str]) -> list[str]:
         start = fixed_part(glob)[0]
         found += [file for file in files if file.startswith(start) and matches(glob, file)]
     return sorted(found)
+
+
+def _not_landed(workspace: Workspace, root: str, projects: Sequence[str]) -> Iterator[triggers.Move]:
+    """Yields a file for each captured memory that describes work of its session which is not in the checkout.
+
+    A memory describes that work if it is no preference, and shares a telling word with the name of a created file.
+    """
+    if not (history := workspace.history()):
+        return
+    missing = cache(partial(missing_work, history, root))
+    for memory in workspace.index.captured_or(()):
+        if memory.project in projects and memory.recallable and memory.category != "preference":
+            said = set(words.stems([memory.text])[0]) - EVERYDAY - SHOP_TALK - DEV_TALK
+            for path in missing(memory.session):
+                if said.intersection(words.stems([os.path.splitext(os.path.basename(path))[0]])[0]):
+                    yield memory.id, path, path, ""
 
 
 class _Checkout:

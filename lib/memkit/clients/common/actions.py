@@ -33,6 +33,8 @@ OF_THE_TOOLS = (
 GREEN = r"(?im)\b0 fail|\b\d+ pass|\btests? passed|^(?:ok|pass)\b"
 RED = r"(?im)\b[1-9]\d* (?:fail|error)|^\W*FAIL\b|exited with code [1-9]|task failed"
 QUOTED = r"'[^']*'" r'|"(?:[^"\\]|\\.)*"'
+MAKES_COMMITS = r"\bgit\b.* (?:commit|cherry-pick|revert)\b"
+NEW_COMMIT = r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] "
 STATUS_LINE = r"Exit(?:ed with)? [Cc]ode"
 LIKELY = (
     r"(?i)\b(?:errors?|fail\w*|fatal|cannot|can't|could not|couldn't|unable|denied|not found|no such|unknown|invalid"
@@ -94,7 +96,10 @@ def failure(command: str, output: str, failed: bool) -> str:
 
 
 def kept_of(tool: str, path: str, command: str, output: str, failed: bool) -> Action:
-    """Returns a call as an action, which is empty if it touched no file, ran nothing and did not fail."""
+    """Returns a call as an action, which is empty if it touched no file, ran nothing and did not fail.
+
+    `printed` has the new commits that its output names, for capture to look up.
+    """
     error = ""
     if output == REJECTED:
         error, command = REJECTED, short_command(command)
@@ -102,5 +107,7 @@ def kept_of(tool: str, path: str, command: str, output: str, failed: bool) -> Ac
         error, command = failure(command, output, failed), short_command(command)
     elif failed:  # after its first line, a failed edit goes on to quote the file
         error = short_error(output[:2000], 1) or "it failed"
-    fields = {name: value for name, value in (("path", path), ("command", command), ("error", error)) if value}
+    printed = " ".join(re.findall(NEW_COMMIT, output[-SEARCHED:])) if re.search(MAKES_COMMITS, command) else ""
+    given = {"path": path, "command": command, "error": error, "printed": printed}
+    fields = {name: value for name, value in given.items() if value}
     return {"tool": tool, **fields} if fields and tool else {}
