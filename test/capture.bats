@@ -236,7 +236,7 @@ with sqlite3.connect(sys.argv[1]) as db:
   done
   for pid in $pids; do wait "$pid"; done
   assert_equal "$(cat "$STATE"/vaults/*/stage/sessions/* | wc -l | tr -d ' ')" 12
-  assert_equal "$(calls)" 6
+  assert_equal "$(calls) $(grep -c 'depot number' "$TMP/prompt")" "1 6"
 }
 
 @test "a run that is killed at any write leaves each turn and memory once after the next" {

@@ -39,6 +39,7 @@ JUNK = [
     "for future reference, how do I do that myself?",
     "remember that the token is [REDACTED]",
     "Here's the review:\n\nRemember that queries need an index.",
+    "Follow their setup:\n\nSetup. Remember to always run boot.sh first.",
     "is this right?\n> Remember that queries need an index.",
     "```\nRemember that queries need an index.\n```",
     'Translate "Hello there. Remember that the door is locked."',

@@ -19,15 +19,16 @@ from ..store.traces import Eraser
 from ..store.transaction import Transaction
 from ..vault.repeats import Repeats
 from ..workspace import Workspace
-from .candidate import LESSON, Candidate, Grounded, day_of
+from .candidate import LESSON, Candidate, Grounded, comparable, day_of
 from .permission import grants_permission
 from .statement import are_one, statement_of
+from .voice import own_lines
 
 TURNED_DOWN = ("rejected", "archived")
 
 
 def admit(workspace: Workspace, findings: Sequence[Grounded], limit: int, ended: Callable[[str], str]) -> list[Memory]:
-    """Acts on the findings, and gives the new memories. `ended` gives the time of a session's last turn."""
+    """Acts on the findings, and returns the new memories. `ended` gives the time of a session's last turn."""
     with Transaction(workspace) as transaction:
         admission = _Admission(transaction, limit, ended)
         created = [memory for finding in findings if (memory := admission.add(finding))]
@@ -45,14 +46,15 @@ class _Admission:
         self.eraser = Eraser(self.workspace, self.workspace.index.purges())
 
     def add(self, finding: Grounded) -> Memory | None:
-        """Acts on one finding, and gives its memory if that is new."""
+        """Acts on one finding, and returns its memory if that is new."""
         candidate, (session, turn, quote) = finding.candidate, finding.sayings[0]
         project = turn.get("project", "")
         scopes = ("", *(self.workspace.naming.named(project).names if project else ()))
         text, evidence = clean(candidate["text"]), clean(quote[: MAX_LINE // 2])
         new = Memory(text=text, evidence=evidence, project=project, session=session, updated=day_of(turn))
         needs_review = bool(candidate.get("permission")) or grants_permission(text)
-        if candidate.get("kind") != LESSON and not needs_review and self._grant_wishes(new, scopes):
+        is_surely_theirs = comparable(quote) in comparable(" ".join(own_lines(turn["content"])))
+        if candidate.get("kind") != LESSON and is_surely_theirs and not needs_review and self._grant(new, scopes):
             return None
         old = self.transaction.get(candidate["supersedes"] or "")
         old = old if old and old.status not in RETIRED and _may_replace(candidate, old) else None
@@ -127,7 +129,7 @@ class _Admission:
         return PURGED in self.eraser.erased(new.text, new.project)
 
     def _widened(self, known: Memory, new: Memory) -> Memory:
-        """Returns a memory the model's wider wording, if nobody has confirmed the first."""
+        """Rewords a memory as the model has widened it, unless it has been confirmed."""
         may_reword = known.status == "unconfirmed" and known.source == "auto-capture" and known.kind != LESSON
         if not (may_reword and new.text) or self._was_purged(new):
             return known
@@ -167,8 +169,8 @@ class _Admission:
         if memory.status == "unconfirmed" and is_theirs and is_settled and not grants_permission(memory.text):
             set_status(self.transaction, memory, "", touch=False)
 
-    def _grant_wishes(self, new: Memory, scopes: Sequence[str]) -> bool:
-        """Grants what an agent wished for a memory that makes the user's own statement, and says whether one does."""
+    def _grant(self, new: Memory, scopes: Sequence[str]) -> bool:
+        """Makes an agent's memory global or critical as it asked, if the user has said it. Says whether one was."""
         said = [statement_of(text) for text in (new.text, new.evidence)]
         same = [
             memory
@@ -177,8 +179,8 @@ class _Admission:
         ]
         for memory in same:
             fields = {**trust.granted(memory), "session": new.session, "evidence": new.evidence}
-            # Its title and paths would be injected with it, and are not the user's words.
-            fields.update(title=title_of(memory.text), paths=() if memory.wanted_project else memory.paths)
+            # Its title, context and paths would be shown with it, and are not the user's words.
+            fields.update(title=title_of(memory.text), context="", paths=() if memory.wanted_project else memory.paths)
             memory = self.transaction.update(memory, touch=False, **fields)
             if memory.status == "unconfirmed" and not memory.supersedes:  # to retire another still takes a review
                 set_status(self.transaction, memory, "", touch=False)

@@ -69,7 +69,7 @@ class Extraction:
         return sorted(due, key=lambda work: work.session not in named)
 
     def _for_model(self, due: Sequence[Due]) -> list[Due]:
-        """Gives the sessions for a model. A script's count as read without one, so that --extractor can ask for one."""
+        """Returns the sessions for a model. Unattended ones are marked as read by the rules, unless asked for."""
         wanted = [work for work in due if self.extractor.uses_model(work.client)]
         if not (self.extractor.is_given or self.workspace.settings.is_on("MEM_EXTRACT_UNATTENDED")):
             unattended = [work for work in wanted if self.sessions.about(work.session).get("attended") == "no"]

@@ -43,13 +43,13 @@ def call_text(action: Action) -> str:
 
 
 def failures_in(session: str, turns: Sequence[Turn]) -> Iterator[Failure]:
-    """Gives a session's failures, less the errors in the code being written and the calls that the person rejected."""
+    """Yields a session's failures, less rejected calls and the errors in the code being written."""
     calls = [(number, action) for number, turn in enumerate(turns) for action in turn.get("actions", ())]
     calls = [(number, action) for number, action in calls if "commit" not in action]
     for at, (number, action) in enumerate(calls):
         if line := _telling_line(action):
             later = [each for _, each in calls[at + 1 : at + 1 + FOLLOWED] if "error" not in each]
-            fix = max(later, key=lambda each: _likeness(action, each), default=None)
+            fix = max(later, key=lambda each: likeness(action, each), default=None)
             between = list(filter(_does_something, later[: later.index(fix)]))[:MAX_BETWEEN] if fix else []
             is_last = action is turns[number]["actions"][-1]
             following = turns[number + 1 : number + 2] if is_last else []
@@ -77,10 +77,12 @@ def _missing(action: Action, line: str) -> str:
 
 
 def _does_something(action: Action) -> bool:
-    return bool(changed_path(action)) or not re.match(LOOKING + " (?!.*&&)", action.get("command", "ls") + " ")
+    """Says whether a call changed a file, or ran a command that does more than look."""
+    command = action.get("command")
+    return bool(changed_path(action) or (command and not re.match(LOOKING + " (?!.*&&)", command + " ")))
 
 
-def _likeness(one: Action, other: Action) -> float:
+def likeness(one: Action, other: Action) -> float:
     """Returns the share of two calls' words that both have."""
     own, others = (set(re.findall(r"\w+", call_text(action))) for action in (one, other))
     return len(own & others) / max(len(own | others), 1)

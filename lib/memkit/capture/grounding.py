@@ -98,10 +98,11 @@ def _holds(text: str, quote: str) -> bool:
 
 
 def _tie_to(trap: Trap, lesson: Candidate) -> Saying:
-    """Returns a lesson the trigger by which its trap is counted, and returns the trap's last call as its evidence."""
+    """Adds to a lesson the trigger by which its trap is counted, and returns the trap's fix as its evidence."""
     last = trap.failures[-1]
     if trap.missing:
         lesson["paths"], lesson["errors"] = [trap.missing], []  # the error is the same for every missing file
     elif not any(error.casefold() in last.line.casefold() for error in lesson.get("errors", ())):
-        lesson["errors"] = [max(re.split(r"\S*/\S*|\S*\d\S*", last.line), key=len).strip()[:MAX_ERROR]]
+        fixed_part = max(re.split(r"\S*/\S*|\S*\d\S*", last.line), key=len).strip()
+        lesson["errors"] = [(fixed_part or last.line)[:MAX_ERROR]]
     return Saying(last.session, last.turn, call_text(last.fix or last.action))

@@ -69,7 +69,7 @@ class Pass:
             for trap in survey.traps:
                 old = [one for one in trap.failures if one.session in self.read_before and not self._is_new(one)]
                 new = list(filter(self._is_new, trap.failures))
-                last = {one.session: one for one in sorted(old + new, key=_is_explained)}
+                last = {one.session: one for one in sorted(old + new, key=_by_explanation)}
                 has_doubled = len(last).bit_length() > len({one.session for one in old}).bit_length()
                 if not has_doubled or any(map(trap.is_taught_by, lessons)):
                     continue
@@ -77,7 +77,7 @@ class Pass:
                     singles[new[0].session] += 1
                     if singles[new[0].session] > NEW_FAILURES or not any(one.fix for one in new):
                         continue
-                shown.append((trap, sorted(last.values(), key=_is_explained)[-2:]))
+                shown.append((trap, sorted(last.values(), key=_by_explanation)[-2:]))
         return sorted(shown, key=lambda each: -len(each[0].sessions))
 
     def ask(self, extractor: Extractor, client: str, limit: int) -> list[Grounded]:
@@ -155,7 +155,8 @@ class Pass:
         return [others[at] for at in sorted(range(len(others)), key=lambda at: -scores[at]) if scores[at]]
 
 
-def _is_explained(failure: Failure) -> tuple[bool, bool]:
+def _by_explanation(failure: Failure) -> tuple[bool, bool]:
+    """Returns a key that sorts last the failures with a fix and a remark."""
     return bool(failure.fix), bool(failure.remark)
 
 

@@ -25,6 +25,7 @@ PROGRAM = (
     r"|terraform|aws|gcloud|npm|npx|pnpm|yarn|bun|node|pip3?|pipx|uvx?|poetry|python3?|pytest|go|cargo|gem|bundle|mvn"
     r"|gradle|dotnet|brew|apt|apt-get|~?\.{0,2}/[\w./-]+|[\w./-]+\.sh)"
 )
+HARMLESS = r"(?:cat|ls|head|tail|grep|wc|od)(?: --?\w+)*"  # these flags may be advised without having been run
 PIPED = r"[\w./-]+ .*(?:\||&&|\$\()"
 COMPLAINT = r"(?:unknown|unrecognized|unexpected|invalid|illegal|missing|no) "  # about a flag, so not a command
 FLAGGED = rf"(?!{COMPLAINT})(?:\w+=\S+ )*[a-z][\w.-]*(?: [a-z][\w:./-]*(?<!:)){{0,3}} --?[a-zA-Z]"
@@ -52,7 +53,7 @@ def is_own(text: str, turns: Sequence[Turn], work: Work) -> bool:
     rest, commands = text, _commands(text)
     for number, (start, end) in enumerate(commands):
         command = text[start:end]
-        if not work.ran(command):
+        if not (work.ran(command) or re.fullmatch(HARMLESS, command)):
             is_warning = re.search(WARNED_BEFORE, text[:start]) or re.match(WARNED_AFTER, text[end:])
             # In any language, a lesson names what failed before what works.
             is_replaced = not number and any(work.ran(text[slice(*later)]) for later in commands[1:])

@@ -73,7 +73,7 @@ def framed(instructions: str, parts: Mapping[str, Iterable[str]]) -> str:
 
 
 def data_line(value: object) -> str:
-    """Gives a line of JSON in which no text can close its section, or make a client attach the file that an @ names."""
+    """Returns a line of JSON whose text cannot close its section, or have a client attach a file with an @."""
     line = json.dumps(value, ensure_ascii=False)
     return line.replace("</", "<\\/").replace("@", "\\u0040") + "\n"
 

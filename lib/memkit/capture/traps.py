@@ -21,7 +21,7 @@ from ..vault.repeats import Repeats
 from ..workspace import Workspace
 from .candidate import day_of
 from .exclusion import Exclusion
-from .failures import Failure, call_text, failures_in
+from .failures import Failure, call_text, failures_in, likeness
 
 MAX_SESSIONS = 100  # the latest of a project
 MAX_WORDS = 5  # of the start of a command that an instruction file may have taught
@@ -105,7 +105,7 @@ class TrapSurvey:
                 save_traps(self.workspace.state, known)
 
     def _known(self, trap: Trap, lessons: Sequence[Memory]) -> KnownTrap:
-        fixed = [failure for failure in trap.failures if failure.fix]
+        fixed = [failure for failure in trap.failures if failure.fix and likeness(failure.action, failure.fix)]
         return {
             "key": make_id(self.project, trap.key)[2:],
             "project": self.project,
@@ -117,7 +117,7 @@ class TrapSurvey:
         }
 
     def _wrong_starts(self, trap: Trap) -> list[str]:
-        """Returns the starts of commands that failed in several sessions and have not worked since, shortest first.
+        """Returns the starts of commands that failed in several sessions and have not worked since, longest first.
 
         A prefix counts too, such as a wrapper's name, if the same command then worked without it.
         """

@@ -13,11 +13,11 @@ NOT_SPEECH = (
 )
 PASTED = (
     r"review\w*|feedback|comments?|logs?|output|errors?|says?|said|wrote|email|message|docs?|issue|ticket|text|prompt"
-    r"|translate|proofread|rephrase|sentence|input|example|placeholder|something like"
+    r"|translate|proofread|rephrase|sentence|input|example|placeholder|something like|readme|notes|page"
 )
 # What introduces someone else's words. The rules use the wide ANY_INTRO; a model can judge, so it gets SURE_INTRO.
 SURE_INTRO = rf"(?i)(?P<intro>.*\b(?:(?:{PASTED})\b.{{0,40}}(?=:\s*$)|(?:says|said|wrote)(?=: )))"
-ANY_INTRO = rf"(?i)(?P<intro>(?:(?!: ).)*\b(?:{PASTED}|rules|this)\b(?:(?!: ).)*):(?: |$)"
+ANY_INTRO = rf"(?i)(?P<intro>(?:(?!: ).)*\b(?:{PASTED}|rules|this)\b(?:(?!: ).)*(?=: )|.*(?=:\s*$))"
 MAX_INTRO = 500  # characters of a line that are searched for one
 
 

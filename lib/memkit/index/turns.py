@@ -10,11 +10,12 @@ from ..batches import batches, marks
 from ..errors import progress
 from ..memory import in_utc, local_day, shorten, utc
 from ..state.sessions import Sessions
-from ..state.turns import PLAN, Action, Turn, action_text, changed_path
+from ..state.turns import PLAN, Turn, action_text, changed_path
 from ..vault.folder import settled_stat_digest, stat_digest
 from . import passages, words
 from .database import Json, signed
 from .passages import MASK, SHIFT
+from .work import WORK_SCHEMA, WORK_TABLES, WorkIndex, sessions_in
 
 PASSAGE = 60  # stems; bounded rows stand in for length normalisation, which would favour "ok, thanks"
 BATCH_BYTES = 1 << 20
@@ -27,8 +28,6 @@ FEWEST_SESSIONS, MOST_SESSIONS = 20, 100  # that a person's habits are judged on
 FACTS = ("session", "client", "project", "branch", "title", "started", "ended", "request")
 PROGRESS = "turns, passages, opening, request, started, ended, asked_turn, asked_offset"
 REAL_SESSIONS = "NOT is_doc AND turns"
-# A session's `n` and name, the turn and offset of a request, and the offset of the change that it led to.
-Change = tuple[int, str, int, int, int]
 REQUEST = 3  # stems; "yes, do it" says neither what a session is about, nor why a file was changed
 
 
@@ -52,12 +51,7 @@ def _action_words(turn: Turn) -> str:
     return "\n".join(dict.fromkeys(texts))
 
 
-def _in_scope(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
-    places = f"SELECT 1 FROM places WHERE n = sessions.n AND project IN ('', {marks(projects or ())})"
-    return (f"EXISTS ({places})", projects) if projects else ("1", ())
-
-
-class TurnIndex(passages.PassageIndex):
+class TurnIndex(WorkIndex):
     """Indexes turns. A passage's id is made of its session's `n`, its scope, its position and its voice."""
 
     VERSION = 6
@@ -73,16 +67,7 @@ class TurnIndex(passages.PassageIndex):
         CREATE INDEX sessions_by_end ON sessions(ended);
         CREATE TABLE lengths(n INTEGER PRIMARY KEY, human INT, others INT, day TEXT);
         CREATE TABLE places(n INT, project TEXT, PRIMARY KEY (n, project)) WITHOUT ROWID;
-        CREATE TABLE changes(
-            n INT, path TEXT, name TEXT, turn INT, offset INT, asked_turn INT, asked_offset INT,
-            PRIMARY KEY (n, path, asked_turn)
-        ) WITHOUT ROWID;
-        CREATE TABLE commits(
-            n INT, turn INT, sha TEXT, authored INT, title TEXT, files TEXT, added TEXT, offset INT, asked_turn INT,
-            asked_offset INT, PRIMARY KEY (n, turn, sha)
-        ) WITHOUT ROWID;
-        CREATE TABLE written(n INT, path TEXT, PRIMARY KEY (n, path)) WITHOUT ROWID;
-        CREATE INDEX changes_by_name ON changes(name);
+        {WORK_SCHEMA}
         CREATE TABLE speakers(stem TEXT PRIMARY KEY);
         {passages.SCHEMA.format(columns="turn INT, offset INT, asks INT, speaker TEXT, day TEXT")}
     """
@@ -144,7 +129,7 @@ class TurnIndex(passages.PassageIndex):
         known = db.execute("SELECT n, size, inode, checksum FROM sessions WHERE session = ?", (name,)).fetchone()
         if known and not (state and known[2:] == (state[0], self._checksum(name, known[1]))):
             passages.remove(db, known[0], SHIFT)
-            for table in ("sessions", "lengths", "places", "changes", "commits", "written"):
+            for table in ("sessions", "lengths", "places", *WORK_TABLES):
                 db.execute(f"DELETE FROM {table} WHERE n = ?", known[:1])
         if not state:
             return True, 0
@@ -208,28 +193,9 @@ class TurnIndex(passages.PassageIndex):
         db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", [(n, project) for project in scopes])
         db.executemany("INSERT OR IGNORE INTO speakers VALUES (?)", {(speaker[0],) for speaker in names if speaker})
 
-    def _add_work(self, n: int, action: Action, turn: int, offset: int, asked: list[int]) -> None:
-        """Indexes the files that an action changed, wrote whole or removed, and its commit."""
-        db, paths = self.db, list(filter(None, [changed_path(action)]))
-        if paths and paths[0][0] not in "/~" and any(word in action["tool"].lower() for word in ("write", "create")):
-            db.execute("INSERT OR IGNORE INTO written VALUES (?, ?)", (n, paths[0]))
-        elif any(word in action.get("command", "") for word in ("rm ", "mv ")):
-            named = "SELECT path FROM changes WHERE n = ? AND instr(?, name)"
-            db.execute(f"DELETE FROM written WHERE n = ? AND path IN ({named})", (n, n, action["command"]))
-        elif "commit" in action:
-            details = (action.get(name, "") for name in ("commit", "authored", "title", "files", "added"))
-            db.execute(
-                f"INSERT OR IGNORE INTO commits VALUES ({marks(range(10))})", (n, turn, *details, offset, *asked)
-            )
-            known = set(self.column("SELECT path FROM changes WHERE n = ?", (n,)))
-            paths = [path for path in action.get("files", "").splitlines() if path not in known]
-        for path in paths:
-            row = (n, path, path.rpartition("/")[2], turn, offset, *asked)
-            db.execute(f"INSERT OR IGNORE INTO changes VALUES ({marks(row)})", row)
-
     def _facts(self, where: str, values: Sequence[object], projects: Sequence[str] | None, limit: int) -> list[Json]:
         """Returns the FACTS, the changed `files` and the `commits` of sessions, newest first."""
-        scope, names = _in_scope(projects)
+        scope, names = sessions_in(projects)
         paths = "SELECT path AS item FROM changes WHERE n = sessions.n GROUP BY path ORDER BY min(turn)"
         commits = "SELECT sha AS item FROM commits WHERE n = sessions.n ORDER BY turn"
         lists = ", ".join(f"(SELECT group_concat(item, char(10)) FROM ({items}))" for items in (paths, commits))
@@ -254,12 +220,12 @@ class TurnIndex(passages.PassageIndex):
 
     def count(self, projects: Sequence[str] | None) -> int:
         """Returns how many sessions these projects have."""
-        scope, names = _in_scope(projects)
+        scope, names = sessions_in(projects)
         return int(self.rows(f"SELECT count(*) FROM sessions WHERE {REAL_SESSIONS} AND {scope}", names)[0][0])
 
     def recent_words(self, projects: Sequence[str], sessions: int, passages_each: int) -> list[set[str]]:
         """Returns the stems of each of the last sessions: what was asked, planned and done, but not the answers."""
-        scope, names = _in_scope(projects)
+        scope, names = sessions_in(projects)
         ends = f"SELECT n FROM sessions WHERE {REAL_SESSIONS} AND {scope} ORDER BY ended DESC LIMIT ?"
         rows = f"SELECT stems FROM passages WHERE id BETWEEN ? AND ? AND id % {STEP} != {AGENT} LIMIT ?"
         spans = ((n << SESSION_SHIFT, (n + 1 << SESSION_SHIFT) - 1) for (n,) in self.rows(ends, (*names, sessions)))
@@ -273,51 +239,3 @@ class TurnIndex(passages.PassageIndex):
         typed = f"rowid >= {first << SESSION_SHIFT} AND rowid % {STEP} = {HUMAN}"
         sql = f"SELECT count(DISTINCT rowid >> {SESSION_SHIFT}) FROM search(?) WHERE {typed}"
         return {stem: self.rows(sql, (f'"{stem}"',))[0][0] / total for stem in stems}
-
-    def changes_of(self, path: str, projects: Sequence[str] | None, *, is_folder: bool = False) -> list[Change]:
-        """Returns each session's first change of the file or folder with this path or end of one, newest first."""
-        end = "/" + path.strip("/")
-        condition, values = "name = ? AND substr('/' || path, ?) = ?", [end.rpartition("/")[2], -len(end), end]
-        if is_folder:
-            condition, values = "instr('/' || path, ?)", [end.rstrip("/") + "/"]
-        scope, names = _in_scope(projects)
-        sql = f"""SELECT n, session, changes.asked_turn, changes.asked_offset, min(offset)
-                  FROM changes JOIN sessions USING (n) WHERE {condition} AND {scope} GROUP BY n ORDER BY ended DESC"""
-        return self.rows(sql, (*values, *names))
-
-    def commit_changes(
-        self,
-        projects: Sequence[str] | None,
-        path: str,
-        *,
-        sha: str = "",
-        authored: int = -1,
-        titles: Sequence[str] = (),
-    ) -> list[Change]:
-        """Returns the last change before each commit that has this hash, time or one of these titles, newest first."""
-        scope, names = _in_scope(projects)
-        has_hash = "? != '' AND (instr(sha, ?) = 1 OR instr(?, sha) = 1)"
-        is_it = f"({has_hash} OR authored = ? OR commits.title IN ({marks(titles)}))"
-        sql = f"""SELECT n, session, commits.asked_turn, commits.asked_offset, offset, turn, files
-                  FROM commits JOIN sessions USING (n) WHERE {is_it} AND {scope} ORDER BY ended DESC, turn DESC"""
-        found = []
-        for n, session, *asked, turn, files in self.rows(sql, (sha, sha, sha, authored, *titles, *names)):
-            if not (path and files) or path in files.split("\n"):
-                paths = [path] if path else files.splitlines()
-                sql = f"""SELECT asked_turn, asked_offset, offset FROM changes WHERE n = ? AND turn <= ?
-                          AND path IN ({marks(paths)}) ORDER BY turn DESC LIMIT 1"""
-                found.append((n, session, *(self.rows(sql, (n, turn, *paths)) or [asked])[0]))
-        return list({change[:3]: change for change in found}.values())
-
-    def work_of(self, session: str) -> tuple[list[str], int, list[str], str]:
-        """Returns the files that a session created, how many it changed, its commits' titles, and when it started.
-
-        If it committed, only the files that its commits added count as created.
-        """
-        for n, started in self.rows("SELECT n, started FROM sessions WHERE session = ?", (session,)):
-            commits = self.rows("SELECT title, added FROM commits WHERE n = ? AND title != ''", (n,))
-            added = [path for _, paths in commits for path in paths.splitlines()]
-            created = added if commits else self.column("SELECT path FROM written WHERE n = ?", (n,))
-            changed = self.column("SELECT count(DISTINCT path) FROM changes WHERE n = ?", (n,))[0]
-            return list(dict.fromkeys(created)), changed, [title for title, _ in commits], started
-        return [], 0, [], ""

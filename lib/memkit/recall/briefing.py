@@ -1,4 +1,4 @@
-"""What a session is told at its start: all that is in scope and fits a budget, and where the last session left off."""
+"""Chooses what a session is told at its start, and the rules that it is reminded of."""
 
 from __future__ import annotations
 
@@ -178,7 +178,7 @@ def reminders(workspace: Workspace, projects: Sequence[str]) -> list[Memory]:
 
 
 def last_session_lines(workspace: Workspace, projects: Sequence[str], own: str) -> list[str]:
-    """On the last session here within a week: on this branch, if there was one."""
+    """Returns a few lines on the last session here within a week, which is this branch's if it had one."""
     if not (index := workspace.history()):
         return []
     since = since_date(LAST_SESSION_WITHIN)

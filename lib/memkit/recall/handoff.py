@@ -79,15 +79,14 @@ def of_session(sessions: Sessions, facts: Json) -> Handoff:
         if "kind" in turn:
             parts[turn["kind"].title()] = text
         elif text and turn["role"] == "user":
-            has_goal = (
-                len(parts.get("Goal", "").split()) > 2 or "Plan" in parts or "Summary" in parts
-            )  # "hi" is no goal
+            # "hi" is no goal.
+            has_goal = len(parts.get("Goal", "").split()) > 2 or "Plan" in parts or "Summary" in parts
             parts.update({"Last request" if has_goal else "Goal": text, "Last answer": ""})
         elif text:
             parts["Last answer"] = text
-        for action in turn.get("actions", ()):
+        for action in (each for each in turn.get("actions", ()) if each.get("error") != REJECTED):
             # A failed command says more than another tool's failure, so only another command replaces it.
-            if action.get("error", REJECTED) != REJECTED and ("command" in action or "command" not in failed):
+            if "error" in action and ("command" in action or "command" not in failed):
                 failed = action
                 command = {"command": shorten(action["command"], 120)} if "command" in action else {}
                 parts["Last failure"] = action_text({**action, **command})

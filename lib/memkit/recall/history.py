@@ -13,10 +13,11 @@ from ..index.database import Json
 from ..index.filters import Filters
 from ..index.similar import likeness
 from ..index.turn_ranking import Place
-from ..index.turns import Change, TurnIndex
+from ..index.turns import TurnIndex
+from ..index.work import Change
 from ..project import checkout_root
 from ..state.sessions import Sessions
-from ..state.turns import Action, Turn, action_text, whole_text
+from ..state.turns import REJECTED, Action, Turn, action_text, whole_text
 from ..workspace import Workspace
 from . import landing
 from .excerpt import excerpt
@@ -71,7 +72,7 @@ def commits_of(facts: Json) -> str:
 
 
 def _commands(turn: Turn) -> list[Action]:
-    return [action for action in turn.get("actions", ()) if "command" in action]
+    return [action for action in turn.get("actions", ()) if "command" in action and action.get("error") != REJECTED]
 
 
 class History:

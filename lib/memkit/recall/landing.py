@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ..errors import MemkitError
-from ..index.turns import Change, TurnIndex
+from ..index.turns import TurnIndex
+from ..index.work import Change
 
 GIT_SECONDS = 10
 LEAST_SHARE = 1 / 3  # of an uncommitted session's files that must be new, since a lone new file may be scratch
@@ -38,9 +39,10 @@ def behind_commit(
     if found := index.commit_changes(projects, path, sha=sha):
         return found
     shown = _ask(root, "log", "-1", "--no-show-signature", "--format=%at%n%B", sha + "^{commit}", "--")
-    authored, *lines = shown.split("\n")
-    titles = [title for line in lines if (title := line.lstrip("*- ").strip())][:200]
-    titles += [title.rpartition(" (#")[0] for title in titles[:1]]  # a forge adds the pull request's number
+    authored, first, *lines = [*shown.split("\n"), ""]
+    # A squash lists its commits' titles, or has the only one's with the number of its pull request.
+    titles = [line[2:].strip() for line in lines if line.startswith(("* ", "    "))][:200]
+    titles += [first.rpartition(" (#")[0]] if " (#" in first else []
     return index.commit_changes(projects, path, authored=int(authored), titles=titles) if authored.isdigit() else []
 
 

@@ -84,5 +84,7 @@ class ProjectTraps:
 
     def settled_lessons(self) -> set[str]:
         """Returns the ids of the lessons whose cause is gone: the path exists now, or the wrong line no longer does."""
-        mended = set(self.told.lines() if self.traps else ()) - {each.key for each in self.wrong_instructions}
-        return {each for trap in self.traps if trap["key"] in mended or self._exists(trap) for each in trap["lessons"]}
+        corrected = set(self.told.lines() if self.traps else ()) - {each.key for each in self.wrong_instructions}
+        return {
+            each for trap in self.traps if trap["key"] in corrected or self._exists(trap) for each in trap["lessons"]
+        }

@@ -4,7 +4,8 @@
 # so substring searches come first: an ordinary sentence compiles no pattern, and does not load `labels`.
 from ..errors import printable
 from .cues import by_cues
-from .shapes import REDACTED, Spans, by_shape, in_places
+from .ratings import REDACTED
+from .shapes import Spans, by_shape, in_places
 
 __all__ = ["REDACTED", "clean", "redact"]
 

@@ -2,7 +2,8 @@
 
 import re
 
-from .shapes import CHOSEN, CODE, NAME, NEVER, ODD, RANDOM, REDACTED, WORD, Spans
+from .ratings import CHOSEN, CODE, NAME, NEVER, ODD, RANDOM, REDACTED, WORD
+from .shapes import Spans
 from .values import has, rate
 
 # For each kind of cue, the lowest rating that makes a value a secret if it is (assigned, otherwise linked, only near).

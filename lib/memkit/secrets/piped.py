@@ -2,7 +2,8 @@
 
 import re
 
-from .shapes import REDACTED, Spans
+from .ratings import REDACTED
+from .shapes import Spans
 
 _READER = (
     r"secrets?[ :](?:[\w-]+ )?(?:set|create|put|add|import|bulk|update|edit)\b|create secret|secret-tool store"

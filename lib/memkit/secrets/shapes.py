@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
-Spans = Iterator[tuple[int, int]]
+from .ratings import NOTHING, ODD, RANDOM, WORD
 
-REDACTED = "[REDACTED]"
-# How much a value looks like a secret. In order: `$TOKEN`, `config.value`, `swordfish`, `db-prod-2`, `blue-door-42`,
-# `S3cr3t!`, and what a machine makes.
-NOTHING, CODE, WORD, NAME, CHOSEN, ODD, RANDOM, NEVER = range(8)
+Spans = Iterator[tuple[int, int]]
 
 # Providers' tokens: the prefixes, and what follows one.
 _TOKENS = (

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from .shapes import CHOSEN, CODE, NAME, NOTHING, ODD, RANDOM, REDACTED, WORD
+from .ratings import CHOSEN, CODE, NAME, NOTHING, ODD, RANDOM, REDACTED, WORD
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
 _LICENCE = r"[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,}$"
@@ -73,7 +73,7 @@ _CAMEL_CASE = (
 
 @lru_cache(maxsize=1024)
 def rate(value: str) -> int:
-    """Returns how much a value looks like a secret, from NOTHING to RANDOM as shapes.py defines them."""
+    """Returns how much a value looks like a secret, from NOTHING to RANDOM."""
     value = value[:256]
     if len(value) < 4 or REDACTED in value or has(f"^(?!{_GENERATED})(?:{_REFERENCE}|{_ORDINARY})", value):
         return NOTHING
