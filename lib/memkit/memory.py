@@ -111,6 +111,8 @@ class Memory:
     session: str = _field(personal=True)  # the session that it was captured from
     evidence: str = _field(personal=True)  # the human's words in that session, or for a lesson the agent's
     # Where it was imported from; see transfer/origins.py.
+    # The content key of a text that passed review by being said again. While it matches, learning may change the text.
+    learnt_as: str = _field(json="", personal=True)
     imported_from: str = _field(personal=True)  # from its project's root, else ~/… or absolute
     imported_place: str = _field(json="", personal=True)  # a hash of that file's repository or machine
     also_in: str = _field(json="", personal=True)  # the other imported files that say it

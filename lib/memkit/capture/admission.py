@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ..index.similar import similar_to
-from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory
+from ..memory import AWAITING_REVIEW, IMPORTANCES, RETIRED, Memory, content_key
 from ..secrets import clean
 from ..state.hook_session import HookSession
 from ..state.sessions import PURGED
@@ -129,11 +129,11 @@ class _Admission:
         return PURGED in self.eraser.erased(new.text, new.project)
 
     def _widened(self, known: Memory, new: Memory) -> Memory:
-        """Rewords a memory as the model has widened it, unless it has been confirmed."""
-        may_reword = known.status == "unconfirmed" and known.source == "auto-capture" and known.kind != LESSON
-        if not (may_reword and new.text) or self._was_purged(new):
+        """Rewords a memory as the model has widened it, unless the user has confirmed or edited it."""
+        if not (new.text and _is_learnt(known) and known.recallable) or known.kind == LESSON or self._was_purged(new):
             return known
-        return self.transaction.update(known, text=new.text, title=title_of(new.text), updated=known.updated)
+        fields = {"text": new.text, "title": title_of(new.text), "learnt_as": known.learnt_as and _key(new)}
+        return self.transaction.update(known, updated=known.updated, **fields)
 
     def _is_newer(self, old: Memory, new: Memory) -> bool:
         """Says whether a known memory was last said after a finding, as happens when old sessions are read late."""
@@ -146,8 +146,8 @@ class _Admission:
         if self._is_newer(old, new):
             supersede(self.transaction, memory, old)
             return self.transaction.update(memory, touch=False, updated=memory.updated)
-        is_learnt = old.status in AWAITING_REVIEW or (old.source == "auto-capture" and self.repeats.times(old.id) > 1)
-        if is_learnt and _may_retire_unasked(memory, old) and (old.recallable or old.session == new.session):
+        is_unvouched = _is_learnt(old) or old.status == "unconfirmed"
+        if is_unvouched and _may_retire_unasked(memory, old) and (old.recallable or old.session == new.session):
             memory = supersede(self.transaction, old, memory)
             self.transaction.update(old, touch=False, updated=old.updated)  # it may come back, with its own date
             return self.transaction.update(memory, touch=False, supersedes=old.supersedes)
@@ -167,6 +167,7 @@ class _Admission:
         is_theirs = memory.source == "auto-capture" and memory.kind != LESSON and not self.workspace.by_agent
         is_settled = self.repeats.times(memory.id) > 1 and (not old or _may_retire_unasked(memory, old))
         if memory.status == "unconfirmed" and is_theirs and is_settled and not grants_permission(memory.text):
+            memory = self.transaction.update(memory, touch=False, learnt_as=_key(memory))
             set_status(self.transaction, memory, "", touch=False)
 
     def _grant(self, new: Memory, scopes: Sequence[str]) -> bool:
@@ -185,6 +186,15 @@ class _Admission:
             if memory.status == "unconfirmed" and not memory.supersedes:  # to retire another still takes a review
                 set_status(self.transaction, memory, "", touch=False)
         return bool(same)
+
+
+def _key(memory: Memory) -> str:
+    return content_key("", memory.text)[2:]
+
+
+def _is_learnt(memory: Memory) -> bool:
+    """Says whether a memory was captured, and the user has neither confirmed nor edited it."""
+    return memory.source == "auto-capture" and (memory.status in AWAITING_REVIEW or memory.learnt_as == _key(memory))
 
 
 def _may_replace(candidate: Candidate, memory: Memory) -> bool:

@@ -27,7 +27,7 @@ from .grounding import Grounds
 from .traps import Trap, TrapSurvey
 
 # The shares of a prompt's room, after its instructions, that each part may take. The new turns get the rest.
-KNOWN_SHARE, EARLIER_SHARE, FAILURES_SHARE = 0.2, 0.03, 0.15
+KNOWN_SHARE, EARLIER_SHARE, FAILURES_SHARE = 0.25, 0.03, 0.15
 TURNS_SHARE = 1 - KNOWN_SHARE - EARLIER_SHARE - FAILURES_SHARE
 RELATED = 15  # memories that a search for the new turns finds
 LONGEST_EARLIER = 200  # characters

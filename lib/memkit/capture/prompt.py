@@ -35,9 +35,10 @@ Leave out the task itself with its design and bugs, whatever holds only for this
 "commit this", pasted text, and what they took back. Many sessions hold nothing new.
 
 Reply with one JSON object and nothing else: {{"memories": [...]}}. For each known memory that the human said again or \
-had to ask for again, in any words, give {{"repeats": its id, "evidence": [...]}}, and a wider "text" if it was too \
-narrow. Then give what is new, the most useful first and at most %d memories for each session:
-- "text": one short sentence on one subject that tells the agent what to do, in the human's language
+had to ask for again, in any words, give {{"repeats": its id, "evidence": [...]}}, and only if it was too narrow, a \
+"text" that says all of it more widely. Then give what is new, the most useful first and at most %d memories \
+for each session:
+- "text": one sentence of under 20 words on one subject, that tells the agent what to do, in the human's language
 - "evidence": an exact quote of the human from each session that shows it, earlier turns included
 - "category": {", ".join(CATEGORIES)}
 - "scope": "project", or "global" if it is plainly about the person

@@ -77,13 +77,11 @@ def change_statuses(workspace: Workspace, names: Iterable[str], action: str) -> 
 def _restore_replaced(transaction: Transaction, rejected: Memory) -> None:
     """Brings back what a rejected memory had replaced without review."""
     from ..index.links import Resolver
-    from ..vault.repeats import Repeats
 
-    repeats = Repeats(transaction.vault.root)
     for link in Resolver(transaction.index).links_of(rejected):
         old = transaction.get(link.target) if link.relation == SUPERSEDES else None
         if old and old.status == "superseded" and old.session != rejected.session:
-            status = "" if repeats.times(old.id) > 1 else "unconfirmed"
+            status = "" if old.learnt_as else "unconfirmed"
             transaction.update(old, touch=False, status=status, links=without_successor(old))
 
 
