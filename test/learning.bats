@@ -76,13 +76,16 @@ says() {
   assert_equal "$(field "$(id_of drafts)" said) $(awaiting)" "2 []"
 }
 
-@test "a repeat may widen an unconfirmed memory, and no other" {
+@test "a repeat may widen what was learnt, but not what the user has worded" {
   work
   says one "use the OrderId type here" "Use OrderId"
   id=$(id_of OrderId)
   says two "use the UserId type here" "Use strong types" "\"repeats\": \"$id\""
-  says three "use the ItemId type here" "Use ItemId" "\"repeats\": \"$id\""
-  assert_equal "$(field "$id" text) $(field "$id" said)" "Use strong types 3"
+  says three "no any in the tests" "Use strong types, in tests too" "\"repeats\": \"$id\""
+  assert_equal "$(field "$id" text)" "Use strong types, in tests too"
+  mem edit "$id" --text "Use our id types"
+  says four "use the ItemId type here" "Use ItemId" "\"repeats\": \"$id\""
+  assert_equal "$(field "$id" text) $(field "$id" said)" "Use our id types 4"
 }
 
 @test "the counts of two machines add up when their files are put together" {
@@ -93,7 +96,7 @@ says() {
   machine laptop
   cp -R "$first" "$TMP/copy"
   MEM_VAULT=$TMP/copy says three "tests please, as ever" "Add tests"
-  MEM_VAULT=$first says four "and the tests for it?" "Add tests"
+  MEM_VAULT=$first says four "did you forget the tests?" "Add tests"
   cp -R "$TMP/copy/80-memory/repeats" "$first/80-memory/"
   export MEM_VAULT=$first
   assert_equal "$(field "$(id_of tests)" said) $(mem list --json | json 'len(j["results"])')" "4 1"

@@ -143,6 +143,7 @@ cat -A f | head => cat: illegal option -- A
 pnpm lint 2>&1 | tail => ERR_PNPM_NO_SCRIPT Missi
 bun test 2>&1 | tail => 
 git commit -m "a; b" => 
+commit => 
 git push => the user rejected the ca'
   assert_contains "$(cat "$TMP/prompt")" '["(rejected) $ git push", "never push for me"]'
 }

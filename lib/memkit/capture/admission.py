@@ -132,8 +132,8 @@ class _Admission:
         """Rewords a memory as the model has widened it, unless the user has confirmed or edited it."""
         if not (new.text and _is_learnt(known) and known.recallable) or known.kind == LESSON or self._was_purged(new):
             return known
-        fields = {"text": new.text, "title": title_of(new.text), "learnt_as": known.learnt_as and _key(new)}
-        return self.transaction.update(known, updated=known.updated, **fields)
+        title, key = title_of(new.text), known.learnt_as and _key(new)
+        return self.transaction.update(known, text=new.text, title=title, learnt_as=key, updated=known.updated)
 
     def _is_newer(self, old: Memory, new: Memory) -> bool:
         """Says whether a known memory was last said after a finding, as happens when old sessions are read late."""
