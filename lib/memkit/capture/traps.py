@@ -117,7 +117,7 @@ class TrapSurvey:
         }
 
     def _wrong_starts(self, trap: Trap) -> list[str]:
-        """Returns the starts of commands that failed in several sessions and have not worked since, longest first.
+        """Returns the starts of commands that failed in most of its sessions and have not worked since, longest first.
 
         A prefix counts too, such as a wrapper's name, if the same command then worked without it.
         """
@@ -132,7 +132,8 @@ class TrapSurvey:
             is_prefix = rest and failure.fix and failure.fix.get("command", "").split()[:2] == rest.split()[:2]
             for start in (*(_starts(command) - worked), *([prefix] if is_prefix else ())):
                 sessions.setdefault(start, set()).add(failure.session)
-        return sorted((start for start in sessions if len(sessions[start]) > 1), key=lambda start: (-len(start), start))
+        usual = (start for start in sessions if len(sessions[start]) > max(1, len(trap.sessions) / 2))
+        return sorted(usual, key=lambda start: (-len(start), start))
 
 
 def _starts(command: str) -> set[str]:
