@@ -145,3 +145,18 @@ load support/capture
     assert_equal "$(mem show --json --dry-run "$(id_of "${pair%=*}")" | json 'j["uses"]')" "${pair#*=}"
   done
 }
+
+@test "the passage that answers is shown, rather than the one that only repeats the question" {
+  filler=$(printf 'Nothing of note happened in this step. %.0s' {1..60})
+  plain s.jsonl "look into the export" "Let me check why the nightly export fails. $filler The export fails since S3_POLICY denies uploads. $filler"
+  mem-capture s.jsonl
+  assert_contains "$(mem-recall --history 'why does the nightly export fail')" "S3_POLICY denies uploads"
+}
+
+@test "a later statement comes before the one that it updates" {
+  for said in '2026-01-05 my best time for the race is 27 minutes, a race that I love' '2026-03-05 my best time for the race is now 25 minutes, after a long winter of cold and wet training'; do
+    printf '{"role": "user", "content": "%s", "timestamp": "%sT10:00:00Z"}\n' "${said#* }" "${said%% *}" >"${said%% *}.jsonl"
+  done
+  mem-capture .
+  assert_equal "$(mem-recall --history 'best time for the race' --json | json 'j["results"][0]["session"]')" 2026-03-05
+}

@@ -2,16 +2,20 @@
 
 history.py longmemeval GIT_DIR          a clone of hussainzs/Memoria
 history.py swe GIT_DIR LINKS_GIT_DIR    jiayuanz3/SWEContextBench, and wosuzyb/dataCreator4Openclaw
+history.py questions FILE LABELS GIT_DIR   questions in the replay's form, about the sessions that LABELS lists
 """
 
 import json
 import re
+import sqlite3
 import subprocess
 import sys
 from datetime import datetime
+from pathlib import Path
 
 from harness import Home, jsonl
 from quality import DEPTH, each, percent
+from replay import Machine, ask_history, git_file
 
 
 def git(folder, *arguments):
@@ -89,13 +93,38 @@ def swe_figures(outcomes):
     return f"first {first}, in ten {ten}"
 
 
+def plain_bm25(home, tasks):
+    """Ranks the staged sessions, each whole, by SQLite's BM25 for any word of the task."""
+    db = sqlite3.connect(":memory:")
+    db.execute("CREATE VIRTUAL TABLE sessions USING fts5(name UNINDEXED, text, tokenize=porter)")
+    for path in home.path.glob(".local/state/memkit/vaults/*/stage/sessions/*.jsonl"):
+        turns = list(map(json.loads, path.read_text().split("\n")[:-1]))
+        done = (text for turn in turns for action in turn.get("actions", ()) for text in action.values())
+        db.execute(
+            "INSERT INTO sessions VALUES (?, ?)", (path.stem, " ".join([*(each["content"] for each in turns), *done]))
+        )
+    for text, right in tasks:
+        query = " OR ".join(f'"{word}"' for word in set(re.findall(r"\w+", text.lower())))
+        yield right, [name for (name,) in db.execute("SELECT name FROM sessions(?) ORDER BY rank LIMIT 10", (query,))]
+
+
 def swe(folder, links_folder):
     sessions, tasks = swe_tasks(folder, links_folder)
     with Home() as home:
         capture(home, sessions)
         outcomes = [(right, ranked_sessions(home, text)) for text, right in tasks]
-    print(f"SWE-ContextBench Lite, {len(outcomes)} tasks: {swe_figures(outcomes)}")
+        baseline = list(plain_bm25(home, tasks))
+    print(f"SWE-ContextBench Lite, {len(outcomes)} tasks: {swe_figures(outcomes)}; plain BM25: {swe_figures(baseline)}")
+
+
+def questions(path, labels, folder):
+    """Asks a list of questions about the sessions that the labels name."""
+    refs = json.loads(Path(labels).read_text())["sessions"]
+    with Machine() as machine:
+        texts = {ref["id"]: machine.moved_here(git_file(folder, ref["commit"], ref["path"])) for ref in refs}
+        capture(machine, texts)
+        ask_history(machine, {"sessions": refs, "questions": json.loads(Path(path).read_text())})
 
 
 if __name__ == "__main__":
-    {"longmemeval": longmemeval, "swe": swe}[sys.argv[1]](*sys.argv[2:])
+    {"longmemeval": longmemeval, "swe": swe, "questions": questions}[sys.argv[1]](*sys.argv[2:])

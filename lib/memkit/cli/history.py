@@ -1,7 +1,7 @@
 """Prints mem-recall --history: the turns that matched, by session, and the agent's last words after them."""
 
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ..errors import inform, some_of
 from ..index.database import Json
@@ -12,29 +12,32 @@ from ..recall.history import EXCERPT, History, TurnHit, commits_of
 from ..workspace import Workspace
 from .reply import BOLD, Reply, listed, styled, why
 
-# A row for each session, the best first: the characters for its first, second and later hits, and for the outcome.
-WIDTHS = ((550, 450, 150, 300), (400, 150, 0, 150), (220, 0, 0, 0), (120, 0, 0, 0))
+# Characters for a session's passages and for what came of its best turn, from the best session down.
+ROOMS = ((1150, 200), (600, 100), (300, 0), (120, 0), (100, 0))
+EVEN_WIDTH = 300  # of each turn, when the caller asks for a list
 WORK = ("branch", "commits", "not_in_checkout")  # the facts of a session that come with each hit
-EVEN_WIDTHS = ((300, 300, 300, 300),)  # when the caller asks for a list
 
 
-def _session_lines(history: History, hits: list[TurnHit], widths: Sequence[int], args: Namespace) -> Iterator[str]:
-    for at, hit in enumerate(hits):
-        if width := widths[min(at, 2)]:
-            yield f"  :{hit.number} [{hit.speaker}] {excerpt(hit.text, hit.reasons, width)}"
-            yield from [why(hit.reasons)] if args.explain else []
-    if widths[-1] and (remedy := next(filter(None, map(history.remedy, hits)), "")):
+def _session_lines(history: History, hits: list[TurnHit], rank: int, args: Namespace) -> Iterator[str]:
+    if history.matches and not args.limit:
+        room, for_outcome = ROOMS[rank]
+        shown = history.passages(hits[0].session, room)
+    else:
+        shown, for_outcome = [(hit, excerpt(hit.text, hit.reasons, EVEN_WIDTH)) for hit in hits], EVEN_WIDTH
+    for hit, text in shown:
+        yield f"  :{hit.number} [{hit.speaker}] {text}"
+        yield from [why(hit.reasons)] if args.explain else []
+    if for_outcome and (remedy := next(filter(None, map(history.remedy, hits)), "")):
         yield f"  then worked: $ {shorten(remedy, 160)}"
-    outcome = history.outcome(hits[0]) if widths[-1] else ""
-    if outcome and all(outcome != hit.turn["content"] for hit in hits):
-        yield f"  then: {excerpt(outcome, {}, widths[-1])}"
+    outcome = history.outcome(hits[0]) if for_outcome else ""
+    if outcome and all(outcome != hit.turn["content"] for hit, _ in shown):
+        yield f"  then: {excerpt(outcome, {}, for_outcome)}"
 
 
 def _lines(history: History, hits: list[TurnHit], sessions: dict[str, Json], args: Namespace) -> Iterator[str]:
     groups: dict[str, list[TurnHit]] = {}
     for hit in hits:
         groups.setdefault(hit.session, []).append(hit)
-    all_widths = EVEN_WIDTHS if args.limit or args.path else WIDTHS
     for rank, (session, group) in enumerate(groups.items()):
         first, about = group[0], sessions.get(session, {})
         facts = (
@@ -47,7 +50,7 @@ def _lines(history: History, hits: list[TurnHit], sessions: dict[str, Json], arg
         yield styled("  ".join(filter(None, facts)), BOLD)
         if missing := about.get("not_in_checkout"):
             yield f"  not in this checkout: {some_of(missing, 3)}, which it created; the work may never have landed"
-        yield from _session_lines(history, group, all_widths[min(rank, len(all_widths) - 1)], args)
+        yield from _session_lines(history, group, rank, args)
 
 
 def search_history(query: str, filters: Filters, args: Namespace, workspace: Workspace) -> Reply:

@@ -12,11 +12,13 @@ from .turns import ACTION, HUMAN, SESSION_SHIFT, STEP, TurnIndex
 
 SEEDS, SESSIONS = 50, 10  # the rows that are scored in full, and the best sessions, which each get some more
 SESSION_K1, SESSION_B = 2.0, 0.75  # of BM25 over whole sessions
-IN_SESSION = (1.0, 0.25, 0.2, 0.5)  # what a passage of each voice counts for there
+IN_SESSION = (1.0, 0.25, 0.2, 0.8)  # what a passage of each voice counts for there
 NEAR = 0.4  # what a near match counts for
 NOT_ONESELF = 0.5  # what the agent's words count for when the query says "I" or "my"
 DATE, FILE = 8, 2
 NAME_WEIGHT, SPEAKER, OPENER = 0.1, 0.3, 0.2
+UPDATE_SCORE, UPDATE_WORDS = 0.6, 0.85  # the shares of the best turn's score and words that an update of it has
+UPDATE_AMONG = 5  # sessions
 WHEN_WEIGHT = 0.3
 # What a word counts for in the rows at these distances. A question hands its words on to the answer.
 SPREAD = (((-1, 0.25), (0, 1.0), (1, 0.25), (2, 0.35)), ((-1, 0.25), (0, 0.75), (1, 0.75), (2, 0.35)))
@@ -29,7 +31,7 @@ class Place:
         self, session: str, turn: int, offset: int, reasons: Reasons, share: float = 1, voice: int = HUMAN
     ) -> None:
         self.session, self.turn, self.offset, self.reasons = session, turn, offset, reasons
-        self.share, self.is_action = share, voice == ACTION
+        self.share, self.voice, self.is_action = share, voice, voice == ACTION
 
 
 def _session_scores(
@@ -135,10 +137,28 @@ def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Pl
         if turn == 0:
             parts["opens the session"] = OPENER * sum(parts.values())
     numbers = ",".join(map(str, {row[0] >> SESSION_SHIFT for row in rows.values()}))
-    names = dict(db.execute(f"SELECT n, session FROM sessions WHERE n IN ({numbers})"))
+    sessions = db.execute(f"SELECT n, session, ended FROM sessions WHERE n IN ({numbers})").fetchall()
+    names = {n: name for n, name, _ in sessions}
     places: dict[tuple[str, int], Place] = {}
     for position in best({position: sum(parts.values()) for position, parts in reasons.items()}):
         row, _, _, turn, offset, _ = rows[position]
         if (key := (names[row >> SESSION_SHIFT], turn)) not in places:
             places[key] = Place(*key, offset, reasons[position], shares[position], row % STEP)
-    return list(places.values())
+    return _updates_first(list(places.values()), {name: ended for _, name, ended in sessions})
+
+
+def _updates_first(places: list[Place], ended: dict[str, str]) -> list[Place]:
+    """Moves to the front the human's latest turn that matches much as the best one does, since it may update that."""
+    if not (places and places[0].voice == HUMAN):
+        return places
+    best_words = {stem: part for stem, part in places[0].reasons.items() if " " not in stem}
+    least = UPDATE_SCORE * sum(places[0].reasons.values())
+    sessions = list(dict.fromkeys(place.session for place in places))[:UPDATE_AMONG]
+
+    def may_update(place: Place) -> bool:
+        shared = sum(part for stem, part in best_words.items() if stem in place.reasons)
+        is_alike = sum(place.reasons.values()) >= least and shared >= UPDATE_WORDS * sum(best_words.values())
+        return place.voice == HUMAN and place.session in sessions and is_alike
+
+    latest = max(filter(may_update, places), key=lambda place: ended[place.session], default=places[0])
+    return [latest, *(place for place in places if place is not latest)]

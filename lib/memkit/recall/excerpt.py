@@ -8,7 +8,7 @@ from ..prose import sentences
 CUT = "… (mem show has the rest)"
 
 
-def _pieces(text: str, width: int) -> list[str]:
+def pieces_of(text: str, width: int) -> list[str]:
     """Returns a text's sentences without fences and rules, cut so that none is longer than half the width."""
     pieces = []
     for sentence in sentences(text.replace("**", "")):
@@ -23,15 +23,19 @@ def _pieces(text: str, width: int) -> list[str]:
     return pieces
 
 
+def starts_in(text: str, reasons: Mapping[str, float]) -> dict[str, float]:
+    """Returns the weight of each stem that a text holds, less its last letter, which is often not the word's."""
+    lower = text.lower()
+    starts = {stem[:-1] if len(stem) > 4 else stem: weight for stem, weight in reasons.items() if " " not in stem}
+    return {start: weight for start, weight in starts.items() if start in lower}
+
+
 def excerpt(text: str, reasons: Mapping[str, float], width: int) -> str:
     """Returns a line of at most `width` characters that best matches the stems in `reasons`, or else the start."""
     if len(text) <= width:
         return " ".join(text.split())
-    lower = text.lower()
-    # A stem's last letter is often not the word's.
-    starts = {stem[:-1] if len(stem) > 4 else stem: weight for stem, weight in reasons.items() if " " not in stem}
-    starts = {start: weight for start, weight in starts.items() if start in lower}
-    pieces = _pieces(text if starts else text[: 2 * width], width) or [""]
+    starts = starts_in(text, reasons)
+    pieces = pieces_of(text if starts else text[: 2 * width], width) or [""]
     held = [{start for start in starts if start in piece} for piece in map(str.lower, pieces)]
 
     def end_from(first: int) -> int:
@@ -65,5 +69,5 @@ def shown_of(memory: Memory, reasons: Mapping[str, float], width: int) -> str:
         return " ".join(start[: end + 1 if end > width // 2 else None].split()) + CUT
     if not (passage := excerpt(text, reasons, width)).startswith("…"):
         return passage
-    opening = _pieces(text[:width], width // 2)[:1]
+    opening = pieces_of(text[:width], width // 2)[:1]
     return " ".join([*opening, excerpt(text, reasons, width - sum(len(piece) + 1 for piece in opening))])

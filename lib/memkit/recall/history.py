@@ -20,6 +20,7 @@ from ..state.sessions import Sessions
 from ..state.turns import REJECTED, Action, Turn, action_text, whole_text
 from ..workspace import Workspace
 from . import landing
+from .answers import best_passages
 from .excerpt import excerpt
 from .search import checked_query
 
@@ -27,6 +28,9 @@ EXCERPT = 500
 MAX_SESSIONS, TURNS_EACH, MAX_TURNS = 5, 3, 10  # unless a limit is given
 WEAK = 0.5  # of the best score
 STRONG = 0.5  # of a query, in one passage
+MAX_MATCHES = 50  # turns from which the words of a query get their weights
+MAX_SEARCHED = 30_000  # characters of a turn
+SHORT_PASSAGE = 150  # characters
 MAX_EXCHANGE = 200  # turns that are read to find a hit's outcome
 NEXT_COMMANDS = 8  # after a failed one, among which its remedy is looked for
 
@@ -82,6 +86,7 @@ class History:
         self.workspace = workspace
         self.sessions = Sessions(workspace.state)
         self.index = TurnIndex(workspace.cache, self.sessions, may_rebuild=may_rebuild)
+        self.matches: list[Place] = []  # of the last search, best first, with those that were not returned
 
     def _hits(self, find: Callable[[], list[Place]]) -> list[TurnHit]:
         for everything in (False, True):
@@ -89,6 +94,9 @@ class History:
             places = self.index.read(find)
             if all(map(self.index.is_current, {place.session for place in places})):
                 break
+        return self._read(places)
+
+    def _read(self, places: Iterable[Place]) -> list[TurnHit]:
         turns = ((place, next(self.sessions.read(place.session, place.offset), None)) for place in places)
         return [TurnHit(place, found[2]) for place, found in turns if found]
 
@@ -107,6 +115,7 @@ class History:
 
         def find() -> list[Place]:
             places = turn_ranking.search(self.index, query, filters, limit or 0)
+            self.matches = places
             return places[:limit] if limit else _worth_reading(places)
 
         return self._hits(find)
@@ -155,6 +164,17 @@ class History:
             return False
         places = self.index.read(lambda: turn_ranking.search(self.index, query, filters, 0))
         return any(place.share >= STRONG for place in places[:MAX_TURNS])
+
+    def passages(self, session: str, room: int) -> list[tuple[TurnHit, str]]:
+        """Returns the parts of a session's matching turns that are likeliest to answer the last search."""
+        weights: dict[str, float] = {}
+        for place in self.matches[:MAX_MATCHES]:
+            weights.update({stem: max(part, weights.get(stem, 0)) for stem, part in place.reasons.items()})
+        own = (place for place in self.matches if place.session == session)
+        hits = self._read(islice(own, room // SHORT_PASSAGE + 1))
+        found = best_passages([hit.text[:MAX_SEARCHED] for hit in hits], weights, room)
+        openings = [(hit, excerpt(hit.text, {}, room // 2)) for hit in hits[:1]]  # if only a synonym or a date matched
+        return [(hits[at], text) for at, text in found.items()] or openings
 
     def outcome(self, hit: TurnHit) -> str:
         """Returns the agent's last words after a turn, before the human spoke again."""
