@@ -134,7 +134,7 @@ def search(index: TurnIndex, text: str, filters: Filters, limit: int) -> list[Pl
             parts["changed that file"] = changed[n]
         if named == [speaker]:
             parts["its speaker"] = SPEAKER * sum(parts.values())
-        if turn == 0 and row % STEP == HUMAN:
+        if turn == 0:
             parts["opens the session"] = OPENER * sum(parts.values())
     numbers = ",".join(map(str, {row[0] >> SESSION_SHIFT for row in rows.values()}))
     sessions = db.execute(f"SELECT n, session, ended FROM sessions WHERE n IN ({numbers})").fetchall()
