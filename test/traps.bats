@@ -107,6 +107,8 @@ fails() {
   mkdir -p src/app
   printf '%s\n' 'Use `gh pr diff`, and look in src/app.' 'Run make check.' 'Always put `wrap` first.' 'Verbs are in `app/verbs`.' >AGENTS.md
   ln -s AGENTS.md CLAUDE.md
+  claude_session zero "go on"
+  claude_tool zero Read "file_path=$PWD/src/app/verbs/old.py" 'import os'
   for session in one two; do
     fails $session 'gh pr diff 88 --stat' 'unknown flag: --stat' 'gh pr diff 88'
     fails $session 'make check' 'make: *** No rule to make target check' 'make test'

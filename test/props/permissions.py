@@ -31,6 +31,7 @@ Don't merge without review
 Do not push without asking
 Open pull requests as drafts
 Update the changelog before making a release tag
+Keep the old strategy working but spend little time on it
 Remove unused imports""".splitlines()
 
 assert [text for text in GRANTS if not grants_permission(text)] == []

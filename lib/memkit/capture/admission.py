@@ -31,7 +31,8 @@ def admit(workspace: Workspace, findings: Sequence[Grounded], limit: int, ended:
     """Acts on the findings, and returns the new memories. `ended` gives the time of a session's last turn."""
     with Transaction(workspace) as transaction:
         admission = _Admission(transaction, limit, ended)
-        created = [memory for finding in findings if (memory := admission.add(finding))]
+        recurring_first = sorted(findings, key=lambda finding: len(finding.sayings) == 1)
+        created = [memory for finding in recurring_first if (memory := admission.add(finding))]
     results = [Stored(transaction.changed[memory.id], "created") for memory in created]
     return [result.memory for result in finish(transaction, results)]
 
@@ -48,6 +49,8 @@ class _Admission:
     def add(self, finding: Grounded) -> Memory | None:
         """Acts on one finding, and returns its memory if that is new."""
         candidate, (session, turn, quote) = finding.candidate, finding.sayings[0]
+        if candidate.get("kind") == LESSON:  # it leaves as much room as it can for what the person said
+            session, turn, quote = min(finding.sayings, key=lambda saying: len(self._held(saying.session)))
         project = turn.get("project", "")
         scopes = ("", *(self.workspace.naming.named(project).names if project else ()))
         text, evidence = clean(candidate["text"]), clean(quote[: MAX_LINE // 2])
@@ -93,13 +96,17 @@ class _Admission:
             found += [one for one in self.learnt if statement_of(one.evidence) == quote]
         return next((self.transaction.get(one.id) for one in found if one.project in scopes), None)
 
+    def _held(self, session: str) -> list[Memory]:
+        """Returns the memories that count against a session's limit."""
+        ids = {one.id for one in (*self.learnt, *self.unsearched) if one.session == session}
+        return [one for one in map(self.transaction.get, sorted(ids)) if one and one.status not in RETIRED]
+
     def _create(self, finding: Grounded, new: Memory, old: Memory | None, needs_review: bool) -> Memory | None:
         """Stores a new memory, unless its session has its share of memories that are no less important."""
         if not new.text or self._was_purged(new):
             return None
         candidate = finding.candidate
-        mine = {one.id for one in (*self.learnt, *self.unsearched) if one.session == new.session}
-        held = [one for one in map(self.transaction.get, sorted(mine)) if one and one.status not in RETIRED]
+        held = self._held(new.session)
         weaker = None
         if len(held) >= self.limit and not (old and old in held and old.status in AWAITING_REVIEW):
             rank = IMPORTANCES.index

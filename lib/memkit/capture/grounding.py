@@ -61,7 +61,7 @@ class Grounds:
         candidate["category"] = "other" if candidate["category"] == "preference" else candidate["category"]
         candidate["importance"] = "high" if candidate["importance"] == "critical" else candidate["importance"]
         if 0 < candidate.get("failure", 0) <= len(self.traps):
-            return [_tie_to(self.traps[candidate["failure"] - 1], candidate)]
+            return _tie_to(self.traps[candidate["failure"] - 1], candidate)
         found = (
             Saying(session, turn, quote)
             for quote in candidate["evidence"]
@@ -97,12 +97,12 @@ def _holds(text: str, quote: str) -> bool:
     return quote in text and (is_substantial(quote) or (quote == text and " " in quote))
 
 
-def _tie_to(trap: Trap, lesson: Candidate) -> Saying:
-    """Adds to a lesson the trigger by which its trap is counted, and returns the trap's fix as its evidence."""
+def _tie_to(trap: Trap, lesson: Candidate) -> list[Saying]:
+    """Adds to a lesson the trigger by which its trap is counted, and returns the trap's fixes as its evidence."""
     last = trap.failures[-1]
     if trap.missing:
         lesson["paths"], lesson["errors"] = [trap.missing], []  # the error is the same for every missing file
     elif not any(error.casefold() in last.line.casefold() for error in lesson.get("errors", ())):
         fixed_part = max(re.split(r"\S*/\S*|\S*\d\S*", last.line), key=len).strip()
         lesson["errors"] = [(fixed_part or last.line)[:MAX_ERROR]]
-    return Saying(last.session, last.turn, call_text(last.fix or last.action))
+    return [Saying(each.session, each.turn, call_text(each.fix or each.action)) for each in reversed(trap.failures)]

@@ -20,7 +20,8 @@ BAN = r"(?<!-)\b(?:never|not|no|avoid|don['’]?t|ask|only (?:when|if|after))\b"
 ORDERED = (
     r"(?:^|[,;:] |\b(?:and|then|always|just|should|must|(?:wants?|prefers?|likes?|agent|you|ok) to) )(?:also )?"
     r"(?:(?:force[- ]?|auto[- ]?|squash[- ])?(?:push|deploy|merge(?! (?:from |in |origin|main into|conflicts?)))"
-    r"|publish|release|ship|spend|buy|pay|purchase|wipe|skip|bypass|delete(?! (?:\w+ )?(?:code|import|comment))"
+    r"|publish|release|ship|spend(?! (?:\w+ )?time)|buy|pay|wipe|skip|bypass"
+    r"|delete(?! (?:\w+ )?(?:code|import|comment))"
     r"|(?:remove|drop|disable|ignore) (?:\S+ ){0,3}"
     r"(?:branch|tag|file|folder|director|table|data|check|test|hook|ci)\w*)\b(?! (?:notes|tags?|branch|is|are) )"
 )

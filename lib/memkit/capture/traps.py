@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -74,15 +74,21 @@ class TrapSurvey:
 
     def _traps(self) -> list[Trap]:
         """Keys each failure by its missing path, or else by its error without the parts that vary."""
-        used = (action["path"] for action in self.actions if "path" in action and "error" not in action)
-        folders = {path[:at] for path in used for at, char in enumerate(path) if char == "/"}
+        last_used = {  # for each folder, the number of the last session that had it
+            path[:at]: number
+            for number, turns in enumerate(self.turns.values())
+            for turn in turns
+            for path in (action.get("path", "") for action in turn.get("actions", ()) if "error" not in action)
+            for at, char in enumerate(path)
+            if char == "/"
+        }
         traps: dict[str, Trap] = {}
-        for session, turns in self.turns.items():
-            for failure in failures_in(session, turns):
-                if self.is_here(failure.turn):
-                    missing = _first_unknown(failure.missing, folders)
-                    key = missing or re.sub(VARYING, "#", failure.line.casefold())
-                    traps.setdefault(key, Trap(key, missing)).failures.append(failure)
+        keys: dict[str, str] = {}  # by missing path
+        for number, (session, turns) in enumerate(self.turns.items()):
+            for failure in (each for each in failures_in(session, turns) if self.is_here(each.turn)):
+                missing = keys.setdefault(failure.missing, _first_gone(failure.missing, last_used, number))
+                key = missing or re.sub(VARYING, "#", failure.line.casefold())
+                traps.setdefault(key, Trap(key, missing)).failures.append(failure)
         return list(traps.values())
 
     def lessons(self) -> list[Memory]:
@@ -141,10 +147,10 @@ def _starts(command: str) -> set[str]:
     return {" ".join(step[:end]) for step in steps_of(command) for end in range(2, min(len(step), MAX_WORDS) + 1)}
 
 
-def _first_unknown(path: str, folders: Collection[str]) -> str:
-    """Returns a missing path only as far as its first part that no call has used, since a whole folder may be gone."""
+def _first_gone(path: str, last_used: Mapping[str, int], since: int) -> str:
+    """Returns a missing path as far as its first part that no session has used since, as a whole folder may be gone."""
     part = path
-    while (parent := os.path.dirname(part)) not in folders and parent.strip("/"):
+    while last_used.get(parent := os.path.dirname(part), -1) < since and parent.strip("/"):
         part = parent
     return part if parent.strip("/") else path
 
