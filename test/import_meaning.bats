@@ -95,7 +95,7 @@ Tools: Do not use any of the commands below. On production: - Run `wipe`'
     '## Cache' "$(many eel)" '' 'Never do the above.' \
     '## Jobs' "Do none of this. $(printf 'It went wrong once. %.0s' $(seq 12))Ask why." "$(many fox)"
   mem import AGENTS.md
-  assert_equal "$(opening 'the ant')" 'Shop › Data › None of this is allowed. › Live:'
+  assert_equal "$(opening 'the ant')" 'Shop › Data: None of this is allowed. ### Live'
   assert_contains "$(texts | grep cat)" 'Call none of these.'
   assert_contains "$(texts | grep dog)" 'Call none of these.'
   assert_equal "$(texts | grep 'Cache.*shard 1 ' | cut -d- -f1)" 'Shop › Cache › (said after it: Never do the above.): '
@@ -400,4 +400,32 @@ Two: Use bee.'
   assert_equal "$(texts)" 'Marks: ``` <claude-mem-context> kept </claude-mem-context> ```
 Read the stock docs
 Run make check'
+}
+
+@test "an empty section governs nothing after it" {
+  write AGENTS.md '# Shop' '## Never' '## Always' '- Sign your commits' '## Data' '### Do' '- Back up' '### Avoid' '## Git' '- Rebase'
+  mem import AGENTS.md
+  assert_equal "$(texts)" 'Shop › Always: Sign your commits
+Shop › Data › Do: Back up
+Shop › Git: Rebase'
+}
+
+@test "a section stays with its subsections, a file with its introduction, and a decision with its other sections" {
+  write AGENTS.md '## Reset' '- Wipe the cache' '### Exceptions' '- Not in production' '## Push' 'Push daily.' '### Außer' 'Am Freitag.'
+  write CLAUDE.md '# Rules' 'Everything in this file is what NOT to do.' '# Git' '- Force-push' '# Data' '- Drop tables'
+  write adr/4.md '# Bus' '## Status' 'Accepted' '## Scope' 'Only for billing.' '## Context' 'We need one.' '## Decision' 'Use Kafka.' '## Limits' 'Not for auth.'
+  mem import AGENTS.md CLAUDE.md adr
+  assert_equal "$(texts)" 'Bus: Use Kafka. ## Scope Only for billing. ## Limits Not for auth.
+Push: Push daily. ### Außer Am Freitag.
+Reset: - Wipe the cache ### Exceptions - Not in production
+Rules: Everything in this file is what NOT to do.
+Rules: Everything in this file is what NOT to do. […] Data: Drop tables
+Rules: Everything in this file is what NOT to do. […] Git: Force-push'
+}
+
+@test "each part of a long section repeats its short subsections" {
+  write AGENTS.md '## Reset' "$(many ant)" '### Exceptions' '- Not in production'
+  mem import AGENTS.md
+  assert_contains "$(texts | grep 'shard ant')" 'Exceptions - Not in production'
+  assert_equal "$(texts | grep -v production)" ''
 }

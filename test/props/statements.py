@@ -83,8 +83,8 @@ class Writer:
         subsections = rng.choice((0, 2)) if level < 3 else 0
         above = self.prose(above) if subsections and rng.random() < 0.6 else self.body(above)
         for _ in range(subsections):
-            if rng.random() < 0.1:  # an empty heading, or a label that ends the section before
-                above = self.say(rng.choice(("\n" + "#" * (level + 1) + " {} too", "\n{}:")), above, 2)
+            if rng.random() < 0.1:  # a label, as an empty heading or at the end of the section before
+                above = self.say(rng.choice(("\n" + "#" * (level + 1) + " {} too:", "\n{}:")), above, 2)
             self.section(above, level + 1)
 
 

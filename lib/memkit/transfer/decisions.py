@@ -1,13 +1,13 @@
 """Reads a decision record: what was decided, when, and whether it still holds.
 
-The memory is the section that holds the decision, or else the whole record, and never has the options that lost.
+The memory is the decision, and then each section that may limit it: all but the context and the options that lost.
 A record is retired only if its status plainly says so. Any other status but "accepted" is shown in the memory's text.
 """
 
 import os
 import re
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from ..memory import calendar_day, shorten
 from .blocks import CODE, HEADING, PARAGRAPH, TABLE, Block, blocks_of, sections
@@ -22,10 +22,12 @@ DECISION = re.compile(
 CONTEXT = re.compile(r"(?i)[\W\d]*(?:[ck]onte[xk]?s?t|bağlam|контекст|背景|上下文|コンテキスト|배경|맥락)")
 OPTIONS = re.compile(
     r"(?i)[\W\d]*(?:(?:other|considered|possible|betrachtete|autres|otras) )?(?:alternati[vw]|options|optionen|opciones"
-    r"|rejected|discarded|not chosen|why not|pros and cons|verworfen|альтернатив|вариант|备选|替代方案|代替案|대안).*"
+    r"|rejected|discarded|not chosen|why not|pros and cons|also (?:weighed|considered)|verworfen|альтернатив|вариант"
+    r"|备选|替代方案|代替案|대안).*"
 )
 STATUS = r"status|statut|estado|stato|durum|статус|状态|狀態|状態|ステータス|상태"
 DATE = r"date|datum|fecha|data|tarih|дата|日期|日付|날짜"
+BACKGROUND = re.compile(rf"{CONTEXT.pattern}.*|[\W\d]*(?:{STATUS}|{DATE})\W*")
 ACCEPTED = re.compile(
     r"(?i)[\W_]*\b(?:accept|approv|adopt|akzeptiert|angenommen|acept|aceit|accett|принят"
     r"|zaakceptowan|przyjęt|kabul edil|已?接受|已?采纳|承認|採用|승인|채택)\w*\W*"
@@ -88,7 +90,9 @@ def _record(blocks: list[Block], path: str, status: str, title: str) -> list[Dec
     status = re.sub(r"\]\([^)]*\)|[\[\]*]|(?<!\S)> ", "", "; ".join(filter(None, said))).strip()
     is_ended = (is_ended or bool(SUCCEEDED.search(status))) and not IN_PART.search(status)
     day = calendar_day(found[0]) if (found := re.search(r"\d{4}[-/]\d\d?[-/]\d\d?", _value(blocks, DATE))) else ""
-    decided = decided[1:] or kept
+    placed = {*decided, *sections(kept, BACKGROUND)}
+    others = [block for block in dropwhile(lambda block: block.kind != HEADING, kept) if block not in placed]
+    decided = decided[1:] + others if decided[1:] else kept
     reasons = [block for block in parts if block not in decided]
     return [Decision(title, status, day, _as_written(decided), _as_written(reasons), is_ended)]
 

@@ -112,6 +112,9 @@ def _governing(piece: Piece, after: Piece) -> list[str]:
         pointing = list(dropwhile(lambda sentence: not POINTS_DOWN.search(sentence), said))
         if pointing and all(each.kind == PARAGRAPH for each in piece[1:]):
             return pointing
+        if piece[-1].kind == HEADING and not _ends_in_colon(piece[-1]):
+            # An empty section ends like any other, unless it comes first and is too deep to be a section there.
+            return [block.text] if len(piece) == 1 and len(block.mark) > len(after[0].mark) else []
         if len(piece) > 1 and (piece[-2].kind, piece[-1].kind) == (HEADING, PARAGRAPH) and piece[-1].text.isalnum():
             return []  # one word that is all of its section is no label
         ending = takewhile(lambda each: each.kind == HEADING or _introduces(each), reversed(piece))
@@ -128,6 +131,13 @@ def _governing(piece: Piece, after: Piece) -> list[str]:
     # A label is over what is nested under it, but the next item may go on from it, as "Also:" does.
     goes_on = after[0].is_listed and _is_label(after[0].text.partition("\n")[0])
     return [line for line, counts in ((first, goes_on), (nested[-1], True)) if counts and _is_label(line)]
+
+
+def _introduction(piece: Piece) -> list[str]:
+    """Returns the text of a document's first piece if it is a title with only prose, which may be about all of it."""
+    title, *held = piece
+    is_prose = title.mark == "#" and held and all(block.kind == PARAGRAPH for block in held)
+    return [f"{Statement((title.text,), held).text} {GAP}"] if is_prose else []
 
 
 def _introduces(block: Block) -> bool:
@@ -147,7 +157,7 @@ def _leads_before(leads: Leads, pieces: list[Piece]) -> list[Leads]:
     found: list[Leads] = []
     has_gap, own = False, len(leads)
     for piece, after in zip(pieces, [*pieces[1:], pieces[-1]]):
-        said = _governing(piece, after)
+        said = _governing(piece, after) or ([] if found else _introduction(piece))
         if has_gap and (said or piece[0].kind in (HEADING, TAG)) and len(leads) > own and not leads[-1].endswith(GAP):
             leads = (*leads[:-1], Prose(f"{leads[-1]} {GAP}"))
         if found and len(_joined(leads)) > MAX_LEAD:
@@ -195,12 +205,22 @@ def statements(blocks: Sequence[Block], leads: Leads = ()) -> Iterator[Statement
 
 
 def _section(leads: Leads, piece: Piece, *, is_last: bool) -> Iterator[Statement]:
-    """Returns the statements under a heading, or between two tags."""
+    """Returns the statements under a heading, or between two tags.
+
+    A subsection may limit the text above it, as "Exceptions" does. So a section that has both stays whole if it fits,
+    and otherwise its parts repeat the subsections if those are short.
+    """
     name, held = piece[0], piece[1:-1] if piece[0].kind == TAG else piece[1:]
     if name.kind == HEADING and not is_last and held and held[-1].kind == PARAGRAPH and _ends_in_colon(held[-1]):
         held = held if held[-1].is_attached else held[:-1]  # the next sections repeat it
+    own = list(takewhile(lambda block: block.kind not in (HEADING, TAG), held))
+    has_both = own != held and held[len(own)].kind == HEADING and not all(map(_introduces, own))
     if held and len(_joined((*leads, name.text))) > MAX_LEAD:
         yield _whole(Statement(leads, piece))
+    elif has_both and (section := Statement((*leads, name.text), held)).fits():
+        yield section
+    elif has_both and len(remark := f"(said after it: {written(held[len(own) :])})") <= SHORT_LEAD:
+        yield from statements(held, (*leads, name.text, Prose(remark)))
     elif held:
         yield from statements(held, (*leads, name.text))
     elif name.kind == HEADING and name.text and not re.fullmatch(r"\w{1,12}", name.text):
