@@ -63,3 +63,17 @@ fill() {
   MEM_VAULT=$TMP/unmounted run -1 mem export
   assert_contains "$output" "is missing"
 }
+
+@test "an export carries the sessions in which a memory was said, and an import counts each once" {
+  id=$(store 'Invoices are append-only' --global)
+  mkdir "$VAULT/80-memory/repeats"
+  for name in 2026-01-02_0123456789ab 2026-01-03_ba9876543210_ignored; do
+    printf -- '---\ntype: memory-repeat\n---\n' >"$VAULT/80-memory/repeats/${id}_$name.md"
+  done
+  counted=$(ls "$VAULT/80-memory/repeats")
+  mem export >"$TMP/all.json"
+  machine second
+  mem import "$TMP/all.json"
+  sed 's/2026-01-02_/2026-01-09_/; s|2026-01-03_|../|' "$TMP/all.json" | mem import -
+  assert_equal "$(ls "$VAULT/80-memory/repeats")" "$counted"
+}

@@ -262,3 +262,37 @@ as_release_0_2() {
   mem import rule.mdc adr
   assert_equal "$(mem list --json | json '[m["paths"] for m in j["results"]]')" '[["web/*.ts"]]'
 }
+
+@test "a file that git ignores is its machine's own, and keeps its memories when the repository moves" {
+  export MEM_VAULT=$TMP/vault
+  mkdir "$MEM_VAULT"
+  for name in laptop desktop; do
+    machine $name
+    repo $name/shop https://example.com/team/shop.git
+    write .gitignore CLAUDE.local.md mine/
+    write CLAUDE.local.md "- The $name runs the database"
+    write mine/$name.md "The $name is slow."
+    mem import CLAUDE.local.md mine
+  done
+  assert_equal "$(texts | wc -l | tr -d ' ')" 4
+  mv "$HOME/shop" "$HOME/moved"
+  cd "$HOME/moved"
+  write CLAUDE.local.md '- The desktop runs nothing'
+  mem maintain
+  assert_equal "$(texts | grep runs)" 'The desktop runs nothing
+The laptop runs the database'
+}
+
+@test "a rule that an agent stores again keeps its new trigger, and still goes with its file" {
+  repo shop
+  write AGENTS.md '- Deploy with kamal only'
+  mem import AGENTS.md
+  CLAUDECODE=1 mem-store 'Deploy with kamal only' --command 'make deploy'
+  write AGENTS.md '- Deploy with kamal only' '- Use tabs'
+  mem maintain
+  assert_equal "$(memories 'm["commands"]')" '[[], ["make deploy"]]'
+  write AGENTS.md '- Use tabs'
+  assert_equal "$(mem-recall --inject 'deploy with kamal only')" ''
+  mem maintain
+  assert_equal "$(recalled)" '["Use tabs"]'
+}

@@ -169,3 +169,23 @@ reads() {
   mem share "$(mem list --json | json 'j["results"][0]["id"]')"
   assert_equal "$(briefed claude) / $(briefed codex)" " / otter"
 }
+
+@test "the first session back on a branch is told the rule that an older branch lacks, unless the user forgot it" {
+  imported AGENTS.md otter
+  git add . && git commit --quiet --message first && git branch old
+  imported AGENTS.md heron
+  imported AGENTS.md mole
+  git commit --quiet --all --message more
+  mem forget "$(mem-recall mole --json | json 'j["results"][0]["id"]')"
+  git checkout --quiet old
+  assert_equal "$(briefed claude)" otter
+  workers_are_done
+  git checkout --quiet main
+  assert_equal "$(briefed claude)" "heron otter"
+}
+
+@test "the rules of a deleted file are not injected by the very next hook" {
+  imported .cursor/rules/feeding.mdc otter
+  rm .cursor/rules/feeding.mdc
+  assert_equal "$(briefed claude)" ""
+}

@@ -23,7 +23,10 @@ def outdated(workspace: Workspace) -> set[str]:
 
 
 def excluded(workspace: Workspace, client: Client, event: Event, session: HookSession) -> set[str]:
-    """Returns the excluded ids. The session keeps the answer until a memory or one of the files changes."""
+    """Returns the excluded ids. The session keeps the answer until a memory or one of the files changes.
+
+    It first restores the rules that are back in their files, since the next import comes after the briefing.
+    """
     saved, revisions = session.exclusions, [store.index.revision() for store in workspace.stores]
     if saved.get("revisions") != revisions or any(
         stat_digest_of(path) != stat_digest for path, stat_digest in saved["stamps"].items()
@@ -31,6 +34,10 @@ def excluded(workspace: Workspace, client: Client, event: Event, session: HookSe
         from ..transfer.outdated import ImportedFiles
 
         files = ImportedFiles(workspace)
+        if returned := files.returned():
+            from ..transfer.reimport import bring_back
+
+            bring_back(workspace, returned)
         # A client loads its files when a session starts, so what they gain later is not already loaded.
         loaded = saved.get("loaded")
         if loaded is None:

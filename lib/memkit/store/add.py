@@ -27,6 +27,7 @@ from ..state.stored import note_stored
 from ..vault.layout import BUILDS_ON, link_to
 from ..workspace import Workspace
 from . import draft, trust
+from .checksum import checksum, is_as_imported
 from .results import Stored, finish
 from .status import inherit, is_review_required, set_status, supersede
 from .transaction import Transaction
@@ -188,7 +189,10 @@ def _add_to(transaction: Transaction, known: Memory, fields: Record, *, on_purpo
             changes[name] = " ".join(words)
     if on_purpose and known.is_expired:
         changes.setdefault("expires", "")  # to say it again is to say that it holds
-    if on_purpose and known.imported_from:
+    if transaction.workspace.by_agent and known.imported_from and known.status not in RETIRED:
+        if is_as_imported(known):  # what an agent adds is no edit of the user's, so the rule still goes with its files
+            changes["import_checksum"] = checksum(known.but(**changes))
+    elif on_purpose and known.imported_from:
         # It no longer goes with its files.
         changes.update(source="explicit", imported_from="", imported_place="", also_in="", import_checksum="")
     memory = transaction.update(known, touch=on_purpose, **changes)

@@ -10,6 +10,7 @@ from ..memory import CATEGORIES, FIELDS, Memory, shorten
 from ..recall.strength import strength
 from ..state.usage import UNUSED
 from ..vault import project_links
+from ..vault.repeats import Repeats
 from ..workspace import Workspace
 
 EXPORT_FORMAT, EXPORT_VERSION = "memkit", 1
@@ -23,10 +24,13 @@ def document(workspace: Workspace, filters: Filters) -> dict[str, Any]:
     uses, keys, known = workspace.usage.of(), workspace.index.tombstones(), workspace.projects.links
     links = sorted(known.in_vault + known.waiting, key=lambda link: (link.subject, link.order))
     links = [link for link in links if filters.projects is None or {link.one, link.other} & set(filters.projects)]
+    repeats = Repeats(workspace.vault.root).paths
 
     def entry(memory: Memory) -> dict[str, Any]:
         fields = {name: value for name in FIELDS if (value := getattr(memory, name)) or name in EVEN_IF_EMPTY}
         fields["project"] = memory.project or None
+        if paths := repeats.get(memory.id):
+            fields["repeats"] = [path.partition(f"/{memory.id}_")[2].removesuffix(".md") for path in paths.values()]
         return {**fields, "use": vars(uses[memory.id])} if memory.id in uses else fields
 
     return {

@@ -16,11 +16,12 @@ from ..memory import content_key
 from ..project.git import real_home
 from ..secrets import redact
 from ..state.followed import Followed, stat_digest_of
+from ..store.checksum import is_as_imported
 from ..workspace import Workspace
 from .importing import ARCHIVED, IMPORTED, UPDATED, import_items
 from .instructions import is_instructions
 from .items import FAILED, SKIPPED, SOURCE, Item, keys_of
-from .origins import is_as_imported, name_in, places_of
+from .origins import name_in, places_of
 from .places import Source, other_worktrees
 from .sources import read_again
 

@@ -9,6 +9,7 @@ from ..memory import RETIRED, Memory, content_key, is_same_text
 from ..state.followed import Followed
 from ..state.usage import Use
 from ..store.add import Request, put
+from ..store.checksum import is_as_imported
 from ..store.draft import MAX_LINE, MAX_TEXT, title_of
 from ..store.projects import bring_in
 from ..store.results import finish
@@ -16,10 +17,11 @@ from ..store.status import is_review_required
 from ..store.traces import eraser_of_all
 from ..store.transaction import Transaction
 from ..vault.layout import link_to, slug
+from ..vault.repeats import TEXT, Repeats
 from ..workspace import Workspace
 from . import whole
 from .items import DRAFT, FAILED, PROJECT_LINK, SKIPPED, SOURCE, TOMBSTONE, WHOLE, Item, keys_of
-from .origins import is_as_imported, origins_of
+from .origins import origins_of
 from .reimport import Reimport, reimported, repeats
 
 IMPORTED, UPDATED, UNCHANGED, ARCHIVED = "imported", "updated", "unchanged", "archived"
@@ -75,6 +77,7 @@ class Import:
         self.reimport, self.eraser = Reimport(transaction, followed), eraser_of_all(self.workspace)
         self.links: dict[str, tuple[str, ...]] = {}  # of the new drafts, as their sources wrote them
         self.uses: dict[str, Use] = {}
+        self.repeats = Repeats(transaction.vault.root)
         self.repeated: dict[str, Memory] = {}  # memories with no origin, which a new one repeats with its headings
         # A backup that is restored into an empty vault needs no review.
         self.needs_review = is_review_required(self.workspace) and transaction.index.has_more_than(0)
@@ -195,6 +198,8 @@ class Import:
             self._record(item, known, UNCHANGED)
         if use and item.action != SKIPPED:
             self.uses[item.id] = use
+        if item.action != SKIPPED and (paths := whole.repeats_of(item.fields, item.id, self.repeats)):
+            transaction.write_files(dict.fromkeys(paths, TEXT))
 
     def project_link(self, item: Item) -> None:
         item.set_outcome(IMPORTED if bring_in(self.transaction, item.fields) else UNCHANGED)

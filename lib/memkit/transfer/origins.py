@@ -1,37 +1,19 @@
-"""Says which files an imported memory came from, and whether it has been edited since.
+"""Says which files an imported memory came from.
 
 An origin is PLACE::NAME. For a file of the memory's own repository, the place stands for that repository and the name
-starts at its root. For any other file the place stands for the machine, and the name is ~/… or absolute. The place is
-empty where it was not recorded.
+starts at its root. For any other file, and one that git ignores, the place stands for the machine, and the name is ~/…
+or absolute. The place is empty where it was not recorded.
 """
 
 import os
-from collections.abc import Iterable
 
-from ..memory import ADDS, FIELDS, RETIRED, Memory, make_id
+from ..memory import Memory, make_id
 from ..project import git_folder
 from ..settings import home
 from ..state.folder import MachineState
 from ..workspace import Workspace
 
 BETWEEN = " // "  # two origins in `also_in`; no real path has it
-# A source sets each field that has a flag, except the search words, since upkeep and other imports add to those.
-FROM_SOURCE = [name for name, field in FIELDS.items() if field.flag and not (field.searched and field.again == ADDS)]
-# Stored checksums cover these in this order, so any other field counts only when it is set.
-ALWAYS_SUMMED = ("title", "category", "kind", "importance", "context", "paths", "expires")
-
-
-def checksum(memory: Memory) -> str:
-    """Returns a hash of the fields that a source sets. Retiring or restoring changes it, but review does not."""
-    values: list[Iterable[str]] = [memory.text, memory.status if memory.status in RETIRED else ""]
-    values += [getattr(memory, name) for name in ALWAYS_SUMMED]
-    values += [(name, *value) for name in FROM_SOURCE if name not in ALWAYS_SUMMED and (value := getattr(memory, name))]
-    return make_id(*("".join("".join(value).split()) for value in values))[2:]
-
-
-def is_as_imported(memory: Memory) -> bool:
-    """Says whether a memory is still as its last import left it."""
-    return bool(memory.import_checksum) and memory.import_checksum == checksum(memory)
 
 
 def origins_of(memory: Memory) -> list[str]:

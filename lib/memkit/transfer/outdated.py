@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from ..files import is_within
+from ..index.filters import Filters
 from ..memory import Memory, content_key
 from ..state.followed import Followed, stat_digest_of
+from ..store.checksum import is_as_imported
 from ..workspace import Store, Workspace
-from .origins import is_as_imported, is_in_repository, name_in, origins_of, places_of, with_place
+from .origins import is_in_repository, name_in, origins_of, places_of, with_place
 
 
 class ImportedFiles:
@@ -40,8 +42,7 @@ class ImportedFiles:
             if self.stat_digests[path] == record.get("stamp"):
                 self._keys[path] = None if record["failed"] else set(record["keys"])
             elif not self.stat_digests[path]:
-                # An imported file may be missing only for a moment, so its deletion is left to the next import.
-                self._keys[path] = None if "source" in self.records.get(path, {}) else set()
+                self._keys[path] = set()
             else:
                 from .following import keys_in_file  # only for a file that has changed, or another checkout's
 
@@ -94,3 +95,15 @@ class ImportedFiles:
             and all(self._has_left(key, with_place(origin, memory.project)) for origin in origins)
             and is_as_imported(memory)
         }
+
+    def returned(self) -> list[Memory]:
+        """Returns the memories that an import archived, and that their file says again, as after a change of branch."""
+        found = []
+        for memory in self.workspace.index.newest(Filters(self.projects), "archived"):
+            for origin in origins_of(memory) if is_as_imported(memory) else ():
+                path, followed_as = self._file_of(with_place(origin, memory.project))
+                source = self.records.get(followed_as, {}).get("source")
+                is_due = path and source and not source.get("options", {}).get("pending")
+                if is_due and content_key("", memory.text) in (self.keys_in(path, followed_as) or ()):
+                    found.append(memory)
+        return found

@@ -54,6 +54,18 @@ def other_worktrees(root: str) -> list[str]:
     return sorted({os.path.realpath(top) for top in (found[0], *tops) if git_folder(top) == found} - {root})
 
 
+def ignored_in(root: str) -> tuple[str, ...]:
+    """Returns the files and folders that git ignores in a work tree, each with a final slash. Without git, none."""
+    from ..external.process import run
+
+    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z", "--others", "--ignored", "--exclude-standard"]
+    try:
+        listed = run("git", [*command, "--directory"], 30, folder=root).output if repository_of(root) else b""
+    except (MemkitError, OSError):
+        return ()
+    return tuple(f"{root}/{name.rstrip('/')}/" for name in os.fsdecode(listed).split("\0") if name)
+
+
 def source_of(path: str) -> Source:
     """Returns the source for a path, with its project. It refuses a link that leads out of that project."""
     given, real = os.path.abspath(path), os.path.realpath(path)

@@ -3,31 +3,24 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
+from ..errors import MemkitError
 from ..files import is_within
 from ..memory import RETIRED, Memory, content_key, unite_field
 from ..project.git import as_text, real_home
 from ..state.followed import Followed
 from ..store import draft
+from ..store.checksum import FROM_SOURCE, checksum, is_as_imported
 from ..store.status import is_review_required
 from ..store.transaction import Transaction
+from ..workspace import Workspace
 from .items import keys_of
-from .origins import (
-    FROM_SOURCE,
-    checksum,
-    fields_for,
-    is_as_imported,
-    is_in_repository,
-    name_in,
-    origins_of,
-    places_of,
-    this_machine,
-    with_place,
-)
-from .places import Source, other_worktrees, repository_of
+from .origins import fields_for, is_in_repository, name_in, origins_of, places_of, this_machine, with_place
+from .places import Source, ignored_in, other_worktrees, repository_of
 from .sources import read_again
 
 
@@ -59,6 +52,18 @@ def reimported(transaction: Transaction, memory: Memory, origins: Sequence[str],
     return transaction.update(memory, touch=False, **fields, import_checksum=checksum(memory.but(**fields)))
 
 
+def bring_back(workspace: Workspace, memories: Sequence[Memory]) -> None:
+    """Restores memories that an import archived. It never fails or waits long, since the next import does it too."""
+    with suppress(OSError, MemkitError):
+        with workspace.state.lock("notes", 0.2) as is_free:
+            if not is_free or is_review_required(workspace):
+                return
+        with Transaction(workspace) as transaction:
+            for memory in filter(None, (transaction.get(each.id) for each in memories)):
+                if memory.status == "archived" and is_as_imported(memory):
+                    reimported(transaction, memory, (), status="")
+
+
 class Reimport:
     """Tracks, during one import, which memories came from each source before, and what those sources now say."""
 
@@ -69,6 +74,7 @@ class Reimport:
         self.covered: dict[str, set[str]] = {}  # those of each memory's origins that were read or found gone
         self.earlier = cache(lambda source: [memory for memory, _ in self._given_by(source)])  # before this run
         self._in_other_worktrees = cache(_keys_in_other_worktrees)
+        self._ignored_in = cache(ignored_in)
 
     @cached_property
     def _by_origin(self) -> dict[str, list[tuple[Memory, str]]]:
@@ -92,8 +98,15 @@ class Reimport:
                 inside = [os.path.relpath(path, root) for path in paths if is_within(path, root)]
                 named += [(place, name) for place in places for name in inside]
             origins = (f"{place}::{draft.words('the name of the file', as_text(name))[0]}" for place, name in named)
-            source.origins = list(dict.fromkeys(origins))
+            # An ignored file is known by its path, so it keeps the ones that it had before its repository moved.
+            earlier = self.followed.files.get(source.path, {}).get("origins", ()) if self._is_ignored(source) else ()
+            source.origins = list(dict.fromkeys((*origins, *earlier)))
         return source.origins
+
+    def _is_ignored(self, source: Source) -> bool:
+        """Says whether git ignores a source, so that another clone's file of that name is a different one."""
+        real = os.path.realpath(source.path)
+        return bool(source.root) and f"{real}/".startswith(self._ignored_in(source.root))
 
     def _is_own(self, source: Source, project: str) -> bool:
         """Says whether a source lies in this project."""
@@ -103,7 +116,8 @@ class Reimport:
     def origin(self, source: Source, project: str) -> str:
         """Returns the origin that a memory of this project gets from a source, or "" for the standard input."""
         origins = self.origins(source)
-        own = filter(is_in_repository, origins) if self._is_own(source, project) else ()
+        is_shared = self._is_own(source, project) and not self._is_ignored(source)
+        own = filter(is_in_repository, origins) if is_shared else ()
         return next(iter((*own, *origins)), "")
 
     def _given_by(self, source: Source) -> Iterator[tuple[Memory, str]]:
@@ -152,6 +166,8 @@ class Reimport:
         is_first = bool(origins) and (origins[0] == origin or (origins[0] in covered and origins[0].startswith("::")))
         if not (is_back or (is_first and status != "pending")):  # an update needs review as a new memory does
             return False
+        for name in ("errors", "commands"):  # an instruction file has none, so it leaves those that an agent added
+            changes[name] = changes[name] or getattr(known, name)
         changes["status"] = status if is_back or status in RETIRED else known.status
         if set(origins[1:]) - covered and not is_back:  # it still holds for the paths of those files
             changes["paths"] = known.paths and new.paths and unite_field("paths", known.paths, new.paths)

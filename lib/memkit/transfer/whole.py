@@ -13,8 +13,9 @@ from ..secrets import clean
 from ..state.usage import Use
 from ..store import draft
 from ..vault.folder import MAX_NOTE_BYTES, Vault
-from ..vault.layout import ROOT
+from ..vault.layout import REPEATS, ROOT
 from ..vault.note import render
+from ..vault.repeats import IGNORED, Repeats
 
 
 def checked_id(value: object) -> str:
@@ -74,3 +75,11 @@ def use_of(given: dict[str, Any]) -> Use | None:
     if not all(isinstance(number, (int, float)) and 0 <= number < 1e11 for number in numbers):
         raise MemkitError("its use must be counts and a time")
     return Use(*numbers)
+
+
+def repeats_of(given: dict[str, Any], memory_id: str, counted: Repeats) -> list[str]:
+    """Returns the paths of the files that count a memory's exported sessions, less those already `counted`."""
+    names = given["repeats"] if isinstance(given.get("repeats"), list) else ()
+    found = (re.fullmatch(rf"[\d-]{{10}}_([\da-f]{{12}})(?:{IGNORED})?", str(name)) for name in names)
+    known = counted.paths.get(memory_id, {})
+    return [f"{REPEATS}/{memory_id}_{name[0]}.md" for name in found if name and name[1] not in known]
