@@ -156,9 +156,6 @@ BILLING=example.com/acme/billing
   repo my/billing git@example.com:acme/other.git
   noted otter "Otters eat at noon"
   mem setup claude --follow
-  assert_contains "$(mem doctor)" "their folder is not known"
-  printf '{"projects": {"%s": {}, "%s": {}}}' "$PWD" "$TMP/my-billing" >"$HOME/.claude.json"
-  mem maintain
   assert_equal "$(known)" ""
   assert_contains "$(mem doctor)" "they may be about $TMP/my-billing or $TMP/my/billing"
   printf '{"projects": {"%s": {}}}' "$PWD" >"$HOME/.claude.json"
@@ -166,16 +163,13 @@ BILLING=example.com/acme/billing
   assert_equal "$(known)" "Otters eat at noon (example.com/acme/other)"
 }
 
-@test "a session in a subfolder shows the project, and a note waits until a session shows its folder" {
+@test "a session in a subfolder shows the project, and so does the disk once the transcripts have expired" {
   noted otter "Otters eat at noon"
   repo shop_2.0
   mkdir src "$TMP/shop-2-0"
   (cd src && worked_here)
   noted heron "Herons eat at six"
   mem setup claude --follow
-  assert_equal "$(known)" "Herons eat at six ($TMP/shop_2.0)"
-  (cd "$TMP/my-billing" && worked_here)
-  mem maintain
   assert_equal "$(known)" "Herons eat at six ($TMP/shop_2.0); Otters eat at noon ($BILLING)"
 }
 

@@ -100,6 +100,7 @@ The queue is RabbitMQ|fact|superseded'
 EXPECTED_2='Deploys are frozen for the audit|fact|
 Invoices are append-only.|fact|
 Migrations are in plain SQL|fact|
+Open pull requests as drafts|preference|rejected
 Otters eat at noon|fact||project
 Restart the proxy when it hangs|other|
 Run the migrations before the tests|other|

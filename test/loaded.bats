@@ -183,9 +183,3 @@ reads() {
   git checkout --quiet main
   assert_equal "$(briefed claude)" "heron otter"
 }
-
-@test "the rules of a deleted file are not injected by the very next hook" {
-  imported .cursor/rules/feeding.mdc otter
-  rm .cursor/rules/feeding.mdc
-  assert_equal "$(briefed claude)" ""
-}

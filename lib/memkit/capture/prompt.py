@@ -27,7 +27,9 @@ its text].
 
 Find what a fresh agent should know on a different task:
 - What the human had to ask for or point out after the agent thought it was done. People state their standards as \
-follow-ups and questions ("can we add a test?", "don't we already have this?"). Give the general rule behind it.
+follow-ups and questions ("can we add a test?", "don't we already have this?"). A report that something \
+broke afterwards shows a check to make first, and a correction of names, wording or looks shows a convention. Give \
+the general rule behind it.
 - How they want recurring steps done (branches, commits, pull requests, reviews, tickets, plans, releases), and the \
 tools, places and names to use for them, even if said only once and in passing.
 - Lasting facts, terms and principles that the code will not show, and whatever they ask to have remembered.

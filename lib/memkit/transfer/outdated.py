@@ -42,7 +42,8 @@ class ImportedFiles:
             if self.stat_digests[path] == record.get("stamp"):
                 self._keys[path] = None if record["failed"] else set(record["keys"])
             elif not self.stat_digests[path]:
-                self._keys[path] = set()
+                # An imported file may be missing only for a moment, so its deletion is left to the next import.
+                self._keys[path] = None if "source" in self.records.get(path, {}) else set()
             else:
                 from .following import keys_in_file  # only for a file that has changed, or another checkout's
 
