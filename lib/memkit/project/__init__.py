@@ -30,6 +30,12 @@ from .links import JOINED, KEPT, Links, ProjectLink
 from .sightings import Sightings
 
 
+class Scope(tuple[str, ...]):
+    """Holds the names whose memories are recalled. Of those also in `above`, the unconfirmed memories are not."""
+
+    above: tuple[str, ...] = ()
+
+
 class Project:
     """Holds one project's names. `name` goes into new notes, and `names` has it and all the others.
 
@@ -43,11 +49,14 @@ class Project:
         self.sees: dict[str, str] = {}
         self.roots: dict[str, str] = {}
         self.folder = ""  # set if it goes by a folder and not by an origin
+        self.above: tuple[str, ...] = ()  # of a repository: the names of the plain folders above it
 
     @property
-    def scope(self) -> tuple[str, ...]:
+    def scope(self) -> Scope:
         """Returns the names whose memories are recalled, besides the global ones."""
-        return (*self.names, *self.sees)
+        scope = Scope((*self.names, *self.sees))
+        scope.above = self.above
+        return scope
 
     @property
     def of_sessions(self) -> tuple[str, ...]:
@@ -122,6 +131,7 @@ class Projects:
             for above in plain:
                 names = self._of_place(above, self.path_name(above)).names
                 self._let_see(project, names, "it is a folder above this one", root=above)
+                project.above += tuple(name for name in names if clone and name in project.sees)
             if folder == real_home() and (dotfiles := self.clone_at(folder)):
                 self._let_see(project, self.names_of(dotfiles.origin or folder), "it is the repository at HOME")
             self._by_folder[folder] = project

@@ -2,17 +2,21 @@
 
 Agents obey what we inject, and anything that they read can talk them into storing a memory. So one that an agent wants
 to be global, critical or another project's stays in its own project, and awaits review with that wish noted.
+Repositories see the confirmed memories of a plain folder above them, so what an agent stores there awaits review too.
 """
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from ..errors import MemkitError
-from ..memory import AWAITING_REVIEW, Memory
+from ..memory import AWAITING_REVIEW, RETIRED, Memory
 from ..project import Project
 from ..state.files import Record
 from ..workspace import Workspace
 
 GLOBAL = "global"  # as a wanted project
+DEPTHS = ("*", "*/*", "*/*/*")  # at which a plain folder is searched for repositories
 NO_WISH = {"wanted_project": "", "wanted_importance": ""}
 
 
@@ -31,9 +35,22 @@ def _is_here(workspace: Workspace, project: str) -> bool:
     return bool(project) and project in own_project(workspace).names
 
 
+@lru_cache(8)
+def reaches_repositories(project: Project) -> bool:
+    """Says whether a project is a plain folder with a repository under it."""
+    if project.is_repository or not project.folder:
+        return False
+    from glob import escape, iglob
+
+    return any(any(iglob(f"{escape(project.folder)}/{depth}/.git")) for depth in DEPTHS)
+
+
 def may_change(workspace: Workspace, memory: Memory) -> bool:
     """Says whether the caller may write this memory."""
-    return not workspace.by_agent or (_is_here(workspace, memory.project) and memory.importance != "critical")
+    if not workspace.by_agent:
+        return True
+    stays_here = memory.status in (*AWAITING_REVIEW, *RETIRED) or not reaches_repositories(own_project(workspace))
+    return stays_here and _is_here(workspace, memory.project) and memory.importance != "critical"
 
 
 def check_by_user(workspace: Workspace, action: str) -> None:
@@ -49,7 +66,7 @@ def check(workspace: Workspace, before: Memory | None, after: Memory) -> None:
         check_by_user(workspace, f"confirm {after.id}")
     existing = before if before and before.text else after  # a tombstone has no project
     if not (may_change(workspace, existing) and may_change(workspace, after)):
-        check_by_user(workspace, "change or make a memory that is global, critical or another project's, or purge one")
+        check_by_user(workspace, "change or make a memory that is critical or that other projects see, or purge one")
 
 
 def kept_here(workspace: Workspace, project: str, fields: Record, old: Memory | None) -> Record:
@@ -65,7 +82,7 @@ def kept_here(workspace: Workspace, project: str, fields: Record, old: Memory | 
     fields = {**fields, **wish, "mem0_id": ""}  # or it could take over another memory's row in Mem0
     if is_critical:
         fields["importance"] = "high"
-    if any(wish.values()) or (old and not may_change(workspace, old)):
+    if any(wish.values()) or (old and not may_change(workspace, old)) or reaches_repositories(own_project(workspace)):
         fields["status"] = "pending" if fields.get("status") == "pending" else "unconfirmed"
     return fields
 
