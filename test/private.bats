@@ -76,3 +76,28 @@ with sqlite3.connect(path) as db:
   say assistant 'The walrus took plum-otter-canyon' 2 && mem-capture
   assert_contains "$(mem-recall --history walrus --all-projects)" 'The walrus took [REDACTED]'
 }
+
+@test "any uncommon word of a line about a password stays out" {
+  claude_session s 'add it: <private>login is bob with kumquatsalad as the pw</private>' 'I used kumquatsalad.'
+  claude_tool s Bash 'command=printf "bob\nkumquatsalad" | add_user'
+  mem-capture
+  refute_kept kumquat
+}
+
+@test "it is taken out of what the session's agent stored, and not out of anybody else's memory" {
+  mkdir "$TMP/shop" && cd "$TMP/shop"
+  claude_session s 'the client is <private>Globex Holdings</private>' 'ok'
+  CLAUDECODE=1 mem-store 'Billing is for Globex Holdings' --cues 'globex invoice' --tag globex
+  GEMINI_CLI=1 mem-store 'Globex pays late'
+  mem-capture --dry-run
+  assert_contains "$(mem list)" 'Billing is for Globex Holdings'
+  mem-capture
+  assert_contains "$(mem list)" 'Billing is for [REDACTED]'
+  refute_stored lobex "$STATE" "$CACHE" "$VAULT"
+  assert_equal "$(find "$VAULT" -name '*globex*')" ""
+  mem-store 'I own shares of Globex'
+  CODEX_THREAD_ID=other mem-store 'Globex has an API'
+  (mkdir ../blog && cd ../blog && CLAUDECODE=1 mem-store 'Globex is a sponsor')
+  claude_session s 'go on' && mem-capture
+  assert_equal "$(mem list --all-projects | grep -c Globex)" 3
+}

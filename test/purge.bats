@@ -312,3 +312,22 @@ old_tombstone() {
   refute_stored Okonkwo "$STATE" "$VAULT"
   assert_contains "$(cat "$VAULT"/80-memory/episodes/*)" "Goal: $(filler 190)[purged]"
 }
+
+@test "rewording a memory that holds a purged text leaves it in no earlier text, file name or link" {
+  store 'Dana is leaving in March, so ask Lee about billing' && holder=$ID
+  store 'Lee works on Mondays' --builds-on "$holder" && linking=$ID
+  purged 'Dana is leaving in March'
+  path=$(mem edit "$holder" --text 'Ask Lee about billing' --json | json 'j["path"]')
+  assert_contains "$(cat "$path")" 'Ask Lee about billing'
+  assert_contains "$path" /ask-lee-about-billing-
+  assert_contains "$(mem show "$linking")" 'Ask Lee about billing'
+  for trace in 'Dana is' dana-is; do refute_stored "$trace" "$STATE" "$CACHE" "$VAULT"; done
+  assert_equal "$(find "$VAULT" -name 'dana*')" ""
+}
+
+@test "the text goes where it touches an escape of a command or a URL" {
+  purged 'Pat is in hospital in Graz'
+  plain s.jsonl 'printf "Notes\nPat is in\thospital in Graz\n"' 'see ?q=Pat%20is%20in%20hospital%20in%20Graz'
+  mem-capture s.jsonl
+  refute_stored hospital "$STATE" "$CACHE"
+}

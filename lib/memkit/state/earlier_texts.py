@@ -1,6 +1,6 @@
 """Keeps the texts that memories had before they were reworded, so that one can be restored."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ..memory import Memory
 from .files import json_line
@@ -17,6 +17,12 @@ def keep_texts(state: State, memories: Iterable[Memory]) -> None:
 def earlier_versions(state: State) -> list[Memory]:
     """Returns each recorded text as a memory, oldest first."""
     return [Memory(**entry) for entry in state.earlier_texts.records()]
+
+
+def drop_texts(state: State, is_unwanted: Callable[[Memory], bool]) -> None:
+    entries = state.earlier_texts.records()
+    if (kept := [entry for entry in entries if not is_unwanted(Memory(**entry))]) != entries:
+        state.earlier_texts.replace("".join(json_line(entry) + "\n" for entry in kept))
 
 
 def earlier_texts(state: State, memory_id: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 
 from ..settings import cache_home, state_home
 from .files import (
@@ -71,6 +72,7 @@ class State:
         self.visits = kind("stage/visits.jsonl", move=LINES_JOINED)  # which repository each session's hooks found
         self.forgotten_sessions = kind("stage/forgotten-sessions", move=LINES_JOINED)
         self.stored = kind("stage/stored", move=LINES_JOINED)  # when each memory was stored here on purpose
+        self.by_agents = kind("stage/by-agents.jsonl", LINES_DROPPED, LINES_JOINED)  # the memories that agents made
         self.applied_purges = kind("stage/followed-purges", move=STAYS)  # the tombstones whose text is erased here
         self.earlier_texts = kind("earlier-texts.jsonl", LINES_DROPPED, LINES_JOINED)  # of reworded memories
         self.before_sharing = kind("before-sharing/*.json")  # of 0.2.0, until upgrade/shared_copies has run
@@ -103,7 +105,7 @@ class State:
         self.git_scratch = kind("git/**", DELETED, STAYS)
         self.hook_sessions = kind("hooks/*.json")
         self.idle_marks = kind("hooks/*.idle")
-        self.checkouts = kind("checkouts/*.json")  # where the projects' code is, for mem maintain
+        self.checkouts = kind("checkouts/*.json")  # where the projects' code is, and which shared notes it has
         self.links_copy = kind("projects/links-copy", move=STAYS)  # of the vault's links between projects
         self.waiting_links = kind("projects/waiting/*")  # those that are not in the vault yet
         self.sightings = kind("projects/sightings", move=LINES_JOINED)  # the repositories and folders seen here
@@ -126,6 +128,9 @@ class State:
     def lock(self, name: str, seconds: float | None = None) -> Lock:
         """Returns one of the LOCKS. A dry run only pretends to take it."""
         return Lock(StateFile(self.folder, LOCKS[name]), seconds, pretend=self.read_only)
+
+    def checkout_file(self, root: str) -> StateFile:
+        return self.checkouts.named(str(zlib.crc32(os.fsencode(root))))
 
     def extractor_folder(self) -> str:
         """Returns the folder in which a client runs as our extractor. A session from there is never captured."""

@@ -99,5 +99,5 @@ def edit_by_hand(workspace: Workspace, name: str, open_editor: Callable[[str], N
         transaction.index.reread([memory.path])
         edited = workspace.find(memory.path)
         transaction.news += [memory, edited]
-        transaction.reworded += [memory] if edited.text != memory.text else []
+        edited = transaction.note_rewording(memory, edited)
     return finish(transaction, [Stored(edited, "unchanged" if vars(edited) == vars(memory) else "updated")])[0]

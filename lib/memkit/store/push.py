@@ -73,6 +73,10 @@ class Push:
             notes = self.index.notes_of(memory.id)
         if notes:
             self.vault.rewrite(notes[0].path, partial(self._edited, change, notes[0]))
+            if change.before and change.before.path and not memory.path:  # see Transaction.rename
+                path = f"{os.path.dirname(notes[0].path)}/{os.path.basename(note_path(memory))}"
+                self.paths[memory.id] = self.vault.rename(notes[0].path, path)
+                self.touched.append(path)
             return
         path = note_path(memory)
         while path in self.new or os.path.lexists(self.vault.absolute(path)):

@@ -22,7 +22,7 @@ from .muting import mute_marks
 from .removal import name_ending, removal_test
 from .results import Stored, finish
 from .shared_notes import EDITED, is_of_repository, write
-from .transaction import Transaction
+from .transaction import NOT_IMPORTED, Transaction
 
 
 def _repository(workspace: Workspace) -> SharedStore:
@@ -96,7 +96,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
             files.update({} if shared.index.get(note.id) else {note.path: render(note)})
             transaction.update(memory, touch=False, shared_as=note.id)
             if memory.imported_from:  # it now goes with the shared note, and no longer with the file that it came from
-                transaction.update(memory, touch=False, source="explicit", imported_from="", import_checksum="")
+                transaction.update(memory, touch=False, **NOT_IMPORTED)
             results.append(Stored(note.but(id=memory.id, project=memory.project), "shared"))
         write(workspace, shared, files)
     finish(transaction)

@@ -25,6 +25,7 @@ from .phrases import BREAK, MIN_CHARACTERS, WORD, Span
 LASTING_WORDS = 3  # a phrase of fewer is erased only from what was said before the purge
 OPENING_WORDS = 4
 LONGEST_CUT = 400  # the most words that a cut copy has
+ESCAPE = re.compile(r"\\[nrt]|%[0-9A-Fa-f]{2}")  # as in a command or a URL, where it touches the next word
 FORM = re.compile(r"(\w*):(\d{1,7}):(\d{1,7}):(\w+):(\w+)(?::(\w+))?")
 
 
@@ -97,6 +98,11 @@ def cut_copies(text: str, phrases: tuple[str, ...]) -> Iterator[Span]:
             yield start, end
 
 
+def readings(text: str) -> set[str]:
+    """Returns a text as it is, and with line breaks in place of its escapes. Every word keeps its place."""
+    return {text, ESCAPE.sub(lambda escape: "\n" * len(escape[0]), text)}
+
+
 def replaced(text: str, spans: Iterable[Span], mark: str) -> str:
     """Returns the text with a mark in place of each span."""
     pieces, done = [], 0
@@ -149,19 +155,23 @@ class Eraser:
         if not self:
             return text
         composed = unicodedata.normalize("NFC", text)
+        spans = [span for reading in readings(composed) for span in self._spans(reading, project, said_at)]
+        return replaced(composed, spans, PURGED) if spans else text
+
+    def _spans(self, text: str, project: str, said_at: str | None) -> list[Span]:
         projects = ("", *(self.workspace.naming.purged_with(project) if project else ()))
         spans = [
             span
-            for span, trace in self._traced(composed)
+            for span, trace in self._traced(text)
             if (not project or trace.scope in map(_scope, projects))
-            and (trace.length >= LASTING_WORDS or _applies_to_short(composed, span, said_at, trace.purged_at))
+            and (trace.length >= LASTING_WORDS or _applies_to_short(text, span, said_at, trace.purged_at))
         ]
         known = tuple(phrase for scope, phrase in self.phrases if scope in projects or not project)
-        spans += cut_copies(composed, known)
-        for span in spans_with_keys(composed, projects, self.keys) if self.keys else ():
-            if len(_words(composed[slice(*span)])) >= LASTING_WORDS or _is_statement(composed, span):
+        spans += cut_copies(text, known)
+        for span in spans_with_keys(text, projects, self.keys) if self.keys else ():
+            if len(_words(text[slice(*span)])) >= LASTING_WORDS or _is_statement(text, span):
                 spans.append(span)
-        return replaced(composed, spans, PURGED) if spans else text
+        return spans
 
     def from_turn(self, turn: Turn, project: str = "") -> Turn:
         """Erases from a turn, or from the facts of a session in this project."""

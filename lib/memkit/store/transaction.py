@@ -8,10 +8,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from ..errors import MemkitError
 from ..memory import Memory, content_key, is_same_text, make_id, today
 from ..state.stage import Change
-from ..vault.layout import is_note_path
+from ..state.stored import note_by_agent
+from ..vault.layout import id_part, is_note_path, note_path
 from ..workspace import Workspace
 from . import trust
 from .push import Push
+
+# The fields of a memory that no longer goes with the files that it was imported from.
+NOT_IMPORTED = {"source": "explicit", "imported_from": "", "imported_place": "", "also_in": "", "import_checksum": ""}
 
 
 class Transaction:
@@ -32,6 +36,7 @@ class Transaction:
         self.news: list[Memory] = []  # the changes that Mem0 must be sent
         self.added: dict[str, list[str]] = {}  # ids by content key
         self.reworded: list[Memory] = []  # as they were before
+        self.has_erased = False  # the index's free pages may hold text that must go
         self.paths: dict[str, str] = {}
         self.waiting = ""
 
@@ -60,10 +65,14 @@ class Transaction:
 
                     keep_texts(self.workspace.state, self.reworded)
                 if self.changed:
-                    new = (self.changed[memory_id] for ids in self.added.values() for memory_id in ids)
+                    new = [self.changed[memory_id] for ids in self.added.values() for memory_id in ids]
                     self.workspace.projects.note_memories({memory.project for memory in new})
+                    if new and self.workspace.by_agent:
+                        note_by_agent(self.workspace.state, self.workspace.agent_session, [one.id for one in new])
                     self.workspace.stage.save(self.changes)
                     self._push()
+                if self.has_erased:
+                    self.index.scrub()
         finally:
             self.lock.__exit__()
 
@@ -105,10 +114,36 @@ class Transaction:
         if problem := memory.path and self.index.problems().get(memory.path):
             raise MemkitError(f"{self.vault.shown(memory.path)} was not edited: {problem}")
         after = memory.but(**{"updated": max(today(), memory.updated) if touch else memory.updated, **fields})
-        if touch and after.text != memory.text:
-            self.reworded.append(memory)
         earlier = self.changes.get(memory.id)
-        return self._record(Change(earlier.before if earlier else memory, after), is_news=fields.keys() != {"mem0_id"})
+        self._record(Change(earlier.before if earlier else memory, after), is_news=fields.keys() != {"mem0_id"})
+        return self.note_rewording(memory, after) if touch else after
+
+    def note_rewording(self, before: Memory, after: Memory) -> Memory:
+        """Keeps a memory's old text so that it can be restored, unless that holds what was purged."""
+        if (before.text, before.title) == (after.text, after.title):
+            return after
+        from .traces import Eraser
+
+        eraser, old = Eraser(self.workspace, self.index.purges()), f"{before.text}\n{before.title}"
+        if eraser.erased(old, before.project) != old:
+            return self.rename(after)
+        self.reworded += [before] if before.text != after.text else []
+        return after
+
+    def rename(self, memory: Memory) -> Memory:
+        """Names a note anew after its title, also in the links to it, since the old name repeats an erased text."""
+        self.has_erased = True
+        old, new = (os.path.basename(note_path(each))[:-3] for each in (memory, memory.but(path="")))
+        if old == new or not old.endswith("-" + id_part(memory.id)):  # the user chose any other name
+            return memory
+        problems = self.index.problems()
+        for indexed in list(self.index.with_links()):
+            other = self.changed.get(indexed.id, indexed)
+            links = tuple(link.replace(old, new) for link in other.links)
+            texts = {name: getattr(other, name).replace(old, new) for name in ("text", "context")}
+            if other.path not in problems and trust.may_change(self.workspace, other):
+                self.update(other, touch=False, links=links, **texts)
+        return self.update(memory, touch=False, path="")
 
     def pin_id(self, memory: Memory) -> None:
         """Writes down the id of a hand-written note, where that can be done. Until then a rename changes it."""

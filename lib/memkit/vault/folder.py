@@ -255,6 +255,14 @@ class Vault:
         if os.path.lexists(self._temporary(path)):
             remove(self._temporary(path))
 
+    def rename(self, path: str, new: str) -> str:
+        """Gives a file another name in its folder, unless a file has that name, and returns the path that it has."""
+        if os.path.lexists(self.absolute(new)):
+            return path
+        self._in_folder(path, os.rename, self.absolute(path), self.absolute(new))
+        sync_folder(self.absolute(os.path.dirname(path)))
+        return new
+
     def delete(self, path: str) -> None:
         self.make_folder(os.path.dirname(path))
         self.drop_draft(path)
