@@ -147,3 +147,14 @@ status_of() { mem sync --quiet && field "$1" status; }
   mem forget --session s1
   refute_stored 'Sam broke' "$HOME" .memkit
 }
+
+@test "the first session after the team's removal is not given the copy, though one on an older branch is" {
+  git commit --quiet --allow-empty -m start && git branch older
+  shared_rule && mem sync
+  git checkout --quiet older
+  assert_contains "$(payload claude-SessionStart | mem hook claude --dry-run)" "$RULE"
+  git checkout --quiet main && git commit --quiet --allow-empty -m later
+  assert_contains "$(payload claude-SessionStart | mem hook claude --dry-run)" "$RULE"
+  removed
+  refute_contains "$(payload claude-SessionStart | mem hook claude --dry-run)" "$RULE"
+}

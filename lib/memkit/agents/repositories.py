@@ -13,6 +13,7 @@ from ..recall.triggers import AT_A_TIME, Activity, triggered_memories
 from ..workspace import Workspace
 from .injection import MAX_BYTES, Injection
 from .occasion import Occasion
+from .removed import just_removed
 
 MAX_OPEN = 8  # of the latest repositories, so that a prompt stays quick
 THERE = "What is marked [in {folder}] holds only in that repository. Run `mem-recall` and `mem-store` there for it."
@@ -81,7 +82,7 @@ def _add(
 def _filters(other: Workspace) -> Filters:
     from .exclusions import outdated
 
-    return Filters(other.project().scope, excluded=outdated(other))
+    return Filters(other.project().scope, excluded=outdated(other) | just_removed(other))
 
 
 def _folder(occasion: Occasion, other: Workspace) -> str:

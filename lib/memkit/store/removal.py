@@ -1,11 +1,13 @@
 """Retires the author's copy of a shared note that the team has removed."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 
 from ..errors import inform
 from ..external import git
 from ..external.branches import LOG, listed, main_branch
 from ..memory import SHARED
+from ..project import branch_at, checkout_version
 from ..vault.layout import id_part
 from ..workspace import Workspace
 from .results import finish
@@ -32,6 +34,17 @@ def removal_test(root: str) -> Callable[[str], bool]:
     return lambda note_id: name_ending(note_id) + "\0" in gone and note_id not in kept
 
 
+def _note_agreed(workspace: Workspace, root: str, copies: Mapping[str, str]) -> None:
+    """Records the copies whose notes the main branch has here, so that a hook can miss one without asking git."""
+    if f"refs/heads/{(branch := branch_at(root))}" not in main_branch(root) or workspace.dry_run:
+        return
+    paths = git.ask(root, "ls-tree", "-rz", "--name-only", "HEAD", "--", SHARED).split("\0")
+    present = "".join(path + "\0" for path in paths if os.path.exists(f"{root}/{path}"))
+    agreed = [own for note_id, own in copies.items() if name_ending(note_id) + "\0" in present]
+    record = {"root": root, "branch": branch, "version": checkout_version(root), "copies": agreed}
+    workspace.state.checkout_file(root).overwrite(record)
+
+
 def retire_removed(workspace: Workspace, root: str) -> int:
     """Archives the copies of the notes that this checkout's main branch has lost, and returns how many."""
     names = workspace.projects.at(root).names
@@ -39,6 +52,7 @@ def retire_removed(workspace: Workspace, root: str) -> int:
         return 0
     is_removed = removal_test(root)
     if not (removed := {note_id for note_id in copies if is_removed(note_id)}):
+        _note_agreed(workspace, root, copies)
         return 0
     with Transaction(workspace) as transaction:
         for own in workspace.index.with_ids([copies[note_id] for note_id in removed]):
@@ -47,4 +61,5 @@ def retire_removed(workspace: Workspace, root: str) -> int:
                 transaction.update(own, touch=False, shared_as="", status="archived" if own.recallable else own.status)
                 inform(f"the team has removed {own.id}, so your copy is retired; mem restore {own.id} brings it back")
     finish(transaction)
+    _note_agreed(workspace, root, copies)
     return len(transaction.changed)
