@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import zlib
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -226,7 +225,7 @@ class Workspace(Store):
 
     def note_checkout(self) -> None:
         """Records this checkout, so that `mem maintain` finds it from anywhere."""
-        file = self.state.checkouts.named(str(zlib.crc32(os.fsencode(self.checkout))))
+        file = self.state.checkout_file(self.checkout)
         if self.checkout and not (self.dry_run or file.exists()):
             file.overwrite({"root": self.checkout})
 

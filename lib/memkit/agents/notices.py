@@ -1,11 +1,11 @@
 """Writes the notices that an agent passes on to the user: memories to review, and that it is time to reflect."""
 
-from collections.abc import Sequence
 from datetime import date
 
 from ..errors import counted
 from ..index.filters import Filters
 from ..memory import Memory
+from ..project import Scope
 from ..project.strays import strays
 from ..recall.block import inert, line
 from ..state.reflected import Reflected
@@ -47,7 +47,7 @@ def _listed(memory: Memory) -> str:
 class Notices:
     """Holds the notices that are due. `mark_given` records them, so that they do not come again."""
 
-    def __init__(self, workspace: Workspace, projects: Sequence[str]) -> None:
+    def __init__(self, workspace: Workspace, projects: Scope) -> None:
         self.file, today = workspace.state.notices, date.today().toordinal()
         self.record = record = self.file.record()
         self.lines: list[str] = []
@@ -56,7 +56,7 @@ class Notices:
             new = [
                 memory_id
                 for memory_id, project in waiting.items()
-                if project in ("", *projects) and memory_id not in told
+                if project in ("", *projects) and project not in projects.above and memory_id not in told
             ]
             if listed := workspace.index.get_many(new[:MAX_LISTED]):
                 count = counted(len(new), "memory") + (" was" if len(new) == 1 else " were")

@@ -15,6 +15,7 @@ from ..upgrade import run_pending
 from ..workspace import Workspace
 from . import background
 from .injection import Injection
+from .removed import just_removed
 
 REMOTE_SECONDS, LOCK_SECONDS = 1.0, 0.2
 BYTES_A_TOKEN = 4
@@ -73,10 +74,11 @@ class Occasion:
         """Returns the session's scope, less the imported memories that are already loaded or have left their files."""
         workspace, projects = self.workspace, self.workspace.project().scope
         if not any(store.index.origins(projects, 1) for store in workspace.stores):
-            return Filters(projects)
+            return Filters(projects, excluded=just_removed(workspace))
         from .exclusions import excluded
 
-        return Filters(projects, excluded=excluded(workspace, self.client, self.event, self.session))
+        imported = excluded(workspace, self.client, self.event, self.session)
+        return Filters(projects, excluded=imported | just_removed(workspace))
 
     def budget(self) -> int:
         """Returns the bytes that a briefing may have."""

@@ -166,6 +166,7 @@ class _Admission:
         old = self.transaction.get(memory.supersedes)
         is_theirs = memory.source == "auto-capture" and memory.kind != LESSON and not self.workspace.by_agent
         is_settled = self.repeats.times(memory.id) > 1 and (not old or _may_retire_unasked(memory, old))
+        is_settled = is_settled and not trust.reaches_repositories(self.workspace.naming.named(memory.project or "/"))
         if memory.status == "unconfirmed" and is_theirs and is_settled and not grants_permission(memory.text):
             memory = self.transaction.update(memory, touch=False, learnt_as=_key(memory))
             set_status(self.transaction, memory, "", touch=False)

@@ -106,6 +106,7 @@ class Staging:
             session, rereading = safe_id(clean(session_id)), None
             for piece in pieces:
                 turns = self.cleaning.turns(piece, source)
+                private.projects.update(turn.get("project", "") for turn in turns)
                 if piece.client == "plain" and turns:
                     session = name = name or self._free_name(session, source, turns[0])
                 if session in self.forgotten:
@@ -123,6 +124,7 @@ class Staging:
             if rereading and rereading.changed:
                 self._replace(rereading)
                 self._record_reading(session, piece.client, source, rereading.turns()[-1])
+        private.hide_in_memories(self.workspace)
         if len(self.problems) > problems:
             self.ledger.set_mark(source, {"stamp": [], "wording": None} if reading.is_outdated else None)
             return

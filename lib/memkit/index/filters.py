@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from ..memory import Memory
+from ..project import Scope
 
 
 class Filters:
@@ -23,6 +24,7 @@ class Filters:
         excluded: Collection[str] = (),
     ) -> None:
         self.projects, self.category, self.since, self.excluded = projects, category, since, excluded
+        self.above = projects.above if isinstance(projects, Scope) else ()
         self.tags = ["-".join(tag.lstrip("#").casefold().split()).rstrip("/") + "/" for tag in tags]
 
     @property
@@ -39,6 +41,8 @@ class Filters:
         return all(any(tag.startswith(wanted) for tag in has) for wanted in self.tags)
 
     def accepts(self, memory: Memory) -> bool:
+        if memory.status == "unconfirmed" and memory.project in self.above:
+            return False
         is_wanted = self.in_scope(memory.project) and memory.id not in self.excluded
         return is_wanted and self.accepts_fields(memory.category, memory.tags, memory.updated)
 

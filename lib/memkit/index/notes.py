@@ -18,6 +18,7 @@ PRESENT = "live AND status != 'purged'"
 RECALLED = f"live AND status NOT IN {NOT_RECALLED}"
 CAPTURED = "FROM memories INDEXED BY captured_memories WHERE evidence != '' AND category != 'preference'"
 IMPORTED = f"FROM memories INDEXED BY imported_memories WHERE {FROM_A_FILE}"
+UNCONFIRMED = "memories INDEXED BY unconfirmed_memories WHERE live AND status = 'unconfirmed'"
 PREFERENCE_OR_CRITICAL = "(category = 'preference' OR importance = 'critical')"  # exactly as in its partial index
 
 
@@ -169,7 +170,13 @@ class NoteIndex(FreshNotes):
         found = {n: memory_id for n, memory_id, day in self.rows(sql, (today(), *values)) if calendar_day(day)}
         for ids in batches(list(filters.excluded)):
             found.update(self.rows(f"SELECT n, id FROM memories WHERE live AND id IN ({marks(ids)})", ids))
+        found.update(self.unconfirmed_in(filters.above))
         return found
+
+    def unconfirmed_in(self, projects: Sequence[str]) -> dict[int, str]:
+        """Returns the ids of these projects' unconfirmed memories, by their numbers."""
+        sql = f"SELECT n, id FROM {UNCONFIRMED} AND project IN ({marks(projects)})"
+        return dict(self.rows(sql, projects)) if projects else {}
 
     def origins(self, projects: Sequence[str] | None, limit: int = -1) -> list[str]:
         """Returns the `imported_from` of the memories that came from files."""
@@ -208,8 +215,7 @@ class NoteIndex(FreshNotes):
 
     def unconfirmed(self) -> dict[str, str]:
         """Returns the project of each unconfirmed memory by its id, newest first."""
-        rows = "memories INDEXED BY unconfirmed_memories WHERE live AND status = 'unconfirmed'"
-        return dict(self.rows(f"SELECT id, project FROM {rows} ORDER BY updated DESC, n DESC"))
+        return dict(self.rows(f"SELECT id, project FROM {UNCONFIRMED} ORDER BY updated DESC, n DESC"))
 
     def shared_copies(self, projects: Sequence[str] | None, having: str = PRESENT) -> dict[str, str]:
         """Returns the id of each memory that the person has shared, by the id of its shared note."""

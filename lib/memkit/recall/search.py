@@ -251,7 +251,8 @@ def _keyword_hits(store: Store, query: str, filters: Filters, limit: int, spare:
             for memory in found
             if memory.recallable and filters.accepts(memory) and needed <= set(words.split(memory.text.lower()))
         ][: 2 * limit]
-    return _best(store, scores or {}, limit + spare)
+    hidden = store.index.unconfirmed_in(filters.above)
+    return _best(store, {n: reasons for n, reasons in (scores or {}).items() if n not in hidden}, limit + spare)
 
 
 def _best(store: Store, scores: dict[int, Reasons], count: int) -> list[Hit]:

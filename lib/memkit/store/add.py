@@ -29,7 +29,7 @@ from ..workspace import Workspace
 from . import draft, trust
 from .results import Stored, finish
 from .status import inherit, is_review_required, set_status, supersede
-from .transaction import Transaction
+from .transaction import NOT_IMPORTED, Transaction
 
 BATCH = 500
 FEW = 20  # up to this many new memories are each searched for
@@ -189,8 +189,7 @@ def _add_to(transaction: Transaction, known: Memory, fields: Record, *, on_purpo
     if on_purpose and known.is_expired:
         changes.setdefault("expires", "")  # to say it again is to say that it holds
     if on_purpose and known.imported_from:
-        # It no longer goes with its files.
-        changes.update(source="explicit", imported_from="", imported_place="", also_in="", import_checksum="")
+        changes.update(NOT_IMPORTED)
     memory = transaction.update(known, touch=on_purpose, **changes)
     if on_purpose and known.status in (*RETIRED, *AWAITING_REVIEW):
         memory = set_status(transaction, memory, status)
