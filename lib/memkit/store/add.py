@@ -30,7 +30,7 @@ from . import draft, trust
 from .checksum import checksum, is_as_imported
 from .results import Stored, finish
 from .status import inherit, is_review_required, set_status, supersede
-from .transaction import Transaction
+from .transaction import NOT_IMPORTED, Transaction
 
 BATCH = 500
 FEW = 20  # up to this many new memories are each searched for
@@ -193,8 +193,7 @@ def _add_to(transaction: Transaction, known: Memory, fields: Record, *, on_purpo
         if is_as_imported(known):  # what an agent adds is no edit of the user's, so the rule still goes with its files
             changes["import_checksum"] = checksum(known.but(**changes))
     elif on_purpose and known.imported_from:
-        # It no longer goes with its files.
-        changes.update(source="explicit", imported_from="", imported_place="", also_in="", import_checksum="")
+        changes.update(NOT_IMPORTED)
     memory = transaction.update(known, touch=on_purpose, **changes)
     if on_purpose and known.status in (*RETIRED, *AWAITING_REVIEW):
         memory = set_status(transaction, memory, status)
