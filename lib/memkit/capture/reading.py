@@ -16,9 +16,9 @@ from typing import Any, BinaryIO
 
 from ..clients import every_client
 from ..clients.common import records
-from ..clients.common.reader import Reader, files
+from ..clients.common.reader import MAX_UNKNOWN, Reader, files
 from ..errors import MemkitError
-from ..state.turns import Turn
+from ..state.turns import UNPROMPTED, Turn
 from .plain import Plain
 
 READERS: tuple[type[Reader], ...] = (*(client.reader for client in every_client()), Plain)
@@ -110,6 +110,8 @@ class Reading:
         self.private: set[str] = set()  # what the human has marked <private> so far
         self.client: str | None = None  # None: not a transcript
         self.from_start = True  # False: only what comes after the mark was read
+        self.undone: list[tuple[float, float]] = []  # the start and end of each time that the human took back
+        self.shortened: set[str] = set()  # the sessions from which the client may have deleted what was taken back
 
         self.skipped: dict[str, int] = {}  # how many lines or rows, by reason
         self.gives_nothing = False  # it has data, but has never given a turn
@@ -148,13 +150,14 @@ class Reading:
             for turn in database.turns():
                 self.client, mark["fruitful"] = database.client, True
                 yield database, turn
-            if database.known:
+            if database.is_claimed:
                 break
-        self.client = database.client if database.known else None
-        self.gives_nothing = not database.known or (
+        self.client = database.client if database.is_claimed else None
+        self.gives_nothing = not database.is_claimed or (
             bool(database.progress) and not mark.get("fruitful") and not self.only
         )
-        mark["sessions"], self.facts = database.progress, database.facts
+        mark["sessions"], self.facts, self.shortened = database.progress, database.facts, database.shortened
+        _note_unknown(mark, database)
         if database.passed_over:  # what an earlier memkit read of the other sessions is still to be matched
             mark.update(stamp=[], wording=None if self.is_outdated else WORDING)
 
@@ -162,13 +165,14 @@ class Reading:
         document = records.is_document(head)
         self.from_start = document or not self._has_only_grown(file, mark["stamp"])
         if self.from_start:
-            mark.update(offset=0, client=None, state={}, fruitful=False)
+            mark.update(offset=0, client=None, state={}, fruitful=False, unknown=[])
         source = (records.Document if document else records.Lines)(file, mark["offset"], self.skipped)
         reader = next((kind(self.path, mark["state"]) for kind in READERS if kind.client == mark["client"]), None)
         for record in source:
             reader = reader or next((kind(self.path, {}) for kind in READERS if kind.claims(record)), None)
             if reader:
                 self.client, reader.private = reader.client, self.private
+                reader.check_type(reader.type_of(record))
                 try:
                     turns = reader.read(record)
                 except records.Unusable as error:
@@ -181,7 +185,10 @@ class Reading:
             for turn in reader.finish():
                 mark["fruitful"] = True
                 yield reader, turn
-            self.client, self.facts = reader.client, reader.facts
+            self.client, self.facts, self.undone = reader.client, reader.facts, reader.undone
+            if reader.erases and self.from_start and self.mark:
+                self.shortened.add(reader.state["id"])
+            _note_unknown(mark, reader)
             mark.update(client=reader.client, state=reader.state)
         self.gives_nothing = bool(head.strip(b"\xef\xbb\xbf \t\r\n")) and not (
             mark["fruitful"] or mark["state"].get("child")
@@ -196,6 +203,11 @@ class Reading:
         return bool(appended and records.fingerprint(file, self.mark["offset"]) == self.mark["check"])
 
 
+def _note_unknown(mark: dict[str, Any], reader: Reader) -> None:
+    if reader.unknown:
+        mark.update(client=reader.client, unknown=sorted({*mark.get("unknown", ()), *reader.unknown})[:MAX_UNKNOWN])
+
+
 def _pieces(turns: Iterable[tuple[Reader, Turn]]) -> Iterator[Piece]:
     piece, place, size = None, None, 0
     for reader, turn in turns:
@@ -204,6 +216,8 @@ def _pieces(turns: Iterable[tuple[Reader, Turn]]) -> Iterator[Piece]:
             if piece:
                 yield piece
             piece, place, size = Piece(reader), here, 0
+        if turn["content"] and reader.state.pop("woken", False) and turn["role"] == "assistant":
+            turn[UNPROMPTED] = "yes"
         piece.turns.append(turn)
         size += len(turn["content"]) + 300  # a turn's own overhead
     if piece:

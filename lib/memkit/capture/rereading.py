@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from ..state.sessions import Sessions
-from ..state.turns import Turn, action_id
+from ..state.turns import UNPROMPTED, Turn, action_id
 from .private import without_private
 from .reading import READERS
 
@@ -41,7 +41,7 @@ class Rereading:
         self.session, self.is_plain = session, is_plain
         self.typed = next(kind("", {}) for kind in READERS if kind.client == client).typed
         self.staged = list(sessions.turns(session)) if os.path.exists(sessions.path(session)) else []
-        self.action_ids = {action.get("id") for turn in self.staged for action in turn.get("actions", ())}
+        self.action_ids = {one.get("id"): at for at, turn in enumerate(self.staged) for one in turn.get("actions", ())}
         self.unmatched: dict[tuple[str, ...], list[int]] = {}
         for at, turn in enumerate(self.staged):
             if turn["content"] or is_plain:
@@ -49,11 +49,12 @@ class Rereading:
         self.unique = {key for key, places in self.unmatched.items() if len(places) == 1 and key[2] and not is_plain}
         self.last = -1
         self.inserted: dict[int, list[Turn]] = {}  # after the staged turn with each number
-        self.changed = False
+        self.changed = any(map(self._is_notice, self.staged))
 
     def match(self, turn: Turn) -> bool:
         """Says whether a turn is already staged, perhaps in other words, and adds the actions that it lacked."""
         if identity := action_id(turn):
+            self.last = max(self.last, self.action_ids.get(identity, -1))
             return identity in self.action_ids
         places = self.unmatched.get(_key(turn), [])
         same = (at for at in places if self.staged[at]["content"] == turn["content"])
@@ -62,8 +63,9 @@ class Rereading:
             return False
         places.remove(at)
         self.last = max(self.last, at)
-        if "actions" in turn and "actions" not in self.staged[at]:
-            self.staged[at]["actions"], self.changed = turn["actions"], True
+        for key in ("actions", UNPROMPTED):
+            if key in turn and key not in self.staged[at]:
+                self.staged[at][key], self.changed = turn[key], True
         return True
 
     def insert(self, turn: Turn) -> None:
@@ -79,9 +81,11 @@ class Rereading:
         """Returns the session as it should now be staged, or only as far as its `first` staged turns."""
         turns = list(self.inserted.get(-1, ()))
         for at, turn in enumerate(self.staged[:first]):
-            is_notice = turn["role"] == "user" and not (self.is_plain or self.typed(turn["content"]))
-            turns += [*([] if is_notice else [turn]), *self.inserted.get(at, ())]
+            turns += [*([] if self._is_notice(turn) else [turn]), *self.inserted.get(at, ())]
         return folded(turns)
+
+    def _is_notice(self, turn: Turn) -> bool:
+        return turn["role"] == "user" and not (self.is_plain or self.typed(turn["content"]))
 
 
 def _key(turn: Turn) -> tuple[str, ...]:

@@ -26,6 +26,7 @@ from .old_secrets import redact_staged
 from .private import PrivateText, without_private
 from .reading import Piece, Reading, is_outdated, unchanged
 from .rereading import Rereading, folded
+from .rewinds import Rewinds, hold_back
 
 DRY_RUN_TURNS = 200
 JUST_NOW = 3600  # seconds
@@ -97,6 +98,7 @@ class Staging:
         private = PrivateText(reading, mark)
         problems, self.cleaning.left_out = len(self.problems), False
         seen: dict[int, int] = {}
+        rewinds = Rewinds(reading)
         folders: dict[str, str] = {}  # where each session that grew was last
         for session_id, pieces in groupby(self._pieces(private.pieces()), lambda piece: piece.id):
             if self.only not in ("", session_id, safe_id(session_id)):
@@ -105,6 +107,7 @@ class Staging:
                 self.ledger.set_complete(False)
             session, rereading = safe_id(clean(session_id)), None
             for piece in pieces:
+                rewinds.note(session, piece)
                 turns = self.cleaning.turns(piece, source)
                 if piece.client == "plain" and turns:
                     session = name = name or self._free_name(session, source, turns[0])
@@ -122,11 +125,13 @@ class Staging:
                 rereading.hide_private(reading.private)
             if rereading and rereading.changed:
                 self._replace(rereading)
-                self._record_reading(session, piece.client, source, rereading.turns()[-1])
+                self._record_reading(session, piece.client, source, (rereading.turns() or rereading.staged)[-1])
         if len(self.problems) > problems:
             self.ledger.set_mark(source, {"stamp": [], "wording": None} if reading.is_outdated else None)
             return
         self._describe(reading, folders)
+        for session in rewinds.sessions(self.ledger.sessions_of([source]) if reading.undone else []):
+            self._mark_undone(session, rewinds)
         self.skipped += sum(reading.skipped.values())
         lines = reading.warnings()
         if reading.gives_nothing and not reading.client and not source.endswith(".zst"):
@@ -150,6 +155,17 @@ class Staging:
             if all([self._is_new(form, session, reading, seen) for form in forms]) and not was_staged:  # noqa: C419
                 rereading.insert(kept) if rereading else new.append(kept)
         return folded(new)
+
+    def _mark_undone(self, session: str, rewinds: Rewinds) -> None:
+        if session in self.unsaved:
+            self.unsaved[session] = deque(rewinds.marked(session, self.unsaved[session]), DRY_RUN_TURNS)
+        elif not self.workspace.dry_run and os.path.exists(self.sessions.path(session)):
+            staged = list(self.sessions.turns(session))
+            if (turns := rewinds.marked(session, staged)) != staged:
+                self.ledger.set_complete(False)
+                hold_back(self.workspace, session, turns)
+                self.sessions.replace(session, turns)
+                self.ledger.set_extent(session, len(turns), os.path.getsize(self.sessions.path(session)))
 
     def _describe(self, reading: Reading, folders: dict[str, str]) -> None:
         """Saves each session's client, title and branch. A recent one with no branch gets that of its folder."""

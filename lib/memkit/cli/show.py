@@ -87,13 +87,18 @@ def _turns(args: Namespace, workspace: Workspace, not_a_memory: MemkitError) -> 
         name, number = args.name, "0"
         if not any(session.startswith(name) for session in history.sessions.ids()):
             raise not_a_memory
-    hits = history.around(history.sessions.find(name), int(number[:10]), args.around)
+    session = history.sessions.find(name)
+    hits = history.around(session, int(number[:10]), args.around)
+    total = sum(1 for _ in history.sessions.read(session))
     lines = []
     for hit in hits:
         heading = f"{hit.session}:{hit.number}  {hit.speaker}  {hit.turn.get('timestamp', '')}"
         lines.append(styled(heading.rstrip(), BOLD if hit.number == int(number) else DIM))
         lines.append("  " + indented(whole_text(hit.turn)))
-    return Reply({"results": [hit.as_json() for hit in hits]}, answer=lines)
+    if len(hits) < total:
+        more = f"mem show {history.sessions.short(session)} --around {total} prints all"
+        lines.append(styled(f"({len(hits)} of {total} turns; {more})", DIM))
+    return Reply({"results": [hit.as_json() for hit in hits], "turns": total}, answer=lines)
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:

@@ -7,17 +7,16 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from ..errors import MemkitError
-from ..files import is_within, parse_json, read_or_empty
+from ..files import is_within
 from ..project import git_folder
 from ..project.git import folders_from
 from ..state.turns import PLAN, SUMMARY, Turn
 from .common.client import TOOL, Client, Event
-from .common.own_notes import OwnNote, existing, folders_named, recorded_folder
+from .common.own_notes import OwnNote, existing, folder_set_in, folders_named, recorded_folder, settings_in
 from .common.reader import (
+    WAKING,
     PairingReader,
     Record,
-    action,
     entries,
     files,
     listed,
@@ -35,7 +34,7 @@ if TYPE_CHECKING:
     from .common.headless import Headless
     from .common.wiring import Wiring
 
-MAX_QUEUE, MAX_SETTINGS = 100, 64 << 20  # messages, and characters
+MAX_QUEUE = 100  # messages
 PLAN_OPENING = "Implement the following plan:"
 PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 SUMMARY_CLOSING = "If you need specific details from before|Please continue the conversation|Continue the conversation"
@@ -59,6 +58,11 @@ class Transcript(PairingReader):
         r"This session is being continued from|Caveat: The messages below were generated",
         r'\{"task_id":',
         r"Base directory for this skill:|Unknown (?:skill|slash command): \S+$",
+    )
+    known = (
+        r"user|assistant|system|attachment|progress|summary|queue-operation|\w+-title|file-history-[\w-]+|last-prompt"
+        r"|\w+-link|agent-[\w-]+|(?:permission-)?mode|tag|worktree-state|relocated|bridge-session|atis-latch"
+        r"|attribution-snapshot|content-replacement|cost-state"
     )
 
     def __init__(self, path: str, state: Record) -> None:
@@ -106,6 +110,10 @@ class Transcript(PairingReader):
             content, when = message.get("content"), record.get("timestamp")
             results = [made for block in _blocks(content, "tool_result") for made in self._result(block, record)]
             text = text_of(content)
+            if re.match(WAKING, text):
+                self.note_notice()
+            elif text and not results and not _is_clients_own(record):
+                self.branch_off(record.get("parentUuid"), when)
             return results + (_plan_or_summary(record, text) or self._prompt(record, text, when)) if text else results
         elif attachment.get("type") == "queued_command":
             return self._prompt(attachment, attachment.get("prompt"), record.get("timestamp"))
@@ -143,11 +151,15 @@ class Transcript(PairingReader):
                 return []
             said, by_user = turn("user", self.typed(reason), when), output.startswith(REFUSED[0])
             return (rejected(call_id, when, call.get("name"), call.get("input")) if by_user else []) + said
+        if call.get("name") == "AskUserQuestion" and not failed:
+            from .common.questions import exchanges
+
+            return exchanges(self, call.get("input"), _answers(mapping(record.get("toolUseResult"))), when)
         if call.get("name") == "ExitPlanMode":
             plan = mapping(call.get("input")).get("plan") or mapping(record.get("toolUseResult")).get("plan")
             return [] if failed else reply(plan, when, PLAN)
         output = re.sub("</?tool_use_error>", "", output)
-        return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
+        return self.action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
 
     def _read_queue(self, record: Record) -> None:
         operation, text = record.get("operation"), self.typed(text_of(record.get("content")))
@@ -177,7 +189,7 @@ class Transcript(PairingReader):
             self.given.remove(check)
             return []
         human = (
-            not (flags.get("isMeta") or flags.get("isCompactSummary") or flags.get("promptSource") == "system")
+            not _is_clients_own(flags)
             and mapping(flags.get("origin")).get("kind") in (None, "human")
             and flags.get("commandMode") in (None, "prompt")
         )
@@ -188,8 +200,19 @@ class Transcript(PairingReader):
         return turn("user", text, when) if human else []
 
 
+def _answers(result: Record) -> Record:
+    """Returns the answer to each question, with the note that the human may have added to it."""
+    answers, notes = mapping(result.get("answers")), mapping(result.get("annotations"))
+    given = {asked: (answers[asked], mapping(notes.get(asked)).get("notes")) for asked in answers}
+    return {asked: list(dict.fromkeys(string(text).strip() for text in texts)) for asked, texts in given.items()}
+
+
 def _blocks(content: object, kind: str) -> list[Record]:
     return [block for block in listed(content) if block.get("type") == kind]
+
+
+def _is_clients_own(record: Record) -> bool:
+    return bool(record.get("isMeta") or record.get("isCompactSummary") or record.get("promptSource") == "system")
 
 
 def _plan_or_summary(record: Record, text: str) -> list[Turn]:
@@ -239,7 +262,7 @@ class Claude(Client):
         """Yields the notes. Several folders can share a name under projects/, so the records decide which it is."""
         projects = entries(home + "/projects")
         records = (existing([home], ".claude.json") or [home + ".json"])[0]
-        used = set(mapping(_settings_in(records).get("projects")))
+        used = set(mapping(settings_in(records).get("projects")))
         used.update(recorded_folder(path) for each in projects for path in files(each.path, (".jsonl",), 0))
         recorded = sorted(filter(os.path.isabs, used))
         with_roots = {*recorded, *map(_root, recorded)}
@@ -262,23 +285,13 @@ class Claude(Client):
         return headless.run("--print", *flags, *headless.model_flags, "--system-prompt", headless.SYSTEM, prompt=prompt)
 
 
-def _settings_in(path: str) -> Record:
-    """Returns the JSON object in a file. One that cannot be read is empty, and the client's to complain of."""
-    try:
-        return mapping(parse_json(read_or_empty(path, MAX_SETTINGS), path))
-    except MemkitError:
-        return {}
-
-
 def _root(folder: str) -> str:
     """Returns the folder whose memory this one uses: all the folders and worktrees of a repository share one."""
     return (git_folder(folder) or (folder,))[0]
 
 
 def _chosen_folder(settings: str) -> str:
-    """Returns the folder to which a settings file moves the client's memory, or ""."""
-    chosen = os.path.expanduser(string(_settings_in(settings).get("autoMemoryDirectory")).replace("\0", ""))
-    return os.path.normpath(chosen) if os.path.isabs(chosen) else ""
+    return folder_set_in(settings, "autoMemoryDirectory")
 
 
 CLIENT = Claude()

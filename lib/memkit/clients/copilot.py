@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import os
 import re
+import zlib
 
 from ..files import parse_json, read_or_empty
+from ..memory import epoch
 from ..state.turns import SUMMARY, Turn
 from .common.client import COMPACTION, IDLE, PROMPT, SUBAGENT, TOOL, Call, Client, Event
-from .common.reader import PairingReader, Record, action, entries, mapping, rejected, reply, string, turn
+from .common.reader import INSTANT, PairingReader, Record, entries, mapping, rejected, reply, string, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +30,11 @@ class EventLog(PairingReader):
 
     client = "copilot"
     notices = (r"Review: my code changes\Z",)  # how it records /review
+    known = (
+        r"(?:session|assistant|hook|model|permission|subagent|skill|system|mcp\w*|user_input|elicitation|commands?)\..+"
+        r"|user\.message|tool\.(?:execution_\w+|user_requested)|abort|(?:exit_plan_mode|external_tool|tool_search)\..+"
+    )
+    erases = True
 
     @staticmethod
     def claims(record: Record) -> bool:
@@ -43,8 +50,7 @@ class EventLog(PairingReader):
         if record.get("agentId") or data.get("parentToolCallId"):
             return []
         if kind == "user.message":
-            is_human = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
-            return turn("user", self.typed(string(data.get("content"))), when) if is_human else []
+            return self._prompt(data, when)
         if kind == "assistant.message":
             return reply(data.get("content"), when)
         if kind == "session.task_complete":
@@ -55,6 +61,10 @@ class EventLog(PairingReader):
             return self._result(data, when)
         if kind == "system.message":
             self.tell_attended(HEADLESS not in string(data.get("content"))[:500])
+        elif kind == "system.notification":
+            self.note_notice()
+        elif kind == "hook.end" and mapping(data.get("output")).get("decision") == "block":
+            self.state["sent_back"] = _checksum(data["output"].get("reason"))
         elif kind in ("session.start", "session.resume", "session.context_changed"):
             place = mapping(data.get("context", data))
             self.note("id", data.get("sessionId"))
@@ -66,18 +76,33 @@ class EventLog(PairingReader):
         self.calls.update(self.calls_in(record))
         return []
 
+    def _prompt(self, data: Record, when: object) -> list[Turn]:
+        """Returns the human's message. The reason with which a hook sends the agent back is logged just like one."""
+        if _checksum(data.get("content")) == self.state.get("sent_back"):
+            del self.state["sent_back"]
+            self.undone.append((epoch(string(when)), epoch(string(when)) + INSTANT))  # memkit 0.2 staged it
+        elif data.get("source") in (None, "user") and not data.get("isAutopilotContinuation"):
+            return turn("user", self.typed(string(data.get("content"))), when)
+        self.note_notice()
+        return []
+
     def _result(self, data: Record, when: object) -> list[Turn]:
         call_id, error = string(data.get("toolCallId")), mapping(data.get("error"))
         call = self.answered(call_id)
         output = string(mapping(data.get("result")).get("content") or error.get("message"))
         if error.get("code") in NEVER_RAN:  # but the human may have said why
             said = turn("user", self.typed(output.partition("User feedback:")[2]), when)
-            by_user = error["code"] == "rejected"
+            by_user = error["code"] == "rejected" or output.startswith("The user rejected")
             return (rejected(call_id, when, call.get("name"), call.get("input")) if by_user else []) + said
+        if call.get("name") == "ask_user" and (answer := re.match(r"(?s)User (?:responded|selected): (.*)", output)):
+            from .common.questions import exchange
+
+            given = mapping(call.get("input"))
+            return exchange(self, {"question": given.get("message"), **given}, answer[1], when)
         has_error_status = "command" in mapping(call.get("input")) and bool(re.search(EXIT_CODE, output))
         failed = data.get("success") is False or has_error_status
         output = re.split(AFTER_RESULT, output, maxsplit=1)[0]
-        return action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
+        return self.action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
 
     def finish(self) -> list[Turn]:
         from ..vault.header import Header
@@ -85,6 +110,10 @@ class EventLog(PairingReader):
         about = read_or_empty(os.path.join(os.path.dirname(self.path), "workspace.yaml"))  # the log has no title
         self.tell("title", Header(about.splitlines(keepends=True)).get("name"))
         return super().finish()
+
+
+def _checksum(text: object) -> int:
+    return zlib.crc32(string(text).strip().encode())
 
 
 def _arguments(given: object) -> object:

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 
 from ..errors import MemkitError
 from ..files import read_or_empty
+from ..memory import epoch
 from ..state.turns import SUMMARY, Turn
 from .common.client import COMPACTION, END, PROMPT, TOOL, Call, Client, Event, folder_from
 from .common.own_notes import OwnNote, existing
 from .common.reader import (
+    INSTANT,
     Reader,
     Record,
-    action,
     entries,
     files,
     listed,
@@ -48,12 +49,17 @@ HEADLESS_SETTINGS = {
 class Chat(Reader):
     """Reads a chat. A line replaces an earlier one with its id, so each message is held until the next begins.
 
-    Lines that patch or rewind the model's view of the chat are ignored: what was said was still said.
+    Lines that patch the model's view of the chat are ignored: what was said was still said.
     """
 
     client = "gemini"
     added_tags = ("hook_context", "session_context", "state_snapshot")
-    notices = ("<session_context[ >]", "I ran the following shell command:")
+    notices = (
+        "<session_context[ >]",
+        "I ran the following shell command:",
+        "System: (?:Please continue|Potential loop)",
+    )
+    known = "user|gemini|info|error|warning"
 
     def __init__(self, path: str, state: Record) -> None:
         super().__init__(path, state)
@@ -76,38 +82,52 @@ class Chat(Reader):
             self.state["child"] = record.get("kind") == "subagent"
         if "<" not in (title := string(mapping(record.get("$set", record)).get("summary"))):
             self.tell("title", title)
+        if string(record.get("$rewindTo")):
+            self.take_back(record["$rewindTo"], epoch(self.state.get("latest", "")) + INSTANT)
         if kind not in ("user", "gemini") or self.state.get("child"):
             return []
         if kind == "user" and any("functionResponse" in part for part in listed(record.get("content"))):
             return []  # a tool's output can spill into text parts beside its response
         done = [] if self.held_id is not None and record.get("id") == self.held_id else self.held
         text, when = text_of(record.get("content")), record.get("timestamp")
+        self.note("latest", when)
         if kind == "gemini":
-            actions = [made for call in listed(record.get("toolCalls")) for made in _action(call, when)]
+            actions = [made for call in listed(record.get("toolCalls")) for made in self._action(call, when)]
             self.held = reply(text, when) + actions
         elif text.lstrip().startswith("<state_snapshot>"):
             self.held = reply(re.sub("</?state_snapshot>", "", text), when, SUMMARY)
         else:
+            self.note_prompt(record.get("id"), when)
             prompt = text_of(record.get("displayContent") or text)  # the first is the prompt before expansion
             self.held = turn("user", self.typed(prompt.partition(ATTACHED_FILES)[0]), when)
         self.held_id = record.get("id")
         return done
 
+    def _action(self, call: Record, when: object) -> list[Turn]:
+        if call.get("status") == "cancelled":
+            return rejected(call.get("id"), when, call.get("name"), call.get("args"))
+        if call.get("status") not in ("success", "error"):
+            return []
+        responses = [
+            mapping(mapping(part.get("functionResponse")).get("response")) for part in listed(call.get("result"))
+        ]
+        output = "\n".join(string(each.get("output") or each.get("error")) for each in responses)
+        output = re.sub(r"(?m)^Output: ", "", output.partition("<hook_context>")[0], count=1)
+        if call.get("name") == "ask_user" and call["status"] == "success":
+            from .common.questions import exchanges, object_in
+
+            return exchanges(self, call.get("args"), mapping(object_in(output).get("answers")), when)
+        failed = call["status"] == "error" or bool(re.search(r"(?m)^Exit Code: [1-9]", output))
+        output = re.sub(AROUND_OUTPUT, "", output)
+        return self.action(call.get("id"), when, call.get("name"), call.get("args"), output, failed=failed)
+
     def finish(self) -> list[Turn]:
         return self.held
 
 
-def _action(call: Record, when: object) -> list[Turn]:
-    if call.get("status") == "cancelled":
-        return rejected(call.get("id"), when, call.get("name"), call.get("args"))
-    if call.get("status") not in ("success", "error"):
-        return []
-    responses = [mapping(mapping(part.get("functionResponse")).get("response")) for part in listed(call.get("result"))]
-    output = "\n".join(string(each.get("output") or each.get("error")) for each in responses)
-    output = re.sub(r"(?m)^Output: ", "", output.partition("<hook_context>")[0], count=1)
-    failed = call["status"] == "error" or bool(re.search(r"(?m)^Exit Code: [1-9]", output))
-    output = re.sub(AROUND_OUTPUT, "", output)
-    return action(call.get("id"), when, call.get("name"), call.get("args"), output, failed=failed)
+def _projects(home: str) -> list[os.DirEntry[str]]:
+    """Returns the folder of each project's chats and notes. In its macOS sandbox, the client keeps them in .cache."""
+    return entries(home + "/tmp") + entries(os.path.dirname(home) + "/.cache/.gemini/tmp")
 
 
 def _running_subagent(event: Event) -> str:
@@ -134,7 +154,7 @@ class Gemini(Client):
         return folder_from("GEMINI_CLI_HOME", "") + "/.gemini"
 
     def sources(self) -> list[str]:
-        projects = entries(self.home() + "/tmp")
+        projects = _projects(self.home())
         return [path for project in projects for path in files(project.path + "/chats", (".jsonl", ".json"), 0)]
 
     def wiring(self) -> Wiring:
@@ -182,7 +202,7 @@ class Gemini(Client):
 
     def own_notes(self, home: str) -> Iterator[OwnNote]:
         yield from (OwnNote(path, [""]) for path in existing([home], "GEMINI.md"))
-        for project in entries(home + "/tmp"):
+        for project in _projects(home):
             about = read_or_empty(project.path + "/.project_root").strip().splitlines()
             yield from (OwnNote(path, about) for path in files(project.path + "/memory", (".md",), 0))
 

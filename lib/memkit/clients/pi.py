@@ -6,7 +6,8 @@ import os
 
 from ..state.turns import SUMMARY, Turn
 from .common.client import COMPACTION, END, PROMPT, TOOL, Client, Event
-from .common.reader import PairingReader, Record, action, files, listed, mapping, reply, string, text_of, turn
+from .common.own_notes import folder_set_in
+from .common.reader import PairingReader, Record, files, listed, mapping, reply, string, text_of, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,10 +20,11 @@ TEMPLATE_SLOTS = (
 
 
 class SessionTree(PairingReader):
-    """Reads every branch, since what was said on one that was left was still said."""
+    """Reads every branch of a session. A prompt that another has replaced was taken back."""
 
     client = "pi"
     notices = ("<skill[ >]",)
+    known = r"session(?:_info)?|message|compaction|branch_summary|custom(?:_message)?|label|\w+_change"
 
     @staticmethod
     def claims(record: Record) -> bool:
@@ -39,7 +41,10 @@ class SessionTree(PairingReader):
         kind, message, when = record.get("type"), mapping(record.get("message")), record.get("timestamp")
         role, text = message.get("role"), text_of(message.get("content"))
         if role == "user":
-            return [] if self.state.pop("relayed", False) else turn("user", self._prompt(text), when)
+            self.branch_off(record.get("parentId"), when)
+            if not self.state.pop("relayed", False):
+                return turn("user", self._prompt(text), when)
+            self.note_notice()
         if role == "assistant":
             self.calls.update(self.calls_in(record))
             return reply(text, when)
@@ -72,9 +77,9 @@ class SessionTree(PairingReader):
         for inner in listed(mapping(message.get("nestedCalls")).get("calls")):  # those of a script that it ran
             if inner.get("status") in ("ok", "error"):
                 given = inner.get("name"), inner.get("arguments"), _printed(string(inner.get("error")))
-                made += action(inner.get("id"), when, *given, failed=inner["status"] == "error")
+                made += self.action(inner.get("id"), when, *given, failed=inner["status"] == "error")
         failed = bool(message.get("isError"))
-        return made + action(call_id, when, call.get("name"), call.get("input"), _printed(output), failed=failed)
+        return made + self.action(call_id, when, call.get("name"), call.get("input"), _printed(output), failed=failed)
 
 
 def _printed(output: str) -> str:
@@ -97,7 +102,9 @@ class Pi(Client):
     events = {"UserPromptSubmit": PROMPT, "PostToolUse": TOOL, "PostCompact": COMPACTION, "SessionEnd": END}
 
     def sources(self) -> list[str]:
-        return files(os.environ.get("PI_CODING_AGENT_SESSION_DIR") or self.home() + "/sessions", (".jsonl",), 1)
+        chosen = folder_set_in(self.home() + "/settings.json", "sessionDir")
+        folders = {os.environ.get("PI_CODING_AGENT_SESSION_DIR"), chosen, self.home() + "/sessions"}
+        return sorted({path for folder in folders if folder for path in files(folder, (".jsonl",), 1)})
 
     def asks_before_commands(self) -> bool:
         return False

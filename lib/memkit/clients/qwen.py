@@ -6,14 +6,15 @@ import os
 import re
 from collections.abc import Iterator
 
+from ..memory import epoch
 from ..project import checkout_root
 from ..state.turns import PLAN, SUMMARY, Turn
 from .common.client import COMPACTION, END, IDLE, PROMPT, TOOL, Call, Client, Event
-from .common.own_notes import OwnNote, folders_named, recorded_folder
+from .common.own_notes import OwnNote, folder_set_in, folders_named, recorded_folder
 from .common.reader import (
+    WAKING,
     PairingReader,
     Record,
-    action,
     entries,
     files,
     listed,
@@ -53,6 +54,7 @@ class Recording(PairingReader):
         r"Base directory for this skill:",
         r"You are Qwen Code, an interactive CLI agent\.",  # the text of /init
     )
+    known = "user|assistant|tool_result|system"
 
     @staticmethod
     def claims(record: Record) -> bool:
@@ -71,6 +73,7 @@ class Recording(PairingReader):
         self.move_to(record.get("cwd"))
         self.tell("branch", record.get("gitBranch"))
         if kind == "user":
+            self.note_prompt(record.get("parentUuid"), when)
             return turn("user", self._prompt(record), when)
         if kind == "assistant":
             self.calls.update(self.calls_in(record))
@@ -80,6 +83,8 @@ class Recording(PairingReader):
         subtype, payload = record.get("subtype"), mapping(record.get("systemPayload"))
         if subtype == "custom_title":
             self.tell("title", payload.get("customTitle"))
+        elif subtype == "rewind":
+            self.take_back(record.get("parentUuid"), epoch(string(when)))
         elif subtype == "slash_command" and payload.get("sentToModel"):  # the next prompt is its expansion
             self.state["expanding"] = True
             return turn("user", self.typed(string(payload.get("rawCommand"))), when)
@@ -93,9 +98,12 @@ class Recording(PairingReader):
         from .common.templates import templates_in, without_template
 
         is_prompt = record.get("subtype") in (None, "mid_turn_user_message")
-        if not is_prompt or record.get("provenance") not in (None, "real_user") or self.state.pop("expanding", False):
-            return ""
         sent = text_of(mapping(record.get("message")).get("parts"))
+        if not is_prompt or record.get("provenance") not in (None, "real_user") or re.match(WAKING, sent):
+            self.note_notice()
+            return ""
+        if self.state.pop("expanding", False):
+            return ""
         text = self.typed(_unexpanded(sent, string(mapping(record.get("systemPayload")).get("displayText"))))
         # A headless run records only a custom command's expansion, unless a hook added to it.
         templates = templates_in(COMMAND_SLOTS, CLIENT.home() + "/commands", f"{self.place()[2]}/.qwen/commands")
@@ -111,7 +119,12 @@ class Recording(PairingReader):
         if call.get("name") == "exit_plan_mode":
             return [] if "error" in response else reply(mapping(call.get("input")).get("plan"), when, PLAN)
         output = _printed(string(response.get("output") or response.get("error")))
-        return action(call_id, when, call.get("name"), call.get("input"), output, failed="error" in response)
+        if call.get("name") == "ask_user_question" and output.startswith("User has provided"):
+            from .common.questions import exchanges
+
+            _, *parts = re.split(r"(?m)^\*\*(.*?)\*\*: ", output)
+            return exchanges(self, call.get("input"), dict(zip(parts[::2], map(str.strip, parts[1::2]))), when)
+        return self.action(call_id, when, call.get("name"), call.get("input"), output, failed="error" in response)
 
 
 def _parts(record: Record, kind: str) -> list[Record]:
@@ -132,6 +145,12 @@ def _printed(result: str) -> str:
     return output.removesuffix("\nError: (none)").removeprefix("(empty)")
 
 
+def _runtime_folder(home: str) -> str:
+    """Returns the folder in which the client now keeps its chats and notes."""
+    chosen = folder_set_in(home + "/settings.json", "advanced", "runtimeOutputDir")
+    return os.environ.get("QWEN_RUNTIME_DIR") or chosen or home
+
+
 class Qwen(Client):
     name, reader, variables, default_home = "qwen", Recording, ("QWEN_HOME", "QWEN_RUNTIME_DIR"), ".qwen"
     project_files, personal_files = ("QWEN.md", "AGENTS.md", ".qwen/QWEN.local.md"), ("QWEN.md", "AGENTS.md")
@@ -149,7 +168,8 @@ class Qwen(Client):
     }
 
     def sources(self) -> list[str]:
-        projects = entries((os.environ.get("QWEN_RUNTIME_DIR") or self.home()) + "/projects")
+        folders = dict.fromkeys((_runtime_folder(self.home()), self.home()))
+        projects = [project for folder in folders for project in entries(folder + "/projects")]
         return [path for project in projects for path in files(project.path + "/chats", (".jsonl",), 0)]
 
     def wiring(self) -> Wiring:
@@ -183,7 +203,7 @@ class Qwen(Client):
 
     def own_notes(self, home: str) -> Iterator[OwnNote]:
         """Yields the notes. Several folders can share a name under projects/, so the records decide which it is."""
-        base = os.environ.get("QWEN_CODE_MEMORY_BASE_DIR") or os.environ.get("QWEN_RUNTIME_DIR") or home
+        base = os.environ.get("QWEN_CODE_MEMORY_BASE_DIR") or _runtime_folder(home)
         yield from (OwnNote(note, [""]) for note in files(base + "/memories", (".md",)))
         projects = entries(base + "/projects")
         recorded = {recorded_folder(path) for each in projects for path in files(each.path + "/chats", (".jsonl",), 0)}

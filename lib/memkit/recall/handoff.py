@@ -11,12 +11,14 @@ from ..errors import MemkitError, some_of
 from ..files import decode
 from ..index.database import Json
 from ..index.filters import Filters
+from ..index.words import is_unspaced
 from ..memory import local_day, shorten, utc
+from ..project import branch_at
 from ..prose import fitting
 from ..secrets import clean
 from ..state.hook_session import HookSession
 from ..state.sessions import Sessions
-from ..state.turns import REJECTED, Action, action_text
+from ..state.turns import REJECTED, UNDONE, UNPROMPTED, Action, action_text
 from ..vault.inert import restore
 from ..vault.layout import ROOT
 from ..vault.note import Note
@@ -37,6 +39,7 @@ ROOM = {
     "Last failure": 220,
     "Last request": 220,
     "Last answer": 400,
+    "Said later": 240,
 }
 AMONG_FACTS = ("Files changed", "Commits", "Not in this checkout")
 RUNNING_SECONDS = 600
@@ -71,19 +74,28 @@ def _files(paths: list[str], size: int) -> str:
     return " ".join([*shown, f"and {more:,} more"]) if more else ", ".join(paths)
 
 
+def _words_in(text: str) -> int:
+    """Returns about how many words a text starts with. Two characters of a script with no spaces make one."""
+    return len(text[:200].split()) + sum(map(is_unspaced, text[:200])) // 2
+
+
 def of_session(sessions: Sessions, facts: Json) -> Handoff:
     parts: dict[str, str] = {}
     failed: Action = {}
+    has_answered = False  # the agent's last turn was words with no action after them
     for turn in sessions.turns(facts["session"]):
-        text = turn["content"]
-        if "kind" in turn:
+        text = "" if UNDONE in turn else turn["content"]
+        if text and "kind" in turn:
             parts[turn["kind"].title()] = text
         elif text and turn["role"] == "user":
             # "hi" is no goal.
-            has_goal = len(parts.get("Goal", "").split()) > 2 or "Plan" in parts or "Summary" in parts
-            parts.update({"Last request" if has_goal else "Goal": text, "Last answer": ""})
+            has_goal = _words_in(parts.get("Goal", "")) > 2 or "Plan" in parts or "Summary" in parts
+            parts.update({"Last request" if has_goal else "Goal": text, "Last answer": "", "Said later": ""})
         elif text:
-            parts["Last answer"] = text
+            # What follows a notice may be the real answer or an aside, so both are given.
+            is_later = parts.get("Said later") or (UNPROMPTED in turn and has_answered)
+            parts["Said later" if is_later else "Last answer"] = text
+        has_answered = bool(text) and turn["role"] == "assistant" and "actions" not in turn
         for action in (each for each in turn.get("actions", ()) if each.get("error") != REJECTED):
             # A failed command says more than another tool's failure, so only another command replaces it.
             if "error" in action and ("command" in action or "command" not in failed):
@@ -142,13 +154,19 @@ def _is_just_starting(workspace: Workspace, history: History, facts: Json) -> bo
 
 
 def find(workspace: Workspace, projects: Sequence[str] | None, name: str = "") -> Handoff:
-    """Returns the hand-off of the session with this id or start of one, or else of the last in these projects."""
+    """Returns the hand-off of the session with this id or start of one, or else of the last in these projects.
+
+    That is the last on the branch that is checked out, if it has had one.
+    """
     history = History(workspace)
     found = _saved(workspace, Filters(None if name else projects), name)
+    branch = ""
     if not name:
-        newest = history.index.newest(projects, limit=2)
+        branch = branch_at(os.path.abspath(workspace.projects.folder)) if projects else ""
+        here = history.index.newest(projects, branch=branch, limit=2) if branch else []
+        newest = here + [each for each in history.index.newest(projects, limit=2) if each not in here]
         has_other = len(newest) > 1 or (newest and found)
-        local = newest[1:] if has_other and _is_just_starting(workspace, history, newest[0]) else newest[:1]
+        local = newest[1:2] if has_other and _is_just_starting(workspace, history, newest[0]) else newest[:1]
     elif found and not any(session.startswith(name) for session in history.sessions.ids()):
         local = []
     else:
@@ -158,4 +176,4 @@ def find(workspace: Workspace, projects: Sequence[str] | None, name: str = "") -
     ] + found
     if not found:
         raise MemkitError("no session of this project has been captured; mem sessions --all-projects lists the others")
-    return max(found, key=lambda handoff: handoff.facts["ended"] or "")
+    return max(found, key=lambda handoff: (handoff.facts["branch"] == branch, handoff.facts["ended"] or ""))

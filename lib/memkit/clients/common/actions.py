@@ -40,8 +40,8 @@ LIKELY = (
     r"(?i)\b(?:errors?|fail\w*|fatal|cannot|can't|could not|couldn't|unable|denied|not found|no such|unknown|invalid"
     r"|refused|timed out|undefined|expected|missing|conflict)\b"
 )
-# A line of source that a compiler or a traceback quotes may well hold one of those words.
-QUOTED_CODE = r"[{;]\r?$|^[\s>]*(?:\d+ *)?\|\s|^[\s>]+(?:raise|throw|return|assert|if|except|def|func)\b"
+# A line of source that a compiler or a traceback quotes may well hold one of those words, as may a test that passed.
+QUOTED_CODE = r"^\s*[✔✓]|[{;]\r?$|^[\s>]*(?:\d+ *)?\|\s|^[\s>]+(?:raise|throw|return|assert|if|except|def|func)\b"
 # What these print is a file or a diff, whatever it looks like.
 VIEWER = (
     r"\s*(?:sudo )?(?:cat|bat|less|head|tail|sed|awk|jq|nl|[ezf]?grep|rg|diff|curl"

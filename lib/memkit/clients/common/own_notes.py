@@ -1,4 +1,4 @@
-"""Helps the clients' modules to list the notes that a client keeps as its own memory."""
+"""Helps the clients' modules to find where a client keeps its files, and to list the notes of its own memory."""
 
 from __future__ import annotations
 
@@ -7,7 +7,11 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from .reader import string
+from ...errors import MemkitError
+from ...files import parse_json, read_or_empty
+from .reader import Record, mapping, string
+
+MAX_SETTINGS = 64 << 20  # characters
 
 
 class OwnNote:
@@ -23,6 +27,25 @@ class OwnNote:
 def existing(folders: Iterable[str], *names: str) -> list[str]:
     """Returns the files of these names that the folders hold."""
     return [path for folder in folders for name in names if os.path.isfile(path := os.path.join(folder, name))]
+
+
+def settings_in(path: str) -> Record:
+    """Returns the JSON object in a file. One that cannot be read is empty, and the client's to complain of."""
+    from .parts import without_comments
+
+    try:
+        return mapping(parse_json(without_comments(read_or_empty(path, MAX_SETTINGS)), path))
+    except MemkitError:
+        return {}
+
+
+def folder_set_in(path: str, *keys: str) -> str:
+    """Returns the folder that a settings file names under these nested keys, or "" if it gives no whole path."""
+    value: object = settings_in(path)
+    for key in keys:
+        value = mapping(value).get(key)
+    chosen = os.path.expanduser(string(value).replace("\0", ""))
+    return os.path.normpath(chosen) if os.path.isabs(chosen) else ""
 
 
 def recorded_folder(transcript: str) -> str:

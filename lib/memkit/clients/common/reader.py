@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 
 from ...errors import describe, warn
-from ...memory import make_id
+from ...memory import epoch, make_id
 from ...state.turns import REJECTED, Turn
 from .speech import said, without_tags
 
@@ -22,9 +22,17 @@ Record = dict[str, "Any"]
 NOT_SEARCHED = ("subagents", ".git", "node_modules")
 PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
 PROSE = (None, "text", "Text", "input_text", "output_text")  # types of block
-MAX_TRAIL, MAX_RUNNING = 50, 100  # how many folders and unanswered calls a mark keeps
+MAX_TRAIL, MAX_RUNNING, MAX_PROMPTS, MAX_UNKNOWN = 50, 100, 20, 20  # how many of each a mark keeps
+INSTANT = 0.0005  # seconds, less than any client's clock tells apart
 YEAR_10000_MS = 253402300800000
 NOTICE_TAGS = "(?:system|task|agent|subagent)[-_](?:reminder|notification)"  # never a human's, in any client
+# What sends the agent back to work with no prompt from the human.
+WAKING = r"\s*(?:<(?:\w+[-_]notification|teammate-message|cross-session-message|hook_prompt)[ >]|\w+ hook feedback\b)"
+# In the names of tools that neither run a command nor change a file, so that history has no use for their calls.
+HARMLESS_TOOLS = (
+    r"(?i)search|grep|glob|find|list|^ls$|read|view|fetch|web|lsp|todo|task|plan|goal|agent|skill|memory|mcp|__"
+    r"|question|ask_?user|intent|topic|wait|sleep|cron|worktree|send_?(?:input|message)|stdin|^(?:kill|stop)|output"
+)
 
 
 class Reader:
@@ -33,17 +41,25 @@ class Reader:
     client: str
     added_tags: tuple[str, ...] = ()  # patterns for the tags that the client puts in among a human's words
     notices: tuple[str, ...] = ()  # patterns for the start of a message that is not a human's at all
+    known = ".*"  # a pattern for the types of record that it reads, or knows to hold nothing for history
+    erases = False  # the client deletes from its transcript what the human takes back
 
     def __init__(self, path: str, state: Record) -> None:
         self.path = path
         self.facts: dict[str, dict[str, str]] = {}  # the branch and title of each session
         self.private: set[str] = set()  # what the human has marked <private> so far
+        self.unknown: set[str] = set()  # the types of record and the tools that it could make nothing of
+        self.undone: list[tuple[float, float]] = []  # the start and end of each time that the human took back
         self.state: Record = {"id": string(os.path.splitext(os.path.basename(path))[0]), **state}
 
     @staticmethod
     def claims(record: Record) -> bool:
         """Says whether only this client writes such a record."""
         raise NotImplementedError
+
+    def type_of(self, record: Record) -> str:
+        """Returns the name by which `known` lists a record."""
+        return string(record.get("type"))
 
     def read(self, record: Record) -> list[Turn]:
         """Returns the turns that a record completes."""
@@ -59,6 +75,45 @@ class Reader:
         text = without_tags(text, "|".join((NOTICE_TAGS, *self.added_tags))).lstrip() if "<" in text else text
         text = said(text, None if re.match(notice, text) else self.private)
         return "" if re.match(notice, text) else text
+
+    def action(
+        self, call_id: object, when: object, tool: object, arguments: object, output: str, *, failed: bool
+    ) -> list[Turn]:
+        """Returns a finished tool call as turns, and notes a tool in whose call it finds no file or command."""
+        if string(tool) and not any(paths_and_command(mapping(arguments))) and not re.search(HARMLESS_TOOLS, str(tool)):
+            self.note_unknown(f"calls of {string(tool)}")
+        return _action(call_id, when, tool, arguments, output, failed=failed)
+
+    def check_type(self, name: str) -> None:
+        if not re.fullmatch(self.known, name):
+            self.note_unknown(name)
+
+    def note_unknown(self, name: str) -> None:
+        if len(self.unknown) < MAX_UNKNOWN and re.fullmatch(r"[\w .:/-]{1,80}", name):
+            self.unknown.add(name)
+
+    def note_notice(self) -> None:
+        """Notes that the agent's next words answer a notice, unless the human speaks first."""
+        self.state["woken"] = True
+
+    def note_prompt(self, key: object, when: object) -> None:
+        """Notes a prompt under the key by which the client would take it back."""
+        self.state["prompts"] = [*self.state.get("prompts", [])[-MAX_PROMPTS:], [string(key), epoch(string(when))]]
+
+    def take_back(self, key: object, until: float) -> None:
+        """Records that the human took back the prompt with this key, and all that followed before `until`."""
+        prompts = self.state.get("prompts", [])
+        for at, (known, start) in enumerate(prompts):
+            if known == string(key):
+                self.undone += [(start, until)] if start else []
+                self.state["prompts"] = prompts[:at]
+                return
+
+    def branch_off(self, parent: object, when: object) -> None:
+        """Notes a prompt in a tree of records. It takes the place of an earlier prompt that has the same parent."""
+        if string(parent):  # a file can have several roots
+            self.take_back(parent, epoch(string(when)))
+            self.note_prompt(parent, when)
 
     def place(self) -> tuple[str, str | None, str | None]:
         """Returns the session's id, its folder, and its base: the folder itself, or the parent that it came from."""
@@ -136,7 +191,8 @@ class DatabaseReader(Reader):
         super().__init__(path, {})
         self.before, self.skipped, self.only = before, skipped, only
         self.progress: dict[str, list[int]] = {}
-        self.known = False  # it is this client's
+        self.is_claimed = False  # it is this client's
+        self.shortened: set[str] = set()  # the sessions that have lost rows, and so were read from their start
         self.passed_over = False  # a session other than `only` has new rows
 
     def turns(self) -> Iterator[Turn]:
@@ -161,7 +217,7 @@ def reply(content: object, when: object, kind: str = "") -> list[Turn]:
     return turn("assistant", said(text_of(content)), when, kind)
 
 
-def action(call_id: object, when: object, tool: object, arguments: object, output: str, *, failed: bool) -> list[Turn]:
+def _action(call_id: object, when: object, tool: object, arguments: object, output: str, *, failed: bool) -> list[Turn]:
     """Returns a finished tool call as turns that hold only an action, one for each file."""
     from .actions import kept_of
 
@@ -182,7 +238,7 @@ def action(call_id: object, when: object, tool: object, arguments: object, outpu
 
 def rejected(call_id: object, when: object, tool: object, arguments: object) -> list[Turn]:
     """Returns a call that the person did not allow."""
-    return action(call_id, when, tool, arguments, REJECTED, failed=True)
+    return _action(call_id, when, tool, arguments, REJECTED, failed=True)
 
 
 def paths_and_command(arguments: Record) -> tuple[list[str], str]:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from ...errors import MemkitError
 from ...state.turns import Turn
 from ..common import records
-from ..common.reader import DatabaseReader, Record, mapping
+from ..common.reader import DatabaseReader, Record, mapping, string
 from .messages import Export
 
 ABANDONED_AFTER_MS = 3_600_000  # an answer that has not moved for this long will never be completed
@@ -61,7 +61,7 @@ class Tables(DatabaseReader, Export):
         for layout in LAYOUTS:
             if not {layout.sessions, layout.messages} <= self.tables:
                 continue
-            self.known = True
+            self.is_claimed = True
             sessions = self.db.execute(
                 f"SELECT s.id, s.directory, s.title, coalesce(s.time_updated, 0), m.size, m.last"
                 f" FROM {layout.sessions} s JOIN (SELECT session_id, count(*) AS size, max({layout.order})  AS last"
@@ -105,6 +105,7 @@ class Tables(DatabaseReader, Export):
         rows = f"FROM {layout.messages} WHERE session_id = ? AND {layout.order}"
         if self.db.execute(f"SELECT count(*) {rows} <= ?", (session, last)).fetchone()[0] != done:
             done, last = 0, -1  # rows were undone or inserted
+            self.shortened.add(session)
         held: list[Turn] = []
         answering = False
         for row, position, role, created, updated, data in self.db.execute(
@@ -118,6 +119,7 @@ class Tables(DatabaseReader, Export):
                 self.move_to(folders.pop(0)[1])
             info = self._parse(data) if role in (None, "user", "assistant", "compaction") else {}
             role = info["role"] = role or info.get("role")
+            self.check_type(string(role))
             turns = self.message(info, self._parts(layout, row), created)
             held += turns
             done += 1
@@ -132,8 +134,7 @@ class Tables(DatabaseReader, Export):
         if layout.parts not in self.tables:
             return []
         query = f"SELECT {DATA} FROM {layout.parts} WHERE message_id = ? ORDER BY {layout.part_order}"
-        parts = (self._parse(data) for (data,) in self.db.execute(query, (row,)))
-        return [part for part in parts if part.get("type") in ("text", "tool")]
+        return [self._parse(data) for (data,) in self.db.execute(query, (row,))]
 
     def _parse(self, data: bytes | None) -> Record:
         try:

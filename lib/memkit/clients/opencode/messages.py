@@ -3,7 +3,9 @@
 import re
 
 from ...state.turns import SUMMARY, Turn
-from ..common.reader import Reader, Record, action, listed, mapping, rejected, reply, string, text_of, turn
+from ..common.reader import Reader, Record, listed, mapping, rejected, reply, string, text_of, turn
+
+KNOWN_PARTS = r"text|tool|reasoning|step-\w+|patch|snapshot|file|retry|agent|subtask|compaction"
 
 
 class Export(Reader):
@@ -13,6 +15,7 @@ class Export(Reader):
         r'"?(?:Please analyze this codebase and create an AGENTS\.md file|Create or update `AGENTS\.md` for this)',
         r'"?You are a code reviewer\. Your job is to review code changes',
     )
+    known = r"user|assistant|compaction|synthetic|system|idle|shell|skill|[\w-]+-switched"
 
     @staticmethod
     def claims(record: Record) -> bool:
@@ -40,9 +43,11 @@ class Export(Reader):
         if role == "compaction" or (role == "assistant" and info.get("summary") is True):
             return reply(string(info.get("summary")) or text, created, SUMMARY)
         if role == "assistant":
-            return reply(text, created) + [made for block in listed(content) for made in _action(block, created)]
+            return reply(text, created) + [made for block in listed(content) for made in self._action(block, created)]
         if role != "user":
             return []
+        if not text and any(part.get("synthetic") for part in listed(content)):
+            self.note_notice()
         text = self.typed(re.sub(r"(?m)^\[Attachment unavailable after migration: .*\]$", "", text))
         if len(text) > 2 and text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', ""):
             text = text[1:-1].replace('\\"', '"').strip()  # `opencode run` quotes its argument
@@ -52,15 +57,20 @@ class Export(Reader):
         if not string(title).startswith("New session - "):
             self.tell("title", title)
 
+    def _action(self, call: Record, when: object) -> list[Turn]:
+        state = mapping(call.get("state"))
+        if not re.fullmatch(KNOWN_PARTS, string(call.get("type"))):
+            self.note_unknown(string(call.get("type")))
+        if call.get("type") != "tool" or state.get("status") not in ("completed", "error"):
+            return []
+        error = mapping(state.get("error")).get("message") or state.get("error")
+        output = text_of(state.get("output") or state.get("content") or error)
+        failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
+        call_id, tool = call.get("callID") or call.get("id"), call.get("tool") or call.get("name")
+        if failed and output.removeprefix("Error: ").startswith("The user rejected permission"):
+            return rejected(call_id, when, tool, state.get("input"))
+        if tool == "question" and isinstance(answers := mapping(state.get("metadata")).get("answers"), list):
+            from ..common.questions import exchanges
 
-def _action(call: Record, when: object) -> list[Turn]:
-    state = mapping(call.get("state"))
-    if call.get("type") != "tool" or state.get("status") not in ("completed", "error"):
-        return []
-    error = mapping(state.get("error")).get("message") or state.get("error")
-    output = text_of(state.get("output") or state.get("content") or error)
-    failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
-    call_id, tool = call.get("callID") or call.get("id"), call.get("tool") or call.get("name")
-    if failed and output.removeprefix("Error: ").startswith("The user rejected permission"):
-        return rejected(call_id, when, tool, state.get("input"))
-    return action(call_id, when, tool, state.get("input"), output, failed=failed)
+            return exchanges(self, state.get("input"), {str(at): each for at, each in enumerate(answers)}, when)
+        return self.action(call_id, when, tool, state.get("input"), output, failed=failed)

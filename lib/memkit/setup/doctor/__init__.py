@@ -10,7 +10,7 @@ from .states import PROBLEM, Check
 # These cost the same in a vault of any size, and call no server.
 QUICK = (local.config, local.notes, local.stage, servers.pushes, capture.extraction, agents.wiring, agents.hooks)
 SLOW = (local.vault, local.other_vaults, servers.endpoints, servers.git, agents.clients, agents.following)
-INCOMING = (capture.sessions, capture.extractor, capture.imports)
+INCOMING = (capture.sessions, capture.formats, capture.extractor, capture.imports)
 
 
 def _run(workspace: Workspace, *checks: Callable[[Workspace], Iterator[Check]]) -> Iterator[Check]:

@@ -2,11 +2,13 @@
 
 import os
 import shlex
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from ...capture.extractors import Extractor
 from ...capture.reading import discover
-from ...errors import counted
+from ...errors import counted, some_of
 from ...state.budget import Budget
 from ...state.doc_folders import DocFolders
 from ...state.ledger import Ledger
@@ -35,6 +37,17 @@ def sessions(workspace: Workspace) -> Iterator[Check]:
             yield "capture", NOTE, f"{folder} is missing, so its docs stay in history as they were; {fix}"
     if count := sum(workspace.index.awaiting_sizes().values()):
         yield "review", NOTE, f"{counted(count, 'memory')} to confirm or reject with mem review"
+
+
+def formats(workspace: Workspace) -> Iterator[Check]:
+    """Names the types of record and the tools that the readers have met, and could make nothing of."""
+    with Ledger(workspace.state, scratch=True) as ledger:
+        marks = [mark for mark in map(ledger.mark, ledger.sources()) if mark and mark.get("unknown")]
+    for client in sorted({mark["client"] for mark in marks}):
+        theirs = [mark["unknown"] for mark in marks if mark["client"] == client]
+        names = some_of([name for name, _ in Counter(chain(*theirs)).most_common()], 5)
+        found = f"memkit does not know {names} in {counted(len(theirs), 'transcript')} of {client}"
+        yield "capture", NOTE, f"{found}, so history may lack some of their work; a newer memkit reads them again"
 
 
 def extractor(workspace: Workspace) -> Iterator[Check]:

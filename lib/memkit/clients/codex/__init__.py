@@ -7,26 +7,20 @@ import os
 import re
 from collections.abc import Iterator
 
-from ..errors import MemkitError
-from ..files import parse_json, read_text
-from ..state.turns import PLAN, SUMMARY, Turn
-from ..vault.folder import MAX_NOTE_BYTES
-from .common.client import Client, Event
-from .common.own_notes import OwnNote, existing
-from .common.reader import Reader, Record, action, files, listed, mapping, rejected, reply, string, text_of, turn
-from .common.speech import said
+from ...errors import MemkitError
+from ...files import parse_json, read_text
+from ...vault.folder import MAX_NOTE_BYTES
+from ..common.client import Client, Event
+from ..common.own_notes import OwnNote, existing
+from ..common.reader import files, mapping
+from .rollout import Rollout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..state.hook_session import HookSession
-    from .common.headless import Headless
-    from .common.wiring import Wiring
+    from ...state.hook_session import HookSession
+    from ..common.headless import Headless
+    from ..common.wiring import Wiring
 
-PROMPT_SLOTS = r"\$\$|(?P<argument>\$[1-9]|\$[A-Z][A-Z0-9_]*)"
-ROLES = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}
-
-APPROVAL = "Implement the plan."  # what the client sends when the human accepts one
-HANDED_ON = "A previous agent produced the plan below"  # opens a new session that starts on an accepted plan
 PROFILE, HANDBOOK = "memory_summary.md", "MEMORY.md"  # the files of its own memory
 INDEX_SECTIONS = r"What.s in Memory|Task \d"
 
@@ -48,85 +42,6 @@ MODEL: dict[str, object] = {
 }
 
 
-class Rollout(Reader):
-    """Reads only events: `response_item` lines repeat them, mixed with the client's own text under role user."""
-
-    client = "codex"
-    previous, plan = ("", ""), ""
-    added_tags = ("environment_context", "user_instructions", "turn_aborted")
-    notices = (
-        r"<(?:user_shell_command|user_action|hook_prompt|environment_context|user_instructions|skill)[ >]",
-        rf"# AGENTS\.md instructions|Generate a file named AGENTS\.md that serves|{HANDED_ON}",
-    )
-
-    @staticmethod
-    def claims(record: Record) -> bool:
-        return record.get("type") in ("session_meta", "event_msg", "response_item") and "payload" in record
-
-    def read(self, record: Record) -> list[Turn]:
-        kind, payload, when = record.get("type"), mapping(record.get("payload")), record.get("timestamp")
-        if kind == "session_meta" and "child" not in self.state:  # any later header was copied from a parent
-            source, git = payload.get("source"), mapping(payload.get("git"))
-            self.state["child"] = "subagent" in mapping(source) or payload.get("thread_source") == "subagent"
-            self.note("id", payload.get("id"))
-            self.tell_attended(source != "exec")
-            self.tell("branch", git.get("branch"))
-            self.move_to(payload.get("cwd"))
-            self.name_origin(payload.get("cwd"), git.get("repository_url"))
-        elif kind == "turn_context":
-            self.move_to(payload.get("cwd"))
-        elif kind == "compacted" and not self.state.get("child"):  # its first line is a preamble
-            return reply(string(payload.get("message")).partition("\n")[2], when, SUMMARY)
-        elif kind == "event_msg" and not self.state.get("child"):
-            item = mapping(payload.get("item")) if payload.get("type") == "item_completed" else payload
-            return self._message(item, when) or self._action(item, when)
-        return []
-
-    def _message(self, item: Record, when: object) -> list[Turn]:
-        from .common.templates import templates_in, without_template
-
-        form = string(item.get("type"))
-        if form not in ROLES:
-            return []
-        role, text = ROLES[form], text_of(item.get("content") or item.get("message"))
-        if role == "user":
-            if text.lstrip().startswith("# "):  # an editor puts its open files and selection first
-                text = re.split(r"(?m)^## My request(?: for Codex)?:", text)[-1]
-            if text.startswith(HANDED_ON):
-                return reply(text.partition("\n\n")[2], when, PLAN)
-            text = without_template(self.typed(text), templates_in(PROMPT_SLOTS, CLIENT.home() + "/prompts"))
-            plan, self.plan = self.plan, ""
-            if text == APPROVAL:
-                return reply(plan, when, PLAN) or turn(role, text, when)
-        else:
-            text = said(text)
-        previous, self.previous = self.previous, (form, text)
-        in_both_forms = previous[1] == text and previous[0] != form and ROLES.get(previous[0]) == role
-        return [] if in_both_forms else turn(role, text, when)
-
-    def _action(self, item: Record, when: object) -> list[Turn]:
-        kind, call_id = item.get("type"), item.get("id")
-        failed = item.get("status") == "failed" or bool(item.get("exit_code"))
-        made: list[Turn] = []
-        if kind == "Plan":
-            self.plan = string(item.get("text"))
-        elif kind == "FileChange":
-            changes = mapping(item.get("changes"))
-            for path in filter(None, [*changes, *(mapping(change).get("move_path") for change in changes.values())]):
-                made += action(call_id, when, "apply_patch", {"path": path}, string(item.get("stderr")), failed=failed)
-        elif kind == "CommandExecution":
-            given, output = item.get("command"), string(item.get("aggregated_output"))
-            words = list(map(string, given if isinstance(given, list) else [given]))
-            command = words[-1] if len(words) == 3 and words[1] in ("-c", "-lc") else " ".join(words)
-            if item.get("status") == "declined":
-                return rejected(call_id, when, "shell", {"command": command})
-            made += action(call_id, when, "shell", {"command": command}, output, failed=failed)
-            for part in listed(item.get("parsed_cmd")):
-                if part.get("type") == "read" and not failed:
-                    made += action(call_id, when, "read", {"path": part.get("path")}, "", failed=False)
-        return made
-
-
 class Codex(Client):
     name, reader, variables, default_home = "codex", Rollout, ("CODEX_HOME",), ".codex"
     project_files = personal_files = ("AGENTS.override.md|AGENTS.md",)
@@ -141,8 +56,8 @@ class Codex(Client):
         return os.environ["CODEX_THREAD_ID"]
 
     def wiring(self) -> Wiring:
-        from .common.parts import OwnFile
-        from .common.wiring import ALLOWED, Hooks, Wiring
+        from ..common.parts import OwnFile
+        from ..common.wiring import ALLOWED, Hooks, Wiring
 
         folder = self.home()
         seconds = {**dict.fromkeys(self.events, 10), "SessionEnd": 3}
