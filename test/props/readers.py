@@ -107,7 +107,7 @@ def port_work():
             for action in reading.actions
         ]
         assert done[2][0] == "absent.py" and done.pop(2)[1]
-        if name == "copilot":
+        if name != "pi":
             assert done.pop(4) == ("touch wiped", "the user rejected the call")
         assert done == [
             *(("app.py", None), ("sh build.sh", "error: port in use"), ("app.py", None), ("echo built", None)),

@@ -31,7 +31,7 @@ WAKING = r"\s*(?:<(?:\w+[-_]notification|teammate-message|cross-session-message|
 # In the names of tools that neither run a command nor change a file, so that history has no use for their calls.
 HARMLESS_TOOLS = (
     r"(?i)search|grep|glob|find|list|^ls$|read|view|fetch|web|lsp|todo|task|plan|goal|agent|skill|memory|mcp|__"
-    r"|question|ask_?user|intent|topic|wait|sleep|cron|worktree|send_?(?:input|message)|stdin|^(?:kill|stop)|output"
+    r"|question|ask_?user|intent|topic|permission|wait|sleep|cron|worktree|send_?(?:input|message)|stdin|^(?:kill|stop)|output"
 )
 
 
