@@ -91,6 +91,11 @@ open(path, "w").writelines(json.dumps(turn) + "\n" for turn in turns if turn["co
     'make old:error: a|make slow:error: b|make once:|a.py:|make "script":error: c|rm -r build:the user rejected the call'
 }
 
+@test "a command that an older Qwen Code calls a success has failed if its status says so" {
+  wrote qwen 'user=Build it all' work
+  assert_contains "$(mem resume qwen)" 'Last failure: $ make failed: no rule'
+}
+
 @test "a session that an earlier memkit captured gains its calls and answers in their places" {
   wrote codex 'user=Build it all' say=Building work 'ask=Use the mirror' say=Done
   capture

@@ -1,6 +1,6 @@
 """Writes a session in any client's own form. Usage: transcripts.py CLIENT STEP..., in the session's folder.
 
-A step is user=TEXT, say=TEXT, ask=ANSWER, call=TOOL, notice, odd (a record of a new type) or rewind (the last prompt).
+A step is user=TEXT, say=TEXT, ask=ANSWER, call=TOOL, work, notice, odd (a new type) or rewind (the last prompt).
 A second run with more steps gives the same file, as the client would have left it by then.
 """
 
@@ -90,6 +90,10 @@ class Qwen(Claude):
 
     def ask(self, answer):
         self.call("ask_user_question", ASKED, f"User has provided the following answers:\n\n**Registry**: {answer}")
+
+    def work(self):
+        result = "Command: make\nDirectory: (root)\nOutput: no rule\nError: (none)\nExit Code: 2\nSignal: (none)"
+        self.call("run_shell_command", {"command": "make"}, result)
 
     def rewind(self):
         super().rewind()

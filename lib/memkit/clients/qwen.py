@@ -118,13 +118,18 @@ class Recording(PairingReader):
             return []
         if call.get("name") == "exit_plan_mode":
             return [] if "error" in response else reply(mapping(call.get("input")).get("plan"), when, PLAN)
-        output = _printed(string(response.get("output") or response.get("error")))
+        whole = string(response.get("output") or response.get("error"))
+        output = _printed(whole)
         if call.get("name") == "ask_user_question" and output.startswith("User has provided"):
             from .common.questions import exchanges
 
             _, *parts = re.split(r"(?m)^\*\*(.*?)\*\*: ", output)
             return exchanges(self, call.get("input"), dict(zip(parts[::2], map(str.strip, parts[1::2]))), when)
-        return self.action(call_id, when, call.get("name"), call.get("input"), output, failed="error" in response)
+        # Older versions call a command a success whatever its status.
+        failed = "error" in response or (
+            output != whole and bool(re.match("[1-9]", whole.rpartition("\nExit Code: ")[2]))
+        )
+        return self.action(call_id, when, call.get("name"), call.get("input"), output, failed=failed)
 
 
 def _parts(record: Record, kind: str) -> list[Record]:
