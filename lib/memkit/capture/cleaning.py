@@ -12,7 +12,7 @@ from ..errors import warn
 from ..memory import epoch, shorten
 from ..project import checkout_root
 from ..secrets import clean
-from ..state.turns import Action, Turn, action_id
+from ..state.turns import UNPROMPTED, Action, Turn, action_id
 from ..workspace import Workspace
 from .commits import Commits
 from .exclusion import Exclusion
@@ -48,8 +48,7 @@ class Cleaning:
                 made["timestamp"] = turn["timestamp"]
             if project:
                 made["project"] = project
-            if "kind" in turn:
-                made["kind"] = turn["kind"]
+            made.update({key: turn[key] for key in ("kind", UNPROMPTED) if key in turn})
             folder = piece.folder or (place.project if place.root else "")
             if actions := [kept for one in turn.get("actions", ()) if (kept := self._action(one, folder, place.root))]:
                 made["actions"] = actions

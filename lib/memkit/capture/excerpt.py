@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..state.ledger import Due
-from ..state.turns import REJECTED, SUMMARY, Turn, action_text
+from ..state.turns import REJECTED, SUMMARY, UNDONE, Turn, action_text
 from .candidate import is_substantial
 from .voice import SURE_INTRO, own_lines
 
@@ -52,6 +52,8 @@ def typed_in(session: str, turns: Iterable[Turn]) -> Iterator[Typed]:
     """Returns what the person typed in these turns, less what they pasted."""
     before = ""
     for turn in turns:
+        if UNDONE in turn:
+            continue
         if turn["role"] == "user":
             if text := "\n".join(own_lines(turn["content"], SURE_INTRO)).strip():
                 yield Typed(session, turn, text, before)

@@ -10,7 +10,7 @@ from ..batches import batches
 from ..errors import MemkitError, describe, inform, progress
 from ..state.ledger import Due, Ledger
 from ..state.sessions import Sessions
-from ..state.turns import Turn
+from ..state.turns import UNDONE, Turn
 from ..workspace import Workspace
 from . import prompt, rules
 from .admission import admit
@@ -179,7 +179,7 @@ class Extraction:
         # Each side has its own room, or a busy agent would crowd out the human.
         newest: dict[bool, deque[tuple[int, Turn]]] = {is_human: deque(maxlen=MAX_TURNS) for is_human in (True, False)}
         for number, turn in enumerate(chain(earlier, staged, unsaved)):
-            if not self.exclusion.covers(turn.get("project", "")):
+            if UNDONE not in turn and not self.exclusion.covers(turn.get("project", "")):
                 if len(turn["content"]) > LONGEST_TURN:
                     turn["content"] = prompt.cut(turn["content"], LONGEST_TURN)
                 newest[turn["role"] == "user"].append((number, turn))

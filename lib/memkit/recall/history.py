@@ -17,7 +17,7 @@ from ..index.turns import TurnIndex
 from ..index.work import Change
 from ..project import checkout_root
 from ..state.sessions import Sessions
-from ..state.turns import REJECTED, Action, Turn, action_text, whole_text
+from ..state.turns import REJECTED, UNDONE, Action, Turn, action_text, whole_text
 from ..workspace import Workspace
 from . import landing
 from .excerpt import excerpt
@@ -37,6 +37,7 @@ class TurnHit:
         self.place, self.turn = place, turn
         self.text = whole_text(turn) if place.is_action or not turn["content"] else str(turn["content"])
         self.speaker = turn.get("kind") or turn.get("name") or turn["role"]
+        self.speaker += ", taken back" if UNDONE in turn else ""
         self.offset = place.offset  # where the search for its outcome starts
 
     def as_json(self, *, whole: bool = True) -> Json:
@@ -46,6 +47,7 @@ class TurnHit:
             "role": self.turn["role"],
             "name": self.turn.get("name"),
             "kind": self.turn.get("kind"),
+            **({UNDONE: True} if UNDONE in self.turn else {}),
             "text": self.text if whole else excerpt(self.text, self.reasons, EXCERPT),
             **({"actions": self.turn.get("actions", [])} if whole else {}),
             "time": self.turn.get("timestamp"),

@@ -10,6 +10,8 @@ from .files import Record
 Turn = Record
 Action = dict[str, str]
 PLAN, SUMMARY = "plan", "summary"  # one that the human approved; what a compaction left
+# A turn has these keys, set to "yes", if the human took it back, and if the agent said it in reply to a notice.
+UNDONE, UNPROMPTED = "undone", "unprompted"
 COMMIT = "commit"  # the tool of an action that stands for a commit
 REJECTED = "the user rejected the call"  # as the error of an action
 CHANGING = ("edit", "write", "replace", "patch", "create", "delete", "move", "rename")  # in the name of a tool
