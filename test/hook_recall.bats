@@ -50,7 +50,7 @@ $FRAME
   refunds
   store 'Invoices are rendered by the worker'
   store 'Coinwharf is the card provider'
-  assert_equal "$(prompt 'refunds?')$(prompt 'chargeback')$(mem-recall --inject invoices)" ""
+  assert_equal "$(prompt 'ledger?')$(prompt 'chargeback')$(mem-recall --inject rendered)" ""
   assert_contains "$(prompt 'is Coinwharf down?')" "card provider"
   assert_equal "$(prompt 'refunds of a chargeback in the ledger, and its invoices' | grep -c '^- ')" 1
 }
