@@ -52,7 +52,7 @@ $FRAME
   store 'Coinwharf is the card provider'
   assert_equal "$(prompt 'ledger?')$(prompt 'chargeback')$(mem-recall --inject rendered)" ""
   assert_contains "$(prompt 'is Coinwharf down?')" "card provider"
-  assert_equal "$(prompt 'refunds of a chargeback in the ledger, and its invoices' | grep -c '^- ')" 1
+  assert_equal "$(prompt 'refunds of a chargeback in the ledger, and its worker' | grep -c '^- ')" 1
 }
 
 @test "words that this person types all the time bring nothing" {

@@ -180,11 +180,14 @@ def _has_two_words(hit: Hit) -> bool:
 def _is_enough_alone(hit: Hit, prompt: str) -> bool:
     """Says whether a hit's only reason is its meaning or a name. One ordinary word is never enough.
 
-    A name is a word that the prompt writes as one, or a whole word that the memory does, in any case in the prompt.
+    A name is a word that the prompt writes as one. It is also a word that an English memory opens with or writes as
+    one, whatever its case in the prompt.
     """
     reason, text = next(iter(hit.reasons)), hit.memory.text
     if reason.startswith("meaning") or reason in words.stems([" ".join(_names_in(prompt))])[0]:
         return True
+    if words.foreignness(text, is_stored=True) > 0:
+        return False
     typed = {word.strip(AROUND_A_WORD) for word in prompt[:2000].lower().split()}
     names = (word.strip(AROUND_A_WORD).lower() for word in (*text.split()[:1], *_names_in(text)))
     return reason not in DEV_TALK and any(name in typed and reason in words.stems([name])[0] for name in names)
