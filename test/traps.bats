@@ -69,6 +69,26 @@ fails() {
   assert_contains "$(mem-recall lint)" ".lint.yaml"
 }
 
+@test "the missing path is read from the message of any shell or runtime" {
+  python3 -I -B - "$ROOT/lib" <<'PY'
+import sys
+sys.path.insert(0, sys.argv[1])
+from memkit.capture.failures import failures_in
+for error in (
+    "(eval):cd:1: no such file or directory: web/app",
+    "zsh: no such file or directory: ./web/app",
+    "bash: line 1: cd: web/app/: No such file or directory",
+    "fatal: cannot change to 'web/app': No such file or directory",
+    "Error: ENOENT: no such file or directory, open 'web/app'",
+    "FileNotFoundError: [Errno 2] No such file or directory: 'web/app'",
+    "python3: can't open file 'web/app': [Errno 2] No such file or directory",
+    "rg: web/app: No such file or directory (os error 2)",
+):
+    turn = {"role": "assistant", "actions": [{"tool": "shell", "command": "run it", "error": error}]}
+    assert [each.missing for each in failures_in("one", [turn])] == ["web/app"], error
+PY
+}
+
 @test "a trap that the model declines is shown again only when its count has doubled" {
   work
   answers

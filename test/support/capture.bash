@@ -62,7 +62,7 @@ print(json.dumps({"memories": [dict(memory, category="fact", cues="some cue") fo
 
 # replies ITEM...: make the extractor a command that gives these JSON items.
 replies() {
-  answers
+  answers 'overwritten below'
   (IFS=, && printf 'Here it is:\n{"memories": [%s]}\n' "$*") >"$TMP/answer"
 }
 

@@ -13,7 +13,11 @@ from .work import LOOKING
 FOLLOWED = 12  # calls after a failure, among which its fix is looked for
 MAX_BETWEEN = 2
 MISSING = r"(?i)does not exist|no such file|file not found|cannot find the (?:file|path)"
-MISSING_PATH = r"(?i)not exist: (\S+)|file or directory[:,] (?:\w+ )?'([^']+)|([^\s:'\"]+)['\"]?: no such file"
+# The path follows the reason, or else comes before it.
+MISSING_PATH = (
+    r"(?i)not exist: (\S+)|file or directory[:,] (?:(?:\w+ )?['\"]([^'\"]+)|(\S+))"
+    r"|([^\s:'\"]+)['\"]?: (?:\[Errno 2] )?no such file(?! or directory[:,] )"
+)
 # A command that checks the code being written. Its errors are about that code, unless they are OF_THE_TOOLS.
 CHECK = (
     r"(?i)\b(?:\w*tests?|\w*lint|typecheck|tsc|mypy|ruff|vet|fmt|build|compile|checks?|clippy|jest|rspec|tox|commit"
@@ -71,7 +75,6 @@ def _telling_line(action: Action) -> str:
 def _missing(action: Action, line: str) -> str:
     if not re.search(MISSING, line):
         return ""
-    line = line.replace("ENOENT:", "")
     named = re.search(MISSING_PATH, line)
     return (action.get("path") or (named and named[named.lastindex or 0]) or "").removeprefix("./").rstrip("/")
 
