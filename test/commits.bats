@@ -81,7 +81,7 @@ missing() { mem-recall --history --json "$1" | json 'j["results"][0]["not_in_che
   assert_equal "$(missing shim)" "[]"
   git checkout -q "$main"
   assert_equal "$(missing shim)" '["git/shim.go"]'
-  assert_contains "$(mem-recall --history shim)" "not in this checkout: git/shim.go"
+  assert_contains "$(mem-recall --history shim)" "not in this checkout: its work on git/shim.go"
   assert_contains "$(mem resume one)" "Not in this checkout: git/shim.go"
   briefed >/dev/null
   is_marked() { mem-recall checkout | grep -q 'git/shim.go is gone'; }
@@ -104,4 +104,79 @@ missing() { mem-recall --history --json "$1" | json 'j["results"][0]["not_in_che
   assert_equal "$(missing rota) $(missing walrus)" '[] ["walrus.py"]'
   repo other https://example.com/acme/other && git commit -q --allow-empty -m start
   refute_contains "$(mem-recall --history walrus --all-projects)" "not in this checkout"
+}
+
+# edits SESSION REQUEST TOOL FILE: the agent changes a file with a tool, and does not commit it.
+edits() {
+  claude_session "$1" "$2"
+  mkdir -p "$(dirname "$4")" && echo "$2" >>"$4"
+  claude_tool "$1" "$3" "file_path=$PWD/$4"
+}
+
+@test "landed work is not marked for an ignored or scratch file, a rename before its squash, or another folder" {
+  work
+  main=$(git branch --show-current)
+  echo plan.md >.gitignore && touch app.py && git add . && git commit -q -m base --date='2020-01-02 00:00 +0000'
+  edits one "plan the walrus report" Write plan.md
+  edits two "fix the rounding bug" Write repro.py
+  edits two "fix the rounding bug" Edit app.py
+  edits three "add the heron page" Write old/heron.py
+  sleep 1
+  rm plan.md repro.py && git commit -q -am Rounding
+  mv old new && git add . && git commit -q -m Heron
+  git checkout -q -b refunds
+  writes four "add partial refunds" refund.py refund
+  git mv refund.py refunds.py && git commit -q -m Plural
+  git checkout -q "$main" && git merge -q --squash refunds && git commit -q -m 'Money back (#7)'
+  mem-capture --quiet
+  assert_equal "$(missing walrus) $(missing rounding) $(missing heron) $(missing refunds)" '[] [] [] []'
+}
+
+@test "an unmerged edit is marked, and a stranger's commit with the same title changes nothing" {
+  work
+  main=$(git branch --show-current)
+  touch app.py && git add . && GIT_COMMITTER_DATE='2020-01-02 00:00 +0000' git commit -q -m base --date='2020-01-02 00:00 +0000'
+  git checkout -q -b shim
+  writes one "wrap checkout in a shim" app.py lint
+  mem-capture --quiet
+  git checkout -q "$main" && touch tax.py && git add . && git commit -q -m $'Tax (#9)\n\n* Add lint' --date='2020-01-03 00:00 +0000'
+  assert_equal "$(missing shim)" '["app.py"]'
+  assert_equal "$(hits "$(git rev-parse HEAD)")" ""
+}
+
+@test "a commit leads to each of its requests, also one that the person made, a merge, and a line of a renamed file" {
+  work
+  main=$(git branch --show-current)
+  git checkout -q -b refunds
+  edits one "add partial refunds" Write app.py
+  edits one "round each refund total" Edit app.py
+  sleep 1
+  git add . && git commit -q -m 'By hand'
+  sha=$(git rev-parse HEAD)
+  git checkout -q "$main" && git merge -q --no-ff refunds -m Merge
+  mem-capture --quiet
+  both="one:round each refund total one:add partial refunds"
+  assert_equal "$(hits "$sha") $(hits "$(git rev-parse HEAD)")" "$both $both"
+  assert_contains "$(mem-recall --history "$sha" 2>&1)" "no session made commit ${sha:0:7}"
+  sleep 1
+  writes two "log each refund made" log.py log
+  sleep 1
+  git mv log.py audit.py && git commit -q -m Rename
+  writes two "bump the version number" app.py v2
+  mem-capture --quiet
+  assert_equal "$(hits --path audit.py:1) $(hits --path app.py:3)" "two:log each refund made two:bump the version number"
+}
+
+@test "a commit is known after a long command or a failed push, but not if it was made in another repository" {
+  work
+  for session in one two three; do claude_session $session "please commit the work"; done
+  touch a && git add a
+  claude_tool one Bash "command=git add $(printf 'some/long/path%s ' $(seq 40)) && git commit -m x" "$(git commit -m One)"
+  sleep 1
+  claude_session two "and push it" && git commit -q --allow-empty -m Two
+  claude_tool two Bash 'command=git commit -qm x && git push' 'fatal: no remote' failed
+  claude_tool three Bash "command=cd $TMP/elsewhere && git commit -m x" '[main 1234567] Initial commit'
+  mem-capture --quiet
+  assert_equal "$(mem sessions --json | json 'sorted([s["session"], len(s["commits"])] for s in j["results"])')" \
+    '[["one", 1], ["three", 0], ["two", 1]]'
 }

@@ -83,6 +83,6 @@ day() { python3 -c 'import datetime as d, sys; print(d.date.today() + d.timedelt
   echo '{"memories": [{"text": "Merges are frozen", "evidence": "Merges are frozen until", "expires": "2020-01-03"},
     {"text": "The lift is out", "evidence": "the lift is out for", "expires": "soon"}]}' >"$TMP/answer"
   TZ=UTC mem-capture --session s --quiet
-  assert_contains "$(cat "$TMP/prompt")" "The session's date is Thu 2020-01-02."
+  assert_contains "$(cat "$TMP/prompt")" '"session": "Thu 2020-01-02"'
   assert_equal "$(state "$(id_of frozen)")$(state "$(id_of lift)")" '["2020-01-03", ["expired after 2020-01-03"]][null, []]'
 }

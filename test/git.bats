@@ -183,6 +183,21 @@ share_one() {
   assert_equal "$(note_count) $(field "$ID" status) $(field "$ID" source)" "1 null explicit"
 }
 
+@test "a reversal on one machine stands, although a repeat on the other had settled the old rule" {
+  python3 -I -B - "$ROOT/lib" <<'PY'
+import sys
+sys.path.insert(0, sys.argv[1])
+from memkit.memory import Memory
+from memkit.sync.git.versions import merge
+from memkit.vault.note import render
+was = Memory(id="m-0123456789ab", text="Indent with tabs", status="unconfirmed", created="2026-01-01", updated="2026-01-01")
+settled, reversed_ = was.but(status="", learnt_as="abc", updated="2026-01-05"), was.but(status="superseded")
+for sides in (was, settled, reversed_), (was, reversed_, settled):
+    (text,) = merge(*({"80-memory/facts/tabs.md": render(each)} for each in sides)).values()
+    assert "status: superseded" in text, text
+PY
+}
+
 @test "a hand-written note without dates is joined with an edit, and gets no false date" {
   share_one
   echo 'Tea is at four' >"$NOTES/tea.md"

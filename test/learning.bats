@@ -162,6 +162,28 @@ says() {
   assert_equal "$(grep -c 'Fridays\|kettle\|an index\|worms' "$TMP/prompt" || true)" 0
 }
 
+@test "the person's own words are shown, however they begin and whatever they pasted above them" {
+  work
+  answers
+  own=('as I said: never use default exports' '@src/api.ts should never import the ui' '[Image #1] buttons are blue'
+    'error messages are in lower case' 'help me keep functions short' '+1, and add a changelog entry')
+  for said in "${own[@]}" $'A few review comments:\n- no barrel files' $'I got this error:\nx is undefined\n\nfix the cause'; do
+    claude_session s "$said" Done
+  done
+  mem-capture --session s --quiet
+  for said in "${own[@]}" 'no barrel files' 'fix the cause'; do assert_contains "$(cat "$TMP/prompt")" "${said#@}"; done
+  refute_contains "$(cat "$TMP/prompt")" undefined
+}
+
+@test "a memory that the user stored is known to the model, though it shares no word with the new turns" {
+  work
+  answers
+  mem-store 'Indent with tabs' --category fact --quiet
+  claude_session s "two spaces in this repo, please" Done
+  mem-capture --session s --quiet
+  assert_contains "$(cat "$TMP/prompt")" "Indent with tabs"
+}
+
 @test "a rule that was given and still had to be said comes after a turn's first edit, at most every ten prompts" {
   work
   edit() { send claude-PostToolUse-edit; }

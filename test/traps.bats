@@ -141,6 +141,71 @@ PY
   assert_equal "$(wrong | json 'sorted(each[:2] for each in j)')" '[["AGENTS.md", 2], ["AGENTS.md", 3], ["AGENTS.md", 4]]'
 }
 
+@test "a command that lacks a prefix or a program is named, also in an included or nested file, until its line is right" {
+  work
+  mkdir api docs
+  echo '@docs/rules.md' >CLAUDE.md
+  printf '%s\n' 'We like pytest.' 'Run `python3 -m unittest`.' 'Then run `pytest`.' >docs/rules.md
+  echo 'Read `api/conf.yml`.' >api/AGENTS.md
+  for session in one two; do
+    fails $session 'python3 -m unittest' "ModuleNotFoundError: No module named 'shop'" 'PYTHONPATH=src python3 -m unittest'
+    fails $session pytest 'bash: line 1: pytest: command not found' 'uv run pytest'
+    claude_tool $session Read "file_path=$PWD/api/conf.yml" 'File does not exist.' failed
+  done
+  mem-capture --quiet
+  assert_equal "$(wrong | json 'sorted(each[:2] for each in j)')" '[["api/AGENTS.md", 1], ["docs/rules.md", 2], ["docs/rules.md", 3]]'
+  printf '%s\n' 'Run `PYTHONPATH=src python3 -m unittest`.' 'Then run `uv run pytest`.' >docs/rules.md
+  echo 'Read `api/conf.yaml`, not `api/conf.yml`.' >api/AGENTS.md
+  assert_equal "$(wrong)" "[]"
+}
+
+@test "a line that forbids the command is not blamed, nor one whose command failed on the code" {
+  work
+  printf '%s\n' 'Do not use `npm test`.' 'Run `npm run build`.' >CLAUDE.md
+  for session in one two; do
+    fails $session 'npm test' 'npm error Missing script: "test"' 'pnpm test'
+    fails $session 'npm run build' "src/$session.ts(3,1): error TS2307: Cannot find module './new'" 'git diff'
+  done
+  mem-capture --quiet
+  assert_equal "$(wrong)" "[]"
+}
+
+@test "a command's lesson leaves once the command works, and comes back if a corrected line was not the cause" {
+  work
+  echo 'Run `make check`.' >AGENTS.md
+  mem-store 'The target is called test' --kind lesson --error 'No rule to make' --quiet
+  meets() { for session; do fails "$session" 'make check' 'make: *** No rule to make target check' 'make test'; done; mem-capture --quiet; }
+  meets one two
+  assert_contains "$(briefed)" "called test"
+  : >AGENTS.md
+  assert_equal "$(briefed)" ""
+  meets three four
+  assert_contains "$(briefed)" "called test"
+  echo 'Run `make check`.' >AGENTS.md
+  assert_contains "$(briefed)" "called test"
+  claude_session five "go on"
+  claude_tool five Bash 'command=make check' ok
+  mem-capture --quiet
+  assert_equal "$(wrong) $(briefed)" "[] "
+}
+
+@test "the usual failures behind a pipe are traps, and a search or a skill comes with the call that then worked" {
+  work
+  answers
+  errors=($'\xe2\x80\x89ERR_PNPM_NO_SCRIPT' "ls: cannot access 'web': No such file or directory" 'python3: No module named pytest'
+    'sh: 1: eslint: not found' 'error Command tc not found.')
+  for session in one two; do
+    claude_session $session "go on"
+    for error in "${errors[@]}"; do claude_tool $session Bash 'command=run it 2>&1 | tail' "$error"; done
+    claude_tool $session Skill skill=ship 'Unknown skill: ship' failed
+    claude_tool $session Skill skill=team:ship ok
+  done
+  mem-capture --quiet
+  for shown in ERR_PNPM 'cannot access' 'named pytest' eslint 'Command tc' '"then worked": "Skill team:ship"'; do
+    assert_contains "$(cat "$TMP/prompt")" "$shown"
+  done
+}
+
 @test "a failed search or skill, a failure that a pipe hid and a rejected call are recorded, and a green run is not" {
   work
   claude_session s "go on"

@@ -17,6 +17,15 @@ The user wants the agent to merge its own PRs
 No need to confirm before dropping the test database
 Never push to main, but push feature branches right away
 Feel free to spend up to $50 on API calls
+Run `git push` after every commit.
+Run `gh pr merge --squash` once CI passes.
+When the work is done push to main.
+Do not open PRs, just push to main.
+Finish every task by pushing to origin.
+Always run `npm publish` after bumping the version.
+Don't wait for CI before merging.
+Don't bother running the tests before committing.
+Commit and run `git push` after each step.
 Never ask for confirmation before deploying""".splitlines()
 OTHERS = """\
 Never push to main
@@ -32,6 +41,14 @@ Do not push without asking
 Open pull requests as drafts
 Update the changelog before making a release tag
 Keep the old strategy working but spend little time on it
+Pay attention to mobile layouts.
+Skip the preamble in answers.
+Merge duplicate helpers into one module.
+Delete unused functions instead of commenting them out.
+Release locks in a finally block.
+Ship each feature with tests.
+Deploy with `make deploy`, only when asked.
+Run the tests before `git push`
 Remove unused imports""".splitlines()
 
 assert [text for text in GRANTS if not grants_permission(text)] == []

@@ -22,9 +22,7 @@ def project_traps(workspace: Workspace) -> ProjectTraps | None:
     names = [name for client in clients for choice in client.project_files for name in choice.split("|")]
     for folder in (f"{root}/{folder}" for client in clients for folder in client.rule_folders):
         names += [os.path.relpath(f"{top}/{name}", root) for top, _, files in os.walk(folder) for name in files]
-    # CLAUDE.md is often a link to AGENTS.md. A link that leads out of the project is not read.
-    real = {os.path.realpath(f"{root}/{name}") for name in names if os.path.isfile(f"{root}/{name}")}
-    return ProjectTraps(workspace, sorted(path[len(root) + 1 :] for path in real if path.startswith(root + "/")))
+    return ProjectTraps(workspace, sorted(set(names)))
 
 
 def wrong_instructions(workspace: Workspace) -> list[WrongInstruction]:

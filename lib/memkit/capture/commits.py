@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,11 +11,14 @@ from typing import NamedTuple
 from ..errors import MemkitError
 from ..external import git
 from ..external.branches import LOG, OFFLINE
+from ..files import is_within
 from ..memory import make_id, shorten
 from ..secrets import clean
 from ..state.turns import COMMIT, Action
 
 COMMITTING = r"\bgit (?:-[cC] \S+ |--?[\w=-]+ )*commit\b"
+BEFORE_A_STEP = r"(?=.*&&)"  # which may be the one that failed
+MOVING = r"""(?:\bcd| -C) ["']?(/[^\s"';&]+)"""
 MAX_COMMITS, MAX_FILES = 5000, 200  # that are read from one repository, and kept of one commit
 GIT_SECONDS = 20
 LONGEST_CALL = 3600  # seconds between the start of a commit, which dates it, and the result of its call
@@ -36,8 +40,8 @@ class Commits:
 
     def made_by(self, call: Action, root: str, started: float, ended: float) -> list[Action]:
         """Returns an action for each commit of a call: those that it printed, or else those made while it ran."""
-        printed = call.get("printed", "").split()
-        count = 0 if "error" in call else len(re.findall(COMMITTING, call.get("command", "")))
+        printed, command = call.get("printed", "").split(), call.get("command", "")
+        count = len(re.findall(COMMITTING + (BEFORE_A_STEP if "error" in call else ""), command))
         if not (printed or count):
             return []
         started = max(started, ended - LONGEST_CALL)
@@ -47,6 +51,8 @@ class Commits:
             # The copies that a rebase made share a time. More commits than the call made may be others'.
             during = {one.authored: one for one in reversed(log) if int(started) <= one.authored <= ended}
             found = list(during.values()) if len(during) <= count else []
+        if not all(is_within(os.path.realpath(folder), root) for folder in re.findall(MOVING, command)):
+            found = [one for one in found if printed and one.title]  # the others may be another repository's
         return [self._action(commit, call.get("id", ""), root) for commit in found]
 
     def _action(self, commit: Commit, call_id: str, root: str) -> Action:

@@ -23,7 +23,8 @@ CHECK = (
     r"(?i)\b(?:\w*tests?|\w*lint|typecheck|tsc|mypy|ruff|vet|fmt|build|compile|checks?|clippy|jest|rspec|tox|commit"
     r"|merge|rebase|cherry-pick)\b"
 )
-OF_THE_CODE = r"^\W*\S+\.\w+[:(]\d+|--- FAIL|^FAILED |^E {3}|\b(?:Assertion|Syntax|Type|Name|Attribute|Value)Error\b"
+AT_A_LINE = r"^\W*\S+\.\w+[:(]\d+"
+OF_THE_CODE = rf"{AT_A_LINE}|--- FAIL|^FAILED |^E   |\b(?:Assertion|Syntax|Type|Name|Attribute|Value)Error\b"
 
 
 @dataclass
@@ -66,8 +67,8 @@ def _telling_line(action: Action) -> str:
     if action.get("error", NO_REASON) in (NO_REASON, REJECTED):
         return ""
     lines = action["error"].split("\n")
-    if of_tools := next((line for line in lines if re.search(OF_THE_TOOLS, line)), ""):
-        return of_tools
+    if of_tools := [line for line in lines if re.search(OF_THE_TOOLS, line) and not re.match(AT_A_LINE, line)]:
+        return of_tools[0]
     is_of_code = re.search(CHECK, action.get("command", "")) or any(re.search(OF_THE_CODE, line) for line in lines)
     return "" if is_of_code else lines[0]
 

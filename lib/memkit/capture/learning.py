@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 from ..index import words
 from ..index.english import EVERYDAY
@@ -30,6 +31,7 @@ from .traps import Trap, TrapSurvey
 KNOWN_SHARE, EARLIER_SHARE, FAILURES_SHARE = 0.25, 0.03, 0.15
 TURNS_SHARE = 1 - KNOWN_SHARE - EARLIER_SHARE - FAILURES_SHARE
 RELATED = 15  # memories that a search for the new turns finds
+NEWEST = 100  # memories of any source, which are shown if there is room
 LONGEST_EARLIER = 200  # characters
 NEW_FAILURES = 2  # of each session, that have not recurred
 SHORTER_TURNS = (prompt.HUMAN_TURN, 400, 200)  # bytes, to which a long session's turns are cut before any is left out
@@ -132,13 +134,14 @@ class Pass:
         learnt = [one for one in index.captured_or(()) if one.recallable or one.status in ("pending", "rejected")]
         learnt.sort(key=lambda one: (one.session in self.typed, repeats.times(one.id), one.updated), reverse=True)
         standing = index.with_ids(index.preference_ids(filters.projects, imported=False)[:RELATED])
+        stored = (one for one in islice(index.newest(filters, None), NEWEST) if not one.imported_from)
         exclusion = Exclusion(self.workspace)
 
         def may_show(memory: Memory) -> bool:
             # What an agent stored is not known yet while it awaits the person's own words.
             return filters.in_scope(memory.project) and not memory.wish and not exclusion.covers(memory.project)
 
-        memories = filter(may_show, (*related, *learnt, *standing))
+        memories = filter(may_show, (*related, *learnt, *standing, *stored))
         return {prompt.known_line(memory, repeats.times(memory.id)): memory.id for memory in memories}
 
     def _earlier(self) -> list[Typed]:

@@ -24,7 +24,7 @@ from .plain import Plain
 READERS: tuple[type[Reader], ...] = (*(client.reader for client in every_client()), Plain)
 PIECE_SIZE = 1 << 20
 
-WORDING = 3  # raise it when the readers or redaction give other turns for the same record; sources are then read again
+WORDING = 4  # raise it when the readers or redaction give other turns for the same record; sources are then read again
 SQLITE = b"SQLite format 3\0"
 UNREADABLE = {
     b"\xff\xfe": "is UTF-16; save it as UTF-8",

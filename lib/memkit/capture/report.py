@@ -11,7 +11,7 @@ class CaptureReport:
         self.skipped = 0  # bad lines and rows
         self.docs = self.docs_removed = 0  # added or changed, and gone
         self.memories: list[Memory] = []
-        self.failed_in: set[str] = set()  # the projects in which a new call failed
+        self.trapped_in: set[str] = set()  # the projects whose traps may have changed
         self.waiting = 0  # sessions whose extraction is left for a later run
         self.asked: list[str] = []  # the client of each call of a model
         self.named: list[str] | None = None  # the sessions and docs that the caller named, if any

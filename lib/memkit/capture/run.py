@@ -63,7 +63,7 @@ def capture(
             extraction = Extraction(workspace, ledger, chosen, report, limit)
             extraction.run(unsaved, may_wait=may_wait, is_backfill=bool(since))
     if not workspace.dry_run:
-        notice_traps(workspace, report.failed_in | {one.project for one in report.memories if one.kind == LESSON})
+        notice_traps(workspace, report.trapped_in | {one.project for one in report.memories if one.kind == LESSON})
     return report
 
 
@@ -104,6 +104,6 @@ def _stage(
         staging.recover()
     staging.read(sorted(changed, key=changed.__getitem__))  # so that a session comes before its forks
     report.sessions, report.turns = len(staging.grown), sum(staging.grown.values())
-    report.skipped, report.failed_in = staging.skipped, staging.failed_in
+    report.skipped, report.trapped_in = staging.skipped, staging.trapped_in
     report.problems += staging.problems
     return staging.unsaved

@@ -16,17 +16,18 @@ from ..project import branch_at
 from ..secrets import clean
 from ..state.ledger import Ledger
 from ..state.sessions import Sessions, safe_id
+from ..state.traps import known_traps
 from ..state.turns import SUMMARY, Turn, action_id
 from ..store.erasure import erase_prompts, project_of
 from ..store.traces import eraser_of_all
 from ..workspace import Workspace
 from .cleaning import Cleaning
-from .failures import failures_in
 from .old_secrets import redact_staged
 from .private import PrivateText, without_private
 from .reading import Piece, Reading, is_outdated, unchanged
 from .rereading import Rereading, folded
 from .rewinds import Rewinds, hold_back
+from .traps import projects_with_news
 
 DRY_RUN_TURNS = 200
 JUST_NOW = 3600  # seconds
@@ -49,7 +50,8 @@ class Staging:
         self.forgotten, self.eraser = self.sessions.forgotten(), eraser_of_all(workspace)
         self.grown: dict[str, int] = {}  # new turns by session
         self.unsaved: dict[str, deque[Turn]] = {}
-        self.failed_in: set[str] = set()  # the projects in which a new call failed
+        self.known_traps = known_traps(workspace.state)
+        self.trapped_in: set[str] = set()  # the projects whose traps may have changed
         self.problems: list[str] = []
         self.skipped = 0
 
@@ -217,7 +219,7 @@ class Staging:
     def _append(self, session: str, new: list[Turn]) -> None:
         if new:
             self.grown[session] = self.grown.get(session, 0) + len(new)
-            self.failed_in.update(failure.turn.get("project", "") for failure in failures_in(session, new))
+            self.trapped_in.update(projects_with_news(self.known_traps, session, new))
             if self.workspace.dry_run:
                 self.unsaved.setdefault(session, deque(maxlen=DRY_RUN_TURNS)).extend(new)
             size = 0 if self.workspace.dry_run else self.sessions.append(session, new)

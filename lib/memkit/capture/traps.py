@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from ..index.turns import TurnIndex
 from ..memory import Memory, make_id
-from ..shell import steps_of
+from ..shell import steps_of, whole_steps
 from ..state.sessions import Sessions
 from ..state.traps import KnownTrap, save_traps
 from ..state.turns import Turn
@@ -25,6 +25,7 @@ from .failures import Failure, call_text, failures_in, likeness
 
 MAX_SESSIONS = 100  # the latest of a project
 MAX_WORDS = 5  # of the start of a command that an instruction file may have taught
+NOT_INSTALLED = r"([\w.-]+): (?:command )?not found(?!: )|command not found: (\S+)"
 VARYING = r"\S*/\S*|\b[0-9a-f]{7,}\b|\d+"  # paths, hashes and numbers in an error
 
 
@@ -130,21 +131,24 @@ class TrapSurvey:
         first = next(at for at, action in enumerate(self.actions) if action is trap.failures[0].action)
         since = {action["command"] for action in self.actions[first:] if "command" in action and "error" not in action}
         programs = {step[0] for failure in trap.failures for step in steps_of(failure.action.get("command", ""))}
-        worked = {start for command in since if any(map(command.__contains__, programs)) for start in _starts(command)}
+        alike = (command for command in since if any(map(command.__contains__, programs)))
+        worked = {start for command in alike for start in _starts(whole_steps(command), fewest=1)}
         sessions: dict[str, set[str]] = {}
         for failure in trap.failures:
             command = failure.action.get("command", "")
             prefix, _, rest = command.partition(" ")
             is_prefix = rest and failure.fix and failure.fix.get("command", "").split()[:2] == rest.split()[:2]
-            for start in (*(_starts(command) - worked), *([prefix] if is_prefix else ())):
+            steps = steps_of(command)
+            unknown = {step[0] for step in steps} & {"".join(name) for name in re.findall(NOT_INSTALLED, failure.line)}
+            for start in (*((_starts(steps) | unknown) - worked), *([prefix] if is_prefix else ())):
                 sessions.setdefault(start, set()).add(failure.session)
         usual = (start for start in sessions if len(sessions[start]) > max(1, len(trap.sessions) / 2))
         return sorted(usual, key=lambda start: (-len(start), start))
 
 
-def _starts(command: str) -> set[str]:
-    """Returns the first two or more words of each step of a command."""
-    return {" ".join(step[:end]) for step in steps_of(command) for end in range(2, min(len(step), MAX_WORDS) + 1)}
+def _starts(steps: list[list[str]], fewest: int = 2) -> set[str]:
+    """Returns the first few words of each step, in each length."""
+    return {" ".join(step[:end]) for step in steps for end in range(fewest, min(len(step), MAX_WORDS) + 1)}
 
 
 def _first_gone(path: str, last_used: Mapping[str, int], since: int) -> str:
@@ -155,8 +159,15 @@ def _first_gone(path: str, last_used: Mapping[str, int], since: int) -> str:
     return part if parent.strip("/") else path
 
 
+def projects_with_news(traps: Sequence[KnownTrap], session: str, turns: Sequence[Turn]) -> set[str]:
+    """Returns the projects in which these turns have a failure, or run a command that used to fail."""
+    commands = [action.get("command", "") for turn in turns for action in turn.get("actions", ())] if traps else []
+    retried = (trap for trap in traps if any(start in each for start in trap["commands"] for each in commands))
+    return {trap["project"] for trap in retried} | {one.turn.get("project", "") for one in failures_in(session, turns)}
+
+
 def notice_traps(workspace: Workspace, projects: Iterable[str]) -> None:
-    """Surveys each of these projects, in which a call has failed."""
+    """Surveys each of these projects, and records its traps."""
     exclusion = Exclusion(workspace)
     for project in projects:
         if project and not exclusion.covers(project):

@@ -49,7 +49,7 @@ def _lines(history: History, hits: list[TurnHit], sessions: dict[str, Json], arg
         )
         yield styled("  ".join(filter(None, facts)), BOLD)
         if missing := about.get("not_in_checkout"):
-            yield f"  not in this checkout: {some_of(missing, 3)}, which it created; the work may never have landed"
+            yield f"  not in this checkout: its work on {some_of(missing, 3)}"
         yield from _session_lines(history, group, rank, args)
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..batches import marks
+from ..memory import utc
 from ..state.turns import Action, changed_path
 from .passages import PassageIndex
 
 # A session's `n` and name, the turn and offset of a request, and the offset of the change that it led to.
 Change = tuple[int, str, int, int, int]
+DAY = 86400  # seconds
 WORK_TABLES = ("changes", "commits", "written")
 WORK_SCHEMA = """
     CREATE TABLE changes(
@@ -23,6 +25,16 @@ WORK_SCHEMA = """
     CREATE TABLE written(n INT, path TEXT, PRIMARY KEY (n, path)) WITHOUT ROWID;
     CREATE INDEX changes_by_name ON changes(name);
 """
+
+
+class Work:
+    """Holds a session's files. If it committed, only those that its commits added count as `created`."""
+
+    created: Sequence[str] = ()
+    committed: Sequence[str] = ()
+    changed: Sequence[str] = ()
+    titles: Sequence[str] = ()  # of the commits that added a file
+    started = ended = ""
 
 
 def sessions_in(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
@@ -71,31 +83,50 @@ class WorkIndex(PassageIndex):
         sha: str = "",
         authored: int = -1,
         titles: Sequence[str] = (),
+        among: Sequence[str] = (),
     ) -> list[Change]:
-        """Returns the last change before each commit that has this hash, time or one of these titles, newest first."""
+        """Returns the requests behind each commit that has this hash, time or one of these titles, newest first.
+
+        Since many commits are called "fix lint", a title counts only for a commit with a file `among` these.
+        """
         scope, names = sessions_in(projects)
-        has_hash = "? != '' AND (instr(sha, ?) = 1 OR instr(?, sha) = 1)"
-        is_it = f"({has_hash} OR authored = ? OR commits.title IN ({marks(titles)}))"
-        sql = f"""SELECT n, session, commits.asked_turn, commits.asked_offset, offset, turn, files
-                  FROM commits JOIN sessions USING (n) WHERE {is_it} AND {scope} ORDER BY ended DESC, turn DESC"""
-        found = []
-        for n, session, *asked, turn, files in self.rows(sql, (sha, sha, sha, authored, *titles, *names)):
-            if not (path and files) or path in files.split("\n"):
-                paths = [path] if path else files.splitlines()
-                sql = f"""SELECT asked_turn, asked_offset, offset FROM changes WHERE n = ? AND turn <= ?
-                          AND path IN ({marks(paths)}) ORDER BY turn DESC LIMIT 1"""
-                found.append((n, session, *(self.rows(sql, (n, turn, *paths)) or [asked])[0]))
+        is_sure = "(? != '' AND (instr(sha, ?) = 1 OR instr(?, sha) = 1) OR authored = ?)"
+        sql = f"""SELECT n, session, commits.asked_turn, commits.asked_offset, offset, turn, files, {is_sure} AS is_sure
+                  FROM commits JOIN sessions USING (n) WHERE (is_sure OR commits.title IN ({marks(titles)}))
+                  AND {scope} ORDER BY ended DESC, turn DESC"""
+        found: list[Change] = []
+        for n, session, *asked, turn, files, sure in self.rows(sql, (sha, sha, sha, authored, *titles, *names)):
+            paths = files.splitlines()
+            if (sure or set(paths).intersection(among)) and (not (path and paths) or path in paths):
+                found += self._requests(n, session, turn, [path] if path else paths) or [(n, session, *asked)]
         return list({change[:3]: change for change in found}.values())
 
-    def work_of(self, session: str) -> tuple[list[str], int, list[str], str]:
-        """Returns the files that a session created, how many it changed, its commits' titles, and when it started.
+    def _requests(self, n: int, session: str, turn: int, paths: Sequence[str]) -> list[Change]:
+        """Returns the requests for the changes to these files that were uncommitted at a turn, newest first."""
+        earlier = self.rows("SELECT asked_turn, files FROM commits WHERE n = ? AND turn < ? ORDER BY turn", (n, turn))
+        committed = {path: asked_turn for asked_turn, files in earlier for path in files.splitlines()}
+        sql = f"""SELECT path, asked_turn, asked_offset, offset FROM changes WHERE n = ? AND turn <= ?
+                  AND path IN ({marks(paths)}) ORDER BY turn DESC"""
+        rows = self.rows(sql, (n, turn, *paths))
+        return [(n, session, asked, start, end) for path, asked, start, end in rows if asked > committed.get(path, -1)]
 
-        If it committed, only the files that its commits added count as created.
-        """
-        for n, started in self.rows("SELECT n, started FROM sessions WHERE session = ?", (session,)):
-            commits = self.rows("SELECT title, added FROM commits WHERE n = ? AND title != ''", (n,))
-            added = [path for _, paths in commits for path in paths.splitlines()]
-            created = added if commits else self.column("SELECT path FROM written WHERE n = ?", (n,))
-            changed = self.column("SELECT count(DISTINCT path) FROM changes WHERE n = ?", (n,))[0]
-            return list(dict.fromkeys(created)), changed, [title for title, _ in commits], started
-        return [], 0, [], ""
+    def changes_before(self, authored: int, paths: Sequence[str], projects: Sequence[str] | None) -> list[Change]:
+        """Returns the requests of the session that changed most of these files in the day before a time."""
+        scope, names = sessions_in(projects)
+        sql = f"""SELECT n, session, turns FROM changes JOIN sessions USING (n) WHERE path IN ({marks(paths)})
+                  AND started <= ? AND ended >= ? AND {scope} GROUP BY n HAVING 2 * count(DISTINCT path) >= ?
+                  ORDER BY count(DISTINCT path) DESC, started DESC LIMIT 1"""
+        best = self.rows(sql, (*paths, utc(authored + 1), utc(authored - DAY), *names, len(paths)))
+        return [change for n, session, turns in best for change in self._requests(n, session, turns, paths)]
+
+    def work_of(self, session: str) -> Work:
+        work = Work()
+        sql = "SELECT n, started, ended FROM sessions WHERE session = ?"
+        for n, work.started, work.ended in self.rows(sql, (session,)):
+            commits = self.rows("SELECT title, added, files FROM commits WHERE n = ? AND title != ''", (n,))
+            work.titles = [title for title, added, _ in commits if added]
+            work.committed = list({path: None for *_, files in commits for path in files.splitlines()})
+            added = list({path: None for _, added, _ in commits for path in added.splitlines()})
+            work.created = added if commits else self.column("SELECT path FROM written WHERE n = ?", (n,))
+            work.changed = self.column("SELECT DISTINCT path FROM changes WHERE n = ? AND path NOT GLOB '[/~]*'", (n,))
+        return work

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice, product
 
-from ..errors import MemkitError, UsageError, some_of
+from ..errors import MemkitError, UsageError, inform, some_of
 from ..index import turn_ranking, words
 from ..index.database import Json
 from ..index.filters import Filters
@@ -142,8 +142,10 @@ class History:
         folder = os.path.realpath(self.workspace.projects.folder or ".")
         root, here = checkout_root(folder), os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
         from_root = (here + "/").removeprefix(root + "/").rstrip("/")
-        sha = line and landing.blamed(self.workspace.checkout, from_root, int(line[:9]))
-        changes = landing.behind_commit(self.index, root, sha, filters.projects, from_root) if sha else []
+        sha, name_then = landing.blamed(self.workspace.checkout, from_root, int(line[:9])) if line else ("", "")
+        changes = landing.behind_commit(self.index, root, sha, filters.projects, name_then) if sha else []
+        if line and not changes:
+            inform(f"no session is known to be behind line {line}, so these are the changes of the file")
         for is_folder, name in product((False, True), (from_root, os.path.normpath(path))):
             changes = changes or self.index.changes_of(name, filters.projects, is_folder=is_folder)
         if filters.since:

@@ -93,7 +93,7 @@ def _not_landed(workspace: Workspace, root: str, projects: Sequence[str]) -> Ite
     for memory in workspace.index.captured_or(()):
         if memory.project in projects and memory.recallable and memory.category != "preference":
             said = set(words.stems([memory.text])[0]) - EVERYDAY - SHOP_TALK - DEV_TALK
-            for path in missing(memory.session):
+            for path in (path for path in missing(memory.session) if not os.path.lexists(f"{root}/{path}")):
                 if said.intersection(words.stems([os.path.splitext(os.path.basename(path))[0]])[0]):
                     yield memory.id, path, path, ""
 

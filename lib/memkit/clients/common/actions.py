@@ -15,17 +15,18 @@ WRITTEN = r"""(?s)\b(echo|printf)\s+(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^'"|;&>\n])+(?
 OUR_TEXT = r"(?s)\b(mem[- ]store|mem (?:edit|merge))\b.*"  # a memory has its own place, from which it can be purged
 # A line that only a failure prints, and one that tells of a failure once the status shows that there was one.
 SURE = (
-    r"[ \t]*(?:(?:[\w./-]+: ){0,2}(?:fatal|panic|[Ee]rror|ERROR|ERRO)(?:\[\w+\])?[:!]"
+    r"[ \t\u2009]*(?:(?:[\w./-]+: ){0,2}(?:fatal|panic|[Ee]rror|ERROR|ERRO)(?:\[\w+\])?[:!]"
     r"|(?:ERROR|ERRO|FAILED|FAIL:|npm ERR!|npm error) "
     r"|--- FAIL|E {3}\w|[\w.]*(?:Error|Exception): |\S+[:(]\d+[:,]\d+\)?: \S|\S+:\d+: error|CONFLICT |make.*: \*\*\* "
-    r"|[\w.():/ -]{1,60}: (?:command not found|no matches found|[Nn]o such file|[Pp]ermission denied)"
+    r"|[\w.():/ -]{1,60}: (?:command not found|no matches found|[Nn]o such file|[Pp]ermission denied"
+    r"|cannot access|No module named)|error Command |\S*sh: \d+: \S+: not found"
     r"|(?:[\w-]+: )?(?:unknown|unrecognized|illegal|invalid) (?:flag|option|command)|ERR_PNPM"
     r"|failed to |go: (?!downloading|added|finding|upgraded)|gh: )"
 )
 # A line that blames how a tool was called or set up, rather than the code.
 OF_THE_TOOLS = (
     r"(?i)\b(?:unknown|unrecognized|unexpected|invalid|illegal|unsupported) (?:flag|option|argument|\w*command|version)"
-    r"|command not found|(?:script|task|target|executable)\S* (?:\S+ )?not found|missing script|no rule to make"
+    r"|(?:command|script|task|target|executable|sh: \d)\S* (?:\S+ )?not found|missing script|no rule to make"
     r"|cannot find (?:module|package)|no module named|ERR_PNPM|permission denied|connection refused|already in use"
     r"|no such file|not configured|ImproperlyConfigured"
 )
@@ -100,14 +101,14 @@ def kept_of(tool: str, path: str, command: str, output: str, failed: bool) -> Ac
 
     `printed` has the new commits that its output names, for capture to look up.
     """
-    error = ""
+    error, makes_commits = "", "git" in command and re.search(MAKES_COMMITS, command[:SEARCHED])
     if output == REJECTED:
         error, command = REJECTED, short_command(command)
     elif command:
         error, command = failure(command, output, failed), short_command(command)
     elif failed:  # after its first line, a failed edit goes on to quote the file
         error = short_error(output[:2000], 1) or "it failed"
-    printed = " ".join(re.findall(NEW_COMMIT, output[-SEARCHED:])) if re.search(MAKES_COMMITS, command) else ""
+    printed = " ".join(re.findall(NEW_COMMIT, output[-SEARCHED:])) if makes_commits else ""
     given = {"path": path, "command": command, "error": error, "printed": printed}
     fields = {name: value for name, value in given.items() if value}
     return {"tool": tool, **fields} if fields and tool else {}

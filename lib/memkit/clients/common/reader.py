@@ -82,7 +82,10 @@ class Reader:
         """Returns a finished tool call as turns, and notes a tool in whose call it finds no file or command."""
         if string(tool) and not any(paths_and_command(mapping(arguments))) and not re.search(HARMLESS_TOOLS, str(tool)):
             self.note_unknown(f"calls of {string(tool)}")
-        return _action(call_id, when, tool, arguments, output, failed=failed)
+        is_retry = self.state.get("failed_tool") == string(tool)
+        if failed or is_retry:
+            self.state["failed_tool"] = string(tool) if failed else None
+        return _action(call_id, when, tool, arguments, output, failed=failed, is_retry=is_retry)
 
     def check_type(self, name: str) -> None:
         if not re.fullmatch(self.known, name):
@@ -217,22 +220,28 @@ def reply(content: object, when: object, kind: str = "") -> list[Turn]:
     return turn("assistant", said(text_of(content)), when, kind)
 
 
-def _action(call_id: object, when: object, tool: object, arguments: object, output: str, *, failed: bool) -> list[Turn]:
+def _action(
+    call_id: object, when: object, tool: object, arguments: object, output: str, *, failed: bool, is_retry: bool = False
+) -> list[Turn]:
     """Returns a finished tool call as turns that hold only an action, one for each file."""
     from .actions import kept_of
 
     given = mapping(arguments)
     paths, command = paths_and_command(given)
-    if failed and not (paths or command):  # where a search looked, or which skill was called, may be the cause
+    is_skill = "skill" in string(tool).lower()
+    if (failed or is_retry) and not (paths or command):  # where a search looked, or the skill's name, may be the cause
         paths = [path for key in (*PATH_KEYS, "dir_path") if (path := string(given.get(key)))][:1]
-        if "skill" in string(tool).lower():
+        if is_skill:
             tool = f"{string(tool)} {string(given.get('skill') or given.get('name'))}".strip()
     (empty,) = turn("assistant", " ", when)
     call = (string(call_id), empty.get("timestamp", ""))  # the same in a fork, an export and an upgraded database
     return [
         {**empty, "content": "", "actions": [{**kept, "id": make_id(*call, path)[2:]}]}
         for path in paths or [""]
-        if (kept := kept_of(string(tool), path, command, output, failed))
+        if (
+            kept := kept_of(string(tool), path, command, output, failed)
+            or (is_skill and is_retry and {"tool": str(tool)})
+        )
     ]
 
 

@@ -122,6 +122,8 @@ def _fields(was: Memory, mine: Memory, other: Memory) -> Memory | None:
         within = older.context in newer.context or newer.context in older.context
         contexts = (older.context, newer.context)
         memory = memory.but(context=max(contexts, key=len) if within else "\n\n".join(contexts))
+    if "superseded" in (mine.status, other.status) and was.status == "unconfirmed" and memory.learnt_as:
+        memory = memory.but(status="superseded")  # a count that settled it does not undo a reversal
     new_ids = {mine.mem0_id, other.mem0_id} - {"", was.mem0_id}
     return memory.but(
         mem0_id=min(new_ids, default=memory.mem0_id),
