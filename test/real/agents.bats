@@ -30,7 +30,7 @@ times_sent() { model_requests "[request['text'] for request in j if request['too
     "sort imports by length" "draw diagrams in Graphviz" "log in logfmt" "pin versions exactly" "test with tables"
   known=()
   for client in $CLIENTS; do
-    said="In all my projects I like to $1"
+    said="Remember that in all my projects I like to $1"
     model_says_anywhere "$said" "{\"memories\": [{\"text\": \"Likes to $1\", \"category\": \"preference\",
       \"importance\": \"medium\", \"scope\": \"global\", \"cues\": \"style habit\", \"evidence\": \"$said\"}]}"
     ask "$client" "$said" >/dev/null

@@ -37,7 +37,7 @@ extracts_through() {
   assert_equal "$(mem-recall --history heron --json | json '[(r["role"], r["text"], r["project"]) for r in j["results"]][0]')" \
     "[\"user\", \"$SAID\", \"example.com/acme/billing\"]"
 
-  model_says_anywhere "long-term memory of a coding agent" "$MEMORY"
+  model_says_anywhere "You keep the memory of a coding agent" "$MEMORY"
   forget_requests
   run --separate-stderr mem-capture --since 1d --extractor agent --json
   assert_status 0
@@ -51,7 +51,7 @@ extracts_through() {
 
   assert_equal "$(mem-capture --since 1d --extractor agent)" "nothing new"
   assert_equal "$(model_requests 'len(j)')" 1
-  refute_stored "long-term memory of a coding agent"
+  refute_stored "You keep the memory of a coding agent"
 }
 
 @test "opencode 1 holds a session and extracts from it, with no tools, plugins or trace" {
@@ -71,7 +71,7 @@ extracts_through() {
   mv "$TMP/bin/opencode" "$TMP/bin/real"
   printf '#!/bin/sh\necho "$$ $*" >>"%s/arguments"\nexec "%s/bin/real" "$@"\n' "$TMP" "$TMP" >"$TMP/bin/opencode"
   chmod +x "$TMP/bin/opencode"
-  model_says_anywhere "long-term memory of a coding agent" "$MEMORY"
+  model_says_anywhere "You keep the memory of a coding agent" "$MEMORY"
   assert_contains "$(mem-capture --since 1d --extractor agent)" "Team Heron owns"
   refute_contains "$(cat "$TMP/arguments")" Heron
   assert_equal "$(ps -o pid= -p "$(awk '/serve/ { print $1 }' "$TMP/arguments")")" ""
@@ -84,7 +84,7 @@ extracts_through() {
   mv "$TMP/opencode.json" "$config"
   for pair in opencode1=mock/org/walrus-mini opencode2=mock/org/walrus-mini {claude,codex,gemini,copilot,qwen,pi}=walrus-mini; do
     ask "${pair%=*}" "$SAID, says ${pair%=*}"
-    model_says_anywhere "long-term memory of a coding agent" '{"memories": []}'
+    model_says_anywhere "You keep the memory of a coding agent" '{"memories": []}'
     forget_requests
     MEM_EXTRACTOR_MODEL=${pair#*=} mem-capture --since 1d --extractor agent
     assert_equal "$pair $(model_requests '["walrus-mini" in each["body"].get("model", each["path"]) for each in j]')" "$pair [true]"
