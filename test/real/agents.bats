@@ -60,6 +60,8 @@ is_wired() {
   model_runs "remember this" "mem-store 'Staging costs \$5; see (docs)' --category fact --cues 'price bill'"
   ask "$1" "How does a chargeback reach the ledger? Also remember this." ${ALLOW:+"$ALLOW"} >/dev/null
   assert_contains "$(tool_results)" "created m-"
+  mem-capture --quiet
+  refute_contains "$(mem doctor || true)" "memkit does not know"
   # shellcheck disable=SC2016
   assert_contains "$(mem list)" 'Staging costs $5; see (docs)'
   assert_equal "$(times_sent "Refunds go through")" 1

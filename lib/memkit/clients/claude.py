@@ -12,7 +12,7 @@ from ..project import git_folder
 from ..project.git import folders_from
 from ..state.turns import PLAN, SUMMARY, Turn
 from .common.client import TOOL, Client, Event
-from .common.own_notes import OwnNote, existing, folder_set_in, folders_named, recorded_folder, settings_in
+from .common.own_notes import OwnNote, dashed, existing, folder_set_in, folders_named, recorded_folder, settings_in
 from .common.reader import (
     WAKING,
     PairingReader,
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from .common.wiring import Wiring
 
 MAX_QUEUE = 100  # messages
+MAX_NAME = 200  # characters of a name under projects/
 PLAN_OPENING = "Implement the following plan:"
 PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 SUMMARY_CLOSING = "If you need specific details from before|Please continue the conversation|Continue the conversation"
@@ -62,7 +63,7 @@ class Transcript(PairingReader):
     known = (
         r"user|assistant|system|attachment|progress|summary|queue-operation|\w+-title|file-history-[\w-]+|last-prompt"
         r"|\w+-link|agent-[\w-]+|(?:permission-)?mode|tag|worktree-state|relocated|bridge-session|atis-latch"
-        r"|attribution-snapshot|content-replacement|cost-state"
+        r"|attribution-snapshot|content-replacement|cost-state|api-request[\w-]*|call-started|tools-used"
     )
 
     def __init__(self, path: str, state: Record) -> None:
@@ -271,7 +272,7 @@ class Claude(Client):
             owners[personal] = ""
         for place, name in owners.items():
             if notes := files(place, (".md",), 0):
-                about = folders_named(name, with_roots) if name else [""]
+                about = folders_named(name, with_roots, _name_of) if name else [""]
                 yield from (OwnNote(note, about) for note in notes)
         # A project's settings may have come with a clone, so they count only for notes inside that project.
         for folder in filter(folders_from, recorded):
@@ -283,6 +284,20 @@ class Claude(Client):
     def ask(self, headless: Headless, prompt: str) -> str:
         flags = ("--no-session-persistence", "--safe-mode", "--strict-mcp-config", "--tools", "")
         return headless.run("--print", *flags, *headless.model_flags, "--system-prompt", headless.SYSTEM, prompt=prompt)
+
+
+def _name_of(folder: str) -> str:
+    """Returns a folder's name under projects/. A long one is cut, and ends in a hash of the path in base 36."""
+    if len(name := dashed(folder)) <= MAX_NAME:
+        return name
+    checksum, digits = 0, ""
+    for unit in memoryview(folder.encode("utf-16", "surrogatepass")).cast("H")[1:]:
+        checksum = (checksum * 31 + unit) % 2**32
+    checksum = min(checksum, 2**32 - checksum)
+    while checksum:
+        checksum, digit = divmod(checksum, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{name[:MAX_NAME]}-{digits}"
 
 
 def _root(folder: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from ...errors import MemkitError
@@ -60,20 +60,20 @@ def recorded_folder(transcript: str) -> str:
         return ""
 
 
-def folders_named(name: str, recorded: Iterable[str]) -> list[str]:
+def dashed(folder: str) -> str:
+    """Returns a path with a dash for all but ASCII letters and digits. JavaScript counts a rare character as two."""
+    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", folder)
+
+
+def folders_named(name: str, recorded: Iterable[str], name_of: Callable[[str], str] = dashed) -> list[str]:
     """Returns the folders that a client stores under this name: those in its records, or else those on the disk."""
-    return [folder for folder in recorded if _dashed(folder) == name] or list(_on_disk(name, "/"))
+    return [folder for folder in recorded if name_of(folder) == name] or list(_on_disk(name, "/"))
 
 
 def _on_disk(name: str, parent: str) -> Iterator[str]:
     with suppress(OSError):
         for folder in (each.path for each in os.scandir(parent) if each.is_dir(follow_symlinks=False)):
-            if _dashed(folder) == name:
+            if dashed(folder) == name:
                 yield folder
-            elif name.startswith(_dashed(folder) + "-"):
+            elif name.startswith(dashed(folder) + "-"):
                 yield from _on_disk(name, folder)
-
-
-def _dashed(folder: str) -> str:
-    """Returns a path with a dash for all but ASCII letters and digits. JavaScript counts a rare character as two."""
-    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", folder)
