@@ -137,7 +137,7 @@ edits() {
   main=$(git branch --show-current)
   touch app.py && git add . && GIT_COMMITTER_DATE='2020-01-02 00:00 +0000' git commit -q -m base --date='2020-01-02 00:00 +0000'
   git checkout -q -b shim
-  writes one "wrap checkout in a shim" app.py lint
+  BRANCH=shim writes one "wrap checkout in a shim" app.py lint
   mem-capture --quiet
   git checkout -q "$main" && touch tax.py && git add . && git commit -q -m $'Tax (#9)\n\n* Add lint' --date='2020-01-03 00:00 +0000'
   assert_equal "$(missing shim)" '["app.py"]'

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 
 from ..clients.common.speech import said
 from ..errors import warn
-from ..memory import epoch, shorten
+from ..memory import shorten
 from ..project import checkout_root
 from ..secrets import clean
 from ..state.turns import UNPROMPTED, Action, Turn, action_id
@@ -31,7 +31,7 @@ class Cleaning:
         self.places = Places(workspace.state)
         self.project, self._is_excluded = cache(self._project), cache(self._excludes)
         self._warn_once = cache(warn)
-        self.commits, self.last_time = Commits(self.exclusion.covers), 0.0  # the time of the turn before
+        self.commits, self.last_time = Commits(self.exclusion.covers), ""  # the time of the turn before
         self.left_out = False  # it has passed over something that is excluded
 
     def turns(self, piece: Piece, source: str) -> list[Turn]:
@@ -54,7 +54,7 @@ class Cleaning:
                 made["actions"] = actions
             if actions or not action_id(turn):
                 turns.append(made)
-            started, self.last_time = self.last_time, epoch(made.get("timestamp", ""))
+            started, self.last_time = self.last_time, made.get("timestamp", "")
             for call in () if is_plain else actions:
                 commits = self.commits.made_by(call, place.root if place.is_repository else "", started, self.last_time)
                 turns += [{**made, "content": "", "actions": [commit]} for commit in commits]
@@ -101,7 +101,12 @@ class Cleaning:
             if self.exclusion.covers(whole, *map(os.path.normpath, named)):
                 self.left_out = True
                 return {}
-        return {**action, "tool": shorten(clean(action["tool"]), 100), **({"path": short} if "path" in action else {})}
+        return {**action, "tool": _tool(action["tool"]), **({"path": short} if "path" in action else {})}
+
+
+@lru_cache(1024)
+def _tool(name: str) -> str:
+    return shorten(clean(name), 100)
 
 
 @lru_cache(1024)

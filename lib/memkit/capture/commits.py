@@ -12,7 +12,7 @@ from ..errors import MemkitError
 from ..external import git
 from ..external.branches import LOG, OFFLINE
 from ..files import is_within
-from ..memory import make_id, shorten
+from ..memory import epoch, make_id, shorten
 from ..secrets import clean
 from ..state.turns import COMMIT, Action
 
@@ -38,13 +38,16 @@ class Commits:
         self.is_excluded = is_excluded
         self.logs: dict[str, tuple[float, list[Commit]]] = {}  # by root, with the time from which each is complete
 
-    def made_by(self, call: Action, root: str, started: float, ended: float) -> list[Action]:
+    def made_by(self, call: Action, root: str, start: str, end: str) -> list[Action]:
         """Returns an action for each commit of a call: those that it printed, or else those made while it ran."""
         printed, command = call.get("printed", "").split(), call.get("command", "")
+        if not (printed or "commit" in command):
+            return []
         count = len(re.findall(COMMITTING + (BEFORE_A_STEP if "error" in call else ""), command))
         if not (printed or count):
             return []
-        started = max(started, ended - LONGEST_CALL)
+        ended = epoch(end)
+        started = max(epoch(start), ended - LONGEST_CALL)
         log = self._log(root, ended - LONGEST_CALL) if root and ended else []
         found = [next((one for one in log if one.sha.startswith(sha)), Commit(sha, 0, "", {})) for sha in printed]
         if not printed:

@@ -3,16 +3,11 @@
 import shutil
 from collections.abc import Callable
 
-from ..clients import every_client
-from ..clients.common.headless import Headless
 from ..clients.common.reader import mapping, text_of
 from ..errors import MemkitError, UsageError
-from ..external.http import call, checked_url
-from ..external.model import ask_command
 from ..state.budget import Budget
 from ..state.ledger import Ledger
 from ..workspace import Workspace
-from .prompt import MIN_PROMPT
 
 CHOICES = "agent, rules, none, cmd:COMMAND or the URL of an OpenAI-compatible API"
 FEWEST_TOKENS = 256  # a smaller count is a placeholder, or leaves out what was cached
@@ -44,6 +39,8 @@ class Extractor:
 
     def room(self) -> int:
         """Returns the bytes that a prompt may have."""
+        from .prompt import MIN_PROMPT
+
         if (size := int(self.settings.number("MEM_EXTRACTOR_PROMPT_BYTES"))) < MIN_PROMPT:
             raise self.settings.invalid("MEM_EXTRACTOR_PROMPT_BYTES", f"at least {MIN_PROMPT}")
         return size
@@ -73,6 +70,11 @@ class Extractor:
 
     def caller(self, client: str) -> Callable[[str, float], str]:
         """Returns the function that sends a prompt. Raises MemkitError, at no cost, if the model is not set up."""
+        from ..clients import every_client
+        from ..clients.common.headless import Headless
+        from ..external.http import checked_url
+        from ..external.model import ask_command
+
         if self.kind == "agent":
             own = next(each for each in every_client() if each.reader.client == client)
             if not shutil.which(own.name):
@@ -90,6 +92,8 @@ class Extractor:
 
     def _model_of(self, client: str) -> str:
         """Returns a client's model from a setting that may be a list, such as "claude=haiku, codex=gpt-5-mini"."""
+        from ..clients import every_client
+
         entries = (entry.rpartition("=") for entry in self.settings.get("MEM_EXTRACTOR_MODEL").split(","))
         models = {name.strip(): model.strip() for name, _, model in entries}
         if unknown := models.keys() - {"", *(each.name for each in every_client())}:
@@ -99,6 +103,8 @@ class Extractor:
         return models.get(client, models.get("", ""))
 
     def _complete(self, url: str, prompt: str, seconds: float) -> str:
+        from ..external.http import call
+
         key = self.settings.get("MEM_EXTRACTOR_API_KEY")
         body = {"model": self.settings.get("MEM_EXTRACTOR_MODEL"), "messages": [{"role": "user", "content": prompt}]}
         headers = {"Authorization": f"Bearer {key}"} if key else {}

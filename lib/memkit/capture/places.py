@@ -34,12 +34,19 @@ class TurnPlace(NamedTuple):
 class Places:
     def __init__(self, state: State) -> None:
         self._now, self._visits = cache(_around), recorded_visits(state)
+        self._visitors = {visit.session for visits in self._visits.values() for visit in visits}
         self._home_since = min((status.st_ctime for status in statuses(real_home())), default=time.time())
 
     def of_turns(self, piece: Piece, source: str) -> list[TurnPlace]:
         """Returns the place of each turn of a piece that was read from a client's `source`."""
         written = os.stat(source).st_ctime if os.path.exists(source) else time.time()  # a client may delete it
-        return [self._of_turn(piece, when, written) for when in _times(piece.turns, written)]
+        times = list(_times(piece.turns, written))
+        # A place changes in mid-piece only where a hook saw it change, or a repository was made meanwhile.
+        if times and piece.id not in self._visitors and not min(times) < self._home_since <= max(times):
+            first, last = (self._of_turn(piece, when, written) for when in (min(times), max(times)))
+            if first == last:
+                return [first] * len(times)
+        return [self._of_turn(piece, when, written) for when in times]
 
     def _of_turn(self, piece: Piece, when: float, written: float) -> TurnPlace:
         """Returns the place of the turn's repository. Outside any, it is that of the session's earlier folders."""

@@ -6,20 +6,19 @@ import os
 from collections.abc import Mapping, Sequence
 
 from ..errors import MemkitError, describe
-from ..index.turns import TurnIndex
 from ..state.ledger import Ledger
 from ..state.sessions import Sessions, safe_id
 from ..state.turns import Turn
 from ..workspace import Workspace
 from . import PER_SESSION
-from .candidate import LESSON
-from .docs import DocsRequest, stage_docs
-from .extraction import Extraction
 from .extractors import Extractor
 from .reading import discover, expand, unchanged
 from .report import CaptureReport
-from .staging import Staging
-from .traps import notice_traps
+
+# Most runs find nothing new, so each step imports its own modules.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .docs import DocsRequest
 
 
 def capture(
@@ -54,15 +53,24 @@ def capture(
                 older = report.named if report.named is not None else ledger.sessions(since) if since else []
                 ledger.make_due(older, since, chosen.uses_model)
             if docs:
+                from .docs import stage_docs
+
                 stage_docs(workspace, ledger, docs, report)
             has_news = not ledger.is_complete() or report.docs or report.docs_removed
             ledger.set_complete(True)
         if not workspace.dry_run and has_news:
+            from ..index.turns import TurnIndex
+
             TurnIndex(workspace.cache, Sessions(workspace.state)).catch_up()
         if extract and chosen.kind != "none" and (sources or not docs) and ledger.due():
+            from .extraction import Extraction
+
             extraction = Extraction(workspace, ledger, chosen, report, limit)
             extraction.run(unsaved, may_wait=may_wait, is_backfill=bool(since))
-    if not workspace.dry_run:
+    if not workspace.dry_run and (report.trapped_in or report.memories):
+        from .candidate import LESSON
+        from .traps import notice_traps
+
         notice_traps(workspace, report.trapped_in | {one.project for one in report.memories if one.kind == LESSON})
     return report
 
@@ -99,6 +107,8 @@ def _stage(
     is_complete = ledger.is_complete()
     if is_complete and not changed:
         return {}
+    from .staging import Staging
+
     staging = Staging(workspace, ledger, only=only, extract_after=ledger.started() if extracts else "")
     if not is_complete:
         staging.recover()

@@ -130,20 +130,24 @@ class TrapSurvey:
         """
         first = next(at for at, action in enumerate(self.actions) if action is trap.failures[0].action)
         since = {action["command"] for action in self.actions[first:] if "command" in action and "error" not in action}
-        programs = {step[0] for failure in trap.failures for step in steps_of(failure.action.get("command", ""))}
-        alike = (command for command in since if any(map(command.__contains__, programs)))
-        worked = {start for command in alike for start in _starts(whole_steps(command), fewest=1)}
+
+        def has_worked(start: str) -> bool:
+            return any(start in _starts(whole_steps(command), fewest=1) for command in since if start in command)
+
         sessions: dict[str, set[str]] = {}
+        prefixes: set[str] = set()
         for failure in trap.failures:
             command = failure.action.get("command", "")
             prefix, _, rest = command.partition(" ")
             is_prefix = rest and failure.fix and failure.fix.get("command", "").split()[:2] == rest.split()[:2]
             steps = steps_of(command)
             unknown = {step[0] for step in steps} & {"".join(name) for name in re.findall(NOT_INSTALLED, failure.line)}
-            for start in (*((_starts(steps) | unknown) - worked), *([prefix] if is_prefix else ())):
+            prefixes.update([prefix] if is_prefix else ())
+            for start in (*_starts(steps), *unknown, *([prefix] if is_prefix else ())):
                 sessions.setdefault(start, set()).add(failure.session)
         usual = (start for start in sessions if len(sessions[start]) > max(1, len(trap.sessions) / 2))
-        return sorted(usual, key=lambda start: (-len(start), start))
+        wrong = (start for start in usual if start in prefixes or not has_worked(start))
+        return sorted(wrong, key=lambda start: (-len(start), start))
 
 
 def _starts(steps: list[list[str]], fewest: int = 2) -> set[str]:

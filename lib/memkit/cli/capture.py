@@ -15,8 +15,6 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from ..capture import PER_SESSION
-from ..capture.docs import DocsRequest
-from ..capture.palace import file_in_palace
 from ..capture.report import CaptureReport
 from ..capture.run import capture
 from ..errors import UsageError, counted, inform, warn
@@ -24,6 +22,10 @@ from ..memory import since_date
 from ..workspace import Workspace
 from .arguments import fields_of, positive
 from .reply import Reply, label, scope_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..capture.docs import DocsRequest
 
 USAGE = "mem-capture [PATH...] [options]"
 
@@ -69,6 +71,8 @@ def _docs_request(args: Namespace, workspace: Workspace) -> DocsRequest | None:
         if "project" in scope or args.remove:
             raise UsageError("--project, --global and --remove go with --docs DIR")
         return None
+    from ..capture.docs import DocsRequest
+
     project = workspace.naming.named(scope["project"]).name if args.project else "" if args.is_global else None
     return DocsRequest(args.docs, project, args.remove)
 
@@ -93,6 +97,8 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     data["memories"] = [workspace.as_json(memory) for memory in found.memories]
     report = _report(found, args, docs.project if docs else None)
     if args.to:
+        from ..capture.palace import file_in_palace
+
         data["mempalace"] = wings = file_in_palace(workspace, found)
         report += [f"updated {counted(files, 'file')} in the MemPalace wing {wing}" for wing, files in wings.items()]
         if args.dry_run and (found.sessions or found.docs):

@@ -12,7 +12,6 @@ from argparse import ArgumentParser, Namespace
 from ..capture.run import capture
 from ..errors import inform, warn
 from ..recall.handoff import find
-from ..upkeep.episodes import log_handoff
 from ..workspace import Workspace
 from .arguments import add_projects, filters_of
 from .reply import Reply
@@ -31,6 +30,8 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     handoff = find(workspace, projects, args.name or "")
     data = handoff.as_json()
     if args.save:
+        from ..upkeep.episodes import log_handoff
+
         data["episode"] = log_handoff(workspace, handoff)
         inform(f"{'it would be' if args.dry_run else 'it is'} saved in {data['episode']}")
     return Reply(data, answer=handoff.lines())

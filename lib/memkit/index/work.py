@@ -34,7 +34,7 @@ class Work:
     committed: Sequence[str] = ()
     changed: Sequence[str] = ()
     titles: Sequence[str] = ()  # of the commits that added a file
-    started = ended = ""
+    branch = started = ended = ""
 
 
 def sessions_in(projects: Sequence[str] | None) -> tuple[str, Sequence[str]]:
@@ -121,8 +121,8 @@ class WorkIndex(PassageIndex):
 
     def work_of(self, session: str) -> Work:
         work = Work()
-        sql = "SELECT n, started, ended FROM sessions WHERE session = ?"
-        for n, work.started, work.ended in self.rows(sql, (session,)):
+        sql = "SELECT n, branch, started, ended FROM sessions WHERE session = ?"
+        for n, work.branch, work.started, work.ended in self.rows(sql, (session,)):
             commits = self.rows("SELECT title, added, files FROM commits WHERE n = ? AND title != ''", (n,))
             work.titles = [title for title, added, _ in commits if added]
             work.committed = list({path: None for *_, files in commits for path in files.splitlines()})

@@ -11,6 +11,7 @@ from ..errors import MemkitError, inform
 from ..index.turns import TurnIndex
 from ..index.work import DAY, Change, Work
 from ..memory import epoch
+from ..project import branch_at
 
 GIT_SECONDS = 10
 LEAST_SHARE = 1 / 3  # of an uncommitted session's files that must be new, since a lone new file may be scratch
@@ -70,12 +71,12 @@ def behind_commit(
 
 
 def missing_work(index: TurnIndex, root: str, session: str) -> list[str]:
-    """Returns the files that a session created, or else committed, if the checkout has never had that work.
+    """Returns the files that a session created, or else committed on another branch, if that work never came here.
 
     It may run git, so it is not for a hook.
     """
     work = index.work_of(session)
-    paths = list(work.created or work.committed)
+    paths = list(work.created or (work.committed if work.branch != branch_at(root) else ()))
     if not paths or any(os.path.lexists(f"{root}/{path}") for path in work.created):
         return []
     since = f"--since={work.started[:10]} 1 day ago"

@@ -7,15 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...clients import every_wiring
-from ...clients.common.parts import without_comments
-from ...clients.common.wiring import UNSAFE
 from ...errors import MemkitError, counted
 from ...files import read_or_empty
 from ...memory import since_date
 from ...state.folder import MachineState
 from ...state.followed import Followed
 from ...state.journal import Journal
-from ...transfer.following import own_notes, project_of
 from ...workspace import Workspace
 from ..clients import Plan
 from .states import NOTE, OK, PROBLEM, Check
@@ -38,6 +35,9 @@ def wiring(workspace: Workspace) -> Iterator[Check]:
 
 
 def clients(workspace: Workspace) -> Iterator[Check]:
+    from ...clients.common.parts import without_comments
+    from ...clients.common.wiring import UNSAFE
+
     for client in (client for client in every_wiring() if client.is_installed()):
         name, rules, fix = client.name, client.rules, f"run mem setup {client.name}"
         if not client.hooks.is_present():
@@ -72,6 +72,8 @@ def hooks(workspace: Workspace) -> Iterator[Check]:
 
 def following(workspace: Workspace) -> Iterator[Check]:
     """Checks that the clients' own memory is followed, and names each file or note that is left out."""
+    from ...transfer.following import own_notes, project_of
+
     followed = Followed(workspace.state)
     for client in every_wiring():
         if client.folder not in followed.homes and any(own_notes({client.folder: client.name})):

@@ -6,14 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
-from ...capture.extractors import Extractor
-from ...capture.reading import discover
 from ...errors import counted, some_of
 from ...state.budget import Budget
 from ...state.doc_folders import DocFolders
 from ...state.ledger import Ledger
 from ...state.sessions import Sessions
-from ...transfer.reimport import file_in_context
 from ...workspace import Workspace
 from .states import NOTE, OK, PROBLEM, USUAL, Check
 
@@ -25,6 +22,8 @@ WITHOUT_MODEL = {
 
 
 def sessions(workspace: Workspace) -> Iterator[Check]:
+    from ...capture.reading import discover
+
     with Ledger(workspace.state, scratch=True) as ledger:
         captured = len({*ledger.sessions()} & {*Sessions(workspace.state).ids()})
         unread = sum(ledger.mark(source) is None for source in discover())
@@ -51,6 +50,8 @@ def formats(workspace: Workspace) -> Iterator[Check]:
 
 
 def extractor(workspace: Workspace) -> Iterator[Check]:
+    from ...capture.extractors import Extractor
+
     budget = Budget(workspace.settings, workspace.state)
     left = budget.left()
     state = NOTE if not left else USUAL if left == budget.daily else OK
@@ -80,6 +81,8 @@ def extraction(workspace: Workspace) -> Iterator[Check]:
 
 def imports(workspace: Workspace) -> Iterator[Check]:
     """Names the imported memories that are not kept in step, because they do not record their file."""
+    from ...transfer.reimport import file_in_context
+
     imported = [memory for memory in workspace.index.imported() if memory.recallable]
     # A note that was imported again has a second memory of the same title, which does record its file.
     files = {memory.title: memory.imported_from for memory in imported if memory.imported_from}

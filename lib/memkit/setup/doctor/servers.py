@@ -3,15 +3,8 @@
 from collections.abc import Iterator
 
 from ...errors import MemkitError, counted
-from ...external.embeddings import MAX_CHARACTERS, SHORT, embed
-from ...external.mem0 import Mem0
-from ...recall import baseline
-from ...recall.embedding import count_missing, unrelated_cosine
 from ...state.backoff import LAYERS, Backoff
 from ...state.mirror import MirrorState, row_ids
-from ...sync.git.repository import Repository
-from ...sync.git.upstream import Upstream
-from ...sync.git.work_tree import WorkTree
 from ...workspace import Workspace
 from .states import NOTE, OK, PROBLEM, USUAL, Check
 
@@ -28,6 +21,8 @@ def outages(workspace: Workspace) -> Iterator[Check]:
 
 
 def _mem0(workspace: Workspace) -> Iterator[Check]:
+    from ...external.mem0 import Mem0
+
     server = Mem0(workspace.settings)
     server.check_generation()
     rows = server.listing(most=1)
@@ -44,6 +39,10 @@ def _mem0(workspace: Workspace) -> Iterator[Check]:
 
 
 def _embeddings(workspace: Workspace) -> Iterator[Check]:
+    from ...external.embeddings import MAX_CHARACTERS, SHORT, embed
+    from ...recall import baseline
+    from ...recall.embedding import count_missing, unrelated_cosine
+
     settings = workspace.settings
     (vector,) = embed(settings, 30, documents=["a; " * MAX_CHARACTERS])  # as many tokens as a note can have
     if not any(vector):
@@ -72,6 +71,10 @@ def endpoints(workspace: Workspace) -> Iterator[Check]:
 
 
 def git(workspace: Workspace) -> Iterator[Check]:
+    from ...sync.git.repository import Repository
+    from ...sync.git.upstream import Upstream
+    from ...sync.git.work_tree import WorkTree
+
     if not workspace.settings.is_on("MEM_GIT") or workspace.vault.outage():
         return
     repository = Repository(workspace)
