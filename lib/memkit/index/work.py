@@ -27,7 +27,7 @@ WORK_SCHEMA = """
 """
 
 
-class Work:
+class SessionFiles:
     """Holds a session's files. If it committed, only those that its commits added count as `created`."""
 
     created: Sequence[str] = ()
@@ -119,8 +119,8 @@ class WorkIndex(PassageIndex):
         best = self.rows(sql, (*paths, utc(authored + 1), utc(authored - DAY), *names, len(paths)))
         return [change for n, session, turns in best for change in self._requests(n, session, turns, paths)]
 
-    def work_of(self, session: str) -> Work:
-        work = Work()
+    def work_of(self, session: str) -> SessionFiles:
+        work = SessionFiles()
         sql = "SELECT n, branch, started, ended FROM sessions WHERE session = ?"
         for n, work.branch, work.started, work.ended in self.rows(sql, (session,)):
             commits = self.rows("SELECT title, added, files FROM commits WHERE n = ? AND title != ''", (n,))

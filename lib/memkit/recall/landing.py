@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from ..errors import MemkitError, inform
 from ..index.turns import TurnIndex
-from ..index.work import DAY, Change, Work
+from ..index.work import DAY, Change, SessionFiles
 from ..memory import epoch
 from ..project import branch_at
 
@@ -99,7 +99,7 @@ def _literal(paths: Sequence[str]) -> list[str]:
     return [f":(literal){path}" for path in paths[:MAX_PATHS]]
 
 
-def _was_committed_by_hand(root: str, since: str, work: Work) -> bool:
+def _was_committed_by_hand(root: str, since: str, work: SessionFiles) -> bool:
     """Says whether this branch has a commit, from the session or the day after, of its files alone."""
     start, end = epoch(work.started), epoch(work.ended) + DAY
     commits = _commits(root, since, "--full-diff", "HEAD", "--", *_literal(work.changed))
