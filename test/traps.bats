@@ -192,11 +192,11 @@ PY
 @test "the usual failures behind a pipe are traps, and a search or a skill comes with the call that then worked" {
   work
   answers
-  errors=($'\xe2\x80\x89ERR_PNPM_NO_SCRIPT' "ls: cannot access 'web': No such file or directory" 'python3: No module named pytest'
+  hidden=($'\xe2\x80\x89ERR_PNPM_NO_SCRIPT' "ls: cannot access 'web': No such file or directory" 'python3: No module named pytest'
     'sh: 1: eslint: not found' 'error Command tc not found.')
   for session in one two; do
     claude_session $session "go on"
-    for error in "${errors[@]}"; do claude_tool $session Bash 'command=run it 2>&1 | tail' "$error"; done
+    for error in "${hidden[@]}"; do claude_tool $session Bash 'command=run it 2>&1 | tail' "$error"; done
     claude_tool $session Skill skill=ship 'Unknown skill: ship' failed
     claude_tool $session Skill skill=team:ship ok
   done
