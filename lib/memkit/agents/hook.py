@@ -48,11 +48,14 @@ class Hook:
             self._log()
 
     def _handle(self, event: Event) -> None:
+        self.client = self.client.sender(event)
+        meaning = self.client.meaning(event)
+        if not meaning or (event.field("agent_id") and meaning not in (TOOL, SUBAGENT)):  # a sub-agent's prompt or end
+            return
         self.doing = "opening the vault"
         workspace = Workspace(dry_run=self.dry_run, folder=event.field("cwd"))
-        self.state, meaning = workspace.state, self.client.meaning(event)
-        is_subagents = event.field("agent_id") and meaning not in (TOOL, SUBAGENT)  # a sub-agent's prompt or end
-        if workspace.settings.is_on("MEM_OFF") or not meaning or is_subagents:
+        self.state = workspace.state
+        if workspace.settings.is_on("MEM_OFF"):
             return
         self.doing, self.occasion = f"handling {event.name[:40]}", Occasion(workspace, self.client, event)
         # The session is no longer idle. A call does not show that: a client's own agent may make one after a turn.

@@ -107,6 +107,10 @@ class Client:
         """Returns the memory that it keeps by itself. `home` is the folder that its wiring had when it was set up."""
         return ()
 
+    def sender(self, event: Event) -> Client:
+        """Returns the client that sent an event, since some clients also run another's hooks."""
+        return self
+
     def meaning(self, event: Event) -> str:
         """Returns what an event means, or "" to ignore it. It may amend the payload, as with a sub-agent's id."""
         return self.events.get(event.name, "")
