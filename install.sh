@@ -4,7 +4,7 @@
 # Usage: ./install.sh [--agents] [--uninstall] [--yes] [--dry-run]
 #   --agents     also run mem setup for each agent client that is installed
 #   --uninstall  remove the links, hooks and schedule; memories and settings stay
-#   --yes        ask nothing
+#   --yes        with --agents, accept every offer
 #   --dry-run    say what would happen, and change nothing
 # shellcheck disable=SC2329  # functions are also run through `change`
 set -eu
@@ -105,10 +105,6 @@ except Exception:
     sys.exit("its SQLite has no FTS5")
 print(sys.executable)' 2>&1) || die "$python cannot run memkit: $real; set MEM_PYTHON to another Python"
 
-if [ -z "$yes$dry_run" ] && [ -t 0 ] && [ ! -L "$bin/mem" ]; then
-  read -r -p "Link memkit into $bin and $skill? [Y/n] " answer
-  case $answer in [nN]*) exit 1 ;; esac
-fi
 link_all
 record python "$real"
 record root "$root"

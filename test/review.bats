@@ -96,3 +96,23 @@ sys.exit(subprocess.call(sys.argv[2:], stdin=theirs, stdout=theirs, timeout=60))
   assert_equal "$(mem list --all-projects --json | json 'sorted([m["text"], m["project"]] for m in j["results"] if not m["status"])')" \
     '[["Moles eat grubs", "garden"], ["Reworded", null]]'
 }
+
+@test "on a terminal it shows what is left and the turn before the quote, keeps duplicates together, and can undo" {
+  machine other
+  claude_session one 'Fix the parser' 'I have pushed it to main.' 'Open pull requests as drafts, please'
+  answers 'Open pull requests as drafts|Open pull requests as drafts, please'
+  mem-capture --session one --quiet
+  mem-store 'Deploys go out on Monday' --pending --quiet
+  mem-store 'Always open the pull requests as drafts first' --pending --quiet
+  run -0 typing 'n\n' 'u\n' 'y\n' 'n\n' 'e\n' '\x1b[D\x1b[D\x1b[D\x7f\x7f\x7fTues\n' 'y\n' '\n' -- mem review
+  assert_contains "$output" 'after:    "…I have pushed it to main."'
+  assert_contains "$(grep -A 1 '2 of 3, 2 left' <<<"$output" | tail -n 1)" "Always open"
+  assert_contains "$output" "it now reads: Deploys go out on Tuesday"
+  assert_equal "$(mem list --json | json 'sorted(m["text"] for m in j["results"])')" \
+    '["Deploys go out on Tuesday", "Open pull requests as drafts"]'
+}
+
+@test "the answers so far are saved when a review is interrupted" {
+  typing 'y\n' '\x03' -- mem review
+  assert_equal "$(mem review --json | json 'len(j["results"])')" 2
+}

@@ -179,13 +179,13 @@ CASES
   refute_stored 'Bash('
   assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=agent
   machine declining
-  on_a_terminal $'n\nn\nn\n' mem setup claude
+  mem setup claude --yes --no-allow --no-follow --no-model
   assert_equal "$(mem setup claude --no-follow 2>/dev/null </dev/null)" "nothing to change"
   refute_stored 'Bash('
   mem setup claude --yes
   assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=rules
   machine agreeing
-  on_a_terminal $'\n\n\n' mem setup claude
+  on_a_terminal $'\n' mem setup claude
   assert_contains "$(mem setup claude --no-follow)" "stop following"
   grep -q 'Bash(mem-store' "$HOME/.claude/settings.json"
   assert_equal "$(cat "$HOME/.config/memkit/config")" MEM_EXTRACTOR=agent

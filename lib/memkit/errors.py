@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
 
+BAR = 24  # characters
+
 program = "mem"
 quiet = False
 held: list[str] | None = None  # hooks and MCP collect warnings here, since their stderr is not the user's
@@ -48,9 +50,10 @@ def inform(message: str) -> None:
 
 
 def progress(doing: str, done: int, total: int) -> None:
-    """Shows on a terminal one line that counts up through long work and is gone at its end."""
-    if total >= 200 and not quiet and held is None and sys.stderr.isatty():
-        line = f"{doing} {done:,} of {total:,}" if done < total else ""
+    """Shows on a terminal a bar that fills through long work and is gone at its end."""
+    if total > 1 and not quiet and held is None and sys.stderr.isatty():
+        bar = ("█" * (BAR * done // total)).ljust(BAR, "░")
+        line = f"{bar} {doing} {done:,} of {total:,}" if done < total else ""
         print("\r\x1b[K" + line, end="", file=sys.stderr, flush=True)
 
 

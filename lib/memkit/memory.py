@@ -21,6 +21,7 @@ TRIGGER_FIELDS = ("paths", "errors", "commands")  # the fields that say when a m
 AWAITING_REVIEW = ("unconfirmed", "pending")
 RETIRED = ("superseded", "archived", "rejected", "purged")
 NOT_RECALLED = ("pending", *RETIRED)
+MUTED = "muted"  # a search finds it, but it is never injected
 SEPARATOR = "\0"
 SHARED = ".memkit"  # the folder of a repository that holds its shared notes
 SHARED_ID = "-shared"  # added to a shared note's id if one of the person's own memories has that id
@@ -151,6 +152,10 @@ class Memory:
     @property
     def recallable(self) -> bool:
         return self.status not in NOT_RECALLED
+
+    @property
+    def may_inject(self) -> bool:
+        return self.recallable and self.status != MUTED and not self.is_expired
 
     @property
     def is_expired(self) -> bool:

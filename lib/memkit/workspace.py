@@ -158,6 +158,14 @@ class Workspace(Store):
         """Returns the project that was typed, or else the current one."""
         return self.projects.current() if typed is None else self.naming.chosen(typed)
 
+    def is_off(self, typed: str | None = None) -> bool:
+        """Says whether the user has turned memkit off in a project, or else in the current one."""
+        if not self.state.times_off.exists():
+            return False
+        from .state.times_off import TimesOff
+
+        return not TimesOff(self.state).projects().isdisjoint(self.project(typed).names)
+
     def upkeep_scope(self, typed: str | None = None) -> tuple[str, ...] | None:
         """Returns the names whose memories upkeep may change. Outside a repository it is None, meaning all."""
         return self.project(typed).names if typed is not None or self.project().is_repository else None

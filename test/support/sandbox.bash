@@ -108,3 +108,6 @@ refute_stored() {
   shift
   assert_equal "$(grep -rlaF -- "$text" "${@:-$HOME}" || true)" ""
 }
+
+# typing KEYS... -- COMMAND...: all that a terminal shows, as support/terminal.py describes.
+typing() { python3 "$SUPPORT/terminal.py" "$@"; }

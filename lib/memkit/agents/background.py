@@ -6,7 +6,7 @@ import sys
 from ..state.folder import State
 
 INDEX, CHECK, CODE, CAPTURE, CAPTURE_ONCE_QUIET = "index", "check", "code", "capture", "capture-once-quiet"
-FOLLOW = "follow"
+FOLLOW, SYNC, PAST, PLUGIN = "follow", "sync", "past", "plugin"
 BOOTSTRAP = "import sys; sys.path.insert(0, sys.argv[1]); from memkit.agents.worker import main; main(*sys.argv[2:])"
 
 

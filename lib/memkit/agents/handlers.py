@@ -170,7 +170,7 @@ def _to_capture(occasion: Occasion, *, has_ended: bool) -> tuple[str, str] | Non
 
 
 def _start_checks(occasion: Occasion) -> None:
-    """Starts the background work that is due: on the notes, on the checkout, and on the followed files."""
+    """Starts the background work that is due: on the notes, the checkout, the followed files and git."""
     workspace, client, root = occasion.workspace, occasion.client.name, occasion.workspace.checkout
     if workspace.dry_run:
         return
@@ -185,6 +185,8 @@ def _start_checks(occasion: Occasion) -> None:
     # A new session reimports the followed notes, which a running one may have changed. With none yet, capture does it.
     if not occasion.session.is_known and workspace.state.followed_notes.exists():
         background.start(client, background.FOLLOW, root)
+    if not occasion.session.is_known and workspace.settings.is_on("MEM_GIT"):
+        background.start(client, background.SYNC)
 
 
 def _typed(client: Client, prompt: str) -> str | None:

@@ -39,6 +39,8 @@ class Hook:
         errors.held = self.problems
         set_deadline(SECONDS, self._give_up)
         try:
+            if os.environ.pop("MEM_PLUGIN_IS_NEW", ""):  # lib/plugin.sh says so
+                background.start(self.client.name, background.PLUGIN)
             self._handle(_read_event())
         except Exception as error:
             self.problems.append(errors.describe(error))

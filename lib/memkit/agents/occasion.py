@@ -11,6 +11,7 @@ from ..memory import shorten
 from ..project.git import checkout_root, clone_at, folders_from
 from ..recall import block
 from ..state.hook_session import HookSession
+from ..state.tally import BYTES_A_TOKEN, note_given
 from ..upgrade import run_pending
 from ..workspace import Workspace
 from . import background
@@ -18,7 +19,6 @@ from .injection import Injection
 from .removed import just_removed
 
 REMOTE_SECONDS, LOCK_SECONDS = 1.0, 0.2
-BYTES_A_TOKEN = 4
 LOGGED = 120  # characters of a prompt
 HOW = (
     "Search for more with `mem-recall QUERY`, or add `--history` for past sessions. "
@@ -36,7 +36,10 @@ class Occasion:
         self.is_reading = False  # true while the notes are read, which the first time builds their index
 
     def open_memories(self) -> bool:
-        """Prepares the workspace for recall, and says whether it is ready: not while a worker builds the index."""
+        """Prepares the workspace for recall, and says whether it is ready.
+
+        It is not while a worker builds the index, nor in a project where memkit is off.
+        """
         workspace = self.workspace
         self.note_place()
         if background.is_indexing(workspace.state):
@@ -48,7 +51,7 @@ class Occasion:
             from ..store.projects import write_waiting_links
 
             write_waiting_links(workspace)
-        return True
+        return not workspace.is_off()
 
     def note_place(self) -> None:
         """Logs the repository at the session's folder whenever that changes, so that capture need not guess it."""
@@ -119,6 +122,8 @@ class Occasion:
         relevant, standing = ([memory.id for memory in each] for each in (injection.relevant, injection.standing))
         self.session.seen += relevant + standing
         self.session.save()
+        if text:
+            note_given(self.workspace.state, self.workspace.project().name, text, relevant + standing)
         if relevant or standing:
             from ..state.journal import Journal
 

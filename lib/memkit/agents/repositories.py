@@ -97,4 +97,4 @@ def _open(workspace: Workspace, roots: Iterable[str]) -> list[Workspace]:
     for other in others:
         other.deadline, other.index.lock_seconds = workspace.deadline, workspace.index.lock_seconds
         other.index.looks_for_edits = False  # the vault is the same, and has just been checked
-    return [other for other in others if other.checkout]
+    return [other for other in others if other.checkout and not other.is_off()]

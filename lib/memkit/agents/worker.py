@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 
 from .. import errors
+from ..clients import load_client
 from ..state.folder import MachineState, State
 from ..state.hook_session import HookSession, drop_old_sessions
 from ..state.journal import log_problems
@@ -15,7 +16,7 @@ from ..workspace import Workspace
 from . import background
 from .deadline import set_deadline
 
-SECONDS = 1800
+SECONDS, MAINTAIN_SECONDS = 1800, 3600
 QUIET_SECONDS = 180  # longer than a pause between turns, since each capture may cost a call to the model
 
 
@@ -31,13 +32,13 @@ def main(client: str, job: str, *arguments: str) -> None:
     try:
         workspace = Workspace()
         state = workspace.state
-        JOBS[job](workspace, *arguments)
+        JOBS[job](workspace, client, *arguments)
     except Exception as error:
         problems.append(errors.describe(error))
     log_problems(state, client, [f"{job}: {problem}" for problem in problems])
 
 
-def _index(workspace: Workspace) -> None:
+def _index(workspace: Workspace, client: str) -> None:
     lock = workspace.state.lock("indexing", 0)
     with lock as is_ours:
         if is_ours:
@@ -46,13 +47,13 @@ def _index(workspace: Workspace) -> None:
             lock.file.remove()
 
 
-def _check(workspace: Workspace) -> None:
+def _check(workspace: Workspace, client: str) -> None:
     """Checks every note for edits. It takes no indexing lock, since prompts can be answered meanwhile."""
     if not workspace.vault.outage():
         workspace.index.check_all()
 
 
-def _code(workspace: Workspace, root: str) -> None:
+def _code(workspace: Workspace, client: str, root: str) -> None:
     from ..store.removal import retire_removed
     from ..sync.code import check_checkout
 
@@ -62,7 +63,7 @@ def _code(workspace: Workspace, root: str) -> None:
             check_checkout(workspace, root)
 
 
-def _follow(workspace: Workspace, checkout: str = "") -> None:
+def _follow(workspace: Workspace, client: str, checkout: str = "") -> None:
     if workspace.state.followed_clients.exists() or workspace.state.followed_notes.exists():
         from ..transfer.following import follow
 
@@ -72,27 +73,57 @@ def _follow(workspace: Workspace, checkout: str = "") -> None:
             errors.warn(errors.describe(error))
 
 
-def _capture(workspace: Workspace, session_id: str, transcript: str = "") -> None:
+def _sync(workspace: Workspace, client: str) -> None:
+    from ..sync.layers import SyncReport, sync
+
+    sync(workspace, SyncReport())
+
+
+def _past(workspace: Workspace, client: str, *others: str) -> None:
+    from ..capture.past import read_all
+
+    read_all(workspace, [client, *others])
+
+
+def _plugin(workspace: Workspace, client: str) -> None:
+    from ..setup.plugin import install
+
+    if install(workspace, client):
+        _past(workspace, client)
+
+
+def _capture(workspace: Workspace, client: str, session_id: str, transcript: str = "") -> None:
+    """Captures a session, and then does the upkeep if it is due, or else only pushes the notes."""
     from ..capture.cues import fill_missing
     from ..capture.run import capture
 
-    _follow(workspace)
+    _follow(workspace, client)
     with workspace.state.lock("hook capture"):
         report = capture(workspace, [transcript] if transcript else [], session=session_id, may_wait=True)
         for problem in report.problems:
             errors.warn(problem)
         drop_old_sessions(workspace.state)
-    if report.asked and not report.problems:  # so a trivial or unattended session costs no call for cues either
-        fill_missing(workspace, report.asked[0])
+    try:
+        if report.asked and not report.problems:  # so a trivial or unattended session costs no call for cues either
+            fill_missing(workspace, report.asked[0])
+    finally:
+        if workspace.state.maintained.age() > MAINTAIN_SECONDS:
+            from ..upkeep.maintain import maintain
+
+            maintain(workspace, for_client=load_client(client))
+        elif workspace.settings.is_on("MEM_GIT"):
+            _sync(workspace, client)
 
 
-def _capture_once_quiet(workspace: Workspace, session_id: str, transcript: str, hook_pid: str, client_pid: str) -> None:
+def _capture_once_quiet(
+    workspace: Workspace, client: str, session_id: str, transcript: str, hook_pid: str, client_pid: str
+) -> None:
     """Captures a session once it has been idle or its client has exited, unless a later event changes its mark."""
     mark = HookSession(workspace.state, session_id).idle_mark
     while mark.record().get("pid") == int(hook_pid):
         if (mark.age() >= QUIET_SECONDS or _has_exited(client_pid)) and mark.exists():
             mark.remove()
-            _capture(workspace, session_id, transcript)
+            _capture(workspace, client, session_id, transcript)
             return
         time.sleep(1)
 
@@ -110,6 +141,9 @@ JOBS: dict[str, Callable[..., None]] = {
     background.CHECK: _check,
     background.CODE: _code,
     background.FOLLOW: _follow,
+    background.SYNC: _sync,
+    background.PAST: _past,
+    background.PLUGIN: _plugin,
     background.CAPTURE: _capture,
     background.CAPTURE_ONCE_QUIET: _capture_once_quiet,
 }

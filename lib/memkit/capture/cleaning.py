@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 
 from ..clients.common.speech import said
 from ..errors import warn
-from ..memory import shorten
+from ..memory import epoch, shorten
 from ..project import checkout_root
 from ..secrets import clean
 from ..state.turns import UNPROMPTED, Action, Turn, action_id
@@ -38,7 +38,8 @@ class Cleaning:
         is_plain = piece.client == "plain"
         turns, places = [], map(_own_place, piece.turns) if is_plain else self.places.of_turns(piece, source)
         for turn, place in zip(piece.turns, places):
-            if (project := self.project(place.project) if is_plain else self._project_of(piece, place)) is None:
+            project = self.project(place.project) if is_plain else self._project_of(piece, place)
+            if project is None or (self.exclusion.times_off.switches and self._was_off(project, turn, source)):
                 self.left_out = True
                 continue
             made: Turn = {"role": turn["role"], "content": turn["content"] and clean(turn["content"])}
@@ -60,6 +61,11 @@ class Cleaning:
                 turns += [{**made, "content": "", "actions": [commit]} for commit in commits]
                 call.pop("printed", None)
         return turns
+
+    def _was_off(self, project: str, turn: Turn, source: str) -> bool:
+        """Says whether memkit was off in a project when a turn was said, so that turning it on brings none of it."""
+        off = self.exclusion.times_off.projects(epoch(turn.get("timestamp", "")) or os.path.getmtime(source))
+        return bool(off and project) and not off.isdisjoint(self.workspace.naming.named(project).names)
 
     def _project_of(self, piece: Piece, place: TurnPlace) -> str | None:
         """Returns the project of a client's turn, or None if that or the turn's folder is excluded."""

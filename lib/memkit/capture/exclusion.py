@@ -4,13 +4,20 @@ import os
 from fnmatch import fnmatchcase
 
 from ..project.git import canonical, normalise
+from ..state.times_off import TimesOff
 from ..workspace import Workspace
 
 
 class Exclusion:
-    """Holds MEM_EXCLUDE: folders, projects and globs of either, separated by commas. Each covers what is under it."""
+    """Holds the projects that are off, and MEM_EXCLUDE: folders, projects and globs of either, separated by commas.
+
+    Each of those covers what is under it. `setting` changes whenever any of this does.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
+        self.times_off = TimesOff(workspace.state)
+        self.off = self.times_off.projects()
+        self.setting = ",".join([workspace.settings.get("MEM_EXCLUDE"), *sorted(self.off)])
         self.patterns: set[str] = set()
         for entry in workspace.settings.get("MEM_EXCLUDE").split(","):
             if entry := os.path.expanduser(os.path.expandvars(entry.strip().strip("\"'"))):
@@ -31,4 +38,4 @@ class Exclusion:
                     found = inside in name or fnmatchcase(name, f"*{inside}*")
                 if found:
                     return True
-        return False
+        return not self.off.isdisjoint(names)

@@ -25,6 +25,8 @@ MAX_TURNS = 1000  # of each speaker, that one extraction looks at
 LONGEST_TURN = 20_000  # characters
 RULES_BATCH = 50  # sessions that the rules read before their memories are stored
 MODEL_BATCH = 10  # sessions in one prompt
+# Bytes of a call besides what was typed, as measured on real sessions: instructions, memories, failures and the reply.
+AROUND_TURNS, FOR_A_SESSION = 6000, 1000
 MAX_FAILURES = 3  # failures, of one session or in a row of one client, before it is left alone
 REST_SECONDS = 6 * 3600
 
@@ -36,24 +38,29 @@ class Extraction:
         self.workspace, self.ledger, self.extractor = workspace, ledger, extractor
         self.report, self.limit = report, limit
         self.sessions, self.exclusion = Sessions(workspace.state), Exclusion(workspace)
+        self.unsaved: Mapping[str, Sequence[Turn]] = {}  # the new turns of a dry run
 
     def run(self, unsaved: Mapping[str, Sequence[Turn]], *, may_wait: bool, is_backfill: bool) -> None:
         """Extracts from the sessions that are due. Runs take turns, so that no session is put to a model twice.
 
         With `may_wait`, a project's only session waits for the next, unless it holds something urgent.
         """
+        self.unsaved = unsaved
         with self.workspace.state.lock("extraction"):
             due = self._due()
             by_rules = [work for work in due if not self.extractor.uses_model(work.client)]
             # One write for many sessions costs far less than one each. A dry run must see all that it would store.
             size = len(due) + 1 if self.workspace.dry_run else RULES_BATCH
             for number, batch in enumerate(batches(by_rules, size), 1):
-                self._read_by_rules(batch, unsaved)
+                self._read_by_rules(batch)
                 progress("extracting", number * size, len(by_rules))
-            if not self.workspace.dry_run and (by_model := self._for_model(due)):
+            if by_model := self._for_model(due):
                 # A backfill takes two calls or more, so that the model checks one part's memories against the rest.
                 most = (len(by_model) + 1) // 2 if is_backfill else len(by_model)
-                self._learn(by_model, min(most, MODEL_BATCH), may_wait)
+                if self.workspace.dry_run:
+                    self._estimate(by_model, min(most, MODEL_BATCH))
+                else:
+                    self._learn(by_model, min(most, MODEL_BATCH), may_wait)
             self.report.waiting = len(self.ledger.due())
 
     def _due(self) -> list[Due]:
@@ -80,10 +87,10 @@ class Extraction:
             return []
         return wanted
 
-    def _read_by_rules(self, batch: Sequence[Due], unsaved: Mapping[str, Sequence[Turn]]) -> None:
+    def _read_by_rules(self, batch: Sequence[Due]) -> None:
         """Stores the requests to remember of these sessions. One that fails holds up no other."""
         try:
-            excerpts = (self._excerpt(work, unsaved.get(work.session, ())) for work in reversed(batch))
+            excerpts = map(self._excerpt, reversed(batch))
             findings = [finding for each in excerpts for finding in rules.extract(each.session, each.turns)]
             self._store(batch, findings, by_model=False)
         except (MemkitError, OSError) as error:
@@ -91,7 +98,16 @@ class Extraction:
                 self._failed(batch, error)
             else:
                 for work in batch:
-                    self._read_by_rules([work], unsaved)
+                    self._read_by_rules([work])
+
+    def _estimate(self, due: Sequence[Due], size: int) -> None:
+        """Records about what each call would cost."""
+        for batch in self._batches(due, size, {}):
+            typed = [list(typed_in(each.session, each.turns)) for each in batch]
+            if any(one.may_last for turns in typed for one in turns):
+                said = sum(prompt.size_of(prompt.session_lines(turns)) for turns in typed)
+                cost = min(said + AROUND_TURNS + FOR_A_SESSION * len(batch), self.extractor.room())
+                self.report.estimate.append((len(batch), cost))
 
     def _learn(self, due: Sequence[Due], size: int, may_wait: bool) -> None:
         """Runs a learning pass for each batch, for as long as the budget lasts and its client answers."""
@@ -170,7 +186,7 @@ class Extraction:
             for work in batch:
                 self.ledger.note_failure(work.session)
 
-    def _excerpt(self, work: Due, unsaved: Iterable[Turn] = ()) -> Excerpt:
+    def _excerpt(self, work: Due) -> Excerpt:
         """Returns the turns not yet extracted from, after the answer that the first replies to."""
         session, extracted = work.session, work.extracted
         staged = self.sessions.turns(session, max(extracted - 1, 0)) if self._is_staged(session) else iter(())
@@ -178,7 +194,7 @@ class Extraction:
         earlier = [{**before, "actions": []}] if before and before["role"] != "user" else []
         # Each side has its own room, or a busy agent would crowd out the human.
         newest: dict[bool, deque[tuple[int, Turn]]] = {is_human: deque(maxlen=MAX_TURNS) for is_human in (True, False)}
-        for number, turn in enumerate(chain(earlier, staged, unsaved)):
+        for number, turn in enumerate(chain(earlier, staged, self.unsaved.get(session, ()))):
             if UNDONE not in turn and not self.exclusion.covers(turn.get("project", "")):
                 if len(turn["content"]) > LONGEST_TURN:
                     turn["content"] = prompt.cut(turn["content"], LONGEST_TURN)

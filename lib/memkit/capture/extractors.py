@@ -7,6 +7,7 @@ from ..clients.common.reader import mapping, text_of
 from ..errors import MemkitError, UsageError
 from ..state.budget import Budget
 from ..state.ledger import Ledger
+from ..state.tally import note_call
 from ..workspace import Workspace
 
 CHOICES = "agent, rules, none, cmd:COMMAND or the URL of an OpenAI-compatible API"
@@ -60,13 +61,18 @@ class Extractor:
         """Returns what is left of the day's budget, less the half that is kept for capture."""
         return max(self.budget.left() - self.budget.daily // 2, 0)
 
-    def ask(self, prompt: str, client: str) -> str:
+    def ask(self, prompt: str, client: str, project: str = "") -> str:
         """Returns the model's reply. It costs one call of the day's budget, whether or not it succeeds."""
         send = self.caller(client)
         seconds = self.settings.number("MEM_EXTRACTOR_TIMEOUT", 86_400)
         if not self.budget.spend():
             raise OutOfBudget(f"today's {self.budget.daily} model calls are spent; MEM_DAILY_BUDGET raises the limit")
-        return send(prompt, seconds)
+        reply = ""
+        try:
+            reply = send(prompt, seconds)
+        finally:
+            note_call(self.workspace.state, project, prompt, reply)
+        return reply
 
     def caller(self, client: str) -> Callable[[str, float], str]:
         """Returns the function that sends a prompt. Raises MemkitError, at no cost, if the model is not set up."""

@@ -97,7 +97,7 @@ class Pass:
             "failures": fitting(failures, int(room * FAILURES_SHARE)),
         }
         parts["sessions"] = self._session_lines(room - sum(map(prompt.size_of, parts.values())))
-        reply = extractor.ask(prompt.framed(instructions, parts), client)
+        reply = extractor.ask(prompt.framed(instructions, parts), client, max(self.batch[0].projects))
         return list(self._grounds(parts, known, earlier).findings(parse(reply)))
 
     def _grounds(self, parts: dict[str, list[str]], known: dict[str, str], earlier: dict[str, Typed]) -> Grounds:

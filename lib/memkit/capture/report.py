@@ -14,5 +14,6 @@ class CaptureReport:
         self.trapped_in: set[str] = set()  # the projects whose traps may have changed
         self.waiting = 0  # sessions whose extraction is left for a later run
         self.asked: list[str] = []  # the client of each call of a model
+        self.estimate: list[tuple[int, int]] = []  # in a dry run: the sessions and bytes of each call that is due
         self.named: list[str] | None = None  # the sessions and docs that the caller named, if any
         self.problems: list[str] = []  # for the caller to show

@@ -11,6 +11,7 @@ from ..state.sessions import Sessions, safe_id
 from ..state.turns import Turn
 from ..workspace import Workspace
 from . import PER_SESSION
+from .exclusion import Exclusion
 from .extractors import Extractor
 from .reading import discover, expand, unchanged
 from .report import CaptureReport
@@ -32,15 +33,17 @@ def capture(
     docs: DocsRequest | None = None,
     extract: bool = True,
     may_wait: bool = False,
+    sources: Sequence[str] | None = None,
 ) -> CaptureReport:
     """Captures the given paths, session or docs, or else every client's sessions. `since` is YYYY-MM-DD.
 
     Without `extract`, the new sessions wait for a later run to give their memories. With `may_wait`, a lone
-    session waits for the next, so that one call of the model reads both.
+    session waits for the next, so that one call of the model reads both. `sources` stand in for those of every client.
     """
     chosen, report = Extractor(workspace, extractor), CaptureReport()
     session = session and _in_full(workspace, session)
-    sources = _sources(paths, session) if paths or session or not docs else []
+    if sources is None:
+        sources = _sources(paths, session) if paths or session or not docs else []
     with Ledger(workspace.state) as ledger:
         with workspace.state.lock("sessions"):
             extracts = chosen.kind != "none" and not (paths or session)
@@ -93,9 +96,9 @@ def _sources(paths: Sequence[str], session: str) -> list[str]:
 
 
 def _stage(
-    workspace: Workspace, ledger: Ledger, report: CaptureReport, sources: list[str], only: str, *, extracts: bool
+    workspace: Workspace, ledger: Ledger, report: CaptureReport, sources: Sequence[str], only: str, *, extracts: bool
 ) -> Mapping[str, Sequence[Turn]]:
-    excluded = workspace.settings.get("MEM_EXCLUDE")
+    excluded = Exclusion(workspace).setting
     changed = {}
     for source in sources:
         mark = ledger.mark(source)

@@ -92,7 +92,7 @@ class Staging:
 
     def _read(self, source: str) -> None:
         mark = self.ledger.mark(source)
-        setting = self.workspace.settings.get("MEM_EXCLUDE")
+        setting = self.cleaning.exclusion.setting
         name = (mark or {}).get("name", "")
         if mark and mark.get("excluded", setting) != setting:
             mark = {"wording": mark.get("wording")}  # read it all again

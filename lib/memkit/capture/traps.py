@@ -41,6 +41,10 @@ class Trap:
     def sessions(self) -> set[str]:
         return {failure.session for failure in self.failures}
 
+    @property
+    def days(self) -> dict[str, str]:
+        return {failure.session: day_of(failure.turn) for failure in self.failures}
+
     def is_taught_by(self, lesson: Memory) -> bool:
         """Says whether a lesson's triggers name this trap."""
         if self.missing:
@@ -102,9 +106,8 @@ class TrapSurvey:
             lessons, repeats = self.lessons(), Repeats(self.workspace.vault.root)
             for trap in recurring:
                 taught = list(filter(trap.is_taught_by, lessons))
-                days = {failure.session: day_of(failure.turn) for failure in trap.failures}
                 for lesson in () if transaction.vault.unwritable() else taught:  # the next survey makes up for it
-                    count_sessions(transaction, repeats, lesson, days)
+                    count_sessions(transaction, repeats, lesson, trap.days)
                 known.append(self._known(trap, taught))
         finish(transaction)
         if known:
@@ -118,7 +121,7 @@ class TrapSurvey:
             "project": self.project,
             "missing": trap.missing,
             "commands": [] if trap.missing else self._wrong_starts(trap),
-            "sessions": [{"session": session} for session in sorted(trap.sessions)],  # as a purge looks for them
+            "sessions": [{"session": session, "day": day} for session, day in sorted(trap.days.items())],
             "worked": call_text(fixed[-1].fix or {}) if fixed else "",
             "lessons": [lesson.id for lesson in lessons],
         }

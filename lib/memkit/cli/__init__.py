@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 GROUPS = {  # as mem --help lists them
-    "everyday": ("store", "recall", "list", "show", "edit", "forget", "review", "resume"),
+    "everyday": ("store", "recall", "list", "show", "edit", "forget", "review", "resume", "stats"),
     "past sessions": ("sessions", "capture"),
     "projects and teams": ("project", "share", "import", "export"),
     "upkeep": ("restore", "link", "merge", "tags", "reflect", "health", "core", "sync", "maintain"),

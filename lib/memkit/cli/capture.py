@@ -19,6 +19,7 @@ from ..capture.report import CaptureReport
 from ..capture.run import capture
 from ..errors import UsageError, counted, inform, warn
 from ..memory import since_date
+from ..state.tally import BYTES_A_TOKEN
 from ..workspace import Workspace
 from .arguments import fields_of, positive
 from .reply import Reply, label, scope_of
@@ -48,6 +49,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--to", choices=["mempalace"], help="also file the sessions or docs in MemPalace")
 
 
+def cost_of(estimate: list[tuple[int, int]]) -> str:
+    tokens = round(sum(size for _, size in estimate) / BYTES_A_TOKEN, -3)
+    return f"about {counted(len(estimate), 'model call')} and {tokens:,.0f} tokens"
+
+
 def _report(found: CaptureReport, args: Namespace, project: str | None) -> list[str]:
     lines = []
     if found.sessions:
@@ -60,6 +66,8 @@ def _report(found: CaptureReport, args: Namespace, project: str | None) -> list[
     lines += [f"{memory.id} {label(memory)} {memory.summary()} ({scope_of(memory)})" for memory in found.memories]
     if found.memories and not args.dry_run:
         lines.append(f"{counted(len(found.memories), 'memory')} to confirm or reject with mem review")
+    if found.estimate:
+        lines.append(f"learning would take {cost_of(found.estimate)}")
     if found.waiting:
         lines.append(f"{counted(found.waiting, 'session')} left for the extractor")
     return lines

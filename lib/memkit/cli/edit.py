@@ -2,10 +2,12 @@
 
   mem edit m-7f3a --importance high --tag billing
   mem edit m-7f3a --global
+  mem edit m-7f3a --status muted
   mem edit m-52be --outcome success
 
 Tags and triggers are added to those that it has. An empty value clears: --path '' --path src/ replaces.
 Only the lines that differ are rewritten. The id stays, and so does the file's name.
+A muted memory is still found by a search, but is never injected.
 """
 
 import os
@@ -25,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--text", metavar="T", help="the memory itself; - reads it from stdin")
     add_fields(parser)
     parser.add_argument("--untag", metavar="T", action="append", default=[], help="remove a tag; repeatable")
-    parser.add_argument("--status", metavar="S", type=str.lower, help="any word; an empty one clears it")
+    parser.add_argument("--status", metavar="S", type=str.lower, help="muted, any word of yours, or empty")
     parser.add_argument("--outcome", choices=("success", "failure"), help="count a run of a procedure")
 
 

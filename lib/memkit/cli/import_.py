@@ -3,6 +3,7 @@
   mem import ~/basic-memory --global
   mem import CLAUDE.md --dry-run
   mem import memories.json
+  mem import CLAUDE.md --undo
 
 An instruction file, such as CLAUDE.md, is kept in step from then on. Importing any other source again adds
 what is new and archives what it no longer says. What was edited, purged, rejected or archived here stays
@@ -17,7 +18,7 @@ from typing import Any
 from ..errors import UsageError, counted, warn
 from ..secrets import redact
 from ..transfer import sources
-from ..transfer.following import import_and_follow
+from ..transfer.following import import_and_follow, take_back
 from ..transfer.importing import ACTIONS, ARCHIVED, IMPORTED, UPDATED
 from ..transfer.items import FAILED, SKIPPED, Item
 from ..transfer.places import Source
@@ -39,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     scope.add_argument("--global", action="store_true", dest="is_global", help="make those items global")
     parser.add_argument("--tag", metavar="T", action="append", dest="tags", help="add a tag; repeatable")
     parser.add_argument("--pending", action="store_true", help="hold them for mem review")
+    parser.add_argument("--undo", action="store_true", help="archive what came from there, until it is imported again")
 
 
 def _skips(items: list[Item]) -> list[str]:
@@ -69,9 +71,24 @@ def _result(item: Item) -> dict[str, Any]:
     return {"source": item.where, "action": item.action, "id": item.id or None, "reason": item.reason or None, **shown}
 
 
+def _undo(args: Namespace, workspace: Workspace) -> Reply:
+    if "-" in args.paths:
+        raise UsageError("--undo needs the file or folder that was imported")
+    items = take_back(workspace, args.paths)
+    for item in (item for item in items if item.action == FAILED):
+        warn(f"{item.where} was not taken back: {item.reason}")
+    archived = [item for item in items if item.action == ARCHIVED]
+    report = [_preview(item) for item in archived if args.dry_run]
+    report.append(f"archived {counted(len(archived), 'memory')}; any that you edited, or that another file says, stay")
+    data = {ARCHIVED: len(archived), "results": list(map(_result, items))}
+    return Reply(data, report=report, status=0 if len(archived) == len(items) else 1)
+
+
 def run(args: Namespace, workspace: Workspace) -> Reply:
     if not all(path.strip() for path in args.paths):
         raise UsageError("a PATH is empty")
+    if args.undo:
+        return _undo(args, workspace)
     options, items = {**fields_of(args, workspace), "pending": args.pending, "format": args.format or ""}, list[Item]()
     for path in args.paths:
         if path == "-":

@@ -13,7 +13,7 @@ from ..memory import SHARED_ID, Memory
 from ..state.journal import Journal
 from ..workspace import Workspace
 from .arguments import filters_of
-from .reply import BOLD, Reply, label, styled
+from .reply import BOLD, Reply, label, screenful, styled
 
 DEFAULT_LIMIT = 20
 REASONS = ("relevant", "standing")
@@ -50,4 +50,4 @@ def list_injected(args: Namespace, workspace: Workspace) -> Reply:
     if not found:
         has_any = Journal(workspace.state.injected).entries()
         inform("only other projects' prompts or older ones got any" if has_any else "no prompt has got memories yet")
-    return Reply({"results": results}, answer=lines)
+    return Reply({"results": results}, answer=screenful(lines, args))

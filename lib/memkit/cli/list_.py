@@ -19,7 +19,7 @@ from ..recall.search import warn_of_problems
 from ..workspace import SharedStore, Workspace
 from .arguments import add_filters, filters_of, positive
 from .injected import list_injected
-from .reply import Reply, one_line
+from .reply import Reply, one_line, screenful
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -61,4 +61,4 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     memories = islice(memories, args.limit)
     own = () if args.all_projects else workspace.project(args.project).names
     lines = (one_line(workspace.against_code(memory), _scope(memory, own)) for memory in memories)
-    return Reply({"results": map(workspace.as_json, memories)}, answer=lines)
+    return Reply({"results": map(workspace.as_json, memories)}, answer=screenful(lines, args))

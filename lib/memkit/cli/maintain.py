@@ -1,10 +1,10 @@
-"""The one scheduled job: capture, follow docs and agents' own memory, fill in cues, sync, reflect and tidy up.
+"""Do all the upkeep: capture, follow docs and agents' own memory, fill in cues, sync, reflect and tidy up.
 
   mem maintain --quiet
 
 It also checks the code, repairs links and refreshes the pages.
 With --quiet it prints nothing unless something is wrong. A step that fails does not stop the others, and
-the status is then 1. mem setup --schedule runs it every hour.
+the status is then 1. The hooks run it when a session ends, at most once an hour, so it needs no schedule.
 """
 
 from argparse import Namespace

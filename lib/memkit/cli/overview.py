@@ -28,6 +28,7 @@ OTHER_WORDS = {  # what people try in place of each verb
     "resume": "continue last",
     "sessions": "log",
     "setup": "init install uninstall config configure",
+    "stats": "statistics usage cost",
     "doctor": "check",
     "sync": "push pull",
     "export": "backup dump",

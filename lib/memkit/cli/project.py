@@ -1,10 +1,12 @@
-"""Say which project this folder is and why, list the known ones, or name, join and part them.
+"""Say which project this folder is and why, list the known ones, or name, join, part and turn off one.
 
   mem project
   mem project --name acme
   mem project --join github.com/acme/old-billing
+  mem project --off
 
 What you name, join or part is kept in the vault, and so holds on all your machines. No note is changed.
+--off holds on this machine. What is said meanwhile is not captured later, and commands still work.
 """
 
 import os
@@ -18,7 +20,9 @@ from ..project.git import canonical, normalise
 from ..project.links import KINDS, ProjectLink
 from ..project.strays import stray_names, strays
 from ..recall.search import warn_of_problems
+from ..state.times_off import TimesOff
 from ..store import projects as changes
+from ..store.trust import check_by_user
 from ..vault import project_links
 from ..vault.layout import PROJECT_LINKS
 from ..workspace import Workspace
@@ -30,6 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     change.add_argument("--name", metavar="NAME", help="name this folder and all that is under it; '' takes that back")
     change.add_argument("--join", metavar="P", help="make this project and that one the same, as after a new origin")
     change.add_argument("--part", metavar="P", help="undo a join, leave a former name, or stop seeing that project")
+    change.add_argument("--off", action="store_true", help="capture and inject nothing in this project")
+    change.add_argument("--on", action="store_true", help="undo that")
     parser.add_argument("--project", metavar="P", help="this project, in place of the current one")
 
 
@@ -84,6 +90,13 @@ def _change(args: Namespace, workspace: Workspace) -> list[ProjectLink]:
     return changes.part(workspace, project, _to_part(workspace, project, args.part))
 
 
+def _switch(workspace: Workspace, project: Project, *, off: bool) -> Reply:
+    check_by_user(workspace, "turn memkit off or on in a project")
+    has_changed = TimesOff(workspace.state).switch(project.names, off=off)
+    line = f"memkit is {'now' if has_changed else 'already'} {'off' if off else 'on'} in {project.name}"
+    return Reply({"action": "updated" if has_changed else "unchanged", "off": off}, report=[line])
+
+
 def _why_own(workspace: Workspace, project: Project, name: str) -> str:
     links = workspace.projects.links
     if name in links.closed:
@@ -111,6 +124,8 @@ def _report(workspace: Workspace, project: Project) -> Reply:
     ]
     why = project.why or "you asked for it"
     lines: list[str] = [styled(f"{project.default_scope or 'global'}: {why}", BOLD)]
+    is_off = not TimesOff(workspace.state).projects().isdisjoint(project.names)
+    lines += ["  memkit is off here; mem project --on turns it on"] if is_off else []
     for verb, listed in (("is also", also), ("sees", sees)):
         lines += [f"  {verb} {one['name']} ({counted(one['memories'], 'memory')}): {one['why']}" for one in listed]
     undecided = strays(projects) if project is projects.current() else []
@@ -120,7 +135,7 @@ def _report(workspace: Workspace, project: Project) -> Reply:
         doubt = f"  (ambiguous, so seen in none of {some_of(one['ambiguous'], 3)})" if one["ambiguous"] else ""
         lines.append(f"{one['memories']:>7,}  {one['name']}{doubt}")
     data = {"project": project.default_scope or None, "why": why, "also": also, "sees": sees, "known": known}
-    return Reply({**data, "undecided": undecided}, answer=lines)
+    return Reply({**data, "undecided": undecided, "off": is_off}, answer=lines)
 
 
 def _warn_of_files(workspace: Workspace) -> None:
@@ -135,7 +150,9 @@ def _warn_of_files(workspace: Workspace) -> None:
 def run(args: Namespace, workspace: Workspace) -> Reply:
     warn_of_problems(workspace)
     workspace.recount_projects()
-    if (args.name, args.join, args.part) == (None, None, None):
+    if args.off or args.on:
+        reply = _switch(workspace, workspace.project(args.project), off=args.off)
+    elif (args.name, args.join, args.part) == (None, None, None):
         reply = _report(workspace, workspace.project(args.project))
     else:
         done = [project_links.sentence(link) for link in _change(args, workspace)]

@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--limit", metavar="N", type=positive, help="at most N (default: 10, without the weakest)")
     parser.add_argument("--path", metavar="FILE", help="with --history: why this file, folder or FILE:LINE was changed")
     add_filters(parser)
-    parser.add_argument("--explain", action="store_true", help="show why each hit ranks where it does")
+    parser.add_argument("--explain", action="store_true", help="show why each hit ranks where it does, or is held back")
     parser.set_defaults(for_model=False)  # MCP sets it, and gets JSON without the weakest hits or long texts
 
 
@@ -83,15 +83,30 @@ def _as_json(hit: Hit, args: Namespace, workspace: Workspace) -> dict[str, Any]:
 def _inject(query: str, filters: Filters, args: Namespace, workspace: Workspace) -> Reply:
     from ..agents.exclusions import outdated
 
+    if workspace.is_off(args.project):
+        if args.explain:
+            inform("memkit is off in this project; mem project --on turns it on")
+        return Reply({"results": []})
     filters.excluded = outdated(workspace)
     hits = search.relevant(workspace, query, filters, limit=min(args.limit or block.MAX_MEMORIES, block.MAX_MEMORIES))
-    lines = [f"{hit.memory.id}{why(hit.reasons)}" for hit in hits if args.explain]
+    ids, lines = [hit.memory.id for hit in hits], []
+    data: dict[str, Any] = {"results": (_as_json(hit, args, workspace) for hit in hits)}
     if hits and not args.json:
         from ..recall.conflicts import conflicts
 
         by_id = {hit.memory.id: block.line(hit.memory, reasons=hit.reasons) for hit in hits}
-        lines.insert(0, block.block(block.arranged(by_id, conflicts(workspace, [hit.memory for hit in hits]))))
-    return Reply({"results": (_as_json(hit, args, workspace) for hit in hits)}, lines)
+        lines.append(block.block(block.arranged(by_id, conflicts(workspace, [hit.memory for hit in hits]))))
+    if args.explain:
+        held = search.held_back(workspace, query, filters, ids)
+        lines += [f"{hit.memory.id}{why(hit.reasons)}" for hit in hits]
+        lines += [f"held back {memory.id} ({memory.summary(60)}): {reason}" for memory, reason in held]
+        data["held_back"] = [{"id": memory.id, "text": memory.text, "reason": reason} for memory, reason in held]
+        lines = lines or ["no memory matches any word of the prompt"]
+    elif lines:
+        from ..state.tally import note_given
+
+        note_given(workspace.state, workspace.project(args.project).name, lines[0], ids)
+    return Reply(data, lines)
 
 
 def _is_in_history(workspace: Workspace, query: str, filters: Filters) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..errors import printable
 from ..files import json_pieces
@@ -53,6 +53,18 @@ class Reply:
         for line in () if args.quiet else self.report:
             print(("dry run: " if args.dry_run else "") + printable(line))
         return self.status
+
+
+def screenful(lines: Iterable[str], args: Namespace) -> Iterator[str]:
+    """Yields a list's lines. On a terminal it stops at the foot of the screen, unless --limit says how many."""
+    columns, rows = os.get_terminal_size(sys.stdout.fileno()) if sys.stdout.isatty() else (0, 0)
+    room = max((rows or 24) - 3, 5) if sys.stdout.isatty() and not args.limit else float("inf")
+    for number, line in enumerate(lines):
+        room -= len(line) // (columns or 80) + 1
+        if room < 0 < number:
+            yield styled("There are more: --limit N shows N, and a pipe, such as | less, gets all.", DIM)
+            return
+        yield line
 
 
 def listed(*parts: str) -> str:

@@ -6,6 +6,7 @@
   mem review --confirm all
 
 With no flag it lists them with their evidence, and on a terminal asks about each in turn.
+Your answers are saved when you finish or quit, and until then u takes back the last one.
 What is rejected does not come back. `all` covers memories; a proposal must be named.
 It also names any line of this project's instruction files that keeps misleading agents.
 """
@@ -17,16 +18,16 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ..agents.instructions import wrong_instructions
-from ..errors import MemkitError, UsageError, counted, inform, printable, warn
+from ..errors import UsageError, counted, inform, printable
 from ..index.filters import Filters
 from ..memory import AWAITING_REVIEW, Memory
 from ..recall.search import warn_of_problems
 from ..store.proposals import Proposal
-from ..store.review import Verdicts, awaiting, may_reword, named, proposed
+from ..store.review import Verdicts, awaiting, named, proposed
 from ..vault.layout import SUPERSEDES
 from ..workspace import Workspace
-from .proposal import proposal_lines
-from .reply import Reply, changes_reply, indented, label, listed, scope_of
+from .reply import Reply, changes_reply
+from .reviewing import ask_each, item_lines, together
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,59 +40,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--list", action="store_true", help="only list them, even on a terminal")
     parser.add_argument("--status", choices=AWAITING_REVIEW, help="only captured ones, or only pending ones")
     parser.add_argument("--project", metavar="P", help="only this project's and global ones (default: every project's)")
-
-
-def _lines(item: Memory | Proposal, workspace: Workspace) -> list[str]:
-    if isinstance(item, Proposal):
-        return proposal_lines(item)
-    old = workspace.index.get(item.supersedes) if item.supersedes else None
-    details = (
-        listed(scope_of(item), item.created, item.session and f"session {item.session}"),
-        item.evidence and f'evidence: "{item.evidence}"',
-        item.wish and f"an agent stored it; confirming makes it {item.wish}",
-        old and f"would replace {old.id}: {old.summary()}",
-    )
-    return [f"{item.id} {label(item)} {indented(item.text)}", *(f"  {line}" for line in details if line)]
-
-
-def _answer(question: str) -> str:
-    print(question, end="", flush=True)
-    if not (line := sys.stdin.readline()):
-        raise EOFError
-    return line.strip()
-
-
-def _ask(item: Memory | Proposal, verdicts: Verdicts) -> None:
-    """Asks about one item until the user decides or skips it. It raises EOFError when they quit."""
-    edits: dict[str, Any] = {}
-    question = "keep it?" if isinstance(item, Memory) else "accept it?"
-    changes = "[e]dit, [m]ove, " if may_reword(item) else ""
-    while (answer := _answer(f"{question} [y]es, [n]o, {changes}[s]kip, [q]uit: ").lower()) not in ("s", ""):
-        try:
-            if answer == "q":
-                raise EOFError
-            if answer in ("y", "yes", "n", "no"):
-                verdicts.decide(*(([item], [], edits) if answer[0] == "y" else ([], [item], {})))
-                return
-            if changes and answer == "e" and (text := _answer("its new text: ")):
-                edits["text"] = text
-            elif changes and answer == "m" and (name := _answer("to which project, or global: ")):
-                edits["project"] = None if name == "global" else verdicts.workspace.naming.in_full(name)
-        except MemkitError as error:
-            warn(str(error))
-            edits = {}
-
-
-def _ask_each(waiting: list[Memory | Proposal], workspace: Workspace) -> Verdicts:
-    verdicts = Verdicts(workspace)
-    for item in waiting:
-        if isinstance(item, Memory) or item.stands(workspace):
-            print(printable("\n".join(_lines(item, workspace))))
-            try:
-                _ask(item, verdicts)
-            except EOFError:
-                break
-    return verdicts
 
 
 def _edits(args: Namespace, workspace: Workspace) -> dict[str, Any]:
@@ -132,7 +80,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     filters = Filters(None if args.project is None else workspace.project(args.project).names)
     memories = [memory for memory in awaiting(workspace, filters) if args.status in (None, memory.status)]
     proposals = [] if args.status else proposed(workspace, filters)
-    waiting: list[Memory | Proposal] = [*memories, *proposals]
+    waiting: list[Memory | Proposal] = [*together(memories), *proposals]
     wrong = wrong_instructions(workspace)
     if not (waiting or wrong):
         inform("nothing awaits review")
@@ -143,11 +91,11 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     if sys.stdin.isatty() and sys.stdout.isatty() and not (args.list or args.json or args.quiet):
         for each in wrong:
             print(printable(str(each)))
-        return _reply(_ask_each(waiting, workspace))
+        return _reply(ask_each(waiting, workspace))
     if waiting:
         counts = (counted(len(items), noun) for items, noun in ((memories, "memory"), (proposals, "proposal")) if items)
         every = ", or all for the memories" if memories and proposals else ", or all" if memories else ""
         inform(f"{' and '.join(counts)} to review: mem review --confirm ID... --reject ID...{every}")
     data = {"results": list(map(workspace.as_json, memories)), "proposals": [each.as_json() for each in proposals]}
     data["wrong_instructions"] = [each.as_json() for each in wrong]
-    return Reply(data, answer=[*map(str, wrong), *(line for item in waiting for line in _lines(item, workspace))])
+    return Reply(data, answer=[*map(str, wrong), *(line for item in waiting for line in item_lines(item, workspace))])

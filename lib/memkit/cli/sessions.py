@@ -14,7 +14,7 @@ from ..recall.history import History, commits_of
 from ..state.sessions import Sessions
 from ..workspace import Workspace
 from .arguments import add_projects, add_since, filters_of, positive
-from .reply import Reply, listed
+from .reply import Reply, listed, screenful
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,4 +36,5 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     sessions = History(workspace).listed(filters_of(args, workspace, own=True), args.limit)
     if not sessions:
         inform("no session has been captured here; mem-capture reads your agents' sessions")
-    return Reply({"results": sessions}, answer=(_line(facts, with_project=args.all_projects) for facts in sessions))
+    lines = (_line(facts, with_project=args.all_projects) for facts in sessions)
+    return Reply({"results": sessions}, answer=screenful(lines, args))

@@ -6,7 +6,7 @@ mem show 612f5256:14 --around 5
 
 from argparse import ArgumentParser, Namespace
 
-from ..errors import MemkitError
+from ..errors import MemkitError, counted
 from ..index.filters import Filters
 from ..index.links import links_around
 from ..memory import FIELDS, HEADER_LISTS, LIST_FIELDS, Memory
@@ -14,6 +14,7 @@ from ..recall.history import History
 from ..recall.search import warn_of_problems
 from ..recall.strength import phase, strength
 from ..state.earlier_texts import earlier_texts
+from ..state.tally import times_given
 from ..state.turns import whole_text
 from ..state.usage import UNUSED
 from ..vault.repeats import Repeats
@@ -36,6 +37,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
     outward, inward = links_around(index, memory)
     targets = index.get_many([link.target for link in outward])
     said = Repeats(workspace.vault.root).times(memory.id)
+    given = times_given(workspace.state, memory.id)
     runs = use.successes + use.failures
     facts = {
         "path": workspace.path_of(memory) or "staged, not in the vault yet",
@@ -43,7 +45,8 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         "stale": "\n".join(workspace.stale(memory)),
         "renamed": "\n".join(f"{name} is now {now}" for name, now in memory.renamed),
         "importance": memory.importance,
-        "said": said > 1 and f"in {said:,} sessions",
+        "said": f"in {counted(said, 'session')}" if said > 1 or memory.session else "once",
+        "given": f"{counted(given, 'time')} on this machine",
         "strength": f"{strength(memory, use):.2f}, {phase(memory, use)}; uses: {use.count}",
         "success": runs and f"{use.successes} of {runs} runs ({use.successes / runs:.0%})",
     }
@@ -70,6 +73,7 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         "strength": round(strength(memory, use), 3),
         "phase": phase(memory, use),
         "said": said,
+        "given": given,
         "uses": use.count,
         "earlier_texts": earlier,
         "success_rate": use.successes / runs if runs else None,

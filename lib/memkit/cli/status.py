@@ -88,6 +88,7 @@ def _facts(workspace: Workspace) -> tuple[dict[str, Any], list[Check]]:
     filters, own = Filters(workspace.project().scope), Filters(workspace.project().of_sessions)
     facts = {
         "project": workspace.projects.current().default_scope or None,
+        "off": workspace.is_off(),
         "vault": workspace.vault.root,
         "vault_is_default": workspace.vault.is_default,
         "memories": _memories(workspace, filters),
@@ -107,6 +108,7 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     memories, sessions, review, injected = (facts[name] for name in ("memories", "sessions", "review", "injected"))
     places = {"project": "for this project", "global": "global", "shared": "shared", "elsewhere": "of other projects"}
     yield "project", facts["project"] or "none, so what you store here is global"
+    yield "", "memkit is off here, so nothing is captured or injected; run mem project --on" if facts["off"] else ""
     yield "vault", facts["vault"]
     yield "memories", listed(*(f"{n:,} {places[place]}" for place, n in memories.items() if n)) or "none yet"
     yield from (("", stray["notice"]) for stray in facts["undecided"])

@@ -15,7 +15,7 @@ from ..upkeep import tags
 from ..upkeep.collection import tag_counts
 from ..workspace import Workspace
 from .arguments import positive
-from .reply import Reply
+from .reply import Reply, screenful
 from .scope import add_scope, collection_of, projects_of
 
 USAGE = "mem tags [list | related TAG | suggest ID] [options]"
@@ -37,7 +37,7 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
     if args.action == "list":
         counts = tag_counts(collection_of(workspace, projects).memories)[: args.limit]
         data = [{"tag": tag, "count": count} for tag, count in counts]
-        return Reply({"results": data}, answer=[f"{count:>6}  {tag}" for tag, count in counts])
+        return Reply({"results": data}, answer=screenful((f"{count:>6}  {tag}" for tag, count in counts), args))
     if args.action == "related":
         if not (wanted := draft.tag(args.name).lower()):
             raise UsageError("the tag is empty")

@@ -163,11 +163,13 @@ class NoteIndex(FreshNotes):
         return self.column(f"SELECT id FROM {rows} ORDER BY {order}", values)
 
     def withheld(self, filters: Filters) -> dict[int, str]:
-        """Returns the ids of the memories in scope that have expired or that the filters exclude, by their numbers."""
+        """Returns the ids of the memories in scope that are expired, muted or excluded, by their numbers."""
         scope, values = in_scope(filters.projects)
         sql = f"""SELECT n, id, expires FROM memories INDEXED BY expiring_memories
                   WHERE expires != '' AND expires < ? AND {RECALLED} AND {scope}"""
         found = {n: memory_id for n, memory_id, day in self.rows(sql, (today(), *values)) if calendar_day(day)}
+        muted = f"SELECT n, id FROM memories INDEXED BY muted_memories WHERE status = 'muted' AND live AND {scope}"
+        found.update(self.rows(muted, values))
         for ids in batches(list(filters.excluded)):
             found.update(self.rows(f"SELECT n, id FROM memories WHERE live AND id IN ({marks(ids)})", ids))
         found.update(self.unconfirmed_in(filters.above))

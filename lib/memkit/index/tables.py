@@ -43,7 +43,7 @@ class NoteTables(passages.PassageIndex):
     it gets an id from its path. `files.entry` is a checksum of a file's name and inode, which a listing provides.
     """
 
-    VERSION = zlib.crc32(f"16 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"17 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stat_digest INT, problem TEXT);
         CREATE TABLE files(
@@ -75,6 +75,7 @@ class NoteTables(passages.PassageIndex):
         CREATE INDEX linking_memories ON memories(links, live) WHERE links != '';
         CREATE INDEX mirrored_memories ON memories(mem0_id) WHERE mem0_id != '';
         CREATE INDEX expiring_memories ON memories(expires) WHERE expires != '';
+        CREATE INDEX muted_memories ON memories(project) WHERE status = 'muted';
         CREATE INDEX imported_memories ON memories(project, imported_from) WHERE {FROM_A_FILE};
         CREATE INDEX shared_copies ON memories(shared_as, project, id, status, live) WHERE shared_as != '';
         CREATE INDEX captured_memories ON memories(project) WHERE evidence != '' AND category != 'preference';

@@ -35,8 +35,8 @@ RECENT_SESSIONS, PASSAGES_EACH = 12, 40
 
 
 def _is_current(memory: Memory) -> bool:
-    """Says whether a memory has not expired and, if it is unconfirmed, is recent."""
-    return not memory.is_expired and (memory.status != "unconfirmed" or memory.updated >= since_date(UNCONFIRMED_FOR))
+    """Says whether a memory may be injected and, if it is unconfirmed, is recent."""
+    return memory.may_inject and (memory.status != "unconfirmed" or memory.updated >= since_date(UNCONFIRMED_FOR))
 
 
 def _may_brief(memory: Memory) -> bool:
@@ -111,7 +111,7 @@ def _said_once(workspace: Workspace, store: Store, filters: Filters, room: int, 
 def _repeated(workspace: Workspace, filters: Filters, ids: Sequence[str]) -> list[Memory]:
     """Returns those of these memories that are in scope and still hold. Age does not count against them."""
     found = (workspace.against_code(memory) for batch in batches(ids) for memory in workspace.index.with_ids(batch))
-    return [one for one in found if one.recallable and filters.accepts(one) and not one.is_stale]
+    return [one for one in found if one.may_inject and filters.accepts(one) and not one.gone]
 
 
 def _ranked(workspace: Workspace, store: Store, filters: Filters, room: int) -> list[Memory]:
@@ -165,7 +165,7 @@ def critical(workspace: Workspace, filters: Filters, room: int) -> list[Memory]:
     """Returns the confirmed critical rules that fit in so many bytes."""
     ids = workspace.index.critical_ids(filters.projects or ())[: room // SHORTEST_LINE + 1]
     memories = strongest(map(workspace.against_code, workspace.index.get_many(ids).values()), {})
-    rules = (one for one in memories if one.recallable and _is_critical(one) and filters.accepts(one))
+    rules = (one for one in memories if _is_critical(one) and filters.accepts(one))
     return fitting(workspace.as_seen(workspace, rules).values(), room)
 
 

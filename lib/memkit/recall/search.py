@@ -14,6 +14,7 @@ from ..index.freshness import URGENT
 from ..index.passages import Reasons, idf
 from ..index.query import telling
 from ..index.ranking import THRESHOLD
+from ..memory import Memory
 from ..state.usage import UNUSED
 from ..workspace import Store, Workspace
 from .hit import Hit
@@ -29,7 +30,7 @@ STRENGTH_SHARE = 0.2  # how far age, use and importance can move a score: enough
 STALE_SHARE = 0.25  # what a memory loses once it has expired, or a file of its is gone
 HABIT = 0.07  # a word that was typed in this share of the sessions counts for half
 AROUND_A_WORD = "`'\".,;:!?()"
-MAX_WARNINGS = 3
+MAX_WARNINGS, MAX_HELD_BACK = 3, 5
 MAX_WORDS = 20  # of a query, that are looked up to see if they are new
 WHOLE = ("meaning", "the text itself")  # the reasons that match a query as a whole
 
@@ -161,12 +162,39 @@ def _relevant(
 
     hits = _current(store, find)
     if question:
-        hits = [hit for hit in question.add_relevance(hits) if not hit.memory.is_expired]
+        hits = [hit for hit in question.add_relevance(hits) if hit.memory.may_inject]
     hits = [hit for hit in hits if hit.score >= THRESHOLD and (_has_two_words(hit) or _is_enough_alone(hit, prompt))]
     if any(hit.memory.id not in seen for hit in hits):
         _discount_habits(workspace, hits)
     hits = [hit for hit in hits if hit.score >= THRESHOLD]
     return _by_strength(workspace, store, hits)[:limit]
+
+
+def held_back(workspace: Workspace, prompt: str, filters: Filters, given: Collection[str]) -> list[tuple[Memory, str]]:
+    """Returns the best matches of a prompt that are not among the `given` ids, each with the reason."""
+    scores: dict[str, Hit] = {}
+    for store in workspace.stores:
+        hits = _best(store, ranking.relevance(store.index, prompt, filters), 1000)
+        shown = workspace.as_seen(store, (hit.memory for hit in hits))
+        scores.update((shown[hit.memory.id].id, hit) for hit in hits if hit.memory.id in shown)
+
+    def reason(memory: Memory) -> str:
+        hit = scores.get(memory.id) or Hit(memory, {})
+        if not memory.may_inject:
+            return f"it expired after {memory.expires}" if memory.is_expired else "it is muted"
+        if memory.id in filters.excluded:
+            return "the file that it was imported from no longer says it"
+        if hit.score < THRESHOLD:
+            matched = f"it matches only {', '.join(hit.reasons)}" if hit.reasons else "it matches no main word"
+            return f"{matched}, for a relevance of {hit.score:.2f} where {THRESHOLD:.2f} is needed"
+        if not (_has_two_words(hit) or _is_enough_alone(hit, prompt)):
+            return f"it matches only {', '.join(hit.reasons)}, and one word is enough only if it is a name"
+        _discount_habits(workspace, [hit])
+        return "you type its words in many sessions" if hit.score < THRESHOLD else "better matches took every place"
+
+    everything = Filters(filters.projects, category=filters.category, tags=filters.tags, since=filters.since)
+    found = search(workspace, prompt, everything, limit=len(given) + MAX_HELD_BACK, count_use=False)
+    return [(hit.memory, reason(hit.memory)) for hit in found if hit.memory.id not in given][:MAX_HELD_BACK]
 
 
 def _has_two_words(hit: Hit) -> bool:

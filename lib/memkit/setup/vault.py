@@ -23,9 +23,16 @@ README = "README.md"
 BLOCKS = {"AGENTS.md": "agents.md", README: "readme.md", "tag-taxonomy.md": "tags.md"}
 
 
+def _as_spelt(root: str, name: str) -> str:
+    """Returns a file's name as a folder already spells it, since two cases of it are one file on macOS and Windows."""
+    names = sorted(os.listdir(root)) if os.path.isdir(root) else []
+    return name if name in names else next((each for each in names if each.lower() == name.lower()), name)
+
+
 def would_add_to_readme(root: str) -> bool:
     try:
-        return os.path.isfile(f"{root}/{README}") and BEGIN not in read_text(f"{root}/{README}", MAX_NOTE_BYTES)
+        path = f"{root}/{_as_spelt(root, README)}"
+        return os.path.isfile(path) and BEGIN not in read_text(path, MAX_NOTE_BYTES)
     except (MemkitError, OSError):
         return False  # adopting the vault names the cause
 
@@ -87,16 +94,18 @@ def _explain(transaction: Transaction, *, with_readme: bool) -> list[str]:
     if not os.path.lexists(base := pages.path_of(workspace, pages.BASE)):
         pages.write(transaction, {pages.BASE: views.base(workspace)})
         changes.append(f"write {base}")
-    for path, text in texts.items():
+    for name, text in texts.items():
         try:
+            folder, slash, file = name.rpartition("/")
+            path = folder + slash + _as_spelt(vault.absolute(folder), file)
             if not os.path.lexists(vault.absolute(path)):
                 transaction.write_files({path: text})
                 changes.append(f"write {vault.absolute(path)}")
-            elif path in BLOCKS and BEGIN not in decode(vault.read(path)[0], "it"):
+            elif name in BLOCKS and BEGIN not in decode(vault.read(path)[0], "it"):
                 transaction.write_files({path: partial(_appended, text)})
                 changes.append(f"add a memory section to {vault.absolute(path)}")
         except MemkitError as error:
-            warn(f"{vault.absolute(path)} was left as it is: {error}")
+            warn(f"{vault.absolute(name)} was left as it is: {error}")
     return changes
 
 

@@ -21,6 +21,7 @@ from .files import (
 )
 
 LOCKS = {  # a command that holds several takes them in this order
+    "plugin": "plugin.lock",
     "upgrade": "upgrade.lock",
     "maintain": "maintain-lock",
     "indexing": "indexing.lock",  # a hook's worker is building the index
@@ -52,6 +53,7 @@ class MachineState:
         self.no_python = StateFile(folder, "no-python")
         self.projects = StateFile(folder, "projects")  # only upgrade/ reads it
         self.place = StateFile(folder, "place")  # by which imported memories know this machine
+        self.plugins = StateFile(folder, "plugins/*")  # the folder from which each client's plugin last ran
         self.problems = StateFile(folder, "problems*.log")  # from before the config has said which vault
 
 
@@ -77,7 +79,9 @@ class State:
         self.earlier_texts = kind("earlier-texts.jsonl", LINES_DROPPED, LINES_JOINED)  # of reworded memories
         self.before_sharing = kind("before-sharing/*.json")  # of 0.2.0, until upgrade/shared_copies has run
         self.usage = kind("usage.db*", move=MERGED)
-
+        self.tally = kind("tally.jsonl", move=LINES_JOINED)
+        self.times_off = kind("projects/times-off.jsonl", move=LINES_JOINED)
+        self.maintained = kind("maintained")  # its time is that of the last mem maintain
         self.reflected = kind("reflected.jsonl")
         self.judged = kind("reflection/judged", move=LINES_JOINED)  # hashes of what a model or the user has judged
         self.proposals = kind("reflection/proposals.jsonl", LINES_DROPPED, LINES_JOINED)

@@ -131,7 +131,11 @@ class Ledger:
     def sessions(self, since: str = "") -> list[str]:
         return self._column("SELECT id FROM sessions WHERE latest >= ?", since)
 
-    def sessions_of(self, sources: list[str]) -> list[str]:
+    def start_of_last(self, count: int) -> str:
+        """Returns the time at which the oldest of the last so many sessions ended."""
+        return self._value("SELECT min(latest) FROM (SELECT latest FROM sessions ORDER BY 1 DESC LIMIT ?)", count) or ""
+
+    def sessions_of(self, sources: Sequence[str]) -> list[str]:
         sql = "SELECT id FROM sessions WHERE source = ?"
         return [session for source in sources for session in self._column(sql, os.fsencode(source))]
 

@@ -28,6 +28,9 @@ Each file here is one thing that people and coding agents should know about this
 lesson. They are plain Markdown. Read, review, edit and delete them as you would any other file.
 
 With memkit installed, agents recall them when they apply, and `mem share ID` adds one. Nothing here needs memkit.
+To point any other agent here, add this line to AGENTS.md or CLAUDE.md:
+
+    Before you start, read the notes in .memkit/, which hold this project's decisions and lessons.
 """
 
 
@@ -97,7 +100,7 @@ def write(workspace: Workspace, shared: SharedStore, notes: Mapping[str, str], r
         folder.delete(path)
     shared.index.note_own_writes([*notes, *removed])
     with suppress(OSError, MemkitError):  # the last note takes the folder with it
-        if removed and os.listdir(folder.absolute(SHARED)) == ["README.md"] and _text(folder, README) == ABOUT:
+        if removed and os.listdir(folder.absolute(SHARED)) == ["README.md"] and ABOUT.startswith(_text(folder, README)):
             folder.delete(README)
             os.rmdir(folder.absolute(SHARED))
 

@@ -1,4 +1,4 @@
-"""Writes memories as JSON that imports back whole, and as a Graphviz graph."""
+"""Writes memories as JSON that imports back whole, as a section for AGENTS.md, and as a Graphviz graph."""
 
 import textwrap
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from typing import Any
 
 from ..index.filters import Filters
 from ..index.links import Resolver
-from ..memory import CATEGORIES, FIELDS, Memory, shorten
+from ..memory import CATEGORIES, FIELDS, IMPORTANCES, Memory, shorten
 from ..recall.strength import strength
 from ..state.usage import UNUSED
 from ..vault import project_links
@@ -44,6 +44,20 @@ def document(workspace: Workspace, filters: Filters) -> dict[str, Any]:
         # In an order that does not depend on the index, so that two exports can be compared.
         "memories": map(entry, filter(filters.accepts, workspace.index.each(by_id=True))),
     }
+
+
+def markdown_lines(workspace: Workspace, filters: Filters, *, with_own: bool) -> list[str]:
+    """Returns a section that lists the shared notes, and `with_own` also the project's confirmed memories."""
+    notes = [] if not workspace.shared else list(workspace.shared.index.newest(filters, None))
+    own = (one for one in workspace.index.newest(filters, None) if one.project and not workspace.shared_note(one))
+    memories = [*notes, *(one for one in own if one.status != "unconfirmed")] if with_own else notes
+    lines = []
+    for memory in sorted(memories, key=lambda one: (IMPORTANCES.index(one.importance), one.created, one.id)):
+        marks = [memory.paths and "for " + ", ".join(memory.paths), memory.expires and f"until {memory.expires}"]
+        about = "; ".join(mark for mark in marks if mark)
+        if memory.may_inject:
+            lines.append("- " + (memory.text + memory.subject).replace("\n", "\n  ") + (about and f" ({about})"))
+    return ["## Project memory", "", *lines] if lines else []
 
 
 def _quoted(text: str) -> str:

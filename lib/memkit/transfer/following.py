@@ -12,17 +12,18 @@ from ..capture.exclusion import Exclusion
 from ..clients import CLIENTS, load_client
 from ..clients.common.own_notes import OwnNote
 from ..errors import warn
+from ..files import is_within
 from ..memory import content_key
 from ..project.git import real_home
 from ..secrets import redact
 from ..state.followed import Followed, stat_digest_of
 from ..store.checksum import is_as_imported
 from ..workspace import Workspace
-from .importing import ARCHIVED, IMPORTED, UPDATED, import_items
+from .importing import ARCHIVED, IMPORTED, UPDATED, import_items, undo_import
 from .instructions import is_instructions
 from .items import FAILED, SKIPPED, SOURCE, Item, keys_of
 from .origins import name_in, places_of
-from .places import Source, other_worktrees
+from .places import Source, other_worktrees, source_of
 from .sources import read_again
 
 Files = dict[str, list[Source]]  # each file has one source, or one for each of its parts
@@ -63,6 +64,18 @@ def import_and_follow(workspace: Workspace, items: list[Item]) -> list[Item]:
         for path, (first, *_) in read.items():
             followed.files.setdefault(path, {})["source"] = record_of(workspace, first.source)
         return _import(workspace, followed, items, read)
+
+
+def take_back(workspace: Workspace, paths: list[str]) -> list[Item]:
+    """Archives what only these files or folders gave and nobody has edited since, and stops keeping them in step."""
+    with workspace.state.lock("following"):
+        followed, sources = Followed(workspace.state), list(map(source_of, paths))
+        archived = undo_import(workspace, followed, sources)
+        for path in [path for path in followed.files if any(is_within(path, source.path) for source in sources)]:
+            if "source" in followed.files[path]:
+                del followed.files[path]
+        followed.save()
+    return archived
 
 
 def follow(workspace: Workspace, *, start: Mapping[str, str] | None = None, checkout: str = "") -> dict[str, int]:

@@ -22,6 +22,7 @@ from ..workspace import Workspace
 from . import whole
 from .items import DRAFT, FAILED, PROJECT_LINK, SKIPPED, SOURCE, TOMBSTONE, WHOLE, Item, keys_of
 from .origins import origins_of
+from .places import Source
 from .reimport import Reimport, reimported, repeats
 
 IMPORTED, UPDATED, UNCHANGED, ARCHIVED = "imported", "updated", "unchanged", "archived"
@@ -54,6 +55,17 @@ def import_items(workspace: Workspace, followed: Followed, items: list[Item]) ->
     counted_here = workspace.usage.of(list(run.uses))
     workspace.usage.add({memory_id: use for memory_id, use in run.uses.items() if memory_id not in counted_here})
     return found
+
+
+def undo_import(workspace: Workspace, followed: Followed, sources: list[Source]) -> list[Item]:
+    """Archives the memories of these sources as if they said nothing now, so that a later import brings them back."""
+    with Transaction(workspace) as transaction:
+        run = Import(transaction, followed)
+        for source in sources:
+            run.reimport.cover_whole(source)
+        archived = run.archive([], "its import was taken back")
+    finish(transaction)
+    return archived
 
 
 def _keep_other_titles(items: list[Item]) -> None:
@@ -162,11 +174,11 @@ class Import:
                 return f"it repeats {old.id}, which was {old.status} here"
         return ""
 
-    def archive(self, items: list[Item]) -> list[Item]:
+    def archive(self, items: list[Item], why: str = "its source no longer says it") -> list[Item]:
         """Archives what the sources no longer say, and what a new memory has replaced."""
         # A source still says a text that was skipped, or that the person has now imported into a second project.
         said = (it for it in items if not it.id or it.source.project is None or "project" in it.source.options)
-        due = [(memory, "its source no longer says it") for memory in self.reimport.dropped(keys_of(said))]
+        due = [(memory, why) for memory in self.reimport.dropped(keys_of(said))]
         replaced = (old for old in self.repeated.values() if old.recallable and old.id not in self.reimport.saying)
         due += [(memory, "this import repeats it with its headings") for memory in replaced]
         archived = []

@@ -141,6 +141,13 @@ class Reimport:
                 needs_review = source.options.get("pending") or is_review_required(self.workspace)
                 reimported(self.transaction, memory, [origin], status="pending" if needs_review else "")
 
+    def cover_whole(self, source: Source) -> None:
+        """Records that a file, or every file in a folder, says nothing."""
+        starts = tuple(f"{origin}/".replace("::./", "::") for origin in self.origins(source))
+        for origin in (origin for origin in self._by_origin if f"{origin}/".startswith(starts)):
+            for memory, recorded in self._by_origin[origin]:
+                self.covered.setdefault(memory.id, set()).add(recorded)
+
     def without_origin(self, source: Source, scopes: Sequence[str]) -> list[Memory]:
         """Returns the memories of these projects whose context alone says that they came from a file of this name."""
         named = self._by_origin.get(os.path.basename(source.path), ())

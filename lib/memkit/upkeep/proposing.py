@@ -22,6 +22,7 @@ from .overlaps import builds_on
 
 Pair = tuple[Memory, Memory]  # the older first
 
+WORTH_A_CALL = 10  # pairs
 MAX_CALLS = 3  # in one run
 MAX_NEW = 300  # memories for which one run seeks similar ones
 MAX_PAIRS = 40  # in one prompt
@@ -51,8 +52,11 @@ when it matters. Give none that was turned down.
 VERDICTS = ("contradicts", "repeats", "distinct", "insight")
 
 
-def propose(workspace: Workspace, projects: Sequence[str] | None, *, asked: bool) -> int:
-    """Makes proposals, and returns how many. Unless the user `asked`, half of the day's budget is left to capture."""
+def propose(workspace: Workspace, projects: Sequence[str] | None, *, asked: bool, may_wait: bool = False) -> int:
+    """Makes proposals, and returns how many. Unless the user `asked`, half of the day's budget is left to capture.
+
+    With `may_wait`, a few pairs wait until there are enough to be worth a call.
+    """
     extractor = Extractor(workspace)
     client = extractor.usual_client()
     if workspace.dry_run:
@@ -66,7 +70,7 @@ def propose(workspace: Workspace, projects: Sequence[str] | None, *, asked: bool
             return 0
         try:
             if calls := MAX_CALLS if asked else min(MAX_CALLS, extractor.spare_calls()):
-                return _judge(workspace, extractor, client, Filters(projects), calls)
+                return _judge(workspace, extractor, client, Filters(projects), calls, WORTH_A_CALL if may_wait else 1)
         except OutOfBudget as error:
             inform(str(error))
     return 0
@@ -92,11 +96,11 @@ def _may_send(memory: Memory, exclusion: Exclusion) -> bool:
     return memory.recallable and len(memory.text.encode()) <= MAX_TEXT and not exclusion.covers(memory.project)
 
 
-def _judge(workspace: Workspace, extractor: Extractor, client: str, filters: Filters, calls: int) -> int:
-    """Asks the model about the candidates, at most `calls` times, and returns how many proposals that made."""
+def _judge(workspace: Workspace, extractor: Extractor, client: str, filters: Filters, calls: int, fewest: int) -> int:
+    """Asks about `fewest` candidates or more, at most `calls` times, and returns how many proposals that made."""
     proposals, made = Proposals(workspace), 0
     pairs, new = _candidates(workspace, filters)
-    while pairs and calls:
+    while len(pairs) >= fewest and calls:
         earlier = [each for each in (*proposals.turned_down(), *proposals.waiting()) if each.action == INSIGHT]
         prompt, shown = _prompt(pairs[:MAX_PAIRS], earlier, extractor.room())
         items = _ask(extractor, client, prompt)

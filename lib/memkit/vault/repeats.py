@@ -38,6 +38,10 @@ class Repeats:
         """Returns the number of sessions in which a memory had to be said although the agent had it."""
         return sum(path.endswith(IGNORED + ".md") for path in self.paths.get(memory_id, {}).values())
 
+    def days(self, memory_id: str) -> list[str]:
+        """Returns the day of each session that counts for a memory, in order."""
+        return sorted(path.removesuffix(IGNORED + ".md").split("_")[-2] for path in self.paths[memory_id].values())
+
     def most_said(self) -> list[str]:
         """Returns the ids of the memories that count more than one session, the most first."""
         return sorted((each for each in self.paths if self.times(each) > 1), key=self.times, reverse=True)

@@ -1,5 +1,7 @@
 """Installs our hooks and the skill in a client, and offers to add allow rules and to follow its own memory."""
 
+from __future__ import annotations
+
 import difflib
 import os
 import shutil
@@ -7,8 +9,8 @@ from argparse import Namespace
 
 from ...clients import CLIENTS, every_wiring, load_client
 from ...clients.common.parts import Config
-from ...clients.common.wiring import ALLOWED, Wiring
-from ...errors import counted, inform, warn
+from ...clients.common.wiring import Wiring
+from ...errors import MemkitError, counted, inform, warn
 from ...memory import CATEGORIES
 from ...secrets import redact
 from ...settings import Settings
@@ -23,41 +25,56 @@ from ..reply import Reply
 from . import consent
 
 
-def _wants_rules(client: Wiring, args: Namespace) -> bool:
+def _lacks_rules(client: Wiring) -> bool:
     plan = Plan([client.rules])
-    if client.rules.is_present() or not (plan.steps or plan.obstacles):
-        return client.rules.is_present()
-    agrees = consent.agrees(f"Let {client.name} run {', '.join(ALLOWED)} without asking?", args)
-    if agrees is None:
-        inform(f"{client.name} may ask before it runs mem-store; mem setup {client.name} --yes adds allow rules")
-    return bool(agrees)
+    return not client.rules.is_present() and bool(plan.steps or plan.obstacles)
 
 
-def _follow(client: Wiring, args: Namespace, workspace: Workspace) -> list[str]:
-    name, start = client.name, {client.folder: client.name}
+def _may_follow(client: Wiring, args: Namespace, workspace: Workspace) -> bool:
     is_new = client.folder not in Followed(workspace.state).homes
-    if is_new and not args.follow:
-        found = len({note.path for note in own_notes(start)})
-        size = counted(found, "file") if found else "empty so far"
-        question = f"Follow {name}'s own memory ({size}), so that every agent knows it? It is only read."
-        if not (agrees := consent.agrees(question, args)):
-            if agrees is None and found:
-                inform(f"{name} has a memory of its own ({size}); mem setup {name} --follow brings it in")
-            return []
+    return is_new and load_client(client.name).has_own_memory and not args.no_follow
+
+
+def _has_extractor(settings: Settings) -> bool:
+    return bool(settings.config.get("MEM_EXTRACTOR") or os.environ.get("MEM_EXTRACTOR"))
+
+
+def _accepts_plan(chosen: list[Wiring], args: Namespace, workspace: Workspace) -> bool | None:
+    """Shows all that set-up would change, and asks once. Returns None if there is nobody to ask."""
+    allowed = ", ".join(client.name for client in chosen if _lacks_rules(client) and not args.no_allow)
+    followed = ", ".join(client.name for client in chosen if _may_follow(client, args, workspace))
+    steps = [
+        f"add hooks and the memory skill to {client.name}, in {client.hooks.path}"
+        for client in chosen
+        if Plan([client.hooks, client.skill]).steps
+    ]
+    if allowed:
+        steps.append(f"let {allowed} store and read memories without asking you (not with --no-allow)")
+    if followed:
+        steps.append(f"read what {followed} remembers by itself, so that every agent knows it (not with --no-follow)")
+    if not (_has_extractor(workspace.settings) or args.no_model):
+        steps.append("have your agent's own model learn from new sessions, on your quota (not with --no-model)")
+    plan = "".join(f"  - {step}\n" for step in (*steps, "read your past sessions into history, with no model"))
+    return consent.agrees(f"memkit will:\n{plan}Go ahead?", args) if steps else None
+
+
+def _follow(client: Wiring, workspace: Workspace) -> list[str]:
+    name, is_new = client.name, client.folder not in Followed(workspace.state).homes
     if outage := workspace.vault.outage():
         warn(f"{name}'s own memory will be read once the vault is back: {outage}")
-    counts = follow(workspace, start=start)
+    counts = follow(workspace, start={client.folder: name})
     lines = [f"{name}: follow its own memory in {client.folder}"] if is_new else []
     return lines + [f"{name}: {counted(count, 'memory')} {action}" for action, count in counts.items() if count]
 
 
-def _choose_extractor(settings: Settings, args: Namespace) -> list[str]:
-    if settings.config.get("MEM_EXTRACTOR") or os.environ.get("MEM_EXTRACTOR"):
-        return []
-    question = "Let your agent's own model pick memories from its finished sessions? It uses a little of your quota."
-    extractor = "rules" if consent.agrees(question, args) is False else "agent"
-    settings.save({"MEM_EXTRACTOR": extractor}, dry_run=args.dry_run)
-    return [f"set MEM_EXTRACTOR={extractor} in {settings.path}"]
+def _mention_offers(client: Wiring, args: Namespace, workspace: Workspace) -> None:
+    """Names what set-up leaves out when nobody has agreed to it."""
+    name = client.name
+    if _lacks_rules(client) and not args.no_allow:
+        inform(f"{name} may ask before it runs mem-store; mem setup {name} --yes adds allow rules")
+    if _may_follow(client, args, workspace) and not args.follow and (notes := list(own_notes({client.folder: name}))):
+        size = counted(len({note.path for note in notes}), "file")
+        inform(f"{name} has a memory of its own ({size}); mem setup {name} --follow brings it in")
 
 
 def _carry_out(client: Wiring, plan: Plan, args: Namespace) -> None:
@@ -84,6 +101,9 @@ def connect(args: Namespace, workspace: Workspace) -> Reply:
     every = [client.name for client in clients if "all" in args.agents and (args.remove or client.is_installed())]
     if not (chosen := [client for client in clients if client.name in (*args.agents, *every)]):
         warn(f"none of {', '.join(CLIENTS)} is installed; name one to set it up anyway")
+    agrees = _accepts_plan(chosen, args, workspace) if chosen and not args.remove else None
+    if agrees is False:
+        raise MemkitError("nothing was changed; to set up less, name the clients or add the flags above")
     wired = [client for client in clients if client.hooks.is_present()]
     staying = [client for client in wired if client not in chosen]
     report, by_hand, done = [], [], []
@@ -92,7 +112,10 @@ def connect(args: Namespace, workspace: Workspace) -> Reply:
         if args.remove:
             plan = removal(client, staying)
         else:
-            plan = Plan([client.hooks, *([client.rules] if _wants_rules(client, args) else []), client.skill])
+            with_rules = client.rules.is_present() or (agrees and not args.no_allow)
+            plan = Plan([client.hooks, *([client.rules] if with_rules else []), client.skill])
+            if not agrees:
+                _mention_offers(client, args, workspace)
         plan.steps = [step for step in plan.steps if step[0].path not in written]
         written.update(part.path for part, _, _ in plan.steps)
         _carry_out(client, plan, args)
@@ -108,10 +131,13 @@ def connect(args: Namespace, workspace: Workspace) -> Reply:
             if stop_following(workspace, client.name):
                 report.append(f"{client.name}: stop following its own memory")
         elif load_client(client.name).has_own_memory and not plan.is_blocked:
-            report += _follow(client, args, workspace)
+            is_wanted = agrees or args.follow or client.folder in Followed(workspace.state).homes
+            report += _follow(client, workspace) if is_wanted else []
     status = 0 if len(done) == len(chosen) else 1
     if done and not args.remove:
-        report += _choose_extractor(settings, args)
+        extractor = "rules" if args.no_model else "" if _has_extractor(settings) else "agent"
+        if extractor and settings.save({"MEM_EXTRACTOR": extractor}, dry_run=args.dry_run):
+            report.append(f"set MEM_EXTRACTOR={extractor} in {settings.path}")
         if not shutil.which("mem-store"):
             warn("mem-store is not on PATH, so agents cannot run it; see install.sh, or add its folder to PATH")
     elif args.remove and wired and not (staying or status) and settings.config.get("MEM_EXTRACTOR") == "agent":

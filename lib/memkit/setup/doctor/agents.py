@@ -15,6 +15,7 @@ from ...state.followed import Followed
 from ...state.journal import Journal
 from ...workspace import Workspace
 from ..clients import Plan
+from ..plugin import plugin_root
 from .states import NOTE, OK, PROBLEM, Check
 
 SHOWN_FOR, MOST_SHOWN = "7d", 10
@@ -22,7 +23,11 @@ SHOWN_FOR, MOST_SHOWN = "7d", 10
 
 def wiring(workspace: Workspace) -> Iterator[Check]:
     """Yields one finding for each client that has our hooks."""
-    for client in (client for client in every_wiring() if client.hooks.is_present()):
+    for client in every_wiring():
+        if not client.hooks.is_present():
+            if root := plugin_root(client.name):
+                yield client.name, OK, f"hooks from the plugin in {root}"
+            continue
         plan, missing = Plan([client.hooks]), client.hooks.missing_events()
         if missing or plan.steps or plan.obstacles:
             cause = plan.obstacles.get(client.hooks, "it is incomplete, or calls another copy of memkit")
@@ -41,7 +46,8 @@ def clients(workspace: Workspace) -> Iterator[Check]:
     for client in (client for client in every_wiring() if client.is_installed()):
         name, rules, fix = client.name, client.rules, f"run mem setup {client.name}"
         if not client.hooks.is_present():
-            yield name, NOTE, f"it is installed, but neither recalls nor captures; {fix}"
+            if not plugin_root(name):
+                yield name, NOTE, f"it is installed, but neither recalls nor captures; {fix}"
             continue
         if not os.path.exists(client.skill.path):
             yield name, NOTE, f"the skill is missing from {client.skill.path}; {fix}"

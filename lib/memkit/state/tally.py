@@ -1,0 +1,30 @@
+"""Counts what was given to agents and what was spent on models, for mem stats. It holds ids and sizes, but no text."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..memory import now
+from .folder import State
+
+BYTES_A_TOKEN = 4
+
+
+def _note(state: State, project: str, **counts: object) -> None:
+    with suppress(OSError):  # a sandbox, or a full disk
+        if not state.read_only:
+            state.tally.add_lines([json.dumps({"time": now(), "project": project, **counts})])
+
+
+def note_given(state: State, project: str, block: str, ids: Sequence[str]) -> None:
+    _note(state, project, injected=len(block.encode()), given=ids)
+
+
+def note_call(state: State, project: str, prompt: str, reply: str) -> None:
+    _note(state, project, spent=len((prompt + reply).encode(errors="replace")))
+
+
+def times_given(state: State, memory_id: str) -> int:
+    return state.tally.read().count(json.dumps(memory_id))
