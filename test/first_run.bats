@@ -37,7 +37,7 @@ past() {
   run -0 typing '\n' '\n' -- mem setup claude
   assert_contains "$output" "reading transcripts 1 of 3"
   assert_contains "$output" "Learning from 3 past sessions takes about 2 model calls and"
-  assert_equal "$(found zebra)" two:0
+  assert_equal "$(found zebra)" "two:0 two:1"
   assert_contains "$(mem setup claude 2>&1 </dev/null)" "run mem-capture --since 2026-03-02"
   claude_session now 'Thanks' 'You are welcome.'
   ends now
@@ -91,7 +91,7 @@ for n in range(320):
     ends "s${#text}"
     eventually has_pushed "$text"
   done
-  assert_equal "$(found zebra)" crashed:0
+  assert_equal "$(found zebra)" "crashed:0 crashed:1"
   assert_contains "$(cat "$HOME/notes/80-memory/CORE.md")" frozen
   refute_contains "$(cat "$HOME/notes/80-memory/CORE.md")" PostgreSQL
   machine laptop

@@ -13,15 +13,6 @@ setup() {
 
 status_of() { mem show "$(id_of "$1")" --json | json 'j["status"]'; }
 
-# on_terminal KEYS COMMAND...
-on_terminal() {
-  python3 -c '
-import os, pty, subprocess, sys
-ours, theirs = pty.openpty()
-os.write(ours, sys.argv[1].replace(" ", "\n").encode() + b"\n")
-sys.exit(subprocess.call(sys.argv[2:], stdin=theirs, stdout=theirs, timeout=60))' "$@"
-}
-
 @test "it lists every project's captured and pending memories with their evidence, and asks nothing off a terminal" {
   before=$(snapshot "$VAULT")
   run mem review <<<y
@@ -77,7 +68,7 @@ sys.exit(subprocess.call(sys.argv[2:], stdin=theirs, stdout=theirs, timeout=60))
 }
 
 @test "on a terminal it asks about each in turn" {
-  on_terminal "what y n q" mem review
+  typing 'what\n' 'y\n' 'n\n' 'q\n' -- mem review
   assert_equal "$(mem list --status all --all-projects --json | json 'sorted(str(m["status"]) for m in j["results"])')" \
     '["None", "pending", "rejected"]'
 }
@@ -92,7 +83,7 @@ sys.exit(subprocess.call(sys.argv[2:], stdin=theirs, stdout=theirs, timeout=60))
   run -2 mem review --confirm all --text 'One for all'
   run -2 mem review --global
   mem review --confirm "$(id_of Moles)" --text 'Moles eat grubs' --move-to garden
-  on_terminal "e Reworded m global y q" mem review
+  typing 'e\n' '\x15Reworded\n' 'm\n' 'global\n' 'y\n' 'q\n' -- mem review
   assert_equal "$(mem list --all-projects --json | json 'sorted([m["text"], m["project"]] for m in j["results"] if not m["status"])')" \
     '[["Moles eat grubs", "garden"], ["Reworded", null]]'
 }

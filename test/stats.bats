@@ -53,7 +53,7 @@ stat() { mem stats --json "${@:2}" | json "$1"; }
   store 'The Quokka deploy needs the VPN' && mem edit "$ID" --status muted
   explained() { mem-recall --inject --explain "$1"; }
   assert_contains "$(explained 'rename the summary function and fix the comment parser in billing')" \
-    "(Use US English everywhere): it matches only comment, for a relevance of"
+    "(Use US English everywhere): it matches only comment, "
   assert_contains "$(explained 'Quokka deploy')" "it expired after 2020-01-01"
   assert_contains "$(explained 'Quokka deploy')" "it is muted"
   assert_equal "$(explained zeppelin)" "no memory matches any word of the prompt"

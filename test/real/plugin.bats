@@ -24,6 +24,10 @@ teardown() {
 install_in() {
   local url=$URL/memkit/.git
   use_client "$1"
+  if [ "$1" = codex ]; then
+    sed -i.bak '/^plugins = false/d' "$HOME/.codex/config.toml"
+    export HTTPS_PROXY=$MODEL_URL https_proxy=$MODEL_URL # or it would fetch its maker's own plugins
+  fi
   "$1" plugin marketplace add "$url"
   if [ "$1" = codex ]; then codex plugin add memkit@memkit && trust_codex_hooks; else "$1" plugin install memkit@memkit; fi
 }

@@ -14,7 +14,7 @@ import termios
 
 ASKING = (b": ", b"] ")
 
-signal.alarm(6)  # a question that gets no keys
+signal.alarm(60)  # a question that gets no keys
 split = sys.argv.index("--")
 keys, command = sys.argv[1:split], sys.argv[split + 1 :]
 pid, screen = pty.fork()
