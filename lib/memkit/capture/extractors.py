@@ -1,8 +1,13 @@
 """Reads which extractor the user chose, and sends prompts to its model."""
 
+from __future__ import annotations
+
 import shutil
 from collections.abc import Callable
+from functools import cache
 
+from ..clients import every_client, load_client
+from ..clients.common.client import Client
 from ..clients.common.reader import mapping, text_of
 from ..errors import MemkitError, UsageError
 from ..state.budget import Budget
@@ -47,8 +52,8 @@ class Extractor:
         return size
 
     def uses_model(self, client: str) -> bool:
-        """Says whether a model reads this client's sessions. Under `agent`, the plain form has no client to ask."""
-        return self.kind in ("cmd", "endpoint") or (self.kind == "agent" and client not in ("", "plain"))
+        """Says whether a model reads this client's sessions. Under `agent`, that takes a client to ask."""
+        return self.kind in ("cmd", "endpoint") or (self.kind == "agent" and bool(_client_to_ask(client)))
 
     def usual_client(self) -> str:
         """Returns the client to ask about memories: under `agent` the latest session's, which sees them anyway."""
@@ -76,13 +81,13 @@ class Extractor:
 
     def caller(self, client: str) -> Callable[[str, float], str]:
         """Returns the function that sends a prompt. Raises MemkitError, at no cost, if the model is not set up."""
-        from ..clients import every_client
         from ..clients.common.headless import Headless
         from ..external.http import checked_url
         from ..external.model import ask_command
 
         if self.kind == "agent":
-            own = next(each for each in every_client() if each.reader.client == client)
+            if not (own := _client_to_ask(client)):
+                raise MemkitError(f"the agent extractor cannot ask the model of {client}; set MEM_EXTRACTOR")
             if not shutil.which(own.name):
                 raise MemkitError(f"the agent extractor needs {own.name} on PATH; add its folder, or set MEM_EXTRACTOR")
             model = self._model_of(own.name)
@@ -98,8 +103,6 @@ class Extractor:
 
     def _model_of(self, client: str) -> str:
         """Returns a client's model from a setting that may be a list, such as "claude=haiku, codex=gpt-5-mini"."""
-        from ..clients import every_client
-
         entries = (entry.rpartition("=") for entry in self.settings.get("MEM_EXTRACTOR_MODEL").split(","))
         models = {name.strip(): model.strip() for name, _, model in entries}
         if unknown := models.keys() - {"", *(each.name for each in every_client())}:
@@ -120,6 +123,15 @@ class Extractor:
             return text_of(reply["choices"][0]["message"]["content"])
         except (LookupError, TypeError):
             raise MemkitError(f"the reply of the extractor {url} is not a chat completion") from None
+
+
+@cache
+def _client_to_ask(writer: str) -> Client | None:
+    """Returns the client whose model reads a client's sessions. The plain form has none, nor may an editor."""
+    own = next((each for each in every_client() if each.reader.client == writer), None)
+    if own and own.reader.stand_ins is not None:
+        return next(map(load_client, filter(shutil.which, own.reader.stand_ins)), None)
+    return own
 
 
 def _check_was_whole(prompt: str, tokens: object) -> None:

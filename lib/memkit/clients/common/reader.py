@@ -43,6 +43,8 @@ class Reader:
     notices: tuple[str, ...] = ()  # patterns for the start of a message that is not a human's at all
     known = ".*"  # a pattern for the types of record that it reads, or knows to hold nothing for history
     erases = False  # the client deletes from its transcript what the human takes back
+    # For a client that has no headless call: the clients whose model may read its sessions, if they are on PATH.
+    stand_ins: tuple[str, ...] | None = None
 
     def __init__(self, path: str, state: Record) -> None:
         self.path = path
@@ -248,6 +250,20 @@ def _action(
 def rejected(call_id: object, when: object, tool: object, arguments: object) -> list[Turn]:
     """Returns a call that the person did not allow."""
     return _action(call_id, when, tool, arguments, REJECTED, failed=True)
+
+
+def as_arguments(given: object) -> object:
+    """Returns a call's arguments as an object, also for a patch, which comes as bare text."""
+    return {"patchText": given} if isinstance(given, str) and given.lstrip().startswith("*** Begin Patch") else given
+
+
+def repository_worked_in(transcript: str) -> str:
+    """Returns the first repository in which a transcript's calls name a file, for a session with no known folder."""
+    from ...project.git import clone_at, folders_from
+
+    with open(transcript, "rb") as file:
+        paths = re.findall(rb'"(?:filePath|path)": ?"(/[^"\\\0]+)"', file.read(1 << 20))
+    return next((folder for path in paths for folder in folders_from(os.fsdecode(path)) if clone_at(folder)), "")
 
 
 def paths_and_command(arguments: Record) -> tuple[list[str], str]:

@@ -60,12 +60,13 @@ class Wiring:
     advice: str = ""  # what is left for the user to do
     approvals: str = ""  # the file in which it names the hooks that the user has approved
     approved: tuple[str, ...] = ()  # what that file holds once they all are
+    folder_shows_it: bool = True  # False if the folder is no sign of a client that needs this wiring
 
     def __post_init__(self) -> None:
         self.skill = SkillLink((self.skills or home() + "/.agents/skills") + "/memory")
 
     def is_installed(self) -> bool:
-        return bool(shutil.which(self.name)) or os.path.isdir(self.folder)
+        return bool(shutil.which(self.name)) or (self.folder_shows_it and os.path.isdir(self.folder))
 
 
 class Hooks(Config):
@@ -91,8 +92,9 @@ class Hooks(Config):
 
     def by_hand(self) -> str:
         """Returns the hooks to add, without those that are there already and would then run twice."""
-        hooks = json.loads(self.added(""))["hooks"]
-        return edited("", {"hooks": {event: hooks[event] for event in self.missing_events() or hooks}})
+        config = json.loads(self.added(""))
+        hooks = config["hooks"]
+        return edited("", {**config, "hooks": {event: hooks[event] for event in self.missing_events() or hooks}})
 
     def _ours_in(self, group: dict[str, Any]) -> list[dict[str, Any]]:
         return [hook for hook in listed(group.get("hooks")) if self.is_in(str(hook.get("command")))]
@@ -108,7 +110,10 @@ class Hooks(Config):
             if not ours:
                 matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
                 hook = {"type": "command", "command": self.command, "timeout": timeout, **self.label}
-                groups.append({**matcher, "hooks": [hook]})
+                groups.append({**matcher, **self._group_of(hook)})
+
+    def _group_of(self, hook: dict[str, Any]) -> dict[str, Any]:
+        return {"hooks": [hook]}
 
     def relinked(self, text: str) -> str:
         """Edits the command in the text itself, so that it works in a file with comments too."""
@@ -129,6 +134,28 @@ class Hooks(Config):
                 if not group["hooks"]:
                     groups.remove(group)
                     self.prune(config, "hooks", event)
+
+
+class FlatHooks(Hooks):
+    """Keeps our entries in a file that has a version, and lists each event's hooks without groups around them."""
+
+    def _ours_in(self, group: dict[str, Any]) -> list[dict[str, Any]]:
+        return super()._ours_in({"hooks": [group]})
+
+    def _group_of(self, hook: dict[str, Any]) -> dict[str, Any]:
+        return hook
+
+    def add(self, config: dict[str, Any]) -> None:
+        config.setdefault("version", 1)
+        super().add(config)
+
+    def remove(self, config: dict[str, Any]) -> None:
+        for event, hooks in list(mapping(config.get("hooks")).items()):
+            for hook in filter(self._ours_in, listed(hooks)):
+                hooks.remove(hook)
+                self.prune(config, "hooks", event)
+        if list(config) == ["version"]:
+            config.clear()
 
 
 class AllowRules(Config):
