@@ -80,7 +80,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
   assert_equal "$(complete_line mem re)" 'recall review resume restore reflect'
   assert_equal "$(complete_line mem forget --p)" --purge
   assert_equal "$(complete_line mem-store text --category d)" decision
-  assert_equal "$(complete_line mem setup c)" 'claude codex copilot'
+  assert_equal "$(complete_line mem setup c)" 'claude codex copilot cursor'
 }
 
 @test "zsh completes verbs, flags and their values" {

@@ -19,7 +19,8 @@ FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 TRANSCRIPTS = sorted(path for name in ("claude-code", "codex", "gemini") for path in (FIXTURES / name).glob("*.jsonl"))
 # The same work, done on a terminal in each of three more clients.
 PORT_WORK = {name: next((FIXTURES / name).rglob("*.jsonl")) for name in ("copilot", "qwen", "pi")}
-EVERY_TRANSCRIPT = [*TRANSCRIPTS, *PORT_WORK.values()]
+EDITORS = sorted((FIXTURES / "editors").glob("*.jsonl"))
+EVERY_TRANSCRIPT = [*TRANSCRIPTS, *PORT_WORK.values(), *EDITORS]
 TABS, NOTED = "I prefer tabs over spaces in Go files.", "Noted. We decided to use SQLite for storage."
 PORT, PNPM = "Remember that staging runs on port 8443.", "Always use pnpm in this repo."
 rng = random.Random(4)
@@ -256,7 +257,7 @@ def growth():
                 actions += reading.actions
                 assert "prefer" not in json.dumps(mark)
             assert texts == whole.texts, (path, texts)
-            assert actions == whole.actions or path not in PORT_WORK.values(), (path, actions)
+            assert actions == whole.actions or path in TRANSCRIPTS, (path, actions)
             assert readers.unchanged("grown", mark) and not read("grown", mark).turns
 
 

@@ -20,6 +20,8 @@ CLIENTS = {  # each with the variable that it sets for the commands of its agent
     "copilot": "COPILOT_CLI",
     "qwen": "QWEN_CODE",
     "pi": "PI_CODING_AGENT",
+    "vscode": "COPILOT_AGENT",
+    "cursor": "CURSOR_AGENT",
 }
 
 

@@ -252,7 +252,16 @@ class Claude(Client):
         hooks = Hooks(folder + "/settings.json", self.name, dict.fromkeys(self.events, 10), PostToolUse=tools)
         return Wiring(self.name, folder, hooks, AllowRules(hooks.path, "Bash({}:*)"), skills=folder + "/skills")
 
+    def sender(self, event: Event) -> Client:
+        if "timestamp" not in event.payload:  # as in all of its own
+            return self
+        from .copilot import vscode_or
+
+        return vscode_or(self, event)
+
     def meaning(self, event: Event) -> str:
+        if "cursor_version" in event.payload:  # Cursor runs these hooks too, but is told only through its own
+            return ""
         # Copilot CLI also runs the hooks in a repository's .claude/, and drops their answer. Its payloads have a time.
         return "" if "COPILOT_PROJECT_DIR" in os.environ and "timestamp" in event.payload else super().meaning(event)
 

@@ -10,8 +10,9 @@ import zlib
 from ..files import parse_json, read_or_empty
 from ..memory import epoch
 from ..state.turns import SUMMARY, Turn
+from . import load_client
 from .common.client import COMPACTION, IDLE, PROMPT, SUBAGENT, TOOL, Call, Client, Event
-from .common.reader import INSTANT, PairingReader, Record, entries, mapping, rejected, reply, string, turn
+from .common.reader import INSTANT, PairingReader, Record, as_arguments, entries, mapping, rejected, reply, string, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,11 +39,12 @@ class EventLog(PairingReader):
 
     @staticmethod
     def claims(record: Record) -> bool:
-        return "parentId" in record and "." in string(record.get("type")) and isinstance(record.get("data"), dict)
+        is_event = "parentId" in record and "." in string(record.get("type")) and isinstance(record.get("data"), dict)
+        return is_event and "vscodeVersion" not in record["data"]
 
     def calls_in(self, record: Record) -> dict[str, Record]:
         data = mapping(record.get("data"))
-        call = {"name": data.get("toolName"), "input": _arguments(data.get("arguments"))}
+        call = {"name": data.get("toolName"), "input": as_arguments(data.get("arguments"))}
         return {string(data.get("toolCallId")): call} if record.get("type") == "tool.execution_start" else {}
 
     def read(self, record: Record) -> list[Turn]:
@@ -64,7 +66,7 @@ class EventLog(PairingReader):
         elif kind == "system.notification":
             self.note_notice()
         elif kind == "hook.end" and mapping(data.get("output")).get("decision") == "block":
-            self.state["sent_back"] = _checksum(data["output"].get("reason"))
+            self.state["sent_back"] = checksum(data["output"].get("reason"))
         elif kind in ("session.start", "session.resume", "session.context_changed"):
             place = mapping(data.get("context", data))
             self.note("id", data.get("sessionId"))
@@ -78,7 +80,7 @@ class EventLog(PairingReader):
 
     def _prompt(self, data: Record, when: object) -> list[Turn]:
         """Returns the human's message. The reason with which a hook sends the agent back is logged just like one."""
-        if _checksum(data.get("content")) == self.state.get("sent_back"):
+        if checksum(data.get("content")) == self.state.get("sent_back"):
             del self.state["sent_back"]
             self.undone.append((epoch(string(when)), epoch(string(when)) + INSTANT))  # memkit 0.2 staged it
         elif data.get("source") in (None, "user") and not data.get("isAutopilotContinuation"):
@@ -112,13 +114,22 @@ class EventLog(PairingReader):
         return super().finish()
 
 
-def _checksum(text: object) -> int:
+def checksum(text: object) -> int:
     return zlib.crc32(string(text).strip().encode())
 
 
-def _arguments(given: object) -> object:
-    """Returns a call's arguments as an object, also for a patch, which comes as bare text."""
-    return {"patchText": given} if isinstance(given, str) and given.lstrip().startswith("*** Begin Patch") else given
+def is_from_vscode(event: Event) -> bool:
+    """Says whether VS Code's own agent sent an event. In a window with no folder, it names no transcript either."""
+    has_no_folder = "timestamp" in event.payload and "cwd" not in event.payload
+    return has_no_folder or "copilot-chat/transcripts/" in event.field("transcript_path")
+
+
+def vscode_or(client: Client, event: Event) -> Client:
+    """Returns the sender of an event that came to a client's hook, which VS Code may run too."""
+    if not is_from_vscode(event):
+        return client
+    event.payload["hook_of"] = client.name
+    return load_client("vscode")
 
 
 class Copilot(Client):
@@ -141,14 +152,19 @@ class Copilot(Client):
     def wiring(self) -> Wiring:
         from .common.wiring import Hooks, Wiring
 
-        folder, seconds = self.home(), dict.fromkeys(self.events, 10)
+        # Stop is for VS Code, which also runs these hooks, and reports no end of a session.
+        folder, seconds = self.home(), dict.fromkeys((*self.events, "Stop"), 10)
         hooks = Hooks(folder + "/hooks/memkit.json", self.name, seconds, PostToolUse="Read|Edit|Write|Bash")
         advice = "Copilot CLI has no allow rules for all repositories, so it asks in each before it runs mem-store"
-        return Wiring(self.name, folder, hooks, advice=advice)
+        is_only_vscodes = [entry.name for entry in entries(folder)] == ["hooks"] and not hooks.is_present()
+        return Wiring(self.name, folder, hooks, advice=advice, folder_shows_it=not is_only_vscodes)
+
+    def sender(self, event: Event) -> Client:
+        return vscode_or(self, event)
 
     def meaning(self, event: Event) -> str:
         payload, prompt = event.payload, event.field("prompt")
-        payload["tool_input"] = _arguments(payload.get("tool_input"))
+        payload["tool_input"] = as_arguments(payload.get("tool_input"))
         if "<skill-context " in prompt[:300]:  # the skill's whole text, and then what the human added
             payload["prompt"] = prompt.partition("\nARGUMENTS: ")[2].rpartition("</skill-context>")[0]
         meaning = super().meaning(event)
