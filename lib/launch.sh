@@ -44,6 +44,10 @@ python_from() {
 }
 
 launch() {
+  if [ $# = 3 ] && [ "$1 $2" = "mem hook" ] && [ ! -t 0 ]; then
+    # shellcheck source=lib/filter.sh
+    case $3 in [a-z]*) . "$lib/filter.sh" && filter_call "$3" ;; esac
+  fi
   find_python
   if ! command -v "$python" >/dev/null; then
     echo "${0##*/}: $python was not found; install Python 3.9 or later, or set MEM_PYTHON" >&2

@@ -10,6 +10,8 @@ from ..index.filters import Filters
 from ..project import checkout_version
 from ..recall.block import MAX_MEMORIES
 from ..recall.triggers import AT_A_TIME, Activity, triggered_memories
+from ..state.folder import MachineState
+from ..state.hook_session import HookSession
 from ..state.turns import CHANGING
 from . import background
 from .injection import Injection
@@ -66,6 +68,8 @@ def on_prompt(occasion: Occasion) -> None:
     occasion.brief(injection)
     session.prompted, session.ended = True, False
     session.prompts += 1
+    if session.reminded_at and _may_remind(session):
+        MachineState().drop_filters(session.id)
     occasion.give(injection, prompt)
     if notices and not workspace.dry_run:
         notices.mark_given()
@@ -74,12 +78,18 @@ def on_prompt(occasion: Occasion) -> None:
 
 def on_tool(occasion: Occasion) -> None:
     """Injects the memories that a tool call triggers. Of parallel calls, only the first injects each memory."""
+    from .tool_filter import write_filter
+
     occasion.workspace.index.looks_for_edits = False
     if not occasion.open_memories():
         return
     injection = _after_call(occasion)
-    if not (injection.lines or injection.remarks or occasion.session.has_changed):
-        return
+    if injection.lines or injection.remarks or occasion.session.has_changed:
+        _give_once(occasion, injection)
+    write_filter(occasion, may_remind=_may_remind(occasion.session))
+
+
+def _give_once(occasion: Occasion, injection: Injection) -> None:
     from contextlib import ExitStack, suppress
 
     with ExitStack() as held:
@@ -106,14 +116,16 @@ def _after_call(occasion: Occasion) -> Injection:
         from .repositories import add_for_call
 
         add_for_call(occasion, injection, call, activity)
-    if session.edited_at < session.prompts and call.paths and _is_edit(occasion):
-        session.edited_at = session.prompts
-        if not session.reminded_at or session.prompts - session.reminded_at >= PROMPTS_BETWEEN_REMINDERS:
-            from ..recall.briefing import reminders
+    if session.prompts and _may_remind(session) and call.paths and _is_edit(occasion):
+        from ..recall.briefing import reminders
 
-            if injection.remind(reminders(workspace, workspace.project().scope)):
-                session.reminded_at = session.prompts
+        if injection.remind(reminders(workspace, workspace.project().scope)):
+            session.reminded_at = session.prompts
     return injection
+
+
+def _may_remind(session: HookSession) -> bool:
+    return not session.reminded_at or session.prompts - session.reminded_at >= PROMPTS_BETWEEN_REMINDERS
 
 
 def _is_edit(occasion: Occasion) -> bool:

@@ -27,7 +27,7 @@ MAX_PAYLOAD = 16 << 20
 
 class Hook:
     def __init__(self, client: str, *, dry_run: bool) -> None:
-        self.client, self.dry_run = load_client(client), dry_run
+        self.name, self.client, self.dry_run = client, load_client(client), dry_run
         self.state: State | MachineState = MachineState()
         self.doing = "waiting for the client's payload"
         self.occasion: Occasion | None = None
@@ -39,9 +39,10 @@ class Hook:
         errors.held = self.problems
         set_deadline(SECONDS, self._give_up)
         try:
-            if os.environ.pop("MEM_PLUGIN_IS_NEW", ""):  # lib/plugin.sh says so
-                background.start(self.client.name, background.PLUGIN)
-            self._handle(_read_event())
+            event = _read_event()
+            if os.environ.pop("MEM_PLUGIN_IS_NEW", "") and self.client.sender(event) is self.client:  # see plugin.sh
+                background.start(self.name, background.PLUGIN)
+            self._handle(event)
         except Exception as error:
             self.problems.append(errors.describe(error))
             if os.environ.get("MEM_DEBUG"):
@@ -59,7 +60,7 @@ class Hook:
         self.state = workspace.state
         if workspace.settings.is_on("MEM_OFF"):
             return
-        self.doing, self.occasion = f"handling {event.name[:40]}", Occasion(workspace, self.client, event)
+        self.doing, self.occasion = f"handling {event.name[:40]}", Occasion(workspace, self.client, event, self.name)
         # The session is no longer idle. A call does not show that: a client's own agent may make one after a turn.
         if meaning != TOOL and not self.dry_run and self.occasion.session.idle_mark.exists():
             self.occasion.session.idle_mark.remove()
@@ -84,19 +85,19 @@ class Hook:
 
 def _read_event() -> Event:
     """Reads the payload until it parses, so that a client need not close stdin."""
-    data = bytearray()
+    data, is_open = bytearray(os.environb.pop(b"MEM_PAYLOAD", b"")), True  # lib/filter.sh has read that much
     while True:
-        piece = os.read(sys.stdin.fileno(), 1 << 18)
-        data += piece
         if len(data) > MAX_PAYLOAD:
             raise MemkitError(f"the payload is larger than the limit of {MAX_PAYLOAD:,} bytes")
         try:
-            if not piece or data[-100:].rstrip().endswith(b"}"):
+            if not is_open or data[-100:].rstrip().endswith(b"}"):
                 payload = parse_json(data.decode(errors="replace").removeprefix("\ufeff"), "the payload")
                 break
         except MemkitError:
-            if not piece:
+            if not is_open:
                 raise
+        data += (piece := os.read(sys.stdin.fileno(), 1 << 18))
+        is_open = bool(piece)
     if not (isinstance(payload, dict) and Event(payload).field("hook_event_name")):
         raise MemkitError("the payload is not a JSON object with a hook_event_name")
     return Event(payload)

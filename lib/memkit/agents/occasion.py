@@ -30,8 +30,9 @@ LEFT_OUT = "{count} did not fit here. "
 class Occasion:
     """Holds one event with its client, its session and its workspace."""
 
-    def __init__(self, workspace: Workspace, client: Client, event: Event) -> None:
+    def __init__(self, workspace: Workspace, client: Client, event: Event, hook_name: str) -> None:
         self.workspace, self.client, self.event = workspace, client, event
+        self.hook_name = hook_name  # of the client whose hook ran, which may be another
         self.session = HookSession(workspace.state, event.field("session_id"), event.field("agent_id"))
         self.is_reading = False  # true while the notes are read, which the first time builds their index
 

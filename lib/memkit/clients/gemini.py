@@ -146,7 +146,7 @@ class Gemini(Client):
     project_files = personal_files = ("GEMINI.md",)
     doubts = ("fileName", "folderTrust", "DO_NOT_TRUST")
     settings_files = ("settings.json", "trustedFolders.json", ".gemini/settings.json")
-    has_own_memory = True
+    has_own_memory, names_subagents = True, False
     # Not SessionStart: its context is glued to a headless prompt, and the client then drops that prompt on a resume.
     events = {"BeforeAgent": PROMPT, "AfterTool": TOOL, "PreCompress": COMPACTION, "SessionEnd": END}
 

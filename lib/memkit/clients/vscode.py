@@ -111,6 +111,7 @@ class VSCode(Client):
     name, reader, variables = "vscode", ChatLog, ()
     project_files, rule_folders = (".github/copilot-instructions.md", "AGENTS.md"), (".github/instructions",)
     doubts, settings_files = ("useInstructionFiles", "useAgentsMdFile"), ("settings.json", ".vscode/settings.json")
+    names_subagents = False
     events = {"UserPromptSubmit": PROMPT, "PostToolUse": TOOL, "PreCompact": COMPACTION, "Stop": IDLE}
 
     def home(self) -> str:

@@ -265,6 +265,13 @@ class NoteIndex(FreshNotes):
     def recalled_projects_by_key(self) -> dict[str, str]:
         return dict(self.rows(f"SELECT key, project FROM memories WHERE n IN (SELECT id >> {SHIFT} FROM passages)"))
 
+    def triggers_except(self, projects: Sequence[str], ids: Sequence[str]) -> list[tuple[int, str]]:
+        """Returns the kind and form of each trigger in scope, but not of these memories."""
+        (scope, values), ids = in_scope(projects), ids[:900]
+        others = f"n NOT IN (SELECT n FROM memories WHERE id IN ({marks(ids)}))"
+        kinds = f"kind IN {tuple(range(triggers.MENTION + 1))}"
+        return self.rows(f"SELECT kind, trigger FROM triggers WHERE {kinds} AND {scope} AND {others}", (*values, *ids))
+
     # What git has said of the files that memories name
 
     def naming_files(self, projects: Sequence[str]) -> Iterator[Memory]:
@@ -341,6 +348,9 @@ class NoteIndex(FreshNotes):
         scope, values = in_scope(projects)
         elsewhere = f"SELECT n FROM memories WHERE NOT {scope}"
         return self.column(f"SELECT path FROM files WHERE n NOT IN ({elsewhere}) ORDER BY path", values)
+
+    def folders(self) -> list[str]:
+        return self.column("SELECT path FROM folders")
 
     def paths_without_memory(self) -> list[str]:
         """Returns the paths of episodes, generated pages and empty notes."""

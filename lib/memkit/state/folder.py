@@ -53,8 +53,15 @@ class MachineState:
         self.no_python = StateFile(folder, "no-python")
         self.projects = StateFile(folder, "projects")  # only upgrade/ reads it
         self.place = StateFile(folder, "place")  # by which imported memories know this machine
+        self.filters = StateFile(folder, "filters/**")  # by client and session; see agents/tool_filter.py
         self.plugins = StateFile(folder, "plugins/*")  # the folder from which each client's plugin last ran
         self.problems = StateFile(folder, "problems*.log")  # from before the config has said which vault
+
+    def drop_filters(self, session: str = "") -> None:
+        """Removes the filters of a session, or of all, which hold pieces of triggers. A tool hook writes them anew."""
+        for file in self.filters.each():
+            if os.path.basename(file.name).startswith(session):
+                file.remove()
 
 
 class State:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 
 from .files import Record
-from .folder import State
+from .folder import MachineState, State
 
 KEPT_FOR = 30 * 86_400  # as long as clients keep a session
 
@@ -25,8 +25,7 @@ class HookSession:
         self.ended: bool = self._saved.get("ended", False)
         self.prompted: bool = self._saved.get("prompted", False)
         self.prompts: int = self._saved.get("prompts", 0)
-        self.edited_at: int = self._saved.get("edited_at", 0)  # the number of the last prompt that led to an edit
-        self.reminded_at: int = self._saved.get("reminded_at", 0)  # and of the last whose edit brought a reminder
+        self.reminded_at: int = self._saved.get("reminded_at", 0)  # the last prompt whose edit brought a reminder
         self.greeted: bool = self._saved.get("greeted", False)  # the notices, if there were any, have been shown
         self.offset: int = self._saved.get("offset", 0)  # how much of its transcript was searched for a compaction
         self.exclusions: Record = self._saved.get("exclusions", {})  # see agents/exclusions.py
@@ -61,6 +60,7 @@ class HookSession:
 
     def compacted(self) -> None:
         self.seen, self.primed, self.exclusions, self.briefed = [], False, {}, []
+        MachineState().drop_filters(self.id)
 
     def _fields(self) -> Record:
         unsaved = ("id", "file", "idle_mark", "_arguments", "_saved")
@@ -72,6 +72,6 @@ class HookSession:
 
 
 def drop_old_sessions(state: State) -> None:
-    for file in state.hook_sessions.each() + state.idle_marks.each():
+    for file in state.hook_sessions.each() + state.idle_marks.each() + MachineState().filters.each():
         if file.age() > KEPT_FOR:
             file.remove()

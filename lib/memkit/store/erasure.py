@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..state.files import DELETED, LINES_DROPPED, TEXT_REPLACED, StateFile, json_line
-from ..state.folder import State
+from ..state.folder import MachineState, State
 from ..state.sessions import Sessions
 from .traces import Eraser
 
@@ -53,6 +53,7 @@ def _session_of(file: StateFile) -> str:
 
 def erase_memories(state: State, eraser: Eraser, ids: Sequence[str]) -> None:
     """Erases these memories' texts from every file, and drops the lines of logs that name them."""
+    MachineState().drop_filters()
     with state.lock("git", 0) as is_idle:  # a running sync needs its scratch files, and removes them itself
         for file in (file for kind in state.kinds if kind.purge == DELETED and is_idle for file in kind.each()):
             file.remove()

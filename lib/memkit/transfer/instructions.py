@@ -6,9 +6,9 @@ from functools import cache
 
 from ..clients import every_client
 
-# Of Cursor, Cline and Windsurf, which are not clients, and the name that many tools give their memory.
+# Of Cline and Windsurf, which are not clients, Cursor's old one, and many tools' name for their memory.
 OTHER_NAMES = (".cursorrules", ".clinerules", ".windsurfrules", "memory.md")
-OTHER_RULE_FOLDERS = (".cursor/rules", ".clinerules")
+OTHER_RULE_FOLDERS = ".clinerules"
 
 
 @cache

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from ... import settings
 from .reader import DatabaseReader, Reader, mapping, paths_and_command, string
@@ -34,6 +35,7 @@ class Event:
 
     def __init__(self, payload: dict[str, Any]) -> None:
         self.payload, self.name = payload, payload.get("hook_event_name", "")
+        self.time, self.named_agent = time.time(), self.field("agent_id")  # before a client's module amends it
 
     def field(self, name: str) -> str:
         value = self.payload.get(name)
@@ -62,6 +64,7 @@ class Client:
     settings_files: tuple[str, ...] = ()
     folder_variable = ""  # names the folder in which a session began, if its commands can leave that
     rule_folders: tuple[str, ...] = ()  # of a project, whose files it loads on demand
+    names_subagents = sends_errors = True  # in the payload of each call
     events = {
         "SessionStart": START,
         "UserPromptSubmit": PROMPT,

@@ -1,0 +1,133 @@
+# shellcheck shell=bash
+# Rules out the tool calls that can trigger no memory, so that Python need not start for them. Whatever it is unsure
+# of goes on to Python. agents/tool_filter.py writes each session's filter, and explains its lines.
+
+# Sets payload to the start of stdin, and says whether that is all of it. A time limit makes bash read slowly, so only
+# the first bytes have one. The rest is read only from a client that has been seen to close stdin.
+read_payload() {
+  local rest status
+  IFS= read -r -N 400 -t 0.1 payload
+  case $? in
+    0) [[ -d $filters && $payload != *Prompt* ]] || return ;;
+    1) return 0 ;;
+    2) read_once; return ;; # bash 3.2 has no -N
+    *) return 1 ;;
+  esac
+  IFS= read -r -N 100000 rest
+  status=$? payload=$payload$rest
+  [ $status = 1 ]
+}
+
+# Does the same with one read, which gets all of a payload that is smaller than any pipe's buffer.
+read_once() {
+  [ -d "$filters" ] && payload=$(dd bs=100000 count=1 && echo .) && payload=${payload%.} || return
+  [[ ${#payload} -lt 8000 && ($payload == *\} || $payload == *\}$'\n') ]]
+}
+
+# field NAME TEXT: sets value to the first string after a key.
+field() {
+  value=${2%%"$1"\":*}
+  [ ${#value} != ${#2} ] || return
+  value=${2:${#value}+${#1}+2}
+  value=${value#*\"}
+  value=${value%%\"*}
+}
+
+# Says whether the input holds one of the names, which is a word or two in a row.
+has_name() {
+  local IFS=$not_in_names text=${input//'\\\n'/} word before=''
+  text=${text//'\\'/}
+  text=${text//\\[nrtf]/ }
+  text=${text//\\u????/ }
+  for word in ${text//[\"\'\\]/}; do
+    [ "$word" ] || continue
+    case $names in *" $word "* | *" $before.$word "*) return 0 ;; esac
+    before=$word
+  done
+  return 1
+}
+
+# leads_away SEPARATORS: says whether a word of the input is a path through a link or into another repository.
+leads_away() {
+  local IFS=$1 word path before='' base=$folder
+  for word in $input; do
+    case $word in /*) ;; \~*) word=${HOME-}${word#\~} ;; ?*) word=$base/$word ;; *) continue ;; esac
+    case $before in *cd) base=$word ;; esac
+    before=$word path=$word
+    while [[ $folder/ != "$path"/* ]]; do
+      [[ -L $path || -e $path/.git ]] && return 0
+      path=${path%/*}
+    done
+  done
+  return 1
+}
+
+# Says whether the payload holds one of the errors, which lack white space, quotes and all that is not ASCII.
+has_error() {
+  local IFS=$not_in_errors text=${payload//\\u????/} error
+  # shellcheck disable=SC2086
+  set -- ${text//\\[nrtf]/}
+  IFS='' text=$*
+  if [ "$errors" = '*' ]; then
+    printf %s "$text" | LC_ALL=C grep -qiFf "$filter.errors"
+    [ $? != 1 ]
+    return
+  fi
+  IFS=' '
+  for error in $errors; do case $text in *"$error"*) return 0 ;; esac done
+  return 1
+}
+
+# Sets input to the part of a call's arguments that can name a file or a command, if the head has all of it.
+find_input() {
+  local before=${head%%\"tool_input\":*}
+  local rest=${head:${#before}}
+  input=${rest%%\"tool_[ro][eu][st]*} # as far as its response, result or output
+  [[ $input && (${#input} != "${#rest}" || ${#head} == "${#payload}") ]] || return
+  case $input in
+    *dir\":* | *dir_path\":* | *directory\":* | *\"cwd\":*) return 1 ;;
+    *\"command\":*\"description\":*) input=${input%%\"description\":*} ;;
+    *\"command\":* | *'*** '* | *ath\":*ath\":*) ;;
+    *ath\":*) field ath "$input" && [[ $value != *\\ ]] && input=$value ;;
+  esac
+}
+
+# Says whether the payload is a tool call that triggers nothing.
+is_silent() {
+  local head=${payload:0:6000} value filter folder vault watched not_in_names not_in_errors tools names errors input path
+  field \"hook_event_name "$head" && [[ $value == [pP]ostToolUse* || $value == AfterTool ]] || return
+  field \"conversation_id "$head" || field \"session_id "$head" || return
+  filter=$filters/$value
+  if [[ $payload == *\"agent_id\"* ]]; then field \"agent_id "$head" && filter=$filter.$value || return; fi
+  for value in folder vault watched not_in_names not_in_errors tools names errors; do
+    IFS= read -r "${value?}" || return
+  done <"$filter" || return
+  field \"workspace_roots "$head" || field \"cwd "$head" || return
+  [[ $value == "$folder" && ${MEM_VAULT-} == "$vault" ]] || return
+  local IFS=$'\t'
+  for path in $watched; do [ "$filter" -nt "$path" ] || return; done
+  [ "$tools$names$errors" ] || return 0
+  find_input || return
+  shopt -s nocasematch
+  if [ "$tools" ]; then field \"tool_name "$head" && [[ ! $value =~ $tools ]] || return; fi
+  if [ "$names" ]; then
+    [ $((${#input} * ${#names})) -lt 20000000 ] && ! has_name || return
+    ! leads_away $'"\'\\' && ! leads_away $' "\'\\;&|()<>`' || return
+  fi
+  if [[ $errors && ($input == *\"command\":* || $payload == *\"error*) ]]; then
+    [[ ${#payload} -lt 20000 && $payload != *u001b* ]] && ! has_error
+  fi
+}
+
+read_and_rule_out() {
+  local LC_ALL=C filters=${XDG_STATE_HOME:-${HOME-}/.local/state}/memkit/filters/$1
+  set -f
+  read_payload && is_silent
+}
+
+# filter_call CLIENT: exits if the event is a silent tool call, and otherwise leaves what it has read for Python.
+filter_call() {
+  local payload=''
+  if read_and_rule_out "$1" 2>/dev/null; then exit 0; fi
+  export MEM_PAYLOAD=$payload
+}

@@ -1,0 +1,107 @@
+"""Writes the filter with which lib/filter.sh rules out a session's silent tool calls before Python starts.
+
+It holds a piece of each trigger that a call must show in order to fire it, and counts only while it is newer than every
+file that could bring another trigger. Its lines are the session's folder, MEM_VAULT, those files, the characters that
+part names, those that errors are without, a pattern of the tools that always need Python, the names, and the errors.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import string
+import sys
+from contextlib import suppress
+from select import select
+
+from ..files import make_private_folder
+from ..index.english import EVERYDAY
+from ..index.triggers import ANY_FAILURE, COMMAND, ERROR
+from ..memory import SHARED
+from ..project import git_folder
+from ..settings import home
+from ..state.folder import MachineState
+from ..state.turns import CHANGING
+from ..vault.repeats import Repeats
+from .occasion import Occasion
+
+NOT_ASCII = bytes(range(128, 256))
+CLOCK_TICK = 0.02  # seconds by which a file's time may lag
+MOST_FOR_BASH, ERROR_END = 40, 16  # errors, past which grep is quicker; and the characters of each that it then gets
+COMMON = {*EVERYDAY, *ANY_FAILURE, "src", "lib", "app", "cmd", "docs", "internal", "packages", "git", "npm", "cd"}
+
+
+def _name(kind: int, trigger: str, around: set[str]) -> str:
+    """Returns the word, or two in a row, that best tells a path or a command, or "" if a call need show none.
+
+    A call need not show the words of the folders `around` it, nor one that a wildcard may lengthen.
+    """
+    parts = trigger.split() if kind == COMMAND else re.sub(r"\w*[*?]\w*", "/", trigger).split("/")
+    runs = (re.findall("[a-z0-9]+", part.lower()) for part in parts)
+    pairs = (run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1)))
+    usable = (pair for pair in pairs if pair and (kind == COMMAND or not around.issuperset(pair)))
+    best = max(usable, key=lambda pair: sum(len(word) * (word not in COMMON) + 1 for word in pair), default=())
+    return ".".join(best)
+
+
+def _error(trigger: str) -> str:
+    """Returns an error as the filter sees output. It stops at a backslash, which could be read as an escape."""
+    return re.sub(r"[^!-~]", "", trigger.partition("\\")[0])
+
+
+def _watched(occasion: Occasion) -> list[str]:
+    """Returns the files and folders that change when a memory is stored, pulled in or indexed, or the project does."""
+    workspace, state = occasion.workspace, occasion.workspace.state
+    root = workspace.checkout or workspace.projects.here
+    paths = [workspace.settings.path, state.changes.path, state.times_off.path, state.waiting_links.named().path]
+    git = (git_folder(root) or (root + "/.git",))[-1]
+    paths += [workspace.vault.absolute(workspace.vault.top), f"{root}/{SHARED}", git + "/config"]
+    for store in workspace.stores:
+        paths += [store.index.path, *map(store.vault.absolute, store.index.folders())]
+    return paths
+
+
+def write_filter(occasion: Occasion, *, may_remind: bool) -> None:
+    """Writes the filter as of the time at which the hook started, unless every call of this session needs Python."""
+    workspace, session, folder = occasion.workspace, occasion.session, occasion.event.field("cwd")
+    name = ".".join(filter(None, (session.id, occasion.event.named_agent)))
+    is_plain = re.fullmatch(r"[\w-]{1,100}(\.[\w-]{1,100})?", name, re.ASCII) and folder.startswith("/")
+    is_unsettled = workspace.index.outage or workspace.index.in_memory or (session.prompted and not session.primed)
+    is_in_several = (session.above and workspace.checkout) or set(session.repositories) - {workspace.checkout}
+    is_behind = workspace.shared and workspace.shared.index.is_behind
+    if not is_plain or is_unsettled or is_in_several or is_behind or workspace.dry_run or not _is_stdin_closed():
+        return
+    # The calls of a sub-agent that the payload does not name go through its parent's filter.
+    seen = session.seen if occasion.client.names_subagents else ()
+    around = set(re.findall("[a-z0-9]+", f"{folder} {workspace.projects.here} {home()}".lower()))
+    names, errors = set(), set()
+    for store in workspace.stores:
+        for kind, trigger in store.index.triggers_except(workspace.project().scope, seen):
+            errors.add(_error(trigger)) if kind == ERROR else names.add(_name(kind, trigger, around))
+    repeats = Repeats(workspace.vault.root)
+    tools = "|".join(CHANGING) if may_remind and any(map(repeats.times_ignored, repeats.paths)) else ""
+    head = [folder, os.environ.get("MEM_VAULT", ""), "\t".join(_watched(occasion))]
+    if "" in names or "" in errors or (errors and not occasion.client.sends_errors) or "\n" in "".join(head):
+        return
+    listed = f" {' '.join(names)} " if names or session.above else ""
+    lines = [*map(os.fsencode, head), f" {string.punctuation}".encode() + NOT_ASCII, b" \"'`\\" + NOT_ASCII]
+    lines += map(str.encode, (tools, listed, "*" if len(errors) > MOST_FOR_BASH else " ".join(errors), ""))
+    file = MachineState().filters.named(f"{occasion.hook_name}/{name}")
+    with suppress(OSError):
+        started = occasion.event.time
+        if len(errors) > MOST_FOR_BASH:
+            _save(file.path + ".errors", "".join({error[-ERROR_END:] + "\n" for error in errors}).encode(), started)
+        _save(file.path, b"\n".join(lines), started)
+
+
+def _save(path: str, data: bytes, started: float) -> None:
+    make_private_folder(os.path.dirname(path))
+    with open(temporary := f"{path}.{os.getpid()}", "wb") as file:
+        file.write(data)
+    os.utime(temporary, (started - CLOCK_TICK, started - CLOCK_TICK))
+    os.replace(temporary, path)
+
+
+def _is_stdin_closed() -> bool:
+    """Says whether the client has closed stdin, since the filter would otherwise wait for that."""
+    return bool(select([sys.stdin], [], [], 0)[0]) and not os.read(sys.stdin.fileno(), 100).strip()

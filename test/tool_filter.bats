@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# The filter that keeps Python from starting for a tool call that triggers nothing.
+
+load support/sandbox
+load support/hooks
+load support/notes
+
+setup() {
+  sandbox
+  repo shop https://example.com/acme/shop
+  export MEM_BRIEFING_TOKENS=0
+}
+
+teardown() { workers_are_done; }
+
+# ran COMMAND [MORE JSON]: what the hook says after it.
+ran() {
+  printf '{"session_id":"one","cwd":"%s","hook_event_name":"PostToolUse","tool_input":{"command":"%s"}%s}' "$PWD" "$1" "${2-}" |
+    "${MEM:-mem}" hook claude
+}
+
+# Python is missing, which the hook says only if it needs it.
+is_filtered() { [ -z "$(MEM_PYTHON=/nowhere ran "$@" 2>&1)" ]; }
+warm_up() { ran true && is_filtered true; }
+
+@test "it never hides a call that would have fired, with few triggers or with many" {
+  py props/tool_filter.py 24 500
+  machine other
+  repo other https://example.com/acme/other
+  py props/tool_filter.py 150 300
+}
+
+@test "a memory that is stored, pulled in or shared in mid-session still comes" {
+  eventually warm_up
+  mem-store 'The quokka needs the venv' --command 'quokka check' --quiet
+  assert_contains "$(ran 'quokka check')" venv
+  eventually warm_up
+  is_filtered 'quokka check'
+  printf -- '---\ncommands: [okapi build]\n---\nThe okapi needs the VPN\n' | write_note facts/pulled.md
+  assert_contains "$(ran 'okapi build')" VPN
+  eventually warm_up
+  mkdir .memkit && printf -- '---\ncommands: [tapir run]\n---\nThe tapir needs a key\n' >.memkit/tapir.md
+  assert_contains "$(ran 'tapir run')" 'a key'
+}
+
+@test "a memory comes again after a compaction, and to a sub-agent" {
+  mem-store 'The quokka needs the venv' --command 'quokka check' --quiet
+  assert_contains "$(ran 'quokka check')" venv
+  eventually warm_up
+  assert_contains "$(ran 'quokka check' ',"agent_id":"helper"')" venv
+  send claude-SessionStart source=compact
+  assert_contains "$(ran 'quokka check')" venv
+}
+
+@test "a session above repositories still gets each one's briefing" {
+  mem-store 'Billing uses PostgreSQL' --quiet
+  touch notes.txt
+  cd "$TMP"
+  eventually warm_up
+  assert_contains "$(MEM_BRIEFING_TOKENS=500 ran 'cat shop/notes.txt')" PostgreSQL
+}
+
+@test "a purge leaves no piece of a trigger in a filter" {
+  store 'The quokka needs the venv' --command 'xylophone check'
+  eventually warm_up
+  mem forget "$ID" --purge
+  refute_stored xylophone
+}
+
+@test "it works with a bash whose read has no -N, as on macOS" {
+  cp -R "$ROOT/bin" "$ROOT/lib" "$TMP"
+  sed 's/read -r -N/read -r -Z/' "$ROOT/lib/filter.sh" >"$TMP/lib/filter.sh"
+  mem-store 'The quokka needs the venv' --error 'no quokka here' --quiet
+  eventually warm_up
+  assert_contains "$(ran make ',"error":"No Quokka here"')" venv
+}
