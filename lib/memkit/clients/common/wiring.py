@@ -42,10 +42,10 @@ def with_this_program(command: str) -> str:
     return command.removesuffix(shlex.quote(old)) + shlex.quote(program())
 
 
-def plugin(path: str, client: str, what: str) -> OwnFile:
+def plugin(path: str, client: str, what: str, asset: str = "") -> OwnFile:
     """Returns the file for hooks that are JavaScript: the function that runs `mem hook`, then the client's asset."""
     caller = read_text(ASSETS + "/hook.js").replace('["mem", "client"]', json.dumps([program(), client]), 1)
-    return OwnFile(path, what, "//", caller + "\n" + read_text(f"{ASSETS}/{client}-{what}.js"))
+    return OwnFile(path, what, "//", caller + "\n" + read_text(f"{ASSETS}/{asset or client}-{what}.js"))
 
 
 @dataclass
