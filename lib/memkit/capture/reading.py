@@ -191,7 +191,7 @@ class Reading:
             _note_unknown(mark, reader)
             mark.update(client=reader.client, state=reader.state)
         self.gives_nothing = bool(head.strip(b"\xef\xbb\xbf \t\r\n")) and not (
-            mark["fruitful"] or mark["state"].get("child")
+            mark["fruitful"] or mark["state"].get("child") or mark["state"].get("unused")
         )
         mark.update(offset=source.offset, check=records.fingerprint(file, source.offset))
 
