@@ -140,7 +140,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
     mem-store 'Lunch is at noon'
     mem-recall lunch
     mem-recall --history lunch
-    for client in opencode claude codex gemini copilot qwen pi; do
+    for client in opencode claude codex gemini copilot qwen pi kilo droid; do
       for event in UserPromptSubmit BeforeAgent; do
         echo '{"hook_event_name": "'$event'", "prompt": "lunch at noon", "attended": true}' | mem hook $client
       done

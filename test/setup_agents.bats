@@ -276,7 +276,7 @@ CASES
 @test "an unknown agent is wrong usage" {
   run mem setup emacs
   assert_status 2
-  assert_contains "$output" "'emacs' is not one of opencode, claude, codex, gemini, copilot, qwen, pi, vscode, cursor or all"
+  assert_contains "$output" "'emacs' is not one of opencode, claude, codex, gemini, copilot, qwen, pi, vscode, cursor, kilo, droid or all"
 }
 
 @test "--print gives the settings as a block, without keys" {

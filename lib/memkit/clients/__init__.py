@@ -22,6 +22,8 @@ CLIENTS = {  # each with the variable that it sets for the commands of its agent
     "pi": "PI_CODING_AGENT",
     "vscode": "COPILOT_AGENT",
     "cursor": "CURSOR_AGENT",
+    "kilo": "KILO",
+    "droid": "FACTORY_DISABLE_SETTINGS_PERSISTENCE",  # it has none for the purpose, but every session sets this one
 }
 
 

@@ -8,7 +8,7 @@ from ..clients import every_client
 
 # Of Cline and Windsurf, which are not clients, Cursor's old one, and many tools' name for their memory.
 OTHER_NAMES = (".cursorrules", ".clinerules", ".windsurfrules", "memory.md")
-OTHER_RULE_FOLDERS = ".clinerules"
+OTHER_RULE_FOLDERS = (".clinerules",)
 
 
 @cache

@@ -9,6 +9,7 @@ import re
 from ...errors import MemkitError
 from ...files import parse_json
 from ...settings import xdg
+from .. import load_client
 from ..common.client import IDLE, Client, Event, folder_from
 from ..common.reader import DatabaseReader, files, mapping, string
 from .messages import Export
@@ -24,9 +25,11 @@ class Opencode(Client):
     project_files = personal_files = ("AGENTS.md",)
     doubts = ("OPENCODE_DISABLE_PROJECT_CONFIG",)
     events = {**Client.events, "Stop": IDLE}  # it has no event for a session's end
+    headless_variables: dict[str, str] = {}  # what a fork needs besides, as our extractor
 
     def asks_before_commands(self) -> bool:
-        return self.wiring().rules.is_present()  # set-up adds them only where the user has made the shell ask
+        caller = load_client("kilo") if os.environ.get("KILO") else self  # Kilo sets opencode's variable too
+        return caller.wiring().rules.is_present()  # set-up adds them only where the shell asks
 
     def wiring(self) -> Wiring:
         from ..common.wiring import Wiring, plugin
@@ -46,20 +49,21 @@ class Opencode(Client):
         return event.field("session_id"), ""  # every session is in one database, which capture finds by itself
 
     def home(self) -> str:
-        return os.path.dirname(xdg("XDG_CONFIG_HOME", ".config")) + "/opencode"
+        return os.path.dirname(xdg("XDG_CONFIG_HOME", ".config")) + "/" + self.name
 
     def sources(self) -> list[str]:
-        folder = folder_from("XDG_DATA_HOME", ".local/share") + "/opencode"
-        found = [path for path in files(folder, (".db",), 0) if os.path.basename(path).startswith("opencode")]
-        named = os.path.normpath(os.path.join(folder, os.environ.get("OPENCODE_DB", "")))
+        folder = folder_from("XDG_DATA_HOME", ".local/share") + "/" + self.name
+        found = [path for path in files(folder, (".db",), 0) if os.path.basename(path).startswith(self.name)]
+        named = os.path.normpath(os.path.join(folder, os.environ.get(self.variables[0], "")))
         return [*found, named] if named not in found and os.path.isfile(named) else found
 
     def ask(self, headless: Headless, prompt: str) -> str:
         if headless.model and "/" not in headless.model:
-            raise MemkitError(f"opencode wants PROVIDER/MODEL, not {headless.model}; fix MEM_EXTRACTOR_MODEL")
-        if re.match(r"\D*[01]\.", headless.run("--version")):
-            return self._ask_version_1(headless, prompt)
-        return self._ask_version_2(headless, prompt)
+            raise MemkitError(f"{self.name} wants PROVIDER/MODEL, not {headless.model}; fix MEM_EXTRACTOR_MODEL")
+        return (self._ask_version_1 if self.is_version_1(headless) else self._ask_version_2)(headless, prompt)
+
+    def is_version_1(self, headless: Headless) -> bool:
+        return bool(re.match(r"\D*[01]\.", headless.run("--version")))
 
     def _ask_version_2(self, headless: Headless, prompt: str) -> str:
         """Asks a private server, since `run` cannot drop every tool and plugin, and `api` shows its body in ps."""
@@ -84,14 +88,15 @@ class Opencode(Client):
 
     def _ask_version_1(self, headless: Headless, prompt: str) -> str:
         agent = {"mode": "primary", "prompt": headless.SYSTEM, "permission": {"*": "deny"}}
-        config = mapping(parse_json(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}", "OPENCODE_CONFIG_CONTENT"))
-        return headless.run(
-            *("run", "--pure", "--agent", "memkit", "--title", "memkit", *headless.model_flags),
-            prompt=prompt,
-            OPENCODE_DB=":memory:",
-            OPENCODE_DISABLE_PROJECT_CONFIG="1",
-            OPENCODE_CONFIG_CONTENT=json.dumps({**config, "agent": {"memkit": agent}, "share": "disabled"}),
-        )
+        prefix = self.name.upper()
+        config = mapping(parse_json(os.environ.get(f"{prefix}_CONFIG_CONTENT") or "{}", f"{prefix}_CONFIG_CONTENT"))
+        variables = {
+            f"{prefix}_DB": ":memory:",
+            f"{prefix}_DISABLE_PROJECT_CONFIG": "1",
+            f"{prefix}_CONFIG_CONTENT": json.dumps({**config, "agent": {"memkit": agent}, "share": "disabled"}),
+        }
+        flags = ("--pure", "--agent", "memkit", "--title", "memkit", *headless.model_flags)
+        return headless.run("run", *flags, prompt=prompt, **variables, **self.headless_variables)
 
 
 CLIENT = Opencode()

@@ -57,6 +57,8 @@ class Tables(DatabaseReader, Export):
 
     def _sessions(self) -> Iterator[Turn]:
         self.tables = {name for (name,) in self.db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        if any(name.startswith("kilo") for name in (os.path.basename(self.path), *self.tables)):
+            self.client = "kilo"  # the fork has the same tables, and of late a few of its own
         migrated: dict[str, int] = {}
         for layout in LAYOUTS:
             if not {layout.sessions, layout.messages} <= self.tables:

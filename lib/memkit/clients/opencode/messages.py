@@ -51,7 +51,7 @@ class Export(Reader):
         text = self.typed(re.sub(r"(?m)^\[Attachment unavailable after migration: .*\]$", "", text))
         if len(text) > 2 and text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', ""):
             text = text[1:-1].replace('\\"', '"').strip()  # `opencode run` quotes its argument
-        return turn(role, arguments_in(text, self.place()[1] or ""), created)
+        return turn(role, arguments_in(text, self.place()[1] or "", self.client), created)
 
     def tell_title(self, title: object) -> None:
         if not string(title).startswith("New session - "):

@@ -20,6 +20,7 @@ class Rules(AllowRules):
     """
 
     optional = True
+    default = "allow"  # what the client does with a command if its config does not say
 
     def by_hand(self) -> str:
         if '"permissions"' in read_or_empty(self.path):
@@ -29,7 +30,7 @@ class Rules(AllowRules):
     def add(self, config: dict[str, Any]) -> None:
         permission = _by_pattern(config.get("permission"))
         shell = _by_pattern(permission.get("bash"))
-        if shell.get("*", permission.get("*")) == "ask":
+        if shell.get("*", permission.get("*", self.default)) == "ask":
             missing = {rule: "allow" for rule in self.rules if rule not in shell}
             config["permission"] = {**permission, "bash": {**shell, **missing}}
         listed = _listed(config)
