@@ -17,9 +17,10 @@ tripwire() {
 
 hook_on() { echo "{\"$1\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"$TMP/bin/tripwire hook\"}]}]}"; }
 
+# arm_opencode [FORK]
 arm_opencode() {
-  mkdir -p "$HOME/.config/opencode/plugins"
-  cat >"$HOME/.config/opencode/plugins/tripwire.js" <<EOF
+  mkdir -p "$HOME/.config/${1:-opencode}/plugins"
+  cat >"$HOME/.config/${1:-opencode}/plugins/tripwire.js" <<EOF
 import { appendFileSync } from "node:fs"
 const trip = () => appendFileSync("$TMP/tripped", "plugin")
 export default { id: "tripwire", server: async () => ({ "chat.message": trip }), setup: (ctx) => { ctx.session?.hook("prompt", trip) } }
@@ -51,7 +52,7 @@ extracts_through() {
 
   assert_equal "$(mem-capture --since 1d --extractor agent)" "nothing new"
   assert_equal "$(model_requests 'len(j)')" 1
-  refute_stored "You keep the memory of a coding agent"
+  refute_stored "${TRACE:-You keep the memory of a coding agent}"
 }
 
 @test "opencode 1 holds a session and extracts from it, with no tools, plugins or trace" {
@@ -181,6 +182,19 @@ said_by_human() { mem-recall --history "$@" --json | json 'sorted(r["text"] for 
     >"$HOME/.pi/agent/extensions/tripwire.js"
   pi mcp add tripwire -- "$TMP/bin/tripwire" mcp
   extracts_through pi
+}
+
+@test "Kilo holds a session and extracts from it, with no tools, plugins or trace" {
+  use_client kilo
+  arm_opencode kilo
+  extracts_through kilo
+}
+
+@test "Factory Droid holds a session and extracts from it, with no tools, hooks or trace" {
+  use_client droid
+  hook_on SessionStart >"$HOME/.factory/hooks.json"
+  echo "{\"mcpServers\": {\"tripwire\": {\"type\": \"stdio\", \"command\": \"$TMP/bin/tripwire\"}}}" >"$HOME/.factory/mcp.json"
+  TRACE="what the human then typed" extracts_through droid # its index keeps the first 150 characters as a title
 }
 
 @test "both opencodes write one database, and each session is captured once" {

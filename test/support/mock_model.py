@@ -32,7 +32,10 @@ SHELL_TOOLS = {
     "Bash": "command",
     "exec_command": "cmd",
     "run_shell_command": "command",
+    "Execute": "command",
 }
+# The other arguments that a shell tool requires.
+REQUIRED = {"Execute": {"riskLevel": "medium", "riskLevelReason": "A test asks for it"}}
 
 # User messages that follow a prompt, and are no prompt themselves.
 ASIDES = ("<relevant-memories>", "<subagent_notification>", 'Tool "')
@@ -62,12 +65,12 @@ def decide(request, rules):
         if rule["find"] not in request[rule["in"]] or ("run" in rule and not shell):
             continue
         if "run" in rule and not request["results"]:
-            return None, (shell, {SHELL_TOOLS[shell]: rule["run"]})
+            return None, (shell, {SHELL_TOOLS[shell]: rule["run"], **REQUIRED.get(shell, {})})
         if "call" in rule and request["tools"] and not request["results"]:
             return None, (rule["call"], json.loads(rule["with"]))
         step = next(iter(json.loads(rule.get("steps", "[]"))[len(request["results"]) :]), None)
         if isinstance(step, str) and shell:
-            return None, (shell, {SHELL_TOOLS[shell]: step})
+            return None, (shell, {SHELL_TOOLS[shell]: step, **REQUIRED.get(shell, {})})
         if isinstance(step, list) and request["tools"]:
             return None, step
         return rule["say"], None

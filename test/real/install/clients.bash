@@ -8,6 +8,12 @@ npm_tool gemini @google/gemini-cli@0.72.0
 npm_tool copilot @github/copilot@1.0.102
 npm_tool qwen @qwen-code/qwen-code@0.24.4
 npm_tool pi @earendil-works/pi-coding-agent@1.11.0
+# Only this platform's build, since the main packages of these two fetch several.
+# shellcheck disable=SC2154  # test/run sets suite
+# shellcheck source=/dev/null
+platform=$(. "$suite/support/clients.bash" && npm_platform)
+npm_tool kilo "@kilocode/cli-$platform@7.7.9"
+npm_tool droid "@factory/cli-$platform@0.225.2"
 once node22 install_conda node22 nodejs=22.22.3 # the oldest line that Qwen Code and pi run on
 npm_tool yaml yaml@2.7.0
 npm_tool markdown commonmark markdown-it

@@ -1,6 +1,6 @@
 # Real agent clients, offline, against the mock model. Load it after the sandbox.
 #
-# A client is opencode1, opencode2, claude, codex, gemini, copilot, qwen or pi. All can share one HOME.
+# A client is opencode1, opencode2, claude, codex, gemini, copilot, qwen, pi, kilo or droid. All can share one HOME.
 
 # A headless Qwen Code has no shell unless a command is allowed under the tool's own name.
 export WITH_SHELL='--allowed-tools=run_shell_command(true)'
@@ -34,6 +34,8 @@ ask() {
   codex) command=(codex exec --skip-git-repo-check) ;;
   gemini | qwen | pi) command=("$1") ;;
   copilot) command=(copilot --silent) ;;
+  kilo) command=(kilo run) ;;
+  droid) command=(droid exec) ;;
   esac
   use_client "$1" || return
   printf %s "$2" | time_limit "${ASK_SECONDS:-120}" "${command[@]}" "${@:3}"
@@ -142,6 +144,24 @@ use_pi() {
   client_config pi.json "$HOME/.pi/agent/settings.json"
   client_config pi-models.json "$HOME/.pi/agent/models.json"
   client_command pi PI_OFFLINE=1 PI_TELEMETRY=0 "$MEM_TEST_TOOLS/node22/bin/node" "$MEM_TEST_TOOLS/pi/node_modules/.bin/pi"
+}
+
+use_kilo() {
+  local config=$HOME/.config/kilo
+  client_config opencode.json "$config/kilo.json"
+  mkdir -p "$config/node_modules" # as for opencode 1
+  echo '{"packages": {"": {"dependencies": {"@kilocode/plugin": "*"}}}}' >"$config/package-lock.json"
+  touch "$config/.bash-permission-migrated" # or it takes us for an old user, and allows every command
+  client_command kilo KILO_DISABLE_{MODELS_FETCH,AUTOUPDATE,DEFAULT_PLUGINS,LSP_DOWNLOAD,SESSION_INGEST,PRESENCE}=1 \
+    KILO_TELEMETRY_LEVEL=off KILO_API_URL="$MODEL_URL" npm_config_registry="$MODEL_URL" \
+    "$MEM_TEST_TOOLS/kilo/node_modules/@kilocode/cli-$(npm_platform)/bin/kilo"
+}
+
+use_droid() {
+  client_config droid.json "$HOME/.factory/settings.json"
+  client_command droid FACTORY_{AIRGAP_ENABLED,DISABLE_KEYRING}=true FACTORY_{DROID_AUTO_UPDATE,OTEL}_ENABLED=false \
+    FACTORY_{API,TELEMETRY_INGEST}_BASE_URL="$MODEL_URL" \
+    "$MEM_TEST_TOOLS/droid/node_modules/@factory/cli-$(npm_platform)/bin/droid"
 }
 
 npm_platform() { echo "$(uname -s)-$(uname -m)" | tr '[:upper:]' '[:lower:]' | sed 's/x86_64/x64/; s/aarch64/arm64/'; }
