@@ -84,7 +84,7 @@ def _arguments(tool: object, given: object) -> Record:
 class Droid(Client):
     name, reader, variables = "droid", Session, ("FACTORY_HOME_OVERRIDE",)
     project_files = personal_files = ("AGENTS.md",)
-    folder_variable = "FACTORY_PROJECT_DIR"
+    folder_variable, sends_errors = "FACTORY_PROJECT_DIR", False
     events = {name: meaning for name, meaning in Client.events.items() if meaning != SUBAGENT}
 
     def home(self) -> str:
