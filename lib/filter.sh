@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Rules out the tool calls that can trigger no memory, so that Python need not start for them. Whatever it is unsure
 # of goes on to Python. agents/tool_filter.py writes each session's filter, and explains its lines.
+quotes=\"\'\\
 
 # Sets payload to the start of stdin, and says whether that is all of it. A time limit makes bash read slowly, so only
 # the first bytes have one. The rest is read only from a client that has been seen to close stdin.
@@ -47,12 +48,15 @@ has_name() {
   return 1
 }
 
-# leads_away SEPARATORS: says whether a word of the input is a path through a link or into another repository.
+# leads_away FOLDER SEPARATORS: says whether a word of the input is a path through a link or into another repository.
 leads_away() {
-  local IFS=$1 word path before='' base=$folder
+  local base=$1 IFS=$2 word path before=''
   for word in $input; do
     case $word in /*) ;; \~*) word=${HOME-}${word#\~} ;; ?*) word=$base/$word ;; *) continue ;; esac
-    case $before in *cd) base=$word ;; esac
+    if [[ $before == *cd && $2 != "$quotes" ]]; then
+      base=$word
+      leads_away "$base" "$quotes" && return 0
+    fi
     before=$word path=$word
     while [[ $folder/ != "$path"/* ]]; do
       [[ -L $path || -e $path/.git ]] && return 0
@@ -85,7 +89,7 @@ find_input() {
   input=${rest%%\"tool_[ro][eu][st]*} # as far as its response, result or output
   [[ $input && (${#input} != "${#rest}" || ${#head} == "${#payload}") ]] || return
   case $input in
-    *dir\":* | *dir_path\":* | *directory\":* | *\"cwd\":*) return 1 ;;
+    *dir\":* | *dir_path\":* | *directory\":* | *\"cwd\":* | *cd\ [\'\\]* | *'\\ '*) return 1 ;;
     *\"command\":*\"description\":*) input=${input%%\"description\":*} ;;
     *\"command\":* | *'*** '* | *ath\":*ath\":*) ;;
     *ath\":*) field ath "$input" && [[ $value != *\\ ]] && input=$value ;;
@@ -99,7 +103,7 @@ is_silent() {
   field \"conversation_id "$head" || field \"session_id "$head" || return
   filter=$filters/$value
   if [[ $payload == *\"agent_id\"* ]]; then field \"agent_id "$head" && filter=$filter.$value || return; fi
-  for value in folder vault watched not_in_names not_in_errors tools names errors; do
+  for value in folder vault watched tools names errors not_in_names not_in_errors; do
     IFS= read -r "${value?}" || return
   done <"$filter" || return
   field \"workspace_roots "$head" || field \"cwd "$head" || return
@@ -112,7 +116,8 @@ is_silent() {
   if [ "$tools" ]; then field \"tool_name "$head" && [[ ! $value =~ $tools ]] || return; fi
   if [ "$names" ]; then
     [ $((${#input} * ${#names})) -lt 20000000 ] && ! has_name || return
-    ! leads_away $'"\'\\' && ! leads_away $' "\'\\;&|()<>`' || return
+    ! leads_away "$folder" "$quotes" || return # a quoted name may hold spaces
+    [[ $input != *\"command\":* ]] || ! leads_away "$folder" "$quotes"' ;&|()<>`' || return
   fi
   if [[ $errors && ($input == *\"command\":* || $payload == *\"error*) ]]; then
     [[ ${#payload} -lt 20000 && $payload != *u001b* ]] && ! has_error

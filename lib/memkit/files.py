@@ -45,8 +45,8 @@ def read_text(path: str, limit: int = 1 << 26) -> str:
 def read_or_empty(path: str, limit: int = 1 << 20) -> str:
     """Returns the text of another program's file that we can do without, or "" if it cannot be read."""
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(limit)
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read(limit).removeprefix("\ufeff")
     except (OSError, ValueError):
         return ""
 

@@ -86,7 +86,7 @@ def time_tools(home):
     ):
         call = {"tool_name": tool, "tool_input": given, "tool_response": response}
         calls = hook_calls(home, [""] * RUNS, event="PostToolUse", session="s0", **call)
-        assert not home.run(*calls[0][0], stdin=calls[0][1])
+        assert not any(home.run(*command, stdin=stdin) for command, stdin in calls[:2])
         home.time(f"after {label}", calls)
 
 

@@ -31,7 +31,7 @@ class Home:
         tools = self.path / "tools"
         tools.mkdir()
         (tools / "python3").symlink_to(PYTHON)
-        for tool in ("bash", "sh", "cat", "dirname", "git", "ln", "mkdir", "readlink"):
+        for tool in ("bash", "sh", "cat", "dirname", "git", "grep", "ln", "mkdir", "readlink"):
             (tools / tool).symlink_to(shutil.which(tool))
         self.env = {"HOME": str(self.path), "PATH": f"{self.path}/.local/bin:{tools}", **settings}
         self.vault = self.path / ".local/share/memkit/vault"

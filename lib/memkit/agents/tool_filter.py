@@ -1,20 +1,19 @@
 """Writes the filter with which lib/filter.sh rules out a session's silent tool calls before Python starts.
 
 It holds a piece of each trigger that a call must show in order to fire it, and counts only while it is newer than every
-file that could bring another trigger. Its lines are the session's folder, MEM_VAULT, those files, the characters that
-part names, those that errors are without, a pattern of the tools that always need Python, the names, and the errors.
+file that could bring another trigger. Its lines are the session's folder, MEM_VAULT, those files, a pattern of the
+tools that always need Python, the names, the errors, the characters that each of those two lacks, and its own version.
 """
 
 from __future__ import annotations
 
 import os
 import re
-import string
 import sys
 from contextlib import suppress
 from select import select
 
-from ..files import make_private_folder
+from ..files import make_private_folder, read_or_empty
 from ..index.english import EVERYDAY
 from ..index.triggers import ANY_FAILURE, COMMAND, ERROR
 from ..memory import SHARED
@@ -26,6 +25,7 @@ from ..vault.repeats import Repeats
 from .occasion import Occasion
 
 NOT_ASCII = bytes(range(128, 256))
+NOT_IN_NAMES, NOT_IN_ERRORS = b" !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~" + NOT_ASCII, b" \"'`\\" + NOT_ASCII
 CLOCK_TICK = 0.02  # seconds by which a file's time may lag
 MOST_FOR_BASH, ERROR_END = 40, 16  # errors, past which grep is quicker; and the characters of each that it then gets
 COMMON = {*EVERYDAY, *ANY_FAILURE, "src", "lib", "app", "cmd", "docs", "internal", "packages", "git", "npm", "cd"}
@@ -61,44 +61,58 @@ def _watched(occasion: Occasion) -> list[str]:
     return paths
 
 
-def write_filter(occasion: Occasion, *, may_remind: bool) -> None:
-    """Writes the filter as of the time at which the hook started, unless every call of this session needs Python."""
-    workspace, session, folder = occasion.workspace, occasion.session, occasion.event.field("cwd")
-    name = ".".join(filter(None, (session.id, occasion.event.named_agent)))
-    is_plain = re.fullmatch(r"[\w-]{1,100}(\.[\w-]{1,100})?", name, re.ASCII) and folder.startswith("/")
+def _can_filter(occasion: Occasion, name: str) -> bool:
+    """Says whether the triggers alone decide what this session's calls bring, and bash can find its filter."""
+    workspace, session = occasion.workspace, occasion.session
+    is_plain = 0 < len(name) < 200 and name.isascii() and name.translate(dict.fromkeys(b"-_.")).isalnum()
     is_unsettled = workspace.index.outage or workspace.index.in_memory or (session.prompted and not session.primed)
     is_in_several = (session.above and workspace.checkout) or set(session.repositories) - {workspace.checkout}
     is_behind = workspace.shared and workspace.shared.index.is_behind
-    if not is_plain or is_unsettled or is_in_several or is_behind or workspace.dry_run or not _is_stdin_closed():
+    return is_plain and not (is_unsettled or is_in_several or is_behind or workspace.dry_run) and _is_stdin_closed()
+
+
+def write_filter(occasion: Occasion, *, may_remind: bool) -> None:
+    """Writes the filter, or renews it if it would be the same, as of the time at which the event came."""
+    workspace, session, event = occasion.workspace, occasion.session, occasion.event
+    if not _can_filter(occasion, name := ".".join(filter(None, (session.id, event.named_agent)))):
         return
-    # The calls of a sub-agent that the payload does not name go through its parent's filter.
-    seen = session.seen if occasion.client.names_subagents else ()
-    around = set(re.findall("[a-z0-9]+", f"{folder} {workspace.projects.here} {home()}".lower()))
-    names, errors = set(), set()
-    for store in workspace.stores:
-        for kind, trigger in store.index.triggers_except(workspace.project().scope, seen):
-            errors.add(_error(trigger)) if kind == ERROR else names.add(_name(kind, trigger, around))
     repeats = Repeats(workspace.vault.root)
     tools = "|".join(CHANGING) if may_remind and any(map(repeats.times_ignored, repeats.paths)) else ""
-    head = [folder, os.environ.get("MEM_VAULT", ""), "\t".join(_watched(occasion))]
-    if "" in names or "" in errors or (errors and not occasion.client.sends_errors) or "\n" in "".join(head):
-        return
-    listed = f" {' '.join(names)} " if names or session.above else ""
-    lines = [*map(os.fsencode, head), f" {string.punctuation}".encode() + NOT_ASCII, b" \"'`\\" + NOT_ASCII]
-    lines += map(str.encode, (tools, listed, "*" if len(errors) > MOST_FOR_BASH else " ".join(errors), ""))
-    file = MachineState().filters.named(f"{occasion.hook_name}/{name}")
+    # The calls of a sub-agent that the payload does not name go through its parent's filter.
+    seen = session.seen if occasion.client.names_subagents else []
+    head = [event.field("cwd"), os.environ.get("MEM_VAULT", ""), "\t".join(_watched(occasion)), tools]
+    revisions = [store.index.revision() for store in workspace.stores]
+    version = ascii((head, revisions, len(seen), workspace.project().scope))
+    path = MachineState().filters.named(f"{occasion.hook_name}/{name}").path
     with suppress(OSError):
-        started = occasion.event.time
-        if len(errors) > MOST_FOR_BASH:
-            _save(file.path + ".errors", "".join({error[-ERROR_END:] + "\n" for error in errors}).encode(), started)
-        _save(file.path, b"\n".join(lines), started)
+        if not read_or_empty(path, -1).endswith(version):
+            names, errors = _pieces(occasion, seen)
+            if "" in names or "" in errors or (errors and not occasion.client.sends_errors) or "\n" in "".join(head):
+                head = [""] * len(head)  # no session has that folder
+            if len(errors) > MOST_FOR_BASH:
+                _save(path + ".errors", "".join({error[-ERROR_END:] + "\n" for error in errors}).encode())
+            listed = f" {' '.join(names)} " if names or session.above else ""
+            lines = [*head, listed, "*" if len(errors) > MOST_FOR_BASH else " ".join(errors)]
+            _save(path, b"\n".join([*map(os.fsencode, lines), NOT_IN_NAMES, NOT_IN_ERRORS, version.encode()]))
+        os.utime(path, (event.time - CLOCK_TICK, event.time - CLOCK_TICK))
 
 
-def _save(path: str, data: bytes, started: float) -> None:
+def _pieces(occasion: Occasion, seen: list[str]) -> tuple[set[str], set[str]]:
+    """Returns the names and the errors of the triggers in scope, less those of the memories that were given."""
+    workspace = occasion.workspace
+    around = set(re.findall("[a-z0-9]+", f"{occasion.event.field('cwd')} {workspace.projects.here} {home()}".lower()))
+    scope = workspace.project().scope
+    found = [each for store in workspace.stores for each in store.index.triggers_except(scope, seen)]
+    names = {_name(kind, trigger, around) for kind, trigger in found if kind != ERROR}
+    return names, {_error(trigger) for kind, trigger in found if kind == ERROR}
+
+
+def _save(path: str, data: bytes) -> None:
+    """Replaces a file by one that is too old to count yet. Hooks run side by side, so each has its own temporary."""
     make_private_folder(os.path.dirname(path))
     with open(temporary := f"{path}.{os.getpid()}", "wb") as file:
         file.write(data)
-    os.utime(temporary, (started - CLOCK_TICK, started - CLOCK_TICK))
+    os.utime(temporary, (0, 0))
     os.replace(temporary, path)
 
 

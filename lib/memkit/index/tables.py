@@ -43,7 +43,7 @@ class NoteTables(passages.PassageIndex):
     it gets an id from its path. `files.entry` is a checksum of a file's name and inode, which a listing provides.
     """
 
-    VERSION = zlib.crc32(f"17 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
+    VERSION = zlib.crc32(f"18 {COLUMNS}".encode()) >> 1  # so that a new field rebuilds it too
     SCHEMA = f"""
         CREATE TABLE folders(path TEXT PRIMARY KEY, stat_digest INT, problem TEXT);
         CREATE TABLE files(

@@ -69,7 +69,7 @@ def _keyed(memory: Memory, renamed: Sequence[tuple[str, str]]) -> Iterator[Trigg
     for glob in (spelling for path in paths for spelling in spellings(path)):
         if glob.strip("*./?"):
             yield PATH, fixed_part(glob)[0], glob
-    for name in names:
+    for name in (name for name in names if any(map(str.isalnum, name))):
         yield MENTION, name.rpartition("/")[2], name.removeprefix("./")
 
 

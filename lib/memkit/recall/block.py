@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from .. import prose
 from ..errors import printable, some_of
 from ..memory import Memory, shorten
 
@@ -73,10 +72,22 @@ def size_of(memories: Iterable[Memory]) -> int:
     return sum(len(line(memory).encode()) + 1 for memory in memories)
 
 
+def room_left(memories: Iterable[Memory], room: int) -> int:
+    """Returns the bytes that these memories leave, or less than 0 as soon as they do not fit."""
+    for memory in {memory.id: memory for memory in memories}.values():
+        if (room := room - size_of([memory])) < 0:
+            break
+    return room
+
+
 def fitting(memories: Iterable[Memory], room: int) -> list[Memory]:
-    """Returns the first memories whose lines fit in so many bytes."""
-    by_line = {line(memory): memory for memory in memories}
-    return [by_line[each] for each in prose.fitting(by_line, room)]
+    """Returns the first memories whose lines fit in so many bytes. A long one does not keep out those after it."""
+    chosen: dict[str, Memory] = {}
+    for memory in memories:
+        may_fit = room > MAX_CHARACTERS or len(memory.text) < room  # so that few lines are written in vain
+        if may_fit and memory.id not in chosen and (size := size_of([memory])) <= room:
+            chosen[memory.id], room = memory, room - size
+    return list(chosen.values())
 
 
 def warnings(pairs: Sequence[tuple[Memory, Memory]]) -> list[str]:

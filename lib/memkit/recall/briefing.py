@@ -19,7 +19,7 @@ from ..project import branch_at
 from ..state.usage import UNUSED, Use
 from ..vault.repeats import Repeats
 from ..workspace import SharedStore, Store, Workspace
-from .block import fitting, inert, size_of
+from .block import fitting, inert, room_left, size_of
 from .strength import strength
 from .triggers import Activity, triggered_memories_in
 
@@ -100,7 +100,7 @@ def _said_once(workspace: Workspace, store: Store, filters: Filters, room: int, 
     preferences = _first(workspace, store, ids[: 2 * most], room)
     numbers = index.weightiest(projects, most, withheld, imported=imported)
     others = list(map(workspace.against_code, index.numbered(numbers).values()))
-    is_crowded = len(others) >= most or size_of([*preferences, *others]) > room
+    is_crowded = len(others) >= most or room_left([*preferences, *others], room) < 0
     fitting_work = _by_fit(workspace, store, filters, most, imported=imported) if is_crowded else []
     others = fitting_work or strongest(others, workspace.usage.of([memory.id for memory in others]))
     if is_crowded:
@@ -124,7 +124,7 @@ def _ranked(workspace: Workspace, store: Store, filters: Filters, room: int) -> 
         repeated.sort(key=lambda memory: (repeats.times(memory.id), memory.updated), reverse=True)
     ranked = [*sorted(ranked, key=_is_critical, reverse=True), *fitting(repeated, int(room * REPEATED_PART))]
     for imported in (False, True):
-        if (left := room - size_of({memory.id: memory for memory in ranked}.values())) >= SHORTEST_LINE:
+        if (left := room_left(ranked, room)) >= SHORTEST_LINE:
             ranked += [*_said_once(workspace, store, filters, max(left, room // 2), imported=imported), *repeated]
     return ranked
 

@@ -24,6 +24,7 @@ RIVALS = {
     )
     for word in group.split()
 }
+TELLING = RANKING.union(RIVALS)
 
 
 class Clause:
@@ -40,27 +41,34 @@ class Clause:
         self.is_denied = False
         typed = text.replace("’", "'").replace("n't", "nt").split(maxsplit=MAX_WORDS)
         for before, written in zip((":", *typed), typed):
-            word = written.strip(PUNCTUATION).lower()
-            has_ended = before[-1] in ".;!" and not (len(before) == 2 and before[0].isdigit())  # "1." numbers a list
-            if has_ended or written in ASIDES or (word in NEGATIONS and before[-1] == ","):
+            word, mark = written.strip(PUNCTUATION).lower(), before[-1]
+            if mark in ".;!" and not (len(before) == 2 and before[0].isdigit()):  # "1." numbers a list
+                return
+            if written in ASIDES or (mark == "," and word in NEGATIONS):
                 return
             if word in NEGATIONS:
                 self.is_denied = True
             elif word and word not in IGNORED:
-                is_name = written[0] in "'\"" or "`" in written or (written != written.lower() and before[-1] != ":")
-                self._add(word.removesuffix("s") if len(word) > 2 else word, is_name)
+                stem = word.removesuffix("s") if len(word) > 2 else word
+                if written != word and _is_name(written, opens=mark == ":"):
+                    self._add_name(stem)
+                else:
+                    self.words.append(stem)
                 if written[-1] in ",:":
                     self.pauses.add(len(self.words) - 1)
         if len(typed) > MAX_WORDS:
             self.words = []
 
-    def _add(self, word: str, is_name: bool) -> None:
-        if is_name and len(self.words) - 1 in self.names:
+    def _add_name(self, word: str) -> None:
+        if len(self.words) - 1 in self.names:
             self.words[-1] += " " + word
-            return
-        if is_name:
+        else:
             self.names.add(len(self.words))
-        self.words.append(word)
+            self.words.append(word)
+
+
+def _is_name(written: str, *, opens: bool) -> bool:
+    return written[0] in "'\"" or "`" in written or (not opens and written != written.lower())
 
 
 def claims_of(text: str) -> Iterator[Claim]:
@@ -71,7 +79,7 @@ def claims_of(text: str) -> Iterator[Claim]:
         return
     yield " ".join(words), str(clause.is_denied), "one of them is negated"
     for at, word in enumerate(words):
-        if not (at in clause.names or word in RIVALS or word in RANKING or word.lstrip("v$")[:1].isdigit()):
+        if not (at in clause.names or word in TELLING or (not word.isalpha() and word.lstrip("v$")[:1].isdigit())):
             continue
         before, after = words[:at], words[at + 1 :]
         if before and (at in clause.names or word in RIVALS):

@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterable
 
 from ..memory import shorten
-from ..secrets import redact
 from .files import Record, StateFile, json_line
 from .folder import MachineState, State
 
@@ -34,5 +33,7 @@ class Journal:
 
 
 def log_problems(state: State | MachineState, client: str, messages: Iterable[str]) -> None:
+    from ..secrets import redact
+
     for message in dict.fromkeys(messages):
         Journal(state.problems).add(client=client, message=shorten(redact(message), MAX_PROBLEM))

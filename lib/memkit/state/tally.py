@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 
 from ..memory import now
 from .folder import State
@@ -13,9 +12,11 @@ BYTES_A_TOKEN = 4
 
 
 def _note(state: State, project: str, **counts: object) -> None:
-    with suppress(OSError):  # a sandbox, or a full disk
+    try:
         if not state.read_only:
             state.tally.add_lines([json.dumps({"time": now(), "project": project, **counts})])
+    except OSError:
+        return  # a sandbox, or a full disk
 
 
 def note_given(state: State, project: str, block: str, ids: Sequence[str]) -> None:

@@ -1,7 +1,5 @@
 """Finds what needs tidying among the memories of a scope."""
 
-from itertools import chain
-
 from ..index.filters import Filters
 from ..index.links import Link, Resolver, VaultNames
 from ..recall.strength import phase
@@ -38,12 +36,10 @@ class Health:
         if shared := workspace.shared:
             theirs = shared.index.as_seen(shared.index.newest(Filters(collection.projects), None))
             collection.include(theirs.values())
-        whole = (memory for memory in chain(index.each(), collection.shared.values()) if memory.id in collection.by_id)
-        self.stale = [(collection.by_id[one.id], reasons) for one in whole if (reasons := workspace.stale(one))]
+        self.stale = [(memory, reasons) for memory in collection.memories if (reasons := workspace.stale(memory))]
         self.untagged = [memory for memory in memories if not memory.tags]
         self.unlinked = [memory for memory in memories if memory.id not in linked]
-        cueless = chain(index.without_cues(), (memory for memory in collection.shared.values() if not memory.cues))
-        self.cueless = [collection.by_id[one.id] for one in cueless if one.id in collection.by_id]
+        self.cueless = [memory for memory in collection.memories if not memory.cues]
         self.dormant = [one for one in memories if phase(one, collection.uses.get(one.id, UNUSED)) == "dormant"]
         overlaps = Overlaps(collection, Proposals(workspace).judged())
         self.duplicates, self.contradictions = overlaps.duplicates, overlaps.contradictions
