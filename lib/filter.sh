@@ -34,7 +34,7 @@ field() {
   value=${value%%\"*}
 }
 
-# Says whether the input holds one of the names, which is a word or two in a row.
+# Says whether the input holds one of the names, which are one word or two in a row, listed by the last one's length.
 has_name() {
   local IFS=$not_in_names text=${input//'\\\n'/} word before=''
   text=${text//'\\'/}
@@ -42,7 +42,7 @@ has_name() {
   text=${text//\\u????/ }
   for word in ${text//[\"\'\\]/}; do
     [ "$word" ] || continue
-    case $names in *" $word "* | *" $before.$word "*) return 0 ;; esac
+    case ${names[${#word} % 30]-} in *" $word "* | *" $before.$word "*) return 0 ;; esac
     before=$word
   done
   return 1
@@ -73,7 +73,7 @@ has_error() {
   set -- ${text//\\[nrtf]/}
   IFS='' text=$*
   if [ "$errors" = '*' ]; then
-    printf %s "$text" | LC_ALL=C grep -qiFf "$filter.errors"
+    LC_ALL=C grep -qiFf "$filter.errors" <<<"$text"
     [ $? != 1 ]
     return
   fi
@@ -103,19 +103,20 @@ is_silent() {
   field \"conversation_id "$head" || field \"session_id "$head" || return
   filter=$filters/$value
   if [[ $payload == *\"agent_id\"* ]]; then field \"agent_id "$head" && filter=$filter.$value || return; fi
-  for value in folder vault watched tools names errors not_in_names not_in_errors; do
-    IFS= read -r "${value?}" || return
-  done <"$filter" || return
+  {
+    read -r folder && read -r vault && read -r watched && read -r tools && IFS='|' read -r -a names && read -r errors &&
+      IFS='' read -r not_in_names && IFS='' read -r not_in_errors
+  } <"$filter" || return
   field \"workspace_roots "$head" || field \"cwd "$head" || return
   [[ $value == "$folder" && ${MEM_VAULT-} == "$vault" ]] || return
   local IFS=$'\t'
   for path in $watched; do [ "$filter" -nt "$path" ] || return; done
-  [ "$tools$names$errors" ] || return 0
+  [ "$tools${names[0]-}$errors" ] || return 0
   find_input || return
   shopt -s nocasematch
   if [ "$tools" ]; then field \"tool_name "$head" && [[ ! $value =~ $tools ]] || return; fi
-  if [ "$names" ]; then
-    [ $((${#input} * ${#names})) -lt 20000000 ] && ! has_name || return
+  if [ "${names[0]-}" ]; then
+    ! has_name || return
     ! leads_away "$folder" "$quotes" || return # a quoted name may hold spaces
     [[ $input != *\"command\":* ]] || ! leads_away "$folder" "$quotes"' ;&|()<>`' || return
   fi

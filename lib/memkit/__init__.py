@@ -1,3 +1,3 @@
 """Long-term memory for coding agents."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

@@ -26,8 +26,9 @@ from .occasion import Occasion
 
 NOT_ASCII = bytes(range(128, 256))
 NOT_IN_NAMES, NOT_IN_ERRORS = b" !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~" + NOT_ASCII, b" \"'`\\" + NOT_ASCII
+LENGTHS = 30  # as in filter.sh
 CLOCK_TICK = 0.02  # seconds by which a file's time may lag
-MOST_FOR_BASH, ERROR_END = 40, 16  # errors, past which grep is quicker; and the characters of each that it then gets
+MOST_FOR_BASH, ERROR_END = 40, 12  # errors, past which grep is quicker; and the characters of each that it then gets
 COMMON = {*EVERYDAY, *ANY_FAILURE, "src", "lib", "app", "cmd", "docs", "internal", "packages", "git", "npm", "cd"}
 
 
@@ -42,6 +43,14 @@ def _name(kind: int, trigger: str, around: set[str]) -> str:
     usable = (pair for pair in pairs if pair and (kind == COMMAND or not around.issuperset(pair)))
     best = max(usable, key=lambda pair: sum(len(word) * (word not in COMMON) + 1 for word in pair), default=())
     return ".".join(best)
+
+
+def _by_length(names: set[str]) -> str:
+    """Lists the names in groups by the length of their last word, so that bash searches only one group for a word."""
+    groups: list[list[str]] = [[] for _ in range(LENGTHS)]
+    for name in names:
+        groups[len(name.rpartition(".")[2]) % LENGTHS].append(name)
+    return "|".join(f" {' '.join(group)} " for group in groups)
 
 
 def _error(trigger: str) -> str:
@@ -91,7 +100,7 @@ def write_filter(occasion: Occasion, *, may_remind: bool) -> None:
                 head = [""] * len(head)  # no session has that folder
             if len(errors) > MOST_FOR_BASH:
                 _save(path + ".errors", "".join({error[-ERROR_END:] + "\n" for error in errors}).encode())
-            listed = f" {' '.join(names)} " if names or session.above else ""
+            listed = _by_length(names) if names or session.above else ""
             lines = [*head, listed, "*" if len(errors) > MOST_FOR_BASH else " ".join(errors)]
             _save(path, b"\n".join([*map(os.fsencode, lines), NOT_IN_NAMES, NOT_IN_ERRORS, version.encode()]))
         os.utime(path, (event.time - CLOCK_TICK, event.time - CLOCK_TICK))
