@@ -3,25 +3,23 @@
 # of goes on to Python. agents/tool_filter.py writes each session's filter, and explains its lines.
 quotes=\"\'\\
 
-# Sets payload to the start of stdin, and says whether that is all of it. A time limit makes bash read slowly, so only
-# the first bytes have one. The rest is read only from a client that has been seen to close stdin.
+# Sets payload to the start of stdin, and says whether that is all of it. Bash reads slowly under a time limit, and can
+# lose a byte as it runs out. So only the first bytes have one, and it starts once they are there.
 read_payload() {
-  local rest status
-  IFS= read -r -N 400 -t 0.1 payload
-  case $? in
-    0) [[ -d $filters && $payload != *Prompt* ]] || return ;;
-    1) return 0 ;;
-    2) read_once; return ;; # bash 3.2 has no -N
-    *) return 1 ;;
-  esac
-  IFS= read -r -N 100000 rest
-  status=$? payload=$payload$rest
+  local tries=0 rest status
+  until read -r -t 0; do ((++tries < 3000)) || return; done
+  IFS= read -r -N 400 -t 1 payload
+  status=$?
+  if [ $status = 0 ]; then
+    IFS= read -r -N 100000 rest
+    status=$? payload=$payload$rest
+  fi
   [ $status = 1 ]
 }
 
-# Does the same with one read, which gets all of a payload that is smaller than any pipe's buffer.
+# Does the same in a bash whose read has no -N. One read gets all of a payload that is smaller than a pipe's buffer.
 read_once() {
-  [ -d "$filters" ] && payload=$(dd bs=100000 count=1 && echo .) && payload=${payload%.} || return
+  payload=$(dd bs=100000 count=1 && echo .) && payload=${payload%.} || return
   [[ ${#payload} -lt 8000 && ($payload == *\} || $payload == *\}$'\n') ]]
 }
 
@@ -37,7 +35,7 @@ field() {
 # Says whether the input holds one of the names, which are one word or two in a row, listed by the last one's length.
 has_name() {
   local IFS=$not_in_names text=${input//'\\\n'/} word before=''
-  text=${text//'\\'/}
+  text=${text//\\\\/}
   text=${text//\\[nrtf]/ }
   text=${text//\\u????/ }
   for word in ${text//[\"\'\\]/}; do
@@ -127,8 +125,9 @@ is_silent() {
 
 read_and_rule_out() {
   local LC_ALL=C filters=${XDG_STATE_HOME:-${HOME-}/.local/state}/memkit/filters/$1
+  [ -d "$filters" ] || return # it is made once the client has been seen to close stdin
   set -f
-  read_payload && is_silent
+  case $BASH_VERSION in 3.* | 4.0*) read_once ;; *) read_payload ;; esac && is_silent
 }
 
 # filter_call CLIENT: exits if the event is a silent tool call, and otherwise leaves what it has read for Python.

@@ -67,9 +67,20 @@ warm_up() { ran true && is_filtered true; }
   refute_stored xylophone
 }
 
+@test "a client that is slow to write, or leaves stdin open, is still answered" {
+  mem-store 'The quokka needs the venv' --command 'quokka check' --quiet
+  eventually warm_up
+  event() { printf '{"session_id":"%s","hook_event_name":"PostToolUse","tool_input":{"command":"quokka check"}}' "$1"; }
+  assert_contains "$({ sleep 0.3 && event slow; } | mem hook claude)" venv
+  mkfifo "$TMP/input"
+  exec 5<>"$TMP/input"
+  event open >&5
+  assert_contains "$(mem hook claude <&5)" venv
+}
+
 @test "it works with a bash whose read has no -N, as on macOS" {
   cp -R "$ROOT/bin" "$ROOT/lib" "$TMP"
-  sed 's/read -r -N/read -r -Z/' "$ROOT/lib/filter.sh" >"$TMP/lib/filter.sh"
+  sed 's/in 3[.][*] /in * /' "$ROOT/lib/filter.sh" >"$TMP/lib/filter.sh"
   mem-store 'The quokka needs the venv' --error 'no quokka here' --quiet
   eventually warm_up
   assert_contains "$(ran make ',"error":"No Quokka here"')" venv

@@ -1,12 +1,16 @@
-"""Starts the work that a hook cannot wait for, in a process that outlives both the hook and its client."""
+"""Keeps a hook short: starts slow work in a process that outlives the client, and ends a process on time."""
 
+import _thread
 import os
 import sys
+import time
+from collections.abc import Callable
 
 from ..state.folder import State
 
 INDEX, CHECK, CODE, CAPTURE, CAPTURE_ONCE_QUIET = "index", "check", "code", "capture", "capture-once-quiet"
 FOLLOW, SYNC, PAST, PLUGIN = "follow", "sync", "past", "plugin"
+GRACE = 0.5  # seconds for what is done at a deadline, which may wait on the same dead disk
 BOOTSTRAP = "import sys; sys.path.insert(0, sys.argv[1]); from memkit.agents.worker import main; main(*sys.argv[2:])"
 
 
@@ -25,3 +29,20 @@ def is_indexing(state: State) -> bool:
         return False
     with lock as is_free:
         return not is_free
+
+
+def set_deadline(seconds: float, on_timeout: Callable[[], None]) -> None:
+    """Calls `on_timeout` and exits after so long. It uses a thread, since no signal is handled while SQLite waits."""
+
+    def end(after: float, first: Callable[[], object]) -> None:
+        time.sleep(after)
+        try:
+            first()
+        finally:
+            os._exit(0)
+
+    def time_out() -> None:
+        _thread.start_new_thread(end, (GRACE, time.time))
+        on_timeout()
+
+    _thread.start_new_thread(end, (seconds, time_out))

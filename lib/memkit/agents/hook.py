@@ -17,7 +17,6 @@ from ..settings import ON
 from ..state.folder import MachineState, State
 from ..workspace import Workspace
 from . import background
-from .deadline import set_deadline
 from .handlers import HANDLERS
 from .occasion import Occasion
 
@@ -37,7 +36,7 @@ class Hook:
         if os.environ.get("MEM_OFF", "").lower() in ON:
             return
         errors.held = self.problems
-        set_deadline(SECONDS, self._give_up)
+        background.set_deadline(SECONDS, self._give_up)
         try:
             event = _read_event()
             if os.environ.pop("MEM_PLUGIN_IS_NEW", "") and self.client.sender(event) is self.client:  # see plugin.sh

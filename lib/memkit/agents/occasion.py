@@ -8,7 +8,7 @@ from ..clients.common.client import Client, Event
 from ..errors import counted, printable
 from ..index.filters import Filters
 from ..memory import shorten
-from ..project.git import checkout_root, clone_at, folders_from
+from ..project.git import branch_at, checkout_root, checkout_version, clone_at, folders_from
 from ..recall import block
 from ..state.hook_session import HookSession
 from ..state.tally import BYTES_A_TOKEN, note_given
@@ -16,7 +16,6 @@ from ..upgrade import run_pending
 from ..workspace import Workspace
 from . import background
 from .injection import Injection
-from .removed import just_removed
 
 REMOTE_SECONDS, LOCK_SECONDS = 1.0, 0.2
 LOGGED = 120  # characters of a prompt
@@ -147,3 +146,13 @@ class Occasion:
             if Exclusion(self.workspace).covers(self.workspace.projects.folder, *self.workspace.project().scope):
                 return ""
         return shorten(redact(printable(prompt[: 20 * LOGGED])), LOGGED)
+
+
+def just_removed(workspace: Workspace) -> set[str]:
+    """Returns the ids of the copies whose shared notes have left the main branch since git was last asked."""
+    root = workspace.checkout
+    record = workspace.state.checkout_file(root).record() if root else {}
+    if not record.get("copies") or branch_at(root) != record["branch"] or checkout_version(root) == record["version"]:
+        return set()
+    copies = set(workspace.index.shared_copies(workspace.project().names).values()).intersection(record["copies"])
+    return copies.difference(workspace.ask_shared(lambda shared: shared.index.copies_present()) or ())

@@ -12,8 +12,7 @@ from ..recall.block import MAX_MEMORIES, inert
 from ..recall.triggers import AT_A_TIME, Activity, triggered_memories
 from ..workspace import Workspace
 from .injection import MAX_BYTES, Injection
-from .occasion import Occasion
-from .removed import just_removed
+from .occasion import Occasion, just_removed
 
 MAX_OPEN = 8  # of the latest repositories, so that a prompt stays quick
 THERE = "What is marked [in {folder}] holds only in that repository. Run `mem-recall` and `mem-store` there for it."

@@ -5,8 +5,6 @@ file that could bring another trigger. Its lines are the session's folder, MEM_V
 tools that always need Python, the names, the errors, the characters that each of those two lacks, and its own version.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import sys

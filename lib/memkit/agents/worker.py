@@ -14,7 +14,6 @@ from ..state.journal import log_problems
 from ..upgrade import run_pending
 from ..workspace import Workspace
 from . import background
-from .deadline import set_deadline
 
 SECONDS, MAINTAIN_SECONDS = 1800, 3600
 QUIET_SECONDS = 180  # longer than a pause between turns, since each capture may cost a call to the model
@@ -28,7 +27,7 @@ def main(client: str, job: str, *arguments: str) -> None:
     state: State | MachineState = MachineState()
     problems: list[str] = []
     errors.held = problems
-    set_deadline(SECONDS, lambda: log_problems(state, client, [f"{job} was stopped after {SECONDS} s"]))
+    background.set_deadline(SECONDS, lambda: log_problems(state, client, [f"{job} was stopped after {SECONDS} s"]))
     try:
         workspace = Workspace()
         state = workspace.state

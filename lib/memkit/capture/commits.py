@@ -1,7 +1,5 @@
 """Finds the commits that a session's commands made, with their files, so that history can be searched by them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable

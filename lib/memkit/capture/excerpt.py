@@ -1,7 +1,5 @@
 """Picks what a model is shown of a session: what the person typed, each time with the end of the answer before it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

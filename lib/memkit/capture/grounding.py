@@ -1,7 +1,5 @@
 """Checks that the sessions hold what a candidate quotes, and the triggers that it names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """Runs one learning pass: a model reads a batch of sessions beside what is known, and says what they teach."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Container, Sequence

@@ -1,7 +1,5 @@
 """Reads the sessions from before set-up into history, with no model."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from contextlib import suppress

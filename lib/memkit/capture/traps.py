@@ -1,7 +1,5 @@
 """Notices the failures that recur in a project, with no model, and counts them for their lessons."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence

@@ -11,7 +11,7 @@ from ..capture.candidate import comparable
 from ..capture.excerpt import typed_in
 from ..errors import MemkitError, printable, warn
 from ..index import words
-from ..index.similar import alike_pairs, similar_to
+from ..index.similar import alike_groups, similar_to
 from ..memory import Memory
 from ..state.sessions import Sessions
 from ..store.proposals import Proposal
@@ -27,10 +27,7 @@ Decision = tuple[str, dict[str, Any]]  # y, n or s, and the edits that go with a
 def together(memories: Sequence[Memory]) -> list[Memory]:
     """Returns the memories in their order, except that each follows the one that it is most like."""
     texts = [set(stems) for stems in words.stems(memory.text for memory in memories)]
-    leaders: dict[int, int] = {}
-    for at, other in alike_pairs(texts, ALIKE):
-        leaders[at] = leaders.get(other, other)
-    return [memories[at] for at in sorted(range(len(memories)), key=lambda at: leaders.get(at, at))]
+    return [memory for group in alike_groups(memories, texts, ALIKE) for memory in group]
 
 
 def item_lines(item: Memory | Proposal, workspace: Workspace, *, in_full: bool = False) -> list[str]:

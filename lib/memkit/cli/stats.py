@@ -7,8 +7,6 @@ A token is counted as four bytes of what memkit sent or received. Tokens and wha
 machine only. It shows what happened, and estimates no saving.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 

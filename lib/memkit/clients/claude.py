@@ -17,9 +17,9 @@ from .common.reader import (
     WAKING,
     PairingReader,
     Record,
+    blocks,
     entries,
     files,
-    listed,
     mapping,
     rejected,
     reply,
@@ -91,8 +91,7 @@ class Transcript(PairingReader):
         return text
 
     def calls_in(self, record: Record) -> dict[str, Record]:
-        calls = _blocks(mapping(record.get("message")).get("content"), "tool_use")
-        return {string(call.get("id")): call for call in calls}
+        return {string(call.get("id")): call for call in blocks(record, "tool_use")}
 
     def read(self, record: Record) -> list[Turn]:
         kind = record.get("type")
@@ -109,7 +108,7 @@ class Transcript(PairingReader):
             self._read_queue(record)
         elif kind == "user":
             content, when = message.get("content"), record.get("timestamp")
-            results = [made for block in _blocks(content, "tool_result") for made in self._result(block, record)]
+            results = [made for block in blocks(record, "tool_result") for made in self._result(block, record)]
             text = text_of(content)
             if re.match(WAKING, text):
                 self.note_notice()
@@ -206,10 +205,6 @@ def _answers(result: Record) -> Record:
     answers, notes = mapping(result.get("answers")), mapping(result.get("annotations"))
     given = {asked: (answers[asked], mapping(notes.get(asked)).get("notes")) for asked in answers}
     return {asked: list(dict.fromkeys(string(text).strip() for text in texts)) for asked, texts in given.items()}
-
-
-def _blocks(content: object, kind: str) -> list[Record]:
-    return [block for block in listed(content) if block.get("type") == kind]
 
 
 def _is_clients_own(record: Record) -> bool:

@@ -14,9 +14,9 @@ from .common.reader import (
     Reader,
     Record,
     as_arguments,
+    blocks,
     entries,
     files,
-    listed,
     mapping,
     reply,
     repository_worked_in,
@@ -51,7 +51,7 @@ class AgentTranscript(Reader):
             return []
         when = self.state.get("time")
         made = reply(re.sub(r"(?m)^\[REDACTED\]$", "", text_of(content)), when)  # which stands for its reasoning
-        for call in (block for block in listed(content) if block.get("type") == "tool_use"):
+        for call in blocks(record, "tool_use"):
             self.state["calls"] = self.state.get("calls", 0) + 1
             call_id = f"{when or self.state['id']} {self.state['calls']} {call}"  # a copy of the chat has the same
             made += self.action(call_id, when, call.get("name"), as_arguments(call.get("input")), "", failed=False)

@@ -7,7 +7,7 @@ import os
 from ..state.turns import SUMMARY, Turn
 from .common.client import COMPACTION, END, PROMPT, TOOL, Client, Event
 from .common.own_notes import folder_set_in
-from .common.reader import PairingReader, Record, files, listed, mapping, reply, string, text_of, turn
+from .common.reader import PairingReader, Record, blocks, files, listed, mapping, reply, string, text_of, turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,8 +33,7 @@ class SessionTree(PairingReader):
         return record.get("type") == "session" and "cwd" in record
 
     def calls_in(self, record: Record) -> dict[str, Record]:
-        blocks = listed(mapping(record.get("message")).get("content"))
-        calls = (block for block in blocks if block.get("type") == "toolCall")
+        calls = blocks(record, "toolCall")
         return {string(call.get("id")): {"name": call.get("name"), "input": call.get("arguments")} for call in calls}
 
     def read(self, record: Record) -> list[Turn]:

@@ -79,8 +79,7 @@ def _follow_subagents(running: dict[str, int], record: Record) -> bool:
 
 def _running_subagent(event: Event) -> str:
     """Returns the id of the call that started the sub-agent from which an event comes, or ""."""
-    path, running = event.field("transcript_path"), dict[str, int]()
-    tail = event.transcript(max(os.path.getsize(path) - TAIL, 0), TAIL) if os.path.isfile(path) else b""
+    tail, running = event.transcript(-TAIL, TAIL), dict[str, int]()
     for record in Lines(io.BytesIO(tail), 0, {}) if b'ubagent"' in tail else ():
         _follow_subagents(running, record)
     prompted = (call for call, prompt in running.items() if prompt == checksum(event.field("prompt")))

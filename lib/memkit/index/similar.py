@@ -131,6 +131,17 @@ def similar_to(index: NoteIndex, memories: Sequence[Memory], sieve: Sieve | None
     return {memory_id: [loaded[other] for other in others if other in loaded] for memory_id, others in closest.items()}
 
 
+def alike_groups(memories: Sequence[Memory], texts: Sequence[Collection[str]], least: float) -> list[list[Memory]]:
+    """Returns the memories in groups, each with the earlier one whose text it is most like."""
+    leaders: dict[int, int] = {}
+    for at, other in alike_pairs(texts, least):
+        leaders[at] = leaders.get(other, other)
+    groups: dict[int, list[Memory]] = {}
+    for at, memory in enumerate(memories):
+        groups.setdefault(leaders.get(at, at), []).append(memory)
+    return list(groups.values())
+
+
 def alike_pairs(texts: Sequence[Collection[str]], least: float, start: int = 0) -> Iterator[tuple[int, int]]:
     """Yields the position of each text from `start` on that is like an earlier one, with that of the closest."""
     counts, sieve = Counter(chain.from_iterable(texts)), Sieve()

@@ -1,7 +1,5 @@
 """Picks from a session's turns the few passages that are likeliest to answer a question."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from .excerpt import pieces_of, starts_in

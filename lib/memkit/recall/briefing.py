@@ -1,7 +1,5 @@
 """Chooses what a session is told at its start, and the rules that it is reminded of."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections import Counter

@@ -1,7 +1,5 @@
 """Holds a project's recurring traps against its checkout: which instruction causes each, and which causes are gone."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

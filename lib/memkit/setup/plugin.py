@@ -1,7 +1,5 @@
 """Makes a plugin work like an install. A client moves or deletes a plugin's folder, so the commands run from a copy."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """Counts what was given to agents and what was spent on models, for mem stats. It holds ids and sizes, but no text."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Records when memkit was turned off and on in each project."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Collection
 

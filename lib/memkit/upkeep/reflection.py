@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..errors import counted
 from ..index.filters import Filters
 from ..index.links import Resolver
-from ..index.similar import alike_pairs
+from ..index.similar import alike_groups
 from ..memory import Memory, content_key
 from ..state.reflected import Reflected
 from ..store.proposals import Proposals
@@ -84,13 +84,7 @@ def _procedures(collection: Collection, by_episode: Mapping[str, Sequence[Memory
             episodes_of.setdefault(memory.id, set()).add(name)
     findings = []
     for memories in by_project(collection.by_id[memory_id] for memory_id in episodes_of).values():
-        leaders: dict[int, int] = {}
-        for at, other in alike_pairs(collection.text_stems(memories), ALIKE):
-            leaders[at] = leaders.get(other, other)
-        groups: dict[int, list[Memory]] = {}
-        for at, memory in enumerate(memories):
-            groups.setdefault(leaders.get(at, at), []).append(memory)
-        for group in groups.values():
+        for group in alike_groups(memories, collection.text_stems(memories), ALIKE):
             names = set().union(*(episodes_of[memory.id] for memory in group))
             if len(names) >= REPEATS and names & new:
                 shown, text = group[-SHOWN:], group[-1].summary(200)

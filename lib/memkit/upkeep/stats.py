@@ -1,7 +1,5 @@
 """Counts what was learnt, given and spent, and what still had to be repeated. It estimates no saving."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 from typing import Any

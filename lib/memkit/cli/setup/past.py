@@ -1,7 +1,5 @@
 """Reads the past into history, offers to learn from it, and shows what that taught."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 
 from ...agents import background

@@ -1,7 +1,5 @@
 """Reads Codex's tool calls, which its versions record as items, as events, or only as the model saw them."""
 
-from __future__ import annotations
-
 import re
 
 from ...state.turns import Turn

@@ -1,7 +1,5 @@
 """Reads Codex's transcripts, which it calls rollouts."""
 
-from __future__ import annotations
-
 import re
 
 from ...memory import epoch

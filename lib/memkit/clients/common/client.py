@@ -42,9 +42,10 @@ class Event:
         return value if isinstance(value, str) else ""
 
     def transcript(self, start: int, size: int) -> bytes:
+        """Returns a part of the session's transcript. A negative `start` counts from its end."""
         try:
             with open(self.field("transcript_path"), "rb") as file:
-                file.seek(start)
+                file.seek(start if start >= 0 else max(file.seek(0, os.SEEK_END) + start, 0))
                 return file.read(size)
         except (OSError, ValueError):
             return b""

@@ -1,7 +1,5 @@
 """Reads the questions that an agent asks through a tool, and the human's answers to them."""
 
-from __future__ import annotations
-
 import re
 
 from ...state.turns import Turn

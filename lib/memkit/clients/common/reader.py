@@ -293,6 +293,11 @@ def listed(value: object) -> list[Record]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
+def blocks(record: Record, kind: str) -> list[Record]:
+    """Returns the blocks of one type in a record's message."""
+    return [block for block in listed(mapping(record.get("message")).get("content")) if block.get("type") == kind]
+
+
 def text_of(content: object) -> str:
     """Returns the prose of a string or a list of blocks, without tool calls, reasoning or what a client added."""
     if not isinstance(content, list):

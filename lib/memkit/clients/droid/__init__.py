@@ -9,7 +9,19 @@ import re
 from ...state.turns import PLAN, SUMMARY, Turn
 from ..common.client import START, SUBAGENT, Call, Client, Event, folder_from
 from ..common.own_notes import existing, settings_in
-from ..common.reader import PairingReader, Record, files, listed, mapping, rejected, reply, string, text_of, turn
+from ..common.reader import (
+    PairingReader,
+    Record,
+    blocks,
+    files,
+    listed,
+    mapping,
+    rejected,
+    reply,
+    string,
+    text_of,
+    turn,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +47,7 @@ class Session(PairingReader):
         return record.get("type") == "session_start" and "title" in record
 
     def calls_in(self, record: Record) -> dict[str, Record]:
-        return {string(call.get("id")): call for call in _blocks(record, "tool_use")}
+        return {string(call.get("id")): call for call in blocks(record, "tool_use")}
 
     def read(self, record: Record) -> list[Turn]:
         message, when = mapping(record.get("message")), record.get("timestamp")
@@ -50,7 +62,7 @@ class Session(PairingReader):
         if message.get("role") == "assistant":
             self.calls.update(self.calls_in(record))
             return reply(message.get("content"), when)
-        results = [made for result in _blocks(record, "tool_result") for made in self._result(result, when)]
+        results = [made for result in blocks(record, "tool_result") for made in self._result(result, when)]
         return results + turn("user", self.typed(text_of(message.get("content"))), when)
 
     def _start(self, record: Record) -> None:
@@ -71,10 +83,6 @@ class Session(PairingReader):
         if tool == "ExitSpecMode":
             return [] if failed else reply(given.get("plan"), when, PLAN)
         return self.action(call_id, when, tool, given, output, failed=failed)
-
-
-def _blocks(record: Record, kind: str) -> list[Record]:
-    return [block for block in listed(mapping(record.get("message")).get("content")) if block.get("type") == kind]
 
 
 def _arguments(tool: object, given: object) -> Record:
@@ -122,11 +130,10 @@ class Droid(Client):
         """Adds the errors of the calls just before this one, since Droid runs no hook after a call that fails."""
         from ..common.questions import object_in
 
-        call, path = super().call(event), event.field("transcript_path")
-        tail = event.transcript(max(os.path.getsize(path) - TAIL, 0), TAIL) if os.path.isfile(path) else b""
+        call, tail = super().call(event), event.transcript(-TAIL, TAIL)
         since_success = tail.rpartition(b'"is_error":false')[2].decode(errors="replace")
         records = (object_in(line) for line in since_success.split("\n") if '"is_error":true' in line)
-        results = (result for record in records for result in _blocks(record, "tool_result"))
+        results = (result for record in records for result in blocks(record, "tool_result"))
         call.output = "\n".join([call.output, *(text_of(result.get("content")) for result in results)])
         return call
 
