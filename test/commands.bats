@@ -15,7 +15,7 @@ on_terminal() { python3 -I -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" </
     help=$(mem "$verb" --help)
     for part in "$verb" --dry-run --json --quiet --version; do assert_contains "$help" "$part"; done
   done
-  assert_equal "$(verbs | wc -l | tr -d ' ')" 29
+  assert_equal "$(verbs | wc -l | tr -d ' ')" 30
 }
 
 @test "--version is the changelog's newest" {

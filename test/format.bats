@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Every version must open test/fixtures/format-1 and format-2 whole. They are frozen; their databases are kept as SQL.
+# Every version must open test/fixtures/format-1, -2 and -3 whole. They are frozen; their databases are kept as SQL.
 load support/sandbox
 load support/notes
 load support/fakes
@@ -204,4 +204,19 @@ fields() { mem show --json --dry-run "$1" | json "[j[key] for key in '${*:2}'.sp
   mem-capture
   assert_contains "$(staged later)" 'so look there'
   refute_stored 'behind the painting' "$STATE" "$CACHE"
+}
+
+@test "format 3 opens whole: repeats, wishes, earlier texts, traps, the tally and the projects that are off" {
+  unpack format-3 && make_databases
+  repo app git@example.com:team/app.git
+  echo "Read docs/setup.md first." >AGENTS.md
+  assert_equal "$(mem show m-c780a9a742f3 --json | json '[j["said"], j["given"], j["status"]]')" '[3, 1, null]'
+  assert_equal "$(mem show m-d28e0b0a5e99 --json | json 'j["earlier_texts"]')" '["Billing uses MySQL"]'
+  assert_equal "$(field m-098290387f13 wanted_project)" global
+  assert_equal "$(mem list --status muted --json | json '[m["text"] for m in j["results"]]')" '["Use the LSP tool"]'
+  assert_equal "$(mem stats --json | json '[j["injected"], j["spent"]["tokens"], [week["traps"] for week in j["weeks"]]]')" \
+    '[{"times": 1, "tokens": 186}, 1675, [1, 1]]'
+  assert_contains "$(mem)" "which misled 3 sessions"
+  assert_contains "$(found regression)" s10:0
+  assert_equal "$(mem project --project example.com/team/secret --json | json 'j["off"]')" true
 }

@@ -287,3 +287,11 @@ CASES
   assert_contains "$output" "on in codex"
   refute_contains "$output" hunter2
 }
+
+@test "each plugin has the events and matchers that set-up gives its client" {
+  mem setup claude codex copilot --quiet
+  shape='{event: [group.get("matcher") for group in groups] for event, groups in j["hooks"].items()}'
+  assert_equal "$(json "$shape" <"$ROOT/.claude-plugin/hooks.json")" "$(json "$shape" <"$HOME/.claude/settings.json")"
+  assert_equal "$(json "$shape" <"$ROOT/.codex-plugin/hooks.json")" "$(json "$shape" <"$HOME/.codex/hooks.json")"
+  assert_equal "$(json "$shape" <"$ROOT/.github/plugin/hooks.json")" "$(json "$shape" <"$HOME/.copilot/hooks/memkit.json")"
+}

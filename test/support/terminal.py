@@ -11,6 +11,7 @@ import signal
 import struct
 import sys
 import termios
+import time
 
 ASKING = (b": ", b"] ")
 
@@ -27,6 +28,7 @@ with contextlib.suppress(OSError):
         sys.stdout.buffer.write(shown.replace(b"\r", b""))
         is_new, line = b"\n" in shown or not line.startswith(b"\0"), (line + shown).rpartition(b"\n")[2]
         if is_new and keys and (line.endswith(ASKING) or b"text: " in line):
+            time.sleep(0.2)  # readline misses a Ctrl-C that comes with its prompt
             os.write(screen, keys.pop(0).encode().decode("unicode_escape").encode())
             line = b"\0"
 sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
