@@ -48,7 +48,7 @@ is_briefed_once() {
   ask "$1" "a zeppelin" >/dev/null
   last="[request['text'] for request in j if request['tools']][-1]"
   assert_equal "$(model_requests "$last.count('Billing uses PostgreSQL'), $last.count('Search for more with')")" '[1, 1]'
-  assert_contains "$(model_saw)" "$(sed -n 's/^description: \(.\{30\}\).*/\1/p' "$ROOT/SKILL.md")"
+  model_saw | grep -qE 'memkit:memory|Long-term memory across sessions'
 }
 
 has_version() { [ "$(mem --version 2>/dev/null)" = "memkit $1" ]; }
