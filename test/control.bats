@@ -47,7 +47,7 @@ setup() {
   assert_equal "$(briefed)$(texts "$(prompt 'Does the Quokka linter need the venv?')")" ""
   assert_equal "$(mem hook claude <<<'{"hook_event_name": "PostToolUse", "tool_input": {"command": "quokka check"}}')" ""
   assert_equal "$(recalled Quokka)" 'The Quokka linter needs the venv'
-  mem edit "$ID" --status ''
+  mem restore "$ID"
   assert_equal "$(briefed)" 'The Quokka linter needs the venv'
 }
 

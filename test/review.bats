@@ -68,7 +68,7 @@ status_of() { mem show "$(id_of "$1")" --json | json 'j["status"]'; }
 }
 
 @test "on a terminal it asks about each in turn" {
-  typing 'what\n' 'y\n' 'n\n' 'q\n' -- mem review
+  typing '?y' 'no\n' 'q' -- mem review
   assert_equal "$(mem list --status all --all-projects --json | json 'sorted(str(m["status"]) for m in j["results"])')" \
     '["None", "pending", "rejected"]'
 }
@@ -95,7 +95,7 @@ status_of() { mem show "$(id_of "$1")" --json | json 'j["status"]'; }
   mem-capture --session one --quiet
   mem-store 'Deploys go out on Monday' --pending --quiet
   mem-store 'Always open the pull requests as drafts first' --pending --quiet
-  run -0 typing 'n\n' 'u\n' 'y\n' 'n\n' 'e\n' '\x1b[D\x1b[D\x1b[D\x7f\x7f\x7fTues\n' 'y\n' '\n' -- mem review
+  run -0 typing n u y n e '\x1b[D\x1b[D\x1b[D\x7f\x7f\x7fTues\n' 'y\n' '\n' -- mem review
   assert_contains "$output" 'after:    "…I have pushed it to main."'
   assert_contains "$(grep -A 1 '2 of 3, 2 left' <<<"$output" | tail -n 1)" "Always open"
   assert_contains "$output" "it now reads: Deploys go out on Tuesday"

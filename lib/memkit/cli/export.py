@@ -1,4 +1,4 @@
-"""Print the memories of every project as JSON or a Graphviz graph, or this project's as Markdown.
+"""Print the memories of every project as JSON or a Graphviz graph, or the shared ones as Markdown.
 
   mem export > memories.json
   mem export --format markdown >> AGENTS.md

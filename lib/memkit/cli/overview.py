@@ -22,6 +22,7 @@ OTHER_WORDS = {  # what people try in place of each verb
     "list": "ls all",
     "show": "get cat view read info",
     "edit": "update change modify rename move mv",
+    "edit ID --status muted": "mute",
     "forget": "delete del rm remove archive purge erase",
     "restore": "undo unarchive",
     "review": "confirm approve reject pending",

@@ -1,4 +1,4 @@
-"""Bring back memories that were archived, superseded or rejected, or a memory's earlier text.
+"""Bring back memories that were archived, muted, superseded or rejected, or a memory's earlier text.
 
 mem restore m-7f3a
 mem restore m-52be --earlier 1

@@ -6,7 +6,7 @@
   mem review --confirm all
 
 With no flag it lists them with their evidence, and on a terminal asks about each in turn.
-Your answers are saved when you finish or quit, and until then u takes back the last one.
+One key answers. The answers are saved when you finish, quit or press Ctrl-C, and until then u takes one back.
 What is rejected does not come back. `all` covers memories; a proposal must be named.
 It also names any line of this project's instruction files that keeps misleading agents.
 """

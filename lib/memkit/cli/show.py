@@ -45,8 +45,8 @@ def _memory(memory: Memory, workspace: Workspace) -> Reply:
         "stale": "\n".join(workspace.stale(memory)),
         "renamed": "\n".join(f"{name} is now {now}" for name, now in memory.renamed),
         "importance": memory.importance,
-        "said": f"in {counted(said, 'session')}" if said > 1 or memory.session else "once",
-        "given": f"{counted(given, 'time')} on this machine",
+        "met" if memory.kind == "lesson" else "said": f"in {said:,} sessions" if said > 1 else "once",
+        "given": f"{counted(given, 'time')} to agents on this machine",
         "strength": f"{strength(memory, use):.2f}, {phase(memory, use)}; uses: {use.count}",
         "success": runs and f"{use.successes} of {runs} runs ({use.successes / runs:.0%})",
     }

@@ -32,7 +32,7 @@ def list_lines(heading: str, entries: list[Json]) -> Iterator[str]:
     yield from ("", styled(heading, BOLD)) if entries else ()
     for entry in entries:
         times = f"{entry['times']:,}×" if entry["times"] else ""
-        yield f"{times:>6}  {shorten(entry['text'], 100)}  ({entry['id']})"
+        yield f"{times:>6}  {shorten(entry['text'], 84)}  ({entry['id']})"
 
 
 def _chart(weeks: list[Json]) -> Iterator[str]:
@@ -49,7 +49,7 @@ def _chart(weeks: list[Json]) -> Iterator[str]:
 
 def _lines(found: Json) -> Iterator[str]:
     injected, spent, learnt, memories = (found[name] for name in ("injected", "spent", "learnt", "memories"))
-    start = f", since {found['counted_from']}" if found["counted_from"] else ""
+    start = f", since {found['counted_from']}" if found["counted_from"] and not found["since"] else ""
     yield styled((found["project"] or "all projects") + (f", from {found['since']}" if found["since"] else ""), BOLD)
     yield f"injected  about {injected['tokens']:,} tokens in {counted(injected['times'], 'block')}{start}"
     yield f"spent     about {spent['tokens']:,} tokens in {counted(spent['times'], 'model call')}{start}"
@@ -57,9 +57,11 @@ def _lines(found: Json) -> Iterator[str]:
     yield f"learnt    {counted(learnt['memories'], 'memory')} ({kinds})"
     yield from list_lines("Said most, in sessions", found["said_most"])
     yield from list_lines("Given most", found["given_most"])
-    never = f"Never given: {memories['never_given']:,} of {memories['recalled']:,}, the oldest first"
+    never = f"Never given: {memories['never_given']:,} of the {memories['recalled']:,} that are recalled"
     yield from list_lines(never, found["never_given"])
     yield from _chart(found["weeks"][-WEEKS:]) if found["weeks"] else ()
+    if memories["elsewhere"]:
+        yield from ("", f"Other projects have {counted(memories['elsewhere'], 'memory')}; --all-projects covers them.")
 
 
 def run(args: Namespace, workspace: Workspace) -> Reply:

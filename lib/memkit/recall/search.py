@@ -190,7 +190,9 @@ def held_back(workspace: Workspace, prompt: str, filters: Filters, given: Collec
         if not (_has_two_words(hit) or _is_enough_alone(hit, prompt)):
             return f"it matches only {', '.join(hit.reasons)}, and one word is enough only if it is a name"
         _discount_habits(workspace, [hit])
-        return "you type its words in many sessions" if hit.score < THRESHOLD else "better matches took every place"
+        if hit.score < THRESHOLD:
+            return f"it matches only {', '.join(hit.reasons)}, which you type so often that they tell little"
+        return "better matches took every place"
 
     everything = Filters(filters.projects, category=filters.category, tags=filters.tags, since=filters.since)
     found = search(workspace, prompt, everything, limit=len(given) + MAX_HELD_BACK, count_use=False)

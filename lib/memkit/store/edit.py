@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import MemkitError, UsageError, warn
-from ..memory import FIELDS, HEADER_LISTS, IF_SET, Memory, unite, unite_field
+from ..memory import FIELDS, HEADER_LISTS, IF_SET, MUTED, Memory, unite, unite_field
 from ..secrets import clean
 from ..state.earlier_texts import earlier_texts
 from ..workspace import Workspace
@@ -80,7 +80,8 @@ def _edited(transaction: Transaction, memory: Memory, given: dict[str, Any], unt
     # Its date says when it was said, and its importance does not change that.
     changed = {name for name, value in fields.items() if getattr(memory, name) != value}
     memory = transaction.update(memory, touch=bool(changed - {"importance", "wanted_importance"}), **fields)
-    return memory if status is None else set_status(transaction, memory, status)
+    touch = MUTED not in (status, memory.status)
+    return memory if status is None else set_status(transaction, memory, status, touch=touch)
 
 
 def edit_by_hand(workspace: Workspace, name: str, open_editor: Callable[[str], None]) -> Stored:

@@ -88,7 +88,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> list[Stored]:
     with Transaction(workspace) as transaction:
         for memory in {one.id: one for one in (workspace.find(name, or_shared=True) for name in names)}.values():
             if reason := not memory.is_shared and _why_unsharable(workspace, memory):
-                raise MemkitError(f"{memory.id} was not shared: {reason}")
+                raise MemkitError(f"{memory.id} was not shared{', nor any other' if names[1:] else ''}: {reason}")
             if note := workspace.shared_note(memory):
                 results.append(Stored(note, "unchanged"))
                 continue

@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Iterable, Mapping
 
 from ..errors import MemkitError, UsageError, warn
-from ..memory import AWAITING_REVIEW, FIELDS, IMPORTANCES, RETIRED, Memory, unite
+from ..memory import AWAITING_REVIEW, FIELDS, IMPORTANCES, MUTED, RETIRED, Memory, unite
 from ..vault.layout import SUPERSEDED_BY, SUPERSEDES, link_to
 from ..workspace import Workspace
 from . import trust
@@ -13,7 +13,7 @@ from .transaction import Transaction
 
 STATUS_ACTIONS = {  # the status that each gives, and those that it applies to (None: any)
     "archived": ("archived", None),
-    "restored": ("", RETIRED),
+    "restored": ("", (*RETIRED, MUTED)),
     "confirmed": ("", (*AWAITING_REVIEW, "rejected")),
     "rejected": ("rejected", AWAITING_REVIEW),
 }

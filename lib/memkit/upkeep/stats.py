@@ -20,8 +20,8 @@ def most_said(workspace: Workspace, filters: Filters) -> list[Json]:
     index, repeats = workspace.index, Repeats(workspace.vault.root)
     memories = {one.id: one for one in (*index.with_ids(repeats.most_said()), *index.captured_or(()))}
     said = (one for one in memories.values() if one.recallable and one.kind != "lesson" and filters.accepts(one))
-    ordered = sorted(said, key=lambda one: (repeats.times(one.id), one.updated), reverse=True)
-    return [_entry(memory, repeats.times(memory.id)) for memory in ordered]
+    entries = (_entry(one, sum(day >= filters.since for day in repeats.days(one.id) or [one.created])) for one in said)
+    return sorted((entry for entry in entries if entry["times"]), key=lambda entry: -entry["times"])
 
 
 def _entry(memory: Memory, times: int) -> Json:
@@ -62,6 +62,7 @@ def stats(workspace: Workspace, filters: Filters, limit: int) -> Json:
     never = [memory for memory in reversed(recalled.values()) if memory.id not in given]
     captured = (one for one in workspace.index.captured_or(()) if scope.accepts(one) and one.created >= since)
     learnt = [one for one in captured if one.recallable or one.status in AWAITING_REVIEW]
+    elsewhere = sum(size for project, size in workspace.index.sizes().items() if not scope.in_scope(project))
     return {
         "counted_from": local_day(entries[0]["time"]) if entries else None,
         "injected": _cost([entry["injected"] for entry in entries if "injected" in entry]),
@@ -74,7 +75,7 @@ def stats(workspace: Workspace, filters: Filters, limit: int) -> Json:
         "said_most": most_said(workspace, filters)[:limit],
         "given_most": most[:limit],
         "never_given": [_entry(memory, 0) for memory in never[:limit]],
-        "memories": {"recalled": len(recalled), "never_given": len(never)},
+        "memories": {"recalled": len(recalled), "never_given": len(never), "elsewhere": elsewhere},
         "weeks": _weeks(workspace, scope, since),
     }
 

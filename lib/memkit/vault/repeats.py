@@ -40,7 +40,8 @@ class Repeats:
 
     def days(self, memory_id: str) -> list[str]:
         """Returns the day of each session that counts for a memory, in order."""
-        return sorted(path.removesuffix(IGNORED + ".md").split("_")[-2] for path in self.paths[memory_id].values())
+        paths = self.paths.get(memory_id, {}).values()
+        return sorted(path.removesuffix(IGNORED + ".md").split("_")[-2] for path in paths)
 
     def most_said(self) -> list[str]:
         """Returns the ids of the memories that count more than one session, the most first."""
