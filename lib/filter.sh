@@ -57,7 +57,7 @@ leads_away() {
     fi
     before=$word path=$word
     while [[ $folder/ != "$path"/* ]]; do
-      [[ -L $path || -e $path/.git ]] && return 0
+      [[ -L $path || (-e $path/.git && ! $path -ef $folder) ]] && return 0
       path=${path%/*}
     done
   done
@@ -98,14 +98,14 @@ find_input() {
 is_silent() {
   local head=${payload:0:6000} value filter folder vault watched not_in_names not_in_errors tools names errors input path
   field \"hook_event_name "$head" && [[ $value == [pP]ostToolUse* || $value == AfterTool ]] || return
-  field \"conversation_id "$head" || field \"session_id "$head" || return
+  field "$session_key" "$head" || return
   filter=$filters/$value
   if [[ $payload == *\"agent_id\"* ]]; then field \"agent_id "$head" && filter=$filter.$value || return; fi
   {
     read -r folder && read -r vault && read -r watched && read -r tools && IFS='|' read -r -a names && read -r errors &&
       IFS='' read -r not_in_names && IFS='' read -r not_in_errors
   } <"$filter" || return
-  field \"workspace_roots "$head" || field \"cwd "$head" || return
+  field "$folder_key" "$head" || return
   [[ $value == "$folder" && ${MEM_VAULT-} == "$vault" ]] || return
   local IFS=$'\t'
   for path in $watched; do [ "$filter" -nt "$path" ] || return; done
@@ -118,7 +118,7 @@ is_silent() {
     ! leads_away "$folder" "$quotes" || return # a quoted name may hold spaces
     [[ $input != *\"command\":* ]] || ! leads_away "$folder" "$quotes"' ;&|()<>`' || return
   fi
-  if [[ $errors && ($input == *\"command\":* || $payload == *\"error*) ]]; then
+  if [[ $errors && ($input == *\"command\":* || $payload == *\"error\":* || $payload == *\"error_message\":*) ]]; then
     [[ ${#payload} -lt 20000 && $payload != *u001b* ]] && ! has_error
   fi
 }
@@ -126,6 +126,8 @@ is_silent() {
 read_and_rule_out() {
   local LC_ALL=C filters=${XDG_STATE_HOME:-${HOME-}/.local/state}/memkit/filters/$1
   [ -d "$filters" ] || return # it is made once the client has been seen to close stdin
+  local session_key=\"session_id folder_key=\"cwd
+  [ "$1" != cursor ] || session_key=\"conversation_id folder_key=\"workspace_roots
   set -f
   case $BASH_VERSION in 3.* | 4.0*) read_once ;; *) read_payload ;; esac && is_silent
 }

@@ -10,11 +10,12 @@ import json
 import re
 import statistics
 import subprocess
+import time
 from collections import Counter
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from harness import Home
+from harness import FLOOR, Home
 
 PROJECT = "example.com/real/project"
 FIELDS = ("text", "category", "importance", "cues", "kind", "paths", "errors", "commands")
@@ -81,6 +82,7 @@ class Machine(Home):
         self.run("git", "-C", self.repo, "remote", "add", "origin", f"https://{PROJECT}")
         self.run("mem", "setup", "claude", "--yes")
         self.hooks = json.loads((self.path / ".claude/settings.json").read_text())["hooks"]
+        self.has_run, self.silent = False, []  # whether the last event had a hook; each silent call's time, in floors
 
     def transcript(self, git_dir, ref, ended):
         """As if it had been written in this repository, and had ended then."""
@@ -96,7 +98,8 @@ class Machine(Home):
         """What the hooks of an event add to the model's context."""
         stdin = json.dumps({"hook_event_name": event, "cwd": str(self.repo), "session_id": session, **payload})
         subject = payload.get("tool_name") or payload.get("source", "")
-        groups = (group for group in self.hooks.get(event, ()) if re.fullmatch(group.get("matcher", ".*"), subject))
+        groups = [group for group in self.hooks.get(event, ()) if re.fullmatch(group.get("matcher", ".*"), subject)]
+        self.has_run = bool(groups)
         replies = (self.run("sh", "-c", hook["command"], stdin=stdin) for group in groups for hook in group["hooks"])
         return "".join(json.loads(reply)["hookSpecificOutput"]["additionalContext"] for reply in replies if reply)
 
@@ -114,7 +117,10 @@ def play(machine, labels, keys, number, text, count, show):
     welcome = {key for _, key, _ in needs} | {key for key, numbers in labels["harmless"].items() if number in numbers}
     context, started = machine.fire("SessionStart", session, {"source": "startup"}), False
     for line, event, payload in events(text):
+        began = time.perf_counter()
         added = machine.fire(event, session, payload)
+        if "tool_name" in payload and machine.has_run and not added:
+            machine.silent.append((time.perf_counter() - began) / machine.seconds(*FLOOR))
         context += added
         strays = [key for memory_id, key in keys.items() if started and memory_id in added and key not in welcome]
         held = {key for memory_id, key in keys.items() if memory_id in context}
@@ -174,6 +180,8 @@ def main(args):
             print(f"needs met at {label} {100 * count[f'{name} met'] / max(count[name], 1):.0f}", end="; ")
         print(f"stray per 100 prompts {100 * count['stray'] / count['UserPromptSubmit']:.1f}", end="; ")
         print(f"median tokens {statistics.median(tokens):.0f}")
+        quick = 100 * statistics.mean(floors < 1 for floors in machine.silent)
+        print(f"a silent tool hook {statistics.median(machine.silent):.2f}x floor; {quick:.0f}% started no Python")
         if imported:
             print(f"{count['imported']} lines were of the {len(imported)} memories of {args.imported}")
         ask_history(machine, labels)
