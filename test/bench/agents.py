@@ -1,4 +1,4 @@
-"""Times the hooks against the floor, and the tools of MCP. agents.py [--shared] [NOTES...] (default: 1000 10000)."""
+"""Times the hooks against the floor, and the tools of MCP. agents.py [--shared] [NOTES...] (default: 100 10000)."""
 
 import json
 import random
@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from harness import FLOOR, PROJECTS, Home, jsonl, memories, prompts
+from harness import FLOOR, PROJECTS, ROOT, Home, jsonl, memories, prompts
 
 RUNS = 41
 
@@ -88,6 +88,11 @@ def time_tools(home):
         calls = hook_calls(home, [""] * RUNS, event="PostToolUse", session="s0", **call)
         assert not any(home.run(*command, stdin=stdin) for command, stdin in calls[:2])
         home.time(f"after {label}", calls)
+        if label == "a read":
+            plugin = [ROOT / "lib/plugin.sh", "claude", home.path / "no-settings.json"]
+            home.run(*plugin, stdin=hook_calls(home, [""], event="SessionStart", session="plugin")[0][1])
+            time.sleep(2)  # for the plugin's first install
+            home.time("the same through the plugin", [(plugin, stdin) for _, stdin in calls])
 
 
 def time_clients(home):
@@ -105,7 +110,8 @@ def time_clients(home):
             for label, event, fields in (
                 ("a first prompt", "UserPromptSubmit", {"prompt": text}),
                 ("a later prompt", "UserPromptSubmit", {"prompt": text}),
-                ("after a command", "PostToolUse", {"tool_input": command, **response}),
+                ("a session's first call", "PostToolUse", {"tool_input": command, **response}),
+                ("a later call", "PostToolUse", {"tool_input": command, **response}),
             ):
                 payload = {"hook_event_name": event, "cwd": str(home.path / "project"), "session_id": f"{client}{at}"}
                 seconds = home.seconds("mem", "hook", client, stdin=json.dumps({**payload, **fields}))
@@ -147,5 +153,5 @@ def measure(count):
 
 
 if __name__ == "__main__":
-    for notes in [word for word in sys.argv[1:] if word != "--shared"] or (1000, 10_000):
+    for notes in [word for word in sys.argv[1:] if word != "--shared"] or (100, 10_000):
         measure(int(notes))

@@ -1,6 +1,7 @@
 """Capture's speed, and the quality of an extractor.
 
     capture.py speed [--megabytes 500] [--sessions 1000] [--speech 0.05]
+    capture.py setup [--megabytes 1000] [--sessions 5000]      set-up on a machine with that past
     capture.py quality DATA [--extractor E] [--set NAME=VALUE]... [--verbose]
     capture.py quality DATA --dump FOLDER      write each session's prompt to FOLDER/ID.txt
     capture.py quality DATA --replay FOLDER    score the answers in FOLDER/ID.json, through cmd:
@@ -14,11 +15,12 @@ import json
 import random
 import shlex
 import shutil
+import time
 import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from harness import Home, jsonl, sentences
+from harness import Home, jsonl, prompts, sentences
 
 
 def write_transcript(path, size, speech, rng):
@@ -48,21 +50,46 @@ def write_transcript(path, size, speech, rng):
     return written
 
 
+def write_past(projects, sizes, speech, rng):
+    """A session of each size, over six projects. Prints and gives the bytes that were written."""
+    written = 0
+    for number, size in enumerate(sizes):
+        path = projects / f"project-{number % 6}" / f"{uuid.UUID(int=rng.getrandbits(128))}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        written += write_transcript(path, size, speech, rng)
+    print(f"{len(sizes):,} sessions, {written / 1e6:.0f} MB, {speech:.0%} of it speech")
+    return written
+
+
+def setup(args):
+    sizes = [args.megabytes * 10**6 / args.sessions] * args.sessions
+    with Home() as home:
+        write_past(home.path / ".claude/projects", sizes, args.speech, random.Random(1))
+        start = time.perf_counter()
+        print(f"{'mem setup':<44}{home.seconds('mem', 'setup', 'claude', '--yes', '--no-model'):9.1f} s", flush=True)
+        home.time("mem-recall meanwhile", [(["mem-recall", text], "") for text in prompts(21)])
+        stores = [(["mem-store", text, "--global"], "") for text in prompts(6, seed=3)]
+        home.time("mem-store meanwhile", stores)
+        while len(home.json("mem", "sessions", "--all-projects")["results"]) < args.sessions:
+            assert not list(home.path.rglob("problems.log"))
+            time.sleep(3)
+        print(f"{'the whole past, in the background':<44}{time.perf_counter() - start:9.1f} s")
+        home.time("mem-recall --history", [(["mem-recall", "--history", "--all-projects", q], "") for q in prompts(21)])
+        home.time("mem stats", [(["mem", "stats", "--all-projects"], "")] * 11)
+        home.time("mem setup again", [(["mem", "setup", "claude", "--yes", "--no-model"], "")] * 4)
+
+
 def speed(args):
     rng, total = random.Random(1), args.megabytes * 10**6
     sizes = [total * 0.4] + [total * 0.6 / (args.sessions - 1)] * (args.sessions - 1)
     with Home() as home:
-        projects, written = home.path / ".claude/projects", 0
-        for number, size in enumerate(sizes):
-            path = projects / f"project-{number % 6}" / f"{uuid.UUID(int=rng.getrandbits(128))}.jsonl"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            written += write_transcript(path, size, args.speech, rng)
+        projects = home.path / ".claude/projects"
+        written = write_past(projects, sizes, args.speech, rng)
 
         def start_afresh():
             for folder in (".local/state/memkit/vaults", ".cache/memkit", ".local/share/memkit/vault/80-memory"):
                 shutil.rmtree(home.path / folder, ignore_errors=True)
 
-        print(f"{args.sessions:,} sessions, {written / 1e6:.0f} MB, {args.speech:.0%} of it speech")
         for label, paths in (("first capture, with the rules on all", [projects]), ("first capture", [])):
             start_afresh()
             seconds = home.seconds("mem-capture", *paths)
@@ -119,10 +146,12 @@ def quality(args):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     modes = parser.add_subparsers(required=True, dest="mode")
-    timed, scored = modes.add_parser("speed"), modes.add_parser("quality")
-    timed.add_argument("--megabytes", type=int, default=500)
-    timed.add_argument("--sessions", type=int, default=1000)
-    timed.add_argument("--speech", type=float, default=0.05)
+    for name, megabytes, sessions in (("speed", 500, 1000), ("setup", 1000, 5000)):
+        timed = modes.add_parser(name)
+        timed.add_argument("--megabytes", type=int, default=megabytes)
+        timed.add_argument("--sessions", type=int, default=sessions)
+        timed.add_argument("--speech", type=float, default=0.05)
+    scored = modes.add_parser("quality")
     scored.add_argument("data", type=Path)
     answers = scored.add_mutually_exclusive_group()
     answers.add_argument("--extractor", default="rules")
@@ -131,7 +160,7 @@ def main():
     scored.add_argument("--set", action="append", default=[], help="a setting, such as MEM_EXTRACTOR_MODEL=name")
     scored.add_argument("--verbose", action="store_true")
     args = parser.parse_args()
-    {"speed": speed, "quality": quality}[args.mode](args)
+    {"speed": speed, "setup": setup, "quality": quality}[args.mode](args)
 
 
 if __name__ == "__main__":
