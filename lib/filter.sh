@@ -32,15 +32,19 @@ field() {
   value=${value%%\"*}
 }
 
-# Says whether the input holds one of the names, which are one word or two in a row, listed by the last one's length.
+# Says whether the input holds one of the names: a word, two in a row or a dotfile, listed by the last word's length.
 has_name() {
   local IFS=$not_in_names text=${input//'\\\n'/} word before=''
   text=${text//\\\\/}
   text=${text//\\[nrtf]/ }
   text=${text//\\u????/ }
-  for word in ${text//[\"\'\\]/}; do
+  text=" ${text//[\"\'\\]/}"
+  for word in $text; do
     [ "$word" ] || continue
-    case ${names[${#word} % 30]-} in *" $word "* | *" $before.$word "*) return 0 ;; esac
+    case ${names[${#word} % 30]-} in
+      *" $word "* | *" $before.$word "*) return 0 ;;
+      *" .$word "*) [[ $text != *[!a-z0-9]."$word"* ]] || return 0 ;;
+    esac
     before=$word
   done
   return 1

@@ -43,6 +43,18 @@ warm_up() { ran true && is_filtered true; }
   assert_contains "$(ran 'tapir run')" 'a key'
 }
 
+@test "a text that names a dotfile lets that file through, and not every file with that ending" {
+  mem-store 'The .py files are formatted on save' --quiet
+  mem-store 'Nobody edits .env by hand' --quiet
+  touch app.py local.env .env
+  eventually warm_up
+  is_filtered 'cat app.py local.env'
+  for command in 'cat .env' "cat ./'.e'nv" 'cat local.env <.env' 'true\ncat\t.env' "cat $PWD/.env"; do
+    run ! is_filtered "$command"
+  done
+  assert_contains "$(ran 'cat .env')" 'by hand'
+}
+
 @test "a memory comes again after a compaction, and to a sub-agent" {
   mem-store 'The quokka needs the venv' --command 'quokka check' --quiet
   assert_contains "$(ran 'quokka check')" venv

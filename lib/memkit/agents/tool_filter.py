@@ -13,7 +13,7 @@ from select import select
 
 from ..files import make_private_folder, read_or_empty
 from ..index.english import EVERYDAY
-from ..index.triggers import ANY_FAILURE, COMMAND, ERROR
+from ..index.triggers import ANY_FAILURE, COMMAND, ERROR, MENTION
 from ..memory import SHARED
 from ..project import git_folder
 from ..settings import home
@@ -35,6 +35,8 @@ def _name(kind: int, trigger: str, around: set[str]) -> str:
 
     A call need not show the words of the folders `around` it, nor one that a wildcard may lengthen.
     """
+    if kind == MENTION and re.fullmatch(r"\.[A-Za-z0-9]+", trigger):
+        return trigger.lower()  # with its dot, or a text about ".py files" would let every such file through
     parts = trigger.split() if kind == COMMAND else re.sub(r"\w*[*?]\w*", "/", trigger).split("/")
     runs = (re.findall("[a-z0-9]+", part.lower()) for part in parts)
     pairs = (run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1)))
