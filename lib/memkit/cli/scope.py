@@ -20,7 +20,7 @@ def projects_of(args: Namespace, workspace: Workspace) -> Sequence[str] | None:
     return None if args.all_projects else workspace.upkeep_scope(args.project)
 
 
-def collection_of(workspace: Workspace, projects: Sequence[str] | None) -> Collection:
+def collection_of(workspace: Workspace, projects: Sequence[str] | None, fields: Sequence[str] = ()) -> Collection:
     workspace.index.refresh(everything=True)
     warn_of_problems(workspace)
-    return Collection(workspace, projects)
+    return Collection(workspace, projects, fields)

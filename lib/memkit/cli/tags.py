@@ -35,18 +35,18 @@ def run(args: Namespace, workspace: Workspace) -> Reply:
         raise UsageError("write mem tags list, mem tags related TAG, or mem tags suggest ID")
     projects = projects_of(args, workspace)
     if args.action == "list":
-        counts = tag_counts(collection_of(workspace, projects).memories)[: args.limit]
+        counts = tag_counts(collection_of(workspace, projects, tags.NEEDED).memories)[: args.limit]
         data = [{"tag": tag, "count": count} for tag, count in counts]
         return Reply({"results": data}, answer=screenful((f"{count:>6}  {tag}" for tag, count in counts), args))
     if args.action == "related":
         if not (wanted := draft.tag(args.name).lower()):
             raise UsageError("the tag is empty")
-        rows = tags.related(collection_of(workspace, projects), wanted)[: args.limit]
+        rows = tags.related(collection_of(workspace, projects, tags.NEEDED), wanted)[: args.limit]
         data = [{"tag": tag, "count": count, "score": round(score, 3)} for tag, count, score in rows]
         return Reply({"results": data}, answer=[f"{count:>6}  {score:.2f}  {tag}" for tag, count, score in rows])
     memory = workspace.find(args.name)
     if memory.project and args.project is None and not args.all_projects:
         projects = (memory.project, *workspace.naming.named(memory.project).names)
-    scores = tags.suggested(collection_of(workspace, projects), memory)[: args.limit or SUGGESTIONS]
+    scores = tags.suggested(collection_of(workspace, projects, tags.NEEDED), memory)[: args.limit or SUGGESTIONS]
     data = [{"tag": tag, "score": score} for tag, score in scores]
     return Reply({"id": memory.id, "results": data}, answer=[f"{score:.2f}  {tag}" for tag, score in scores])

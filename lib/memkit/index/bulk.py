@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ..batches import marks
 from ..memory import Memory
@@ -11,9 +11,9 @@ from .notes import RECALLED, NoteIndex, in_scope
 from .passages import SHIFT
 
 
-def recalled(index: NoteIndex, projects: Sequence[str] | None) -> Iterator[Memory]:
+def recalled(index: NoteIndex, projects: Sequence[str] | None, fields: Collection[str]) -> Iterator[Memory]:
     scope, values = in_scope(projects)
-    return index.paged(f"{RECALLED} AND {scope}", values)
+    return index.paged(f"{RECALLED} AND {scope}", values, fields=fields)
 
 
 def replaced(index: NoteIndex) -> Iterator[Memory]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, partial
 
 from ..batches import batches, marks
-from ..memory import IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
+from ..memory import FIELDS, IMPORTANCES, NOT_RECALLED, Memory, calendar_day, today
 from . import triggers
 from .filters import Filters
 from .freshness import FreshNotes
@@ -40,10 +40,12 @@ class NoteIndex(FreshNotes):
         memories = self.select(where, values)
         return memories if not memories or self.verify(memories) else self.select(where, values)
 
-    def paged(self, where: str, values: Sequence[object] = (), order: str = "n") -> Iterator[Memory]:
+    def paged(
+        self, where: str, values: Sequence[object] = (), order: str = "n", fields: Collection[str] = FIELDS
+    ) -> Iterator[Memory]:
         """Yields memories a page at a time. They are not checked against their notes, since it may be all of them."""
-        for rows in self.pages(f"SELECT {COLUMNS}, {order} FROM memories WHERE {where}", order, values):
-            yield from map(from_row, rows)
+        for rows in self.pages(f"SELECT {', '.join(fields)}, {order} FROM memories WHERE {where}", order, values):
+            yield from (from_row(row, fields) for row in rows)
 
     # By name
 

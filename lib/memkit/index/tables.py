@@ -16,9 +16,9 @@ BUCKETS = 1024  # into which the files of a folder are divided, by `entry`
 FROM_A_FILE = "(imported_from != '' OR context GLOB 'From *.md*')"  # 0.1 noted the file in the context
 
 
-def from_row(row: Row) -> Memory:
+def from_row(row: Row, names: Iterable[str] = FIELDS) -> Memory:
     """Returns a row's memory. Empty fields are left to their defaults, which halves its size."""
-    fields = {name: value for name, value in zip(FIELDS, row) if value}
+    fields = {name: value for name, value in zip(names, row) if value}
     for name in fields.keys() & LIST_FIELDS:
         fields[name] = tuple(fields[name].split("\n"))
     return Memory(**fields)

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Sequence
 from sys import intern
 
 from ..index import bulk, words
-from ..memory import Memory
+from ..memory import FIELDS, Memory
 from ..workspace import Workspace
 
 
 class Collection:
-    """Holds the recalled memories of some projects, oldest first."""
+    """Holds the recalled memories of some projects, oldest first. Naming `fields` leaves the others empty."""
 
-    def __init__(self, workspace: Workspace, projects: Sequence[str] | None = None) -> None:
+    def __init__(self, workspace: Workspace, projects: Sequence[str] | None = None, fields: Sequence[str] = ()) -> None:
         self.index, self.projects = workspace.index, projects
-        loaded = bulk.recalled(self.index, projects)
+        loaded = bulk.recalled(self.index, projects, fields or FIELDS)
         self.by_id = {memory.id: memory for memory in loaded}  # once each, even if it moved while we read
         self.memories = sorted(self.by_id.values(), key=lambda memory: memory.created)
         self.shared: dict[str, Memory] = {}

@@ -41,7 +41,7 @@ class Health:
         self.unlinked = [memory for memory in memories if memory.id not in linked]
         self.cueless = [memory for memory in collection.memories if not memory.cues]
         self.dormant = [one for one in memories if phase(one, collection.uses.get(one.id, UNUSED)) == "dormant"]
-        overlaps = Overlaps(collection, Proposals(workspace).judged())
+        overlaps = Overlaps(collection, collection.memories, Proposals(workspace).judged())
         self.duplicates, self.contradictions = overlaps.duplicates, overlaps.contradictions
         for proposal in proposed(workspace, Filters(collection.projects)):
             if proposal.action == SUPERSEDE:

@@ -1,6 +1,6 @@
 """Finds memories of one project that say the same, or the opposite."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from ..index import words
 from ..index.similar import SIMILAR, alike_pairs
@@ -17,11 +17,11 @@ ARTICLES = frozenset(("a", "an", "the"))
 class Overlaps:
     """Holds `duplicates`, as groups with the one to keep first, and `contradictions`, as (older, newer, why)."""
 
-    def __init__(self, collection: Collection, judged: Container[str]) -> None:
+    def __init__(self, collection: Collection, among: Iterable[Memory], judged: Container[str]) -> None:
         self.collection, self.judged = collection, judged
         self.duplicates: list[list[Memory]] = []
         self.contradictions: list[tuple[Memory, Memory, str]] = []
-        for memories in by_project(memory for memory in collection.memories if not memory.is_expired).values():
+        for memories in by_project(memory for memory in among if not memory.is_expired).values():
             self._find_duplicates(memories)
             found = contradictions(sorted(memories, key=lambda memory: memory.updated))
             self.contradictions += [(older, newer, why) for older, newer, why in found if self._is_open(older, newer)]

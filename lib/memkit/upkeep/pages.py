@@ -113,9 +113,7 @@ def from_whole_vault(workspace: Workspace, prepare: Callable[[Collection], Calla
 
 def write_core(workspace: Workspace, *, with_reflection: bool = False) -> dict[str, str]:
     def prepare(collection: Collection) -> Callable[[Transaction], dict[str, str]]:
-        # A collection's memories lack their paths, and so could not be marked as stale.
-        whole = {memory.id: memory for memory in workspace.index.with_deleted_files()}
-        ranked = [whole.get(memory.id, memory) for memory in strongest(collection.memories, collection.uses)]
+        ranked = strongest(collection.memories, collection.uses)
         texts = {CORE: digests.core(collection, ranked), IDENTITY: digests.identity(collection, ranked)}
         texts[BASE] = views.base(workspace)
         if with_reflection:

@@ -107,7 +107,9 @@ def reflect(workspace: Workspace, projects: Sequence[str] | None, *, everything:
         keys = {memory.id: content_key(memory.project, memory.text) for memory in own}
         new = {name for name, key in keys.items() if everything or key not in seen}
         unseen = sorted({*keys.values(), *by_episode} - seen)
-        overlaps = Overlaps(collection, Proposals(workspace).judged())
+        changed = {collection.by_id[name].project for name in new}
+        among = (memory for memory in collection.memories if memory.project in changed)
+        overlaps = Overlaps(collection, among, Proposals(workspace).judged())
         groups = [group for group in overlaps.duplicates if any(memory.id in new for memory in group)]
         pairs = [pair for pair in reversed(overlaps.contradictions) if pair[0].id in new or pair[1].id in new]
         procedures = _procedures(collection, by_episode, set(by_episode if everything else unseen))

@@ -10,6 +10,7 @@ from ..index.english import EVERYDAY, SHOP_TALK
 from ..memory import Memory
 from .collection import Collection, tag_counts
 
+NEEDED = ("id", "created", "tags")  # all that is read of a collection's memories here
 NEIGHBOURS = 10
 LEAST_SCORE = 0.1
 DOMINANT, ENOUGH_TO_JUDGE = 0.5, 10  # the share at which a tag is too common; the fewest memories to judge by
