@@ -55,6 +55,17 @@ warm_up() { ran true && is_filtered true; }
   assert_contains "$(ran 'cat .env')" 'by hand'
 }
 
+@test "a path's trigger lets its own file through, and not the others of its folders" {
+  mem-store 'The explainer pages its output' --path cmd/storefront/cli/explain.go --quiet
+  mem-store 'Modules are vendored' --command 'go get' --quiet
+  mkdir -p cmd/storefront/cli
+  touch cmd/storefront/cli/{explain,root}.go
+  eventually warm_up
+  is_filtered 'cat cmd/storefront/cli/root.go'
+  assert_contains "$(ran 'cat cmd/storefront/cli/explain.go')" pages
+  assert_contains "$(ran 'go get example.com/x')" vendored
+}
+
 @test "a memory comes again after a compaction, and to a sub-agent" {
   mem-store 'The quokka needs the venv' --command 'quokka check' --quiet
   assert_contains "$(ran 'quokka check')" venv

@@ -12,7 +12,6 @@ from contextlib import suppress
 from select import select
 
 from ..files import make_private_folder, read_or_empty
-from ..index.english import EVERYDAY
 from ..index.triggers import ANY_FAILURE, COMMAND, ERROR, MENTION
 from ..memory import SHARED
 from ..project import git_folder
@@ -27,22 +26,26 @@ NOT_IN_NAMES, NOT_IN_ERRORS = b" !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~" + NOT_ASCII
 LENGTHS = 30  # as in filter.sh
 CLOCK_TICK = 0.02  # seconds by which a file's time may lag
 MOST_FOR_BASH, ERROR_END = 40, 12  # errors, past which grep is quicker; and the characters of each that it then gets
-COMMON = {*EVERYDAY, *ANY_FAILURE, "src", "lib", "app", "cmd", "docs", "internal", "packages", "git", "npm", "cd"}
+COMMON = {*ANY_FAILURE, "src", "lib", "app", "cmd", "docs", "internal", "packages", "git", "npm", "cd"}
 
 
 def _name(kind: int, trigger: str, around: set[str]) -> str:
     """Returns the word, or two in a row, that best tells a path or a command, or "" if a call need show none.
 
-    A call need not show the words of the folders `around` it, nor one that a wildcard may lengthen.
+    Those are in its last part, since most calls share the first ones. A call need not show the words of the folders
+    `around` it, nor one that a wildcard may lengthen.
     """
     if kind == MENTION and re.fullmatch(r"\.[A-Za-z0-9]+", trigger):
         return trigger.lower()  # with its dot, or a text about ".py files" would let every such file through
     parts = trigger.split() if kind == COMMAND else re.sub(r"\w*[*?]\w*", "/", trigger).split("/")
-    runs = (re.findall("[a-z0-9]+", part.lower()) for part in parts)
-    pairs = (run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1)))
-    usable = (pair for pair in pairs if pair and (kind == COMMAND or not around.issuperset(pair)))
-    best = max(usable, key=lambda pair: sum(len(word) * (word not in COMMON) + 1 for word in pair), default=())
-    return ".".join(best)
+    choices = []
+    for depth, part in enumerate(parts):
+        words = re.findall("[a-z0-9]+", part.lower())
+        for pair in (words[at : at + 2] for at in range(max(len(words) - 1, 1))):
+            if pair and (kind == COMMAND or not around.issuperset(pair)):
+                letters = sum(len(word) for word in pair if word not in COMMON)
+                choices.append((letters > 1, depth, letters, ".".join(pair)))
+    return max(choices)[-1] if choices else ""
 
 
 def _by_length(names: set[str]) -> str:
