@@ -57,6 +57,7 @@ warm_up() { ran true && is_filtered true; }
 
 @test "a path's trigger lets its own file through, and not the others of its folders" {
   mem-store 'The explainer pages its output' --path cmd/storefront/cli/explain.go --quiet
+  mem-store 'Telemetry runs detached' --path 'cmd/storefront/telemetry/detached*.go' --quiet
   mem-store 'Modules are vendored' --command 'go get' --quiet
   mkdir -p cmd/storefront/cli
   touch cmd/storefront/cli/{explain,root}.go
@@ -64,6 +65,19 @@ warm_up() { ran true && is_filtered true; }
   is_filtered 'cat cmd/storefront/cli/root.go'
   assert_contains "$(ran 'cat cmd/storefront/cli/explain.go')" pages
   assert_contains "$(ran 'go get example.com/x')" vendored
+}
+
+@test "a rule that the client has loaded lets nothing through, until it is reworded or a sub-agent calls" {
+  echo '- Never edit quokka.py by hand' >CLAUDE.md
+  touch quokka.py
+  id=$(mem import CLAUDE.md --format list --json | json 'j["results"][0]["id"]')
+  assert_equal "$(ran 'cat quokka.py')" ""
+  eventually warm_up
+  is_filtered 'cat quokka.py'
+  assert_contains "$(ran 'cat quokka.py' ',"agent_id":"helper"')" 'by hand'
+  mem edit "$id" --text 'A script writes quokka.py' --quiet
+  eventually warm_up
+  assert_contains "$(ran 'cat quokka.py')" 'A script'
 }
 
 @test "a memory comes again after a compaction, and to a sub-agent" {

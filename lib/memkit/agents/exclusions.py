@@ -43,8 +43,15 @@ def excluded(workspace: Workspace, client: Client, event: Event, session: HookSe
         if loaded is None:
             paths = _loaded_files(workspace, client, event)
             loaded = sorted({key for path in paths for key in files.keys_in(path) or ()})
-        ids = sorted(files.outdated() | files.with_keys(set(loaded)))
-        session.exclusions = {"revisions": revisions, "stamps": files.stat_digests, "loaded": loaded, "ids": ids}
+        loaded_ids = files.with_keys(set(loaded))
+        ids = sorted(files.outdated() | loaded_ids)
+        session.exclusions = {
+            "revisions": revisions,
+            "stamps": files.stat_digests,
+            "loaded": loaded,
+            "loaded_ids": sorted(loaded_ids),
+            "ids": ids,
+        }
     return set(session.exclusions["ids"])
 
 

@@ -32,19 +32,19 @@ COMMON = {*ANY_FAILURE, "src", "lib", "app", "cmd", "docs", "internal", "package
 def _name(kind: int, trigger: str, around: set[str]) -> str:
     """Returns the word, or two in a row, that best tells a path or a command, or "" if a call need show none.
 
-    Those are in its last part, since most calls share the first ones. A call need not show the words of the folders
-    `around` it, nor one that a wildcard may lengthen.
+    Those are in its last part that has no wildcard, since most calls share the first parts, and most files an ending.
+    A call need not show the words of the folders `around` it, nor one that a wildcard may lengthen.
     """
     if kind == MENTION and re.fullmatch(r"\.[A-Za-z0-9]+", trigger):
         return trigger.lower()  # with its dot, or a text about ".py files" would let every such file through
-    parts = trigger.split() if kind == COMMAND else re.sub(r"\w*[*?]\w*", "/", trigger).split("/")
     choices = []
-    for depth, part in enumerate(parts):
-        words = re.findall("[a-z0-9]+", part.lower())
-        for pair in (words[at : at + 2] for at in range(max(len(words) - 1, 1))):
+    for depth, part in enumerate(trigger.lower().split(None if kind == COMMAND else "/")):
+        pieces = [part] if kind == COMMAND else re.split(r"\w*[*?]\w*", part)
+        runs = (re.findall("[a-z0-9]+", piece) for piece in pieces)
+        for pair in (run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1))):
             if pair and (kind == COMMAND or not around.issuperset(pair)):
                 letters = sum(len(word) for word in pair if word not in COMMON)
-                choices.append((letters > 1, depth, letters, ".".join(pair)))
+                choices.append((letters > 1, len(pieces) == 1, depth, letters, ".".join(pair)))
     return max(choices)[-1] if choices else ""
 
 
@@ -90,10 +90,11 @@ def write_filter(occasion: Occasion, *, may_remind: bool) -> None:
         return
     repeats = Repeats(workspace.vault.root)
     tools = "|".join(CHANGING) if may_remind and any(map(repeats.times_ignored, repeats.paths)) else ""
-    # The calls of a sub-agent that the payload does not name go through its parent's filter.
-    seen = session.seen if occasion.client.names_subagents else []
-    head = [event.field("cwd"), os.environ.get("MEM_VAULT", ""), "\t".join(_watched(occasion)), tools]
     revisions = [store.index.revision() for store in workspace.stores]
+    loaded = session.exclusions.get("loaded_ids", []) if session.exclusions.get("revisions") == revisions else []
+    # The calls of a sub-agent that the payload does not name go through its parent's filter.
+    seen = session.seen + loaded if occasion.client.names_subagents else []
+    head = [event.field("cwd"), os.environ.get("MEM_VAULT", ""), "\t".join(_watched(occasion)), tools]
     version = ascii((head, revisions, len(seen), workspace.project().scope))
     path = MachineState().filters.named(f"{occasion.hook_name}/{name}").path
     with suppress(OSError):
@@ -110,7 +111,7 @@ def write_filter(occasion: Occasion, *, may_remind: bool) -> None:
 
 
 def _pieces(occasion: Occasion, seen: list[str]) -> tuple[set[str], set[str]]:
-    """Returns the names and the errors of the triggers in scope, less those of the memories that were given."""
+    """Returns the names and the errors of the triggers in scope, less those of the memories that the agent has."""
     workspace = occasion.workspace
     around = set(re.findall("[a-z0-9]+", f"{occasion.event.field('cwd')} {workspace.projects.here} {home()}".lower()))
     scope = workspace.project().scope
