@@ -196,7 +196,7 @@ lesson() { mem-store "$@" --kind lesson --quiet; }
   vscode Stop && cursor stop
   cursor sessionEnd
   eventually is_staged talk
-  find "$STATE" -path '*idle*' -type f -exec touch -t 202001010000 {} +
+  goes_quiet
   eventually is_staged chat
 }
 

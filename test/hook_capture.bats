@@ -95,7 +95,7 @@ print(db.execute("SELECT session_id FROM part WHERE data LIKE ? ORDER BY time_cr
   [ ! -e "$mark" ]
   idle
   run ! in_history tabs
-  touch -t 202001010000 "$mark"
+  goes_quiet
   eventually in_history tabs
 }
 

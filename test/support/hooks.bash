@@ -25,6 +25,12 @@ logged() { mem doctor --json | json '"\n".join(c["message"] for c in j["checks"]
 workers_are_done() { eventually no_worker_is_running && eventually no_worker_is_running; }
 no_worker_is_running() { [ -z "$(pgrep -f "memkit.agents.worker.* $TMP/")" ]; }
 
+# goes_quiet: as if an hour had passed since each session went idle. A mark of over 30 days would be swept away.
+goes_quiet() {
+  python3 -c 'import os, sys, time
+for mark in sys.argv[1:]: os.utime(mark, (time.time() - 3600,) * 2)' "$STATE"/vaults/*/hooks/*.idle
+}
+
 is_staged() { mem show "$1:0" >/dev/null 2>&1; }
 
 # ends SESSION: the hook at the end of a session in Claude Code's own folder, and the capture that it starts.
