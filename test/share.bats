@@ -142,7 +142,8 @@ load support/sharing
   }
   assert_contains "$(by_hand 's/^Invoices/%%ugh%% &/')" "your draft is $TMP/work/"
   assert_contains "$(by_hand 's/^sync_targets.*/evidence: my own words/')" "evidence would mean something only in your vault"
-  assert_equal "$(grep -l 'ugh\|own words' .memkit/* "$TMP"/work/* | grep -c "$TMP/work") $(grep -l 'ugh\|own words' .memkit/*)" "2 "
+  assert_equal "$(grep -rl 'ugh\|own words' "$TMP/work" | grep -c .)" 2
+  assert_equal "$(grep -l 'ugh\|own words' .memkit/*)" ""
   assert_contains "$(by_hand 's/^Invoices/Refunds/')" "updated $id"
   assert_equal "$(texts)" '["Refunds are append-only"]'
   rm -r .memkit

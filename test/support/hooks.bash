@@ -20,10 +20,16 @@ prompt() { send claude-UserPromptSubmit "prompt=$1" "${@:2}"; }
 
 logged() { mem doctor --json | json '"\n".join(c["message"] for c in j["checks"] if c["layer"] == "hooks")'; }
 
-# A worker that captures a transcript of this test has its path among its arguments.
 # It looks twice, since one look can miss a worker at the instant of its fork.
 workers_are_done() { eventually no_worker_is_running && eventually no_worker_is_running; }
-no_worker_is_running() { [ -z "$(pgrep -f "memkit.agents.worker.* $TMP/")" ]; }
+
+# A worker is known by its HOME. While a session is idle, one may wait for minutes, so only those with a transcript count.
+no_worker_is_running() {
+  local pids pattern='from memkit.agents.worker'
+  if compgen -G "$STATE/vaults/*/hooks/*.idle" >/dev/null; then pattern="$pattern.* $TMP/"; fi
+  pids=$(pgrep -d , -f "$pattern") || return 0
+  [[ $(ps eww -p "$pids") != *" HOME=$TMP/"* ]]
+}
 
 # goes_quiet: as if an hour had passed since each session went idle. A mark of over 30 days would be swept away.
 goes_quiet() {

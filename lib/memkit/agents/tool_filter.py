@@ -30,10 +30,10 @@ COMMON = {*ANY_FAILURE, "src", "lib", "app", "cmd", "docs", "internal", "package
 
 
 def _name(kind: int, trigger: str, around: set[str]) -> str:
-    """Returns the word, or two in a row, that best tells a path or a command, or "" if a call need show none.
+    """Returns one or two adjacent words that a call must hold to fire a trigger, or "" if there are none.
 
-    Those are in its last part that has no wildcard, since most calls share the first parts, and most files an ending.
-    A call need not show the words of the folders `around` it, nor one that a wildcard may lengthen.
+    It prefers uncommon words, then a part with no wildcard, then a later part: "explain.go" for cmd/app/explain.go.
+    It never takes a word next to a wildcard, nor the words `around` the session, which a relative path leaves out.
     """
     if kind == MENTION and re.fullmatch(r"\.[A-Za-z0-9]+", trigger):
         return trigger.lower()  # with its dot, or a text about ".py files" would let every such file through
